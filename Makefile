@@ -1,0 +1,68 @@
+# Plain `make` builds build/locktop and installs nothing. See README.md for the other targets.
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+
+CLANG ?= clang
+BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool || echo bpftool)
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+LIBRARIES := libbpf libelf ncursesw libcgroup jansson
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+
+# Project headers come through -iquote, since bpf/ is also the name of libbpf's include folder.
+PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -DLOCKTOP_VERSION='"$(VERSION)"' -iquote . \
+	-isystem $(BUILD)/skeletons -pthread $(WARNINGS) $(LIBRARY_FLAGS)
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))$(LIBRARY_FLAGS)
+LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -iquote . -Wall -Wextra -Wconversion $(WERROR) \
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+
+BPF_SOURCES := $(wildcard bpf/kernel/*.bpf.c)
+SOURCES := $(wildcard bpf/*.c model/*.c model/*/*.c tui/*.c tui/*/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+SKELETONS := $(BPF_SOURCES:bpf/kernel/%.bpf.c=$(BUILD)/skeletons/%.skel.h)
+MANUALS := $(wildcard man/*.[58])
+
+.PHONY: all run demo install uninstall clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/locktop
+
+$(BUILD)/locktop: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+# -MD rather than -MMD: the skeletons count as system headers.
+$(BUILD)/%.o: %.c Makefile | $(SKELETONS)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(BUILD)/%.bpf.o: %.bpf.c Makefile
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_FLAGS) -MD -MP -MT $@ -MF $(@:.o=.d) -c -o $@.debug $<
+	$(BPFTOOL) gen object $@ $@.debug
+
+$(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/kernel/%.bpf.o
+	@mkdir -p $(@D)
+	$(BPFTOOL) gen skeleton $< name $*_bpf >$@
+
+install: $(BUILD)/locktop
+	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/locktop"
+	for page in $(MANUALS); do \
+		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; \
+	done
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/locktop"
+	for page in $(notdir $(MANUALS)); do \
+		rm -f "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page"; \
+	done
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard tests/*.mk tests/*/*.mk)
+-include $(OBJECTS:.o=.d) $(BPF_SOURCES:%.c=$(BUILD)/%.d)
