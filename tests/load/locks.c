@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+#include "tests/load/locks.h"
+
+#include <dirent.h>
+#include <err.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <unistd.h>
+
+#include "tests/load/task.h"
+
+int lock_open_file(void)
+{
+	int memory = must(memfd_create("lockload", MFD_CLOEXEC));
+	char path[32];
+	int file;
+
+	must(ftruncate(memory, getpagesize()));
+	/* Only a file that came from open() has its position locked. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", memory);
+	file = must(open(path, O_RDWR | O_CLOEXEC));
+	close(memory);
+	return file;
+}
+
+static struct gate one_page(void)
+{
+	return gate_userfault(1);
+}
+
+static int open_file(const struct lock *lock __attribute__((unused)))
+{
+	return lock_open_file();
+}
+
+static void hold_position(const struct lock *lock)
+{
+	must(read(lock->fd, lock->gate.memory, 1));
+}
+
+static void take_position(const struct lock *lock, unsigned int place __attribute__((unused)))
+{
+	must(lseek(lock->fd, 0, SEEK_SET));
+}
+
+static void hold_inode(const struct lock *lock)
+{
+	must(pwrite(lock->fd, lock->gate.memory, 1, 0));
+}
+
+static void take_inode(const struct lock *lock, unsigned int place __attribute__((unused)))
+{
+	char byte = 0;
+
+	must(pwrite(lock->fd, &byte, 1, 0));
+}
+
+static int open_directory(const struct lock *lock)
+{
+	int context;
+
+	if (lock->directory)
+		return must(open(lock->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+
+	/* A file system that is mounted nowhere leaves nothing behind, even after SIGKILL. */
+	context = must(fsopen("tmpfs", FSOPEN_CLOEXEC));
+	must(fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0));
+	return must(fsmount(context, FSMOUNT_CLOEXEC, 0));
+}
+
+/* Each listing has a descriptor of its own, or it would wait for the position instead. */
+static void list_directory(const struct lock *lock, void *buffer, size_t size)
+{
+	int listing = must(openat(lock->fd, ".", O_RDONLY | O_DIRECTORY));
+
+	must(getdents64(listing, buffer, size));
+	close(listing);
+}
+
+static void hold_directory(const struct lock *lock)
+{
+	list_directory(lock, lock->gate.memory, lock->gate.page_size);
+}
+
+static void write_directory(const struct lock *lock, unsigned int place __attribute__((unused)))
+{
+	/* The lock is taken before the name turns out to be missing. */
+	unlinkat(lock->fd, "lockload-absent", 0);
+}
+
+/* Readers wait only behind a writer, and are woken together when it has finished. */
+static void read_behind_writer(const struct lock *lock, unsigned int place)
+{
+	struct dirent64 entry;
+
+	if (place)
+		list_directory(lock, &entry, sizeof(entry));
+	else
+		write_directory(lock, place);
+}
+
+static int open_memory(const struct lock *lock)
+{
+	/* With a writer queued on mmap_lock, a page fault would stop the thread that frees it. */
+	must(mprotect(lock->gate.memory, lock->gate.page_size, PROT_NONE));
+	must(mlockall(MCL_CURRENT));
+	must(munlock(lock->gate.memory, lock->gate.page_size));
+	must(mprotect(lock->gate.memory, lock->gate.page_size, PROT_READ));
+	return must(open("/proc/self/mem", O_RDONLY | O_CLOEXEC));
+}
+
+static void hold_memory_map(const struct lock *lock)
+{
+	char byte;
+
+	must(pread(lock->fd, &byte, 1, (off_t)lock->gate.memory));
+}
+
+static void take_memory_map(const struct lock *lock, unsigned int place __attribute__((unused)))
+{
+	must(mprotect(lock->gate.memory, lock->gate.page_size, PROT_READ));
+}
+
+static const struct lock_kind kinds[] = {
+	{ "mutex", one_page, open_file, hold_position, take_position },
+	{ "rwsem", one_page, open_file, hold_inode, take_inode },
+	{ "directory", one_page, open_directory, hold_directory, write_directory },
+	{ "readers", one_page, open_directory, hold_directory, read_behind_writer },
+	{ "mmap", gate_fuse, open_memory, hold_memory_map, take_memory_map },
+	{ 0 },
+};
+
+const struct lock_kind *lock_kind_find(const char *name)
+{
+	for (const struct lock_kind *kind = kinds; kind->name; kind++)
+		if (!strcmp(kind->name, name))
+			return kind;
+	errx(2, "unknown lock '%s'; see --help", name);
+}

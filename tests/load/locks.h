@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The kernel locks that user space can hold for as long as it likes, and the system calls that
+ * hold them and wait for them. A lock is shared by all threads, and lasts until the process ends.
+ */
+#ifndef TESTS_LOAD_LOCKS_H
+#define TESTS_LOAD_LOCKS_H
+
+#include "tests/load/gate.h"
+
+struct lock {
+	struct gate gate;
+	const char *directory; /* for the directory kinds; NULL for a private one */
+	int fd;
+};
+
+struct lock_kind {
+	const char *name;
+	struct gate (*gate)(void);
+	int (*open)(const struct lock *lock);
+	/* Takes the lock and stops at the gate. */
+	void (*hold)(const struct lock *lock);
+	/* Takes the lock exactly once. `place` is the number of waiters ahead in the queue. */
+	void (*take)(const struct lock *lock, unsigned int place);
+};
+
+/* An unknown name ends the program. */
+const struct lock_kind *lock_kind_find(const char *name);
+
+/* Opens a new file of one page, with an f_pos_lock and an i_rwsem of its own. */
+int lock_open_file(void);
+
+#endif

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+/* lockload makes kernel lock contention of known shape, for the tests and the demo. */
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/load/churn.h"
+#include "tests/load/demo.h"
+#include "tests/load/storm.h"
+#include "tests/load/wait.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *help;
+} commands[] = {
+	{ "wait", wait_main, "waits of known number and length; then exec the command, if any" },
+	{ "storm", storm_main, "threads that fight over one lock" },
+	{ "churn", churn_main, "ever new processes, cgroups and locks" },
+	{ "demo", demo_main, "a varied load, for as long as the command runs" },
+	{ 0 },
+};
+
+int main(int argc, char **argv)
+{
+	static char line[BUFSIZ];
+
+	/* A buffer from malloc could need mmap_lock just when a test has it stuck. */
+	setvbuf(stdout, line, _IOLBF, sizeof(line));
+	for (const struct command *command = commands; argc > 1 && command->name; command++)
+		if (!strcmp(command->name, argv[1]))
+			return command->run(argc - 1, argv + 1);
+
+	fputs("Usage: lockload LOAD [--help | options] [command]\n", stderr);
+	for (const struct command *command = commands; command->name; command++)
+		fprintf(stderr, "  %-6s %s\n", command->name, command->help);
+	return 2;
+}

@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: MIT
+#include "tests/load/storm.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "tests/load/flags.h"
+#include "tests/load/locks.h"
+#include "tests/load/task.h"
+
+/* Native queued spinlocks report only the second waiter on, so two threads are a bare minimum. */
+#define MIN_THREADS 2
+#define MAX_DEFAULT_THREADS 4
+#define WRITES_PER_READ 3
+
+struct fighter {
+	struct storm *storm;
+	pthread_t thread;
+	unsigned int index;
+	pid_t tid;
+	uint64_t operations;
+};
+
+struct storm_kind {
+	const char *name;
+	void (*strike)(const struct fighter *fighter);
+	bool gated;
+};
+
+struct storm {
+	const struct storm_plan *plan;
+	const struct storm_kind *kind;
+	cpu_set_t cpus;
+	pthread_barrier_t start;
+	struct gate gate;
+	int file, counter;
+	atomic_bool over;
+};
+
+static void duplicate_descriptor(const struct fighter *fighter)
+{
+	close(must(dup(fighter->storm->file)));
+}
+
+static void seek_file(const struct fighter *fighter)
+{
+	must(lseek(fighter->storm->file, 0, SEEK_SET));
+}
+
+static void write_file(const struct fighter *fighter)
+{
+	static const char block[4096];
+
+	must(pwrite(fighter->storm->file, block, sizeof(block), 0));
+}
+
+static void map_page(const struct fighter *fighter __attribute__((unused)))
+{
+	char *page;
+
+	must(page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+	must(munmap(page, 1));
+}
+
+/* This takes tasklist_lock, a static lock, and then fails to find the process. */
+static void lock_task_list(const struct fighter *fighter __attribute__((unused)))
+{
+	setpgid(INT_MAX, 1);
+}
+
+/* eventfd_write and eventfd_read take the same spinlock. A read may find the counter empty. */
+static void use_counter(const struct fighter *fighter)
+{
+	eventfd_t value;
+
+	for (int i = 0; i < WRITES_PER_READ; i++)
+		must(eventfd_write(fighter->storm->counter, 1));
+	eventfd_read(fighter->storm->counter, &value);
+}
+
+/* The holder of f_pos_lock sleeps in a page fault, so its waiters cannot spin. */
+static void read_into_gate(const struct fighter *fighter)
+{
+	const struct gate *gate = &fighter->storm->gate;
+	char *page = gate->memory + fighter->index * gate->page_size;
+
+	gate->shut(gate, page);
+	if (!must(read(fighter->storm->file, page, 1)))
+		seek_file(fighter);
+}
+
+static const struct storm_kind kinds[] = {
+	{ "spinlock", duplicate_descriptor, false },
+	{ "mutex", seek_file, false },
+	{ "rwsem", write_file, false },
+	{ "mmap", map_page, false },
+	{ "rwlock", lock_task_list, false },
+	{ "two-callers", use_counter, false },
+	{ "sleeping", read_into_gate, true },
+	{ 0 },
+};
+
+static const struct storm_kind *find_kind(const char *name)
+{
+	for (const struct storm_kind *kind = kinds; kind->name; kind++)
+		if (!strcmp(kind->name, name))
+			return kind;
+	errx(2, "unknown lock '%s'; see --help", name);
+}
+
+static void pin_to_nth_cpu(const cpu_set_t *allowed, unsigned int nth)
+{
+	cpu_set_t one;
+
+	nth %= (unsigned int)CPU_COUNT(allowed);
+	CPU_ZERO(&one);
+	for (size_t cpu = 0; !CPU_COUNT(&one); cpu++)
+		if (CPU_ISSET(cpu, allowed) && !nth--)
+			CPU_SET(cpu, &one);
+	must(sched_setaffinity(0, sizeof(one), &one));
+}
+
+static void *fight(void *argument)
+{
+	struct fighter *fighter = argument;
+	struct storm *storm = fighter->storm;
+	uint64_t operations = 0;
+
+	fighter->tid = gettid();
+	task_name(storm->plan->name);
+	pin_to_nth_cpu(&storm->cpus, fighter->index);
+	pthread_barrier_wait(&storm->start);
+	for (; !storm->over; operations++)
+		storm->kind->strike(fighter);
+	fighter->operations = operations;
+	return NULL;
+}
+
+static void *keep_gate(void *argument)
+{
+	const struct gate *gate = argument;
+
+	task_name("gatekeeper");
+	for (;;)
+		gate->open(gate, gate->await(gate));
+	return NULL;
+}
+
+static void print_done(const struct fighter *fighters, unsigned int count, double seconds)
+{
+	uint64_t operations = 0;
+
+	printf("{\"event\":\"done\",\"pid\":%d,\"tids\":[", getpid());
+	for (unsigned int i = 0; i < count; i++) {
+		printf("%s%d", i ? "," : "", fighters[i].tid);
+		operations += fighters[i].operations;
+	}
+	printf("],\"operations\":%" PRIu64 ",\"seconds\":%.6f,\"per_second\":%.0f}\n", operations,
+	       seconds, (double)operations / seconds);
+}
+
+/* Releases the fighters, and returns the seconds that passed until all had stopped. */
+static double rage(struct storm *storm, struct fighter *fighters, unsigned int count)
+{
+	double seconds = storm->plan->seconds;
+	struct timespec length = { .tv_sec = (time_t)seconds };
+	sigset_t stop;
+	uint64_t start;
+
+	length.tv_nsec = (long)((seconds - (double)length.tv_sec) * NS_PER_SECOND);
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTERM);
+	pthread_sigmask(SIG_BLOCK, &stop, NULL);
+
+	if (storm->kind->gated) {
+		storm->gate = gate_userfault(count);
+		task_spawn(keep_gate, &storm->gate);
+	}
+	pthread_barrier_init(&storm->start, NULL, count + 1);
+	for (unsigned int i = 0; i < count; i++) {
+		fighters[i] = (struct fighter){ .storm = storm, .index = i };
+		fighters[i].thread = task_spawn(fight, &fighters[i]);
+	}
+
+	start = task_clock();
+	pthread_barrier_wait(&storm->start);
+	sigtimedwait(&stop, NULL, &length);
+	storm->over = true;
+	for (unsigned int i = 0; i < count; i++)
+		pthread_join(fighters[i].thread, NULL);
+	return (double)(task_clock() - start) / NS_PER_SECOND;
+}
+
+void storm_run(const struct storm_plan *plan)
+{
+	/* The gatekeeper uses it until the process ends. */
+	static struct storm storm;
+	unsigned int count = plan->threads;
+	struct fighter *fighters;
+	double seconds;
+
+	storm.plan = plan;
+	storm.kind = find_kind(plan->lock);
+	storm.file = lock_open_file();
+	storm.counter = must(eventfd(0, EFD_NONBLOCK));
+	must(sched_getaffinity(0, sizeof(storm.cpus), &storm.cpus));
+	if (!count)
+		count = (unsigned int)MAX(MIN(CPU_COUNT(&storm.cpus), MAX_DEFAULT_THREADS),
+					  MIN_THREADS);
+	fighters = calloc(count, sizeof(*fighters));
+	if (!fighters)
+		err(1, "%u threads", count);
+
+	seconds = rage(&storm, fighters, count);
+	if (!plan->quiet)
+		print_done(fighters, count, seconds);
+	free(fighters);
+}
+
+int storm_main(int argc, char **argv)
+{
+	static struct storm_plan plan = { .lock = "spinlock", .name = "storm", .seconds = 1 };
+	const struct flag flags[] = {
+		{ "lock", "spinlock, mutex, rwsem, mmap, rwlock, two-callers or sleeping",
+		  .text = &plan.lock },
+		{ "seconds", "how long it lasts, unless SIGTERM comes (1)",
+		  .number = &plan.seconds },
+		{ "threads", "how many fight (one a CPU, from 2 to 4)", .count = &plan.threads },
+		{ "name", "their name (storm)", .text = &plan.name },
+		{ "quiet", "print nothing", .on = &plan.quiet },
+		{ 0 },
+	};
+	char **rest = flags_parse(argc, argv, flags);
+
+	if (*rest)
+		errx(2, "unexpected argument '%s'", *rest);
+	storm_run(&plan);
+	return 0;
+}
