@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+#include "model/array.h"
+
+#include <errno.h>
+
+int array_resize(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+	void *memory;
+
+	/* @items points to a typed pointer, which may not be accessed as a void pointer. */
+	memcpy(&memory, items, sizeof(memory));
+	memory = reallocarray(memory, wanted, item_size);
+	if (!memory)
+		return -ENOMEM;
+	memcpy(items, &memory, sizeof(memory));
+	*capacity = wanted;
+	return 0;
+}
+
+int array_grow(void *items, size_t *capacity, size_t least, size_t item_size)
+{
+	size_t grown = *capacity + *capacity / 2 + 8;
+
+	return array_resize(items, capacity, grown > least ? grown : least, item_size);
+}

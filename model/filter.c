@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+#include "model/filter.h"
+
+#include <string.h>
+
+#include "model/facet.h"
+
+typedef bool name_test(const struct name *name, const char *wanted);
+
+/* Whether @wanted is @text, or a run of its parts: "mmap_lock" of "mm_struct.mmap_lock". */
+static bool has_part(const char *text, const char *wanted)
+{
+	size_t length = strlen(wanted);
+
+	for (const char *at = text; *at && (at = strstr(at, wanted)); at++)
+		if ((at == text || at[-1] == '.') && strchr(".[+ ", at[length]))
+			return true;
+	return false;
+}
+
+static bool is_lock(const struct name *lock, const char *wanted)
+{
+	char *end;
+
+	if ((lock->text && has_part(lock->text, wanted)) ||
+	    (lock->object && !strcmp(lock->object, wanted)))
+		return true;
+	return strtoull(wanted, &end, 16) == lock->address && !*end;
+}
+
+static bool has_function(const struct name *stack, const char *wanted)
+{
+	return stack->text && strstr(stack->text, wanted);
+}
+
+static bool is_within(const struct name *cgroup, const char *wanted)
+{
+	size_t length = strlen(wanted);
+
+	return cgroup->text && !strncmp(cgroup->text, wanted, length) &&
+	       (length == 1 || strchr("/", cgroup->text[length]));
+}
+
+static bool any_name(filter_names *list, const struct store *store, const struct wait_key *key,
+		     enum facet facet, name_test *test)
+{
+	const struct name *name = list->count ? facet_name(store, key, facet) : NULL;
+	bool any = !list->count;
+
+	array_for_each(item, list)
+		if (name && !(any && item->matched) && test(name, item->text))
+			any = item->matched = true;
+	return any;
+}
+
+static bool has_number(const filter_numbers *list, uint32_t wanted)
+{
+	array_for_each(number, list)
+		if (*number == wanted)
+			return true;
+	return false;
+}
+
+static bool in_scope(struct filter *filter, const struct store *store, const struct wait_key *key)
+{
+	bool cgroup = any_name(&filter->cgroups, store, key, FACET_CGROUP, is_within);
+	const struct name *task = filter->pids.count || filter->tids.count ?
+					  facet_name(store, key, FACET_TASK) :
+					  NULL;
+
+	return cgroup && (!filter->cpus.count || has_number(&filter->cpus, key->cpu)) &&
+	       (!filter->pids.count || (task && has_number(&filter->pids, task->pid))) &&
+	       (!filter->tids.count || (task && has_number(&filter->tids, task->tid)));
+}
+
+static bool has_type(unsigned int types, const struct wait_key *key)
+{
+	if (!types || types & 1U << key->type)
+		return true;
+	return types & LOCK_SET_MUTEX_SPIN && key->type == LOCK_MUTEX && !(key->flags & WAIT_SLEPT);
+}
+
+bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key)
+{
+	/* Every list sees every key, since each notes its own matches. */
+	bool lock = any_name(&filter->locks, store, key, FACET_LOCK, is_lock);
+	bool function = any_name(&filter->functions, store, key, FACET_STACK, has_function);
+	bool scope = filter->scope_applied || in_scope(filter, store, key);
+
+	return lock && function && scope && has_type(filter->types, key);
+}
+
+bool filter_is_empty(const struct filter *filter)
+{
+	return !filter->types && !filter->locks.count && !filter->functions.count &&
+	       !filter->cpus.count && !filter->pids.count && !filter->tids.count &&
+	       !filter->cgroups.count;
+}
+
+void filter_free(struct filter *filter)
+{
+	array_free(&filter->locks);
+	array_free(&filter->functions);
+	array_free(&filter->cpus);
+	array_free(&filter->pids);
+	array_free(&filter->tids);
+	array_free(&filter->cgroups);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Keeps a store's slices within its limits by merging them. Private to the store.
+ */
+#ifndef LOCKTOP_MODEL_HISTORY_H
+#define LOCKTOP_MODEL_HISTORY_H
+
+#include "model/store.h"
+
+int history_trim(struct store *store);
+void history_clear(struct store *store);
+
+/* Adds @from to @into and empties it. */
+int history_merge_cell(struct cell *into, struct cell *from);
+
+#endif

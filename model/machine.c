@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: MIT
+#include "model/machine.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define CPU_DIR "/sys/devices/system/cpu/"
+
+/* The last number in a file that holds one number or a list of ranges, or @missing. */
+static int last_number(const char *path, int missing)
+{
+	FILE *file = fopen(path, "re");
+	char text[4096] = "", *last = text;
+
+	if (!file)
+		return missing;
+	if (fgets(text, sizeof(text), file))
+		for (char *at = text; *at; at++)
+			if (at > text && (*at == '-' || *at == ','))
+				last = at + 1;
+	fclose(file);
+	return *last ? (int)strtol(last, NULL, 10) : missing;
+}
+
+static int node_of(int cpu)
+{
+	char pattern[64];
+	glob_t found;
+	int node = 0; /* a kernel without NUMA has no links, and one node */
+
+	snprintf(pattern, sizeof(pattern), CPU_DIR "cpu%d/node[0-9]*", cpu);
+	if (!glob(pattern, 0, NULL, &found))
+		node = (int)strtol(strrchr(found.gl_pathv[0], '/') + strlen("/node"), NULL, 10);
+	globfree(&found);
+	return node;
+}
+
+static struct cpu_place place_of(int cpu)
+{
+	char path[96];
+	int socket;
+
+	/* Only a CPU that is online has a topology. */
+	snprintf(path, sizeof(path), CPU_DIR "cpu%d/topology/physical_package_id", cpu);
+	socket = last_number(path, -2);
+	if (socket == -2)
+		return (struct cpu_place){ -1, -1, false };
+	return (struct cpu_place){ socket < 0 ? 0 : socket, node_of(cpu), true };
+}
+
+int machine_read(struct machine *machine)
+{
+	int last = last_number(CPU_DIR "possible", (int)sysconf(_SC_NPROCESSORS_CONF) - 1);
+	struct utsname system;
+
+	uname(&system);
+	snprintf(machine->host, sizeof(machine->host), "%s", system.nodename);
+	snprintf(machine->release, sizeof(machine->release), "%s", system.release);
+	snprintf(machine->arch, sizeof(machine->arch), "%s", system.machine);
+	machine->online_cpus = (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
+	for (int cpu = 0; cpu <= last && cpu < MACHINE_CPUS_MAX; cpu++)
+		if (array_push(&machine->cpus, place_of(cpu)))
+			return -ENOMEM;
+	return 0;
+}
+
+int machine_note(struct machine *machine, const char *format, ...)
+{
+	va_list args;
+	char *note;
+	int length;
+
+	if (array_reserve(&machine->notes, 1))
+		return -ENOMEM;
+	va_start(args, format);
+	length = vasprintf(&note, format, args);
+	va_end(args);
+	return length < 0 ? -ENOMEM : array_push(&machine->notes, note);
+}
+
+void machine_free(struct machine *machine)
+{
+	array_for_each(note, &machine->notes)
+		free(*note);
+	array_free(&machine->notes);
+	array_free(&machine->cpus);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The machine that was traced, and what could not be seen on it. It is filled in before the first
+ * sample, and constant from then on.
+ */
+#ifndef LOCKTOP_MODEL_MACHINE_H
+#define LOCKTOP_MODEL_MACHINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/array.h"
+
+#define MACHINE_CPUS_MAX 8192
+
+struct cpu_place {
+	int socket, node; /* -1 where unknown, as for a CPU that is offline */
+	bool online;
+};
+
+struct machine {
+	char host[65], release[65], arch[65];
+	unsigned int online_cpus;
+	ARRAY(struct cpu_place) cpus; /* by number, for every CPU that could come online */
+	bool spinlocks_silent;	      /* the kernel's spinlocks fire no tracepoint here */
+	uint64_t map_bytes;	      /* kernel memory that tracing takes */
+	ARRAY(char *) notes;	      /* sentences on what is missing from the data, and why */
+};
+
+/* Describes the machine that this runs on. */
+int machine_read(struct machine *machine);
+
+int machine_note(struct machine *machine, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+void machine_free(struct machine *machine);
+
+#endif

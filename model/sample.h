@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A sample is one interval's waits, with the names that they need. One thread fills it and hands
+ * it over through a channel, after which it does not change. A live run, a replay and a test
+ * all feed the model this way.
+ */
+#ifndef LOCKTOP_MODEL_SAMPLE_H
+#define LOCKTOP_MODEL_SAMPLE_H
+
+#include "model/histogram.h"
+#include "model/name.h"
+#include "model/wait.h"
+
+/* Keys that a sample keeps apart. Further ones are folded. */
+#define SAMPLE_KEYS_MAX 131072
+
+/* The waits of one key that ended in the interval, and the time of all its waits within it. */
+struct sample_entry {
+	struct wait_key key;
+	struct tally tally;
+	struct histogram lengths;
+	uint64_t max_at; /* a time during the longest wait */
+};
+
+/* A wait that had not ended when the interval did. Its time so far is in the entries. */
+struct open_wait {
+	struct wait_key key;
+	uint64_t age;
+	uint64_t holder; /* who holds the lock now, which may no longer be the key's holder */
+};
+
+struct losses {
+	uint64_t waits;	 /* missed altogether */
+	uint64_t stacks; /* counted, but their stack could not be kept */
+	uint64_t detail; /* counted under a folded key */
+};
+
+struct sample {
+	uint64_t start, end; /* monotonic; both 0 in a sample that only brings names */
+	uint64_t wall;	     /* the end, since the epoch */
+	uint64_t own_cpu;    /* CPU time that locktop's process used in the interval */
+	struct losses lost;
+	ARRAY(struct sample_entry) entries;
+	ARRAY(struct open_wait) open;
+	struct catalog names;
+	struct idmap index; /* of entries, by key id */
+};
+
+struct sample *sample_new(void);
+void sample_free(struct sample *sample);
+
+/* Adds to the entry of @waits' key. */
+int sample_add(struct sample *sample, const struct sample_entry *waits);
+
+/* Adds one wait that lasted @length and ended at @end, of which @time was within the interval. */
+int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t length,
+		    uint64_t end, uint64_t time, uint64_t spin);
+
+static inline void losses_merge(struct losses *into, const struct losses *from)
+{
+	into->waits += from->waits;
+	into->stacks += from->stacks;
+	into->detail += from->detail;
+}
+
+#endif

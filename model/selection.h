@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The waits of one window of time that pass a filter and a drill-down, added up by key. Any
+ * number of tables can be made from one selection, and they all have its totals.
+ *
+ * A selection points into its store, and is valid until that changes. A zeroed one is empty, and
+ * building one again reuses its memory.
+ */
+#ifndef LOCKTOP_MODEL_SELECTION_H
+#define LOCKTOP_MODEL_SELECTION_H
+
+#include "model/facet.h"
+#include "model/filter.h"
+
+#define SPAN_LAST_INTERVAL UINT64_C(0)
+#define SPAN_SINCE_START UINT64_MAX
+
+struct query {
+	uint64_t end;  /* the window ends with the last slice that ends by then; 0 for the newest */
+	uint64_t span; /* it reaches back about this far, in whole slices */
+	struct filter *filter;		 /* or NULL */
+	const struct facet_value *steps; /* the drill-down: all must match */
+	size_t step_count;
+	bool only_waiting; /* only keys with an open wait, and also the unproven ones */
+};
+
+/* The tally counts open waits too, with their age as their length. */
+struct figures {
+	struct tally tally;
+	uint64_t oldest; /* age among the open waits */
+	uint32_t waiting;
+	uint32_t flags; /* every enum wait_flag that applies to any of the waits */
+};
+
+struct selected {
+	const struct wait_key *key;
+	struct figures figures;
+};
+
+struct selection {
+	const struct store *store;
+	const struct slice *first, *last; /* NULL while the store has no slice */
+	uint64_t duration;
+	struct figures total;
+	struct losses lost; /* of the whole window, whatever the query */
+	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
+	ARRAY(struct selected) items;
+
+	/* The item of each of the store's keys and of each of last's open waits, or IDMAP_NONE. */
+	ARRAY(uint32_t) item_of_key;
+	ARRAY(uint32_t) item_of_open;
+};
+
+/* One of the longest waits. Each key offers one for each slice. */
+struct long_wait {
+	const struct wait_key *key;
+	uint64_t length;
+	uint64_t wall; /* a time during the wait, since the epoch */
+	bool open;
+};
+
+int selection_build(struct selection *selection, const struct store *store,
+		    const struct query *query);
+void selection_free(struct selection *selection);
+
+/* Fills @waits with up to @room waits, longest first, and returns how many. */
+size_t selection_longest(const struct selection *selection, struct long_wait *waits, size_t room);
+
+/* The waiting time within @slice of the keys that are selected, for a graph of their history. */
+uint64_t selection_time_in(const struct selection *selection, const struct slice *slice);
+
+static inline void figures_merge(struct figures *into, const struct figures *from)
+{
+	tally_merge(&into->tally, &from->tally);
+	if (from->oldest > into->oldest)
+		into->oldest = from->oldest;
+	into->waiting += from->waiting;
+	into->flags |= from->flags;
+}
+
+#endif

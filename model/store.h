@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Everything that a run has seen, in bounded memory: a history of slices, each a sample or several
+ * merged, over one table of keys and one catalog of names. It belongs to the main thread.
+ *
+ * The bounds cost detail but never totals. Old slices merge, and the smallest keys fold.
+ */
+#ifndef LOCKTOP_MODEL_STORE_H
+#define LOCKTOP_MODEL_STORE_H
+
+#include "model/clock.h"
+#include "model/machine.h"
+#include "model/sample.h"
+
+/* The longest window that does not reach back to the start. */
+#define STORE_WINDOW_MAX (60 * SECOND)
+
+struct store_limits {
+	size_t keys, cells, slices;
+	/* Slices older than this merge into the first. With 0, all of history coarsens evenly. */
+	uint64_t horizon;
+};
+
+#define STORE_LIMITS(horizon_ns) \
+	((struct store_limits){ SAMPLE_KEYS_MAX, 524288, 8192, horizon_ns })
+
+/* A sample's entry, with the key as a position in the store's table. */
+struct cell {
+	struct tally tally;
+	struct histogram lengths;
+	uint64_t max_at;
+	uint32_t key;
+};
+
+struct slice {
+	uint64_t start, end, wall, own_cpu;
+	struct losses lost;
+	struct tally total;
+	ARRAY(struct cell) cells;
+	ARRAY(struct open_wait) open; /* at the end */
+};
+
+struct store {
+	struct store_limits limits;
+	struct machine machine;
+	struct catalog names;
+	ARRAY(struct wait_key) keys;
+	ARRAY(struct slice) slices; /* oldest first, without gaps */
+	uint64_t pin; /* the end of a slice whose windows must stay as they are, or 0 */
+
+	/* Private to model/store.c, model/history.c and model/fold.c. */
+	struct idmap key_index;
+	size_t cells, names_after_sweep;
+	uint64_t grain; /* neighbouring slices merge while they are together no longer than this */
+	ARRAY(uint32_t) cell_of_key; /* in the slice that starts at indexed_start */
+	uint64_t indexed_start;
+};
+
+void store_init(struct store *store, struct store_limits limits);
+void store_free(struct store *store);
+
+/* Takes @sample in and frees it. Selections and tables made earlier are no longer valid. */
+int store_add(struct store *store, struct sample *sample);
+
+/* Forgets all waits, but not the names. Selections and tables are no longer valid. */
+void store_reset(struct store *store);
+
+/* The last slice that ends by @time, or else the first. There must be one. */
+size_t store_slice_at(const struct store *store, uint64_t time);
+
+/* The position of @key in the table, where it is added if new, or IDMAP_NONE without memory. */
+uint32_t store_intern(struct store *store, const struct wait_key *key);
+
+#endif
