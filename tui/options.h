@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The command line, parsed and checked. Options borrow their text from argv, whose lists are
+ * split in place.
+ */
+#ifndef LOCKTOP_TUI_OPTIONS_H
+#define LOCKTOP_TUI_OPTIONS_H
+
+#include <stdio.h>
+
+#include "model/error.h"
+#include "tui/views.h"
+
+#define DELAY_MIN (100 * MILLISECOND)
+#define DELAY_MAX (3600 * SECOND)
+
+enum action {
+	ACTION_RUN,
+	ACTION_CHECK,
+	ACTION_HELP,
+	ACTION_VERSION,
+};
+
+struct options {
+	enum action action;
+	char **command; /* or NULL */
+
+	/* When. */
+	uint64_t delay;
+	uint64_t duration, iterations; /* 0 for no limit */
+	bool each_interval; /* a report for every interval, rather than one for the whole run */
+
+	/* What to collect. */
+	struct filter filter;
+	bool whole_machine; /* also with a command */
+	unsigned int max_stack;
+	unsigned int map_entries; /* 0 to suit the machine */
+	bool all_stacks;
+	const char *vmlinux, *kallsyms;
+
+	/* What to show. */
+	enum view_id views[VIEWS]; /* at least one */
+	size_t view_count;
+	enum column_id sort;
+	enum column_id fields[COLUMNS]; /* ends with COLUMN_END, at once for the default */
+	enum facet split;
+	uint64_t entries; /* 0 for all */
+	bool stacks, quiet;
+
+	/* Where. */
+	bool batch;
+	const struct format *format;
+	const char *separator; /* of -x */
+	const char *output;
+};
+
+/* Returns 0, or a negative errno value for bad usage. Free the options in either case. */
+int options_parse(struct options *options, int argc, char **argv, struct error *error);
+void options_free(struct options *options);
+
+void options_print_help(FILE *out);
+
+#endif

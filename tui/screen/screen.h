@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The interactive screen. It runs on the main thread, which sleeps only in its one poll().
+ */
+#ifndef LOCKTOP_TUI_SCREEN_SCREEN_H
+#define LOCKTOP_TUI_SCREEN_SCREEN_H
+
+#include "tui/session.h"
+
+/* Returns when the user quits or the run is over, with the terminal restored. */
+int screen_run(struct session *session, struct error *error);
+
+#endif

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: MIT
+#include "tui/session.h"
+
+#include <errno.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+int session_block_signals(struct session *session, struct error *error)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGWINCH };
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaddset(&set, signals[i]);
+	sigprocmask(SIG_BLOCK, &set, &session->first_mask);
+	session->signal_fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	return session->signal_fd < 0 ? error_system(error, -errno, "cannot receive signals") : 0;
+}
+
+int session_next_signal(struct session *session)
+{
+	struct signalfd_siginfo info;
+
+	return read(session->signal_fd, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo :
+									       0;
+}
+
+enum session_news session_receive(struct session *session, struct error *error)
+{
+	struct sample *sample = channel_receive(session->channel);
+	enum session_news news;
+	int err;
+
+	if (!sample) {
+		if (!channel_ended(session->channel, error))
+			return SESSION_IDLE;
+		return error->text[0] ? SESSION_FAILED : SESSION_ENDED;
+	}
+	news = sample->end ? SESSION_INTERVAL : SESSION_NAMES;
+	err = store_add(&session->store, sample);
+	if (err) {
+		error_system(error, err, "cannot keep a sample");
+		return SESSION_FAILED;
+	}
+	return news;
+}
