@@ -131,3 +131,14 @@ measured() {
 need_cpus() {
 	(($(nproc) >= $1)) || skip "it needs $1 CPUs"
 }
+
+# trace_script SCRIPT OPTION...: runs locktop on a shell script as its command, in which $0 is
+# lockload. The report goes to the file `report`, and the script's output to `load`.
+trace_script() {
+	"$LOCKTOP" "${@:2}" -- sh -ec "exec >load; $1" "$LOCKLOAD" >report 2>report.err
+}
+
+# trace_load LOAD OPTION...: the same for one lockload, whose arguments are the words of LOAD.
+trace_load() {
+	trace_script "exec \"\$0\" $1" "${@:2}"
+}

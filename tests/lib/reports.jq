@@ -26,3 +26,9 @@ def descending: . == (sort | reverse);
 # The callers of lockload's mutex and rwsem waiters. Before Linux 6.12 the first is __fdget_pos.
 def is_seek: test("^(__)?fdget_pos\\+0x[0-9a-f]+$");
 def is_write: test("^(shmem|generic)_file_write_iter\\+0x[0-9a-f]+$");
+
+# This takes the text of a CSV file with no line breaks in its cells, and gives lists of cells.
+def csv:
+	split("\n") | map(rtrimstr("\r") | select(. != "")
+	| [("," + .) | scan(",(\"(?:[^\"]|\"\")*\"|[^,\"]*)")[0]
+	| if startswith("\"") then .[1:-1] | gsub("\"\""; "\"") else . end]);

@@ -24,7 +24,7 @@ struct gate {
 /* Pages registered with userfaultfd. The kernel drops mmap_lock while it waits for one. */
 struct gate gate_userfault(unsigned int pages);
 
-/* One page of a FUSE file. Read through /proc/self/mem, it is awaited with mmap_lock held. */
+/* One page of a FUSE file. Faulted in by madvise, it is awaited with mmap_lock held. */
 struct gate gate_fuse(void);
 
 #endif

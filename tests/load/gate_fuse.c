@@ -32,17 +32,31 @@ static void reply(int device, const struct fuse_in_header *request, int error, c
 	must(writev(device, parts, 2));
 }
 
+/* A page fault drops mmap_lock for its first try at reading, and keeps it for its second. */
+static void answer_read(int device, int control, const struct fuse_in_header *request)
+{
+	static const char zeros[MAX_PAGE_SIZE];
+	static unsigned int tries;
+	char token = 0;
+
+	if (++tries % 2) {
+		reply(device, request, EIO, NULL, 0);
+		return;
+	}
+	must(write(control, &token, 1));
+	if (must(read(control, &token, 1)))
+		reply(device, request, 0, zeros, (size_t)getpagesize());
+}
+
 static void answer(int device, int control, const struct fuse_in_header *request)
 {
 	static const struct fuse_init_out version = { .major = FUSE_KERNEL_VERSION,
 						      .minor = FUSE_KERNEL_MINOR_VERSION };
 	static const struct fuse_open_out opened = { .open_flags = FOPEN_NOFLUSH };
-	static const char zeros[MAX_PAGE_SIZE];
 	struct fuse_attr_out file = {
 		.attr_valid = INT32_MAX,
 		.attr = { .ino = 1, .nlink = 1, .mode = S_IFREG | 0400, .size = MAX_PAGE_SIZE },
 	};
-	char token = 0;
 
 	switch (request->opcode) {
 	case FUSE_INIT:
@@ -55,9 +69,7 @@ static void answer(int device, int control, const struct fuse_in_header *request
 		reply(device, request, 0, &opened, sizeof(opened));
 		break;
 	case FUSE_READ:
-		must(write(control, &token, 1));
-		if (must(read(control, &token, 1)))
-			reply(device, request, 0, zeros, (size_t)getpagesize());
+		answer_read(device, control, request);
 		break;
 	case FUSE_INTERRUPT:
 	case FUSE_FORGET:

@@ -102,21 +102,19 @@ static void read_behind_writer(const struct lock *lock, unsigned int place)
 		write_directory(lock, place);
 }
 
-static int open_memory(const struct lock *lock)
+static int prepare_memory(const struct lock *lock)
 {
 	/* With a writer queued on mmap_lock, a page fault would stop the thread that frees it. */
 	must(mprotect(lock->gate.memory, lock->gate.page_size, PROT_NONE));
 	must(mlockall(MCL_CURRENT));
 	must(munlock(lock->gate.memory, lock->gate.page_size));
 	must(mprotect(lock->gate.memory, lock->gate.page_size, PROT_READ));
-	return must(open("/proc/self/mem", O_RDONLY | O_CLOEXEC));
+	return -1;
 }
 
 static void hold_memory_map(const struct lock *lock)
 {
-	char byte;
-
-	must(pread(lock->fd, &byte, 1, (off_t)lock->gate.memory));
+	must(madvise(lock->gate.memory, lock->gate.page_size, MADV_POPULATE_READ));
 }
 
 static void take_memory_map(const struct lock *lock, unsigned int place __attribute__((unused)))
@@ -129,7 +127,7 @@ static const struct lock_kind kinds[] = {
 	{ "rwsem", one_page, open_file, hold_inode, take_inode },
 	{ "directory", one_page, open_directory, hold_directory, write_directory },
 	{ "readers", one_page, open_directory, hold_directory, read_behind_writer },
-	{ "mmap", gate_fuse, open_memory, hold_memory_map, take_memory_map },
+	{ "mmap", gate_fuse, prepare_memory, hold_memory_map, take_memory_map },
 	{ 0 },
 };
 

@@ -17,6 +17,7 @@ struct lock {
 struct lock_kind {
 	const char *name;
 	struct gate (*gate)(void);
+	/* Returns the descriptor that the lock belongs to, if there is one. */
 	int (*open)(const struct lock *lock);
 	/* Takes the lock and stops at the gate. */
 	void (*hold)(const struct lock *lock);
