@@ -125,7 +125,7 @@ run_tests() {
 	case ${1:-} in
 	--enter)
 		enter_test "$2"
-		exit
+		return
 		;;
 	--list)
 		list=true
@@ -142,5 +142,5 @@ run_tests() {
 			run_test "$function" "$name" || status=$TESTS_FAILED
 		fi
 	done
-	exit "$status"
+	return "$status"
 }

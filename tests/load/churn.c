@@ -13,7 +13,7 @@
 #include "tests/load/wait.h"
 
 #define WAITERS 4
-#define ROUNDS 16
+#define ROUNDS 64
 
 static void live_briefly(unsigned int serial, const char *cgroup)
 {
@@ -57,9 +57,11 @@ static void run_process(unsigned int serial, const char *parent_cgroup)
 int churn_main(int argc, char **argv)
 {
 	double seconds = 1, gap_ms = 0;
+	unsigned int waits = 0;
 	const char *cgroup = NULL;
 	const struct flag flags[] = {
 		{ "seconds", "how long it lasts (1)", .number = &seconds },
+		{ "waits", "go on until it has made this many, too", .count = &waits },
 		{ "gap-ms", "the pause after each process (0)", .number = &gap_ms },
 		{ "cgroup", "the directory to make cgroups in (none are made)", .text = &cgroup },
 		{ 0 },
@@ -70,7 +72,7 @@ int churn_main(int argc, char **argv)
 
 	if (*rest)
 		errx(2, "unexpected argument '%s'", *rest);
-	for (serial = 0; task_clock() < end; serial++) {
+	for (serial = 0; task_clock() < end || serial * WAITERS * ROUNDS < waits; serial++) {
 		run_process(serial, cgroup);
 		task_sleep(gap_ms);
 	}

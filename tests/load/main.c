@@ -5,6 +5,7 @@
 
 #include "tests/load/churn.h"
 #include "tests/load/demo.h"
+#include "tests/load/stall.h"
 #include "tests/load/storm.h"
 #include "tests/load/wait.h"
 
@@ -16,6 +17,7 @@ static const struct command {
 	{ "wait", wait_main, "waits of known number and length; then exec the command, if any" },
 	{ "storm", storm_main, "threads that fight over one lock" },
 	{ "churn", churn_main, "ever new processes, cgroups and locks" },
+	{ "stall", stall_main, "a task blocked on no lock, until the FIFO is opened" },
 	{ "demo", demo_main, "a varied load, for as long as the command runs" },
 	{ 0 },
 };

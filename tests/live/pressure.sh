@@ -1,0 +1,96 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Full tables, short intervals and a stopped locktop lose no wait and no time.
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../lib/harness.sh"
+
+# A waiter's clock includes its system call, so over short waits it can only be an upper bound.
+test_tiny_tables_keep_the_totals_and_say_what_was_folded() {
+	local view
+
+	trace_load "wait --threads 2000 --repeat 50000 --distinct --ms 0" \
+		--format json --view all -Y mutex -M 64
+	assert_equal "$(measured load count)" 50000
+	for view in caller task lock cgroup; do
+		assert_json report "rows(\"$view\") | {ended: ended, waited: waited}" \
+			".ended == 50000 and .waited > 0 and .waited <= $(measured load total)"
+	done
+	assert_json report '.[] | del(.rows)' \
+		'.lost.waits == 0 and .lost.detail > 0 and any(.notes[]; test("-M|--map-nr-entries"))'
+	assert_json report 'reports("lock")[] | .rows |= map(select(.kind == "other"))' \
+		'(.rows | sum(.contended)) == .lost.detail'
+}
+deadlines[test_tiny_tables_keep_the_totals_and_say_what_was_folded]=120
+
+test_tiny_tables_keep_the_time_of_many_sleepers() {
+	trace_load "wait --waiters 500 --ms 500" --format json -t -Y mutex -M 64
+	assert_json report '.[] | del(.rows)' ".lost.waits == 0 and .totals.contended == 500 and
+		(.totals.wait_total | near($(measured load total); 1))"
+}
+
+test_text_says_what_was_folded() {
+	trace_load "wait --repeat 2000 --distinct --ms 0" -l -Y mutex -M 64
+	assert_match report '\(other\)'
+	cat report report.err >both
+	assert_match both '-M|--map-nr-entries'
+}
+
+test_collection_recovers_from_full_tables() {
+	local cgroup
+
+	cgroup=$(make_cgroup)
+	start_watch report -t --view caller -Y mutex -M 64 -G "$cgroup"
+	CGROUP=$cgroup run_load flood --threads 200 --repeat 3000 --distinct --ms 0
+	await_lines report 6
+	CGROUP=$cgroup run_load load --lock mutex --repeat 2 --ms 300
+	await_lines report 6
+	stop_watch report
+	assert_json report 'map(.lost.detail) | add' '. > 0'
+	assert_json report "rows(\"task\"; .tid == $(waiter load))" 'ended == 2'
+	assert_json report 'rows("caller"; .wait_max >= 300e6)[].caller' is_seek
+}
+
+test_short_intervals_add_up_to_the_whole_run() {
+	local cgroup whole
+
+	cgroup=$(make_cgroup)
+	start_trace whole -t -Y mutex -G "$cgroup"
+	start_trace report --view all -Y mutex -G "$cgroup" -d 0.1
+	CGROUP=$cgroup run_load load --waiters 25 --repeat 400 --ms 10
+	stop_trace report
+	stop_trace whole
+
+	whole=$(query whole '.[0].totals.wait_total')
+	assert_json whole '.[].totals' \
+		".contended == 10000 and (.wait_total | near($(measured load total); 2))"
+	assert_json report 'group_by(.view)[] | {view: .[0].view, lost: sum(.lost.waits),
+		spanning: sum(.totals.waiting), ended: ([.[].rows[]] | ended), waited: ([.[].rows[]] | waited)}' \
+		".lost == 0 and .spanning > 0 and .ended == 10000 and (.waited | near($whole; 0.2))"
+}
+
+test_a_minute_under_sigstop_loses_no_time() {
+	local cgroup
+
+	cgroup=$(make_cgroup)
+	start_watch report -t -Y mutex -G "$cgroup"
+	CGROUP=$cgroup start_load spanning --hold
+	await_json report 'rows("task") != []'
+
+	signal report STOP
+	CGROUP=$cgroup run_load inside --repeat 120 --ms 500
+	signal report CONT
+	await_lines report 2
+	release spanning
+	await_lines report 3
+	stop_watch report
+
+	assert_json report "rows(\"task\"; .tid == $(waiter inside))" \
+		"ended == 120 and (waited | near($(measured inside total); 0.1))"
+	assert_json report "rows(\"task\"; .tid == $(waiter spanning))" \
+		"ended == 1 and (waited | near($(measured spanning total); 0.1))"
+	assert_json report '{seconds: sum(.seconds), lost: sum(.lost.waits)}' \
+		'.seconds > 60 and .lost == 0'
+}
+deadlines[test_a_minute_under_sigstop_loses_no_time]=120
+
+run_tests "$@"
