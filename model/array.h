@@ -33,8 +33,8 @@
 		push_err;                                                 \
 	})
 
-#define array_for_each(item, array)                         \
-	for (typeof(&(array)->items[0])(item) = (array)->items; \
+#define array_for_each(item, array)                            \
+	for (typeof(*(array)->items) *(item) = (array)->items; \
 	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
 /* Closes the gap of @removed items from @at on. */
