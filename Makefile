@@ -17,13 +17,14 @@ PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -DLOCKTOP_VERSION='"$(VERSION)"' -iquot
 	-isystem $(BUILD)/skeletons -pthread $(WARNINGS) $(LIBRARY_FLAGS)
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))$(LIBRARY_FLAGS)
 LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
-BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -iquote . -Wall -Wextra -Wconversion $(WERROR) \
+BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -iquote . \
+	-Wall -Wextra -Wconversion $(WERROR) \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 
 BPF_SOURCES := $(wildcard bpf/kernel/*.bpf.c)
 SOURCES := $(wildcard bpf/*.c model/*.c model/*/*.c tui/*.c tui/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-SKELETONS := $(BPF_SOURCES:bpf/kernel/%.bpf.c=$(BUILD)/skeletons/%.skel.h)
+SKELETON := $(BUILD)/skeletons/programs.skel.h
 MANUALS := $(wildcard man/*.[58])
 
 .PHONY: all run demo install uninstall clean
@@ -35,19 +36,22 @@ all: $(BUILD)/locktop
 $(BUILD)/locktop: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-# -MD rather than -MMD: the skeletons count as system headers.
-$(BUILD)/%.o: %.c Makefile | $(SKELETONS)
+$(filter $(BUILD)/bpf/%,$(OBJECTS)): | $(SKELETON)
+
+# -MD rather than -MMD: the skeleton counts as a system header.
+$(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
 $(BUILD)/%.bpf.o: %.bpf.c Makefile
 	@mkdir -p $(@D)
-	$(CLANG) $(BPF_FLAGS) -MD -MP -MT $@ -MF $(@:.o=.d) -c -o $@.debug $<
-	$(BPFTOOL) gen object $@ $@.debug
+	$(CLANG) $(BPF_FLAGS) -MD -MP -c -o $@ $<
 
-$(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/kernel/%.bpf.o
+# One object holds all programs, since libbpf parses the kernel's BTF anew for each that it loads.
+$(SKELETON): $(BPF_SOURCES:%.c=$(BUILD)/%.o)
 	@mkdir -p $(@D)
-	$(BPFTOOL) gen skeleton $< name $*_bpf >$@
+	$(BPFTOOL) gen object $(@D)/programs.o $^
+	$(BPFTOOL) gen skeleton $(@D)/programs.o name programs >$@
 
 install: $(BUILD)/locktop
 	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/locktop"

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A live source of samples: the kernel programs, and the thread that polls their maps.
+ * The main thread makes all these calls.
+ */
+#ifndef LOCKTOP_BPF_COLLECTOR_H
+#define LOCKTOP_BPF_COLLECTOR_H
+
+#include <sys/types.h>
+
+#include "model/channel.h"
+#include "model/filter.h"
+#include "model/machine.h"
+
+#define COLLECTOR_STACK_MAX 96
+#define COLLECTOR_ENTRIES_MIN 16
+#define COLLECTOR_ENTRIES_MAX 262144
+
+struct collector_config {
+	uint64_t delay;
+	uint64_t duration, iterations; /* the channel closes after either; 0 for no limit */
+
+	/* Its types and its scope are applied in the kernel. A command joins its processes. */
+	const struct filter *filter;
+	pid_t command;
+
+	unsigned int max_stack;
+	unsigned int map_entries; /* keys for each CPU; 0 to suit the machine */
+	unsigned int frequency;	  /* of samples of what the CPUs run; 0 for none */
+	bool all_stacks, user_stacks;
+	bool release_stacks; /* also trace holders as they let go, where the kernel can */
+	bool early_sample;   /* cut the first interval short, so that a screen fills at once */
+	const char *vmlinux, *kallsyms;
+};
+
+struct collector;
+
+/*
+ * Returns once tracing is on, with what cannot be seen noted in @machine. The last two arguments
+ * aside, nothing is used after that but the channel. -EINVAL means a fault in @config.
+ */
+int collector_start(struct collector **collector, const struct collector_config *config,
+		    struct channel *channel, struct machine *machine, struct error *error);
+
+/* Neither of these waits. The second makes a last sample, and then closes the channel. */
+void collector_set_delay(struct collector *collector, uint64_t delay);
+void collector_finish(struct collector *collector);
+
+/* Ends tracing. It takes a bounded time, whatever the machine is stuck on. */
+void collector_free(struct collector *collector);
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The running kernel's symbols, from kallsyms and from a vmlinux. One thread at a time uses them.
+ */
+#ifndef LOCKTOP_MODEL_NAMES_SYMBOLS_H
+#define LOCKTOP_MODEL_NAMES_SYMBOLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/error.h"
+#include "model/machine.h"
+
+struct symbols;
+
+struct symbol {
+	const char *name, *module; /* the latter NULL in the kernel proper; valid until a reload */
+	uint64_t offset;	   /* of the address that was looked up */
+};
+
+/*
+ * Either path may be NULL for the usual places. Only a file that was asked for and cannot be used
+ * is an error. Other gaps, such as hidden addresses, are noted in @machine.
+ */
+int symbols_open(struct symbols **symbols, const char *kallsyms, const char *vmlinux,
+		 struct machine *machine, struct error *error);
+void symbols_free(struct symbols *symbols);
+
+/* Reads the symbols again, after a module came or went. */
+int symbols_reload(struct symbols *symbols);
+
+/* These find a symbol only if it provably covers @address. */
+bool symbols_function(const struct symbols *symbols, uint64_t address, struct symbol *found);
+bool symbols_data(const struct symbols *symbols, uint64_t address, struct symbol *found);
+
+/* The address of a symbol of the kernel proper, or 0. */
+uint64_t symbols_address(const struct symbols *symbols, const char *name);
+
+#endif
