@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Insights: the few things about a selection that are worth a sentence, each with its figures.
+ *
+ * An insight is a pattern with facts to fill in, so that a person can get it in words and a program
+ * as numbers. It points into the selection's store, and is valid as long as the selection is.
+ */
+#ifndef LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
+#define LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
+
+#include "model/selection.h"
+
+#define INSIGHTS_MAX 12
+#define INSIGHT_FACTS_MAX 10
+
+enum insight_level {
+	INSIGHT_CALM,
+	INSIGHT_NOTE,
+	INSIGHT_WARNING,
+	INSIGHT_ALARM,
+};
+
+enum fact_kind {
+	FACT_COUNT,
+	FACT_TIME,
+	FACT_SHARE,
+	FACT_TEXT,
+	/* For these the number is an id, which may be a fixed one or lack a name. */
+	FACT_LOCK,
+	FACT_TASK,
+	FACT_CGROUP,
+};
+
+struct fact {
+	enum fact_kind kind;
+	union {
+		uint64_t number;
+		double share;
+		const char *text;
+	};
+	char name[24];
+};
+
+struct insight {
+	const char *rule; /* its name, as in "dominant_lock" */
+	enum insight_level level;
+	struct facet_value subject; /* a drill-down to the waits in question, or FACET_NONE */
+	char pattern[512];	    /* with "{}" for each fact in turn */
+	struct fact facts[INSIGHT_FACTS_MAX];
+	size_t fact_count;
+};
+
+/* The most urgent comes first. There is nothing to free. */
+struct insights {
+	struct insight items[INSIGHTS_MAX];
+	size_t count;
+};
+
+/* Takes time in proportion to the selection's keys. Returns 0 or -ENOMEM. */
+int insights_find(struct insights *insights, const struct selection *selection);
+
+/* The name of a level in reports, as in "warning". */
+const char *insight_level_name(enum insight_level level);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Puts insights into words, for the screen and for every report.
+ */
+#ifndef LOCKTOP_TUI_SENTENCE_H
+#define LOCKTOP_TUI_SENTENCE_H
+
+#include "model/insights/insight.h"
+#include "tui/text.h"
+
+/* Names are as the machine gave them, so the result needs text_clean() or its like. */
+const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
+			const struct store *store);
+
+/* One fact as it stands in the sentence. */
+const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const struct store *store);
+
+#endif
