@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reads the kernel's memory, through a program that is run on demand. A read takes under a
+ * microsecond and never sleeps. Nothing is locked, so the memory may be changing or freed.
+ *
+ * There is one buffer, so one thread at a time reads.
+ */
+#ifndef LOCKTOP_BPF_PEEK_H
+#define LOCKTOP_BPF_PEEK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "bpf/tracer.h"
+
+/* Before each attempt to load. */
+void peek_configure(struct tracer *tracer);
+
+/* Returns 0, -EFAULT where nothing is mapped, or -EPERM where the kernel forbids reading. */
+int peek_read(struct tracer *tracer, uint64_t address, void *out, size_t size);
+
+/* The word at @address, or 0 if it cannot be read. */
+uint64_t peek_word(struct tracer *tracer, uint64_t address);
+
+#endif
