@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A report is one window of waits, ready to be written in any format. It points into its store,
+ * and is valid until that changes. Building one again reuses its memory.
+ */
+#ifndef LOCKTOP_TUI_REPORT_REPORT_H
+#define LOCKTOP_TUI_REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "tui/options.h"
+
+struct report {
+	const struct options *options;
+	const struct store *store;
+	FILE *out;
+	uint64_t written; /* reports that went before this one */
+
+	struct selection selection; /* it always has a slice */
+	struct selection now;	    /* only what is waiting at the end, unproven waits included */
+	ARRAY(char *) notes; /* sentences on what is missing, and the cure; not yet cleaned */
+};
+
+/* Columns that measure a row and then those that identify it, with the final COLUMN_END. */
+#define REPORT_COLUMNS_MAX (COLUMNS + 1)
+
+int report_build(struct report *report, struct filter *filter, uint64_t span);
+void report_free(struct report *report);
+
+/* Builds a view as the options sort and split it, with histograms, and cuts it to --entries. */
+int report_table(const struct report *report, enum view_id view, struct table *table);
+
+/*
+ * Lists the fields that were asked for or else the @usual ones, then the column of a split, and
+ * then what is still missing of @identity.
+ */
+void report_columns(const struct report *report, const enum column_id *usual,
+		    const enum column_id *identity, enum column_id list[REPORT_COLUMNS_MAX]);
+
+/* A name that a key refers to. Its text is NULL where unknown, and it is never NULL itself. */
+const struct name *report_name(const struct report *report, enum name_kind kind, uint64_t id);
+
+#endif
