@@ -26,7 +26,8 @@ struct sample_entry {
 struct open_wait {
 	struct wait_key key;
 	uint64_t age;
-	uint64_t holder; /* who holds the lock now, which may no longer be the key's holder */
+	uint64_t holder;       /* who holds the lock now, which may no longer be the key's holder */
+	bool holder_uncertain; /* that is a guess, such as the last reader to take an rwsem */
 };
 
 struct losses {

@@ -15,6 +15,9 @@
 /* The longest window that does not reach back to the start. */
 #define STORE_WINDOW_MAX (60 * SECOND)
 
+/* How far back a live run can be stepped through. */
+#define STORE_HORIZON (600 * SECOND)
+
 struct store_limits {
 	size_t keys, cells, slices;
 	/* Slices older than this merge into the first. With 0, all of history coarsens evenly. */
