@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A recording as a source of samples. A thread of its own reads it, as fast as the samples are
+ * received or as a pipe brings them. The main thread makes all these calls.
+ */
+#ifndef LOCKTOP_MODEL_RECORD_REPLAY_H
+#define LOCKTOP_MODEL_RECORD_REPLAY_H
+
+#include "model/channel.h"
+#include "model/machine.h"
+
+struct replay;
+
+/*
+ * Reads the first line into @machine. "-" is standard input, which may be reopened afterwards.
+ * It waits for a pipe's writer and starts no thread, so call it before signals are blocked.
+ */
+int replay_open(struct replay **replay, const char *path, struct machine *machine,
+		struct error *error);
+
+/* Sends the samples, and then closes the channel: with a reason, if the file is damaged. */
+int replay_start(struct replay *replay, struct channel *channel, struct error *error);
+
+/* How much has been read, from 0 to 100, or -1 for a pipe, whose samples may be live. */
+int replay_progress(const struct replay *replay);
+
+/* Once the channel has ended: a sentence if the recording was cut off, or else NULL. */
+const char *replay_warning(const struct replay *replay);
+
+/* Stops reading, and has the channel closed. It does not wait. */
+void replay_finish(struct replay *replay);
+
+/* Call it before the channel is freed. @replay may be NULL. */
+void replay_free(struct replay *replay);
+
+#endif
