@@ -23,8 +23,9 @@ struct machine {
 	unsigned int online_cpus;
 	ARRAY(struct cpu_place) cpus; /* by number, for every CPU that could come online */
 	bool spinlocks_silent;	      /* the kernel's spinlocks fire no tracepoint here */
-	uint64_t map_bytes;	      /* kernel memory that tracing takes */
-	ARRAY(char *) notes;	      /* sentences on what is missing from the data, and why */
+	bool narrowed;	     /* a scope or a filter in the kernel let only some waits through */
+	uint64_t map_bytes;  /* kernel memory that tracing takes */
+	ARRAY(char *) notes; /* sentences on what is missing from the data, and why */
 };
 
 /* Describes the machine that this runs on. */

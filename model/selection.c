@@ -102,6 +102,8 @@ static int start_over(struct selection *selection, const struct store *store,
 	for (size_t i = 0; i < query->step_count; i++)
 		selection->by_stack |= facet_needs_stack(query->steps[i].facet);
 	selection->by_stack |= query->filter && query->filter->functions.count;
+	selection->narrowed = store->machine.narrowed || query->step_count || query->only_waiting ||
+			      (query->filter && !filter_is_empty(query->filter));
 	if (!store->slices.count)
 		return 0;
 

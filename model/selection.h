@@ -44,6 +44,7 @@ struct selection {
 	struct figures total;
 	struct losses lost; /* of the whole window, whatever the query */
 	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
+	bool narrowed;	    /* the query or the collection leaves some of the machine's waits out */
 	ARRAY(struct selected) items;
 
 	/* The item of each of the store's keys and of each of last's open waits, or IDMAP_NONE. */
