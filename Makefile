@@ -22,7 +22,7 @@ BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -iquote . \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 
 BPF_SOURCES := $(wildcard bpf/kernel/*.bpf.c)
-SOURCES := $(wildcard bpf/*.c model/*.c model/*/*.c tui/*.c tui/*/*.c)
+SOURCES := $(wildcard bpf/*.c bpf/names/*.c model/*.c model/*/*.c tui/*.c tui/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 SKELETON := $(BUILD)/skeletons/programs.skel.h
 MANUALS := $(wildcard man/*.[58])
@@ -48,9 +48,12 @@ $(BUILD)/%.bpf.o: %.bpf.c Makefile
 	$(CLANG) $(BPF_FLAGS) -MD -MP -c -o $@ $<
 
 # One object holds all programs, since libbpf parses the kernel's BTF anew for each that it loads.
-$(SKELETON): $(BPF_SOURCES:%.c=$(BUILD)/%.o)
+# They are compiled as one, since bpftool 7.1 cannot link a map that several files use.
+$(SKELETON): $(BPF_SOURCES) Makefile
 	@mkdir -p $(@D)
-	$(BPFTOOL) gen object $(@D)/programs.o $^
+	printf '#include "%s"\n' $(BPF_SOURCES) | \
+		$(CLANG) $(BPF_FLAGS) -MD -MP -MT $@ -MF $@.d -x c -c -o $(@D)/whole.o -
+	$(BPFTOOL) gen object $(@D)/programs.o $(@D)/whole.o
 	$(BPFTOOL) gen skeleton $(@D)/programs.o name programs >$@
 
 install: $(BUILD)/locktop
@@ -69,4 +72,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard tests/*.mk tests/*/*.mk)
--include $(OBJECTS:.o=.d) $(BPF_SOURCES:%.c=$(BUILD)/%.d)
+-include $(SKELETON).d $(OBJECTS:.o=.d) $(BPF_SOURCES:%.c=$(BUILD)/%.d)

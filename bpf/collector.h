@@ -12,10 +12,6 @@
 #include "model/filter.h"
 #include "model/machine.h"
 
-#define COLLECTOR_STACK_MAX 96
-#define COLLECTOR_ENTRIES_MIN 16
-#define COLLECTOR_ENTRIES_MAX 262144
-
 struct collector_config {
 	uint64_t delay;
 	uint64_t duration, iterations; /* the channel closes after either; 0 for no limit */

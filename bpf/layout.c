@@ -5,6 +5,41 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/hash.h"
+
+int layout_open(struct kernel_types *types)
+{
+	*types = (struct kernel_types){ .btf = btf__load_vmlinux_btf() };
+	if (!types->btf)
+		return -errno;
+	for (__u32 id = 1, count = btf__type_cnt(types->btf); id < count; id++) {
+		const struct btf_type *type = btf__type_by_id(types->btf, id);
+		const char *name;
+
+		if (btf_is_datasec(type) && !strcmp(layout_name(types, type), ".data..percpu"))
+			types->percpu = type;
+		if (!btf_is_struct(type) || !type->name_off)
+			continue;
+		name = layout_name(types, type);
+		if (idmap_intern(&types->structs, hash_text(name, strlen(name)), id) == IDMAP_NONE)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void layout_close(struct kernel_types *types)
+{
+	btf__free(types->btf);
+	idmap_free(&types->structs);
+}
+
+__u32 layout_struct(const struct kernel_types *types, const char *name)
+{
+	uint32_t id = idmap_get(&types->structs, hash_text(name, strlen(name)));
+
+	return id == IDMAP_NONE ? 0 : id;
+}
+
 const struct btf_type *layout_resolve(const struct btf *btf, __u32 id)
 {
 	const struct btf_type *type = btf__type_by_id(btf, id);
@@ -50,7 +85,7 @@ static long find_element(const struct btf *btf, __u32 *id, const char *digits)
 	return (long)index * btf__resolve_size(btf, array->type);
 }
 
-long layout_member(const struct btf *btf, __u32 *id, const char *path)
+static long follow(const struct btf *btf, __u32 *id, const char *path)
 {
 	long total = 0;
 
@@ -70,31 +105,41 @@ long layout_member(const struct btf *btf, __u32 *id, const char *path)
 	return total;
 }
 
-long layout_offset(const struct btf *btf, const char *type, const char *path)
+long layout_offset(const struct kernel_types *types, const char *type, const char *path)
 {
-	__s32 found = btf__find_by_name_kind(btf, type, BTF_KIND_STRUCT);
-	__u32 id = (__u32)found;
+	__u32 id = layout_struct(types, type);
 
-	return found < 0 ? found : layout_member(btf, &id, path);
+	return id ? follow(types->btf, &id, path) : -ENOENT;
 }
 
-long layout_size(const struct btf *btf, const char *type)
+bool layout_offsets(const struct kernel_types *types, const struct wanted_offset *wanted)
 {
-	__s32 id = btf__find_by_name_kind(btf, type, BTF_KIND_STRUCT);
+	bool all = true;
 
-	return id < 0 ? id : (long)btf__type_by_id(btf, (__u32)id)->size;
+	for (; wanted->offset; wanted++) {
+		long offset = layout_offset(types, wanted->type, wanted->path);
+
+		if (offset < 0 && wanted->old_path)
+			offset = layout_offset(types, wanted->type, wanted->old_path);
+		*wanted->offset = offset < 0 ? 0 : (uint32_t)offset;
+		all &= offset >= 0;
+	}
+	return all;
 }
 
-long layout_percpu(const struct btf *btf, const char *variable)
+long layout_size(const struct kernel_types *types, const char *type)
 {
-	__s32 id = btf__find_by_name_kind(btf, ".data..percpu", BTF_KIND_DATASEC);
-	const struct btf_type *section = btf__type_by_id(btf, id < 0 ? 0 : (__u32)id);
+	__u32 id = layout_struct(types, type);
 
-	for (__u32 i = 0; i < btf_vlen(section); i++) {
-		const struct btf_var_secinfo *place = btf_var_secinfos(section) + i;
-		const struct btf_type *type = btf__type_by_id(btf, place->type);
+	return id ? (long)btf__type_by_id(types->btf, id)->size : -ENOENT;
+}
 
-		if (!strcmp(btf__name_by_offset(btf, type->name_off), variable))
+long layout_percpu(const struct kernel_types *types, const char *variable)
+{
+	for (__u32 i = 0; types->percpu && i < btf_vlen(types->percpu); i++) {
+		const struct btf_var_secinfo *place = btf_var_secinfos(types->percpu) + i;
+
+		if (!strcmp(layout_name(types, btf__type_by_id(types->btf, place->type)), variable))
 			return place->offset;
 	}
 	return -ENOENT;
@@ -118,14 +163,14 @@ static long find_enumerator(const struct btf *btf, const struct btf_type *type, 
 	return -ENOENT;
 }
 
-long layout_enum(const struct btf *btf, const char *type, const char *enumerator)
+long layout_enum(const struct kernel_types *types, const char *type, const char *enumerator)
 {
+	const struct btf *btf = types->btf;
 	for (__u32 id = 1, count = btf__type_cnt(btf); id < count; id++) {
 		const struct btf_type *candidate = btf__type_by_id(btf, id);
 		long value;
 
-		if (!btf_is_any_enum(candidate) ||
-		    (type && strcmp(btf__name_by_offset(btf, candidate->name_off), type) != 0))
+		if (!btf_is_any_enum(candidate) || strcmp(layout_name(types, candidate), type) != 0)
 			continue;
 		value = find_enumerator(btf, candidate, enumerator);
 		if (value >= 0)

@@ -10,7 +10,8 @@
 
 void peek_configure(struct tracer *tracer)
 {
-	bpf_program__set_autoload(tracer->programs->progs.peek, tracer->can_read);
+	if (tracer->can_read)
+		tracer_want(tracer, tracer->programs->progs.peek);
 }
 
 int peek_read(struct tracer *tracer, uint64_t address, void *out, size_t size)
@@ -32,6 +33,23 @@ int peek_read(struct tracer *tracer, uint64_t address, void *out, size_t size)
 		memcpy((char *)out + done, tracer->programs->bss->peek_buffer, request.size);
 	}
 	return 0;
+}
+
+/* In aligned steps, since a string can end just before a page that is not mapped. */
+bool peek_text(struct tracer *tracer, uint64_t address, char *out, size_t size)
+{
+	const size_t step = 64;
+
+	for (size_t done = 0, bytes; done < size; done += bytes) {
+		bytes = step - (address + done) % step;
+		if (bytes > size - done)
+			bytes = size - done;
+		if (peek_read(tracer, address + done, out + done, bytes))
+			return false;
+		if (memchr(out + done, '\0', bytes))
+			return true;
+	}
+	return false;
 }
 
 uint64_t peek_word(struct tracer *tracer, uint64_t address)

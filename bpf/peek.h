@@ -19,6 +19,9 @@ void peek_configure(struct tracer *tracer);
 /* Returns 0, -EFAULT where nothing is mapped, or -EPERM where the kernel forbids reading. */
 int peek_read(struct tracer *tracer, uint64_t address, void *out, size_t size);
 
+/* Returns false if the string cannot be read or does not fit. */
+bool peek_text(struct tracer *tracer, uint64_t address, char *out, size_t size);
+
 /* The word at @address, or 0 if it cannot be read. */
 uint64_t peek_word(struct tracer *tracer, uint64_t address);
 

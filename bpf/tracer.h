@@ -8,30 +8,60 @@
 
 #include <stdbool.h>
 
+#include "bpf/kernel/memory.h"
+#include "bpf/kernel/owner.h"
+#include "bpf/kernel/tables.h"
+#include "bpf/layout.h"
+#include "model/error.h"
+#include "model/machine.h"
+#include "model/names/symbols.h"
+
+/* The skeleton uses the types above. */
 #include <programs.skel.h>
 
-#include "model/error.h"
+struct mapping {
+	void *start;
+	size_t bytes;
+};
 
 struct tracer {
 	struct programs *programs;
-	struct btf *btf;   /* the running kernel's */
-	unsigned int cpus; /* that could ever be online */
-	bool can_read;	   /* programs may call bpf_probe_read_kernel(), which lockdown forbids */
+	struct kernel_types types;
+	struct symbols *symbols; /* once the programs are loaded */
+	unsigned int cpus;	 /* that could ever be online */
+	bool can_read; /* programs may call bpf_probe_read_kernel(), which lockdown forbids */
+
+	/* A bit for each program: those that are optional, and those that the kernel would not
+	 * load. */
+	uint64_t optional, refused;
+	ARRAY(struct mapping) mappings;
 };
 
-/* Fails with the cause and its remedy where this machine cannot be traced. */
+/* Lists in @machine what tracing needs, and fails with the cause and remedy of the first gap. */
+int tracer_probe(struct tracer *tracer, struct machine *machine, struct error *error);
+
+/* Starts afresh with programs that are not loaded. */
 int tracer_open(struct tracer *tracer, struct error *error);
 
-/*
- * Loads the programs that are set to load. One in a "?" section is optional: it loads only if
- * asked to, and if the kernel then refuses it, this returns -EAGAIN with its name in @refused.
- */
-int tracer_load(struct tracer *tracer, char refused[BPF_OBJ_NAME_LEN * 4], struct error *error);
-void tracer_close(struct tracer *tracer);
+/* Asks for a program in a "?" section, which is optional, if the kernel has its tracepoint. */
+void tracer_want(struct tracer *tracer, struct bpf_program *program);
 
-bool tracer_has_tracepoint(const struct tracer *tracer, const char *name);
+/* Returns -EAGAIN if the kernel refused an optional program, which the next try goes without. */
+int tracer_load(struct tracer *tracer, struct error *error);
+void tracer_close(struct tracer *tracer);
 
 /* Whether @program was loaded, and is now attached through @link. */
 bool tracer_attach(struct bpf_program *program, struct bpf_link **link);
+#define TRACER_ATTACH(tracer, name) \
+	tracer_attach((tracer)->programs->progs.name, &(tracer)->programs->links.name)
+
+/* Runs a program that is never attached, and tells whether that worked. */
+bool tracer_run(const struct bpf_program *program);
+
+/* The values of an array, until the tracer is closed, or NULL. */
+void *tracer_map(struct tracer *tracer, const struct bpf_map *map);
+
+/* The kernel memory that all maps take. */
+uint64_t tracer_map_bytes(const struct tracer *tracer);
 
 #endif

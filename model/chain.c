@@ -104,6 +104,22 @@ void chains_free(struct chains *chains)
 	idmap_free(&chains->wait_of_task);
 }
 
+bool chains_longest(const struct chains *chains, const struct selection *selection,
+		    struct chain *longest)
+{
+	struct chain chain;
+
+	longest->count = 1;
+	for (size_t at = 0; at < selection->item_of_open.count; at++) {
+		if (selection->item_of_open.items[at] == IDMAP_NONE)
+			continue;
+		chains_follow(chains, &chains->slice->open.items[at], &chain);
+		if (chain.count > longest->count && chain.end != CHAIN_DEADLOCK)
+			*longest = chain;
+	}
+	return longest->count > 1;
+}
+
 const struct open_wait *chain_oldest_wait(const struct selection *selection)
 {
 	const struct open_wait *oldest = NULL;

@@ -43,6 +43,10 @@ void chains_free(struct chains *chains);
 /* The chain that starts with @wait, which is one of the slice's. */
 void chains_follow(const struct chains *chains, const struct open_wait *wait, struct chain *chain);
 
+/* The longest chain of several waits that starts with a selected one and is no deadlock, if any. */
+bool chains_longest(const struct chains *chains, const struct selection *selection,
+		    struct chain *longest);
+
 /* The oldest proven open wait that is selected, or NULL. It is one of the last slice's. */
 const struct open_wait *chain_oldest_wait(const struct selection *selection);
 

@@ -35,10 +35,13 @@ static bool has_function(const struct name *stack, const char *wanted)
 
 static bool is_within(const struct name *cgroup, const char *wanted)
 {
-	size_t length = strlen(wanted);
+	const char *path = cgroup->text;
+	size_t length;
 
-	return cgroup->text && !strncmp(cgroup->text, wanted, length) &&
-	       (length == 1 || strchr("/", cgroup->text[length]));
+	wanted += *wanted == '/';
+	length = strlen(wanted);
+	return path && *path++ == '/' && !strncmp(path, wanted, length) &&
+	       (!length || strchr("/", path[length]));
 }
 
 static bool any_name(filter_names *list, const struct store *store, const struct wait_key *key,
@@ -68,9 +71,12 @@ static bool in_scope(struct filter *filter, const struct store *store, const str
 					  facet_name(store, key, FACET_TASK) :
 					  NULL;
 
-	return cgroup && (!filter->cpus.count || has_number(&filter->cpus, key->cpu)) &&
-	       (!filter->pids.count || (task && has_number(&filter->pids, task->pid))) &&
-	       (!filter->tids.count || (task && has_number(&filter->tids, task->tid)));
+	if (!cgroup || (filter->cpus.count && !has_number(&filter->cpus, key->cpu)))
+		return false;
+	if (!filter->pids.count && !filter->tids.count)
+		return true;
+	return task &&
+	       (has_number(&filter->pids, task->pid) || has_number(&filter->tids, task->tid));
 }
 
 static bool has_type(unsigned int types, const struct wait_key *key)

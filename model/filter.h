@@ -25,8 +25,8 @@ struct filter {
 	filter_names functions; /* part of a function's name, anywhere in the stack */
 
 	/* The scope. A live run applies it in the kernel, which also knows of descendants. */
-	filter_numbers cpus, pids, tids;
-	filter_names cgroups; /* paths, with a leading slash and no trailing one */
+	filter_numbers cpus, pids, tids; /* the last two count as one list */
+	filter_names cgroups;		 /* paths, with no trailing slash */
 	bool scope_applied;
 };
 

@@ -69,18 +69,33 @@ int machine_read(struct machine *machine)
 	return 0;
 }
 
-int machine_note(struct machine *machine, const char *format, ...)
+int machine_note(struct machine *machine, const char *note)
 {
+	char *copy = array_reserve(&machine->notes, 1) ? NULL : strdup(note);
+
+	if (!copy)
+		return -ENOMEM;
+	machine->notes.items[machine->notes.count++] = copy;
+	return 0;
+}
+
+void machine_feature(struct machine *machine, const char *topic, enum support support,
+		     const char *format, ...)
+{
+	struct feature feature = { topic, support, NULL };
 	va_list args;
-	char *note;
 	int length;
 
-	if (array_reserve(&machine->notes, 1))
-		return -ENOMEM;
+	if (array_reserve(&machine->features, 1))
+		return;
 	va_start(args, format);
-	length = vasprintf(&note, format, args);
+	length = vasprintf(&feature.text, format, args);
 	va_end(args);
-	return length < 0 ? -ENOMEM : array_push(&machine->notes, note);
+	if (length < 0)
+		return;
+	machine->features.items[machine->features.count++] = feature;
+	if (support == SUPPORT_MISSING)
+		machine_note(machine, feature.text);
 }
 
 void machine_free(struct machine *machine)
@@ -88,5 +103,8 @@ void machine_free(struct machine *machine)
 	array_for_each(note, &machine->notes)
 		free(*note);
 	array_free(&machine->notes);
+	array_for_each(feature, &machine->features)
+		free(feature->text);
+	array_free(&machine->features);
 	array_free(&machine->cpus);
 }

@@ -18,6 +18,20 @@ struct cpu_place {
 	bool online;
 };
 
+enum support {
+	SUPPORT_FULL,
+	SUPPORT_LIMITED, /* a detail is missing, which only --check mentions */
+	SUPPORT_MISSING, /* figures or names suffer, so that every report has a note */
+	SUPPORT_FATAL,
+};
+
+/* One line of --check. */
+struct feature {
+	const char *topic;
+	enum support support;
+	char *text; /* with the remedy for a gap */
+};
+
 struct machine {
 	char host[65], release[65], arch[65];
 	unsigned int online_cpus;
@@ -26,13 +40,15 @@ struct machine {
 	bool narrowed;	     /* a scope or a filter in the kernel let only some waits through */
 	uint64_t map_bytes;  /* kernel memory that tracing takes */
 	ARRAY(char *) notes; /* sentences on what is missing from the data, and why */
+	ARRAY(struct feature) features;
 };
 
 /* Describes the machine that this runs on. */
 int machine_read(struct machine *machine);
 
-int machine_note(struct machine *machine, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
+int machine_note(struct machine *machine, const char *note);
+void machine_feature(struct machine *machine, const char *topic, enum support support,
+		     const char *format, ...) __attribute__((format(printf, 4, 5)));
 void machine_free(struct machine *machine);
 
 #endif

@@ -81,6 +81,12 @@ void column_value(enum column_id id, const struct table *table, const struct row
 int column_format(enum column_id id, const struct table *table, const struct row *row,
 		  char out[TEXT_MAX]);
 
+/* Otherwise it identifies a row. */
+static inline bool column_measures(enum column_id id)
+{
+	return id != COLUMN_END && columns[id].unit < UNIT_ID;
+}
+
 static inline bool column_sorts(enum column_id id)
 {
 	return id != COLUMN_END && !columns[id].get;

@@ -35,7 +35,7 @@ struct options {
 	bool whole_machine; /* also with a command */
 	unsigned int max_stack;
 	unsigned int map_entries; /* 0 to suit the machine */
-	bool all_stacks;
+	bool all_stacks, user_stacks;
 	const char *vmlinux, *kallsyms;
 
 	/* What to show. */
@@ -59,5 +59,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 void options_free(struct options *options);
 
 void options_print_help(FILE *out);
+
+bool options_have_view(const struct options *options, enum view_id view);
 
 #endif

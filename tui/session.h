@@ -9,16 +9,15 @@
 #include <signal.h>
 
 #include "model/channel.h"
+#include "tui/command.h"
 #include "tui/options.h"
 
 struct session {
 	struct options *options;
 	struct store store;
 	struct channel *channel;
-	int signal_fd;	     /* see session_block_signals() */
-	sigset_t first_mask; /* what a command should start with */
-	pid_t command;	     /* while it runs */
-	int command_status;  /* afterwards, as an exit status */
+	int signal_fd; /* see session_block_signals() */
+	struct command command;
 
 	/* Requests to the source of samples. Neither waits. */
 	void *source;
@@ -28,7 +27,7 @@ struct session {
 
 /*
  * Blocks SIGINT, SIGTERM, SIGHUP, SIGCHLD and SIGWINCH, which then arrive through signal_fd.
- * It must run before any thread starts.
+ * It must run before any thread starts. A closed pipe or a file size limit becomes an error.
  */
 int session_block_signals(struct session *session, struct error *error);
 

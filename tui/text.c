@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <locale.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
@@ -23,13 +24,7 @@ static bool is_inert(wchar_t c)
 	return iswprint((wint_t)c) && wcwidth(c) >= 0 && !is_bidi_control(c);
 }
 
-static bool is_unicode(wchar_t c)
-{
-	return c <= 0x10ffff;
-}
-
-static int copy(char *out, size_t size, const char *text, bool (*keep)(wchar_t),
-		const char *stand_in)
+int text_clean(char *out, size_t size, const char *text)
 {
 	size_t left = strlen(text), used = 0;
 	int width = 0;
@@ -38,12 +33,12 @@ static int copy(char *out, size_t size, const char *text, bool (*keep)(wchar_t),
 		mbstate_t state = { 0 };
 		wchar_t c;
 		size_t bytes = mbrtowc(&c, text, left, &state);
-		bool valid = bytes <= left, kept = valid && keep(c);
-		size_t written = kept ? bytes : strlen(stand_in);
+		bool valid = bytes <= left, kept = valid && is_inert(c);
+		size_t written = kept ? bytes : 1;
 
 		if (used + written >= size)
 			break;
-		memcpy(out + used, kept ? text : stand_in, written);
+		memcpy(out + used, kept ? text : "?", written);
 		used += written;
 		width += kept ? wcwidth(c) : 1;
 		text += valid ? bytes : 1;
@@ -53,8 +48,7 @@ static int copy(char *out, size_t size, const char *text, bool (*keep)(wchar_t),
 	return width;
 }
 
-static void copy_utf8(char *out, size_t size, const char *text, bool (*keep)(wchar_t),
-		      const char *stand_in)
+void text_clean_utf8(char *out, size_t size, const char *text)
 {
 	static locale_t utf8;
 	locale_t before;
@@ -62,23 +56,42 @@ static void copy_utf8(char *out, size_t size, const char *text, bool (*keep)(wch
 	if (!utf8)
 		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	before = uselocale(utf8);
-	copy(out, size, text, keep, stand_in);
+	text_clean(out, size, text);
 	uselocale(before);
 }
 
-int text_clean(char *out, size_t size, const char *text)
+void text_complain(const char *format, ...)
 {
-	return copy(out, size, text, is_inert, "?");
+	char raw[TEXT_MAX], clean[TEXT_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(raw, sizeof(raw), format, args);
+	va_end(args);
+	text_clean(clean, sizeof(clean), raw);
+	fprintf(stderr, "locktop: %s\n", clean);
 }
 
-void text_clean_utf8(char *out, size_t size, const char *text)
+size_t text_fit(const char *clean, int width)
 {
-	copy_utf8(out, size, text, is_inert, "?");
+	size_t used = 0, left = strlen(clean), bytes;
+	mbstate_t state = { 0 };
+	wchar_t c;
+
+	while (left && (bytes = mbrtowc(&c, clean + used, left, &state)) <= left &&
+	       (width -= wcwidth(c)) >= 0) {
+		used += bytes;
+		left -= bytes;
+	}
+	return used;
 }
 
-void text_repair_utf8(char *out, size_t size, const char *text)
+size_t text_wrap(const char *clean, int width)
 {
-	copy_utf8(out, size, text, is_unicode, "\xef\xbf\xbd");
+	size_t fitting = text_fit(clean, width > 2 ? width : 2);
+	const char *space = memrchr(clean, ' ', fitting + 1);
+
+	return clean[fitting] && space && space > clean ? (size_t)(space - clean) : fitting;
 }
 
 const char *text_time(char out[FIGURE_MAX], uint64_t ns)

@@ -22,8 +22,12 @@ int text_clean(char *out, size_t size, const char *text);
 /* The same in UTF-8, whatever the locale: for files that programs read. */
 void text_clean_utf8(char *out, size_t size, const char *text);
 
-/* Copies @text, with U+FFFD for bytes that are not UTF-8: for formats that escape controls. */
-void text_repair_utf8(char *out, size_t size, const char *text);
+/* Prints a line to standard error, cleaned and with the program's name. */
+void text_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The bytes of cleaned text that fit in @width. The second stops at the end of a word if it can. */
+size_t text_fit(const char *clean, int width);
+size_t text_wrap(const char *clean, int width);
 
 /* As in "41.20 ms". */
 const char *text_time(char out[FIGURE_MAX], uint64_t ns);

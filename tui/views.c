@@ -38,6 +38,14 @@ const struct view views[VIEWS] = {
 };
 /* clang-format on */
 
+bool view_has_column(enum view_id view, enum column_id id)
+{
+	for (const enum column_id *own = views[view].identity; *own; own++)
+		if (*own == id)
+			return true;
+	return false;
+}
+
 enum view_id view_find(const char *name)
 {
 	enum view_id id = 0;

@@ -34,4 +34,7 @@ extern const struct view views[VIEWS];
 /* The view with this name or alias in any letter case, or VIEWS. */
 enum view_id view_find(const char *name);
 
+/* Whether @id is among the columns that identify the rows of @view. */
+bool view_has_column(enum view_id view, enum column_id id);
+
 #endif

@@ -1,23 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tells apart the locks that live at one address in turn.
+ * Tells apart the locks that live at one address in turn, and notes what each lies in. That can
+ * be done only while a task waits for the lock, which proves it alive. The poller makes the names.
  */
 #ifndef LOCKTOP_BPF_KERNEL_IDENTITY_H
 #define LOCKTOP_BPF_KERNEL_IDENTITY_H
 
-#include "bpf/kernel/common.h"
-#include "model/lock_type.h"
+#include "bpf/kernel/maps.h"
 
-/*
- * A word that is the same on every CPU while the lock at @address lives, and changes when its
- * memory is reused. Call it only while @task, the current one as bpf_get_current_task_btf()
- * gives it, waits for the lock, which proves the lock alive.
- */
-static __always_inline uint64_t lock_tag(uint64_t address, enum lock_type type, void *task,
-					 bool sleeps)
-{
-	(void)address, (void)type, (void)task, (void)sleeps;
-	return 0;
-}
+/* Fills in @label, and returns the lock's id. It is the same on every CPU while the lock lives. */
+uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *label, uint64_t address);
 
 #endif

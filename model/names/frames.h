@@ -5,24 +5,25 @@
 #ifndef LOCKTOP_MODEL_NAMES_FRAMES_H
 #define LOCKTOP_MODEL_NAMES_FRAMES_H
 
-#include <stddef.h>
-
 #include "model/names/symbols.h"
 
 /* Frames that tracing and locking code may take up above the caller. */
-#define FRAMES_OVERHEAD 12
+#define FRAMES_OVERHEAD 10
 
-enum frames_start {
-	FRAMES_FROM_CALLER, /* the first frame above the tracing and locking code */
-	FRAMES_FROM_TOP,    /* all but the tracing code */
+/* Stands for the caller where the symbols do not tell which frame that is. */
+#define FRAMES_NO_SYMBOLS "(no symbols)"
+
+enum frames_source {
+	FRAMES_OF_HOOK,	  /* starts at the first frame above the tracing and locking code */
+	FRAMES_OF_WAITER, /* a sleeping task's, likewise */
+	FRAMES_OF_TASK,	  /* all of them */
 };
 
-/* Up to @depth frames, in memory that the caller frees. It is "" if none is left, NULL on ENOMEM.
- */
+/* Up to @depth frames, in memory that the caller frees, or NULL on ENOMEM. */
 char *frames_describe(const struct symbols *symbols, const uint64_t *addresses, size_t count,
-		      enum frames_start start, size_t depth);
+		      enum frames_source source, size_t depth);
 
-/* Whether @address is in code that takes a lock or waits for one. */
-bool frames_in_lock_code(const struct symbols *symbols, uint64_t address);
+/* Whether a function of this name takes a lock, waits for one or lets go of one. */
+bool frames_is_lock_code(const char *function);
 
 #endif

@@ -5,9 +5,6 @@
 #ifndef LOCKTOP_MODEL_NAMES_SYMBOLS_H
 #define LOCKTOP_MODEL_NAMES_SYMBOLS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "model/error.h"
 #include "model/machine.h"
 
@@ -16,15 +13,19 @@ struct symbols;
 struct symbol {
 	const char *name, *module; /* the latter NULL in the kernel proper; valid until a reload */
 	uint64_t offset;	   /* of the address that was looked up */
+	uint64_t size;		   /* which may include padding */
 };
 
 /*
- * Either path may be NULL for the usual places. Only a file that was asked for and cannot be used
- * is an error. Other gaps, such as hidden addresses, are noted in @machine.
+ * Either path may be NULL for the usual places, and must otherwise outlive the symbols. Only a
+ * file that was asked for and cannot be used is an error.
  */
 int symbols_open(struct symbols **symbols, const char *kallsyms, const char *vmlinux,
-		 struct machine *machine, struct error *error);
+		 struct error *error);
 void symbols_free(struct symbols *symbols);
+
+/* Says in @machine which symbols there are, and why others are missing. */
+void symbols_describe(const struct symbols *symbols, struct machine *machine);
 
 /* Reads the symbols again, after a module came or went. */
 int symbols_reload(struct symbols *symbols);
@@ -33,7 +34,7 @@ int symbols_reload(struct symbols *symbols);
 bool symbols_function(const struct symbols *symbols, uint64_t address, struct symbol *found);
 bool symbols_data(const struct symbols *symbols, uint64_t address, struct symbol *found);
 
-/* The address of a symbol of the kernel proper, or 0. */
+/* The address of a symbol of the kernel proper, or 0. It searches them all. */
 uint64_t symbols_address(const struct symbols *symbols, const char *name);
 
 #endif

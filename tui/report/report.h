@@ -8,6 +8,8 @@
 
 #include <stdio.h>
 
+#include "model/insights/insight.h"
+#include "tui/notes.h"
 #include "tui/options.h"
 
 struct report {
@@ -18,7 +20,8 @@ struct report {
 
 	struct selection selection; /* it always has a slice */
 	struct selection now;	    /* only what is waiting at the end, unproven waits included */
-	ARRAY(char *) notes; /* sentences on what is missing, and the cure; not yet cleaned */
+	struct notes notes;
+	struct insights insights;
 };
 
 /* Columns that measure a row and then those that identify it, with the final COLUMN_END. */
@@ -36,6 +39,17 @@ int report_table(const struct report *report, enum view_id view, struct table *t
  */
 void report_columns(const struct report *report, const enum column_id *usual,
 		    const enum column_id *identity, enum column_id list[REPORT_COLUMNS_MAX]);
+
+/* What formats for programs have, unless fields are asked for. */
+extern const enum column_id report_all_measures[];
+
+/* The first task that is blocked for no proven reason, or the one @after that, or NULL. */
+const struct open_wait *report_next_blocked(const struct report *report,
+					    const struct open_wait *after);
+
+/* The qualities that hold for @row, such as "estimated". Returns how many. */
+#define REPORT_MARKS_MAX 4
+size_t report_marks(const struct row *row, const char *marks[REPORT_MARKS_MAX]);
 
 /* A name that a key refers to. Its text is NULL where unknown, and it is never NULL itself. */
 const struct name *report_name(const struct report *report, enum name_kind kind, uint64_t id);

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/blocked.h"
+
+#include <errno.h>
+
+#include "bpf/sleepers.h"
+#include "model/clock.h"
+
+/* A shorter uninterruptible sleep is most likely ordinary I/O. */
+#define UNPROVEN_AGE_MIN SECOND
+
+struct finding {
+	struct blocked *blocked;
+	struct sleepers sleepers;
+	bool provable;
+};
+
+static struct wait_labels labels_of(struct blocked *blocked, const struct census_entry *task,
+				    enum frames_source source)
+{
+	return (struct wait_labels){
+		.key = {
+			.task = task->id,
+			.cgroup = task->cgroup,
+			.stack = stack_names_add(&blocked->harvest->stacks, task->frames, task->frame_count, source),
+			.cpu = (uint16_t)task->cpu,
+			.type = LOCK_UNKNOWN,
+			.flags = WAIT_SLEPT | WAIT_AT_LEAST,
+		},
+		.task = task->label,
+	};
+}
+
+/* Whether the hooks have seen @thread begin to wait. */
+static bool has_slot(const struct rack *rack, uint32_t thread)
+{
+	for (int at = 0; at < RACK_SLOTS; at++)
+		if (slot_same_thread(shared_load(&rack->states[at]), slot_open_state(thread, 0)))
+			return true;
+	return false;
+}
+
+static void describe_lock(struct tracer *tracer, const struct proof *proof,
+			  struct wait_labels *labels)
+{
+	struct programs *programs = tracer->programs;
+
+	programs->bss->lock_question.label.address = proof->lock;
+	tracer_run(programs->progs.identify_lock);
+	labels->lock = programs->bss->lock_question.label;
+	labels->key.lock = programs->bss->lock_answer;
+	labels->key.type = (uint8_t)proof->type;
+
+	programs->bss->holder_question = *labels;
+	tracer_run(programs->progs.ask_holder);
+	*labels = programs->bss->holder_question;
+}
+
+/* A task that has not run between the two looks was waiting all along, and its end will find the
+ * slot. */
+static void seed(struct blocked *blocked, const struct census_entry *task,
+		 const struct proof *proof)
+{
+	struct rack *rack = tables_rack_of_thread(blocked->tables, task->thread);
+	uint64_t state = slot_open_state(task->thread, proof->lock);
+	struct census_entry again = *task;
+	struct slot slot = { .start = clock_now() - task->idle - 1 };
+	int at = 0;
+
+	if (!task->frame_count && census_one(blocked->tracer, task->label.tid, &again))
+		return;
+	slot.labels = labels_of(blocked, &again, FRAMES_OF_WAITER);
+	describe_lock(blocked->tracer, proof, &slot.labels);
+
+	while (at < RACK_SLOTS && !shared_replace(&rack->states[at], SLOT_FREE, SLOT_BUSY))
+		at++;
+	if (at == RACK_SLOTS)
+		return;
+	rack->slots[at] = slot;
+	shared_replace(&rack->states[at], SLOT_BUSY, state);
+	if (census_one(blocked->tracer, task->label.tid, &again) ||
+	    again.switches != task->switches || again.on_cpu)
+		shared_replace(&rack->states[at], state, SLOT_FREE);
+}
+
+static int keep_unproven(struct blocked *blocked, const struct census_entry *task)
+{
+	struct unproven unproven = {
+		.labels = labels_of(blocked, task, FRAMES_OF_TASK),
+		.since = clock_now() - task->idle,
+		.switches = task->switches,
+	};
+
+	unproven.labels.key.flags |= WAIT_UNPROVEN;
+	if (idmap_intern(&blocked->index, task->id, blocked->tasks.count) == IDMAP_NONE)
+		return -ENOMEM;
+	return array_push(&blocked->tasks, unproven);
+}
+
+static int consider(const struct census_entry *task, void *context)
+{
+	struct finding *finding = context;
+	struct blocked *blocked = finding->blocked;
+	struct proof proof;
+
+	if (!task->in_scope || task->on_cpu ||
+	    !(census_is_blocked(task->state) || task->state & TASK_INTERRUPTIBLE) ||
+	    has_slot(tables_rack_of_thread(blocked->tables, task->thread), task->thread))
+		return 0;
+	if (finding->provable && sleepers_prove(&finding->sleepers, task, &proof)) {
+		if (blocked->tracer->programs->rodata->scope_types & 1U << proof.type)
+			seed(blocked, task, &proof);
+		return 0;
+	}
+	return census_is_blocked(task->state) && task->idle >= UNPROVEN_AGE_MIN ?
+		       keep_unproven(blocked, task) :
+		       0;
+}
+
+int blocked_find(struct blocked *blocked, struct machine *machine)
+{
+	struct finding finding = { .blocked = blocked };
+	int err;
+
+	finding.provable = sleepers_start(&finding.sleepers, blocked->tracer);
+	err = census_all(blocked->tracer, consider, &finding);
+	if (err && err != -ENOMEM) {
+		machine_feature(
+			machine, "blocked tasks", SUPPORT_MISSING,
+			"Waits older than locktop and holders' stacks are missing: the kernel's task iterator does not work here.");
+		err = 0;
+	} else if (!finding.provable) {
+		machine_feature(
+			machine, "blocked tasks", SUPPORT_LIMITED,
+			"Tasks that were blocked before the start are listed without their locks. Those take x86-64 or arm64, and no lockdown.");
+	} else {
+		machine_feature(
+			machine, "blocked tasks", SUPPORT_FULL,
+			"Waits older than locktop are found, and holders' stacks are taken.");
+	}
+	sleepers_free(&finding.sleepers);
+	return err;
+}
+
+static int recognise(const struct census_entry *task, void *context)
+{
+	struct blocked *blocked = context;
+	uint32_t at = idmap_get(&blocked->index, task->id);
+
+	if (at != IDMAP_NONE)
+		blocked->tasks.items[at].seen = census_is_blocked(task->state) &&
+						task->switches == blocked->tasks.items[at].switches;
+	return 0;
+}
+
+void blocked_report(struct blocked *blocked, uint64_t now)
+{
+	bool any = false;
+
+	if (!blocked->tasks.count || census_all(blocked->tracer, recognise, blocked))
+		return;
+	array_for_each(task, &blocked->tasks) {
+		if (task->seen)
+			harvest_add_open(blocked->harvest, &task->labels,
+					 &(struct open_wait){ .key = task->labels.key,
+							      .age = now - task->since });
+		any |= task->seen;
+		task->seen = false;
+	}
+	if (!any)
+		blocked_free(blocked);
+}
+
+void blocked_free(struct blocked *blocked)
+{
+	array_free(&blocked->tasks);
+	idmap_free(&blocked->index);
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/collector.h"
+
+#include <errno.h>
+#include <malloc.h>
+
+#include "bpf/hooks.h"
+#include "bpf/peek.h"
+#include "bpf/poller.h"
+#include "bpf/scope.h"
+#include "model/clock.h"
+
+struct collector {
+	struct poller poller;
+};
+
+/* Reading the symbols takes about as long as loading the programs, so the two overlap. */
+struct symbol_job {
+	const struct collector_config *config;
+	struct symbols *symbols;
+	struct error error;
+	int err;
+};
+
+static void *read_symbols(void *context)
+{
+	struct symbol_job *job = context;
+
+	job->err = symbols_open(&job->symbols, job->config->kallsyms, job->config->vmlinux,
+				&job->error);
+	return NULL;
+}
+
+static int wire_up(struct poller *poller, const struct collector_config *config,
+		   struct channel *channel)
+{
+	struct tracer *tracer = &poller->tracer;
+	struct harvest *harvest = &poller->harvest;
+
+	harvest->stacks = (struct stack_names){ .tracer = tracer,
+						.users = &harvest->users,
+						.depth = config->max_stack };
+	harvest->locks = (struct lock_names){ .tracer = tracer, .tables = &poller->tables };
+	harvest->cgroups.tracer = tracer;
+	poller->watch =
+		(struct watch){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
+	poller->blocked =
+		(struct blocked){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
+	poller->channel = channel;
+	poller->delay = config->delay;
+	poller->duration = config->duration;
+	poller->iterations = config->iterations;
+	poller->early_sample = config->early_sample;
+	harvest->sample = sample_new();
+	return harvest->sample ? 0 : -ENOMEM;
+}
+
+static int try_load(struct poller *poller, const struct collector_config *config,
+		    struct error *error)
+{
+	struct tracer *tracer = &poller->tracer;
+	int err = tracer_open(tracer, error) ?:
+			  tables_configure(&poller->tables, tracer, config->map_entries, error);
+
+	if (err)
+		return err;
+	hooks_configure(tracer, config);
+	scope_configure(tracer, config);
+	peek_configure(tracer);
+	stack_names_configure(&poller->harvest.stacks);
+	cgroup_names_configure(&poller->harvest.cgroups);
+	tracer_want(tracer, tracer->programs->progs.count_task);
+	return tracer_load(tracer, error);
+}
+
+static int load_programs(struct poller *poller, const struct collector_config *config,
+			 struct machine *machine, struct error *error)
+{
+	int err =
+		tracer_probe(&poller->tracer, machine, error) ?:
+			cgroup_names_await_layout(&poller->harvest.cgroups, config->filter, error);
+
+	if (err)
+		return err;
+	do
+		err = try_load(poller, config, error);
+	while (err == -EAGAIN);
+	return err;
+}
+
+static int load(struct poller *poller, const struct collector_config *config,
+		struct machine *machine, struct error *error)
+{
+	struct symbol_job job = { .config = config };
+	pthread_t reader;
+	int err = -pthread_create(&reader, NULL, read_symbols, &job);
+
+	if (err)
+		return error_system(error, err, "cannot start a thread");
+	err = load_programs(poller, config, machine, error);
+	pthread_join(reader, NULL);
+	poller->tracer.symbols = job.symbols;
+	if (job.symbols)
+		symbols_describe(job.symbols, machine);
+	if (err || !job.err)
+		return err;
+	*error = job.error;
+	return -EIO;
+}
+
+static int start_scouts(struct harvest *harvest, const struct collector_config *config,
+			struct error *error)
+{
+	int err = config->user_stacks ? user_stacks_start(&harvest->users) : 0;
+
+	if (err)
+		return error_system(error, err, "cannot start the process that reads user stacks");
+	return cgroup_names_open(&harvest->cgroups, config->filter, error);
+}
+
+static int attach(struct poller *poller, const struct collector_config *config,
+		  struct machine *machine, struct error *error)
+{
+	struct tracer *tracer = &poller->tracer;
+	struct harvest *harvest = &poller->harvest;
+	int err;
+
+	/* libbpf has freed its own copy of the kernel's BTF. */
+	malloc_trim(0);
+	if (!tracer_run(tracer->programs->progs.meet_self))
+		return error_set(error, -EOPNOTSUPP, "cannot run a BPF program: %s",
+				 strerror(errno));
+	err = tables_map(&poller->tables, tracer, error) ?: scope_start(tracer, config, error);
+	err = err ?: cgroup_names_start(&harvest->cgroups, machine, error);
+	if (err)
+		return err;
+	stack_names_start(&harvest->stacks, machine);
+	if (lock_names_start(&harvest->locks, machine))
+		return error_system(error, -ENOMEM, "cannot start");
+
+	poller->watch.start = clock_now();
+	err = hooks_attach(tracer, machine, error);
+	if (err)
+		return err;
+	machine->map_bytes = tracer_map_bytes(tracer);
+	machine->narrowed = config->command || !filter_is_empty(config->filter);
+	err = blocked_find(&poller->blocked, machine) ?: poller_start(poller);
+	return err ? error_system(error, err, "cannot start") : 0;
+}
+
+int collector_start(struct collector **result, const struct collector_config *config,
+		    struct channel *channel, struct machine *machine, struct error *error)
+{
+	struct collector *collector = calloc(1, sizeof(*collector));
+	int err;
+
+	*result = NULL;
+	if (!collector || wire_up(&collector->poller, config, channel))
+		err = error_system(error, -ENOMEM, "cannot start");
+	else
+		err = start_scouts(&collector->poller.harvest, config, error);
+	err = err ?: load(&collector->poller, config, machine, error);
+	err = err ?: attach(&collector->poller, config, machine, error);
+	if (err)
+		collector_free(collector);
+	else
+		*result = collector;
+	return err;
+}
+
+void collector_set_delay(struct collector *collector, uint64_t delay)
+{
+	collector->poller.delay = delay;
+	poller_wake(&collector->poller);
+}
+
+void collector_finish(struct collector *collector)
+{
+	collector->poller.finishing = true;
+	poller_wake(&collector->poller);
+}
+
+void collector_free(struct collector *collector)
+{
+	if (collector)
+		poller_free(&collector->poller);
+	free(collector);
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/harvest.h"
+
+#include <errno.h>
+
+static void check(struct harvest *harvest, int err)
+{
+	harvest->err = harvest->err ?: err;
+}
+
+static void pass_on(struct harvest *harvest, const struct name *name)
+{
+	check(harvest, name ? catalog_set(&harvest->sample->names, name) : -ENOMEM);
+}
+
+static bool is_new(const struct harvest *harvest, enum name_kind kind, uint64_t id)
+{
+	return !id_is_fixed(id) && !catalog_find(&harvest->sample->names, kind, id);
+}
+
+void harvest_receive_names(struct harvest *harvest, uint64_t deadline)
+{
+	struct name stack;
+
+	check(harvest, cgroup_names_read(&harvest->cgroups, deadline));
+	while (user_stacks_receive(&harvest->users, &stack, deadline)) {
+		check(harvest, catalog_set(&harvest->stacks.known, &stack));
+		pass_on(harvest, &stack);
+	}
+}
+
+void harvest_keep(struct harvest *harvest, const struct wait_labels *labels)
+{
+	lock_names_use(&harvest->locks, labels);
+	stack_names_use(&harvest->stacks, labels->key.stack);
+	stack_names_use(&harvest->stacks, labels->key.user_stack);
+	stack_names_use(&harvest->stacks, labels->key.holder_stack);
+}
+
+void harvest_name_task(struct harvest *harvest, uint64_t id, const struct task_label *label)
+{
+	char comm[COMM_BYTES + 1] = "";
+
+	memcpy(comm, label->comm, COMM_BYTES);
+	if (!id_is_fixed(id))
+		pass_on(harvest, &(struct name){ .id = id,
+						 .kind = NAME_TASK,
+						 .text = comm,
+						 .tid = label->tid,
+						 .pid = label->pid });
+}
+
+void harvest_name_stack(struct harvest *harvest, uint64_t id)
+{
+	const struct name *stack = id_is_fixed(id) ? NULL : stack_names_use(&harvest->stacks, id);
+
+	if (stack && is_new(harvest, NAME_STACK, id))
+		pass_on(harvest, stack);
+}
+
+void harvest_name_cgroup(struct harvest *harvest, uint64_t id)
+{
+	if (is_new(harvest, NAME_CGROUP, id))
+		pass_on(harvest, cgroup_names_use(&harvest->cgroups, id));
+}
+
+static void name_all(struct harvest *harvest, const struct wait_labels *labels)
+{
+	const struct wait_key *key = &labels->key;
+
+	if (is_new(harvest, NAME_LOCK, key->lock))
+		pass_on(harvest, lock_names_use(&harvest->locks, labels));
+	else
+		catalog_touch(&harvest->locks.known, NAME_LOCK, key->lock);
+	harvest_name_task(harvest, key->task, &labels->task);
+	harvest_name_task(harvest, key->holder, &labels->holder);
+	harvest_name_cgroup(harvest, key->cgroup);
+	harvest_name_cgroup(harvest, key->holder_cgroup);
+	harvest_name_stack(harvest, key->stack);
+	harvest_name_stack(harvest, key->user_stack);
+	harvest_name_stack(harvest, key->holder_stack);
+}
+
+void harvest_add(struct harvest *harvest, const struct wait_labels *labels,
+		 const struct sample_entry *waits, uint64_t weight)
+{
+	/* A full sample folds new keys, and has the names of the others. */
+	if (labels && harvest->sample->entries.count < SAMPLE_KEYS_MAX)
+		name_all(harvest, labels);
+	check(harvest, sample_add(harvest->sample, waits));
+	check(harvest, estimator_note(&harvest->estimator, &waits->key, weight));
+}
+
+void harvest_add_open(struct harvest *harvest, const struct wait_labels *labels,
+		      const struct open_wait *wait)
+{
+	name_all(harvest, labels);
+	check(harvest, array_push(&harvest->sample->open, *wait));
+}
+
+struct sample *harvest_take(struct harvest *harvest)
+{
+	struct sample *sample = harvest->sample, *next = sample_new();
+
+	check(harvest, next ? 0 : -ENOMEM);
+	check(harvest, estimator_apply(&harvest->estimator, sample));
+	check(harvest, cgroup_names_tell(&harvest->cgroups, &sample->names));
+	if (harvest->err) {
+		sample_free(next);
+		return NULL;
+	}
+	harvest->sample = next;
+	return sample;
+}
+
+void harvest_free(struct harvest *harvest)
+{
+	sample_free(harvest->sample);
+	estimator_free(&harvest->estimator);
+	stack_names_free(&harvest->stacks);
+	lock_names_free(&harvest->locks);
+	cgroup_names_free(&harvest->cgroups);
+	user_stacks_stop(&harvest->users);
+}

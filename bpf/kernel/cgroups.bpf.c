@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Tells the poller of each cgroup that comes, goes or is renamed, however short its life.
+ */
+#include "bpf/kernel/cgroup.h"
+
+struct cgroup_root___cgroups {
+	int hierarchy_id;
+} RELOCATED;
+
+struct cgroup___cgroups {
+	struct cgroup_root___cgroups *root;
+} RELOCATED;
+
+const volatile int cgroup_v1_subsys = -1;
+const volatile int cgroup_v1_hierarchy = -1;
+const volatile bool cgroup_scoped;
+
+/* The ids of the cgroups at the mount points, which in a namespace are not the roots. */
+const volatile uint64_t cgroup_v1_top, cgroup_v2_top;
+
+uint64_t cgroup_events_lost;
+
+struct cgroup_set cgroup_scope SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 512 * 1024);
+} cgroup_events SEC(".maps");
+
+/* The kernel fires these tracepoints under one lock, which guards its own buffer for the path. */
+static struct cgroup_event event;
+
+static __always_inline int16_t depth_below(struct cgroup___cgroup *cgroup, uint64_t top)
+{
+	struct cgroup_subsys_state___cgroup *state = &cgroup->self;
+
+#pragma nounroll
+	for (int16_t up = 0; up < CGROUP_DEPTH_MAX && state; up++) {
+		if (state->cgroup->kn->id == top)
+			return up;
+		state = state->parent;
+	}
+	return -1;
+}
+
+static __always_inline int tell(void **arguments, enum cgroup_change change)
+{
+	struct cgroup___cgroup *cgroup = arguments[0];
+	int hierarchy = ((struct cgroup___cgroups *)cgroup)->root->hierarchy_id;
+	long length = 0;
+
+	if (hierarchy && hierarchy != cgroup_v1_hierarchy)
+		return 0;
+	event.id = cgroup->kn->id | (hierarchy ? CGROUP_V1_TAG : 0);
+	event.change = (uint16_t)change;
+	event.level = (uint16_t)cgroup->level;
+	event.depth = depth_below(cgroup, hierarchy ? cgroup_v1_top : cgroup_v2_top);
+	if (can_read)
+		length = bpf_probe_read_kernel_str(event.path, sizeof(event.path), arguments[1]);
+	if (length < 0 || length > (long)sizeof(event.path))
+		length = 0;
+	if (bpf_ringbuf_output(&cgroup_events, &event,
+			       __builtin_offsetof(struct cgroup_event, path) + (uint64_t)length,
+			       BPF_RB_NO_WAKEUP))
+		cgroup_events_lost++;
+	return 0;
+}
+
+SEC("?tp_btf/cgroup_mkdir")
+int cgroup_comes(void **arguments)
+{
+	return tell(arguments, CGROUP_MADE);
+}
+
+SEC("?tp_btf/cgroup_rmdir")
+int cgroup_goes(void **arguments)
+{
+	return tell(arguments, CGROUP_REMOVED);
+}
+
+SEC("?tp_btf/cgroup_rename")
+int cgroup_moves(void **arguments)
+{
+	return tell(arguments, CGROUP_RENAMED);
+}

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The two hooks. Either may run with a lock held and interrupts off, so they allocate nothing and
+ * take no lock. bpf/kernel/tables.h says how a wait gets from here to the poller.
+ */
+#include "bpf/kernel/context.h"
+#include "bpf/kernel/holder.h"
+#include "bpf/kernel/identity.h"
+#include "bpf/kernel/scope.h"
+#include "bpf/kernel/slots.h"
+#include "bpf/kernel/stacks.h"
+
+/* The flags of contention_begin. */
+enum {
+	FLAG_SPIN = 0x01,
+	FLAG_READ = 0x02,
+	FLAG_WRITE = 0x04,
+	FLAG_RT = 0x08,
+	FLAG_PERCPU = 0x10,
+	FLAG_MUTEX = 0x20,
+};
+
+/* Each context has its own part of a CPU's rack. Inner ones come first, where the end hook looks
+ * first. */
+#define SLOTS_PER_INTERRUPT 3
+
+const volatile uint32_t hardirq_bits, softirq_bits;
+const volatile int64_t preempt_count_distance;
+
+/* Only the poller writes this. */
+uint64_t generation CACHE_ALIGNED;
+
+struct event {
+	uint64_t address;
+	uint64_t state; /* of its slot while it is open */
+	uint32_t cpu, thread;
+	uint32_t type, context;
+	bool spins;
+};
+
+__noinline uint32_t contention_type(uint32_t flags)
+{
+	switch (flags) {
+	case FLAG_SPIN:
+		return LOCK_SPINLOCK;
+	case FLAG_SPIN | FLAG_READ:
+		return LOCK_RWLOCK_READ;
+	case FLAG_SPIN | FLAG_WRITE:
+		return LOCK_RWLOCK_WRITE;
+	case FLAG_MUTEX:
+	case FLAG_MUTEX | FLAG_SPIN:
+		return LOCK_MUTEX;
+	case FLAG_READ:
+		return LOCK_RWSEM_READ;
+	case FLAG_WRITE:
+		return LOCK_RWSEM_WRITE;
+	case 0:
+		return LOCK_SEMAPHORE;
+	case FLAG_RT:
+		return LOCK_RT_MUTEX;
+	case FLAG_RT | FLAG_READ:
+		return LOCK_RWLOCK_RT_READ;
+	case FLAG_RT | FLAG_WRITE:
+		return LOCK_RWLOCK_RT_WRITE;
+	case FLAG_PERCPU | FLAG_READ:
+		return LOCK_PCPU_SEM_READ;
+	case FLAG_PERCPU | FLAG_WRITE:
+		return LOCK_PCPU_SEM_WRITE;
+	default:
+		return LOCK_UNKNOWN;
+	}
+}
+
+__noinline int contention_wanted(const struct event *event)
+{
+	if (!event || !(scope_types >> (event->type & 31) & 1) || !scope_has_cpu(event->cpu))
+		return false;
+	return event->context == CONTEXT_TASK ? scope_has_task(bpf_get_current_task_btf()) :
+						scope_has_interrupts();
+}
+
+/* All of a new wait's slot but its stacks, its holder and its start. */
+__noinline int contention_describe(struct cpu_state *cpu, struct slot *slot,
+				   const struct event *event)
+{
+	struct wait_key *key;
+	void *task;
+
+	if (!cpu || !slot || !event)
+		return 0;
+	key = &slot->labels.key;
+	*key = (struct wait_key){ .cpu = (uint16_t)event->cpu, .type = (uint8_t)event->type };
+	key->lock = lock_identify(cpu, &slot->labels.lock, event->address);
+	task = bpf_get_current_task_btf();
+	key->task = task_describe(task, TASK_TYPED, &slot->labels.task);
+	if (event->context == CONTEXT_TASK)
+		key->cgroup = cgroup_id_of(task);
+	else
+		key->task = key->cgroup = event->context == CONTEXT_HARDIRQ ? ID_IRQ : ID_SOFTIRQ;
+	return 0;
+}
+
+/*
+ * The next two decide what a begin event means. They return the slot to go on with, which they
+ * have marked busy, or SLOT_NONE.
+ */
+#define SLOT_RESUMED 0x100 /* added to a slot whose wait had begun before */
+#define SLOT_INNER 0x200
+
+__noinline int contention_spin_slot(struct cpu_state *cpu, struct rack *rack, struct event *event)
+{
+	uint32_t first, last;
+	bool inner;
+	int at;
+
+	if (!cpu || !rack || !event)
+		return SLOT_NONE;
+	event->context = context_of(cpu, event->cpu, bpf_get_current_task_btf());
+	first = event->context * SLOTS_PER_INTERRUPT;
+	last = event->context == CONTEXT_TASK ? RACK_SLOTS : first + SLOTS_PER_INTERRUPT;
+
+	inner = event->type == LOCK_SPINLOCK &&
+		slot_surrounds(rack, event->state, event->address, first, last);
+	if (!inner) {
+		/* Nothing else spins within a spin of the same context, so what is open there
+		 * missed its end. */
+		if (hardirq_bits)
+			slot_abandon(cpu, rack, 0, last);
+		else if ((at = slot_find(rack, event->state)) != SLOT_NONE)
+			slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
+		inner = event->type == LOCK_SPINLOCK && event->context == CONTEXT_TASK &&
+			slot_surrounds(rack_of_thread(event->thread), event->state, event->address,
+				       0, RACK_SLOTS);
+	}
+	if (!inner && !contention_wanted(event))
+		return SLOT_NONE;
+	at = slot_claim(cpu, rack, first, last);
+	if (at == SLOT_NONE)
+		cpu->lost_waits += !inner;
+	return at != SLOT_NONE && inner ? at | SLOT_INNER : at;
+}
+
+__noinline int contention_task_slot(struct cpu_state *cpu, struct rack *rack, struct event *event)
+{
+	int at;
+
+	if (!cpu || !rack || !event)
+		return SLOT_NONE;
+	at = slot_find(rack, event->state);
+	if (at != SLOT_NONE) {
+		uint64_t *state = &rack->states[within((uint64_t)at, RACK_SLOTS)];
+
+		/* Only a mutex begins several times in one wait. */
+		if (event->type == LOCK_MUTEX &&
+		    __sync_val_compare_and_swap(state, event->state, SLOT_BUSY) == event->state)
+			return at | SLOT_RESUMED;
+		slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
+	}
+	if (event->type == LOCK_RT_MUTEX &&
+	    slot_surrounds(rack, event->state, event->address, 0, RACK_SLOTS))
+		return SLOT_NONE;
+	if (!contention_wanted(event))
+		return SLOT_NONE;
+	at = slot_claim(cpu, rack, 0, RACK_SLOTS);
+	if (at == SLOT_NONE)
+		cpu->lost_waits++;
+	return at;
+}
+
+/* A mutex wait changes between spinning and sleeping. */
+__noinline int contention_change_phase(struct slot *slot, uint32_t spins)
+{
+	uint64_t now = bpf_ktime_get_ns();
+
+	if (slot)
+		slot->spin = slot_spin_at(slot->spin, now) - (spins ? now : 0);
+	return 0;
+}
+
+/* Whether the wait is to get its stack now. */
+__noinline int contention_enter_phase(struct cpu_state *cpu, struct slot *slot,
+				      const struct event *event, uint32_t resumed)
+{
+	struct wait_key *key;
+
+	if (!cpu || !slot || !event)
+		return false;
+	key = &slot->labels.key;
+	if (event->spins) {
+		if (resumed)
+			return false;
+		slot->weight = stack_budget_draw(cpu);
+		key->flags = slot->weight ? 0 : WAIT_ESTIMATED;
+		return slot->weight != 0;
+	}
+	if (key->flags & WAIT_SLEPT)
+		return false;
+	slot->weight = 0;
+	key->flags = WAIT_SLEPT;
+	holder_describe(&slot->labels);
+	return key->stack == ID_NONE;
+}
+
+static __always_inline void take_stacks(void *context, struct cpu_state *cpu, struct slot *slot,
+					const struct event *event)
+{
+	struct wait_labels *labels = &slot->labels;
+	long bytes = bpf_get_stack(context, cpu->stacks.frames, stack_bytes(), 0);
+
+	labels->key.stack = stack_intern(cpu, bytes, 0, 0);
+	cpu->lost_stacks += labels->key.stack == ID_NONE;
+	if (!user_stacks || event->context != CONTEXT_TASK)
+		return;
+	bytes = bpf_get_stack(context, cpu->stacks.frames, stack_bytes(), BPF_F_USER_STACK);
+	labels->key.user_stack =
+		stack_intern(cpu, bytes, process_stamp(bpf_get_current_task_btf(), TASK_TYPED),
+			     labels->task.pid);
+}
+
+static __always_inline void begin(void *context, struct cpu_state *cpu, struct event *event)
+{
+	bool pinned = event->type <= LOCK_RWLOCK_WRITE;
+	struct rack *rack = pinned ? array_at(&racks, event->cpu) : rack_of_thread(event->thread);
+	struct slot *slot;
+	uint64_t at;
+	int found;
+
+	if (!rack)
+		return;
+	found = pinned ? contention_spin_slot(cpu, rack, event) :
+			 contention_task_slot(cpu, rack, event);
+	if (found == SLOT_NONE)
+		return;
+	at = within((uint64_t)found, RACK_SLOTS);
+	slot = &rack->slots[at];
+
+	if (found & SLOT_RESUMED) {
+		contention_change_phase(slot, event->spins);
+	} else {
+		slot->generation = cpu->generation;
+		slot->inner = found & SLOT_INNER;
+		if (found & SLOT_INNER)
+			slot->labels.key.type = LOCK_SPINLOCK;
+		else
+			contention_describe(cpu, slot, event);
+	}
+	if (!(found & SLOT_INNER) && contention_enter_phase(cpu, slot, event, found & SLOT_RESUMED))
+		take_stacks(context, cpu, slot, event);
+
+	/* The clock starts last, so that none of the work above counts as waiting. */
+	if (!(found & SLOT_RESUMED)) {
+		slot->start = bpf_ktime_get_ns();
+		slot->spin = event->spins ? -slot->start : 0;
+	}
+	WRITE_ORDERED(rack->states[at], event->state);
+}
+
+SEC("tp_btf/contention_begin")
+int wait_begins(uint64_t *arguments)
+{
+	struct event event = {
+		.cpu = bpf_get_smp_processor_id(),
+		.thread = (uint32_t)bpf_get_current_pid_tgid(),
+		.context = CONTEXT_TASK,
+	};
+	struct cpu_state *cpu = array_at(&cpu_states, event.cpu);
+	uint32_t flags = (uint32_t)arguments[1];
+	uint64_t sequence;
+
+	if (!cpu)
+		return 0;
+	sequence = cpu->sequence;
+	/* Since Linux 6.1 the kernel itself keeps a program from interrupting itself. */
+	if (sequence & 1) {
+		cpu->lost_waits++;
+		return 0;
+	}
+	WRITE_ORDERED(cpu->sequence, sequence + 1);
+	cpu->generation = READ_ONCE(generation);
+
+	event.address = arguments[0];
+	event.state = slot_open_state(event.thread, event.address);
+	event.type = contention_type(flags);
+	event.spins = flags & FLAG_SPIN;
+	begin(arguments, cpu, &event);
+
+	WRITE_ONCE(cpu->sequence, sequence + 2);
+	return 0;
+}
+
+static __always_inline bool end_in(struct rack *rack, uint64_t state, uint64_t now)
+{
+	if (!rack)
+		return false;
+#pragma unroll
+	for (int at = 0; at < RACK_SLOTS; at++) {
+		if (rack->states[at] == state) {
+			WRITE_ONCE(rack->states[at], now);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The lock is held here, so every nanosecond delays all of its other waiters. */
+SEC("tp_btf/contention_end")
+int wait_ends(uint64_t *arguments)
+{
+	uint64_t now = bpf_ktime_get_ns();
+	uint32_t thread = (uint32_t)bpf_get_current_pid_tgid();
+	uint64_t state = slot_open_state(thread, arguments[0]);
+
+	if (!end_in(array_at(&racks, bpf_get_smp_processor_id()), state, now))
+		end_in(rack_of_thread(thread), state, now);
+	return 0;
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/kernel/slots.h"
+
+#include "bpf/kernel/rows.h"
+
+typeof(cpu_states) cpu_states SEC(".maps");
+typeof(racks) racks SEC(".maps");
+
+const volatile uint32_t cpu_count, task_rack_mask;
+
+/* In bytes, and 0 for a lock with no other lock inside it. */
+const volatile uint32_t lock_sizes[RACK_SLOTS];
+
+_Static_assert(LOCK_TYPES <= RACK_SLOTS, "lock_sizes is too short");
+
+__noinline int slot_claim(struct cpu_state *cpu, struct rack *rack, uint32_t first, uint32_t last)
+{
+	if (!cpu || !rack)
+		return SLOT_NONE;
+	for (uint32_t step = 0; step < RACK_SLOTS && first + step < last; step++) {
+		uint64_t at = within(first + step, RACK_SLOTS), state = READ_ONCE(rack->states[at]);
+		struct slot *slot = &rack->slots[at];
+
+		if (state >= SLOT_BUSY ||
+		    (state != SLOT_FREE && slot->generation != cpu->generation))
+			continue;
+		if (__sync_val_compare_and_swap(&rack->states[at], state, SLOT_BUSY) != state)
+			continue;
+		if (state != SLOT_FREE && !slot->inner)
+			rows_add(cpu, slot, state);
+		return (int)at;
+	}
+	return SLOT_NONE;
+}
+
+__noinline int slot_find(const struct rack *rack, uint64_t state)
+{
+	if (!rack)
+		return SLOT_NONE;
+#pragma unroll
+	for (int at = 0; at < RACK_SLOTS; at++)
+		if (rack->states[at] == state)
+			return at;
+	return SLOT_NONE;
+}
+
+__noinline int slot_surrounds(const struct rack *rack, uint64_t state, uint64_t address,
+			      uint32_t first, uint32_t last)
+{
+	if (!rack)
+		return false;
+	for (uint32_t at = 0; at < RACK_SLOTS; at++) {
+		const struct wait_labels *outer = &rack->slots[at].labels;
+
+		if (unlikely(slot_same_thread(rack->states[at], state)) && at >= first &&
+		    at < last &&
+		    address - outer->lock.address < lock_sizes[within(outer->key.type, RACK_SLOTS)])
+			return true;
+	}
+	return false;
+}
+
+__noinline int slot_abandon(struct cpu_state *cpu, struct rack *rack, uint32_t first, uint32_t last)
+{
+	if (!cpu || !rack)
+		return 0;
+	for (uint32_t step = 0; step < RACK_SLOTS && first + step < last; step++) {
+		uint64_t *state = &rack->states[within(first + step, RACK_SLOTS)];
+		uint64_t seen = READ_ONCE(*state);
+
+		if (unlikely(seen & SLOT_OPEN) &&
+		    __sync_val_compare_and_swap(state, seen, SLOT_FREE) == seen)
+			cpu->lost_waits++;
+	}
+	return 0;
+}

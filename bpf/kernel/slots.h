@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Finds slots and makes room in them, for the begin hook.
+ */
+#ifndef LOCKTOP_BPF_KERNEL_SLOTS_H
+#define LOCKTOP_BPF_KERNEL_SLOTS_H
+
+#include "bpf/kernel/maps.h"
+
+#define SLOT_NONE (-1)
+
+/* Marks a slot in [@first, @last) as busy and returns it, once any wait that it held is in a row.
+ */
+int slot_claim(struct cpu_state *cpu, struct rack *rack, uint32_t first, uint32_t last);
+
+/* The slot that is in the open @state, or SLOT_NONE. */
+int slot_find(const struct rack *rack, uint64_t state);
+
+/* Whether the thread of @state has a wait in [@first, @last) on a lock that contains @address. */
+int slot_surrounds(const struct rack *rack, uint64_t state, uint64_t address, uint32_t first,
+		   uint32_t last);
+
+/* Frees the open slots in [@first, @last), whose end was missed. */
+int slot_abandon(struct cpu_state *cpu, struct rack *rack, uint32_t first, uint32_t last);
+
+#endif

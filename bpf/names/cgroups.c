@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/names/cgroups.h"
+
+#include <errno.h>
+
+#include <bpf/bpf.h>
+
+#include "bpf/kernel/cgroup_event.h"
+#include "model/clock.h"
+
+#define LAYOUT_PATIENCE SECOND
+#define WALK_GAP (5 * SECOND)
+
+/* In samples. */
+#define GONE_LIFE 16
+
+/* In the address of a known name, which a cgroup has no use for. */
+#define IN_USE 1
+
+_Static_assert(CGROUP_V1_TAG == ID_CGROUP_V1, "the two sides differ");
+
+int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, struct error *error)
+{
+	int err = cgroup_scout_start(&names->scout, filter);
+
+	return err ? error_system(error, err, "cannot start the process that reads cgroups") : 0;
+}
+
+/* A NULL @path leaves it as it is. What is gone stays gone, whatever a slow walk still reports. */
+static void update(struct cgroup_names *names, uint64_t id, const char *path, bool gone)
+{
+	const struct name *held = catalog_find(&names->known, NAME_CGROUP, id);
+	struct name name = held ? *held : (struct name){ .id = id, .kind = NAME_CGROUP };
+
+	if (path)
+		name.text = (char *)path;
+	name.gone |= gone;
+	if (name.address == IN_USE)
+		names->err = names->err ?: array_push(&names->changed, id);
+	names->err = names->err ?: catalog_set(&names->known, &name);
+}
+
+int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *filter,
+			      struct error *error)
+{
+	uint64_t deadline = clock_now() + LAYOUT_PATIENCE * (filter->cgroups.count ? 5 : 1);
+	struct cgroup_message message;
+
+	while (scout_receive(&names->scout, &message, sizeof(message), deadline)) {
+		if (message.topic == CGROUP_SCOPED)
+			return 0;
+		if (message.topic == CGROUP_LAYOUT) {
+			names->layout = message.layout;
+			continue;
+		}
+		if (!message.id)
+			return error_set(error, -EINVAL, "there is no cgroup %s", message.path);
+		update(names, message.id, message.path, false);
+		if (array_push(&names->scope, message.id))
+			return error_system(error, -ENOMEM, "cannot list the cgroups");
+	}
+	if (filter->cgroups.count)
+		return error_set(
+			error, -ETIMEDOUT,
+			"cgroupfs does not answer, and may itself be stuck on a lock; try without -G");
+	return 0;
+}
+
+static int subsystem_of(const struct cgroup_names *names)
+{
+	const char *controller = names->layout.v1_controller;
+	char name[64];
+
+	if (!*controller)
+		return -1;
+	snprintf(name, sizeof(name), "%s_cgrp_id", strcmp(controller, "blkio") ? controller : "io");
+	return (int)layout_enum(&names->tracer->types, "cgroup_subsys_id", name);
+}
+
+void cgroup_names_configure(struct cgroup_names *names)
+{
+	struct programs *programs = names->tracer->programs;
+	int subsystem = subsystem_of(names);
+
+	if (subsystem >= 0) {
+		programs->rodata->cgroup_v1_subsys = subsystem;
+		programs->rodata->cgroup_v1_hierarchy = names->layout.v1_hierarchy;
+	}
+	programs->rodata->cgroup_v1_top = names->layout.trees[CGROUP_TREE_V1].top;
+	programs->rodata->cgroup_v2_top = names->layout.trees[CGROUP_TREE_V2].top;
+	programs->rodata->cgroup_scoped = names->scope.count;
+	bpf_map__set_max_entries(programs->maps.cgroup_scope, (uint32_t)names->scope.count + 1);
+	tracer_want(names->tracer, programs->progs.cgroup_comes);
+	tracer_want(names->tracer, programs->progs.cgroup_goes);
+	tracer_want(names->tracer, programs->progs.cgroup_moves);
+}
+
+/* The part of an event's path that is below the mount point, or NULL. */
+static const char *visible_path(const struct cgroup_event *event)
+{
+	const char *path = event->path;
+
+	for (int above = event->level - event->depth; path && above > 0; above--)
+		path = strchr(path + 1, '/');
+	return path;
+}
+
+static int take_event(void *context, void *data, size_t size)
+{
+	const struct cgroup_event *event = data;
+	size_t length = size - offsetof(struct cgroup_event, path);
+	struct cgroup_names *names = context;
+	bool whole = length && length < CGROUP_PATH_MAX;
+
+	if (event->depth < 0 && event->change != CGROUP_REMOVED)
+		return 0;
+	update(names, event->id, whole && event->depth > 0 ? visible_path(event) : NULL,
+	       event->change == CGROUP_REMOVED);
+	/* A new name changes the paths of all descendants too. */
+	names->stale |= event->change == CGROUP_RENAMED || (!whole && event->change == CGROUP_MADE);
+	return 0;
+}
+
+static void describe(const struct cgroup_names *names, struct machine *machine)
+{
+	const char *v1 = names->layout.trees[CGROUP_TREE_V1].mount,
+		   *v2 = names->layout.trees[CGROUP_TREE_V2].mount;
+
+	if (*v1 && *v2)
+		machine_feature(
+			machine, "cgroups", SUPPORT_FULL,
+			"Hybrid: v2 at %s, and for tasks in its root the v1 %s hierarchy at %s.",
+			v2, names->layout.v1_controller, v1);
+	else if (*v2)
+		machine_feature(machine, "cgroups", SUPPORT_FULL, "v2 at %s.", v2);
+	else if (*v1)
+		machine_feature(machine, "cgroups", SUPPORT_FULL,
+				"v1 only: the %s hierarchy at %s.", names->layout.v1_controller,
+				v1);
+	else
+		machine_feature(
+			machine, "cgroups", SUPPORT_MISSING,
+			"Cgroups have ids but no paths: cgroupfs is not mounted, or does not answer.");
+}
+
+int cgroup_names_start(struct cgroup_names *names, struct machine *machine, struct error *error)
+{
+	struct programs *programs = names->tracer->programs;
+	const uint8_t present = 1;
+
+	array_for_each(id, &names->scope)
+		if (bpf_map_update_elem(bpf_map__fd(programs->maps.cgroup_scope), id, &present,
+					BPF_ANY))
+			return error_system(error, -errno, "cannot set the cgroups to trace");
+	names->events = ring_buffer__new(bpf_map__fd(programs->maps.cgroup_events), take_event,
+					 names, NULL);
+	if (!names->events)
+		return error_system(error, -errno, "cannot listen for new cgroups");
+	describe(names, machine);
+	if (TRACER_ATTACH(names->tracer, cgroup_goes) &&
+	    TRACER_ATTACH(names->tracer, cgroup_moves) &&
+	    TRACER_ATTACH(names->tracer, cgroup_comes))
+		machine_feature(machine, "new cgroups", SUPPORT_FULL,
+				"The kernel tells of cgroups that come and go.");
+	else
+		machine_feature(
+			machine, "new cgroups", SUPPORT_LIMITED,
+			"Cgroups that are made later have no paths until locktop is restarted.");
+	names->stale = true;
+	return cgroup_names_read(names, 0);
+}
+
+void cgroup_names_free(struct cgroup_names *names)
+{
+	scout_stop(&names->scout);
+	ring_buffer__free(names->events);
+	array_free(&names->scope);
+	array_free(&names->changed);
+	catalog_free(&names->known);
+}
+
+static void walk_if_stale(struct cgroup_names *names, bool now)
+{
+	uint64_t lost = __atomic_load_n(&names->tracer->programs->bss->cgroup_events_lost,
+					__ATOMIC_RELAXED);
+	const enum cgroup_topic request = CGROUP_WALK;
+
+	names->stale |= lost != names->events_lost;
+	names->events_lost = lost;
+	if (!names->stale || names->walking || (!now && clock_now() < names->next_walk))
+		return;
+	names->walking = scout_ask(&names->scout, &request, sizeof(request));
+	names->stale = !names->walking;
+	names->next_walk = clock_now() + WALK_GAP;
+}
+
+int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
+{
+	struct cgroup_message message;
+
+	ring_buffer__consume(names->events);
+	walk_if_stale(names, deadline);
+	while (scout_receive(&names->scout, &message, sizeof(message),
+			     names->walking ? deadline : 0)) {
+		if (message.topic == CGROUP_FOUND)
+			update(names, message.id, message.path, false);
+		else if (message.topic == CGROUP_WALKED)
+			names->walking = false;
+	}
+	return names->err;
+}
+
+const struct name *cgroup_names_use(struct cgroup_names *names, uint64_t id)
+{
+	const struct name *held = catalog_find(&names->known, NAME_CGROUP, id);
+	struct name name = held ? *held : (struct name){ .id = id, .kind = NAME_CGROUP };
+
+	name.address = IN_USE;
+	return catalog_set(&names->known, &name) ? NULL :
+						   catalog_find(&names->known, NAME_CGROUP, id);
+}
+
+int cgroup_names_tell(struct cgroup_names *names, struct catalog *into)
+{
+	struct catalog *known = &names->known;
+	int err = 0;
+
+	array_for_each(id, &names->changed)
+		err = err ?: catalog_set(into, catalog_find(known, NAME_CGROUP, *id));
+	names->changed.count = 0;
+	if (++known->epoch % GONE_LIFE == 0)
+		catalog_sweep(known, known->epoch - GONE_LIFE);
+	return err;
+}

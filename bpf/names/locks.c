@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/names/locks.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "bpf/census.h"
+#include "bpf/names/members.h"
+#include "bpf/names/namers.h"
+#include "bpf/names/slabs.h"
+
+/* In generations. */
+#define LOCK_LIFE 64
+#define LOCKS_KEPT 32768
+
+static int note_runqueue(const struct census_entry *task, void *context)
+{
+	struct lock_names *names = context;
+
+	if (task->runqueue && task->cpu < names->tracer->cpus)
+		names->runqueues[task->cpu] = task->runqueue;
+	return 0;
+}
+
+int lock_names_start(struct lock_names *names, struct machine *machine)
+{
+	names->runqueue_offset = layout_percpu(&names->tracer->types, "runqueues");
+	names->runqueues = calloc(names->tracer->cpus, sizeof(*names->runqueues));
+	if (!names->runqueues)
+		return -ENOMEM;
+	census_all(names->tracer, note_runqueue, names);
+	paths_start(&names->paths, names->tracer);
+	if (!slabs_start(names->tracer))
+		machine_feature(
+			machine, "lock names", SUPPORT_LIMITED,
+			"Locks in slab objects have no names. That takes CONFIG_SLUB, CONFIG_SPARSEMEM_VMEMMAP, CONFIG_VMAP_STACK and no lockdown.");
+	else if (!names->paths.usable)
+		machine_feature(
+			machine, "lock names", SUPPORT_LIMITED,
+			"Locks of files have no paths: this kernel keeps them in a way that only a newer locktop may know.");
+	else
+		machine_feature(machine, "lock names", SUPPORT_FULL,
+				"Locks in slab objects have names, and those of files have paths.");
+	return 0;
+}
+
+void lock_names_free(struct lock_names *names)
+{
+	catalog_free(&names->known);
+	free(names->runqueues);
+}
+
+bool naming_try(struct naming *naming, const char *prefix, __u32 type, uint64_t offset)
+{
+	snprintf(naming->text, sizeof(naming->text), "%s", prefix);
+	return members_find_lock(&naming->names->tracer->types, type, offset, naming->type,
+				 naming->text, sizeof(naming->text));
+}
+
+static bool name_by_offset(struct naming *naming, const char *prefix, uint64_t offset)
+{
+	snprintf(naming->text, sizeof(naming->text), "%.200s+0x%" PRIx64, prefix, offset);
+	return true;
+}
+
+static bool name_home(struct naming *naming)
+{
+	static const char *const structs[HOMES] = {
+		[HOME_INODE] = "inode",		 [HOME_FILE] = "file",
+		[HOME_MM] = "mm_struct",	 [HOME_TASK] = "task_struct",
+		[HOME_FILES] = "files_struct",	 [HOME_SIGHAND] = "sighand_struct",
+		[HOME_SIGNAL] = "signal_struct",
+	};
+	const struct lock_label *lock = naming->lock;
+	const char *type = lock->home < HOMES ? structs[lock->home] : NULL, *path;
+	char buffer[PATH_MAX];
+
+	if (!type || !naming_try(naming, type, layout_struct(&naming->names->tracer->types, type),
+				 lock->offset))
+		return false;
+	if (lock->home < HOME_MM && (path = paths_of_lock(&naming->names->paths, lock, buffer)))
+		snprintf(naming->object, sizeof(naming->object), "%s", path);
+	else if (lock->home >= HOME_MM && lock->process.comm[0])
+		snprintf(naming->object, sizeof(naming->object),
+			 lock->process.pid ? "%.*s[%" PRIu32 "]" : "%.*s", COMM_BYTES,
+			 lock->process.comm, lock->process.pid);
+	return true;
+}
+
+/* BTF has no types for such variables, but many are named after their struct. */
+static bool name_static(struct naming *naming)
+{
+	const struct tracer *tracer = naming->names->tracer;
+	struct symbol symbol;
+	long size;
+
+	if (!symbols_data(tracer->symbols, naming->lock->address, &symbol))
+		return false;
+	size = layout_size(&tracer->types, symbol.name);
+	if (size > 0 && symbol.size - (uint64_t)size < (uint64_t)size &&
+	    naming_try(naming, symbol.name, layout_struct(&tracer->types, symbol.name),
+		       symbol.offset))
+		return true;
+	if (symbol.offset)
+		return name_by_offset(naming, symbol.name, symbol.offset);
+	snprintf(naming->text, sizeof(naming->text), "%s", symbol.name);
+	return true;
+}
+
+static bool name_slab(struct naming *naming)
+{
+	struct tracer *tracer = naming->names->tracer;
+	const struct lock_label *lock = naming->lock;
+	struct slab_cache cache;
+
+	/* With a home, the offset is not the one within the object. */
+	if (lock->home || !slabs_read_cache(tracer, lock->cache, &cache))
+		return false;
+	if (cache.type &&
+	    naming_try(naming,
+		       layout_name(&tracer->types, btf__type_by_id(tracer->types.btf, cache.type)),
+		       cache.type, lock->offset))
+		return true;
+	if (!cache.type && name_futex(naming))
+		return true;
+	return name_by_offset(naming, cache.name, lock->offset);
+}
+
+const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels)
+{
+	static bool (*const namers[])(struct naming *) = {
+		name_home, name_per_cpu, name_page_table, name_zone,
+		name_lru,  name_slab,	 name_static,	  name_futex,
+	};
+	struct name name = { .id = labels->key.lock,
+			     .kind = NAME_LOCK,
+			     .address = labels->lock.address };
+	struct naming naming;
+
+	catalog_touch(&names->known, NAME_LOCK, name.id);
+	if (!catalog_find(&names->known, NAME_LOCK, name.id)) {
+		naming.names = names;
+		naming.lock = &labels->lock;
+		naming.type = labels->key.type;
+		naming.object[0] = '\0';
+		for (size_t i = 0; !name.text && i < ARRAY_SIZE(namers); i++)
+			if (namers[i](&naming))
+				name.text = naming.text;
+		name.object = naming.object[0] ? naming.object : NULL;
+		if (catalog_set(&names->known, &name))
+			return NULL;
+	}
+	return catalog_find(&names->known, NAME_LOCK, name.id);
+}
+
+void lock_names_age(struct lock_names *names)
+{
+	struct catalog *known = &names->known;
+
+	if (known->names.count > LOCKS_KEPT)
+		catalog_sweep(known, known->epoch);
+	if (++known->epoch % LOCK_LIFE == 0)
+		catalog_sweep(known, known->epoch - LOCK_LIFE);
+}

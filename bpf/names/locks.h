@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Gives locks their names, and says what they belong to. A name is right or absent.
+ */
+#ifndef LOCKTOP_BPF_NAMES_LOCKS_H
+#define LOCKTOP_BPF_NAMES_LOCKS_H
+
+#include "bpf/names/paths.h"
+#include "bpf/tables.h"
+
+struct lock_names {
+	struct tracer *tracer;
+	const struct tables *tables;
+	struct catalog known;
+	struct path_reader paths;
+	uint64_t *runqueues;  /* of each CPU, or 0 */
+	long runqueue_offset; /* among the per-CPU variables */
+};
+
+/* Before the hooks are attached. */
+int lock_names_start(struct lock_names *names, struct machine *machine);
+void lock_names_free(struct lock_names *names);
+
+/* The name of the lock of @labels, which is made when first asked for. NULL without memory. */
+const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels);
+
+/* Forgets locks that have not been waited for in a while. Call it once in each generation. */
+void lock_names_age(struct lock_names *names);
+
+#endif

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/names/slabs.h"
+
+#include <stdio.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#include "bpf/names/members.h"
+#include "bpf/peek.h"
+
+#define GIB (UINT64_C(1) << 30)
+
+/* Physical memory has holes, so it spans more than its size. */
+#define SPAN_SLACK (64 * GIB)
+
+/* Caches that are not named after their struct, or after that with "_cache". */
+static const struct {
+	const char *cache, *type;
+} renamed[] = {
+	{ "filp", "file" },
+	{ "files_cache", "files_struct" },
+	{ "fs_cache", "fs_struct" },
+	{ "sighand_cache", "sighand_struct" },
+	{ "signal_cache", "signal_struct" },
+	{ "sock_inode_cache", "socket_alloc" },
+	{ "shmem_inode_cache", "shmem_inode_info" },
+	{ "ext4_inode_cache", "ext4_inode_info" },
+	{ "mqueue_inode_cache", "mqueue_inode_info" },
+	{ "bdev_cache", "bdev_inode" },
+	{ "UNIX", "unix_sock" },
+	{ "UNIX-STREAM", "unix_sock" },
+	{ "TCP", "tcp_sock" },
+	{ "TCPv6", "tcp6_sock" },
+	{ "UDP", "udp_sock" },
+	{ "UDPv6", "udp6_sock" },
+	{ "NETLINK", "netlink_sock" },
+};
+
+static __u32 type_of(const struct kernel_types *types, const char *cache)
+{
+	const char *suffix = strstr(cache, "_cache");
+	char name[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++)
+		if (!strcmp(cache, renamed[i].cache))
+			return layout_struct(types, renamed[i].type);
+	snprintf(name, sizeof(name), "%.*s", suffix ? (int)(suffix - cache) : 0, cache);
+	return layout_struct(types, cache) ?: layout_struct(types, name);
+}
+
+bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache *cache)
+{
+	uint32_t name, size, users;
+	int32_t sharers;
+
+	if (!address ||
+	    !LAYOUT_OFFSETS(&tracer->types, AT(name, "kmem_cache", "name"),
+			    AT(size, "kmem_cache", "object_size"),
+			    AT(users, "kmem_cache", "refcount")) ||
+	    peek_read(tracer, address + size, &cache->size, sizeof(cache->size)) ||
+	    peek_read(tracer, address + users, &sharers, sizeof(sharers)) ||
+	    !peek_text(tracer, peek_word(tracer, address + name), cache->name,
+		       sizeof(cache->name)) ||
+	    !cache->name[0])
+		return false;
+
+	cache->type = 0;
+	/* A merged cache keeps the name of whichever user came first. */
+	if (sharers > 1 && strncmp(cache->name, "kmalloc-", strlen("kmalloc-")) != 0)
+		snprintf(cache->name, sizeof(cache->name), "merged-%u", cache->size);
+	else
+		cache->type = type_of(&tracer->types, cache->name);
+	if (cache->type && btf__resolve_size(tracer->types.btf, cache->type) > cache->size &&
+	    strcmp(cache->name, "task_struct") != 0)
+		cache->type = 0;
+	return true;
+}
+
+/* A slab was marked by a page flag until Linux 6.9, then by a clear bit of the type, and since 6.12
+ * by a type of its own. */
+static bool find_mark(const struct kernel_types *types, struct memory_map *map)
+{
+	long type = layout_enum(types, "pagetype", "PGTY_slab"), bit;
+
+	LAYOUT_OFFSETS(types, AT(map->mark_offset, "page", "page_type"));
+	if (type >= 0) {
+		map->mark_mask = 0xffU << 24;
+		map->mark_value = (uint32_t)type << 24;
+	} else if ((bit = layout_enum(types, "pageflags", "PG_slab")) >= 0) {
+		map->mark_offset = 0;
+		map->mark_mask = map->mark_value = 1U << bit;
+	} else if ((bit = layout_enum(types, "pagetype", "PG_slab")) >= 0) {
+		map->mark_value = (uint32_t)layout_enum(types, "pagetype", "PAGE_TYPE_BASE");
+		map->mark_mask = map->mark_value | (uint32_t)bit;
+	}
+	return map->mark_mask;
+}
+
+static void list_inode_locks(const struct kernel_types *types, struct memory_map *map)
+{
+	static const enum lock_type kinds[] = { LOCK_RWSEM_WRITE, LOCK_SPINLOCK, LOCK_RT_MUTEX };
+	__u32 inode = layout_struct(types, "inode");
+	long size = layout_size(types, "inode");
+	size_t count = 0;
+
+	for (uint32_t offset = 4; offset < size && count < INODE_LOCKS_MAX; offset += 4) {
+		for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
+			char path[128] = "";
+
+			if (members_find_lock(types, inode, offset, kinds[kind], path,
+					      sizeof(path))) {
+				map->inode_locks[count++] = offset;
+				break;
+			}
+		}
+	}
+}
+
+/* Whether the kernel programs now take @object for the start of one in the cache called @name. */
+static bool lies_in(struct tracer *tracer, uint64_t object, const char *name)
+{
+	struct lock_label *label = &tracer->programs->bss->lock_question.label;
+	uint64_t text;
+	uint32_t offset;
+	char seen[32];
+
+	label->address = object;
+	if (!tracer_run(tracer->programs->progs.identify_lock) || !label->cache || label->offset ||
+	    !LAYOUT_OFFSETS(&tracer->types, AT(offset, "kmem_cache", "name")))
+		return false;
+	text = peek_word(tracer, label->cache + offset);
+	return peek_text(tracer, text, seen, sizeof(seen)) && !strcmp(seen, name);
+}
+
+/*
+ * The direct map and the array of pages both start on a gigabyte, which KASLR picks and which only
+ * data symbols tell. Given any one page, few places are left for that of our own task, and the
+ * right one is known by the caches that it finds. Nothing but the array is read on a guess.
+ */
+static bool find_pages(struct tracer *tracer, struct memory_map *map)
+{
+	uint64_t task = tracer->programs->bss->own_task, span, page, step, handlers;
+	uint32_t area, pages, sighand;
+	struct sysinfo system;
+
+	if (!LAYOUT_OFFSETS(&tracer->types, AT(area, "task_struct", "stack_vm_area"),
+			    AT(pages, "vm_struct", "pages"), AT(sighand, "task_struct", "sighand")))
+		return false;
+	page = peek_word(tracer, peek_word(tracer, peek_word(tracer, task + area) + pages));
+	handlers = peek_word(tracer, task + sighand);
+	sysinfo(&system);
+	span = ((uint64_t)system.totalram * system.mem_unit * 2 + SPAN_SLACK) / GIB * GIB;
+	step = (GIB >> map->page_shift) * map->page_bytes;
+
+	map->start = task / GIB * GIB - span;
+	map->size = 2 * span;
+	for (uint64_t tried = 0; page && tried < 2 * span / GIB; tried++) {
+		uint64_t away = (tried + 1) / 2 * step;
+
+		map->pages =
+			page - (page % GIB) % step + (tried % 2 ? -away : away) - span / GIB * step;
+		if (lies_in(tracer, task, "task_struct") &&
+		    lies_in(tracer, handlers, "sighand_cache"))
+			return true;
+	}
+	map->size = 0;
+	return false;
+}
+
+bool slabs_start(struct tracer *tracer)
+{
+	struct memory_map *map = &tracer->programs->bss->memory_map;
+	const struct kernel_types *types = &tracer->types;
+
+	map->page_shift = (uint32_t)__builtin_ctzl((unsigned long)sysconf(_SC_PAGESIZE));
+	map->page_bytes = (uint32_t)layout_size(types, "page");
+	list_inode_locks(types, map);
+	return tracer->can_read && find_mark(types, map) &&
+	       LAYOUT_OFFSETS(types, AT(map->cache_offset, "slab", "slab_cache"),
+			      AT(map->size_offset, "kmem_cache", "size"),
+			      AT(map->padding_offset, "kmem_cache", "red_left_pad")) &&
+	       find_pages(tracer, map);
+}

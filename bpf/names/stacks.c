@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/names/stacks.h"
+
+#include <errno.h>
+
+/* Generations for which an unused stack is kept. Within these the kernel would send it again. */
+#define STACK_LIFE (2 * STACK_RESEND + 2)
+
+void stack_names_configure(struct stack_names *names)
+{
+	tracer_want(names->tracer, names->tracer->programs->progs.module_comes);
+	tracer_want(names->tracer, names->tracer->programs->progs.module_goes);
+}
+
+void stack_names_start(struct stack_names *names, struct machine *machine)
+{
+	if (TRACER_ATTACH(names->tracer, module_comes) && TRACER_ATTACH(names->tracer, module_goes))
+		machine_feature(machine, "modules", SUPPORT_FULL,
+				"Modules that are loaded later get their names.");
+	else if (layout_offset(&names->tracer->types, "module", "syms") < 0)
+		machine_feature(machine, "modules", SUPPORT_FULL, "The kernel takes no modules.");
+	else
+		machine_feature(
+			machine, "modules", SUPPORT_LIMITED,
+			"Modules that are loaded later have no names until locktop is restarted.");
+}
+
+void stack_names_free(struct stack_names *names)
+{
+	catalog_free(&names->known);
+}
+
+static int set(struct stack_names *names, uint64_t id, char *text)
+{
+	int err = text ? catalog_set(&names->known,
+				     &(struct name){ .id = id, .kind = NAME_STACK, .text = text }) :
+			 -ENOMEM;
+
+	free(text);
+	return err;
+}
+
+/* After the stacks were sent, so that the symbols have every module which they can mention. */
+static void follow_modules(struct stack_names *names)
+{
+	uint64_t changes = shared_load(&names->tracer->programs->bss->module_changes);
+
+	if (changes != names->module_changes && !symbols_reload(names->tracer->symbols))
+		names->module_changes = changes;
+}
+
+static int take(struct stack_names *names, uint64_t id, uint64_t header, const uint64_t *frames,
+		size_t count)
+{
+	if (!STACK_IS_USERS(header))
+		return set(names, id,
+			   frames_describe(names->tracer->symbols, frames, count, FRAMES_OF_HOOK,
+					   names->depth));
+	if (stack_names_use(names, id))
+		return 0;
+	if (count > names->depth)
+		count = names->depth;
+	user_stacks_ask(names->users, id, STACK_PID(header), frames, count);
+	return set(names, id, user_stacks_bare(frames, count));
+}
+
+static int read_ring(struct stack_names *names, struct stack_ring *ring)
+{
+	uint64_t head = shared_load(&ring->head), tail = ring->tail, frames[STACK_FRAMES_MAX];
+	int err = 0;
+
+	follow_modules(names);
+	while (!err && tail < head) {
+		uint64_t id = ring->words[tail++ % STACK_RING_WORDS],
+			 header = ring->words[tail++ % STACK_RING_WORDS];
+		size_t count = 0;
+
+		while (count < STACK_FRAME_COUNT(header) && count < STACK_FRAMES_MAX)
+			frames[count++] = ring->words[tail++ % STACK_RING_WORDS];
+		err = take(names, id, header, frames, count);
+	}
+	__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
+	return err;
+}
+
+int stack_names_read(struct stack_names *names, struct tables *tables)
+{
+	int err = 0;
+
+	if (++names->known.epoch % STACK_LIFE == 0)
+		catalog_sweep(&names->known, names->known.epoch - STACK_LIFE);
+	for (unsigned int cpu = 0; !err && cpu < tables->sizes.cpus; cpu++)
+		err = read_ring(names, &tables->cpus[cpu].stacks);
+	return err;
+}
+
+uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size_t count,
+			 enum frames_source source)
+{
+	uint64_t id = hash_add(hash_text((const char *)frames, count * sizeof(*frames)), source);
+
+	if (!count)
+		return ID_NONE;
+	if (stack_names_use(names, id))
+		return id;
+	return set(names, id,
+		   frames_describe(names->tracer->symbols, frames, count, source, names->depth)) ?
+		       ID_NONE :
+		       id;
+}
+
+const struct name *stack_names_use(struct stack_names *names, uint64_t id)
+{
+	catalog_touch(&names->known, NAME_STACK, id);
+	return catalog_find(&names->known, NAME_STACK, id);
+}

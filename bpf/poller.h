@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The thread that turns the kernel's tables into samples. It drains them about ten times a second,
+ * which keeps them small and lets a lock be named while it still exists.
+ */
+#ifndef LOCKTOP_BPF_POLLER_H
+#define LOCKTOP_BPF_POLLER_H
+
+#include <pthread.h>
+
+#include "bpf/blocked.h"
+#include "bpf/collector.h"
+#include "bpf/watch.h"
+
+struct poller {
+	struct tracer tracer;
+	struct tables tables;
+	struct harvest harvest;
+	struct watch watch;
+	struct blocked blocked;
+	struct channel *channel;
+
+	uint64_t duration, iterations;
+	bool early_sample;
+
+	/* What the samples so far account for. */
+	uint64_t sent_until, sent_cpu;
+	struct losses sent_lost;
+
+	pthread_t thread;
+	bool running;
+	int wake_fd;
+	_Atomic uint64_t delay;
+	_Atomic bool finishing, dropping;
+};
+
+/* The first interval began at the watch's start. */
+int poller_start(struct poller *poller);
+
+/* Has the thread look at the atomic members. */
+void poller_wake(struct poller *poller);
+
+/* Ends the thread without a last sample, and frees all parts. */
+void poller_free(struct poller *poller);
+
+#endif

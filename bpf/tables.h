@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The poller's side of bpf/kernel/tables.h.
+ */
+#ifndef LOCKTOP_BPF_TABLES_H
+#define LOCKTOP_BPF_TABLES_H
+
+#include "bpf/tracer.h"
+#include "model/sample.h"
+
+struct table_sizes {
+	uint32_t cpus, task_racks;
+	uint32_t rows; /* for each CPU and generation */
+};
+
+struct tables {
+	struct table_sizes sizes;
+	struct cpu_state *cpus;
+	struct rack *racks;
+	struct kernel_row *rows;
+	uint64_t *links;
+	uint64_t *generation;
+
+	/* For each CPU, as of the last switch. An odd sequence is a hook that did not finish in
+	 * time. */
+	uint64_t *sequences;
+	bool active; /* a hook ran in the generation before it */
+};
+
+/* Sizes for a machine. @rows may be 0 for the default. */
+struct table_sizes tables_sizes(unsigned int cpus, unsigned int threads, unsigned int rows);
+uint64_t tables_bytes(const struct table_sizes *sizes);
+
+int tables_configure(struct tables *tables, struct tracer *tracer, unsigned int rows,
+		     struct error *error);
+int tables_map(struct tables *tables, struct tracer *tracer, struct error *error);
+void tables_free(struct tables *tables);
+
+/* Starts a generation, and waits a short while for the hooks that are still in the last. */
+void tables_switch(struct tables *tables);
+
+static inline bool tables_cpu_lags(const struct tables *tables, unsigned int cpu)
+{
+	return tables->sequences[cpu] & 1;
+}
+
+/* Hands over and empties the rows of the last generation. @labels is NULL for folded waits. */
+typedef void row_taker(void *context, const struct wait_labels *labels,
+		       const struct sample_entry *waits, uint64_t weight);
+int tables_drain(struct tables *tables, row_taker *take, void *context);
+
+/* What has been lost since the start. */
+struct losses tables_losses(const struct tables *tables);
+
+static inline struct rack *tables_rack_of_thread(const struct tables *tables, uint32_t thread)
+{
+	return &tables->racks[tables->sizes.cpus + (thread & (tables->sizes.task_racks - 1))];
+}
+
+/* These words change under us. */
+static inline uint64_t shared_load(const uint64_t *word)
+{
+	return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+}
+
+#define shared_replace(word, old, new) __sync_bool_compare_and_swap(word, old, new)
+
+#endif

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+
+#include "model/insights/rules.h"
+
+/* Below both of these, kernel locks are not worth looking into. */
+#define CALM_SPIN_SHARE 0.01 /* of all CPUs */
+#define CALM_SPINNERS 0.25   /* on average */
+#define CALM_SLEEPERS 0.02
+
+void insight_say(struct insight *insight, const char *pattern, const struct fact *facts,
+		 size_t count)
+{
+	size_t used = strlen(insight->pattern);
+
+	if (insight->fact_count + count > INSIGHT_FACTS_MAX)
+		return;
+	snprintf(insight->pattern + used, sizeof(insight->pattern) - used, "%s", pattern);
+	for (size_t i = 0; i < count; i++)
+		insight->facts[insight->fact_count++] = facts[i];
+}
+
+static bool is_calm(const struct selection *selection)
+{
+	const struct tally *total = &selection->total.tally;
+	double duration = (double)selection->duration, spin = (double)total->spin;
+
+	return spin < duration * CALM_SPIN_SHARE * selection->store->machine.online_cpus &&
+	       spin < duration * CALM_SPINNERS &&
+	       (double)(total->time - total->spin) < duration * CALM_SLEEPERS;
+}
+
+int insights_find(struct insights *insights, const struct selection *selection)
+{
+	struct evidence evidence = { .selection = selection };
+
+	insights->count = 0;
+	if (!selection->last || !selection->duration)
+		return 0;
+	evidence.calm = is_calm(selection);
+	evidence.err = chains_build(&evidence.chains, selection->last);
+	if (!evidence.err && !evidence.calm)
+		evidence.err = table_build(
+			&evidence.locks, selection,
+			&(struct layout){ .facet = FACET_LOCK, .sort = FIELD_WAIT_TOTAL });
+	for (const struct rule *rule = rules;
+	     !evidence.err && rule->name && insights->count < INSIGHTS_MAX; rule++) {
+		struct insight *insight = &insights->items[insights->count];
+
+		*insight = (struct insight){ .rule = rule->name, .level = rule->level };
+		if ((rule->when_calm || !evidence.calm) && rule->fires(&evidence, insight))
+			insights->count++;
+	}
+	table_free(&evidence.locks);
+	chains_free(&evidence.chains);
+	return evidence.err;
+}
+
+const char *insight_level_name(enum insight_level level)
+{
+	static const char *const names[] = { [INSIGHT_CALM] = "calm",
+					     [INSIGHT_NOTE] = "note",
+					     [INSIGHT_WARNING] = "warning",
+					     [INSIGHT_ALARM] = "alarm" };
+
+	return names[level];
+}

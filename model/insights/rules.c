@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: MIT
+#include "model/insights/rules.h"
+
+#include <errno.h>
+
+#include "model/cacheline.h"
+#include "model/hash.h"
+
+#define STUCK_AGE (2 * SECOND)
+
+/* Parts of all waiting time. */
+#define DOMINANT_SHARE 0.4
+#define NOTABLE_SHARE 0.2
+#define LINE_SHARE 0.1
+
+/* Parts of one lock's waiting time. */
+#define HOLDER_SHARE 0.5
+#define REMOTE_SHARE 0.25
+
+struct portion {
+	uint64_t id, time;
+	const struct wait_key *key;
+};
+
+/* Which group a key's waits count in, or ID_OTHER for none. */
+typedef uint64_t grouping(const struct store *store, const struct wait_key *key, uint64_t lock);
+
+/* The group with the most waiting, and in @all the time of all groups. */
+static struct portion largest(struct evidence *evidence, grouping *group, uint64_t lock,
+			      uint64_t *all)
+{
+	const struct selection *selection = evidence->selection;
+	ARRAY(uint64_t) times = { 0 };
+	struct portion best = { 0 };
+	struct idmap index = { 0 };
+
+	*all = 0;
+	array_for_each(item, &selection->items) {
+		uint64_t id = item->figures.tally.time ? group(selection->store, item->key, lock) :
+							 ID_OTHER;
+		uint32_t at;
+
+		if (id == ID_OTHER)
+			continue;
+		at = idmap_intern(&index, id, times.count);
+		if (at == IDMAP_NONE || (at >= times.count && array_push(&times, 0))) {
+			evidence->err = -ENOMEM;
+			break;
+		}
+		*all += item->figures.tally.time;
+		times.items[at] += item->figures.tally.time;
+		if (times.items[at] > best.time)
+			best = (struct portion){ id, times.items[at], item->key };
+	}
+	array_free(&times);
+	idmap_free(&index);
+	return best;
+}
+
+static double share_of(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+static double share_of_all(const struct evidence *evidence, uint64_t time)
+{
+	return share_of(time, evidence->selection->total.tally.time);
+}
+
+/* The lock with the most waiting, if it has at least @share of all. */
+static const struct row *top_lock(const struct evidence *evidence, double share)
+{
+	const struct row *row = evidence->locks.order.count ? table_row(&evidence->locks, 0) : NULL;
+
+	return row && row->kind == ROW_NORMAL &&
+			       share_of_all(evidence, row->figures.tally.time) >= share ?
+		       row :
+		       NULL;
+}
+
+static bool is_selected(const struct selection *selection, const struct open_wait *wait)
+{
+	return selection->item_of_open.items[wait - selection->last->open.items] != IDMAP_NONE;
+}
+
+static bool deadlock(struct evidence *evidence, struct insight *insight)
+{
+	array_for_each(cycle, &evidence->chains.deadlocks) {
+		for (size_t i = 0; i < cycle->count; i++) {
+			const struct open_wait *wait = cycle->waits[i];
+
+			if (!is_selected(evidence->selection, wait))
+				continue;
+			insight->subject = (struct facet_value){ FACET_LOCK, wait->key.lock };
+			SAY(insight,
+			    "Deadlock: {} tasks wait for each other. {} has waited {} for {}, which {} holds.",
+			    FACT(FACT_COUNT, "tasks", cycle->count),
+			    FACT(FACT_TASK, "task", wait->key.task),
+			    FACT(FACT_TIME, "age", wait->age),
+			    FACT(FACT_LOCK, "lock", wait->key.lock),
+			    FACT(FACT_TASK, "holder", wait->holder));
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool stuck_task(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *wait = chain_oldest_wait(evidence->selection), *last;
+	struct chain chain;
+
+	if (!wait || wait->age < STUCK_AGE)
+		return false;
+	chains_follow(&evidence->chains, wait, &chain);
+	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)
+		return false;
+	insight->subject = (struct facet_value){ FACET_LOCK, wait->key.lock };
+	SAY(insight,
+	    wait->key.flags & WAIT_AT_LEAST ? "{} has been stuck for at least {} on {}" :
+					      "{} has been stuck for {} on {}",
+	    FACT(FACT_TASK, "task", wait->key.task), FACT(FACT_TIME, "age", wait->age),
+	    FACT(FACT_LOCK, "lock", wait->key.lock));
+	if (wait->holder != ID_NONE)
+		SAY(insight, ", held by {}", FACT(FACT_TASK, "holder", wait->holder));
+	last = chain.waits[chain.count - 1];
+	if (last != wait && last->holder != ID_NONE)
+		SAY(insight, "; the chain of waits ends at {}",
+		    FACT(FACT_TASK, "last_holder", last->holder));
+	insight_say(insight, ".", NULL, 0);
+	return true;
+}
+
+static bool blocked_tasks(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *oldest = NULL;
+	uint64_t count = 0;
+
+	array_for_each(wait, &evidence->selection->last->open) {
+		if (wait->key.flags & WAIT_UNPROVEN && wait->age >= STUCK_AGE) {
+			count++;
+			oldest = oldest && oldest->age > wait->age ? oldest : wait;
+		}
+	}
+	if (!oldest || evidence->selection->narrowed)
+		return false;
+	SAY(insight, "{} has been blocked for at least {}, on no lock that can be proven",
+	    FACT(FACT_TASK, "task", oldest->key.task), FACT(FACT_TIME, "age", oldest->age));
+	if (count > 1)
+		SAY(insight, "; {} tasks are like that", FACT(FACT_COUNT, "tasks", count));
+	insight_say(insight, ".", NULL, 0);
+	return true;
+}
+
+static uint64_t by_cgroup_pair(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	(void)store, (void)lock;
+	if (id_is_fixed(key->cgroup) || id_is_fixed(key->holder_cgroup) ||
+	    key->cgroup == key->holder_cgroup || key->flags & WAIT_UNCERTAIN)
+		return ID_OTHER;
+	return hash_add(hash_add(HASH_SEED, key->cgroup), key->holder_cgroup);
+}
+
+static bool cgroup_stall(struct evidence *evidence, struct insight *insight)
+{
+	uint64_t all;
+	struct portion pair = largest(evidence, by_cgroup_pair, ID_NONE, &all);
+
+	if (!pair.key || share_of_all(evidence, pair.time) < NOTABLE_SHARE)
+		return false;
+	insight->subject = (struct facet_value){ FACET_CGROUP, pair.key->cgroup };
+	SAY(insight,
+	    "Cgroup {} stalls {}: it held the locks for {} of that one's waiting, {} of all.",
+	    FACT(FACT_CGROUP, "holder_cgroup", pair.key->holder_cgroup),
+	    FACT(FACT_CGROUP, "cgroup", pair.key->cgroup), FACT(FACT_TIME, "wait_total", pair.time),
+	    SHARE("share", share_of_all(evidence, pair.time)));
+	return true;
+}
+
+static uint64_t by_holder(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	(void)store;
+	return key->lock != lock || key->holder == ID_NONE || key->flags & WAIT_UNCERTAIN ?
+		       ID_OTHER :
+		       key->holder;
+}
+
+static bool dominant_lock(struct evidence *evidence, struct insight *insight)
+{
+	const struct row *lock = top_lock(evidence, DOMINANT_SHARE);
+	struct portion holder;
+	uint64_t time, all;
+
+	if (!lock)
+		return false;
+	time = lock->figures.tally.time;
+	insight->subject = lock->value;
+	SAY(insight, "{} of the waiting ({}) is for {}",
+	    SHARE("share", share_of_all(evidence, time)), FACT(FACT_TIME, "wait_total", time),
+	    FACT(FACT_LOCK, "lock", lock->value.id));
+	holder = largest(evidence, by_holder, lock->value.id, &all);
+	if (share_of(holder.time, time) >= HOLDER_SHARE)
+		SAY(insight, ", held by {} for {} of that", FACT(FACT_TASK, "holder", holder.id),
+		    SHARE("holder_share", share_of(holder.time, time)));
+	insight_say(insight, ".", NULL, 0);
+	return true;
+}
+
+static uint64_t by_socket(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	return key->lock == lock ? facet_of(store, key, FACET_SOCKET) : ID_OTHER;
+}
+
+static bool across_sockets(struct evidence *evidence, struct insight *insight)
+{
+	const struct row *lock = top_lock(evidence, NOTABLE_SHARE);
+	struct portion socket;
+	uint64_t all;
+
+	/* Only a lock that is spun on has its cache line pulled back and forth. */
+	if (!lock || lock->figures.tally.spin < lock->figures.tally.time / 2)
+		return false;
+	socket = largest(evidence, by_socket, lock->value.id, &all);
+	if (share_of(all - socket.time, all) < REMOTE_SHARE)
+		return false;
+	insight->subject = lock->value;
+	SAY(insight,
+	    "{} is fought over between sockets: {} of its waiting is outside socket {}. Keep its users on one.",
+	    FACT(FACT_LOCK, "lock", lock->value.id),
+	    SHARE("remote_share", share_of(all - socket.time, all)),
+	    FACT(FACT_COUNT, "socket", socket.id));
+	return true;
+}
+
+static bool is_inside(const struct name *inner, const struct name *outer)
+{
+	return inner->text && outer->text &&
+	       !strncmp(inner->text, outer->text, strlen(outer->text)) &&
+	       strchr(".+", inner->text[strlen(outer->text)]);
+}
+
+static bool shared_line(struct evidence *evidence, struct insight *insight)
+{
+	struct shared_line lines[4];
+	int count = cacheline_find(evidence->selection, ID_NONE, lines, ARRAY_SIZE(lines));
+
+	for (const struct shared_line *line = lines; line < lines + count; line++) {
+		if (share_of_all(evidence, line->time) < LINE_SHARE ||
+		    evidence->selection->narrowed)
+			return false;
+		for (const struct line_lock *lock = line->locks + 1;
+		     lock < line->locks + line->count; lock++) {
+			const struct line_lock *first = line->locks;
+
+			if (is_inside(lock->name, first->name) ||
+			    share_of(lock->tally.time, line->time) < LINE_SHARE ||
+			    share_of(first->tally.time, line->time) < LINE_SHARE)
+				continue;
+			insight->subject = (struct facet_value){ FACET_LOCK, first->name->id };
+			SAY(insight,
+			    "{} and {} share a cache line, and slow each other down; they have {} of the waiting.",
+			    FACT(FACT_LOCK, "lock", first->name->id),
+			    FACT(FACT_LOCK, "other_lock", lock->name->id),
+			    SHARE("share",
+				  share_of_all(evidence, first->tally.time + lock->tally.time)));
+			return true;
+		}
+	}
+	evidence->err = count < 0 ? count : 0;
+	return false;
+}
+
+static uint64_t by_known_name(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	const struct name *name = facet_name(store, key, FACET_LOCK);
+
+	(void)lock;
+	return name && advice_for(name->text) ? name->group : ID_OTHER;
+}
+
+static bool known_lock(struct evidence *evidence, struct insight *insight)
+{
+	uint64_t all;
+	struct portion kind = largest(evidence, by_known_name, ID_NONE, &all);
+	const struct name *name;
+
+	if (!kind.key || share_of_all(evidence, kind.time) < NOTABLE_SHARE)
+		return false;
+	name = facet_name(evidence->selection->store, kind.key, FACET_LOCK);
+	insight->subject = (struct facet_value){ FACET_LOCK_NAME, kind.id };
+	SAY(insight, "For {} ({} of the waiting), it usually helps to {}.",
+	    TEXT("name", name->text), SHARE("share", share_of_all(evidence, kind.time)),
+	    TEXT("advice", advice_for(name->text)));
+	return true;
+}
+
+static bool no_problem(struct evidence *evidence, struct insight *insight)
+{
+	const struct selection *selection = evidence->selection;
+	const struct machine *machine = &selection->store->machine;
+	const struct tally *total = &selection->total.tally;
+
+	/* What was not looked at, or cannot be seen, may still be one. */
+	if (!evidence->calm || selection->narrowed || selection->total.oldest >= STUCK_AGE)
+		return false;
+	if (machine->spinlocks_silent)
+		SAY(insight,
+		    "Sleeping locks are not a problem here: tasks slept {} on them in {}. Spinlocks cannot be seen.",
+		    FACT(FACT_TIME, "sleep_total", total->time - total->spin),
+		    FACT(FACT_TIME, "duration", selection->duration));
+	else
+		SAY(insight,
+		    "Kernel locks are not a problem here: spinning took {} of all CPU time, and tasks slept {} in {}.",
+		    SHARE("spin_share",
+			  share_of(total->spin, selection->duration * machine->online_cpus)),
+		    FACT(FACT_TIME, "sleep_total", total->time - total->spin),
+		    FACT(FACT_TIME, "duration", selection->duration));
+	return true;
+}
+
+const struct rule rules[] = {
+	{ "deadlock", INSIGHT_ALARM, true, deadlock },
+	{ "stuck_task", INSIGHT_ALARM, true, stuck_task },
+	{ "blocked_tasks", INSIGHT_WARNING, true, blocked_tasks },
+	{ "cgroup_stall", INSIGHT_WARNING, false, cgroup_stall },
+	{ "dominant_lock", INSIGHT_WARNING, false, dominant_lock },
+	{ "across_sockets", INSIGHT_NOTE, false, across_sockets },
+	{ "shared_line", INSIGHT_NOTE, false, shared_line },
+	{ "known_lock", INSIGHT_NOTE, false, known_lock },
+	{ "no_problem", INSIGHT_CALM, true, no_problem },
+	{ 0 },
+};

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the rules work from, and how they word an insight. Private to model/insights/.
+ */
+#ifndef LOCKTOP_MODEL_INSIGHTS_RULES_H
+#define LOCKTOP_MODEL_INSIGHTS_RULES_H
+
+#include "model/chain.h"
+#include "model/insights/insight.h"
+#include "model/table.h"
+
+struct evidence {
+	const struct selection *selection;
+	struct table locks; /* by falling time */
+	struct chains chains;
+	bool calm; /* there is too little waiting for its make-up to matter */
+	int err;
+};
+
+struct rule {
+	const char *name;
+	enum insight_level level;
+	bool when_calm;
+	/* Fills in the insight and returns true, or stays silent. */
+	bool (*fires)(struct evidence *evidence, struct insight *insight);
+};
+
+/* The most urgent comes first. Ends with an entry that has no name. */
+extern const struct rule rules[];
+
+/* Appends to the pattern, with one fact for each "{}". */
+void insight_say(struct insight *insight, const char *pattern, const struct fact *facts,
+		 size_t count);
+#define SAY(insight, pattern, ...)                                          \
+	insight_say(insight, pattern, (const struct fact[]){ __VA_ARGS__ }, \
+		    sizeof((const struct fact[]){ __VA_ARGS__ }) / sizeof(struct fact))
+
+#define FACT(what, label, value)                                     \
+	{                                                            \
+		.kind = (what), .number = (value), .name = { label } \
+	}
+#define SHARE(label, value)                                             \
+	{                                                               \
+		.kind = FACT_SHARE, .share = (value), .name = { label } \
+	}
+#define TEXT(label, value)                                            \
+	{                                                             \
+		.kind = FACT_TEXT, .text = (value), .name = { label } \
+	}
+
+/* What usually helps with the lock of this name, or NULL. */
+const char *advice_for(const char *lock);
+
+#endif

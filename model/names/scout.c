@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+#include "model/names/scout.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "model/clock.h"
+
+#define PATIENCE_MS 100
+
+int scout_start(struct scout *scout, void (*serve)(int fd, const void *context),
+		const void *context)
+{
+	int ends[2], err;
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return -errno;
+	pid = fork();
+	if (!pid) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		prctl(PR_SET_NAME, "locktop-names");
+		dup2(ends[1], 0);
+		closefrom(1);
+		serve(0, context);
+		_exit(0);
+	}
+	err = pid < 0 ? -errno : 0;
+	close(ends[1]);
+	if (err)
+		close(ends[0]);
+	else
+		*scout = (struct scout){ pid, ends[0] };
+	return err;
+}
+
+void scout_stop(struct scout *scout)
+{
+	struct pollfd hang_up = { .fd = scout->fd };
+
+	if (!scout->pid)
+		return;
+	kill(scout->pid, SIGKILL);
+	if (poll(&hang_up, 1, PATIENCE_MS) > 0)
+		waitpid(scout->pid, NULL, 0);
+	close(scout->fd);
+	scout->pid = 0;
+}
+
+bool scout_ask(const struct scout *scout, const void *request, size_t size)
+{
+	return scout->pid && send(scout->fd, request, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+}
+
+size_t scout_receive(const struct scout *scout, void *message, size_t size, uint64_t deadline)
+{
+	struct pollfd ready = { .fd = scout->fd, .events = POLLIN };
+	ssize_t received;
+
+	if (!scout->pid || (deadline && poll(&ready, 1, clock_timeout(deadline)) <= 0))
+		return 0;
+	received = recv(scout->fd, message, size, MSG_DONTWAIT);
+	return received > 0 ? (size_t)received : 0;
+}
+
+uint64_t scout_cpu_time(const struct scout *scout)
+{
+	clockid_t clock;
+
+	return scout->pid && !clock_getcpuclockid(scout->pid, &clock) ? clock_read(clock) : 0;
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MIT
+#include "tui/batch.h"
+
+#include <errno.h>
+#include <poll.h>
+
+#include "tui/report/format.h"
+
+struct batch {
+	struct session *session;
+	const struct output *output;
+	struct report report;
+	bool stopping; /* at a signal */
+};
+
+/* Returns whether a signal asked to stop. */
+static bool take_signals(void *context)
+{
+	struct batch *batch = context;
+	struct session *session = batch->session;
+	bool asked = false;
+	int signal;
+
+	while ((signal = session_next_signal(session))) {
+		bool stops = signal != SIGCHLD && signal != SIGWINCH;
+
+		if (stops ||
+		    (signal == SIGCHLD && command_reap(&session->command) && !batch->stopping))
+			session->finish(session->source);
+		asked |= stops;
+		batch->stopping |= stops;
+	}
+	/* A command that the same Ctrl-C ended has no status of its own to report. */
+	if (batch->stopping)
+		session->command.status = 0;
+	return asked;
+}
+
+static int render(struct report *report, char **bytes, size_t *size)
+{
+	int err;
+
+	report->out = open_memstream(bytes, size);
+	if (!report->out)
+		return -ENOMEM;
+	err = report->options->format->write(report);
+	return fclose(report->out) ? -ENOMEM : err;
+}
+
+static int print(struct batch *batch, uint64_t span, struct error *error)
+{
+	struct options *options = batch->session->options;
+	const struct output_patience patience = { batch->session->signal_fd, take_signals, batch };
+	struct report *report = &batch->report;
+	char *bytes = NULL;
+	size_t size;
+	int err = report_build(report, &options->filter, span) ?: render(report, &bytes, &size);
+
+	if (err)
+		error_system(error, err, "cannot make a report");
+	else
+		err = output_write(batch->output, bytes, size, &patience, error);
+	free(bytes);
+	report->written++;
+	for (size_t i = 0;
+	     !err &&
+	     (!options->format->has_notes || (options->quiet && options->format->for_people)) &&
+	     i < report->notes.count;
+	     i++)
+		text_complain("%s", report->notes.texts[i]);
+	return err;
+}
+
+static int take_interval(struct batch *batch, struct error *error)
+{
+	struct session *session = batch->session;
+	int err = 0;
+
+	if (batch->output && session->options->each_interval &&
+	    session->options->format->cadence == CADENCE_REPLACE)
+		return print(batch, SPAN_SINCE_START, error);
+	if (batch->output && !session->options->each_interval)
+		return 0;
+	if (batch->output)
+		err = print(batch, SPAN_LAST_INTERVAL, error);
+	store_reset(&session->store);
+	return err;
+}
+
+static int follow(struct batch *batch, struct error *error)
+{
+	struct session *session = batch->session;
+
+	for (;;) {
+		/* With no events asked for, the output tells only of its reader's going. */
+		struct pollfd fds[] = {
+			{ batch->output ? batch->output->fd : -1, 0, 0 },
+			{ channel_fd(session->channel), POLLIN, 0 },
+			{ session->signal_fd, POLLIN, 0 },
+		};
+		int err = 0;
+
+		poll(fds, ARRAY_SIZE(fds), -1);
+		if (fds[0].revents & (POLLERR | POLLHUP))
+			return -EPIPE;
+		take_signals(batch);
+		switch (session_receive(session, error)) {
+		case SESSION_FAILED:
+			return -EIO;
+		case SESSION_ENDED:
+			return 0;
+		case SESSION_INTERVAL:
+			err = take_interval(batch, error);
+			break;
+		default:
+			break;
+		}
+		if (err)
+			return err;
+	}
+}
+
+int batch_run(struct session *session, const struct output *output, struct error *error)
+{
+	struct batch batch = {
+		session, output, { .options = session->options, .store = &session->store }, false
+	};
+	int err = follow(&batch, error);
+
+	if (!err && output && !session->options->each_interval && session->store.slices.count)
+		err = print(&batch, SPAN_SINCE_START, error);
+	report_free(&batch.report);
+	return err == -EPIPE ? 0 : err;
+}

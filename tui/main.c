@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Puts the three layers together: a source of samples, the store, and the screen or reports.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <unistd.h>
+
+#include "bpf/collector.h"
+#include "tui/batch.h"
+#include "tui/check.h"
+#include "tui/report/format.h"
+#include "tui/screen/screen.h"
+
+enum {
+	STATUS_FAILURE = 1,
+	STATUS_USAGE = 2
+};
+
+static void set_collector_delay(void *collector, uint64_t delay)
+{
+	collector_set_delay(collector, delay);
+}
+
+static void finish_collector(void *collector)
+{
+	collector_finish(collector);
+}
+
+static int check_cpus(const struct filter *filter, const struct machine *machine,
+		      struct error *error)
+{
+	array_for_each(cpu, &filter->cpus)
+		if (*cpu >= machine->cpus.count)
+			return error_set(error, -EINVAL,
+					 "there is no CPU %u; the CPUs are 0 to %zu", *cpu,
+					 machine->cpus.count - 1);
+	return 0;
+}
+
+static int start_collector(struct session *session, struct collector **collector,
+			   struct error *error)
+{
+	struct options *options = session->options;
+	struct machine *machine = &session->store.machine;
+	const struct collector_config config = {
+		.delay = options->delay,
+		.duration = options->duration,
+		.iterations = options->iterations,
+		.filter = &options->filter,
+		.command = options->whole_machine || options->filter.pids.count ||
+					   options->filter.tids.count ?
+				   0 :
+				   session->command.pid,
+		.max_stack = options->max_stack,
+		.map_entries = options->map_entries,
+		.all_stacks = options->all_stacks,
+		.user_stacks = options->user_stacks,
+		.early_sample = !options->batch,
+		.vmlinux = options->vmlinux,
+		.kallsyms = options->kallsyms,
+	};
+	int err = machine_read(machine);
+
+	if (err)
+		return error_system(error, err, "cannot describe the machine");
+	err = check_cpus(&options->filter, machine, error) ?:
+		      collector_start(collector, &config, session->channel, machine, error);
+	options->filter.scope_applied = true;
+	session->source = *collector;
+	session->set_delay = set_collector_delay;
+	session->finish = finish_collector;
+	return err;
+}
+
+static void warn_unmatched(const filter_names *names, const char *option)
+{
+	array_for_each(name, names)
+		if (!name->matched)
+			text_complain("%s %s matched no wait", option, name->text);
+}
+
+static int present(struct session *session, const struct output *output, struct error *error)
+{
+	const struct options *options = session->options;
+	int err;
+
+	if (options->batch)
+		array_for_each(note, &session->store.machine.notes)
+			text_complain("%s", *note);
+	command_release(&session->command);
+	err = options->batch ? batch_run(session, output, error) : screen_run(session, error);
+	if (!err) {
+		warn_unmatched(&options->filter.locks, "-L");
+		warn_unmatched(&options->filter.functions, "-S");
+	}
+	return err;
+}
+
+static int trace(struct session *session, const struct output *output, struct error *error)
+{
+	struct collector *collector = NULL;
+	int err = session_block_signals(session, error) ?:
+							  start_collector(session, &collector, error);
+
+	if (session->options->action == ACTION_CHECK)
+		check_print(stdout, &session->store.machine);
+	else if (!err)
+		err = present(session, output, error) ? -EIO : 0;
+	collector_free(collector);
+	return err;
+}
+
+static int run(struct session *session, struct error *error)
+{
+	const struct options *options = session->options;
+	struct output output;
+	int err = 0;
+
+	if (options->command)
+		err = command_prepare(&session->command, options->command,
+				      !options->output && !options->format->for_people, error);
+	if (err || output_open(&output, options->output,
+			       options->format->cadence == CADENCE_REPLACE, error))
+		return -EIO;
+	err = trace(session, &output, error);
+	return err ?: output_close(&output, error);
+}
+
+static int run_session(struct options *options, struct error *error)
+{
+	struct session session = { .options = options, .channel = channel_new() };
+	int err;
+
+	/* A report of the whole run needs no fine history, but all of it. */
+	store_init(&session.store, STORE_LIMITS(options->batch ? 0 : STORE_HORIZON));
+	err = session.channel ? run(&session, error) : error_system(error, -errno, "cannot start");
+	command_dismiss(&session.command);
+	channel_free(session.channel);
+	store_free(&session.store);
+	return err ?: session.command.status;
+}
+
+/* Returns an exit status, or a negative errno value. */
+static int act(struct options *options, struct error *error)
+{
+	int status = 0;
+
+	if (options->action == ACTION_HELP)
+		options_print_help(stdout);
+	else if (options->action == ACTION_VERSION)
+		puts("locktop " LOCKTOP_VERSION);
+	else
+		status = run_session(options, error);
+	if (fflush(stdout) && errno != EPIPE && status >= 0)
+		return error_system(error, -EIO, "cannot write to standard output");
+	return status;
+}
+
+/* Otherwise the first file to be opened would stand in for one that the caller closed. */
+static void fill_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDONLY);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	struct error error;
+	int status;
+
+	fill_standard_streams();
+	setlocale(LC_CTYPE, "");
+	status = options_parse(&options, argc, argv, &error) ?: act(&options, &error);
+	options_free(&options);
+	if (status >= 0)
+		return status;
+	text_complain("%s", error.text);
+	return status == -EINVAL ? STATUS_USAGE : STATUS_FAILURE;
+}

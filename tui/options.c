@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT
+#include "tui/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <unistd.h>
+
+#include "tui/option_table.h"
+#include "tui/report/format.h"
+
+#define DEFAULT_STACK_DEPTH 32
+
+/* What getopt_long() returns for an entry without a letter, plus its place in the table. */
+#define UNLETTERED 256
+
+struct grammar {
+	char letters[2 * OPTION_ENTRIES_MAX + 3];
+	struct option names[OPTION_ENTRIES_MAX];
+};
+
+static int code_of(const struct option_entry *entry)
+{
+	return entry->letter ?: UNLETTERED + (int)(entry - option_table);
+}
+
+static void build_grammar(struct grammar *grammar)
+{
+	/* Options end at the command, and a missing value is told from an unknown option. */
+	char *letter = stpcpy(grammar->letters, "+:");
+	struct option *name = grammar->names;
+
+	for (const struct option_entry *entry = option_table; entry->help; entry++) {
+		if (entry->letter) {
+			*letter++ = entry->letter;
+			letter = stpcpy(letter, entry->value ? ":" : "");
+		}
+		if (entry->name)
+			*name++ = (struct option){ entry->name,
+						   entry->value ? required_argument : no_argument,
+						   NULL, code_of(entry) };
+	}
+	*name = (struct option){ 0 };
+}
+
+static int apply(struct options *options, int code, bool by_name, struct error *error)
+{
+	const struct option_entry *entry = option_table;
+	char name[32], *member;
+
+	while (code_of(entry) != code)
+		entry++;
+	if (by_name)
+		snprintf(name, sizeof(name), "--%s", entry->name);
+	else
+		snprintf(name, sizeof(name), "-%c", entry->letter);
+	if (entry->apply)
+		return entry->apply(options, &(struct argument){ name, optarg, error },
+				    entry->which);
+
+	member = (char *)options + entry->which;
+	if (!entry->value)
+		*(bool *)member = true;
+	else if (*optarg)
+		*(const char **)member = optarg;
+	else
+		return error_set(error, -EINVAL, "%s needs a %s that is not empty", name,
+				 entry->value);
+	return 0;
+}
+
+static int refuse(int code, const char *word, struct error *error)
+{
+	const char letter[] = { '-', (char)optopt, '\0' };
+	const char *option = strncmp(word, "--", 2) != 0 ? letter : word;
+
+	if (code == ':')
+		return error_set(error, -EINVAL, "%.100s needs a value", option);
+	return error_set(error, -EINVAL,
+			 "'%.100s' is not an option, or not a whole one; locktop --help lists them",
+			 option);
+}
+
+static int settle_format(struct options *options, struct error *error)
+{
+	if (options->separator && options->format)
+		return error_set(error, -EINVAL, "-x cannot be combined with --format %s",
+				 options->format->name);
+	if (options->separator && strpbrk(options->separator, "\n:+"))
+		return error_set(
+			error, -EINVAL,
+			"-x cannot take '%.20s', since ':' and '+' occur in fields and lines end rows",
+			options->separator);
+	if (options->output && !strcmp(options->output, "-"))
+		options->output = NULL;
+	options->batch |= options->command || options->format || options->separator ||
+			  options->output || !isatty(STDOUT_FILENO);
+	if (!options->format)
+		options->format = options->separator ? &format_separated : formats[0];
+	return 0;
+}
+
+/* Fills in what follows from the options as a whole. */
+static int settle(struct options *options, struct error *error)
+{
+	int err = settle_format(options, error);
+
+	if (err)
+		return err;
+	if (options->whole_machine && (options->filter.pids.count || options->filter.tids.count))
+		return error_set(error, -EINVAL,
+				 "-a means every process, and cannot be combined with -p or --tid");
+	options->each_interval |= !options->command && !options->duration;
+	if (options->format->cadence == CADENCE_ONCE)
+		options->each_interval = false;
+	if (!options->view_count)
+		while (options->view_count < (options->format->all_views ? VIEWS : 1)) {
+			options->views[options->view_count] = (enum view_id)options->view_count;
+			options->view_count++;
+		}
+	return 0;
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *error)
+{
+	struct grammar grammar;
+
+	*options = (struct options){ .delay = SECOND,
+				     .max_stack = DEFAULT_STACK_DEPTH,
+				     .sort = COLUMN_WAIT_TOTAL };
+	build_grammar(&grammar);
+	opterr = optind = 0;
+	for (;;) {
+		int word = optind ?: 1, name = -1, err;
+		int code = getopt_long(argc, argv, grammar.letters, grammar.names, &name);
+
+		if (code == -1)
+			break;
+		err = code == '?' || code == ':' ? refuse(code, argv[word], error) :
+						   apply(options, code, name >= 0, error);
+		if (err)
+			return err;
+	}
+	if (optind < argc)
+		options->command = argv + optind;
+	return settle(options, error);
+}
+
+void options_free(struct options *options)
+{
+	filter_free(&options->filter);
+}
+
+bool options_have_view(const struct options *options, enum view_id view)
+{
+	for (size_t i = 0; i < options->view_count; i++)
+		if (options->views[i] == view)
+			return true;
+	return false;
+}
+
+void options_print_help(FILE *out)
+{
+	fputs("Usage: locktop [options] [--] [command]\n\n"
+	      "Shows which kernel locks are contended, who waits for them and who holds them.\n"
+	      "With a command, it traces that and prints one report.\n",
+	      out);
+	for (const struct option_entry *entry = option_table; entry->help; entry++) {
+		char letter[8] = "", usage[48];
+
+		if (!entry->name) {
+			fprintf(out, "\n%s:\n", entry->help);
+			continue;
+		}
+		if (entry->letter)
+			snprintf(letter, sizeof(letter), "-%c,", entry->letter);
+		snprintf(usage, sizeof(usage), "%-4s--%s %s", letter, entry->name,
+			 entry->value ?: "");
+		fprintf(out, "  %-28s %s\n", usage, entry->help);
+	}
+	fputs("\nPress ? on the screen for its keys, and see locktop(8) for the rest.\n", out);
+}

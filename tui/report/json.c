@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: MIT
+/*
+ * One object a line, for each report and view.
+ */
+#include <errno.h>
+#include <jansson.h>
+
+#include "model/chain.h"
+#include "tui/report/format.h"
+#include "tui/report/stacks.h"
+#include "tui/sentence.h"
+
+#define SCHEMA 1
+
+/* jansson's setters fail on a NULL value, and a failure anywhere fails the report. */
+struct builder {
+	const struct report *report;
+	bool failed;
+};
+
+static void set(struct builder *builder, json_t *object, const char *key, json_t *value)
+{
+	builder->failed |= json_object_set_new(object, key, value) != 0;
+}
+
+static void append(struct builder *builder, json_t *array, json_t *value)
+{
+	builder->failed |= json_array_append_new(array, value) != 0;
+}
+
+/* Cleaned rather than only escaped, since `jq -r` prints a string as it is. */
+static json_t *text_of(const char *text)
+{
+	char clean[TEXT_MAX];
+
+	if (!text)
+		return json_null();
+	text_clean_utf8(clean, sizeof(clean), text);
+	return json_string(clean);
+}
+
+static json_t *number_of(uint64_t number)
+{
+	return json_integer(number > INT64_MAX ? INT64_MAX : (json_int_t)number);
+}
+
+static json_t *id_of(uint32_t id)
+{
+	return id ? json_integer(id) : json_null();
+}
+
+static json_t *value_of(enum column_id id, const struct table *table, const struct row *row)
+{
+	struct value value;
+
+	column_value(id, table, row, &value);
+	if (!value.known)
+		return json_null();
+	if (columns[id].unit == UNIT_TEXT)
+		return text_of(value.text);
+	return columns[id].unit == UNIT_SHARE ? json_real(value.share) : number_of(value.number);
+}
+
+static json_t *frames_of(struct builder *builder, struct frame_walk walk)
+{
+	json_t *frames = json_array();
+	char frame[TEXT_MAX];
+
+	while (stacks_next_frame(&walk, frame, sizeof(frame)))
+		append(builder, frames, text_of(frame));
+	return frames;
+}
+
+static json_t *stacks_of_row(struct builder *builder, const struct stacks *stacks,
+			     const struct row *row)
+{
+	const struct row_stack *found;
+	size_t count = stacks_of(stacks, row, &found);
+	json_t *list = json_array();
+
+	for (const struct row_stack *stack = found; stack < found + count; stack++) {
+		json_t *object =
+			json_pack("{sososo}", "frames", frames_of(builder, FRAME_WALK(stack)),
+				  "contended", number_of(stack->figures.tally.count), "wait_total",
+				  number_of(stack->figures.tally.time));
+
+		if (stack->figures.flags & WAIT_ESTIMATED)
+			set(builder, object, "estimated", json_true());
+		if (stack->figures.flags & WAIT_UNCERTAIN)
+			set(builder, object, "uncertain", json_true());
+		append(builder, list, object);
+	}
+	return list;
+}
+
+static json_t *row_of(struct builder *builder, const enum column_id *ids, const struct table *table,
+		      const struct row *row)
+{
+	json_t *object = json_pack("{ss}", "kind", row_kind_name(row->kind));
+	const char *marks[REPORT_MARKS_MAX];
+	size_t count = report_marks(row, marks);
+
+	for (; *ids; ids++)
+		set(builder, object, columns[*ids].name, value_of(*ids, table, row));
+	for (size_t i = 0; i < count; i++)
+		set(builder, object, marks[i], json_true());
+	return object;
+}
+
+static json_t *task_of(const struct report *report, uint64_t id)
+{
+	const struct name *task = report_name(report, NAME_TASK, id);
+
+	return json_pack("{sososo}", "tid", id_of(task->tid), "pid", id_of(task->pid), "comm",
+			 text_of(task->text));
+}
+
+static json_t *blocked_of(struct builder *builder)
+{
+	const struct report *report = builder->report;
+	json_t *list = json_array();
+
+	for (const struct open_wait *wait = NULL; (wait = report_next_blocked(report, wait));) {
+		json_t *task = task_of(report, wait->key.task);
+
+		set(builder, task, "cgroup",
+		    text_of(report_name(report, NAME_CGROUP, wait->key.cgroup)->text));
+		set(builder, task, "age", number_of(wait->age));
+		set(builder, task, "frames",
+		    frames_of(builder,
+			      (struct frame_walk){
+				      report_name(report, NAME_STACK, wait->key.stack)->text,
+				      NULL }));
+		append(builder, list, task);
+	}
+	return list;
+}
+
+static json_t *chain_of(struct builder *builder, const struct chain *chain)
+{
+	const struct report *report = builder->report;
+	json_t *waits = json_array();
+
+	for (size_t i = 0; i < chain->count; i++) {
+		const struct open_wait *wait = chain->waits[i];
+		const struct name *lock = report_name(report, NAME_LOCK, wait->key.lock);
+		json_t *link = task_of(report, wait->key.task);
+
+		set(builder, link, "age", number_of(wait->age));
+		set(builder, link, "address",
+		    json_sprintf("%016llx", (unsigned long long)lock->address));
+		set(builder, link, "name", text_of(lock->text));
+		set(builder, link, "holder",
+		    id_is_fixed(wait->holder) ? json_null() : task_of(report, wait->holder));
+		append(builder, waits, link);
+	}
+	return json_pack("{sbso}", "deadlock", chain->end == CHAIN_DEADLOCK && !chain->cycle_start,
+			 "waits", waits);
+}
+
+/* Every deadlock, and the longest chain that is none. */
+static json_t *chains_of(struct builder *builder)
+{
+	const struct selection *selection = &builder->report->selection;
+	struct chains chains = { 0 };
+	json_t *list = json_array();
+	struct chain longest;
+
+	builder->failed |= chains_build(&chains, selection->last) != 0;
+	array_for_each(deadlock, &chains.deadlocks)
+		append(builder, list, chain_of(builder, deadlock));
+	if (!builder->failed && chains_longest(&chains, selection, &longest))
+		append(builder, list, chain_of(builder, &longest));
+	chains_free(&chains);
+	return list;
+}
+
+static json_t *insights_of(struct builder *builder)
+{
+	const struct report *report = builder->report;
+	json_t *list = json_array();
+	char text[TEXT_MAX];
+
+	for (const struct insight *insight = report->insights.items;
+	     insight < report->insights.items + report->insights.count; insight++) {
+		json_t *facts = json_object();
+
+		for (const struct fact *fact = insight->facts;
+		     fact < insight->facts + insight->fact_count; fact++)
+			set(builder, facts, fact->name,
+			    fact->kind == FACT_SHARE ?
+				    json_real(fact->share) :
+			    fact->kind < FACT_SHARE ?
+				    number_of(fact->number) :
+				    text_of(sentence_fact(text, fact, report->store)));
+		append(builder, list,
+		       json_pack("{sssssoso}", "rule", insight->rule, "level",
+				 insight_level_name(insight->level), "text",
+				 text_of(sentence_of(text, insight, report->store)), "facts",
+				 facts));
+	}
+	return list;
+}
+
+static json_t *head_of(struct builder *builder)
+{
+	const struct report *report = builder->report;
+	const struct selection *selection = &report->selection;
+	const struct tally *total = &selection->total.tally;
+	json_t *notes = json_array(), *head;
+	char end[FIGURE_MAX];
+
+	array_for_each(note, &report->store->machine.notes)
+		append(builder, notes, text_of(*note));
+	for (size_t i = 0; i < report->notes.count; i++)
+		append(builder, notes, text_of(report->notes.texts[i]));
+	head = json_pack("{si ss so ss sf s{sosososo} s{sososo} so}", "schema", SCHEMA, "view", "",
+			 "host", text_of(report->store->machine.host), "end",
+			 text_timestamp(end, selection->last->wall), "seconds",
+			 (double)selection->duration / SECOND, "totals", "contended",
+			 number_of(total->count), "wait_total", number_of(total->time), "waiting",
+			 number_of(selection->total.waiting), "spin_total", number_of(total->spin),
+			 "lost", "waits", number_of(selection->lost.waits), "stacks",
+			 number_of(selection->lost.stacks), "detail",
+			 number_of(selection->lost.detail), "notes", notes);
+	set(builder, head, "insights", insights_of(builder));
+	set(builder, head, "blocked", blocked_of(builder));
+	set(builder, head, "chains", chains_of(builder));
+	return head;
+}
+
+static void dump(struct builder *builder, json_t *value, size_t flags)
+{
+	builder->failed |= json_dumpf(value, builder->report->out,
+				      JSON_COMPACT | JSON_REAL_PRECISION(12) | flags) != 0;
+}
+
+/* Row by row, so that a large table never exists as a whole tree. */
+static int write_view(struct builder *builder, json_t *head, enum view_id view)
+{
+	const struct report *report = builder->report;
+	struct stacks waiters = { 0 }, holders = { 0 };
+	enum column_id ids[REPORT_COLUMNS_MAX];
+	struct table table = { 0 };
+	int err = report_table(report, view, &table);
+
+	if (!err && report->options->stacks)
+		err = stacks_build(&waiters, &table, FACET_STACK) ?:
+			      stacks_build(&holders, &table, FACET_HOLDER_STACK);
+	report_columns(report, report_all_measures, views[view].identity, ids);
+	set(builder, head, "view", json_string(views[view].name));
+	fputc('{', report->out);
+	dump(builder, head, JSON_EMBED);
+	fputs(",\"rows\":[", report->out);
+	for (size_t at = 0; !err && at < table.order.count; at++) {
+		const struct row *row = table_row(&table, at);
+		json_t *object = row_of(builder, ids, &table, row);
+
+		if (report->options->stacks) {
+			set(builder, object, "stacks", stacks_of_row(builder, &waiters, row));
+			set(builder, object, "holder_stacks",
+			    stacks_of_row(builder, &holders, row));
+		}
+		fputs(at ? "," : "", report->out);
+		dump(builder, object, 0);
+		json_decref(object);
+	}
+	fputs("]}\n", report->out);
+	stacks_free(&waiters);
+	stacks_free(&holders);
+	table_free(&table);
+	return err;
+}
+
+static int write_json(const struct report *report)
+{
+	struct builder builder = { .report = report };
+	json_t *head = head_of(&builder);
+	int err = 0;
+
+	for (size_t i = 0; !err && i < report->options->view_count; i++)
+		err = write_view(&builder, head, report->options->views[i]);
+	json_decref(head);
+	return builder.failed ? -ENOMEM : err;
+}
+
+const struct format format_json = { "json", write_json, .has_notes = true };

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Reports for people, with perf's columns.
+ */
+#include <inttypes.h>
+
+#include "tui/report/format.h"
+#include "tui/report/stacks.h"
+#include "tui/sentence.h"
+
+#define FIGURE_WIDTH 10
+#define GAP 3
+
+struct sheet {
+	const struct report *report;
+	const struct table *table;
+	enum column_id ids[REPORT_COLUMNS_MAX];
+	int widths[REPORT_COLUMNS_MAX];
+};
+
+static void print_clean(FILE *out, const char *before, const char *text)
+{
+	char clean[TEXT_MAX];
+
+	text_clean(clean, sizeof(clean), text);
+	fprintf(out, "%s%s\n", before, clean);
+}
+
+static void print_summary(const struct report *report)
+{
+	const struct selection *selection = &report->selection;
+	const struct machine *machine = &report->store->machine;
+	char line[TEXT_MAX], figures[5][FIGURE_MAX];
+
+	snprintf(line, sizeof(line), "%s, Linux %s, %u CPUs: %s up to %s", machine->host,
+		 machine->release, machine->online_cpus, text_time(figures[0], selection->duration),
+		 text_timestamp(figures[1], selection->last->wall));
+	print_clean(report->out, report->written ? "\n" : "", line);
+	fprintf(report->out,
+		"%s waits took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
+		text_count(figures[0], selection->total.tally.count),
+		text_time(figures[1], selection->total.tally.time),
+		text_time(figures[2], selection->total.tally.spin),
+		text_time(figures[3], selection->total.tally.time - selection->total.tally.spin),
+		selection->total.waiting);
+	for (size_t i = 0; i < report->insights.count; i++)
+		print_clean(report->out, "* ",
+			    sentence_of(line, &report->insights.items[i], report->store));
+	for (size_t i = 0; i < report->notes.count; i++)
+		print_clean(report->out, "! ", report->notes.texts[i]);
+}
+
+static void measure(struct sheet *sheet)
+{
+	char text[TEXT_MAX];
+
+	for (size_t i = 0; sheet->ids[i]; i++) {
+		const struct column *column = &columns[sheet->ids[i]];
+		int *width = &sheet->widths[i];
+
+		*width = (int)strlen(column->title);
+		if (column->unit == UNIT_TIME && *width < FIGURE_WIDTH)
+			*width = FIGURE_WIDTH;
+		for (size_t at = 0; at < sheet->table->order.count; at++) {
+			int own = column_format(sheet->ids[i], sheet->table,
+						table_row(sheet->table, at), text);
+
+			*width = own > *width ? own : *width;
+		}
+	}
+}
+
+/* The headings, if @row is NULL. */
+static void print_line(const struct sheet *sheet, const struct row *row)
+{
+	char text[TEXT_MAX];
+	int owed = 1;
+
+	for (size_t i = 0; sheet->ids[i]; i++) {
+		const struct column *column = &columns[sheet->ids[i]];
+		int width = row ? column_format(sheet->ids[i], sheet->table, row, text) :
+				  snprintf(text, sizeof(text), "%s", column->title);
+		int padding = sheet->widths[i] - width;
+		bool left = column->unit == UNIT_TEXT;
+
+		fprintf(sheet->report->out, "%*s%s", owed + (left ? 0 : padding), "", text);
+		owed = GAP + (left ? padding : 0);
+	}
+	fputc('\n', sheet->report->out);
+}
+
+static void print_frames(FILE *out, struct frame_walk walk)
+{
+	char frame[TEXT_MAX];
+
+	while (stacks_next_frame(&walk, frame, sizeof(frame)))
+		print_clean(out, "                ", frame);
+}
+
+static void print_stacks(FILE *out, const struct stacks *stacks, const struct row *row,
+			 const char *whose)
+{
+	const struct row_stack *found;
+	size_t count = stacks_of(stacks, row, &found);
+
+	for (const struct row_stack *stack = found; stack < found + count; stack++) {
+		const char *mark = stack->figures.flags & WAIT_ESTIMATED ? "~" :
+				   stack->figures.flags & WAIT_UNCERTAIN ? "?" :
+									   "";
+		char waits[FIGURE_MAX], time[FIGURE_MAX];
+
+		fprintf(out, "            %s, for %s%s in %s%s %s:\n", whose, mark,
+			text_time(time, stack->figures.tally.time), mark,
+			text_count(waits, stack->figures.tally.count),
+			stack->figures.tally.count == 1 ? "wait" : "waits");
+		print_frames(out, FRAME_WALK(stack));
+	}
+}
+
+static void choose_columns(struct sheet *sheet, enum view_id view)
+{
+	enum column_id usual[8] = { COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_WAIT_MAX,
+				    COLUMN_AVG_WAIT },
+		       *next = usual + 4;
+	enum column_id sort = sheet->report->options->sort;
+
+	if (sheet->report->selection.total.waiting || sort == COLUMN_WAITING)
+		*next++ = COLUMN_WAITING;
+	*next = sort;
+	report_columns(sheet->report, usual, views[view].shown, sheet->ids);
+}
+
+static int print_view(const struct report *report, enum view_id view)
+{
+	const struct options *options = report->options;
+	struct stacks waiters = { 0 }, holders = { 0 };
+	struct table table = { 0 };
+	struct sheet sheet = { .report = report, .table = &table };
+	int err = report_table(report, view, &table);
+
+	if (!err && options->stacks && view != VIEW_HOLDER)
+		err = stacks_build(&waiters, &table, FACET_STACK);
+	if (!err && options->stacks && (view == VIEW_HOLDER || view == VIEW_LOCK))
+		err = stacks_build(&holders, &table, FACET_HOLDER_STACK);
+	choose_columns(&sheet, view);
+	if (!err)
+		measure(&sheet);
+	if (!err && !options->quiet) {
+		fprintf(report->out, options->view_count > 1 ? "\n%s\n" : "\n", views[view].title);
+		print_line(&sheet, NULL);
+		fputc('\n', report->out);
+	}
+	for (size_t at = 0; !err && at < table.order.count; at++) {
+		print_line(&sheet, table_row(&table, at));
+		print_stacks(report->out, &waiters, table_row(&table, at), "waiters");
+		print_stacks(report->out, &holders, table_row(&table, at), "holder");
+	}
+	stacks_free(&waiters);
+	stacks_free(&holders);
+	table_free(&table);
+	return err;
+}
+
+static void print_blocked(const struct report *report)
+{
+	const struct open_wait *wait = report_next_blocked(report, NULL);
+	char line[TEXT_MAX], age[FIGURE_MAX];
+
+	if (wait)
+		fputs("\nBlocked, cause unknown (outside the totals)\n\n", report->out);
+	for (; wait; wait = report_next_blocked(report, wait)) {
+		const struct name *task = report_name(report, NAME_TASK, wait->key.task);
+
+		snprintf(line, sizeof(line), "%s[%" PRIu32 "], for at least %s", task->text ?: "-",
+			 task->tid, text_time(age, wait->age));
+		print_clean(report->out, " ", line);
+		print_frames(
+			report->out,
+			(struct frame_walk){ report_name(report, NAME_STACK, wait->key.stack)->text,
+					     NULL });
+	}
+}
+
+static int write_text(const struct report *report)
+{
+	const struct options *options = report->options;
+	int err = 0;
+
+	if (!options->quiet)
+		print_summary(report);
+	for (size_t i = 0; !err && i < options->view_count; i++)
+		err = print_view(report, options->views[i]);
+	if (!options->quiet)
+		print_blocked(report);
+	return err;
+}
+
+const struct format format_text = { "text", write_text, .for_people = true, .has_notes = true };

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reads the values of options. Blanks around a value do not count. Each call returns 0, or a
+ * negative errno value with a reason that names the value at fault.
+ */
+#ifndef LOCKTOP_TUI_VALUES_H
+#define LOCKTOP_TUI_VALUES_H
+
+#include "model/error.h"
+#include "model/filter.h"
+
+struct argument {
+	const char *option; /* as the user knows it, such as "--delay" */
+	char *text;
+	struct error *error;
+};
+
+int value_number(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *number);
+
+/* Seconds, which may have a fraction and an "s". */
+int value_time(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *ns);
+
+/* Splits a list at commas, in place, and passes on each item. */
+typedef int item_reader(const struct argument *item, void *context);
+int value_list(const struct argument *argument, item_reader *read, void *context);
+
+/* Adds the numbers of a list. With @ranges, an item may be like "2-5". */
+int value_numbers(const struct argument *argument, uint32_t least, uint32_t most, bool ranges,
+		  filter_numbers *numbers);
+
+/* Fails, and lists the choices that @name_of gives until it returns NULL. "" is left out. */
+int value_refuse(const struct argument *argument, const char *(*name_of)(size_t index));
+
+#endif
