@@ -128,8 +128,17 @@ int hooks_attach(struct tracer *tracer, struct machine *machine, struct error *e
 
 uint64_t hooks_missed(const struct tracer *tracer)
 {
+	const struct programs__rodata *settings = tracer->programs->rodata;
+	const uint32_t spinning =
+		1U << LOCK_SPINLOCK | 1U << LOCK_RWLOCK_READ | 1U << LOCK_RWLOCK_WRITE;
 	struct bpf_prog_info info = { 0 };
 	uint32_t size = sizeof(info);
+
+	/* Only an interrupt gets in while the hook runs, and what that waits for may not be wanted.
+	 */
+	if (!(settings->scope_types & spinning) ||
+	    (settings->hardirq_bits && (settings->scope_by_task || settings->cgroup_scoped)))
+		return 0;
 
 	bpf_obj_get_info_by_fd(bpf_program__fd(tracer->programs->progs.wait_begins), &info, &size);
 	return info.recursion_misses;

@@ -13,7 +13,8 @@
 /* Physical memory has holes, so it spans more than its size. */
 #define SPAN_SLACK (64 * GIB)
 
-/* Caches that are not named after their struct, or after that with "_cache". */
+/* Caches that are not named after their struct, or after that with "_cache". The first struct that
+ * exists counts. */
 static const struct {
 	const char *cache, *type;
 } renamed[] = {
@@ -22,6 +23,7 @@ static const struct {
 	{ "fs_cache", "fs_struct" },
 	{ "sighand_cache", "sighand_struct" },
 	{ "signal_cache", "signal_struct" },
+	{ "sock_inode_cache", "sockfs_inode" },
 	{ "sock_inode_cache", "socket_alloc" },
 	{ "shmem_inode_cache", "shmem_inode_info" },
 	{ "ext4_inode_cache", "ext4_inode_info" },
@@ -42,7 +44,7 @@ static __u32 type_of(const struct kernel_types *types, const char *cache)
 	char name[64];
 
 	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++)
-		if (!strcmp(cache, renamed[i].cache))
+		if (!strcmp(cache, renamed[i].cache) && layout_struct(types, renamed[i].type))
 			return layout_struct(types, renamed[i].type);
 	snprintf(name, sizeof(name), "%.*s", suffix ? (int)(suffix - cache) : 0, cache);
 	return layout_struct(types, cache) ?: layout_struct(types, name);

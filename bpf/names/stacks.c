@@ -2,6 +2,7 @@
 #include "bpf/names/stacks.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 /* Generations for which an unused stack is kept. Within these the kernel would send it again. */
 #define STACK_LIFE (2 * STACK_RESEND + 2)
@@ -17,7 +18,7 @@ void stack_names_start(struct stack_names *names, struct machine *machine)
 	if (TRACER_ATTACH(names->tracer, module_comes) && TRACER_ATTACH(names->tracer, module_goes))
 		machine_feature(machine, "modules", SUPPORT_FULL,
 				"Modules that are loaded later get their names.");
-	else if (layout_offset(&names->tracer->types, "module", "syms") < 0)
+	else if (access("/proc/modules", F_OK))
 		machine_feature(machine, "modules", SUPPORT_FULL, "The kernel takes no modules.");
 	else
 		machine_feature(

@@ -59,8 +59,10 @@ static int add_line(struct symtab *table, char *line)
 	if (!address || *end)
 		return 0;
 	code = strchr("TtWw", *type);
-	if (!is_marker(name, code) && (code || strchr("DdBbVv", *type)))
-		kind = code ? SYMBOL_FUNCTION : SYMBOL_OBJECT;
+	if (code)
+		kind = is_marker(name, code) ? SYMBOL_CODE_MARKER : SYMBOL_FUNCTION;
+	else if (strchr("DdBbVv", *type) && !is_marker(name, code))
+		kind = SYMBOL_OBJECT;
 	return symtab_add(table, kind, address, 0, name, module);
 }
 

@@ -96,7 +96,10 @@ static uint64_t size_before(const struct symtab *table, const struct symtab_entr
 
 	if (entry->kind == SYMBOL_FUNCTION && gap <= FUNCTION_BYTES_MAX)
 		return gap;
+	/* Data ends at more data. Code next to it means that the rest of its section is not listed.
+	 */
 	if (gap <= OBJECT_BYTES_MAX && entry->kind == SYMBOL_OBJECT &&
+	    (next->kind == SYMBOL_OBJECT || next->kind == SYMBOL_MARKER) &&
 	    !strcmp(module_of(table, entry) ?: "", module_of(table, next) ?: ""))
 		return gap;
 	/* A module has whole pages to itself. */

@@ -10,7 +10,9 @@
 enum symbol_kind {
 	SYMBOL_FUNCTION,
 	SYMBOL_OBJECT,
-	SYMBOL_MARKER, /* ends the symbol before it, and names nothing */
+	/* These end the symbol before them, and name nothing. */
+	SYMBOL_CODE_MARKER,
+	SYMBOL_MARKER,
 };
 
 struct symtab_entry {

@@ -137,7 +137,7 @@ test_filters_of_different_options_must_all_match() {
 }
 
 test_a_lock_filter_takes_an_address() {
-	local address spelling
+	local address spelling lines
 
 	start_load wanted --hold --gated --repeat 4 --name t-wanted
 	start_watch report -l -Y mutex -p "${pids[wanted]}"
@@ -148,8 +148,9 @@ test_a_lock_filter_takes_an_address() {
 
 	for spelling in "$address" "0x$address"; do
 		start_trace report -t --lock-filter "$spelling"
+		lines=$(wc -l <wanted)
 		signal wanted USR2
-		await_lines wanted 1
+		await has_lines wanted $((lines + 1))
 		run_load other --ms 10 --name t-other
 		stop_trace report
 		assert_json report 'rows("task")' 'map(.comm) == ["t-wanted"]'
