@@ -9,7 +9,7 @@ BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool || echo bpft
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES := libbpf libelf ncursesw libcgroup jansson
+LIBRARIES := libbpf libelf ncursesw libcgroup jansson libzstd
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 # Project headers come through -iquote, since bpf/ is also the name of libbpf's include folder.
@@ -37,6 +37,8 @@ $(BUILD)/locktop: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(filter $(BUILD)/bpf/%,$(OBJECTS)): | $(SKELETON)
+
+$(BUILD)/tui/report/html.o: tui/report/page.css tui/report/page.js
 
 # -MD rather than -MMD: the skeleton counts as a system header.
 $(BUILD)/%.o: %.c Makefile

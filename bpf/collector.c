@@ -67,6 +67,7 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	hooks_configure(tracer, config);
 	scope_configure(tracer, config);
 	peek_configure(tracer);
+	releases_configure(tracer, config->release_stacks);
 	stack_names_configure(&poller->harvest.stacks);
 	cgroup_names_configure(&poller->harvest.cgroups);
 	tracer_want(tracer, tracer->programs->progs.count_task);
@@ -85,6 +86,9 @@ static int load_programs(struct poller *poller, const struct collector_config *c
 	do
 		err = try_load(poller, config, error);
 	while (err == -EAGAIN);
+	if (poller->tracer.refused)
+		machine_feature(machine, "programs", SUPPORT_LIMITED, "%s",
+				poller->tracer.refusal.text);
 	return err;
 }
 
@@ -108,13 +112,17 @@ static int load(struct poller *poller, const struct collector_config *config,
 	return -EIO;
 }
 
-static int start_scouts(struct harvest *harvest, const struct collector_config *config,
+static int start_scouts(struct poller *poller, const struct collector_config *config,
 			struct error *error)
 {
+	struct harvest *harvest = &poller->harvest;
 	int err = config->user_stacks ? user_stacks_start(&harvest->users) : 0;
 
 	if (err)
 		return error_system(error, err, "cannot start the process that reads user stacks");
+	err = usage_scout_start(&poller->meter.scout);
+	if (err)
+		return error_system(error, err, "cannot start the process that reads CPU usage");
 	return cgroup_names_open(&harvest->cgroups, config->filter, error);
 }
 
@@ -138,6 +146,10 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	if (lock_names_start(&harvest->locks, machine))
 		return error_system(error, -ENOMEM, "cannot start");
 
+	releases_start(&harvest->releases, &harvest->stacks, machine);
+	meter_start(&poller->meter, harvest, config->cpu_counters, machine);
+	sampler_start(&poller->sampler, harvest, config->frequency, machine);
+
 	poller->watch.start = clock_now();
 	err = hooks_attach(tracer, machine, error);
 	if (err)
@@ -158,7 +170,7 @@ int collector_start(struct collector **result, const struct collector_config *co
 	if (!collector || wire_up(&collector->poller, config, channel))
 		err = error_system(error, -ENOMEM, "cannot start");
 	else
-		err = start_scouts(&collector->poller.harvest, config, error);
+		err = start_scouts(&collector->poller, config, error);
 	err = err ?: load(&collector->poller, config, machine, error);
 	err = err ?: attach(&collector->poller, config, machine, error);
 	if (err)

@@ -25,6 +25,7 @@ struct collector_config {
 	unsigned int frequency;	  /* of samples of what the CPUs run; 0 for none */
 	bool all_stacks, user_stacks;
 	bool release_stacks; /* also trace holders as they let go, where the kernel can */
+	bool cpu_counters;   /* count the time and cycles of the filter's cgroups on each CPU */
 	bool early_sample;   /* cut the first interval short, so that a screen fills at once */
 	const char *vmlinux, *kallsyms;
 };

@@ -84,10 +84,20 @@ static void name_all(struct harvest *harvest, const struct wait_labels *labels)
 void harvest_add(struct harvest *harvest, const struct wait_labels *labels,
 		 const struct sample_entry *waits, uint64_t weight)
 {
+	struct sample_entry entry = *waits;
+	struct wait_labels blamed;
+
+	if (labels && waits->tally.count && harvest->releases.rings) {
+		blamed = *labels;
+		releases_blame(&harvest->releases, &blamed);
+		labels = &blamed;
+		entry.key = blamed.key;
+	}
+
 	/* A full sample folds new keys, and has the names of the others. */
 	if (labels && harvest->sample->entries.count < SAMPLE_KEYS_MAX)
 		name_all(harvest, labels);
-	check(harvest, sample_add(harvest->sample, waits));
+	check(harvest, sample_add(harvest->sample, &entry));
 	check(harvest, estimator_note(&harvest->estimator, &waits->key, weight));
 }
 

@@ -8,6 +8,7 @@
 #include "bpf/names/cgroups.h"
 #include "bpf/names/locks.h"
 #include "bpf/names/stacks.h"
+#include "bpf/releases.h"
 #include "model/estimate.h"
 
 struct harvest {
@@ -17,6 +18,7 @@ struct harvest {
 	struct lock_names locks;
 	struct cgroup_names cgroups;
 	struct user_stacks users;
+	struct releases releases;
 	int err; /* the first failure of the calls that return nothing */
 };
 

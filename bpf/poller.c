@@ -18,6 +18,9 @@
 /* For names that the last sample needs. */
 #define NAME_PATIENCE (500 * MILLISECOND)
 
+/* For the CPU usage of any other sample. */
+#define USAGE_PATIENCE (25 * MILLISECOND)
+
 static void take_row(void *harvest, const struct wait_labels *labels,
 		     const struct sample_entry *waits, uint64_t weight)
 {
@@ -35,6 +38,8 @@ static int drain(struct poller *poller, uint64_t *now)
 	lock_names_age(&harvest->locks);
 	err = stack_names_read(&harvest->stacks, &poller->tables);
 	harvest_receive_names(harvest, 0);
+	releases_read(&harvest->releases);
+	err = err ?: sampler_drain(&poller->sampler);
 	err = err ?: watch_scan(&poller->watch, *now);
 	err = err ?: tables_drain(&poller->tables, take_row, harvest);
 	audit_waits(&poller->watch, *now);
@@ -46,7 +51,7 @@ static void account(struct poller *poller, struct sample *sample)
 	const struct harvest *harvest = &poller->harvest;
 	uint64_t cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) +
 		       scout_cpu_time(&harvest->cgroups.scout) +
-		       scout_cpu_time(&harvest->users.scout);
+		       scout_cpu_time(&harvest->users.scout) + scout_cpu_time(&poller->meter.scout);
 	struct losses lost = tables_losses(&poller->tables);
 
 	lost.waits += hooks_missed(&poller->tracer) + poller->watch.abandoned;
@@ -60,11 +65,16 @@ static void account(struct poller *poller, struct sample *sample)
 static int send_sample(struct poller *poller, uint64_t now, bool last)
 {
 	struct sample *sample;
+	int err;
 
 	watch_report(&poller->watch, now);
 	blocked_report(&poller->blocked, now);
 	if (last)
 		harvest_receive_names(&poller->harvest, now + NAME_PATIENCE);
+	err = meter_read(&poller->meter, &poller->harvest, now,
+			 now + (last ? NAME_PATIENCE : USAGE_PATIENCE));
+	if (err)
+		return err;
 	sample = harvest_take(&poller->harvest);
 	if (!sample)
 		return poller->harvest.err;
@@ -162,7 +172,7 @@ int poller_start(struct poller *poller)
 	struct sample start;
 	int err;
 
-	poller->sent_until = poller->watch.start;
+	poller->sent_until = poller->meter.start = poller->watch.start;
 	account(poller, &start);
 	poller->sent_lost = (struct losses){ 0 };
 	poller->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -188,6 +198,8 @@ void poller_free(struct poller *poller)
 		pthread_join(poller->thread, NULL);
 		close(poller->wake_fd);
 	}
+	scout_stop(&poller->meter.scout);
+	sampler_free(&poller->sampler);
 	blocked_free(&poller->blocked);
 	watch_free(&poller->watch);
 	harvest_free(&poller->harvest);

@@ -10,6 +10,8 @@
 
 #include "bpf/blocked.h"
 #include "bpf/collector.h"
+#include "bpf/meter.h"
+#include "bpf/sampler.h"
 #include "bpf/watch.h"
 
 struct poller {
@@ -18,6 +20,8 @@ struct poller {
 	struct harvest harvest;
 	struct watch watch;
 	struct blocked blocked;
+	struct meter meter;
+	struct sampler sampler;
 	struct channel *channel;
 
 	uint64_t duration, iterations;

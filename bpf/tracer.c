@@ -32,8 +32,6 @@ static int listen_to_libbpf(enum libbpf_print_level level, const char *format, v
 
 	if (level != LIBBPF_WARN || vasprintf(&text, format, args) < 0)
 		return 0;
-	if (getenv("LTDEBUG"))
-		fputs(text, stderr);
 	sscanf(text, "libbpf: prog '%63[^']", complaint.program);
 	if (strstr(text, "PROG LOAD LOG"))
 		note_reason(text);
@@ -60,7 +58,7 @@ static int try_program(bool reads)
 	return fd < 0 ? fd : close(fd);
 }
 
-static bool has_tracepoint(const struct tracer *tracer, const char *name)
+bool tracer_has_tracepoint(const struct tracer *tracer, const char *name)
 {
 	char type[96];
 
@@ -104,7 +102,8 @@ static void probe_kernel(struct tracer *tracer, struct machine *machine)
 		return;
 	}
 	machine_feature(machine, "BTF", SUPPORT_FULL, "The kernel describes its types.");
-	if (has_tracepoint(tracer, "contention_begin") && has_tracepoint(tracer, "contention_end"))
+	if (tracer_has_tracepoint(tracer, "contention_begin") &&
+	    tracer_has_tracepoint(tracer, "contention_end"))
 		machine_feature(machine, "tracepoints", SUPPORT_FULL,
 				"contention_begin and contention_end exist.");
 	else
@@ -164,7 +163,7 @@ void tracer_want(struct tracer *tracer, struct bpf_program *program)
 	if (tracer->refused & bit_of(tracer, program))
 		return;
 	if (strncmp(section, prefix, strlen(prefix)) != 0 ||
-	    has_tracepoint(tracer, section + strlen(prefix))) {
+	    tracer_has_tracepoint(tracer, section + strlen(prefix))) {
 		bpf_program__set_autoload(program, true);
 		tracer->optional |= bit_of(tracer, program);
 	}
@@ -185,7 +184,10 @@ int tracer_load(struct tracer *tracer, struct error *error)
 				    "cannot make the BPF maps (a smaller -M needs less memory)");
 	if (tracer->optional & ~tracer->refused & bit_of(tracer, program)) {
 		tracer->refused |= bit_of(tracer, program);
-		return -EAGAIN;
+		return error_set(
+			&tracer->refusal, -EAGAIN,
+			"The kernel refused the optional program %s: %s. Please report that.",
+			complaint.program, complaint.reason[0] ? complaint.reason : strerror(-err));
 	}
 	return error_set(
 		error, -EOPNOTSUPP,

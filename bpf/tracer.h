@@ -34,11 +34,14 @@ struct tracer {
 	/* A bit for each program: those that are optional, and those that the kernel would not
 	 * load. */
 	uint64_t optional, refused;
+	struct error refusal; /* the last of those, with the kernel's reason */
 	ARRAY(struct mapping) mappings;
 };
 
 /* Lists in @machine what tracing needs, and fails with the cause and remedy of the first gap. */
 int tracer_probe(struct tracer *tracer, struct machine *machine, struct error *error);
+
+bool tracer_has_tracepoint(const struct tracer *tracer, const char *name);
 
 /* Starts afresh with programs that are not loaded. */
 int tracer_open(struct tracer *tracer, struct error *error);

@@ -7,6 +7,7 @@
 
 struct channel {
 	pthread_mutex_t lock;
+	pthread_cond_t room;
 	ARRAY(struct sample *) samples;
 	size_t received; /* of the samples above */
 	bool closed;
@@ -26,6 +27,7 @@ struct channel *channel_new(void)
 		return NULL;
 	}
 	pthread_mutex_init(&channel->lock, NULL);
+	pthread_cond_init(&channel->room, NULL);
 	return channel;
 }
 
@@ -36,6 +38,7 @@ void channel_free(struct channel *channel)
 	while (channel->received < channel->samples.count)
 		sample_free(channel->samples.items[channel->received++]);
 	array_free(&channel->samples);
+	pthread_cond_destroy(&channel->room);
 	pthread_mutex_destroy(&channel->lock);
 	close(channel->fd);
 	free(channel);
@@ -70,10 +73,19 @@ size_t channel_backlog(struct channel *channel)
 	return backlog;
 }
 
+void channel_await_room(struct channel *channel, size_t backlog)
+{
+	pthread_mutex_lock(&channel->lock);
+	while (!channel->closed && channel->samples.count - channel->received >= backlog)
+		pthread_cond_wait(&channel->room, &channel->lock);
+	pthread_mutex_unlock(&channel->lock);
+}
+
 void channel_close(struct channel *channel, const struct error *reason)
 {
 	pthread_mutex_lock(&channel->lock);
 	channel->closed = true;
+	pthread_cond_broadcast(&channel->room);
 	if (reason)
 		channel->reason = *reason;
 	eventfd_write(channel->fd, 1);
@@ -88,6 +100,7 @@ struct sample *channel_receive(struct channel *channel)
 	pthread_mutex_lock(&channel->lock);
 	if (channel->received < channel->samples.count) {
 		sample = channel->samples.items[channel->received++];
+		pthread_cond_signal(&channel->room);
 		if (channel->received * 2 >= channel->samples.count) {
 			array_remove(&channel->samples, 0, channel->received);
 			channel->received = 0;

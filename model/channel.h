@@ -25,6 +25,9 @@ int channel_send(struct channel *channel, struct sample *sample);
 /* Samples not yet received. Senders hold back while the receiver is stalled. */
 size_t channel_backlog(struct channel *channel);
 
+/* Waits until fewer than @backlog samples are left to receive, or the channel is closed. */
+void channel_await_room(struct channel *channel, size_t backlog);
+
 /* Says that no more intervals will come, with a @reason unless that is the normal end. */
 void channel_close(struct channel *channel, const struct error *reason);
 

@@ -80,6 +80,28 @@ uint64_t histogram_length(double position)
 	return length < 0x1p64 ? (uint64_t)length : UINT64_MAX;
 }
 
+size_t histogram_bands(const struct histogram *histogram, struct band *bands, size_t room)
+{
+	const struct bin *bins = histogram_bins(histogram);
+	size_t first, octaves, stride, count;
+
+	if (!histogram->count)
+		return 0;
+	first = bins[0].bucket / BUCKETS_PER_OCTAVE;
+	octaves = bins[histogram->count - 1].bucket / BUCKETS_PER_OCTAVE - first + 1;
+	stride = (octaves + room - 1) / room;
+	count = (octaves + stride - 1) / stride;
+	for (size_t at = 0; at < count; at++) {
+		size_t end = first + (at + 1) * stride;
+
+		bands[at] = (struct band){ UINT64_C(1) << (end - stride),
+					   end < 64 ? UINT64_C(1) << end : UINT64_MAX, 0 };
+	}
+	for (const struct bin *bin = bins; bin < bins + histogram->count; bin++)
+		bands[(bin->bucket / BUCKETS_PER_OCTAVE - first) / stride].count += bin->count;
+	return count;
+}
+
 void histogram_free(struct histogram *histogram)
 {
 	if (histogram->capacity)

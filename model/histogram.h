@@ -5,6 +5,7 @@
 #ifndef LOCKTOP_MODEL_HISTOGRAM_H
 #define LOCKTOP_MODEL_HISTOGRAM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "model/bucket.h"
@@ -36,6 +37,14 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned int pe
 
 /* The length at a position on the bucket scale: n is bucket n's start, and n + 0.5 its middle. */
 uint64_t histogram_length(double position);
+
+/* The waits with lengths from @from up to @to. */
+struct band {
+	uint64_t from, to, count;
+};
+
+/* Divides the lengths that occur into up to @room bands of whole octaves. Returns how many. */
+size_t histogram_bands(const struct histogram *histogram, struct band *bands, size_t room);
 
 void histogram_free(struct histogram *histogram);
 

@@ -5,11 +5,13 @@
 
 static void free_slice(struct store *store, struct slice *slice)
 {
-	store->cells -= slice->cells.count + slice->open.count;
+	store->cells -= slice->cells.count + history_extras(slice);
 	array_for_each(cell, &slice->cells)
 		histogram_free(&cell->lengths);
 	array_free(&slice->cells);
 	array_free(&slice->open);
+	array_free(&slice->usage);
+	array_free(&slice->hot);
 }
 
 void history_clear(struct store *store)
@@ -70,6 +72,10 @@ static int absorb(struct store *store, struct slice *into, struct slice *from)
 			store->cells++;
 		}
 	}
+	store->cells -= history_extras(into);
+	err = err ?: usages_merge(&into->usage, &from->usage, into->start);
+	err = err ?: hotspots_merge(&into->hot, &from->hot);
+	store->cells += history_extras(into);
 	into->end = from->end;
 	into->wall = from->wall;
 	into->own_cpu += from->own_cpu;

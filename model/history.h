@@ -10,6 +10,12 @@
 int history_trim(struct store *store);
 void history_clear(struct store *store);
 
+/* What a slice holds besides cells, all of which counts against the limit on those. */
+static inline size_t history_extras(const struct slice *slice)
+{
+	return slice->open.count + slice->usage.count + slice->hot.count;
+}
+
 /* Adds @from to @into and empties it. */
 int history_merge_cell(struct cell *into, struct cell *from);
 

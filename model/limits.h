@@ -8,5 +8,6 @@
 #define STACK_DEPTH_MAX 96
 #define MAP_ENTRIES_MIN 16
 #define MAP_ENTRIES_MAX 262144
+#define FREQUENCY_MAX 1000
 
 #endif

@@ -53,9 +53,35 @@ static struct cpu_place place_of(int cpu)
 	return (struct cpu_place){ socket < 0 ? 0 : socket, node_of(cpu), true };
 }
 
-int machine_read(struct machine *machine)
+int machine_read_cpus(cpu_places *cpus)
 {
 	int last = last_number(CPU_DIR "possible", (int)sysconf(_SC_NPROCESSORS_CONF) - 1);
+
+	cpus->count = 0;
+	for (int cpu = 0; cpu <= last && cpu < MACHINE_CPUS_MAX; cpu++)
+		if (array_push(cpus, place_of(cpu)))
+			return -ENOMEM;
+	return 0;
+}
+
+int machine_update_cpus(struct machine *machine, const cpu_places *cpus)
+{
+	machine->online_cpus = 0;
+	for (size_t cpu = 0; cpu < cpus->count; cpu++) {
+		const struct cpu_place *place = &cpus->items[cpu];
+
+		if (cpu == machine->cpus.count && array_push(&machine->cpus, *place))
+			return -ENOMEM;
+		if (place->socket >= 0)
+			machine->cpus.items[cpu] = *place;
+		machine->cpus.items[cpu].online = place->online;
+		machine->online_cpus += place->online;
+	}
+	return 0;
+}
+
+int machine_read(struct machine *machine)
+{
 	struct utsname system;
 
 	uname(&system);
@@ -63,10 +89,7 @@ int machine_read(struct machine *machine)
 	snprintf(machine->release, sizeof(machine->release), "%s", system.release);
 	snprintf(machine->arch, sizeof(machine->arch), "%s", system.machine);
 	machine->online_cpus = (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
-	for (int cpu = 0; cpu <= last && cpu < MACHINE_CPUS_MAX; cpu++)
-		if (array_push(&machine->cpus, place_of(cpu)))
-			return -ENOMEM;
-	return 0;
+	return machine_read_cpus(&machine->cpus);
 }
 
 int machine_note(struct machine *machine, const char *note)

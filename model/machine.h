@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The machine that was traced, and what could not be seen on it. It is filled in before the first
- * sample, and constant from then on.
+ * sample, and only its CPUs change from then on.
  */
 #ifndef LOCKTOP_MODEL_MACHINE_H
 #define LOCKTOP_MODEL_MACHINE_H
@@ -17,6 +17,9 @@ struct cpu_place {
 	int socket, node; /* -1 where unknown, as for a CPU that is offline */
 	bool online;
 };
+
+/* By number, for every CPU that could come online. */
+typedef ARRAY(struct cpu_place) cpu_places;
 
 enum support {
 	SUPPORT_FULL,
@@ -35,16 +38,22 @@ struct feature {
 struct machine {
 	char host[65], release[65], arch[65];
 	unsigned int online_cpus;
-	ARRAY(struct cpu_place) cpus; /* by number, for every CPU that could come online */
-	bool spinlocks_silent;	      /* the kernel's spinlocks fire no tracepoint here */
-	bool narrowed;	     /* a scope or a filter in the kernel let only some waits through */
-	uint64_t map_bytes;  /* kernel memory that tracing takes */
-	ARRAY(char *) notes; /* sentences on what is missing from the data, and why */
+	cpu_places cpus;
+	unsigned int frequency; /* of samples of what the CPUs run, or 0 */
+	bool spinlocks_silent;	/* the kernel's spinlocks fire no tracepoint here */
+	bool narrowed;		/* a scope or a filter in the kernel let only some waits through */
+	uint64_t map_bytes;	/* kernel memory that tracing takes */
+	ARRAY(char *) notes;	/* sentences on what is missing from the data, and why */
 	ARRAY(struct feature) features;
 };
 
 /* Describes the machine that this runs on. */
 int machine_read(struct machine *machine);
+
+int machine_read_cpus(cpu_places *cpus);
+
+/* A CPU that has gone offline keeps its place, for the sake of the waits that it had. */
+int machine_update_cpus(struct machine *machine, const cpu_places *cpus);
 
 int machine_note(struct machine *machine, const char *note);
 void machine_feature(struct machine *machine, const char *topic, enum support support,

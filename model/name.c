@@ -7,6 +7,11 @@
 #include "model/hash.h"
 #include "model/wait.h"
 
+const enum name_kind key_part_kinds[KEY_PARTS] = {
+	NAME_LOCK,  NAME_TASK, NAME_CGROUP, NAME_STACK,
+	NAME_STACK, NAME_TASK, NAME_CGROUP, NAME_STACK,
+};
+
 static uint64_t index_id(enum name_kind kind, uint64_t id)
 {
 	return hash_add(hash_add(HASH_SEED, id), kind);

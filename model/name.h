@@ -13,6 +13,7 @@
 
 #include "model/array.h"
 #include "model/idmap.h"
+#include "model/wait.h"
 
 enum name_kind {
 	NAME_TASK,
@@ -21,6 +22,9 @@ enum name_kind {
 	NAME_STACK,
 	NAME_KINDS
 };
+
+/* What each of a key's parts is the id of. */
+extern const enum name_kind key_part_kinds[KEY_PARTS];
 
 struct name {
 	uint64_t id;

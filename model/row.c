@@ -59,6 +59,25 @@ static uint64_t within_extremes(const struct tally *tally, uint64_t length)
 	return length < tally->min ? tally->min : length > tally->max ? tally->max : length;
 }
 
+static bool account_value(const struct account *account, enum field field, uint64_t *value)
+{
+	const struct usage *usage = &account->usage;
+
+	if (field == FIELD_CYCLES) {
+		*value = usage->cycles;
+		return usage->known & USAGE_CYCLES;
+	}
+	if (field == FIELD_CPU_TOTAL) {
+		*value = usage->time;
+		return usage->known & USAGE_TIME;
+	}
+	/* The kernel accounts for CPU time a tick at a time, and so can lag behind the spins. */
+	*value = account->spin < usage->time ?
+			 (uint64_t)((double)account->spin / (double)usage->time * SHARE_WHOLE) :
+			 SHARE_WHOLE;
+	return usage->time;
+}
+
 bool row_value(const struct row *row, enum field field, uint64_t *value)
 {
 	const struct tally *tally = &row->figures.tally;
@@ -97,6 +116,10 @@ bool row_value(const struct row *row, enum field field, uint64_t *value)
 				tally,
 				histogram_percentile(&row->lengths, field == FIELD_P50 ? 50 : 99));
 		return row->lengths.count;
+	case FIELD_CPU_TOTAL:
+	case FIELD_SPIN_SHARE:
+	case FIELD_CYCLES:
+		return row->account && account_value(row->account, field, value);
 	}
 	return false;
 }

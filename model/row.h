@@ -31,6 +31,20 @@ enum field {
 	FIELD_WAITING,
 	FIELD_P50,
 	FIELD_P99,
+	FIELD_CPU_TOTAL,
+	FIELD_SPIN_SHARE, /* in parts of SHARE_WHOLE */
+	FIELD_CYCLES,
+};
+
+#define SHARE_WHOLE 1000000
+
+/* What a cgroup and its descendants used in the window, in one place if the table is split. */
+struct account {
+	struct usage usage;
+	uint64_t spin;	     /* of the selected waits in all those cgroups */
+	bool partial;	     /* the readings cover only part of the window */
+	struct wait_key key; /* for a row that has no waits */
+	uint64_t place;
 };
 
 struct row {
@@ -40,7 +54,8 @@ struct row {
 	const struct name *name;    /* of what that key has for this facet, or NULL */
 	/* Its flags are those that qualify this row's figures, in this table. */
 	struct figures figures;
-	struct histogram lengths; /* empty until table_measure() */
+	struct histogram lengths;      /* empty until table_measure() */
+	const struct account *account; /* of a cgroup, or NULL */
 	uint64_t key_time;
 	enum row_kind kind;
 

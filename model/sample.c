@@ -16,6 +16,9 @@ void sample_free(struct sample *sample)
 		histogram_free(&entry->lengths);
 	array_free(&sample->entries);
 	array_free(&sample->open);
+	array_free(&sample->usage);
+	array_free(&sample->hot);
+	array_free(&sample->cpus);
 	catalog_free(&sample->names);
 	idmap_free(&sample->index);
 	free(sample);
@@ -65,4 +68,30 @@ int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t 
 	/* A first bin needs no memory. */
 	histogram_add(&wait.lengths, bucket_of(length), 1);
 	return sample_add(sample, &wait);
+}
+
+int sample_merge(struct sample *into, const struct sample *from)
+{
+	int err = 0;
+
+	array_for_each(name, &from->names.names)
+		err = err ?: catalog_set(&into->names, name);
+	if (!from->end)
+		return err;
+
+	into->end = from->end;
+	into->wall = from->wall;
+	into->own_cpu += from->own_cpu;
+	losses_merge(&into->lost, &from->lost);
+	array_for_each(entry, &from->entries)
+		err = err ?: sample_add(into, entry);
+	into->open.count = 0;
+	array_for_each(wait, &from->open)
+		err = err ?: array_push(&into->open, *wait);
+	if (from->cpus.count)
+		into->cpus.count = 0;
+	array_for_each(place, &from->cpus)
+		err = err ?: array_push(&into->cpus, *place);
+	err = err ?: usages_merge(&into->usage, &from->usage, into->start);
+	return err ?: hotspots_merge(&into->hot, &from->hot);
 }

@@ -8,7 +8,10 @@
 #define LOCKTOP_MODEL_SAMPLE_H
 
 #include "model/histogram.h"
+#include "model/hotspot.h"
+#include "model/machine.h"
 #include "model/name.h"
+#include "model/usage.h"
 #include "model/wait.h"
 
 /* Keys that a sample keeps apart. Further ones are folded. */
@@ -43,6 +46,9 @@ struct sample {
 	struct losses lost;
 	ARRAY(struct sample_entry) entries;
 	ARRAY(struct open_wait) open;
+	usages usage;
+	hotspots hot;
+	cpu_places cpus; /* all of the machine's anew, if any has come or gone */
 	struct catalog names;
 	struct idmap index; /* of entries, by key id */
 };
@@ -56,6 +62,9 @@ int sample_add(struct sample *sample, const struct sample_entry *waits);
 /* Adds one wait that lasted @length and ended at @end, of which @time was within the interval. */
 int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t length,
 		    uint64_t end, uint64_t time, uint64_t spin);
+
+/* Adds the sample that follows @into, which may be one that only brings names. */
+int sample_merge(struct sample *into, const struct sample *from);
 
 static inline void losses_merge(struct losses *into, const struct losses *from)
 {

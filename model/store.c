@@ -67,7 +67,10 @@ static int fill_slice(struct store *store, struct slice *slice, struct sample *s
 		return -ENOMEM;
 	array_for_each(wait, &sample->open)
 		slice->open.items[slice->open.count++] = *wait;
-	store->cells += slice->open.count;
+	if (usages_merge(&slice->usage, &sample->usage, slice->start) ||
+	    hotspots_merge(&slice->hot, &sample->hot))
+		return -ENOMEM;
+	store->cells += history_extras(slice);
 	return 0;
 }
 
@@ -92,14 +95,8 @@ static int add_slice(struct store *store, struct sample *sample)
 
 static void touch_names(struct catalog *names, const struct wait_key *key)
 {
-	catalog_touch(names, NAME_LOCK, key->lock);
-	catalog_touch(names, NAME_TASK, key->task);
-	catalog_touch(names, NAME_TASK, key->holder);
-	catalog_touch(names, NAME_CGROUP, key->cgroup);
-	catalog_touch(names, NAME_CGROUP, key->holder_cgroup);
-	catalog_touch(names, NAME_STACK, key->stack);
-	catalog_touch(names, NAME_STACK, key->user_stack);
-	catalog_touch(names, NAME_STACK, key->holder_stack);
+	for (size_t part = 0; part < KEY_PARTS; part++)
+		catalog_touch(names, key_part_kinds[part], key->parts[part]);
 }
 
 /* Drops unused names once the catalog has grown by a quarter, so the cost is constant a name. */
@@ -117,6 +114,8 @@ static void sweep_names(struct store *store)
 			touch_names(names, &wait->key);
 			catalog_touch(names, NAME_TASK, wait->holder);
 		}
+		array_for_each(spot, &slice->hot)
+			catalog_touch(names, NAME_STACK, spot->stack);
 	}
 	catalog_sweep(names, names->epoch - NAME_GRACE_SAMPLES);
 	store->names_after_sweep = names->names.count;
@@ -128,12 +127,84 @@ int store_add(struct store *store, struct sample *sample)
 
 	array_for_each(name, &sample->names.names)
 		err = err ?: catalog_set(&store->names, name);
+	if (!err && sample->cpus.count)
+		err = machine_update_cpus(&store->machine, &sample->cpus);
 	if (!err && sample->end) {
 		err = add_slice(store, sample);
 		sweep_names(store);
 		store->names.epoch++;
 	}
 	sample_free(sample);
+	return err;
+}
+
+static int copy_name(const struct store *store, enum name_kind kind, uint64_t id,
+		     struct sample *sample)
+{
+	const struct name *name = id_is_fixed(id) ? NULL : catalog_find(&store->names, kind, id);
+
+	return name && !catalog_find(&sample->names, kind, id) ? catalog_set(&sample->names, name) :
+								 0;
+}
+
+static int copy_names(const struct store *store, const struct wait_key *key, struct sample *sample)
+{
+	int err = 0;
+
+	for (size_t part = 0; part < KEY_PARTS; part++)
+		err = err ?: copy_name(store, key_part_kinds[part], key->parts[part], sample);
+	return err;
+}
+
+static int copy_waits(const struct store *store, const struct slice *slice, struct sample *sample)
+{
+	int err = 0;
+
+	array_for_each(cell, &slice->cells) {
+		const struct sample_entry entry = { store->keys.items[cell->key], cell->tally,
+						    cell->lengths, cell->max_at };
+
+		err = err ?: sample_add(sample, &entry);
+		err = err ?: copy_names(store, &entry.key, sample);
+	}
+	sample->open.count = 0;
+	array_for_each(wait, &slice->open) {
+		err = err ?: array_push(&sample->open, *wait);
+		err = err ?: copy_names(store, &wait->key, sample);
+		err = err ?: copy_name(store, NAME_TASK, wait->holder, sample);
+	}
+	return err;
+}
+
+int store_copy_slice(const struct store *store, const struct slice *slice, struct sample *sample)
+{
+	bool newest = slice == &store->slices.items[store->slices.count - 1];
+	int err = copy_waits(store, slice, sample);
+
+	if (!sample->end)
+		sample->start = slice->start;
+	sample->end = slice->end;
+	sample->wall = slice->wall;
+	sample->own_cpu += slice->own_cpu;
+	losses_merge(&sample->lost, &slice->lost);
+	err = err ?: usages_merge(&sample->usage, &slice->usage, sample->start);
+	err = err ?: hotspots_merge(&sample->hot, &slice->hot);
+	array_for_each(usage, &slice->usage)
+		err = err ?: copy_name(store, NAME_CGROUP, usage->cgroup, sample);
+	array_for_each(spot, &slice->hot)
+		err = err ?: copy_name(store, NAME_STACK, spot->stack, sample);
+	return err || !newest ? err : store_copy_news(store, sample);
+}
+
+int store_copy_news(const struct store *store, struct sample *sample)
+{
+	int err = 0;
+	array_for_each(name, &store->names.names)
+		if (name->changed + 1 >= store->names.epoch)
+			err = err ?: catalog_set(&sample->names, name);
+	sample->cpus.count = 0;
+	array_for_each(place, &store->machine.cpus)
+		err = err ?: array_push(&sample->cpus, *place);
 	return err;
 }
 

@@ -41,6 +41,8 @@ struct slice {
 	struct tally total;
 	ARRAY(struct cell) cells;
 	ARRAY(struct open_wait) open; /* at the end */
+	usages usage;
+	hotspots hot;
 };
 
 struct store {
@@ -67,6 +69,15 @@ int store_add(struct store *store, struct sample *sample);
 
 /* Forgets all waits, but not the names. Selections and tables are no longer valid. */
 void store_reset(struct store *store);
+
+/*
+ * Adds a slice's waits and their names to @sample, which must end where the slice starts or be new.
+ * The newest slice also brings the CPUs, and all names that changed with it.
+ */
+int store_copy_slice(const struct store *store, const struct slice *slice, struct sample *sample);
+
+/* Adds just those CPUs and names to @sample, with any names that have come since. */
+int store_copy_news(const struct store *store, struct sample *sample);
 
 /* The last slice that ends by @time, or else the first. There must be one. */
 size_t store_slice_at(const struct store *store, uint64_t time);

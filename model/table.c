@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "model/account.h"
 #include "model/rank.h"
 #include "model/tree.h"
 
@@ -98,6 +99,8 @@ static void empty(struct table *table)
 		histogram_free(&row->lengths);
 	table->rows.count = table->order.count = table->row_of_item.count = 0;
 	idmap_clear(&table->index);
+	table->accounts.count = 0;
+	idmap_clear(&table->account_index);
 }
 
 int table_build(struct table *table, const struct selection *selection, const struct layout *layout)
@@ -111,9 +114,12 @@ int table_build(struct table *table, const struct selection *selection, const st
 	    array_reserve(&table->row_of_item, most) || idmap_reserve(&table->index, most + 1))
 		return -ENOMEM;
 	group(table, layout);
+	if (layout->facet == FACET_CGROUP && accounts_gather(table, layout->split))
+		return -ENOMEM;
 	list(table, layout);
 	if (layout->tree)
 		err = tree_grow(table, layout);
+	accounts_assign(table);
 	if (!err && field_needs_lengths(layout->sort))
 		err = table_measure(table, 0, table->order.count);
 	err = err ?: sort(table, layout);
@@ -129,6 +135,8 @@ void table_free(struct table *table)
 	array_free(&table->order);
 	array_free(&table->row_of_item);
 	idmap_free(&table->index);
+	array_free(&table->accounts);
+	idmap_free(&table->account_index);
 }
 
 /* What a row needs in one pass of table_measure(). */

@@ -34,6 +34,8 @@ struct table {
 
 	ARRAY(uint32_t) row_of_item;
 	struct idmap index;
+	ARRAY(struct account) accounts;
+	struct idmap account_index;
 };
 
 int table_build(struct table *table, const struct selection *selection,

@@ -29,10 +29,17 @@ enum wait_flag {
 	WAIT_UNPROVEN = 1 << 4,	 /* blocked, but not provably on a lock: outside all totals */
 };
 
+#define KEY_PARTS 8
+
 struct wait_key {
-	uint64_t lock, task, cgroup;
-	uint64_t stack, user_stack;
-	uint64_t holder, holder_cgroup, holder_stack;
+	union {
+		struct {
+			uint64_t lock, task, cgroup;
+			uint64_t stack, user_stack;
+			uint64_t holder, holder_cgroup, holder_stack;
+		};
+		uint64_t parts[KEY_PARTS];
+	};
 	uint16_t cpu;
 	uint8_t type;  /* enum lock_type */
 	uint8_t flags; /* enum wait_flag */

@@ -3,14 +3,23 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include "tui/report/format.h"
+#include "tui/report/series.h"
+
+/* A recording that opens sooner than this needs no word about it. */
+#define PROGRESS_AFTER SECOND
 
 struct batch {
 	struct session *session;
 	const struct output *output;
 	struct report report;
+	struct series_set series;
 	bool stopping; /* at a signal */
+
+	uint64_t began;
+	int progress; /* as last shown, or 0 */
 };
 
 /* Returns whether a signal asked to stop. */
@@ -71,16 +80,26 @@ static int print(struct batch *batch, uint64_t span, struct error *error)
 	return err;
 }
 
+static void show_progress(struct batch *batch)
+{
+	int progress = batch->session->replay ? replay_progress(batch->session->replay) : 0;
+
+	if (progress > batch->progress && clock_now() - batch->began > PROGRESS_AFTER &&
+	    isatty(STDERR_FILENO)) {
+		fprintf(stderr, "\rReading the recording: %d%%", progress);
+		batch->progress = progress;
+	}
+}
+
 static int take_interval(struct batch *batch, struct error *error)
 {
 	struct session *session = batch->session;
 	int err = 0;
 
-	if (batch->output && session->options->each_interval &&
-	    session->options->format->cadence == CADENCE_REPLACE)
-		return print(batch, SPAN_SINCE_START, error);
-	if (batch->output && !session->options->each_interval)
+	if (batch->output && !session->options->each_interval) {
+		show_progress(batch);
 		return 0;
+	}
 	if (batch->output)
 		err = print(batch, SPAN_LAST_INTERVAL, error);
 	store_reset(&session->store);
@@ -106,7 +125,7 @@ static int follow(struct batch *batch, struct error *error)
 		take_signals(batch);
 		switch (session_receive(session, error)) {
 		case SESSION_FAILED:
-			return -EIO;
+			return -EBADMSG;
 		case SESSION_ENDED:
 			return 0;
 		case SESSION_INTERVAL:
@@ -123,12 +142,25 @@ static int follow(struct batch *batch, struct error *error)
 int batch_run(struct session *session, const struct output *output, struct error *error)
 {
 	struct batch batch = {
-		session, output, { .options = session->options, .store = &session->store }, false
+		.session = session,
+		.output = output,
+		.report = { .options = session->options,
+			    .store = &session->store,
+			    .series = &batch.series },
+		.began = clock_now(),
 	};
 	int err = follow(&batch, error);
 
-	if (!err && output && !session->options->each_interval && session->store.slices.count)
-		err = print(&batch, SPAN_SINCE_START, error);
+	if (batch.progress)
+		fprintf(stderr, "\r%30s\r", "");
+	/* What came before a failure of the source or of the recording is still worth its report.
+	 */
+	if ((!err || err == -EBADMSG) && output && !session->options->each_interval &&
+	    session->store.slices.count)
+		err = print(&batch, SPAN_SINCE_START, error) ?: err;
+	if (!err && session->replay && replay_warning(session->replay))
+		text_complain("%s", replay_warning(session->replay));
 	report_free(&batch.report);
+	series_free(&batch.series);
 	return err == -EPIPE ? 0 : err;
 }

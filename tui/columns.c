@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tui/columns.h"
 
+#include "model/names/cgroup_label.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
@@ -100,6 +102,14 @@ static bool get_cgroup(const struct table *table, const struct row *row, struct 
 	return true;
 }
 
+static bool get_label(const struct table *table, const struct row *row, struct value *value)
+{
+	struct value path;
+
+	return get_cgroup(table, row, &path) &&
+	       cgroup_label(value->text, sizeof(value->text), path.text);
+}
+
 GETTER(get_cgroup_id)
 {
 	value->number = cgroup_of(row) & ~ID_CGROUP_V1;
@@ -134,6 +144,12 @@ const struct column columns[COLUMNS] = {
 		"the median wait, within 10%", UNIT_TIME, .field = FIELD_P50 },
 	[COLUMN_P99] = { "p99", NULL, "P99", "p99",
 		"the 99th percentile, within 10%", UNIT_TIME, .field = FIELD_P99 },
+	[COLUMN_CPU_TOTAL] = { "cpu_total", NULL, "CPU TIME", "cpu time",
+		"of a cgroup and its descendants", UNIT_TIME, .field = FIELD_CPU_TOTAL },
+	[COLUMN_SPIN_SHARE] = { "spin_share", NULL, "SPIN%", "spin share",
+		"the part of that CPU time spent spinning", UNIT_SHARE, .field = FIELD_SPIN_SHARE },
+	[COLUMN_CYCLES] = { "cycles", NULL, "CYCLES", "cycles",
+		"of a cgroup named with -G", UNIT_COUNT, .field = FIELD_CYCLES },
 	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share",
 		"the row's part of all waiting time", UNIT_SHARE, .get = get_share },
 
@@ -157,6 +173,8 @@ const struct column columns[COLUMNS] = {
 		"the cgroup's path", UNIT_TEXT, .get = get_cgroup },
 	[COLUMN_CGROUP_ID] = { "cgroup_id", NULL, "ID", "id",
 		"the cgroup's id", UNIT_ID, .get = get_cgroup_id },
+	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label",
+		"a short name for a service's or container's cgroup", UNIT_TEXT, .get = get_label },
 	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu",
 		"where the waits began", UNIT_ID, .get = get_place },
 	[COLUMN_NODE] = { "node", NULL, "NODE", "node",
@@ -194,6 +212,17 @@ void column_value(enum column_id id, const struct table *table, const struct row
 	value->text[0] = '\0';
 	value->known = column->get ? column->get(table, row, value) :
 				     row_value(row, column->field, &value->number);
+	if (!column->get && column->unit == UNIT_SHARE)
+		value->share = (double)value->number / SHARE_WHOLE;
+}
+
+bool column_is_known(enum column_id id, const struct table *table)
+{
+	struct value value = { .known = false };
+
+	for (size_t at = 0; !value.known && at < table->order.count; at++)
+		column_value(id, table, table_row(table, at), &value);
+	return value.known;
 }
 
 static const char *mark_of(enum column_id id, const struct row *row)
@@ -204,7 +233,9 @@ static const char *mark_of(enum column_id id, const struct row *row)
 		return "?";
 	if (columns[id].unit >= UNIT_ID)
 		return "";
-	if (flags & WAIT_ESTIMATED)
+	if (id == COLUMN_CPU_TOTAL || id == COLUMN_CYCLES)
+		return row->account->partial && id == COLUMN_CPU_TOTAL ? ">" : "";
+	if (flags & WAIT_ESTIMATED || (id == COLUMN_SPIN_SHARE && row->account->partial))
 		return "~";
 	/* Time inside the window is known even where the start of a wait is not. */
 	if (flags & WAIT_AT_LEAST &&
@@ -213,15 +244,16 @@ static const char *mark_of(enum column_id id, const struct row *row)
 	return "";
 }
 
-int column_format(enum column_id id, const struct table *table, const struct row *row,
-		  char out[TEXT_MAX])
+void column_describe(enum column_id id, const struct table *table, const struct row *row,
+		     char out[TEXT_MAX])
 {
 	struct value value;
-	int marked;
 
 	column_value(id, table, row, &value);
-	if (!value.known)
-		return snprintf(out, TEXT_MAX, "-");
+	if (!value.known) {
+		snprintf(out, TEXT_MAX, "-");
+		return;
+	}
 	switch (columns[id].unit) {
 	case UNIT_COUNT:
 		text_count(value.text, value.number);
@@ -238,6 +270,14 @@ int column_format(enum column_id id, const struct table *table, const struct row
 	case UNIT_TEXT:
 		break;
 	}
-	marked = snprintf(out, TEXT_MAX, "%s", mark_of(id, row));
-	return marked + text_clean(out + marked, TEXT_MAX - (size_t)marked, value.text);
+	snprintf(out, TEXT_MAX, "%s%.*s", mark_of(id, row), TEXT_MAX - 2, value.text);
+}
+
+int column_format(enum column_id id, const struct table *table, const struct row *row,
+		  char out[TEXT_MAX])
+{
+	char text[TEXT_MAX];
+
+	column_describe(id, table, row, text);
+	return text_clean(out, TEXT_MAX, text);
 }

@@ -20,6 +20,9 @@ enum column_id {
 	COLUMN_WAITING,
 	COLUMN_P50,
 	COLUMN_P99,
+	COLUMN_CPU_TOTAL,
+	COLUMN_SPIN_SHARE,
+	COLUMN_CYCLES,
 	COLUMN_SHARE,
 	COLUMN_TYPE,
 	COLUMN_CALLER,
@@ -31,6 +34,7 @@ enum column_id {
 	COLUMN_OBJECT,
 	COLUMN_CGROUP,
 	COLUMN_CGROUP_ID,
+	COLUMN_LABEL,
 	COLUMN_CPU,
 	COLUMN_NODE,
 	COLUMN_SOCKET,
@@ -75,11 +79,26 @@ void column_value(enum column_id id, const struct table *table, const struct row
 		  struct value *value);
 
 /*
- * The value for a person to read, cleaned: with its unit, "-" if unknown, and in front "~" for an
- * estimate, ">" for a lower bound or "?" for a guess. Returns the width.
+ * The value for a person to read: with its unit, "-" if unknown, and in front "~" for an estimate,
+ * ">" for a lower bound or "?" for a guess.
  */
+void column_describe(enum column_id id, const struct table *table, const struct row *row,
+		     char out[TEXT_MAX]);
+
+/* The same, cleaned for the terminal. Returns the width. */
 int column_format(enum column_id id, const struct table *table, const struct row *row,
 		  char out[TEXT_MAX]);
+
+/* Whether any row that shows has a value in this column. */
+bool column_is_known(enum column_id id, const struct table *table);
+
+/* @list ends with COLUMN_END. */
+static inline bool column_is_among(enum column_id id, const enum column_id *list)
+{
+	while (*list && *list != id)
+		list++;
+	return *list;
+}
 
 /* Otherwise it identifies a row. */
 static inline bool column_measures(enum column_id id)

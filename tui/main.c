@@ -28,6 +28,11 @@ static void finish_collector(void *collector)
 	collector_finish(collector);
 }
 
+static void finish_replay(void *replay)
+{
+	replay_finish(replay);
+}
+
 static int check_cpus(const struct filter *filter, const struct machine *machine,
 		      struct error *error)
 {
@@ -57,6 +62,10 @@ static int start_collector(struct session *session, struct collector **collector
 		.map_entries = options->map_entries,
 		.all_stacks = options->all_stacks,
 		.user_stacks = options->user_stacks,
+		.frequency = options->frequency,
+		.release_stacks = options->releases,
+		.cpu_counters = options->split || options->sort == COLUMN_CYCLES ||
+				column_is_among(COLUMN_CYCLES, options->fields),
 		.early_sample = !options->batch,
 		.vmlinux = options->vmlinux,
 		.kallsyms = options->kallsyms,
@@ -72,6 +81,18 @@ static int start_collector(struct session *session, struct collector **collector
 	session->set_delay = set_collector_delay;
 	session->finish = finish_collector;
 	return err;
+}
+
+static int start_replay(struct session *session, struct error *error)
+{
+	const struct options *options = session->options;
+	const struct replay_pace pace = { options->delay_given ? options->delay : 0,
+					  options->duration, options->iterations };
+
+	session->source = session->replay;
+	session->finish = finish_replay;
+	return check_cpus(&options->filter, &session->store.machine, error) ?:
+		       replay_start(session->replay, pace, session->channel, error);
 }
 
 static void warn_unmatched(const filter_names *names, const char *option)
@@ -90,10 +111,13 @@ static int present(struct session *session, const struct output *output, struct 
 		array_for_each(note, &session->store.machine.notes)
 			text_complain("%s", *note);
 	command_release(&session->command);
-	err = options->batch ? batch_run(session, output, error) : screen_run(session, error);
-	if (!err) {
+	err = options->batch ? batch_run(session, options->silent ? NULL : output, error) :
+			       screen_run(session, error);
+	if (!err && !options->silent) {
 		warn_unmatched(&options->filter.locks, "-L");
 		warn_unmatched(&options->filter.functions, "-S");
+		if (session->replay)
+			warn_unmatched(&options->filter.cgroups, "-G");
 	}
 	return err;
 }
@@ -101,8 +125,11 @@ static int present(struct session *session, const struct output *output, struct 
 static int trace(struct session *session, const struct output *output, struct error *error)
 {
 	struct collector *collector = NULL;
-	int err = session_block_signals(session, error) ?:
-							  start_collector(session, &collector, error);
+	int err = session_block_signals(session, error);
+
+	if (!err)
+		err = session->replay ? start_replay(session, error) :
+					start_collector(session, &collector, error);
 
 	if (session->options->action == ACTION_CHECK)
 		check_print(stdout, &session->store.machine);
@@ -112,19 +139,35 @@ static int trace(struct session *session, const struct output *output, struct er
 	return err;
 }
 
+static int record(struct session *session, const struct output *output, struct error *error)
+{
+	const char *path = session->options->record;
+	struct error late;
+	int err, closed;
+
+	if (path && recorder_open(&session->recorder, path, error))
+		return -EIO;
+	err = trace(session, output, error);
+	closed = recorder_close(session->recorder, &session->store, err ? &late : error);
+	return err ?: closed && closed != -EPIPE ? -EIO : 0;
+}
+
 static int run(struct session *session, struct error *error)
 {
 	const struct options *options = session->options;
 	struct output output;
 	int err = 0;
 
-	if (options->command)
-		err = command_prepare(&session->command, options->command,
-				      !options->output && !options->format->for_people, error);
+	if (options->replay)
+		err = replay_open(&session->replay, options->replay, &session->store.machine,
+				  error);
+	else if (options->command)
+		err = command_prepare(&session->command, options->command, options->data_on_stdout,
+				      error);
 	if (err || output_open(&output, options->output,
 			       options->format->cadence == CADENCE_REPLACE, error))
 		return -EIO;
-	err = trace(session, &output, error);
+	err = record(session, &output, error);
 	return err ?: output_close(&output, error);
 }
 
@@ -133,10 +176,12 @@ static int run_session(struct options *options, struct error *error)
 	struct session session = { .options = options, .channel = channel_new() };
 	int err;
 
-	/* A report of the whole run needs no fine history, but all of it. */
-	store_init(&session.store, STORE_LIMITS(options->batch ? 0 : STORE_HORIZON));
+	/* A recording or a report of the whole run needs no fine history, but all of it. */
+	store_init(&session.store,
+		   STORE_LIMITS(options->batch || options->replay ? 0 : STORE_HORIZON));
 	err = session.channel ? run(&session, error) : error_system(error, -errno, "cannot start");
 	command_dismiss(&session.command);
+	replay_free(session.replay);
 	channel_free(session.channel);
 	store_free(&session.store);
 	return err ?: session.command.status;

@@ -25,7 +25,7 @@ APPLY(set_action)
 
 APPLY(set_delay)
 {
-	options->each_interval = true;
+	options->each_interval = options->delay_given = true;
 	return value_time(argument, DELAY_MIN, DELAY_MAX, &options->delay);
 }
 
@@ -45,6 +45,12 @@ APPLY(add_view)
 	if (!options_have_view(options, (enum view_id)which))
 		options->views[options->view_count++] = (enum view_id)which;
 	return 0;
+}
+
+APPLY(add_holders)
+{
+	options->releases = true;
+	return add_view(options, argument, VIEW_HOLDER);
 }
 
 static const char *view_name(size_t index)
@@ -222,6 +228,12 @@ APPLY(set_map_entries)
 	return read_small(argument, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX, &options->map_entries);
 }
 
+APPLY(set_frequency)
+{
+	options->frequency_given = true;
+	return read_small(argument, 0, FREQUENCY_MAX, &options->frequency);
+}
+
 static const char *format_name(size_t index)
 {
 	return formats[index] ? formats[index]->name : NULL;
@@ -256,7 +268,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 't', "threads", NULL, "the task view", add_view, VIEW_TASK },
 	{ 'l', "lock-addr", NULL, "the lock view", add_view, VIEW_LOCK },
 	{ 0, "lock-cgroup", NULL, "the cgroup view", add_view, VIEW_CGROUP },
-	{ 'o', "lock-owner", NULL, "the holder view, also tracing releases", add_view, VIEW_HOLDER },
+	{ 'o', "lock-owner", NULL, "the holder view, also tracing releases", add_holders, 0 },
 	{ 'k', "key", "FIELD", "sort by total, max, min, avg, count, p99, ...", set_key, 0 },
 	{ 'F', "field", "LIST", "show these fields", add_fields, 0 },
 	{ 'E', "entries", "N", "print only N rows of each view", set_entries, 0 },
@@ -281,16 +293,20 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", SETS(all_stacks) },
 	{ 0, "user-stacks", NULL, "add the application's frames", SETS(user_stacks) },
 	{ 'M', "map-nr-entries", "N", "rows in each CPU's table (up to 1024)", set_map_entries, 0 },
+	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", set_frequency, 0 },
 	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", SETS(vmlinux) },
 	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", SETS(kallsyms) },
 
 	GROUP("Where to"),
 	{ 'b', "batch", NULL, "print instead of opening the screen", SETS(batch) },
-	{ 0, "format", "FORMAT", "text, json or csv", set_format, 0 },
+	{ 0, "format", "FORMAT", "text, json, csv, folded, html or openmetrics", set_format, 0 },
 	{ 'x', "field-separator", "SEP", "print perf's columns with SEP between them", SETS(separator) },
 	{ 0, "output", "FILE", "print to FILE", SETS(output) },
 
+	{ 0, "record", "FILE", "also write a recording; - is standard output", SETS(record) },
+
 	GROUP("Other"),
+	{ 0, "replay", "FILE", "read a recording; - is standard input", SETS(replay) },
 	{ 0, "check", NULL, "say what this machine supports", set_action, ACTION_CHECK },
 	{ 'h', "help", NULL, "print this", set_action, ACTION_HELP },
 	{ 'V', "version", NULL, "print the version", set_action, ACTION_VERSION },

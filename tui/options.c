@@ -96,22 +96,74 @@ static int settle_format(struct options *options, struct error *error)
 			  options->output || !isatty(STDOUT_FILENO);
 	if (!options->format)
 		options->format = options->separator ? &format_separated : formats[0];
+	options->data_on_stdout |= !options->output && !options->format->for_people;
+	return 0;
+}
+
+/* What a recording cannot honour, since its collection is over. */
+static const char *live_option(const struct options *options)
+{
+	const struct {
+		bool given;
+		const char *name;
+	} live[] = {
+		{ options->command, "a command" },
+		{ options->action == ACTION_CHECK, "--check" },
+		{ options->max_stack != DEFAULT_STACK_DEPTH, "--max-stack" },
+		{ options->map_entries, "-M" },
+		{ options->user_stacks, "--user-stacks" },
+		{ options->frequency, "--frequency" },
+		{ options->vmlinux, "--vmlinux" },
+		{ options->kallsyms, "--kallsyms" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(live); i++)
+		if (live[i].given)
+			return live[i].name;
+	return NULL;
+}
+
+static int settle_recording(struct options *options, struct error *error)
+{
+	if (options->replay && live_option(options))
+		return error_set(error, -EINVAL,
+				 "--replay cannot be combined with %s, which needs a live run",
+				 live_option(options));
+	if (!options->record)
+		return 0;
+	if (options->output && !strcmp(options->output, options->record))
+		return error_set(error, -EINVAL,
+				 "--record and --output cannot both write to %.200s",
+				 options->record);
+	if (strcmp(options->record, "-") != 0)
+		return 0;
+	if (isatty(STDOUT_FILENO))
+		return error_set(
+			error, -EINVAL,
+			"--record - would write compressed data to the terminal; redirect it");
+	options->silent = !options->output || !strcmp(options->output, "-");
+	options->data_on_stdout = true;
 	return 0;
 }
 
 /* Fills in what follows from the options as a whole. */
 static int settle(struct options *options, struct error *error)
 {
-	int err = settle_format(options, error);
+	int err = settle_recording(options, error) ?: settle_format(options, error);
 
 	if (err)
 		return err;
 	if (options->whole_machine && (options->filter.pids.count || options->filter.tids.count))
 		return error_set(error, -EINVAL,
 				 "-a means every process, and cannot be combined with -p or --tid");
-	options->each_interval |= !options->command && !options->duration;
+	if (!options->frequency_given && !options->replay)
+		options->frequency = options->format->frequency;
+	options->each_interval |= !options->command && !options->duration && !options->replay;
 	if (options->format->cadence == CADENCE_ONCE)
 		options->each_interval = false;
+	if (options->format->one_view && options->view_count > 1)
+		return error_set(error, -EINVAL, "--format %s takes one view, and %s is a second",
+				 options->format->name, views[options->views[1]].name);
 	if (!options->view_count)
 		while (options->view_count < (options->format->all_views ? VIEWS : 1)) {
 			options->views[options->view_count] = (enum view_id)options->view_count;

@@ -27,6 +27,7 @@ struct options {
 
 	/* When. */
 	uint64_t delay;
+	bool delay_given;
 	uint64_t duration, iterations; /* 0 for no limit */
 	bool each_interval; /* a report for every interval, rather than one for the whole run */
 
@@ -36,7 +37,11 @@ struct options {
 	unsigned int max_stack;
 	unsigned int map_entries; /* 0 to suit the machine */
 	bool all_stacks, user_stacks;
+	bool releases; /* trace holders as they let go */
 	const char *vmlinux, *kallsyms;
+	unsigned int frequency; /* of samples of what the CPUs run, or 0 */
+	bool frequency_given;
+	const char *replay; /* the recording to read instead, or NULL */
 
 	/* What to show. */
 	enum view_id views[VIEWS]; /* at least one */
@@ -52,6 +57,9 @@ struct options {
 	const struct format *format;
 	const char *separator; /* of -x */
 	const char *output;
+	const char *record;
+	bool data_on_stdout; /* which a command's own output must keep out of */
+	bool silent;	     /* there is neither a screen nor a report, only the recording */
 };
 
 /* Returns 0, or a negative errno value for bad usage. Free the options in either case. */

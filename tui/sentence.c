@@ -16,8 +16,8 @@ static void describe_lock(char out[TEXT_MAX], const struct name *lock)
 		snprintf(out, TEXT_MAX, "%s", lock->text);
 }
 
-static const char *describe(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
-			    uint64_t id)
+const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
+			  uint64_t id)
 {
 	const struct name *name = id_is_fixed(id) ? NULL : catalog_find(&store->names, kind, id);
 	const char *fixed = id == ID_READERS ? "readers" :
@@ -47,11 +47,11 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	case FACT_SHARE:
 		return text_percent(out, fact->share);
 	case FACT_LOCK:
-		return describe(out, store, NAME_LOCK, fact->number);
+		return sentence_name(out, store, NAME_LOCK, fact->number);
 	case FACT_TASK:
-		return describe(out, store, NAME_TASK, fact->number);
+		return sentence_name(out, store, NAME_TASK, fact->number);
 	case FACT_CGROUP:
-		return describe(out, store, NAME_CGROUP, fact->number);
+		return sentence_name(out, store, NAME_CGROUP, fact->number);
 	case FACT_TEXT:
 		break;
 	}

@@ -12,6 +12,10 @@
 const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
 			const struct store *store);
 
+/* A task, lock or cgroup as it stands in a sentence. The id may be a fixed one. */
+const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
+			  uint64_t id);
+
 /* One fact as it stands in the sentence. */
 const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const struct store *store);
 

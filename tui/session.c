@@ -13,6 +13,8 @@ int session_block_signals(struct session *session, struct error *error)
 	sigemptyset(&set);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		sigaddset(&set, signals[i]);
+	if (!session->options->batch)
+		sigaddset(&set, SIGTSTP);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -45,5 +47,8 @@ enum session_news session_receive(struct session *session, struct error *error)
 		error_system(error, err, "cannot keep a sample");
 		return SESSION_FAILED;
 	}
-	return news;
+	if (news == SESSION_INTERVAL && session->recorder)
+		err = recorder_add(session->recorder, &session->store, error);
+	/* A reader that has gone ends the run, as it does for reports. */
+	return err == -EPIPE ? SESSION_ENDED : err ? SESSION_FAILED : news;
 }

@@ -9,6 +9,8 @@
 #include <signal.h>
 
 #include "model/channel.h"
+#include "model/record/recorder.h"
+#include "model/record/replay.h"
 #include "tui/command.h"
 #include "tui/options.h"
 
@@ -18,16 +20,19 @@ struct session {
 	struct channel *channel;
 	int signal_fd; /* see session_block_signals() */
 	struct command command;
+	struct recorder *recorder; /* or NULL */
+	struct replay *replay;	   /* the source, if that is a recording */
 
 	/* Requests to the source of samples. Neither waits. */
 	void *source;
-	void (*set_delay)(void *source, uint64_t delay);
+	void (*set_delay)(void *source, uint64_t delay); /* NULL where the delay is given */
 	void (*finish)(void *source); /* send what there is, and close the channel */
 };
 
 /*
- * Blocks SIGINT, SIGTERM, SIGHUP, SIGCHLD and SIGWINCH, which then arrive through signal_fd.
- * It must run before any thread starts. A closed pipe or a file size limit becomes an error.
+ * Blocks SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGWINCH and for the screen SIGTSTP, which then arrive
+ * through signal_fd. It must run before any thread starts. A closed pipe or a file size limit
+ * becomes an error.
  */
 int session_block_signals(struct session *session, struct error *error);
 

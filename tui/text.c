@@ -2,6 +2,7 @@
 #include "tui/text.h"
 
 #include <inttypes.h>
+#include <langinfo.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,25 +25,59 @@ static bool is_inert(wchar_t c)
 	return iswprint((wint_t)c) && wcwidth(c) >= 0 && !is_bidi_control(c);
 }
 
+/* What stands in for locktop's own signs outside UTF-8. */
+static const struct sign {
+	const char *utf8, *ascii;
+} signs[] = {
+	{ "…", ".." }, { "›", ">" }, { "‹", "<" }, { "▸", "+" }, { "▾", "-" }, { "▼", "v" },
+	{ "▲", "^" },  { "│", "|" }, { "├", "|" }, { "└", "`" }, { "─", "-" }, { "┃", "!" },
+	{ "▁", "_" },  { "▂", "." }, { "▃", "," }, { "▄", "-" }, { "▅", "=" }, { "▆", "+" },
+	{ "▇", "*" },  { "█", "#" }, { "▏", "." }, { "▎", "." }, { "▍", "." }, { "▌", "|" },
+	{ "▋", "|" },  { "▊", "|" }, { "▉", "|" },
+};
+
+/* What becomes of the first character of a text. */
+struct rendering {
+	const char *text;
+	size_t taken, bytes;
+	int width;
+};
+
+static struct rendering render(const char *text, size_t left)
+{
+	mbstate_t state = { 0 };
+	size_t bytes;
+	wchar_t c;
+
+	if (*text >= ' ' && *text <= '~')
+		return (struct rendering){ text, 1, 1, 1 };
+	if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+		for (const struct sign *sign = signs; sign < signs + ARRAY_SIZE(signs); sign++)
+			if (!strncmp(text, sign->utf8, strlen(sign->utf8)))
+				return (struct rendering){ sign->ascii, strlen(sign->utf8),
+							   strlen(sign->ascii),
+							   (int)strlen(sign->ascii) };
+	bytes = mbrtowc(&c, text, left, &state);
+	if (bytes <= left && is_inert(c))
+		return (struct rendering){ text, bytes, bytes, wcwidth(c) };
+	return (struct rendering){ "?", bytes <= left ? bytes : 1, 1, 1 };
+}
+
 int text_clean(char *out, size_t size, const char *text)
 {
 	size_t left = strlen(text), used = 0;
 	int width = 0;
 
 	while (left) {
-		mbstate_t state = { 0 };
-		wchar_t c;
-		size_t bytes = mbrtowc(&c, text, left, &state);
-		bool valid = bytes <= left, kept = valid && is_inert(c);
-		size_t written = kept ? bytes : 1;
+		struct rendering next = render(text, left);
 
-		if (used + written >= size)
+		if (used + next.bytes >= size)
 			break;
-		memcpy(out + used, kept ? text : "?", written);
-		used += written;
-		width += kept ? wcwidth(c) : 1;
-		text += valid ? bytes : 1;
-		left -= valid ? bytes : 1;
+		memcpy(out + used, next.text, next.bytes);
+		used += next.bytes;
+		width += next.width;
+		text += next.taken;
+		left -= next.taken;
 	}
 	out[used] = '\0';
 	return width;
@@ -84,6 +119,13 @@ size_t text_fit(const char *clean, int width)
 		left -= bytes;
 	}
 	return used;
+}
+
+int text_width(const char *text)
+{
+	char clean[TEXT_MAX];
+
+	return text_clean(clean, sizeof(clean), text);
 }
 
 size_t text_wrap(const char *clean, int width)
@@ -150,10 +192,51 @@ const char *text_timestamp(char out[FIGURE_MAX], uint64_t wall)
 	return out;
 }
 
+const char *text_seconds(char out[FIGURE_MAX], uint64_t ns)
+{
+	double seconds = (double)ns / SECOND;
+
+	if (seconds < 99.5)
+		snprintf(out, FIGURE_MAX, "%.2g s", seconds);
+	else if (seconds < 99.5 * 60)
+		snprintf(out, FIGURE_MAX, "%.2g min", seconds / 60);
+	else
+		snprintf(out, FIGURE_MAX, "%.1f h", seconds / 3600);
+	return out;
+}
+
+const char *text_amount(char out[FIGURE_MAX], double amount)
+{
+	if (amount >= 99.95)
+		return text_count(out, (uint64_t)(amount + 0.5));
+	if (amount > 0 && amount < 0.005)
+		snprintf(out, FIGURE_MAX, "<0.01");
+	else
+		snprintf(out, FIGURE_MAX, "%.*f", amount >= 0.995 ? 1 : amount > 0 ? 2 : 0, amount);
+	return out;
+}
+
+const char *text_clock(char out[FIGURE_MAX], uint64_t wall)
+{
+	time_t seconds = (time_t)(wall / SECOND);
+	struct tm local;
+
+	strftime(out, FIGURE_MAX, "%T", localtime_r(&seconds, &local));
+	return out;
+}
+
 const char *text_next_frame(char *out, size_t size, const char *frames)
 {
 	size_t length = strcspn(frames, "\n");
 
 	snprintf(out, size, "%.*s", (int)length, frames);
 	return frames[length] ? frames + length + 1 : NULL;
+}
+
+void text_drop_offset(char *frame)
+{
+	char *offset = strstr(frame, "+0x"), *rest = offset ? strchrnul(offset, ' ') : NULL;
+
+	if (offset)
+		memmove(offset, rest, strlen(rest) + 1);
 }

@@ -16,8 +16,13 @@
 /* Enough for any figure. */
 #define FIGURE_MAX 32
 
-/* Copies @text, with '?' for whatever a terminal would not simply print. Returns the width. */
+/*
+ * Copies @text, with '?' for whatever a terminal would not simply print. Outside UTF-8, the signs
+ * that locktop draws with become ASCII. Returns the width.
+ */
 int text_clean(char *out, size_t size, const char *text);
+
+int text_width(const char *text);
 
 /* The same in UTF-8, whatever the locale: for files that programs read. */
 void text_clean_utf8(char *out, size_t size, const char *text);
@@ -35,11 +40,23 @@ const char *text_time(char out[FIGURE_MAX], uint64_t ns);
 /* As in "9999" and "31.2k". */
 const char *text_count(char out[FIGURE_MAX], uint64_t count);
 
+/* A round length of time, as in "0.5 s" and "10 min". */
+const char *text_seconds(char out[FIGURE_MAX], uint64_t ns);
+
+/* An average or a rate, as in "0.04", "3.1" and "48.2k". */
+const char *text_amount(char out[FIGURE_MAX], double amount);
+
+/* The local time of day, as in "14:02:11", from nanoseconds since the epoch. */
+const char *text_clock(char out[FIGURE_MAX], uint64_t wall);
+
 /* As in "68%" and "0.4%". */
 const char *text_percent(char out[FIGURE_MAX], double share);
 
 /* As in "2026-12-25T14:02:11.250Z", from nanoseconds since the epoch. */
 const char *text_timestamp(char out[FIGURE_MAX], uint64_t wall);
+
+/* Takes the offset out of "function+0x1a" or "function+0x1a (file)". */
+void text_drop_offset(char *frame);
 
 /* Copies the first of a stack's @frames. Returns the rest, or NULL after the last. */
 const char *text_next_frame(char *out, size_t size, const char *frames);

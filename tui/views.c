@@ -16,18 +16,22 @@ const struct view views[VIEWS] = {
 		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.perf = { COLUMN_TID, COLUMN_COMM },
+		.trees = { FACET_PROCESS, FACET_COMM },
 	},
 	[VIEW_LOCK] = {
 		"lock", "address", "Addresses", FACET_LOCK,
 		.identity = { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_NAME, COLUMN_OBJECT },
 		.shown = { COLUMN_TYPE, COLUMN_ADDRESS, COLUMN_NAME, COLUMN_OBJECT },
 		.perf = { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE },
+		.trees = { FACET_LOCK_NAME },
 	},
 	[VIEW_CGROUP] = {
 		"cgroup", NULL, "Cgroups", FACET_CGROUP,
-		.identity = { COLUMN_CGROUP, COLUMN_CGROUP_ID },
-		.shown = { COLUMN_CGROUP },
+		.identity = { COLUMN_CGROUP, COLUMN_CGROUP_ID, COLUMN_LABEL },
+		.measures = { COLUMN_CPU_TOTAL, COLUMN_SPIN_SHARE, COLUMN_CYCLES },
+		.shown = { COLUMN_CGROUP, COLUMN_LABEL },
 		.perf = { COLUMN_CGROUP },
+		.trees = { FACET_SUBTREE },
 	},
 	[VIEW_HOLDER] = {
 		"holder", NULL, "Holders", FACET_HOLDER,
@@ -40,10 +44,15 @@ const struct view views[VIEWS] = {
 
 bool view_has_column(enum view_id view, enum column_id id)
 {
-	for (const enum column_id *own = views[view].identity; *own; own++)
-		if (*own == id)
-			return true;
-	return false;
+	return column_is_among(id, views[view].identity);
+}
+
+bool view_measures(enum view_id view, enum column_id id)
+{
+	for (enum view_id other = 0; other < VIEWS; other++)
+		if (column_is_among(id, views[other].measures))
+			return column_is_among(id, views[view].measures);
+	return true;
 }
 
 enum view_id view_find(const char *name)

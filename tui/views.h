@@ -27,12 +27,17 @@ struct view {
 	enum column_id identity[VIEW_COLUMNS_MAX]; /* all that identifies a row */
 	enum column_id shown[VIEW_COLUMNS_MAX];	   /* what a person needs of that, in order */
 	enum column_id perf[VIEW_COLUMNS_MAX];	   /* what perf prints with -x, in its order */
+	enum column_id measures[VIEW_COLUMNS_MAX]; /* that only this view's rows have */
+	enum facet trees[3]; /* what its rows can be grouped by; ends with FACET_NONE */
 };
 
 extern const struct view views[VIEWS];
 
 /* The view with this name or alias in any letter case, or VIEWS. */
 enum view_id view_find(const char *name);
+
+/* Whether the rows of @view can have the measure @id. */
+bool view_measures(enum view_id view, enum column_id id);
 
 /* Whether @id is among the columns that identify the rows of @view. */
 bool view_has_column(enum view_id view, enum column_id id);

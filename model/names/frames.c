@@ -94,7 +94,7 @@ static long find_caller(const struct symbols *symbols, const uint64_t *addresses
 	struct symbol symbol;
 	size_t at = 0;
 
-	if (source == FRAMES_OF_TASK)
+	if (source == FRAMES_OF_TASK || source == FRAMES_OF_SAMPLE)
 		return 0;
 	if (source == FRAMES_OF_HOOK) {
 		/* The function that fires a tracepoint is locking code, whatever its name. */
@@ -135,6 +135,8 @@ char *frames_describe(const struct symbols *symbols, const uint64_t *addresses, 
 
 		if (!function_at(symbols, addresses[at], &symbol))
 			fprintf(out, "%s%016" PRIx64, separator, addresses[at]);
+		else if (source == FRAMES_OF_SAMPLE)
+			fprintf(out, "%s%s", separator, symbol.name);
 		else
 			fprintf(out, "%s%s+%#" PRIx64, separator, symbol.name, symbol.offset);
 		separator = "\n";

@@ -17,6 +17,7 @@ enum frames_source {
 	FRAMES_OF_HOOK,	  /* starts at the first frame above the tracing and locking code */
 	FRAMES_OF_WAITER, /* a sleeping task's, likewise */
 	FRAMES_OF_TASK,	  /* all of them */
+	FRAMES_OF_SAMPLE, /* all of them, without offsets */
 };
 
 /* Up to @depth frames, in memory that the caller frees, or NULL on ENOMEM. */

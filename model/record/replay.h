@@ -11,15 +11,22 @@
 
 struct replay;
 
+/* Each may be 0. */
+struct replay_pace {
+	uint64_t delay; /* recorded intervals are joined until they are about this long */
+	uint64_t duration, iterations;
+};
+
 /*
- * Reads the first line into @machine. "-" is standard input, which may be reopened afterwards.
- * It waits for a pipe's writer and starts no thread, so call it before signals are blocked.
+ * Reads the first line into @machine. "-" is standard input. It waits for a pipe's writer and
+ * starts no thread, so call it before signals are blocked. Free @replay also after a failure.
  */
 int replay_open(struct replay **replay, const char *path, struct machine *machine,
 		struct error *error);
 
 /* Sends the samples, and then closes the channel: with a reason, if the file is damaged. */
-int replay_start(struct replay *replay, struct channel *channel, struct error *error);
+int replay_start(struct replay *replay, struct replay_pace pace, struct channel *channel,
+		 struct error *error);
 
 /* How much has been read, from 0 to 100, or -1 for a pipe, whose samples may be live. */
 int replay_progress(const struct replay *replay);

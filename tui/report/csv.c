@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "tui/report/format.h"
-#include "tui/report/stacks.h"
+#include "tui/stacks.h"
 
 struct sheet {
 	const struct report *report;
@@ -107,14 +107,17 @@ static int write_csv(const struct report *report)
 {
 	const struct options *options = report->options;
 	enum column_id identities[VIEWS * VIEW_COLUMNS_MAX], *next = identities;
+	enum column_id usual[REPORT_COLUMNS_MAX] = { COLUMN_END };
 	struct sheet sheet = { .report = report };
 	int err = 0;
 
-	for (size_t i = 0; i < options->view_count; i++)
+	for (size_t i = 0; i < options->view_count; i++) {
+		report_add_measures(options->views[i], usual);
 		for (const enum column_id *id = views[options->views[i]].identity; *id; id++)
 			*next++ = *id;
+	}
 	*next = COLUMN_END;
-	report_columns(report, report_all_measures, identities, sheet.ids);
+	report_columns(report, usual, identities, sheet.ids);
 	if (!options->quiet && !report->written) {
 		for (const enum column_id *id = sheet.ids; *id; id++)
 			fprintf(report->out, "%s,", columns[*id].name);

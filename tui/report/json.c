@@ -7,8 +7,8 @@
 
 #include "model/chain.h"
 #include "tui/report/format.h"
-#include "tui/report/stacks.h"
 #include "tui/sentence.h"
+#include "tui/stacks.h"
 
 #define SCHEMA 1
 
@@ -202,6 +202,37 @@ static json_t *insights_of(struct builder *builder)
 	return list;
 }
 
+static json_t *hot_lines_of(struct builder *builder, const profile_lines *lines, bool whole)
+{
+	json_t *list = json_array();
+	char function[TEXT_MAX];
+
+	for (size_t at = 0; at < lines->count && at < report_hot_lines(builder->report); at++) {
+		const struct profile_line *line = &lines->items[at];
+
+		text_next_frame(function, sizeof(function), line->frames);
+		append(builder, list,
+		       json_pack("{sososb}", whole ? "frames" : "function",
+				 whole ? frames_of(builder,
+						   (struct frame_walk){ line->frames, NULL }) :
+					 text_of(function),
+				 "time", number_of(line->time), "in_lock", line->in_lock));
+	}
+	return list;
+}
+
+static json_t *hotspots_of(struct builder *builder)
+{
+	const struct profile *profile = &builder->report->profile;
+
+	return json_pack("{si so so so so so}", "frequency",
+			 builder->report->store->machine.frequency, "capacity",
+			 number_of(profile->capacity), "busy", number_of(profile->busy), "in_lock",
+			 number_of(profile->in_lock), "functions",
+			 hot_lines_of(builder, &profile->functions, false), "stacks",
+			 hot_lines_of(builder, &profile->stacks, true));
+}
+
 static json_t *head_of(struct builder *builder)
 {
 	const struct report *report = builder->report;
@@ -226,6 +257,8 @@ static json_t *head_of(struct builder *builder)
 	set(builder, head, "insights", insights_of(builder));
 	set(builder, head, "blocked", blocked_of(builder));
 	set(builder, head, "chains", chains_of(builder));
+	if (report->profile.capacity)
+		set(builder, head, "hotspots", hotspots_of(builder));
 	return head;
 }
 
@@ -240,14 +273,15 @@ static int write_view(struct builder *builder, json_t *head, enum view_id view)
 {
 	const struct report *report = builder->report;
 	struct stacks waiters = { 0 }, holders = { 0 };
-	enum column_id ids[REPORT_COLUMNS_MAX];
+	enum column_id usual[REPORT_COLUMNS_MAX] = { COLUMN_END }, ids[REPORT_COLUMNS_MAX];
 	struct table table = { 0 };
 	int err = report_table(report, view, &table);
 
 	if (!err && report->options->stacks)
 		err = stacks_build(&waiters, &table, FACET_STACK) ?:
 			      stacks_build(&holders, &table, FACET_HOLDER_STACK);
-	report_columns(report, report_all_measures, views[view].identity, ids);
+	report_add_measures(view, usual);
+	report_columns(report, usual, views[view].identity, ids);
 	set(builder, head, "view", json_string(views[view].name));
 	fputc('{', report->out);
 	dump(builder, head, JSON_EMBED);

@@ -3,13 +3,10 @@
 
 #include "tui/report/format.h"
 
-const struct format *const formats[] = { &format_text, &format_json, &format_csv, NULL };
-
-const enum column_id report_all_measures[] = {
-	COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_WAIT_MAX,	 COLUMN_WAIT_MIN,
-	COLUMN_AVG_WAIT,  COLUMN_SPIN_TOTAL, COLUMN_SLEEP_TOTAL, COLUMN_WAITING,
-	COLUMN_P50,	  COLUMN_P99,	     COLUMN_END,
-};
+const struct format *const formats[] = { &format_text, &format_json,
+					 &format_csv,  &format_folded,
+					 &format_html, &format_openmetrics,
+					 NULL };
 
 int report_build(struct report *report, struct filter *filter, uint64_t span)
 {
@@ -22,13 +19,15 @@ int report_build(struct report *report, struct filter *filter, uint64_t span)
 	if (err)
 		return err;
 	notes_find(&report->notes, &report->selection);
-	return insights_find(&report->insights, &report->selection);
+	return insights_find(&report->insights, &report->selection) ?:
+		       profile_build(&report->profile, &report->selection);
 }
 
 void report_free(struct report *report)
 {
 	selection_free(&report->selection);
 	selection_free(&report->now);
+	profile_free(&report->profile);
 }
 
 int report_table(const struct report *report, enum view_id view, struct table *table)
@@ -44,6 +43,12 @@ int report_table(const struct report *report, enum view_id view, struct table *t
 	return err ?: table_measure(table, 0, table->order.count);
 }
 
+int report_whole(const struct report *report, struct table *table)
+{
+	return table_build(table, &report->selection, &(struct layout){ .facet = FACET_NONE }) ?:
+		       table_measure(table, 0, table->order.count);
+}
+
 static void append(enum column_id *list, enum column_id id)
 {
 	while (*list && *list != id)
@@ -52,6 +57,21 @@ static void append(enum column_id *list, enum column_id id)
 		list[0] = id;
 		list[1] = COLUMN_END;
 	}
+}
+
+void report_add_measures(enum view_id view, enum column_id list[REPORT_COLUMNS_MAX])
+{
+	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
+		if (column_sorts(id) && view_measures(view, id))
+			append(list, id);
+}
+
+void report_add_known(const struct table *table, const enum column_id *wanted,
+		      enum column_id list[REPORT_COLUMNS_MAX])
+{
+	for (; *wanted; wanted++)
+		if (column_is_known(*wanted, table))
+			append(list, *wanted);
 }
 
 void report_columns(const struct report *report, const enum column_id *usual,

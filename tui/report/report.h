@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "model/insights/insight.h"
+#include "model/profile.h"
 #include "tui/notes.h"
 #include "tui/options.h"
 
@@ -22,6 +23,8 @@ struct report {
 	struct selection now;	    /* only what is waiting at the end, unproven waits included */
 	struct notes notes;
 	struct insights insights;
+	struct profile profile;
+	struct series_set *series; /* the one thing that carries over from earlier reports */
 };
 
 /* Columns that measure a row and then those that identify it, with the final COLUMN_END. */
@@ -40,8 +43,21 @@ int report_table(const struct report *report, enum view_id view, struct table *t
 void report_columns(const struct report *report, const enum column_id *usual,
 		    const enum column_id *identity, enum column_id list[REPORT_COLUMNS_MAX]);
 
-/* What formats for programs have, unless fields are asked for. */
-extern const enum column_id report_all_measures[];
+/* Adds to @list what formats for programs have in @view, unless fields are asked for. */
+void report_add_measures(enum view_id view, enum column_id list[REPORT_COLUMNS_MAX]);
+
+/* Adds to @list those of @wanted that some row of @table has a value for. */
+void report_add_known(const struct table *table, const enum column_id *wanted,
+		      enum column_id list[REPORT_COLUMNS_MAX]);
+
+/* All of the report's waits as one row, with its histogram. There is no row without waits. */
+int report_whole(const struct report *report, struct table *table);
+
+/* How many of the hottest functions or stacks are listed. */
+static inline size_t report_hot_lines(const struct report *report)
+{
+	return report->options->entries ?: 20;
+}
 
 /* The first task that is blocked for no proven reason, or the one @after that, or NULL. */
 const struct open_wait *report_next_blocked(const struct report *report,

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "tui/report/format.h"
-#include "tui/report/stacks.h"
+#include "tui/stacks.h"
 
 /* There is no quoting, so a separator within a name is replaced. */
 static void print_text(const struct report *report, const char *text)

@@ -4,12 +4,15 @@
  */
 #include <inttypes.h>
 
+#include "model/timeline.h"
 #include "tui/report/format.h"
-#include "tui/report/stacks.h"
 #include "tui/sentence.h"
+#include "tui/stacks.h"
 
 #define FIGURE_WIDTH 10
 #define GAP 3
+#define TIMELINE_WIDTH 72
+#define BANDS_MAX 16
 
 struct sheet {
 	const struct report *report;
@@ -104,9 +107,7 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 	size_t count = stacks_of(stacks, row, &found);
 
 	for (const struct row_stack *stack = found; stack < found + count; stack++) {
-		const char *mark = stack->figures.flags & WAIT_ESTIMATED ? "~" :
-				   stack->figures.flags & WAIT_UNCERTAIN ? "?" :
-									   "";
+		const char *mark = stacks_mark(stack);
 		char waits[FIGURE_MAX], time[FIGURE_MAX];
 
 		fprintf(out, "            %s, for %s%s in %s%s %s:\n", whose, mark,
@@ -119,15 +120,20 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 
 static void choose_columns(struct sheet *sheet, enum view_id view)
 {
-	enum column_id usual[8] = { COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_WAIT_MAX,
-				    COLUMN_AVG_WAIT },
-		       *next = usual + 4;
+	enum column_id usual[REPORT_COLUMNS_MAX] = { COLUMN_CONTENDED, COLUMN_WAIT_TOTAL,
+						     COLUMN_WAIT_MAX, COLUMN_AVG_WAIT };
+	enum column_id shown[REPORT_COLUMNS_MAX] = { COLUMN_END }, *next = usual + 4;
 	enum column_id sort = sheet->report->options->sort;
 
 	if (sheet->report->selection.total.waiting || sort == COLUMN_WAITING)
 		*next++ = COLUMN_WAITING;
 	*next = sort;
-	report_columns(sheet->report, usual, views[view].shown, sheet->ids);
+	report_add_known(sheet->table, views[view].measures, usual);
+	for (next = shown; views[view].shown[next - shown]; next++)
+		*next = views[view].shown[next - shown];
+	if (next[-1] == COLUMN_LABEL && !column_is_known(COLUMN_LABEL, sheet->table))
+		next[-1] = COLUMN_END;
+	report_columns(sheet->report, usual, shown, sheet->ids);
 }
 
 static int print_view(const struct report *report, enum view_id view)
@@ -181,6 +187,73 @@ static void print_blocked(const struct report *report)
 	}
 }
 
+static void print_timeline(const struct report *report)
+{
+	static const char *const levels[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	const struct selection *selection = &report->selection;
+	struct timeline timeline =
+		timeline_covering(selection->first->start, selection->last->end, 0, TIMELINE_WIDTH);
+	char line[TEXT_MAX], *end = line, peak_text[FIGURE_MAX];
+	double points[TIMELINE_WIDTH],
+		peak = timeline_fill(&timeline, report->store, selection, points);
+
+	for (size_t at = 0; at < TIMELINE_WIDTH; at++)
+		end = stpcpy(end, levels[points[at] > 0 ? (int)(points[at] / peak * 7 + 0.5) : 0]);
+	fprintf(report->out, "\nTasks waiting over time, up to %s\n\n",
+		text_amount(peak_text, peak));
+	print_clean(report->out, " ", line);
+}
+
+static int print_lengths(const struct report *report)
+{
+	char figures[3][FIGURE_MAX];
+	struct band bands[BANDS_MAX];
+	struct table whole = { 0 };
+	int err = report_whole(report, &whole);
+	size_t count = err || !whole.order.count ?
+			       0 :
+			       histogram_bands(&table_row(&whole, 0)->lengths, bands, BANDS_MAX);
+
+	if (count)
+		fputs("\nLengths of waits\n\n", report->out);
+	for (const struct band *band = bands; band < bands + count; band++)
+		fprintf(report->out, " %10s to %10s %9s\n", text_time(figures[0], band->from),
+			text_time(figures[1], band->to), text_count(figures[2], band->count));
+	table_free(&whole);
+	return err;
+}
+
+static void print_hot_lines(const struct report *report, const profile_lines *lines, bool whole)
+{
+	char function[TEXT_MAX], share[FIGURE_MAX], before[2 * FIGURE_MAX];
+
+	for (size_t at = 0; at < lines->count && at < report_hot_lines(report); at++) {
+		const struct profile_line *line = &lines->items[at];
+		const char *rest = text_next_frame(function, sizeof(function), line->frames);
+
+		snprintf(before, sizeof(before), " %6s  %-4s  ",
+			 text_percent(share, profile_share(&report->profile, line->time)),
+			 line->in_lock ? "lock" : "");
+		print_clean(report->out, before, function);
+		if (whole)
+			print_frames(report->out, (struct frame_walk){ rest, NULL });
+	}
+}
+
+static void print_hotspots(const struct report *report)
+{
+	const struct profile *profile = &report->profile;
+	char busy[FIGURE_MAX], in_lock[FIGURE_MAX];
+
+	fprintf(report->out,
+		"\nHottest functions, in parts of all CPU time: %s busy, %s in lock code\n\n",
+		text_percent(busy, profile_share(profile, profile->busy)),
+		text_percent(in_lock, profile_share(profile, profile->in_lock)));
+	print_hot_lines(report, &profile->functions, false);
+	fputs("\nHottest stacks\n\n", report->out);
+	print_hot_lines(report, &profile->stacks, true);
+}
+
 static int write_text(const struct report *report)
 {
 	const struct options *options = report->options;
@@ -188,10 +261,16 @@ static int write_text(const struct report *report)
 
 	if (!options->quiet)
 		print_summary(report);
+	if (!options->quiet && options->view_count == VIEWS) {
+		print_timeline(report);
+		err = print_lengths(report);
+	}
 	for (size_t i = 0; !err && i < options->view_count; i++)
 		err = print_view(report, options->views[i]);
 	if (!options->quiet)
 		print_blocked(report);
+	if (!options->quiet && report->profile.capacity)
+		print_hotspots(report);
 	return err;
 }
 

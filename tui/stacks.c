@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tui/report/stacks.h"
+#include "tui/stacks.h"
 
 #include <errno.h>
 

@@ -3,8 +3,8 @@
  * The call stacks behind every row of a flat table, found in one pass. They are valid as long as
  * the table is. A zeroed set is empty, and building one again reuses its memory.
  */
-#ifndef LOCKTOP_TUI_REPORT_STACKS_H
-#define LOCKTOP_TUI_REPORT_STACKS_H
+#ifndef LOCKTOP_TUI_STACKS_H
+#define LOCKTOP_TUI_STACKS_H
 
 #include "model/table.h"
 
@@ -28,6 +28,14 @@ void stacks_free(struct stacks *stacks);
 /* Points @found at the stacks of @row, and returns how many there are. */
 size_t stacks_of(const struct stacks *stacks, const struct row *row,
 		 const struct row_stack **found);
+
+/* What goes in front of a stack's figures: "~" for an estimate, "?" for a guess, or "". */
+static inline const char *stacks_mark(const struct row_stack *stack)
+{
+	return stack->figures.flags & WAIT_ESTIMATED ? "~" :
+	       stack->figures.flags & WAIT_UNCERTAIN ? "?" :
+						       "";
+}
 
 /* Walks a stack from the caller outwards, and on into user space. */
 struct frame_walk {

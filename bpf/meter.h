@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Adds to each sample what its cgroups used of the CPUs, which a scout reads.
+ */
+#ifndef LOCKTOP_BPF_METER_H
+#define LOCKTOP_BPF_METER_H
+
+#include "bpf/harvest.h"
+#include "model/names/usage_scout.h"
+
+struct meter {
+	struct scout scout;
+	bool asked; /* and not yet answered in full */
+	uint64_t start, asked_at;
+	struct usage_message message;
+};
+
+/* With @per_cpu, the cgroups of the scope get counters, and @machine says how that went. */
+void meter_start(struct meter *meter, struct harvest *harvest, bool per_cpu,
+		 struct machine *machine);
+
+/* Reads the interval that ends at @now. What has not come by @deadline goes into a later sample. */
+int meter_read(struct meter *meter, struct harvest *harvest, uint64_t now, uint64_t deadline);
+
+#endif

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: MIT
+#include "model/names/usage_scout.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include "model/hash.h"
+#include "model/names/cgroup_counters.h"
+#include "model/names/cgroup_cpu.h"
+#include "model/store.h"
+
+/* Cgroups that are read at the start, so that their usage is known from then if they ever wait. */
+#define BASELINES_MAX 2048
+
+struct baseline {
+	uint64_t id, time;
+	struct usage totals;
+};
+
+struct watched_cgroup {
+	char *path;
+	struct baseline last;		  /* its time is 0 before the first reading */
+	bool fresh;			  /* the last reading is that of the start */
+	uint64_t wanted;		  /* when it last had waits */
+	struct cgroup_counters *counters; /* or NULL */
+};
+
+struct reader {
+	int fd;
+	struct cgroup_layout layout;
+	cpu_places cpus;
+	char online[4096];
+	uint64_t started;
+	ARRAY(struct baseline) baselines;
+	bool baselines_complete;
+	ARRAY(struct watched_cgroup) watched;
+	usages entries;
+	struct usage_message request, reply;
+};
+
+static void tell(struct reader *reader, enum usage_topic topic, const void *data, size_t size)
+{
+	reader->reply.topic = topic;
+	reader->reply.size = (uint32_t)size;
+	memcpy(reader->reply.text, data, size);
+	send(reader->fd, &reader->reply, usage_message_size(&reader->reply), MSG_NOSIGNAL);
+}
+
+static uint64_t id_of(const struct reader *reader, uint64_t like, const char *path)
+{
+	char folder[PATH_MAX];
+	uint64_t id;
+
+	cgroup_folder(folder, &reader->layout, like, path);
+	id = cgroup_id_at(folder);
+	return id > 1 ? id | (like & ID_CGROUP_V1) : id;
+}
+
+static bool take_baselines(struct reader *reader, enum cgroup_hierarchy tree)
+{
+	char *roots[] = { reader->layout.trees[tree].mount, NULL };
+	FTS *walk = *roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOSTAT | FTS_NOCHDIR | FTS_XDEV,
+					 NULL) :
+				NULL;
+	const FTSENT *entry = NULL;
+
+	while (walk && (entry = fts_read(walk)) && reader->baselines.count < BASELINES_MAX) {
+		const char *path = entry->fts_level ? entry->fts_path + strlen(roots[0]) : "/";
+		struct baseline baseline = { .time = reader->started };
+
+		if (entry->fts_info != FTS_D)
+			continue;
+		baseline.id = id_of(reader, tree == CGROUP_TREE_V1 ? ID_CGROUP_V1 : 0, path);
+		cgroup_cpu_read(&reader->layout, baseline.id, path, &baseline.totals);
+		if (array_push(&reader->baselines, baseline))
+			break;
+	}
+	if (walk)
+		fts_close(walk);
+	return !entry;
+}
+
+/* A cgroup that a complete walk did not find was made later, and so started from nothing. */
+static struct baseline baseline_of(const struct reader *reader, uint64_t id)
+{
+	array_for_each(baseline, &reader->baselines)
+		if (baseline->id == id)
+			return *baseline;
+	return (struct baseline){ .id = id,
+				  .time = reader->baselines_complete ? reader->started : 0 };
+}
+
+static struct watched_cgroup *find(const struct reader *reader, uint64_t id)
+{
+	array_for_each(cgroup, &reader->watched)
+		if (cgroup->last.id == id)
+			return cgroup;
+	return NULL;
+}
+
+static struct watched_cgroup *watch(struct reader *reader, uint64_t id, const char *path)
+{
+	struct watched_cgroup *cgroup = find(reader, id);
+
+	if (!cgroup && id && reader->watched.count < USAGE_WATCHED_MAX &&
+	    !array_reserve(&reader->watched, 1)) {
+		cgroup = &reader->watched.items[reader->watched.count];
+		*cgroup = (struct watched_cgroup){ .path = strdup(path),
+						   .last = baseline_of(reader, id),
+						   .fresh = true };
+		if (!cgroup->path)
+			return NULL;
+		reader->watched.count++;
+	}
+	if (cgroup)
+		cgroup->wanted = clock_now();
+	return cgroup;
+}
+
+/* A tree's inner rows need their own accounts, since siblings that never wait use CPU too. */
+static void watch_with_ancestors(struct reader *reader, uint64_t id, char *path)
+{
+	char *slash;
+
+	watch(reader, id, path);
+	while (path[1] && (slash = strrchr(path, '/'))) {
+		slash[slash == path] = '\0';
+		watch(reader, id_of(reader, id, path), path);
+	}
+}
+
+static void count(struct reader *reader, uint64_t id, char *path)
+{
+	struct watched_cgroup *cgroup;
+
+	/* The same path in the other hierarchy stands for the same tasks. */
+	array_for_each(other, &reader->watched)
+		if (!strcmp(other->path, path))
+			return;
+	cgroup = watch(reader, id, path);
+	if (!cgroup || !(cgroup->counters = malloc(sizeof(*cgroup->counters))))
+		return;
+	cgroup_counters_open(cgroup->counters, &reader->layout, id, path);
+	cgroup_counters_follow(cgroup->counters, &reader->cpus);
+	cgroup_counters_read(cgroup->counters, (struct usage){ 0 }, &reader->entries);
+}
+
+static void for_each_listed(struct reader *reader,
+			    void (*act)(struct reader *, uint64_t id, char *path))
+{
+	char *rest = reader->request.text, *line, *path;
+
+	while ((line = strsep(&rest, "\n")) && rest) {
+		uint64_t id = strtoull(line, &path, 16);
+
+		if (!strncmp(path, " /", 2))
+			act(reader, id, path + 1);
+	}
+}
+
+/* Returns whether the CPUs that are online have changed. */
+static bool follow_cpus(struct reader *reader)
+{
+	FILE *file = fopen("/sys/devices/system/cpu/online", "re");
+	char online[sizeof(reader->online)];
+	bool changed =
+		file && fgets(online, sizeof(online), file) && strcmp(online, reader->online) != 0;
+
+	if (file)
+		fclose(file);
+	if (!changed || machine_read_cpus(&reader->cpus))
+		return false;
+	memcpy(reader->online, online, sizeof(online));
+	array_for_each(cgroup, &reader->watched)
+		if (cgroup->counters)
+			cgroup_counters_follow(cgroup->counters, &reader->cpus);
+	return true;
+}
+
+static void explain_counters(const struct reader *reader, char *text, size_t size)
+{
+	*text = '\0';
+	array_for_each(cgroup, &reader->watched) {
+		int err = cgroup->counters ? cgroup->counters->time_err : 0;
+
+		if (err) {
+			snprintf(text, size,
+				 "CPU time on each CPU cannot be counted for %.200s: %s.",
+				 cgroup->path,
+				 err == -ENOENT || err == -EBADF ?
+					 "the perf_event controller does not tell it apart" :
+					 strerror(-err));
+			return;
+		}
+		err = cgroup->counters ? cgroup->counters->cycles_err : 0;
+		if (err)
+			snprintf(text, size, "Cycles cannot be counted: %s.",
+				 err == -ENOENT || err == -EOPNOTSUPP ?
+					 "this machine has no hardware counter for them" :
+					 strerror(-err));
+	}
+}
+
+static void start(struct reader *reader)
+{
+	char text[512];
+
+	follow_cpus(reader);
+	for_each_listed(reader, count);
+	explain_counters(reader, text, sizeof(text));
+	reader->started = clock_now();
+	array_for_each(cgroup, &reader->watched) {
+		cgroup->last.time = reader->started;
+		cgroup_cpu_read(&reader->layout, cgroup->last.id, cgroup->path,
+				&cgroup->last.totals);
+	}
+	tell(reader, USAGE_DONE, text, strlen(text) + 1);
+	reader->baselines_complete =
+		take_baselines(reader, CGROUP_TREE_V2) && take_baselines(reader, CGROUP_TREE_V1);
+}
+
+static uint64_t gain(uint64_t before, uint64_t after)
+{
+	return after > before ? after - before : 0;
+}
+
+static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
+{
+	struct baseline now = { .id = cgroup->last.id, .time = clock_now() };
+	const struct usage *before = &cgroup->last.totals, *after = &now.totals;
+	struct usage usage = {
+		.cgroup = now.id,
+		.subtree = hash_text(cgroup->path, strlen(cgroup->path)),
+		.since = cgroup->fresh ? reader->request.start : reader->request.since,
+		.span = now.time - cgroup->last.time,
+		.cpu = USAGE_ALL_CPUS,
+	};
+
+	if (cgroup->counters)
+		cgroup_counters_read(cgroup->counters, usage, &reader->entries);
+	cgroup_cpu_read(&reader->layout, now.id, cgroup->path, &now.totals);
+	usage.time = gain(before->time, after->time);
+	usage.throttled = gain(before->throttled, after->throttled);
+	usage.throttles = gain(before->throttles, after->throttles);
+	usage.limit = after->limit;
+	usage.known = after->known;
+	if (cgroup->last.time && usage.known)
+		(void)array_push(&reader->entries, usage);
+	cgroup->last = now;
+	cgroup->fresh = false;
+}
+
+/* Those that have not waited for a while make room, sooner when it is short. */
+static bool is_still_wanted(const struct reader *reader, const struct watched_cgroup *cgroup)
+{
+	uint64_t life =
+		reader->watched.count < USAGE_WATCHED_MAX ? STORE_HORIZON : STORE_WINDOW_MAX;
+
+	return cgroup->counters || cgroup->wanted + life > clock_now();
+}
+
+static void read_all(struct reader *reader)
+{
+	size_t kept = 0, room = ARRAY_SIZE(reader->reply.entries);
+
+	reader->entries.count = 0;
+	for_each_listed(reader, watch_with_ancestors);
+	array_for_each(cgroup, &reader->watched) {
+		bool exists = id_of(reader, cgroup->last.id, cgroup->path) == cgroup->last.id;
+
+		if (exists)
+			read_cgroup(reader, cgroup);
+		if ((exists || cgroup->counters) && is_still_wanted(reader, cgroup))
+			reader->watched.items[kept++] = *cgroup;
+		else
+			free(cgroup->path);
+	}
+	reader->watched.count = kept;
+
+	for (size_t at = 0; at < reader->entries.count; at += room)
+		tell(reader, USAGE_ENTRIES, reader->entries.items + at,
+		     (reader->entries.count - at < room ? reader->entries.count - at : room) *
+			     sizeof(struct usage));
+	if (follow_cpus(reader))
+		tell(reader, USAGE_CPUS, reader->cpus.items,
+		     reader->cpus.count * sizeof(struct cpu_place));
+	tell(reader, USAGE_DONE, "", 1);
+}
+
+static void serve(int fd, const void *unused __attribute__((unused)))
+{
+	static struct reader reader;
+	struct rlimit files;
+
+	/* Each CPU takes two descriptors for each cgroup that is counted. */
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+
+	reader.fd = fd;
+	cgroup_layout_read(&reader.layout);
+	while (recv(fd, &reader.request, sizeof(reader.request), 0) > 0) {
+		if (reader.request.topic == USAGE_START)
+			start(&reader);
+		else
+			read_all(&reader);
+	}
+}
+
+int usage_scout_start(struct scout *scout)
+{
+	return scout_start(scout, serve, NULL);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the scout that reads CPU usage is asked, and what it tells. It is not the one that walks
+ * the tree, so that a long walk delays no reading.
+ */
+#ifndef LOCKTOP_MODEL_NAMES_USAGE_SCOUT_H
+#define LOCKTOP_MODEL_NAMES_USAGE_SCOUT_H
+
+#include "model/machine.h"
+#include "model/names/scout.h"
+#include "model/usage.h"
+
+/* Cgroups that are read each interval, ancestors included. */
+#define USAGE_WATCHED_MAX 512
+
+enum usage_topic {
+	USAGE_START, /* open counters on each CPU for the cgroups listed; answered with USAGE_DONE
+		      */
+	USAGE_READ,  /* watch the cgroups listed too, and read all; likewise */
+	USAGE_ENTRIES,
+	USAGE_CPUS, /* all of them, since one has come or gone */
+	USAGE_DONE, /* with a sentence on counters that could not be opened, or "" */
+};
+
+/* Only as much is sent as @size says. */
+struct usage_message {
+	enum usage_topic topic;
+	uint32_t size;	       /* of what follows the two times */
+	uint64_t start, since; /* of the run, and of the interval */
+	union {
+		char text[65536]; /* in a request, a line of "ID PATH" for each cgroup */
+		struct usage entries[1024];
+		struct cpu_place cpus[MACHINE_CPUS_MAX];
+	};
+};
+
+static inline size_t usage_message_size(const struct usage_message *message)
+{
+	return offsetof(struct usage_message, text) + message->size;
+}
+
+int usage_scout_start(struct scout *scout);
+
+#endif

@@ -1,0 +1,506 @@
+// SPDX-License-Identifier: MIT
+#include "model/record/decode.h"
+
+#include <errno.h>
+#include <jansson.h>
+
+#include "model/bucket.h"
+#include "model/clock.h"
+#include "model/hash.h"
+#include "model/record/format.h"
+
+/* A store keeps an unused name for at least this many samples. */
+#define NAME_LIFE 3
+
+/* Functions here return 0, -ENOMEM, -EBADMSG for what makes no sense, or -EFBIG beyond a limit. */
+
+/* Reads an array of integers. A number that is missing or out of range spoils the whole item. */
+struct cursor {
+	const json_t *item;
+	size_t at;
+	bool bad;
+};
+
+static json_int_t take_within(struct cursor *cursor, json_int_t least, json_int_t most)
+{
+	const json_t *value = json_array_get(cursor->item, cursor->at++);
+	json_int_t number = json_integer_value(value);
+
+	if (json_is_integer(value) && number >= least && number <= most)
+		return number;
+	cursor->bad = true;
+	return least > 0 ? least : 0;
+}
+
+static uint64_t take(struct cursor *cursor)
+{
+	return (uint64_t)take_within(cursor, 0, INT64_MAX);
+}
+
+static uint64_t take_or_same(struct cursor *cursor, uint64_t before)
+{
+	json_int_t number = take_within(cursor, RECORD_SAME, INT64_MAX);
+
+	return number == RECORD_SAME ? before : (uint64_t)number;
+}
+
+static bool has_more(const struct cursor *cursor)
+{
+	return !cursor->bad && cursor->at < json_array_size(cursor->item);
+}
+
+/* Text */
+
+static int read_text(const json_t *value, size_t most, char **text)
+{
+	size_t length = json_is_array(value) ? json_array_size(value) : json_string_length(value);
+	struct cursor bytes = { .item = value };
+
+	if (!value || json_is_null(value))
+		return 0;
+	if (!json_is_array(value) && !json_is_string(value))
+		return -EBADMSG;
+	if (length > most)
+		return -EFBIG;
+	*text = json_is_string(value) ? strdup(json_string_value(value)) : calloc(length + 1, 1);
+	if (!*text)
+		return -ENOMEM;
+	for (char *at = *text; has_more(&bytes); at++)
+		*at = (char)take_within(&bytes, 1, UINT8_MAX);
+	return bytes.bad ? -EBADMSG : 0;
+}
+
+static int read_hex(const char *text, uint64_t *number)
+{
+	size_t digits = strspn(text, "0123456789abcdef");
+
+	*number = strtoull(text, NULL, 16);
+	return digits && digits <= 16 && !text[digits] ? 0 : -EBADMSG;
+}
+
+/* Names */
+
+static void free_name(struct known_name *known)
+{
+	free(known->name.text);
+	free(known->name.object);
+}
+
+static int send_name(struct decoder *decoder, struct known_name *known)
+{
+	known->due = decoder->intervals + NAME_LIFE;
+	return known->described ? catalog_set(&decoder->sample->names, &known->name) : 0;
+}
+
+static int parse_name(json_t *line, struct known_name *known)
+{
+	static const char *const kinds[NAME_KINDS] = RECORD_NAME_KINDS;
+	struct name *name = &known->name;
+	const char *kind, *id, *address = "0";
+	json_t *text = NULL, *object = NULL;
+	json_int_t tid = 0, pid = 0;
+	int gone = false;
+
+	if (json_unpack(line, "{ss ss s?o s?o s?s s?I s?I s?b}", "kind", &kind, "id", &id, "text",
+			&text, "object", &object, "address", &address, "tid", &tid, "pid", &pid,
+			"gone", &gone) ||
+	    read_hex(id, &name->id) || read_hex(address, &name->address) || id_is_fixed(name->id) ||
+	    tid != (uint32_t)tid || pid != (uint32_t)pid)
+		return -EBADMSG;
+	while (strcmp(kind, kinds[name->kind]) != 0)
+		if (++name->kind == NAME_KINDS)
+			return -EBADMSG;
+	if (name->kind == NAME_TASK) {
+		name->tid = (uint32_t)tid;
+		name->pid = (uint32_t)pid;
+	}
+	name->gone = gone;
+	known->described = text;
+	return read_text(text, name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX, &name->text) ?:
+		       read_text(object, RECORD_TEXT_MAX, &name->object);
+}
+
+/* A number is either the next one, or that of a name which has changed. */
+static int place_name(struct decoder *decoder, uint64_t at, const struct known_name *known)
+{
+	struct known_name *old;
+
+	decoder->name_bytes += strlen(known->name.text ?: "") + strlen(known->name.object ?: "");
+	if (at > decoder->names.count)
+		return -EBADMSG;
+	if (at == RECORD_NAMES_MAX || decoder->name_bytes > RECORD_NAME_BYTES_MAX)
+		return -EFBIG;
+	if (at == decoder->names.count)
+		return array_push(&decoder->names, *known);
+	old = &decoder->names.items[at];
+	if (old->name.kind != known->name.kind || old->name.id != known->name.id)
+		return -EBADMSG;
+	free_name(old);
+	*old = *known;
+	return 0;
+}
+
+static int read_name(struct decoder *decoder, json_t *line, json_t *number)
+{
+	uint64_t at = (uint64_t)json_integer_value(number) - 1;
+	struct known_name known = { 0 };
+	int err = parse_name(line, &known) ?: place_name(decoder, at, &known);
+
+	if (err)
+		free_name(&known);
+	return err ?: send_name(decoder, &decoder->names.items[at]);
+}
+
+static int32_t take_name(struct decoder *decoder, struct cursor *cursor, enum name_kind kind)
+{
+	json_int_t number =
+		take_within(cursor, (json_int_t)ID_READERS, (json_int_t)decoder->names.count);
+
+	cursor->bad |= number > 0 && decoder->names.items[number - 1].name.kind != kind;
+	return (int32_t)number;
+}
+
+/* Gives the id that @number stands for, and sees to it that the store has its name. */
+static int use_name(struct decoder *decoder, int32_t number, uint64_t *id)
+{
+	struct known_name *known = number > 0 ? &decoder->names.items[number - 1] : NULL;
+
+	*id = known ? known->name.id : (uint64_t)number;
+	return known && known->due <= decoder->intervals ? send_name(decoder, known) : 0;
+}
+
+static void forget(struct decoder *decoder)
+{
+	array_for_each(known, &decoder->names)
+		free_name(known);
+	decoder->names.count = decoder->keys.count = decoder->name_bytes = 0;
+}
+
+/* Items */
+
+static int read_key(struct decoder *decoder, struct cursor *cursor)
+{
+	struct known_key key;
+
+	for (size_t part = 0; part < KEY_PARTS; part++)
+		key.parts[part] = take_name(decoder, cursor, key_part_kinds[part]);
+	key.cpu = (uint16_t)take_within(cursor, 0, UINT16_MAX);
+	key.type = (uint8_t)take_within(cursor, 0, LOCK_UNKNOWN);
+	key.flags = (uint8_t)take_within(cursor, 0, 2 * WAIT_UNPROVEN - 1);
+	return decoder->keys.count < RECORD_KEYS_MAX ? array_push(&decoder->keys, key) : -EFBIG;
+}
+
+static int take_key(struct decoder *decoder, struct cursor *cursor, struct wait_key *key)
+{
+	json_int_t at = take_within(cursor, 0, (json_int_t)decoder->keys.count - 1);
+	const struct known_key *known;
+	int err = 0;
+
+	if (cursor->bad)
+		return -EBADMSG;
+	known = &decoder->keys.items[at];
+	*key = (struct wait_key){ .cpu = known->cpu, .type = known->type, .flags = known->flags };
+	for (size_t part = 0; part < KEY_PARTS; part++)
+		err = err ?: use_name(decoder, known->parts[part], &key->parts[part]);
+	return err;
+}
+
+static int take_lengths(struct cursor *cursor, struct sample_entry *entry)
+{
+	struct tally *tally = &entry->tally;
+	json_int_t bucket = 0;
+	int err = 0;
+
+	if (!has_more(cursor)) {
+		tally->min = tally->max = tally->sum;
+		cursor->bad |= tally->count > 1;
+		return tally->count ? histogram_add(&entry->lengths, bucket_of(tally->sum), 1) : 0;
+	}
+	tally->min = take(cursor);
+	tally->max = take(cursor);
+	cursor->bad |= tally->min > tally->max;
+	while (!err && has_more(cursor)) {
+		json_int_t number = take_within(cursor, -BUCKETS, INT64_MAX);
+
+		if (bucket >= BUCKETS)
+			return -EBADMSG;
+		if (number > 0)
+			err = histogram_add(&entry->lengths, (unsigned int)bucket,
+					    (uint64_t)number);
+		bucket += number < 0 ? -number : 1;
+	}
+	return err;
+}
+
+static int read_waits(struct decoder *decoder, struct cursor *cursor)
+{
+	struct sample_entry entry = { 0 };
+	struct tally *tally = &entry.tally;
+	int err = take_key(decoder, cursor, &entry.key);
+
+	tally->count = take(cursor);
+	tally->sum = take(cursor);
+	tally->time = take_or_same(cursor, tally->sum);
+	tally->spin = take_or_same(cursor, tally->time);
+	cursor->bad |= tally->spin > tally->time;
+	/* Counted back from the interval's end, which comes last. */
+	entry.max_at = take(cursor) * MILLISECOND;
+	err = err ?: take_lengths(cursor, &entry) ?: sample_add(decoder->sample, &entry);
+	histogram_free(&entry.lengths);
+	return err;
+}
+
+static int read_open(struct decoder *decoder, struct cursor *cursor)
+{
+	struct open_wait wait = { 0 };
+	int err = take_key(decoder, cursor, &wait.key);
+
+	wait.age = take(cursor);
+	err = err ?: use_name(decoder, take_name(decoder, cursor, NAME_TASK), &wait.holder);
+	wait.holder_uncertain = take_within(cursor, 0, 1);
+	if (decoder->sample->open.count == RECORD_OPEN_MAX)
+		return -EFBIG;
+	return err ?: array_push(&decoder->sample->open, wait);
+}
+
+static int read_usage(struct decoder *decoder, struct cursor *cursor)
+{
+	int32_t number = take_name(decoder, cursor, NAME_CGROUP);
+	const char *path = number > 0 ? decoder->names.items[number - 1].name.text : NULL;
+	struct usage usage = { .subtree = path ? hash_text(path, strlen(path)) : ID_NONE };
+	int err = use_name(decoder, number, &usage.cgroup);
+
+	usage.cpu = (uint16_t)take_within(cursor, 0, USAGE_ALL_CPUS);
+	usage.known = (uint8_t)take_within(cursor, 0, 2 * USAGE_LIMIT - 1);
+	usage.since = take(cursor);
+	usage.span = take(cursor);
+	usage.time = take(cursor);
+	usage.cycles = take(cursor);
+	usage.throttled = take(cursor);
+	usage.throttles = take(cursor);
+	usage.limit = take(cursor);
+	if (decoder->sample->usage.count == USAGES_MAX)
+		return -EFBIG;
+	return err ?: array_push(&decoder->sample->usage, usage);
+}
+
+static int read_hot(struct decoder *decoder, struct cursor *cursor)
+{
+	struct hotspot spot;
+	int err = use_name(decoder, take_name(decoder, cursor, NAME_STACK), &spot.stack);
+
+	spot.time = take(cursor);
+	spot.in_lock = take_within(cursor, 0, 1);
+	if (decoder->sample->hot.count == (size_t)2 * HOTSPOTS_MAX)
+		return -EFBIG;
+	return err ?: array_push(&decoder->sample->hot, spot);
+}
+
+static int read_list(struct decoder *decoder, const json_t *list,
+		     int (*read_item)(struct decoder *, struct cursor *))
+{
+	int err = json_is_array(list) ? 0 : -EBADMSG;
+
+	for (size_t i = 0; !err && i < json_array_size(list); i++) {
+		struct cursor cursor = { .item = json_array_get(list, i) };
+
+		err = read_item(decoder, &cursor);
+		if (!err && (cursor.bad || has_more(&cursor)))
+			err = -EBADMSG;
+	}
+	return err;
+}
+
+/* The machine and its intervals */
+
+static int read_cpus(const json_t *list, cpu_places *cpus)
+{
+	int err = json_is_array(list) ? 0 : -EBADMSG;
+
+	if (json_array_size(list) > MACHINE_CPUS_MAX)
+		return -EFBIG;
+	cpus->count = 0;
+	for (size_t i = 0; !err && i < json_array_size(list); i++) {
+		struct cursor cursor = { .item = json_array_get(list, i) };
+		struct cpu_place place;
+
+		place.socket = (int)take_within(&cursor, -1, INT32_MAX);
+		place.node = (int)take_within(&cursor, -1, INT32_MAX);
+		place.online = take_within(&cursor, 0, 1);
+		err = cursor.bad ? -EBADMSG : array_push(cpus, place);
+	}
+	return err;
+}
+
+static int read_interval(struct decoder *decoder, json_t *interval)
+{
+	struct sample *sample = decoder->sample;
+	json_int_t start, end, wall, own_cpu, waits, stacks;
+
+	if (json_unpack(interval, "{sIsIsIsIsIsI}", "start", &start, "end", &end, "wall_us", &wall,
+			"own_cpu", &own_cpu, "lost_waits", &waits, "lost_stacks", &stacks) ||
+	    (start | wall | own_cpu | waits | stacks) < 0 || (uint64_t)start < decoder->last_end ||
+	    end <= start)
+		return -EBADMSG;
+	sample->start = (uint64_t)start;
+	sample->end = decoder->last_end = (uint64_t)end;
+	sample->wall = (uint64_t)wall * MICROSECOND;
+	sample->own_cpu = (uint64_t)own_cpu;
+	sample->lost = (struct losses){ .waits = (uint64_t)waits, .stacks = (uint64_t)stacks };
+	array_for_each(entry, &sample->entries)
+		entry->max_at = sample->end - entry->max_at;
+	decoder->intervals++;
+	return 0;
+}
+
+static int read_line(struct decoder *decoder, json_t *line)
+{
+	static const struct {
+		const char *name;
+		int (*read_item)(struct decoder *, struct cursor *);
+	} lists[] = {
+		{ "waits", read_waits }, { "keys", read_key }, { "open", read_open },
+		{ "usage", read_usage }, { "hot", read_hot },
+	};
+	json_t *value;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		if ((value = json_object_get(line, lists[i].name)))
+			return read_list(decoder, value, lists[i].read_item);
+	if ((value = json_object_get(line, "name")))
+		return read_name(decoder, line, value);
+	if ((value = json_object_get(line, "interval")))
+		return read_interval(decoder, value);
+	if ((value = json_object_get(line, "cpus")))
+		return read_cpus(value, &decoder->sample->cpus);
+	if (json_object_get(line, "forget"))
+		forget(decoder);
+	else if (json_object_get(line, "end"))
+		decoder->ended = true;
+	else
+		return -EBADMSG;
+	return 0;
+}
+
+static int explain(int err, struct error *error)
+{
+	if (err == -ENOMEM)
+		return error_system(error, err, "cannot be read");
+	if (err == -EFBIG)
+		return error_set(error, err, "goes beyond a limit that locktop-record(5) states");
+	return err ? error_set(error, err,
+			       "is damaged: it has a value that is missing or impossible") :
+		     0;
+}
+
+int decode_line(struct decoder *decoder, const char *line, size_t length, struct sample **done,
+		struct error *error)
+{
+	json_error_t fault;
+	json_t *object;
+	int err;
+
+	*done = NULL;
+	decoder->sample_bytes += length;
+	if (decoder->sample_bytes > RECORD_INTERVAL_MAX)
+		return explain(-EFBIG, error);
+	decoder->sample = decoder->sample ?: sample_new();
+	if (!decoder->sample)
+		return explain(-ENOMEM, error);
+
+	object = json_loadb(line, length, 0, &fault);
+	if (!object)
+		err = error_set(error, -EBADMSG, "is damaged: %s", fault.text);
+	else if (decoder->ended || json_object_get(object, "format"))
+		err = error_set(error, -EBADMSG,
+				"follows the recording's end; recordings cannot be joined");
+	else
+		err = explain(read_line(decoder, object), error);
+	json_decref(object);
+
+	if (!err && (decoder->sample->end || decoder->ended)) {
+		*done = decoder->sample;
+		decoder->sample = NULL;
+		decoder->sample_bytes = 0;
+	}
+	return err;
+}
+
+static int read_label(const json_t *value, char *label, size_t size)
+{
+	char *text = NULL;
+	int err = read_text(value, size - 1, &text);
+
+	snprintf(label, size, "%s", text ?: "");
+	free(text);
+	return err;
+}
+
+static int read_notes(const json_t *notes, struct machine *machine)
+{
+	int err = json_array_size(notes) > RECORD_NOTES_MAX ? -EFBIG : 0;
+
+	for (size_t i = 0; !err && i < json_array_size(notes); i++) {
+		char *note = NULL;
+
+		err = read_text(json_array_get(notes, i), RECORD_TEXT_MAX, &note) ?:
+			      machine_note(machine, note ?: "");
+		free(note);
+	}
+	return err;
+}
+
+static int read_machine(json_t *line, struct machine *machine)
+{
+	json_t *host, *release, *arch, *list, *notes;
+	int frequency, silent, narrowed, err;
+	cpu_places cpus = { 0 };
+	json_int_t map_bytes;
+
+	if (json_unpack(line, "{so so so so si sb sb sI so}", "host", &host, "release", &release,
+			"arch", &arch, "cpus", &list, "frequency", &frequency, "spinlocks_silent",
+			&silent, "narrowed", &narrowed, "map_bytes", &map_bytes, "notes", &notes) ||
+	    frequency < 0 || map_bytes < 0)
+		return -EBADMSG;
+	machine->frequency = (unsigned int)frequency;
+	machine->spinlocks_silent = silent;
+	machine->narrowed = narrowed;
+	machine->map_bytes = (uint64_t)map_bytes;
+	err = read_cpus(list, &cpus) ?: machine_update_cpus(machine, &cpus);
+	array_free(&cpus);
+	err = err ?: read_label(host, machine->host, sizeof(machine->host));
+	err = err ?: read_label(release, machine->release, sizeof(machine->release));
+	err = err ?: read_label(arch, machine->arch, sizeof(machine->arch));
+	return err ?: read_notes(notes, machine);
+}
+
+int decode_machine(struct machine *machine, const char *line, size_t length, struct error *error)
+{
+	json_t *object = json_loadb(line, length, 0, NULL);
+	const char *format = json_string_value(json_object_get(object, "format"));
+	json_int_t version = json_integer_value(json_object_get(object, "version"));
+	int err;
+
+	if (json_object_get(object, "schema") && json_object_get(object, "rows"))
+		err = error_set(error, -EBADMSG,
+				"is a report, not a recording; --record makes one");
+	else if (!format || strcmp(format, RECORD_FORMAT) != 0 || version < 1)
+		err = error_set(error, -EBADMSG, "is not a locktop recording");
+	else if (version > RECORD_VERSION)
+		err = error_set(
+			error, -EBADMSG,
+			"has format version %lld, which needs a newer locktop; this one reads up to %d",
+			version, RECORD_VERSION);
+	else
+		err = explain(read_machine(object, machine), error);
+	json_decref(object);
+	return err;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	forget(decoder);
+	array_free(&decoder->names);
+	array_free(&decoder->keys);
+	sample_free(decoder->sample);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Turns the lines of a recording into samples, and trusts none of them. Private to model/record/.
+ */
+#ifndef LOCKTOP_MODEL_RECORD_DECODE_H
+#define LOCKTOP_MODEL_RECORD_DECODE_H
+
+#include "model/error.h"
+#include "model/machine.h"
+#include "model/sample.h"
+
+struct known_name {
+	struct name name;
+	bool described; /* otherwise only its id is known */
+	uint64_t due;	/* the interval from which the store may have dropped it */
+};
+
+/* Its parts are the numbers of names. */
+struct known_key {
+	int32_t parts[KEY_PARTS];
+	uint16_t cpu;
+	uint8_t type, flags;
+};
+
+/* A zeroed one is ready for the second line. */
+struct decoder {
+	ARRAY(struct known_name) names;
+	ARRAY(struct known_key) keys;
+	size_t name_bytes;
+
+	struct sample *sample; /* under way */
+	size_t sample_bytes;
+	uint64_t intervals, last_end;
+	bool ended; /* properly */
+};
+
+/* Both return 0, or fail with the rest of a sentence that starts with the file's or line's name. */
+int decode_machine(struct machine *machine, const char *line, size_t length, struct error *error);
+
+/* Sets @done to the sample that this line completes, which the caller then owns, or to NULL. */
+int decode_line(struct decoder *decoder, const char *line, size_t length, struct sample **done,
+		struct error *error);
+
+void decoder_free(struct decoder *decoder);
+
+#endif

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: MIT
+#include "model/record/lines.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <zstd_errors.h>
+
+#include "model/record/format.h"
+
+#define ZSTD_FIRST_BYTE (ZSTD_MAGICNUMBER & 0xff)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Returns how many raw bytes are at hand, which is 0 only at the end. */
+static ssize_t refill(struct lines *lines, struct error *error)
+{
+	ssize_t size;
+
+	if (lines->raw.pos < lines->raw.size || lines->drained)
+		return (ssize_t)(lines->raw.size - lines->raw.pos);
+	size = lines->read(lines->context, lines->bytes, sizeof(lines->bytes));
+	if (size < 0)
+		return error_system(error, (int)size, "cannot be read");
+	lines->raw = (ZSTD_inBuffer){ lines->bytes, (size_t)size, 0 };
+	lines->offset += (size_t)size;
+	lines->drained = !size;
+	return size;
+}
+
+static int refuse_frame(uint64_t offset, size_t result, struct error *error)
+{
+	if (!ZSTD_isError(result) ||
+	    ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+		return error_set(error, -EFBIG,
+				 "has a frame at byte %" PRIu64
+				 " beyond the limits of %zu MiB and of a window of %zu MiB",
+				 offset, RECORD_FRAME_MAX / MEBIBYTE,
+				 ((size_t)1 << RECORD_WINDOW_LOG_MAX) / MEBIBYTE);
+	return error_set(error, -EBADMSG, "is damaged in the frame at byte %" PRIu64 ": %s", offset,
+			 ZSTD_getErrorName(result));
+}
+
+/* These two add to the text, and return 1, or 0 at the end of the input. */
+
+static int add_frame(struct lines *lines, struct error *error)
+{
+	uint64_t offset = lines->offset - (lines->raw.size - lines->raw.pos);
+	size_t size = 0;
+
+	/* A file system that lost power leaves zeros in place of what it had not written. */
+	if (!lines->bytes[lines->raw.pos]) {
+		lines->unfinished = true;
+		return 0;
+	}
+	for (;;) {
+		ZSTD_outBuffer out = { NULL, size + ZSTD_DStreamOutSize(), size };
+		ssize_t available;
+		size_t result;
+
+		if (array_reserve(&lines->text, out.size))
+			return error_system(error, -ENOMEM, "cannot be read");
+		out.dst = lines->text.items + lines->text.count;
+		result = ZSTD_decompressStream(lines->zstd, &out, &lines->raw);
+		size = out.pos;
+		if (ZSTD_isError(result) || size > RECORD_FRAME_MAX)
+			return refuse_frame(offset, result, error);
+		if (!result)
+			break;
+		available = out.pos == out.size ? 1 : refill(lines, error);
+		if (available <= 0) {
+			lines->unfinished = true;
+			return (int)available;
+		}
+	}
+	lines->text.count += size;
+	return 1;
+}
+
+static int add_plain(struct lines *lines, struct error *error)
+{
+	if (array_reserve(&lines->text, lines->raw.size))
+		return error_system(error, -ENOMEM, "cannot be read");
+	memcpy(lines->text.items + lines->text.count, lines->bytes, lines->raw.size);
+	lines->text.count += lines->raw.size;
+	lines->raw.pos = lines->raw.size;
+	return 1;
+}
+
+static int add_text(struct lines *lines, struct error *error)
+{
+	bool first = !lines->offset;
+	ssize_t available = lines->unfinished ? 0 : refill(lines, error);
+
+	if (available <= 0)
+		return (int)available;
+	if (first && lines->bytes[0] == ZSTD_FIRST_BYTE) {
+		lines->zstd = ZSTD_createDCtx();
+		if (!lines->zstd)
+			return error_system(error, -ENOMEM, "cannot be read");
+		ZSTD_DCtx_setParameter(lines->zstd, ZSTD_d_windowLogMax, RECORD_WINDOW_LOG_MAX);
+	}
+	if (lines->next)
+		array_remove(&lines->text, 0, lines->next);
+	lines->next = 0;
+	return lines->zstd ? add_frame(lines, error) : add_plain(lines, error);
+}
+
+/* Finds the length of the next line, with its end. Returns 0 or fails. */
+static int find_line(struct lines *lines, size_t *length, struct error *error)
+{
+	for (;;) {
+		size_t held = lines->text.count - lines->next;
+		const char *start = held ? lines->text.items + lines->next : "";
+		const char *end = memchr(start, '\n', held);
+		int added;
+
+		*length = end ? (size_t)(end - start) + 1 : held;
+		if (*length > RECORD_LINE_MAX)
+			return error_set(error, -EFBIG,
+					 "has more than the limit of %zu MiB in line %" PRIu64,
+					 RECORD_LINE_MAX / MEBIBYTE, lines->number + 1);
+		if (end)
+			return 0;
+		added = add_text(lines, error);
+		if (added <= 0) {
+			lines->unfinished |= held;
+			return added;
+		}
+	}
+}
+
+static bool is_blank(const char *line, size_t length)
+{
+	while (length && (*line == ' ' || *line == '\r' || *line == '\n'))
+		line++, length--;
+	return !length;
+}
+
+int lines_next(struct lines *lines, const char **line, size_t *length, struct error *error)
+{
+	for (size_t blank = 0; blank <= RECORD_LINE_MAX; blank += *length) {
+		int err = find_line(lines, length, error);
+
+		if (err || !*length)
+			return err;
+		*line = lines->text.items + lines->next;
+		lines->next += *length;
+		if (!lines->number++ && *length > 3 && !memcmp(*line, BYTE_ORDER_MARK, 3))
+			*line += 3, *length -= 3;
+		if (!is_blank(*line, *length))
+			return 1;
+	}
+	return error_set(error, -EFBIG, "has more than the limit of %zu MiB of blank lines",
+			 RECORD_LINE_MAX / MEBIBYTE);
+}
+
+void lines_free(struct lines *lines)
+{
+	ZSTD_freeDCtx(lines->zstd);
+	array_free(&lines->text);
+}

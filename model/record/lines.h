@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reads the lines of a recording, whether it is compressed or has been decompressed. No part of a
+ * frame is given out before its checksum has been checked. Private to model/record/.
+ */
+#ifndef LOCKTOP_MODEL_RECORD_LINES_H
+#define LOCKTOP_MODEL_RECORD_LINES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include <zstd.h>
+
+#include "model/array.h"
+#include "model/error.h"
+
+/* A zeroed one is ready, once it has something to read. */
+struct lines {
+	/* As read(2), but failing with a negative errno value. */
+	ssize_t (*read)(void *context, void *bytes, size_t size);
+	void *context;
+
+	uint64_t number; /* of the last line given out */
+	bool unfinished; /* the input stopped within a frame, or within that line */
+
+	ZSTD_DCtx *zstd; /* NULL for plain text */
+	ZSTD_inBuffer raw;
+	uint64_t offset; /* of the end of raw */
+	bool drained;
+	ARRAY(char) text;
+	size_t next;
+	char bytes[65536];
+};
+
+/*
+ * Returns 1 with the next line that is not blank, 0 at the end, or fails with the rest of a
+ * sentence that starts with the file's name. The line lasts until the next call.
+ */
+int lines_next(struct lines *lines, const char **line, size_t *length, struct error *error);
+
+void lines_free(struct lines *lines);
+
+#endif

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+#include "model/record/replay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "model/record/decode.h"
+#include "model/record/lines.h"
+
+/* Samples that may wait for the receiver. */
+#define BACKLOG_MAX 4
+
+struct replay {
+	const char *name;
+	int fd, stop_fd;
+	uint64_t size; /* 0 for a pipe */
+	_Atomic uint64_t position;
+	atomic_bool stopping;
+
+	pthread_t thread;
+	struct channel *channel; /* once the thread runs */
+	struct replay_pace pace;
+	struct lines lines;
+	struct decoder decoder;
+	struct sample *joined; /* intervals that are not yet as long as the delay */
+	uint64_t sent, span;
+	struct error warning;
+};
+
+static ssize_t read_bytes(void *context, void *bytes, size_t size)
+{
+	struct replay *replay = context;
+	ssize_t got;
+
+	do {
+		struct pollfd fds[] = { { replay->fd, POLLIN, 0 }, { replay->stop_fd, POLLIN, 0 } };
+
+		poll(fds, ARRAY_SIZE(fds), -1);
+		if (replay->stopping)
+			return 0;
+		got = read(replay->fd, bytes, size);
+	} while (got < 0 && (errno == EINTR || errno == EAGAIN));
+	if (got < 0)
+		return -errno;
+	replay->position += (size_t)got;
+	return got;
+}
+
+static int read_machine(struct replay *replay, struct machine *machine, struct error *reason)
+{
+	const char *line;
+	size_t length;
+	int found = lines_next(&replay->lines, &line, &length, reason);
+
+	if (found == -EFBIG && !replay->lines.zstd)
+		return error_set(reason, -EBADMSG, "is not a locktop recording");
+	if (!found)
+		return error_set(reason, -EBADMSG,
+				 replay->lines.zstd ? "is cut off before its first line" :
+						      "is empty");
+	return found < 0 ? found : decode_machine(machine, line, length, reason);
+}
+
+int replay_open(struct replay **opened, const char *path, struct machine *machine,
+		struct error *error)
+{
+	struct replay *replay = *opened = calloc(1, sizeof(*replay));
+	bool piped = !strcmp(path, "-");
+	struct error reason;
+	struct stat status;
+
+	if (!replay)
+		return error_system(error, -ENOMEM, "cannot open %s", path);
+	replay->name = piped ? "standard input" : path;
+	replay->lines.read = read_bytes;
+	replay->lines.context = replay;
+	replay->stop_fd = eventfd(0, EFD_CLOEXEC);
+	replay->fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	if (replay->fd < 0 || replay->stop_fd < 0 || fstat(replay->fd, &status))
+		return error_set(error, -EIO, "cannot open %s: %m", replay->name);
+	if (isatty(replay->fd))
+		return error_set(error, -EIO, "%s is a terminal, not a recording", replay->name);
+	replay->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+	if (read_machine(replay, machine, &reason))
+		return error_set(error, -EIO, "%s %s", replay->name, reason.text);
+	return 0;
+}
+
+static int send_joined(struct replay *replay)
+{
+	struct sample *sample = replay->joined;
+
+	replay->joined = NULL;
+	replay->sent++;
+	channel_await_room(replay->channel, BACKLOG_MAX);
+	return channel_send(replay->channel, sample);
+}
+
+/* Takes @sample over. Intervals are never quite as long as was asked, so the nearest end counts. */
+static int pass_on(struct replay *replay, struct sample *sample)
+{
+	const struct replay_pace *pace = &replay->pace;
+	uint64_t length = sample->end - sample->start;
+	int err = 0;
+
+	replay->span += length;
+	if (replay->joined) {
+		err = sample_merge(replay->joined, sample);
+		sample_free(sample);
+	} else {
+		replay->joined = sample;
+	}
+	if (!err && replay->joined->end - replay->joined->start + length / 2 >= pace->delay)
+		err = send_joined(replay);
+	if ((pace->duration && replay->span + length / 2 >= pace->duration) ||
+	    (pace->iterations && replay->sent >= pace->iterations))
+		replay->stopping = true;
+	return err;
+}
+
+static int read_samples(struct replay *replay, struct error *error)
+{
+	struct error reason;
+
+	while (!replay->stopping) {
+		struct sample *sample;
+		const char *line;
+		size_t length;
+		int found = lines_next(&replay->lines, &line, &length, &reason);
+
+		if (found <= 0)
+			return found ? error_set(error, found, "%s %s", replay->name, reason.text) :
+				       0;
+		if (decode_line(&replay->decoder, line, length, &sample, &reason))
+			return replay->lines.unfinished ?
+				       0 :
+				       error_set(error, -EBADMSG, "line %" PRIu64 " of %s %s",
+						 replay->lines.number, replay->name, reason.text);
+		if (sample && pass_on(replay, sample))
+			return error_system(error, -ENOMEM, "cannot read %s", replay->name);
+	}
+	return 0;
+}
+
+static void *run(void *context)
+{
+	struct replay *replay = context;
+	uint64_t *intervals = &replay->decoder.intervals;
+	struct error error;
+	int err = read_samples(replay, &error);
+
+	if (replay->joined && send_joined(replay))
+		err = error_system(&error, -ENOMEM, "cannot read %s", replay->name);
+	if (!err && !replay->stopping && !*intervals)
+		err = error_set(&error, -EBADMSG, "%s ends before its first interval does",
+				replay->name);
+	else if (!err && !replay->stopping && !replay->decoder.ended)
+		error_set(&replay->warning, 0, "%s is cut off after %" PRIu64 " whole interval%s",
+			  replay->name, *intervals, *intervals == 1 ? "" : "s");
+	channel_close(replay->channel, err ? &error : NULL);
+	return NULL;
+}
+
+int replay_start(struct replay *replay, struct replay_pace pace, struct channel *channel,
+		 struct error *error)
+{
+	int err;
+
+	replay->pace = pace;
+	replay->channel = channel;
+	err = pthread_create(&replay->thread, NULL, run, replay);
+	if (err)
+		replay->channel = NULL;
+	return err ? error_system(error, -err, "cannot start to read %s", replay->name) : 0;
+}
+
+int replay_progress(const struct replay *replay)
+{
+	uint64_t position = replay->position;
+
+	if (!replay->size)
+		return -1;
+	return position < replay->size ? (int)(position * 100 / replay->size) : 100;
+}
+
+const char *replay_warning(const struct replay *replay)
+{
+	return replay->warning.text[0] ? replay->warning.text : NULL;
+}
+
+void replay_finish(struct replay *replay)
+{
+	replay->stopping = true;
+	eventfd_write(replay->stop_fd, 1);
+}
+
+void replay_free(struct replay *replay)
+{
+	if (!replay)
+		return;
+	if (replay->channel) {
+		replay_finish(replay);
+		channel_close(replay->channel, NULL);
+		pthread_join(replay->thread, NULL);
+	}
+	lines_free(&replay->lines);
+	decoder_free(&replay->decoder);
+	close(replay->fd);
+	close(replay->stop_fd);
+	free(replay);
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+#include "model/record/writer.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "model/record/format.h"
+
+/* An interval is one frame, unless it is larger than this. */
+#define FRAME_BYTES (4 * MEBIBYTE)
+
+/* Beyond this, a slow pipe would seem to take nothing. */
+#define WRITE_BYTES 16384
+
+static int write_all(struct writer *writer, const char *bytes, size_t size)
+{
+	while (size) {
+		ssize_t written = write(writer->fd, bytes, size < WRITE_BYTES ? size : WRITE_BYTES);
+
+		if (written < 0 && errno != EAGAIN && errno != EINTR)
+			return -errno;
+		if (written < 0) {
+			poll(&(struct pollfd){ writer->fd, POLLOUT, 0 }, 1, -1);
+			continue;
+		}
+		bytes += written;
+		size -= (size_t)written;
+		writer->steps++;
+	}
+	return 0;
+}
+
+static int write_frame(struct writer *writer)
+{
+	size_t size = writer->text.count;
+
+	if (!size)
+		return 0;
+	if (array_reserve(&writer->frame, ZSTD_compressBound(size)))
+		return -ENOMEM;
+	size = ZSTD_compress2(writer->zstd, writer->frame.items, writer->frame.capacity,
+			      writer->text.items, size);
+	writer->text.count = 0;
+	return ZSTD_isError(size) ? -ENOMEM : write_all(writer, writer->frame.items, size);
+}
+
+static int add_text(const char *text, size_t size, void *context)
+{
+	struct writer *writer = context;
+
+	if (array_reserve(&writer->text, size))
+		return -1;
+	memcpy(writer->text.items + writer->text.count, text, size);
+	writer->text.count += size;
+	return 0;
+}
+
+static int add_line(const json_t *line, void *context)
+{
+	struct writer *writer = context;
+
+	if (json_dump_callback(line, add_text, writer, JSON_COMPACT) || add_text("\n", 1, writer))
+		return -ENOMEM;
+	return writer->text.count < FRAME_BYTES ? 0 : write_frame(writer);
+}
+
+int writer_start(struct writer *writer, int fd, const json_t *machine)
+{
+	writer->fd = fd;
+	writer->encoder = (struct encoder){ .write = add_line, .context = writer };
+	writer->zstd = ZSTD_createCCtx();
+	if (!writer->zstd)
+		return -ENOMEM;
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, true);
+	return add_line(machine, writer) ?: write_frame(writer);
+}
+
+int writer_add(struct writer *writer, const struct sample *sample)
+{
+	int err = encode_sample(&writer->encoder, sample) ?: write_frame(writer);
+
+	writer->intervals += !err && sample->end;
+	return err;
+}
+
+int writer_end(struct writer *writer)
+{
+	return encode_end(&writer->encoder) ?: write_frame(writer) ?: writer_sync(writer);
+}
+
+int writer_sync(struct writer *writer)
+{
+	/* A pipe has nothing to sync. */
+	return fdatasync(writer->fd) && errno != EINVAL && errno != EROFS ? -errno : 0;
+}
+
+void writer_free(struct writer *writer)
+{
+	encoder_free(&writer->encoder);
+	ZSTD_freeCCtx(writer->zstd);
+	array_free(&writer->text);
+	array_free(&writer->frame);
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A line for each call path, with its waiting time in nanoseconds: what flamegraph.pl and
+ * speedscope read.
+ */
+#include <inttypes.h>
+
+#include "tui/report/flame.h"
+#include "tui/report/format.h"
+
+static int write_folded(const struct report *report)
+{
+	bool estimated = false;
+	flame paths = { 0 };
+	int err = flame_build(&paths, report, report->options->views[0]);
+
+	array_for_each(path, &paths) {
+		fprintf(report->out, "%s %" PRIu64 "\n", path->frames, path->time);
+		estimated |= path->estimated;
+	}
+	if (estimated && !report->options->quiet)
+		text_complain(
+			"the paths of frequent spins are estimated from a sample; --all-stacks makes them exact");
+	flame_free(&paths);
+	return err;
+}
+
+const struct format format_folded = { "folded", write_folded, CADENCE_ONCE, .one_view = true };

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Counters for Prometheus. A counter's family is named with its "_total", which is what
+ * node_exporter's textfile collector needs.
+ */
+#include <inttypes.h>
+
+#include "tui/report/format.h"
+#include "tui/report/series.h"
+
+#define SERIES_DEFAULT 50
+#define SERIES_MAX 1000
+#define LABEL_MAX 512
+
+/* Ids, addresses and offsets are left out: they would make new series for ever. */
+static const struct {
+	const char *name;
+	enum column_id column;
+} view_labels[VIEWS][2] = {
+	[VIEW_CALLER] = { { "caller", COLUMN_CALLER }, { "type", COLUMN_TYPE } },
+	[VIEW_TASK] = { { "comm", COLUMN_COMM } },
+	[VIEW_LOCK] = { { "lock", COLUMN_NAME }, { "type", COLUMN_TYPE } },
+	[VIEW_CGROUP] = { { "cgroup", COLUMN_CGROUP } },
+	[VIEW_HOLDER] = { { "comm", COLUMN_COMM } },
+};
+
+static const struct counter {
+	const char *name, *help;
+	size_t offset;
+	bool is_time;
+} counters[] = {
+	{ "waits", "Waits for kernel locks that have ended", offsetof(struct series, ended),
+	  false },
+	{ "wait_seconds", "Time spent waiting for kernel locks", offsetof(struct series, time),
+	  true },
+	{ "spin_seconds", "The part of the waiting time that burnt a CPU",
+	  offsetof(struct series, spin), true },
+};
+
+static char *add_label(char *end, const char *name, const char *value)
+{
+	char clean[LABEL_MAX];
+
+	text_clean_utf8(clean, sizeof(clean), value);
+	end = stpcpy(stpcpy(end, name), "=\"");
+	for (const char *at = clean; *at; at++) {
+		if (*at == '"' || *at == '\\')
+			*end++ = '\\';
+		*end++ = *at;
+	}
+	return stpcpy(end, "\"");
+}
+
+/* Those of the series without labels of its own, if @row is NULL. */
+static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct table *table,
+			     const struct row *row)
+{
+	char *end = out;
+
+	for (size_t i = 0; i < 2 && view_labels[view][i].name; i++) {
+		struct value value = { .known = false };
+
+		if (row)
+			column_value(view_labels[view][i].column, table, row, &value);
+		if (value.known && view_labels[view][i].column == COLUMN_CALLER)
+			text_drop_offset(value.text);
+		end = add_label(stpcpy(end, i ? "," : ""), view_labels[view][i].name,
+				value.known ? value.text :
+					      row_kind_label(row ? ROW_UNKNOWN : ROW_OTHER));
+	}
+	return out;
+}
+
+static int count_view(const struct report *report, enum view_id view)
+{
+	uint64_t room = report->options->entries ?: SERIES_DEFAULT;
+	series_list *list = &report->series->views[view];
+	char labels[TEXT_MAX], other[TEXT_MAX];
+	struct table table = { 0 };
+	int err = table_build(
+		&table, &report->selection,
+		&(struct layout){ .facet = views[view].facet, .sort = FIELD_WAIT_TOTAL });
+
+	series_age(list);
+	labels_of(other, view, NULL, NULL);
+	for (size_t at = 0; !err && at < table.order.count; at++) {
+		const struct row *row = table_row(&table, at);
+		bool own = row->kind != ROW_OTHER &&
+			   strcmp(labels_of(labels, view, &table, row), other) != 0;
+
+		err = series_add(list, room < SERIES_MAX ? room : SERIES_MAX, own ? labels : NULL,
+				 &row->figures);
+	}
+	table_free(&table);
+	return err;
+}
+
+static void count_machine(const struct report *report)
+{
+	const struct selection *selection = &report->selection;
+	struct series_set *set = report->series;
+
+	array_for_each(item, &selection->items)
+		series_count(&set->types[item->key->type], &item->figures);
+	losses_merge(&set->lost, &selection->lost);
+	set->duration += selection->duration;
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
+		set->own_cpu += slice->own_cpu;
+}
+
+static void print_family(FILE *out, const char *name, const char *type, const char *help)
+{
+	fprintf(out, "# HELP locktop_%s %s.\n# TYPE locktop_%s %s\n", name, help, name, type);
+}
+
+static void print_sample(FILE *out, const char *name, const char *labels, uint64_t value,
+			 bool is_time)
+{
+	fprintf(out, *labels ? "locktop_%s{%s} " : "locktop_%s%s ", name, labels);
+	if (is_time)
+		fprintf(out, "%" PRIu64 ".%09" PRIu64 "\n", value / SECOND, value % SECOND);
+	else
+		fprintf(out, "%" PRIu64 "\n", value);
+}
+
+static void print_single(FILE *out, const char *name, const char *help, uint64_t value)
+{
+	print_family(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
+	print_sample(out, name, "", value, strstr(name, "_seconds"));
+}
+
+static uint64_t value_of(const struct series *series, const struct counter *counter)
+{
+	return *(const uint64_t *)((const char *)series + counter->offset);
+}
+
+static void print_machine(const struct report *report)
+{
+	const struct series_set *set = report->series;
+	char name[64], labels[64];
+	FILE *out = report->out;
+
+	for (const struct counter *counter = counters; counter < counters + ARRAY_SIZE(counters);
+	     counter++) {
+		snprintf(name, sizeof(name), "%s_total", counter->name);
+		print_family(out, name, "counter", counter->help);
+		for (enum lock_type type = 0; type < LOCK_TYPES; type++) {
+			add_label(labels, "type", lock_type_name(type));
+			print_sample(out, name, labels, value_of(&set->types[type], counter),
+				     counter->is_time);
+		}
+	}
+	print_single(out, "waiting", "Waits that are open now", report->selection.total.waiting);
+	print_single(out, "oldest_wait_seconds", "The age of the oldest open wait",
+		     report->selection.total.oldest);
+	print_single(out, "lost_waits_total", "Waits that were missed", set->lost.waits);
+	print_single(out, "folded_waits_total",
+		     "Waits whose details found no room in the kernel's tables", set->lost.detail);
+	print_single(out, "traced_seconds_total", "Time for which locks have been traced",
+		     set->duration);
+	print_single(out, "own_cpu_seconds_total", "CPU time that locktop's processes have used",
+		     set->own_cpu);
+}
+
+static void print_view(const struct report *report, enum view_id view)
+{
+	char name[64], help[128], other[TEXT_MAX];
+
+	labels_of(other, view, NULL, NULL);
+	for (const struct counter *counter = counters; counter < counters + ARRAY_SIZE(counters);
+	     counter++) {
+		snprintf(name, sizeof(name), "%s_%s_total", views[view].name, counter->name);
+		snprintf(help, sizeof(help), "%s, by %s%s", counter->help, views[view].name,
+			 view == VIEW_CALLER && !report->options->all_stacks ?
+				 " (estimated for frequent spins)" :
+				 "");
+		print_family(report->out, name, "counter", help);
+		array_for_each(series, &report->series->views[view])
+			print_sample(report->out, name, series->labels ?: other,
+				     value_of(series, counter), counter->is_time);
+	}
+}
+
+static int write_openmetrics(const struct report *report)
+{
+	int err = 0;
+
+	count_machine(report);
+	print_machine(report);
+	for (size_t i = 0; !err && i < report->options->view_count; i++) {
+		err = count_view(report, report->options->views[i]);
+		print_view(report, report->options->views[i]);
+	}
+	fputs("# EOF\n", report->out);
+	return err;
+}
+
+const struct format format_openmetrics = { "openmetrics", write_openmetrics, CADENCE_REPLACE,
+					   .all_views = true };

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/cells.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "model/names/cgroup_label.h"
+#include "tui/text.h"
+
+#define LONG_WAIT (100 * MILLISECOND)
+/* A tree's lines leave a name at least this much. */
+#define NAME_WIDTH_MIN 12
+
+enum column_id cells_name_column(enum view_id view)
+{
+	static const enum column_id ids[VIEWS] = {
+		[VIEW_CALLER] = COLUMN_CALLER, [VIEW_TASK] = COLUMN_COMM,
+		[VIEW_LOCK] = COLUMN_NAME,     [VIEW_CGROUP] = COLUMN_CGROUP,
+		[VIEW_HOLDER] = COLUMN_COMM,
+	};
+
+	return ids[view];
+}
+
+enum style cells_style(enum column_id id, const struct table *table, const struct row *row)
+{
+	bool is_length = id == COLUMN_WAIT_MAX || id == COLUMN_AVG_WAIT || id == COLUMN_P99;
+	struct value value;
+
+	column_value(id, table, row, &value);
+	if (!value.known)
+		return STYLE_FAINT;
+	if (id == COLUMN_WAITING)
+		return row->figures.oldest >= SECOND ? STYLE_ALARM :
+		       value.number		     ? STYLE_STRONG :
+						       STYLE_FAINT;
+	if (is_length && value.number >= LONG_WAIT)
+		return value.number >= SECOND ? STYLE_ALARM : STYLE_WARNING;
+	if (id == COLUMN_TYPE)
+		return row->figures.flags & WAIT_SLEPT ? STYLE_LABEL : STYLE_CALM;
+	return id == COLUMN_ADDRESS    ? STYLE_FAINT :
+	       id == COLUMN_WAIT_TOTAL ? STYLE_STRONG :
+					 STYLE_PLAIN;
+}
+
+static void draw_branches(struct line *line, const struct table *table, const struct row *row)
+{
+	for (int depth = 1; depth <= row->depth && line_room(line) > NAME_WIDTH_MIN; depth++) {
+		const struct row *above = row;
+
+		while (above->depth > depth)
+			above = &table->rows.items[above->parent];
+		if (above == row)
+			line_add(line, STYLE_FAINT, row->last_child ? "└─" : "├─");
+		else
+			line_add(line, STYLE_FAINT, above->last_child ? "  " : "│ ");
+	}
+	line_add(line, STYLE_LABEL,
+		 !row->children ? (row->depth ? " " : "  ") :
+		 row->expanded	? "▾ " :
+				  "▸ ");
+}
+
+/* What sets a cgroup apart from its parent in the tree: its label, or the rest of its path. */
+static const char *cgroup_name(char out[TEXT_MAX], const char *path, size_t parent_end)
+{
+	char parent[TEXT_MAX], above[TEXT_MAX];
+	size_t shared;
+
+	if (parent_end && !path[parent_end])
+		return "(own waits)";
+	if (!cgroup_label(out, TEXT_MAX, path))
+		return path + parent_end + (parent_end > 1);
+	snprintf(parent, sizeof(parent), "%.*s", (int)parent_end, path);
+	shared = cgroup_label(above, sizeof(above), parent) ? strlen(above) : 0;
+	return shared && !strncmp(out, above, shared) && out[shared] == '/' ? out + shared + 1 :
+									      out;
+}
+
+static void draw_cgroup(struct line *line, const struct table *table, const struct row *row)
+{
+	const char *gone =
+		row->value.facet == FACET_CGROUP && row->name && row->name->gone ? " (gone)" : "";
+	char label[TEXT_MAX];
+	struct value path;
+
+	column_value(COLUMN_CGROUP, table, row, &path);
+	line_fit(line, row->children ? STYLE_STRONG : STYLE_PLAIN,
+		 path.known ? cgroup_name(label, path.text, row->path_start) : "-",
+		 line_room(line) - text_width(gone), CUT_START);
+	line_add(line, STYLE_FAINT, gone);
+}
+
+static void draw_lock(struct line *line, const struct table *table, const struct row *row)
+{
+	struct value name, object;
+
+	column_value(COLUMN_NAME, table, row, &name);
+	column_value(COLUMN_OBJECT, table, row, &object);
+	if (!name.known)
+		column_value(COLUMN_ADDRESS, table, row, &name);
+	/* Below its group, a lock is told apart by its object alone. */
+	if (!row->depth || !object.known)
+		line_fit(line,
+			 name.known && row->name && row->name->text ? STYLE_STRONG : STYLE_PLAIN,
+			 name.known ? name.text : "-", line_room(line), CUT_MIDDLE);
+	if (object.known && line_room(line) > 4) {
+		line_add(line, STYLE_PLAIN, row->depth ? "" : "  ");
+		line_fit(line, STYLE_PLAIN, object.text, line_room(line), CUT_START);
+	}
+}
+
+static void draw_text(struct line *line, enum column_id id, const struct table *table,
+		      const struct row *row)
+{
+	char text[TEXT_MAX], *offset;
+	int width = column_format(id, table, row, text);
+
+	/* The offset is the least telling part of a caller. */
+	offset = id == COLUMN_CALLER ? strstr(text, "+0x") : NULL;
+	if (offset)
+		*offset = '\0';
+	line_fit(line, row->children ? STYLE_STRONG : cells_style(id, table, row), text,
+		 line_room(line), CUT_END);
+	if (offset && width <= line->limit)
+		line_print(line, STYLE_FAINT, "+%s", offset + 1);
+}
+
+void cells_draw(struct line *line, enum column_id id, const struct browser *browser,
+		enum view_id view, const struct row *row, int width)
+{
+	const struct table *table = &browser->table;
+	bool is_name = id == cells_name_column(view);
+	struct line cell;
+
+	line_start(&cell, width);
+	if (is_name && browser->trees[view])
+		draw_branches(&cell, table, row);
+	if (id == COLUMN_CGROUP)
+		draw_cgroup(&cell, table, row);
+	else if (id == COLUMN_NAME)
+		draw_lock(&cell, table, row);
+	else if (id != COLUMN_WAITING || row->figures.waiting)
+		draw_text(&cell, id, table, row);
+	if (is_name && row->children && !row->expanded)
+		line_print(&cell, STYLE_FAINT, " (%u)", row->children);
+	if (is_name && row->kind == ROW_BLOCKED)
+		line_print(&cell, STYLE_WARNING, "  %s",
+			   row->name && row->name->text ? row_kind_label(row->kind) : "");
+	line_join(line, &cell);
+}

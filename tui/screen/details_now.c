@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The waits that are open: who holds their locks now, and whom those wait for in turn.
+ */
+#include "tui/screen/details.h"
+
+#include <stdio.h>
+
+#include "model/chain.h"
+#include "tui/sentence.h"
+
+#define WAITS_MAX 4
+
+static void write_wait(struct details *details, const char *lead, const struct open_wait *wait,
+		       bool with_lock)
+{
+	char text[TEXT_MAX], task[TEXT_MAX], lock[TEXT_MAX] = "", holder[TEXT_MAX], age[FIGURE_MAX];
+	const struct store *store = details->store;
+	int used;
+
+	sentence_name(task, store, NAME_TASK, wait->key.task);
+	if (wait->key.flags & WAIT_UNPROVEN)
+		used = snprintf(text, sizeof(text),
+				"%.100s has been blocked for at least %s, cause unknown", task,
+				text_time(age, wait->age));
+	else
+		used = snprintf(text, sizeof(text), "%.100s has waited %s%s%s%.3000s", task,
+				wait->key.flags & WAIT_AT_LEAST ? "at least " : "",
+				text_time(age, wait->age), with_lock ? " for " : "",
+				with_lock ? sentence_name(lock, store, NAME_LOCK, wait->key.lock) :
+					    "");
+	if (with_lock && wait->holder != ID_NONE)
+		snprintf(text + used, sizeof(text) - (size_t)used, ", held by %s%.100s",
+			 wait->holder_uncertain ? "?" : "",
+			 sentence_name(holder, store, NAME_TASK, wait->holder));
+	page_wrap(details->page, lead, text_width(lead) + 2,
+		  wait->age >= SECOND ? STYLE_WARNING : STYLE_PLAIN, text);
+}
+
+static void write_holder(struct details *details, const struct open_wait *wait)
+{
+	char name[TEXT_MAX];
+
+	page_add(details->page);
+	page_flow(details->page, wait->holder_uncertain ? "Perhaps held now by" : "Held now by",
+		  STYLE_STRONG, sentence_name(name, details->store, NAME_TASK, wait->holder));
+	if (wait->holder == wait->key.holder && !id_is_fixed(wait->key.holder_cgroup))
+		page_flow(
+			details->page, "in cgroup", STYLE_PLAIN,
+			sentence_name(name, details->store, NAME_CGROUP, wait->key.holder_cgroup));
+}
+
+static int write_chain(struct details *details, const struct open_wait *oldest)
+{
+	struct chains chains = { 0 };
+	struct chain chain = { .count = 0 };
+	int err = chains_build(&chains, details->selection->last);
+
+	if (!err)
+		chains_follow(&chains, oldest, &chain);
+	if (!err && chain.end != CHAIN_DEADLOCK &&
+	    !chains_longest(&chains, details->selection, &chain))
+		chain.count = 0;
+	if (chain.count) {
+		page_heading(details->page,
+			     chain.end == CHAIN_DEADLOCK ? "Deadlock" : "Chain of waits");
+		for (size_t i = 0; i < chain.count; i++)
+			write_wait(details, i ? "└" : "›", chain.waits[i], true);
+	}
+	if (chain.count && chain.end == CHAIN_DEADLOCK)
+		page_wrap(details->page, "", 3, STYLE_ALARM,
+			  "These tasks wait for each other, and none can go on.");
+	chains_free(&chains);
+	return err;
+}
+
+/* The oldest selected wait that is younger than @after, or as old but later in the slice. */
+static const struct open_wait *next_oldest(const struct selection *selection,
+					   const struct open_wait *after)
+{
+	const struct open_wait *best = NULL;
+
+	array_for_each(wait, &selection->last->open)
+		if (selection->item_of_open.items[wait - selection->last->open.items] !=
+			    IDMAP_NONE &&
+		    (!after || wait->age < after->age ||
+		     (wait->age == after->age && wait > after)) &&
+		    (!best || wait->age > best->age))
+			best = wait;
+	return best;
+}
+
+int details_now(struct details *details)
+{
+	const struct open_wait *oldest = chain_oldest_wait(details->selection),
+			       *wait = next_oldest(details->selection, NULL);
+	bool of_lock = details->subject.facet == FACET_LOCK;
+	uint32_t waiting = details->selection->total.waiting;
+	char more[2 * FIGURE_MAX];
+
+	if (!wait)
+		return 0;
+	page_heading(details->page, "Waiting now");
+	if (of_lock && oldest)
+		write_holder(details, oldest);
+	for (int shown = 0; wait && shown < WAITS_MAX; shown++) {
+		write_wait(details, "›", wait, !of_lock);
+		wait = next_oldest(details->selection, wait);
+	}
+	if (waiting > WAITS_MAX) {
+		snprintf(more, sizeof(more), "and %u more; 2 lists the tasks", waiting - WAITS_MAX);
+		page_wrap(details->page, "", 3, STYLE_FAINT, more);
+	}
+	return oldest ? write_chain(details, oldest) : 0;
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The waits as the other views see them, where they took place, and a lock's neighbours.
+ */
+#include "tui/screen/details.h"
+
+#include <stdio.h>
+
+#include "model/cacheline.h"
+#include "tui/sentence.h"
+#include "tui/title.h"
+
+#define RANKS_MAX 5
+#define PLACES_MAX 8
+
+static void write_ranking(struct details *details, const char *heading, size_t most)
+{
+	const struct table *table = &details->scratch;
+	char title[TEXT_MAX];
+
+	page_heading(details->page, heading);
+	for (size_t at = 0; at < table->order.count && at < most; at++) {
+		const struct row *row = table_row(table, at);
+		struct page_entry *entry = page_add(details->page);
+
+		entry->identity = row_identity(row);
+		entry->step = row->value;
+		details_portion(details, &entry->line, &row->figures);
+		line_add(&entry->line, STYLE_WARNING,
+			 row->figures.flags & WAIT_UNCERTAIN ? "?" : "");
+		line_fit(&entry->line, STYLE_PLAIN, title_of(title, table, row),
+			 line_room(&entry->line) - 1, CUT_MIDDLE);
+	}
+	if (table->order.count > most)
+		line_print(&page_add(details->page)->line, STYLE_FAINT, "    and %zu more",
+			   table->order.count - most);
+}
+
+static int rank(struct details *details, enum facet facet)
+{
+	return table_build(&details->scratch, details->selection,
+			   &(struct layout){ .facet = facet, .sort = FIELD_WAIT_TOTAL });
+}
+
+int details_rankings(struct details *details)
+{
+	char heading[FIGURE_MAX];
+
+	for (enum view_id view = 0; view < VIEWS; view++) {
+		int err;
+
+		if (views[view].facet == details->subject.facet)
+			continue;
+		err = rank(details, views[view].facet);
+		if (err)
+			return err;
+		snprintf(heading, sizeof(heading), "%s (%d)", views[view].title, view + 1);
+		write_ranking(details, heading, RANKS_MAX);
+	}
+	return 0;
+}
+
+static bool has_several(const struct machine *machine, enum facet facet)
+{
+	const struct cpu_place *first = NULL;
+
+	array_for_each(place, &machine->cpus) {
+		if (place->socket < 0)
+			continue;
+		if (first &&
+		    (facet == FACET_CPU || (facet == FACET_NODE ? place->node != first->node :
+								  place->socket != first->socket)))
+			return true;
+		first = first ?: place;
+	}
+	return false;
+}
+
+int details_places(struct details *details)
+{
+	static const char *const headings[FACETS] = {
+		[FACET_SOCKET] = "Sockets", [FACET_NODE] = "Nodes", [FACET_CPU] = "CPUs"
+	};
+
+	for (enum facet facet = FACET_SOCKET; facet >= FACET_CPU; facet--) {
+		int err;
+
+		if (!has_several(&details->store->machine, facet))
+			continue;
+		err = rank(details, facet);
+		if (err)
+			return err;
+		write_ranking(details, headings[facet], PLACES_MAX);
+	}
+	return 0;
+}
+
+int details_cache_line(struct details *details)
+{
+	char name[TEXT_MAX], time[FIGURE_MAX];
+	struct shared_line shared;
+	int count = details->subject.facet == FACET_LOCK ?
+			    cacheline_find(details->selection, details->subject.id, &shared, 1) :
+			    0;
+
+	if (count <= 0)
+		return count;
+	page_heading(details->page, "Contended locks in the same cache line");
+	for (const struct line_lock *lock = shared.locks; lock < shared.locks + shared.count;
+	     lock++) {
+		struct line *line = &page_add(details->page)->line;
+
+		line_print(line, STYLE_FAINT, "    +%-3u",
+			   (unsigned int)(lock->name->address - shared.address));
+		line_right(line, STYLE_PLAIN, text_time(time, lock->tally.time), 19);
+		line_add(line, STYLE_PLAIN, "  ");
+		line_fit(line, lock->name->id == details->subject.id ? STYLE_STRONG : STYLE_PLAIN,
+			 sentence_name(name, details->store, NAME_LOCK, lock->name->id),
+			 line_room(line) - 1, CUT_MIDDLE);
+	}
+	return 0;
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Call stacks, which fold into one line each: the waiters', the holders' and the longest waits'.
+ */
+#include "tui/screen/details.h"
+
+#include <stdio.h>
+
+#include "model/hash.h"
+#include "tui/sentence.h"
+#include "tui/stacks.h"
+
+/* Before and after the rest is unfolded. */
+#define STACKS_FEW 5
+#define STACKS_MAX 200
+#define LONGEST_WAITS 5
+#define FRAME_INDENT 7
+
+static uint64_t hash_frames(uint64_t seed, struct frame_walk walk)
+{
+	char frame[TEXT_MAX];
+
+	while (stacks_next_frame(&walk, frame, sizeof(frame)))
+		seed = hash_add(seed, hash_text(frame, strlen(frame)));
+	return seed;
+}
+
+/* Adds the line that heads a fold, up to its sign. */
+static struct page_entry *add_fold(struct details *details, uint64_t fold, bool by_default)
+{
+	struct page_entry *entry = page_add(details->page);
+
+	entry->identity = entry->fold = fold;
+	entry->unfolded = browser_is_unfolded(details->browser, fold, by_default);
+	line_add(&entry->line, STYLE_LABEL, entry->unfolded ? " ▾" : " ▸");
+	return entry;
+}
+
+static void write_frames(struct page *page, uint64_t fold, struct frame_walk walk)
+{
+	char frame[TEXT_MAX];
+	size_t first = page->entries.count;
+
+	for (bool caller = true; stacks_next_frame(&walk, frame, sizeof(frame)); caller = false)
+		page_wrap(page, "", FRAME_INDENT, caller ? STYLE_STRONG : STYLE_PLAIN, frame);
+	for (size_t at = first; at < page->entries.count; at++) {
+		page->entries.items[at].identity = hash_add(fold, at - first + 1);
+		page->entries.items[at].fold = fold;
+		page->entries.items[at].unfolded = true;
+	}
+}
+
+/* As many functions as fit, without their offsets. */
+static void write_summary(struct line *line, struct frame_walk walk)
+{
+	char frame[TEXT_MAX], summary[TEXT_MAX] = "";
+
+	for (size_t used = 0;
+	     used < LINE_COLUMNS_MAX && stacks_next_frame(&walk, frame, sizeof(frame));
+	     used = strlen(summary))
+		snprintf(summary + used, sizeof(summary) - used, "%s%.*s", used ? " ‹ " : "",
+			 (int)strcspn(frame, "+"), frame);
+	line_fit(line, STYLE_PLAIN, summary, line_room(line) - 1, CUT_END);
+}
+
+static void write_stack(struct details *details, enum facet facet, const struct row_stack *stack,
+			bool first)
+{
+	uint64_t fold = hash_frames(facet, FRAME_WALK(stack));
+	struct page_entry *entry = add_fold(details, fold, first);
+
+	details_portion(details, &entry->line, &stack->figures);
+	if (stack->figures.flags & WAIT_UNCERTAIN)
+		line_add(&entry->line, STYLE_WARNING, "? ");
+	if (entry->unfolded)
+		write_frames(details->page, fold, FRAME_WALK(stack));
+	else
+		write_summary(&entry->line, FRAME_WALK(stack));
+}
+
+static int write_stacks(struct details *details, enum facet facet, const char *heading)
+{
+	struct stacks stacks = { 0 };
+	const struct row_stack *found = NULL;
+	int err = stacks_build(&stacks, &details->whole, facet);
+	size_t count = err ? 0 : stacks_of(&stacks, table_row(&details->whole, 0), &found);
+
+	if (count)
+		page_heading(details->page, heading);
+	for (size_t at = 0; at < count && at < STACKS_MAX; at++) {
+		if (at == STACKS_FEW) {
+			struct page_entry *rest =
+				add_fold(details, hash_add(HASH_SEED, facet), false);
+
+			line_print(&rest->line, STYLE_FAINT, " %zu more", count - at);
+			if (!rest->unfolded)
+				break;
+		}
+		write_stack(details, facet, &found[at], !at);
+	}
+	stacks_free(&stacks);
+	return err;
+}
+
+int details_holder_stacks(struct details *details)
+{
+	return write_stacks(details, FACET_HOLDER_STACK, "Holder's stacks");
+}
+
+int details_waiter_stacks(struct details *details)
+{
+	return write_stacks(details, FACET_STACK, "Waiters' stacks");
+}
+
+static const char *frames_of(const struct store *store, uint64_t id)
+{
+	const struct name *stack = catalog_find(&store->names, NAME_STACK, id);
+
+	return stack ? stack->text : NULL;
+}
+
+int details_longest(struct details *details)
+{
+	struct long_wait waits[LONGEST_WAITS];
+	size_t count = selection_longest(details->selection, waits, LONGEST_WAITS);
+	char figure[FIGURE_MAX], task[TEXT_MAX];
+
+	if (count)
+		page_heading(details->page, "Longest waits");
+	for (const struct long_wait *wait = waits; wait < waits + count; wait++) {
+		struct frame_walk walk = { frames_of(details->store, wait->key->stack),
+					   frames_of(details->store, wait->key->user_stack) };
+		uint64_t fold = hash_add(wait_key_id(wait->key), wait->open ? 0 : wait->wall);
+		struct page_entry *entry = add_fold(details, fold, false);
+
+		line_right(&entry->line, STYLE_STRONG, text_time(figure, wait->length), 13);
+		line_print(&entry->line, STYLE_FAINT, "  %-8s  ",
+			   wait->open ? "now" : text_clock(figure, wait->wall));
+		line_print(&entry->line, STYLE_PLAIN, "%s  %s",
+			   sentence_name(task, details->store, NAME_TASK, wait->key->task),
+			   wait->key->flags & WAIT_ESTIMATED && walk.next ? "~" : "");
+		if (entry->unfolded)
+			write_frames(details->page, fold, walk);
+		else
+			write_summary(&entry->line, walk);
+	}
+	return 0;
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What the details are of, and its figures.
+ */
+#include "tui/screen/details.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "tui/screen/cells.h"
+#include "tui/screen/contents.h"
+#include "tui/title.h"
+
+#define INDENT 10
+
+/* What names a subject whole, beside its title. */
+static const enum column_id traits[FACETS][VIEW_COLUMNS_MAX] = {
+	[FACET_CALLER] = { COLUMN_TYPE },
+	[FACET_TASK] = { COLUMN_PID, COLUMN_CGROUP },
+	[FACET_LOCK] = { COLUMN_TYPE, COLUMN_ADDRESS },
+	[FACET_CGROUP] = { COLUMN_CGROUP, COLUMN_CGROUP_ID },
+	[FACET_SUBTREE] = { COLUMN_CGROUP },
+	[FACET_HOLDER] = { COLUMN_PID, COLUMN_CGROUP },
+};
+
+static void flow_column(struct page *page, enum column_id id, const struct table *table,
+			const struct row *row)
+{
+	char text[TEXT_MAX];
+
+	if (column_format(id, table, row, text) > page->width - INDENT)
+		page_wrap(page, columns[id].title, INDENT, STYLE_PLAIN, text);
+	else
+		page_flow(page, columns[id].title, cells_style(id, table, row), text);
+}
+
+static void write_account(struct page *page, const struct table *table, const struct row *row)
+{
+	const struct usage *usage = &row->account->usage;
+	char text[TEXT_MAX], figures[2][FIGURE_MAX];
+
+	page_add(page);
+	flow_column(page, COLUMN_CPU_TOTAL, table, row);
+	flow_column(page, COLUMN_SPIN_SHARE, table, row);
+	if (usage->known & USAGE_CYCLES)
+		flow_column(page, COLUMN_CYCLES, table, row);
+	if (!(usage->known & USAGE_LIMIT))
+		return;
+	snprintf(text, sizeof(text), "%s CPUs",
+		 text_amount(figures[0], (double)usage->limit / SECOND));
+	page_flow(page, "limit", STYLE_PLAIN, usage->limit ? text : "none");
+	snprintf(text, sizeof(text), "%s in %s periods", text_time(figures[0], usage->throttled),
+		 text_count(figures[1], usage->throttles));
+	page_flow(page, "throttled", usage->throttles ? STYLE_WARNING : STYLE_PLAIN,
+		  usage->throttles ? text : "never");
+}
+
+/* A cgroup's account needs its descendants' waits, which its own selection may lack. */
+static int find_subject(struct details *details, const struct row **row)
+{
+	struct browser *browser = details->browser;
+	const struct level *level = browser_level(browser);
+	struct facet_value place = level->steps > level->first_step + 1 ?
+					   browser->steps[level->steps - 1] :
+					   (struct facet_value){ FACET_NONE, ID_NONE };
+	struct layout layout = { .facet = details->subject.facet, .sort = FIELD_WAIT_TOTAL };
+	const struct selection *selection = details->selection;
+	struct table *table = &details->scratch;
+	uint32_t at;
+
+	if (layout.facet == FACET_CGROUP || layout.facet == FACET_SUBTREE) {
+		layout = (struct layout){ .facet = FACET_CGROUP,
+					  .tree = FACET_SUBTREE,
+					  .split = place.facet };
+		selection = contents_select(browser, &browser->listed, level->first_step);
+		browser->table_basis = 0;
+	}
+	if (!selection || table_build(table, selection, &layout))
+		return -ENOMEM;
+	at = idmap_get(&table->index,
+		       row_identity(&(struct row){ .value = details->subject,
+						   .place = layout.split ? place.id : ID_NONE }));
+	*row = at != IDMAP_NONE ? &table->rows.items[at] : layout.tree ? NULL : table_row(table, 0);
+	return 0;
+}
+
+int details_identity(struct details *details)
+{
+	struct level *level = browser_level(details->browser);
+	const struct facet_value *last = &details->browser->steps[level->steps - 1];
+	const struct table *table = &details->scratch;
+	const char *noun = title_noun(details->subject.facet);
+	struct page *page = details->page;
+	const struct row *row;
+	char text[TEXT_MAX];
+	size_t used;
+	int err = find_subject(details, &row);
+
+	if (err || !row)
+		return err;
+	used = strlen(title_of(text, table, row));
+	if (level->steps > level->first_step + 1 && last->id != ID_OTHER)
+		snprintf(text + used, sizeof(text) - used, " on %s %llu", title_noun(last->facet),
+			 (unsigned long long)last->id);
+	if (details->subject.facet == FACET_CGROUP && row->name && row->name->gone)
+		snprintf(text + strlen(text), sizeof(text) - strlen(text), " (gone)");
+	text_clean(level->title, sizeof(level->title), text);
+	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, text);
+	for (const enum column_id *id = traits[details->subject.facet];
+	     *id && row->kind == ROW_NORMAL; id++)
+		if (*id != COLUMN_CGROUP || !row->name || !row->name->text ||
+		    strcmp(row->name->text, text) != 0)
+			flow_column(page, *id, table, row);
+	if (row->kind == ROW_BLOCKED)
+		page_flow(page, "state", STYLE_WARNING, row_kind_label(row->kind));
+	if (row->account)
+		write_account(page, table, row);
+	return 0;
+}
+
+int details_figures(struct details *details)
+{
+	static const enum column_id ids[] = {
+		COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_SPIN_TOTAL, COLUMN_SLEEP_TOTAL,
+		COLUMN_WAIT_MAX,  COLUMN_P99,	     COLUMN_AVG_WAIT,	COLUMN_P50,
+		COLUMN_WAIT_MIN,  COLUMN_WAITING,
+	};
+
+	page_add(details->page);
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+		flow_column(details->page, ids[i], &details->whole, table_row(&details->whole, 0));
+	return 0;
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/draw.h"
+
+#include "tui/screen/contents.h"
+#include "tui/screen/footer.h"
+#include "tui/screen/header.h"
+#include "tui/screen/rows.h"
+
+/* Below this there is no room to spare for the footer. */
+#define FOOTER_ROWS_MIN 6
+
+struct area {
+	int y, height;
+};
+
+static struct area body_of(struct browser *browser)
+{
+	int rows = browser->rows < PICTURE_ROWS_MAX ? browser->rows : PICTURE_ROWS_MAX;
+	int y = header_height(browser->rows);
+
+	return (struct area){ y,
+			      rows - y - (rows >= FOOTER_ROWS_MIN ? footer_height(browser) : 0) };
+}
+
+size_t draw_capacity(struct browser *browser)
+{
+	int height = body_of(browser).height;
+	int fitting = browser_level(browser)->pane == PANE_TABLE ?
+			      height - 1 :
+			      height * page_columns(browser->columns);
+
+	return fitting > 1 ? (size_t)fitting : 1;
+}
+
+uint64_t draw_stale_at(const struct browser *browser)
+{
+	const struct store *store = browser->store;
+	uint64_t delay = browser->delay;
+
+	if (!browser->session->set_delay && store->slices.count)
+		delay = store->slices.items[store->slices.count - 1].end -
+			store->slices.items[store->slices.count - 1].start;
+	return browser->heard + 2 * delay + SECOND;
+}
+
+/* Scrolls no further than keeps the screen full and the cursor on it. */
+static void scroll_to_cursor(struct browser *browser)
+{
+	size_t capacity = draw_capacity(browser), count = contents_count(browser);
+	struct level *level = browser_level(browser);
+
+	if (level->top + capacity > count)
+		level->top = count > capacity ? count - capacity : 0;
+	if (level->pane == PANE_HELP)
+		return;
+	if (level->top > level->cursor)
+		level->top = level->cursor;
+	if (level->top + capacity <= level->cursor)
+		level->top = level->cursor - capacity + 1;
+}
+
+/* Tables of a part would only slow the reading down. */
+static bool draw_progress(struct browser *browser, struct picture *picture)
+{
+	int progress = browser->session->replay && !browser->ended ?
+			       replay_progress(browser->session->replay) :
+			       -1;
+	struct line *line = picture_line(picture, picture->rows / 2);
+
+	if (progress < 0)
+		return false;
+	line_print(line, STYLE_STRONG, " Reading the recording… %3d%% ", progress);
+	line_bar(line, STYLE_CALM, progress / 100.0, line_room(line) - 1);
+	return true;
+}
+
+int draw_screen(struct browser *browser, struct picture *picture)
+{
+	const struct level *level = browser_level(browser);
+	int err = picture_start(picture, browser->columns, browser->rows);
+	struct area body;
+
+	if (err || draw_progress(browser, picture))
+		return err;
+	err = contents_update(browser) ?: header_draw(browser, picture);
+	if (err)
+		return err;
+	body = body_of(browser);
+	scroll_to_cursor(browser);
+	if (level->pane == PANE_TABLE)
+		err = rows_draw(browser, picture, body.y, body.height);
+	else
+		page_draw(&browser->page, picture, body.y, body.height, level->top,
+			  level->pane == PANE_HELP ? SIZE_MAX : level->cursor);
+	footer_draw(browser, picture, body.y + body.height);
+	return err;
+}

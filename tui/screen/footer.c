@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/footer.h"
+
+#include "tui/notes.h"
+#include "tui/screen/input.h"
+#include "tui/text.h"
+
+#define NOTE_ROWS_MIN 12
+#define IN(pane) (1U << (pane))
+#define ANYWHERE (~0U)
+
+/* On a narrow terminal, those of the highest rank go first. */
+static const struct hint {
+	const char *keys, *meaning;
+	int key;
+	unsigned int panes;
+	int rank;
+} hints[] = {
+	{ "Enter", "details", PRESS_ENTER, IN(PANE_TABLE) | IN(PANE_INSIGHTS), 1 },
+	{ "Esc", "back", PRESS_ESCAPE, ~IN(PANE_TABLE), 1 },
+	{ "1-5", "view", PRESS_TAB, IN(PANE_TABLE), 2 },
+	{ "1-5", "view these waits", PRESS_TAB, IN(PANE_DETAILS), 2 },
+	{ "Enter", "open", PRESS_ENTER, IN(PANE_DETAILS), 2 },
+	{ "t/m/a/c", "sort", '>', IN(PANE_TABLE), 3 },
+	{ "/", "filter", '/', IN(PANE_TABLE), 3 },
+	{ "T", "tree", 'T', IN(PANE_TABLE), 7 },
+	{ "n", "now", 'n', IN(PANE_TABLE), 7 },
+	{ "Space", "pause", ' ', ~IN(PANE_HELP), 4 },
+	{ "w", "window", 'w', ~IN(PANE_HELP), 5 },
+	{ "[ ]", "time", '[', ~IN(PANE_HELP), 8 },
+	{ "i", "insights", 'i', IN(PANE_TABLE) | IN(PANE_DETAILS), 8 },
+	{ "s", "save", 's', IN(PANE_TABLE), 9 },
+	{ "?", "help", '?', ~IN(PANE_HELP), 0 },
+	{ "q", "quit", 'q', ANYWHERE, 0 },
+};
+
+#define RANK_MAX 9
+
+static const char *first_note(struct browser *browser, struct notes *notes)
+{
+	const struct machine *machine = &browser->store->machine;
+
+	notes_find(notes, &browser->whole.selection);
+	if (browser->rows < NOTE_ROWS_MIN)
+		return NULL;
+	return notes->count	    ? notes->texts[0] :
+	       machine->notes.count ? machine->notes.items[0] :
+				      NULL;
+}
+
+int footer_height(struct browser *browser)
+{
+	struct notes notes;
+
+	return first_note(browser, &notes) ? 2 : 1;
+}
+
+static int width_of_hints(enum pane pane, int rank)
+{
+	int width = 0;
+
+	for (const struct hint *hint = hints; hint < hints + ARRAY_SIZE(hints); hint++)
+		if (hint->panes & IN(pane) && hint->rank <= rank)
+			width += text_width(hint->keys) + text_width(hint->meaning) + 3;
+	return width;
+}
+
+static void draw_hints(enum pane pane, struct picture *picture, int y)
+{
+	struct line *line = picture_line(picture, y);
+	int rank = RANK_MAX;
+
+	while (rank && width_of_hints(pane, rank) > line_room(line) + 1)
+		rank--;
+	for (const struct hint *hint = hints; hint < hints + ARRAY_SIZE(hints); hint++) {
+		int from = line->width;
+
+		if (!(hint->panes & IN(pane)) || hint->rank > rank)
+			continue;
+		line_print(line, STYLE_TITLE, " %s", hint->keys);
+		line_print(line, STYLE_PLAIN, " %s ", hint->meaning);
+		picture_mark(picture, y, from, TARGET_KEY, (size_t)hint->key);
+	}
+}
+
+void footer_draw(struct browser *browser, struct picture *picture, int y)
+{
+	const struct level *level = browser_level(browser);
+	struct notes notes;
+	const char *note = first_note(browser, &notes);
+	struct line *line = picture_line(picture, y);
+
+	if (note) {
+		line_add(line, STYLE_WARNING, " ! ");
+		line_fit(line, STYLE_WARNING, note, line_room(line), CUT_END);
+		picture_mark(picture, y, 0, TARGET_KEY, 'i');
+		line = picture_line(picture, ++y);
+	}
+	if (*browser->message) {
+		line_add(line, STYLE_STRONG, " ");
+		line_fit(line, STYLE_STRONG, browser->message, line_room(line), CUT_MIDDLE);
+		return;
+	}
+	if (browser->searching || *level->search) {
+		line_add(line, STYLE_TITLE, " Filter: ");
+		line_fit(line, STYLE_STRONG, level->search, line_room(line) - 1, CUT_START);
+		line_add(line, browser->searching ? STYLE_CHOSEN : STYLE_PLAIN, " ");
+	}
+	if (browser->searching)
+		line_add(line, STYLE_FAINT, "  Enter keeps it, Esc clears it");
+	else
+		draw_hints(level->pane, picture, y);
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/graph.h"
+
+#include <stdio.h>
+
+#include "tui/screen/contents.h"
+#include "tui/text.h"
+
+#define LABEL_WIDTH 7
+#define LEGEND_WIDTH 22
+/* So that the odd wait of a quiet machine does not fill the graph. */
+#define SCALE_MIN 0.01
+
+struct graph {
+	struct timeline timeline;
+	double points[LINE_COLUMNS_MAX], peak;
+	int64_t before_window, last, marker;
+};
+
+static void draw_storey(const struct graph *graph, struct line *line, int storey, int height)
+{
+	double scale = graph->peak > SCALE_MIN ? graph->peak : SCALE_MIN;
+
+	line_add(line, STYLE_LABEL, storey ? "" : " Wait");
+	line_pad(line, STYLE_PLAIN, LABEL_WIDTH);
+	for (int64_t at = 0; at < (int64_t)graph->timeline.count; at++) {
+		double level = graph->points[at] / scale * height - storey;
+		bool inside = at > graph->before_window && at <= graph->last;
+
+		if (at == graph->marker)
+			line_add(line, STYLE_ALARM, "┃");
+		else
+			line_level(line, inside ? STYLE_CALM : STYLE_FAINT,
+				   storey && level <= 0 ? -1 : level);
+	}
+}
+
+int graph_draw(struct browser *browser, size_t steps, struct line *const *lines, int height)
+{
+	const struct selection *whole = &browser->whole.selection, *history;
+	int count = lines[0]->limit - LABEL_WIDTH - LEGEND_WIDTH;
+	char figures[2][FIGURE_MAX];
+	struct graph graph;
+	int err = count > 0 ? contents_history(browser, steps, &history) : 0;
+
+	if (err || count <= 0)
+		return err;
+	graph.timeline = contents_timeline(browser, (size_t)count);
+	graph.peak = timeline_fill(&graph.timeline, browser->store, history, graph.points);
+	graph.before_window = timeline_point(&graph.timeline, whole->first->start);
+	graph.last = timeline_point(&graph.timeline, whole->last->end);
+	graph.marker = whole->last->end >= graph.timeline.end ? -1 :
+		       graph.last + 1 < count		      ? graph.last + 1 :
+								count - 1;
+	for (int at = 0; at < height; at++)
+		draw_storey(&graph, lines[at], height - 1 - at, height);
+	line_print(lines[0], STYLE_FAINT, " peak %s in %s", text_amount(figures[0], graph.peak),
+		   text_seconds(figures[1], graph.timeline.step * graph.timeline.count));
+	return 0;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the user does, apart from how the terminal tells it.
+ */
+#ifndef LOCKTOP_TUI_SCREEN_INPUT_H
+#define LOCKTOP_TUI_SCREEN_INPUT_H
+
+/* Keys that type something are their bytes. */
+enum key {
+	PRESS_TAB = '\t',
+	PRESS_ENTER = '\n',
+	PRESS_ESCAPE = 27,
+	PRESS_BACKSPACE = 127,
+	PRESS_UP = 256,
+	PRESS_DOWN,
+	PRESS_LEFT,
+	PRESS_RIGHT,
+	PRESS_PAGE_UP,
+	PRESS_PAGE_DOWN,
+	PRESS_HOME,
+	PRESS_END,
+	PRESS_BACK_TAB,
+	PRESS_F1,
+	PRESS_F10,
+	PRESS_WHEEL_UP,
+	PRESS_WHEEL_DOWN,
+	PRESS_CLICK,
+	PRESS_OTHER,
+};
+
+#define PRESS_CONTROL(letter) ((letter)&0x1f)
+
+struct input {
+	int key;
+	int x, y; /* of a click */
+};
+
+#endif

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/keys.h"
+
+#include <string.h>
+
+#include "tui/screen/contents.h"
+#include "tui/screen/moment.h"
+#include "tui/screen/navigate.h"
+
+#define WHEEL_LINES 3
+
+static void sort_by(struct browser *browser, int column)
+{
+	browser->sort = (enum column_id)column;
+	browser->reverse = false;
+}
+
+static void sort_next(struct browser *browser, int direction)
+{
+	int column = (int)contents_sort(browser);
+
+	do
+		column = (column + direction + COLUMNS) % COLUMNS;
+	while (!column_sorts((enum column_id)column) ||
+	       !view_measures(browser_table_level(browser)->view, (enum column_id)column));
+	sort_by(browser, column);
+}
+
+static void reverse(struct browser *browser, int unused __attribute__((unused)))
+{
+	browser->reverse = !browser->reverse;
+}
+
+static void next_tree(struct browser *browser, int unused __attribute__((unused)))
+{
+	enum view_id view = browser_table_level(browser)->view;
+	const enum facet *next = views[view].trees;
+
+	if (!*next)
+		browser_say(browser, "This view has no tree; tasks, addresses and cgroups do.");
+	if (browser->trees[view])
+		while (*next++ != browser->trees[view])
+			;
+	browser->trees[view] = *next;
+}
+
+static void start_search(struct browser *browser, int unused __attribute__((unused)))
+{
+	browser->searching = browser_level(browser)->pane == PANE_TABLE;
+	if (!browser->searching)
+		browser_say(browser, "Only tables can be filtered; 1 to 5 open one.");
+}
+
+static void toggle_waiting(struct browser *browser, int unused __attribute__((unused)))
+{
+	browser->only_waiting = !browser->only_waiting;
+}
+
+static void quit(struct browser *browser, int unused __attribute__((unused)))
+{
+	browser->quitting = true;
+}
+
+#define GROUP(heading)            \
+	{                         \
+		.help = (heading) \
+	}
+
+/* clang-format off */
+const struct binding bindings[] = {
+	GROUP("Views"),
+	{ "1 2 3 4 5", "callers, tasks, lock addresses, cgroups, holders", navigate_view,
+	  { { '1', VIEW_CALLER }, { '2', VIEW_TASK }, { '3', VIEW_LOCK }, { '4', VIEW_CGROUP },
+	    { '5', VIEW_HOLDER } } },
+	{ "Tab Shift-Tab", "the next or the previous view", navigate_next_view,
+	  { { PRESS_TAB, 1 }, { PRESS_BACK_TAB, -1 } } },
+	{ "Enter", "a row's details, where a view key shows only its waits", navigate_enter,
+	  { { PRESS_ENTER, 0 } } },
+	{ "Esc Backspace", "back", navigate_back, { { PRESS_ESCAPE, 0 }, { PRESS_BACKSPACE, 0 } } },
+	{ "i", "insights and hotspots", navigate_pane, { { 'i', PANE_INSIGHTS } } },
+	GROUP("Rows"),
+	{ "Up Down k j", "move; so do a click and the wheel", navigate_lines,
+	  { { PRESS_UP, -1 }, { 'k', -1 }, { PRESS_DOWN, 1 }, { 'j', 1 },
+	    { PRESS_WHEEL_UP, -WHEEL_LINES }, { PRESS_WHEEL_DOWN, WHEEL_LINES } } },
+	{ "PgUp PgDn", "move by a screen", navigate_screens,
+	  { { PRESS_PAGE_UP, -1 }, { PRESS_PAGE_DOWN, 1 } } },
+	{ "Home End g G", "to the first or the last row", navigate_edge,
+	  { { PRESS_HOME, false }, { 'g', false }, { PRESS_END, true }, { 'G', true } } },
+	{ "Right Left", "expand or collapse a cgroup, a group or a stack", navigate_fold,
+	  { { PRESS_RIGHT, true }, { PRESS_LEFT, false } } },
+	{ "T", "tree or list: by process, by name or by path", next_tree, { { 'T', 0 } } },
+	{ "t m a c", "sort by total, max, average or count", sort_by,
+	  { { 't', COLUMN_WAIT_TOTAL }, { 'm', COLUMN_WAIT_MAX }, { 'a', COLUMN_AVG_WAIT },
+	    { 'c', COLUMN_CONTENDED } } },
+	{ "< >", "sort by the previous or the next field", sort_next, { { '<', -1 }, { '>', 1 } } },
+	{ "r", "reverse the order", reverse, { { 'r', 0 } } },
+	{ "/", "filter rows as you type", start_search, { { '/', 0 } } },
+	{ "n", "only what is waiting now, and blocked tasks", toggle_waiting, { { 'n', 0 } } },
+	GROUP("Time"),
+	{ "Space", "pause or go on; collection never stops", moment_pause, { { ' ', 0 } } },
+	{ "[ ] { }", "back or forth in time, by one interval or by ten", moment_step,
+	  { { '[', -1 }, { ']', 1 }, { '{', -10 }, { '}', 10 } } },
+	{ "w", "window: 10 s, 60 s, since start, last interval", moment_next_window, { { 'w', 0 } } },
+	{ "+ -", "a longer or a shorter delay", moment_change_delay,
+	  { { '+', true }, { '=', true }, { '-', false } } },
+	{ "z", "forget all waits so far", moment_reset, { { 'z', 0 } } },
+	{ "s", "save the history as a recording", moment_save, { { 's', 0 } } },
+	GROUP("Other"),
+	{ "? h F1", "this help", navigate_pane,
+	  { { '?', PANE_HELP }, { 'h', PANE_HELP }, { PRESS_F1, PANE_HELP } } },
+	{ "q F10 Ctrl-C", "quit", quit, { { 'q', 0 }, { PRESS_F10, 0 }, { PRESS_CONTROL('C'), 0 } } },
+	{ 0 },
+};
+/* clang-format on */
+
+static void press(struct browser *browser, int key)
+{
+	for (const struct binding *binding = bindings; key && binding->help; binding++)
+		for (size_t i = 0; i < BINDING_KEYS_MAX; i++)
+			if (binding->keys[i].key == key)
+				binding->act(browser, binding->keys[i].which);
+}
+
+/* Returns false for a key that means the same as it does outside a search. */
+static bool type(struct browser *browser, int key)
+{
+	char *search = browser_level(browser)->search;
+	size_t length = strlen(search);
+
+	if (key == PRESS_ENTER) {
+		browser->searching = false;
+	} else if (key == PRESS_ESCAPE || (key == PRESS_BACKSPACE && !length)) {
+		browser->searching = false;
+		length = 0;
+	} else if (key == PRESS_CONTROL('U')) {
+		length = 0;
+	} else if (key == PRESS_BACKSPACE) {
+		while (--length && (search[length] & 0xc0) == 0x80)
+			;
+	} else if (key < ' ' || key >= PRESS_UP) {
+		return false;
+	} else if (length + 1 < SEARCH_MAX) {
+		search[length++] = (char)key;
+	}
+	search[length] = '\0';
+	return true;
+}
+
+static void click(struct browser *browser, const struct spot *spot)
+{
+	if (spot->target == TARGET_TAB)
+		navigate_view(browser, (int)spot->which);
+	else if (spot->target == TARGET_KEY)
+		press(browser, (int)spot->which);
+	else if (spot->target == TARGET_HEADING && spot->which == contents_sort(browser))
+		reverse(browser, 0);
+	else if (spot->target == TARGET_HEADING)
+		sort_by(browser, (int)spot->which);
+	else if (spot->which == browser_level(browser)->cursor && browser_level(browser)->selected)
+		navigate_enter(browser, 0);
+	else
+		contents_choose(browser, spot->which);
+}
+
+void keys_handle(struct browser *browser, const struct input *input, const struct picture *picture)
+{
+	const struct spot *spot =
+		input->key == PRESS_CLICK ? picture_spot(picture, input->x, input->y) : NULL;
+
+	if (input->key == PRESS_OTHER)
+		return;
+	browser->message[0] = '\0';
+	if (spot) {
+		browser->searching = false;
+		click(browser, spot);
+	} else if (!browser->searching || !type(browser, input->key)) {
+		press(browser, input->key);
+	}
+	browser->searching &= browser_level(browser)->pane == PANE_TABLE;
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/navigate.h"
+
+#include "tui/screen/contents.h"
+#include "tui/screen/draw.h"
+
+static bool is_blank(struct browser *browser)
+{
+	const struct page_entry *entry = contents_entry(browser);
+
+	return entry && !entry->line.width;
+}
+
+void navigate_lines(struct browser *browser, int lines)
+{
+	struct level *level = browser_level(browser);
+	size_t *place = level->pane == PANE_HELP ? &level->top : &level->cursor;
+
+	*place = lines < 0 && *place < (size_t)-lines ? 0 : *place + (size_t)lines;
+	contents_choose(browser, level->cursor);
+	if (is_blank(browser) && level->cursor)
+		contents_choose(browser, lines < 0 ? level->cursor - 1 : level->cursor + 1);
+}
+
+void navigate_screens(struct browser *browser, int screens)
+{
+	struct level *level = browser_level(browser);
+	size_t lines = draw_capacity(browser);
+
+	if (level->pane != PANE_HELP)
+		level->top = screens > 0	? level->top + lines :
+			     level->top > lines ? level->top - lines :
+						  0;
+	navigate_lines(browser, screens * (int)lines);
+}
+
+void navigate_edge(struct browser *browser, int last)
+{
+	browser_level(browser)->top = last ? contents_count(browser) : 0;
+	contents_choose(browser, last ? SIZE_MAX : 0);
+}
+
+static void fold_row(struct browser *browser, const struct row *row, bool unfold)
+{
+	struct level *level = browser_level(browser);
+	bool unfolded = row->children ? row->expanded :
+					browser_is_unfolded(browser, row_identity(row), false);
+
+	level->selected = row_identity(row);
+	if (unfold != unfolded && (row->children || row->value.facet == FACET_CGROUP))
+		browser_fold(browser, row_identity(row), unfold);
+	else if (!unfold && row->parent != ROW_NONE)
+		level->selected = row_identity(&browser->table.rows.items[row->parent]);
+}
+
+void navigate_fold(struct browser *browser, int unfold)
+{
+	const struct page_entry *entry = contents_entry(browser);
+	const struct row *row = contents_row(browser);
+
+	if (row) {
+		fold_row(browser, row, unfold);
+	} else if (entry && entry->fold) {
+		browser_fold(browser, entry->fold, unfold);
+		browser_level(browser)->selected = entry->fold;
+	}
+}
+
+void navigate_view(struct browser *browser, int view)
+{
+	struct level *level;
+
+	while (browser_level(browser)->pane > PANE_DETAILS)
+		browser->depth--;
+	level = browser_level(browser);
+	if (level->pane == PANE_DETAILS)
+		level = browser_push(browser, PANE_TABLE);
+	if (level && level->view != (enum view_id)view) {
+		*level = (struct level){ .pane = PANE_TABLE,
+					 .view = (enum view_id)view,
+					 .steps = level->steps };
+		browser->searching = false;
+	}
+}
+
+void navigate_next_view(struct browser *browser, int direction)
+{
+	navigate_view(browser, ((int)browser_level(browser)->view + direction + VIEWS) % VIEWS);
+}
+
+void navigate_enter(struct browser *browser, int unused)
+{
+	const struct page_entry *entry = contents_entry(browser);
+	const struct row *row = contents_row(browser);
+	struct level *level = browser_level(browser);
+
+	contents_choose(browser, level->cursor);
+	if (row)
+		browser_focus(browser, row->value,
+			      (struct facet_value){ browser->session->options->split, row->place });
+	else if (entry && entry->step.facet)
+		browser_focus(browser, entry->step, (struct facet_value){ FACET_NONE, 0 });
+	else if (entry && entry->fold)
+		navigate_fold(browser, !entry->unfolded);
+	else if (level->pane == PANE_HELP)
+		navigate_back(browser, unused);
+}
+
+void navigate_back(struct browser *browser, int unused __attribute__((unused)))
+{
+	struct level *level = browser_level(browser);
+
+	if (*level->search)
+		*level->search = '\0';
+	else if (browser->depth)
+		browser->depth--;
+	else
+		browser->only_waiting = false;
+}
+
+void navigate_pane(struct browser *browser, int pane)
+{
+	struct level *level = browser_level(browser);
+
+	if (level->pane == (enum pane)pane)
+		browser->depth--;
+	else
+		browser_push(browser, (enum pane)pane);
+}

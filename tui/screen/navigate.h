@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The actions that move the cursor, or from one level to another.
+ */
+#ifndef LOCKTOP_TUI_SCREEN_NAVIGATE_H
+#define LOCKTOP_TUI_SCREEN_NAVIGATE_H
+
+#include "tui/screen/browser.h"
+
+void navigate_lines(struct browser *browser, int lines);
+void navigate_screens(struct browser *browser, int screens);
+void navigate_edge(struct browser *browser, int last);
+void navigate_fold(struct browser *browser, int unfold);
+
+void navigate_view(struct browser *browser, int view);
+void navigate_next_view(struct browser *browser, int direction);
+void navigate_enter(struct browser *browser, int unused);
+void navigate_back(struct browser *browser, int unused);
+
+/* Opens the help or the insights, or closes them if they are open. */
+void navigate_pane(struct browser *browser, int pane);
+
+#endif

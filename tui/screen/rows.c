@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/rows.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "tui/screen/cells.h"
+#include "tui/screen/contents.h"
+#include "tui/screen/grid.h"
+#include "tui/text.h"
+
+/* Lines that the whole path of an expanded cgroup may take. */
+#define PATH_LINES_MAX 6
+#define PATH_INDENT 4
+
+static bool is_text(enum column_id id)
+{
+	return columns[id].unit == UNIT_TEXT;
+}
+
+/* Where the column at @id starts, when the one before has ended at @end. */
+static int start_of(const struct grid *grid, const enum column_id *id, int end)
+{
+	bool first_text = is_text(*id) && id > grid->ids && !is_text(id[-1]);
+
+	return end + GRID_GAP + first_text;
+}
+
+static int end_of(const struct grid *grid, enum column_id id, int start)
+{
+	return start + grid->widths[id] +
+	       (id == COLUMN_SHARE && grid->bar ? GRID_GAP + grid->bar : 0);
+}
+
+static void draw_headings(struct browser *browser, const struct grid *grid, struct picture *picture,
+			  int y)
+{
+	struct line *line = picture_line(picture, y);
+	int end = 0;
+
+	for (const enum column_id *id = grid->ids; *id; id++) {
+		bool sorted = *id == contents_sort(browser);
+		enum style style = sorted ? STYLE_CHOSEN : STYLE_HEADING;
+		int start = start_of(grid, id, end);
+
+		line_pad(line, STYLE_HEADING, start);
+		if (is_text(*id))
+			line_fit(line, style, columns[*id].heading, grid->widths[*id], CUT_END);
+		else
+			line_right(line, style, columns[*id].heading, start + grid->widths[*id]);
+		if (sorted)
+			line_add(line, style, browser->reverse ? "▲" : "▼");
+		if (column_sorts(*id) || *id == COLUMN_SHARE)
+			picture_mark(picture, y, start, TARGET_HEADING,
+				     *id == COLUMN_SHARE ? COLUMN_WAIT_TOTAL : *id);
+		end = end_of(grid, *id, start);
+	}
+	line_pad(line, STYLE_HEADING, line->limit);
+}
+
+static void draw_row(struct browser *browser, const struct grid *grid, struct line *line,
+		     const struct row *row)
+{
+	int end = 0;
+
+	for (const enum column_id *id = grid->ids; *id; id++) {
+		int start = start_of(grid, id, end), width = grid->widths[*id];
+		struct value share;
+		struct line cell;
+
+		line_start(&cell, width);
+		cells_draw(&cell, *id, browser, browser_level(browser)->view, row, width);
+		line_pad(line, STYLE_PLAIN, is_text(*id) ? start : start + width - cell.width);
+		line_join(line, &cell);
+		end = end_of(grid, *id, start);
+		if (*id == COLUMN_SHARE && grid->bar) {
+			column_value(*id, &browser->table, row, &share);
+			line_pad(line, STYLE_PLAIN, end - grid->bar);
+			line_bar(line, STYLE_CALM, share.known ? share.share : 0, grid->bar);
+		}
+	}
+}
+
+/* The lines below an expanded cgroup that has no children, into @page. */
+static void write_path(struct browser *browser, const struct row *row, struct page *page)
+{
+	struct value path, id;
+	char text[TEXT_MAX];
+
+	*page = (struct page){ .entries = page->entries, .width = browser->columns };
+	page->entries.count = 0;
+	if (row->value.facet != FACET_CGROUP ||
+	    !browser_is_unfolded(browser, row_identity(row), false))
+		return;
+	column_value(COLUMN_CGROUP, &browser->table, row, &path);
+	column_value(COLUMN_CGROUP_ID, &browser->table, row, &id);
+	if (!path.known || !id.known)
+		return;
+	snprintf(text, sizeof(text), "%.4096s  (id %" PRIu64 ")", path.text, id.number);
+	page_wrap(page, "", PATH_INDENT, STYLE_LABEL, text);
+	if (page->entries.count > PATH_LINES_MAX)
+		page->entries.count = PATH_LINES_MAX;
+}
+
+/* Scrolls on while expanded rows push the cursor's off the screen. */
+static void make_room(struct browser *browser, struct page *path, size_t height)
+{
+	struct level *level = browser_level(browser);
+	size_t needed = 0;
+
+	for (size_t at = level->cursor + 1; at-- > level->top;) {
+		write_path(browser, table_row(&browser->table, at), path);
+		needed += 1 + path->entries.count;
+		if (needed > height) {
+			level->top = at < level->cursor ? at + 1 : at;
+			break;
+		}
+	}
+}
+
+static const char *why_empty(struct browser *browser)
+{
+	const struct selection *selection = browser->table.selection;
+	const struct level *level = browser_level(browser);
+
+	if (!selection->last)
+		return browser->ended ? "The recording holds no interval." : "Collecting…";
+	if (*level->search && selection->items.count)
+		return "No row matches the filter. Esc clears it.";
+	if (browser->only_waiting)
+		return "Nothing is waiting now. Press n for all waits.";
+	if (level->steps)
+		return "There are no such waits in this window. Esc goes back, and w widens it.";
+	if (selection->narrowed)
+		return "No wait in this window is within the scope and filters that were asked for.";
+	if (browser->store->machine.spinlocks_silent)
+		return "No task slept on a kernel lock in this window, and this kernel reports no spinlock waits.";
+	return "No task waited for a kernel lock in this window: the machine is quiet.";
+}
+
+static void draw_rows(struct browser *browser, const struct grid *grid, struct picture *picture,
+		      int y, int bottom, struct page *path)
+{
+	const struct level *level = browser_level(browser);
+
+	for (size_t at = level->top; y < bottom && at < browser->table.order.count; at++) {
+		const struct row *row = table_row(&browser->table, at);
+		struct line *line = picture_line(picture, y);
+
+		draw_row(browser, grid, line, row);
+		if (at == level->cursor)
+			line_paint(line, STYLE_CHOSEN);
+		line_pad(line, STYLE_PLAIN, line->limit);
+		picture_mark(picture, y++, 0, TARGET_ROW, at);
+		write_path(browser, row, path);
+		array_for_each(entry, &path->entries)
+			if (y < bottom)
+				line_join(picture_line(picture, y++), &entry->line);
+	}
+}
+
+int rows_draw(struct browser *browser, struct picture *picture, int y, int height)
+{
+	const struct level *level = browser_level(browser);
+	size_t count = browser->table.order.count, room = height > 1 ? (size_t)height - 1 : 1;
+	struct page lines = { .width = browser->columns };
+	struct grid grid;
+	int err = 0;
+
+	if (count)
+		make_room(browser, &lines, room);
+	count = count - level->top < room ? count - level->top : room;
+	grid_plan(&grid, browser, count);
+	if (grid.widths[COLUMN_P50] || grid.widths[COLUMN_P99]) {
+		err = table_measure(&browser->table, level->top, count);
+		grid_plan(&grid, browser, count);
+	}
+	if (height > 1)
+		draw_headings(browser, &grid, picture, y);
+	draw_rows(browser, &grid, picture, y + (height > 1), y + height, &lines);
+	if (!count) {
+		page_wrap(&lines, "", 2, STYLE_PLAIN, why_empty(browser));
+		for (int at = 0; at < (int)lines.entries.count && at + 2 < height; at++)
+			line_join(picture_line(picture, y + 2 + at), &lines.entries.items[at].line);
+	}
+	page_free(&lines);
+	return err;
+}

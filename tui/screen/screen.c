@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/screen.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+
+#include "tui/screen/contents.h"
+#include "tui/screen/draw.h"
+#include "tui/screen/keys.h"
+#include "tui/screen/moment.h"
+#include "tui/screen/terminal.h"
+
+/* For taking in samples or keys before the next picture is due. */
+#define TURN (50 * MILLISECOND)
+/* For the last interval, once the user has quit. */
+#define LAST_INTERVAL_PATIENCE (2 * SECOND)
+
+struct screen {
+	struct browser browser;
+	struct picture picture;
+	int keyboard;
+};
+
+static void take_signals(struct browser *browser)
+{
+	int signal;
+
+	while ((signal = session_next_signal(browser->session))) {
+		if (signal == SIGTSTP) {
+			terminal_suspend();
+			browser->heard = clock_now();
+		} else if (signal != SIGWINCH && signal != SIGCHLD) {
+			browser->quitting = true;
+		}
+	}
+}
+
+/* A recording stays on the screen after its end, with whatever could be read of it. */
+static int take_end(struct browser *browser, const struct error *failure)
+{
+	const struct session *session = browser->session;
+
+	if (failure && (!session->replay || !browser->store->slices.count))
+		return -EIO;
+	browser->ended = true;
+	browser->quitting |= !session->replay;
+	if (failure)
+		browser_say(browser, "%s", failure->text);
+	else if (session->replay && replay_warning(session->replay))
+		browser_say(browser, "%s", replay_warning(session->replay));
+	return 0;
+}
+
+static int take_samples(struct browser *browser, struct error *error)
+{
+	uint64_t deadline = clock_now() + TURN;
+
+	while (!browser->ended && clock_now() < deadline) {
+		enum session_news news = session_receive(browser->session, error);
+
+		if (news == SESSION_IDLE)
+			break;
+		browser->version++;
+		if (news == SESSION_FAILED || news == SESSION_ENDED)
+			return take_end(browser, news == SESSION_FAILED ? error : NULL);
+		browser->heard = clock_now();
+	}
+	return 0;
+}
+
+/* Each key acts on what the one before has left, though only the last result is drawn. */
+static int take_keys(struct screen *screen)
+{
+	struct browser *browser = &screen->browser;
+	uint64_t deadline = clock_now() + TURN;
+	struct input input;
+
+	while (!browser->quitting && terminal_read(&input)) {
+		int err = contents_update(browser);
+
+		if (err)
+			return err;
+		keys_handle(browser, &input, &screen->picture);
+		if (clock_now() > deadline)
+			return 1;
+	}
+	return 0;
+}
+
+static int show(struct screen *screen)
+{
+	struct browser *browser = &screen->browser;
+	int err;
+
+	terminal_size(&browser->columns, &browser->rows);
+	err = draw_screen(browser, &screen->picture);
+	if (!err)
+		terminal_show(&screen->picture);
+	return err;
+}
+
+static void await_event(struct screen *screen, bool keys_left)
+{
+	struct browser *browser = &screen->browser;
+	struct pollfd fds[] = {
+		{ screen->keyboard, POLLIN, 0 },
+		{ browser->saving ? recorder_fd(browser->saving) : -1, POLLIN, 0 },
+		{ browser->ended ? -1 : channel_fd(browser->session->channel), POLLIN, 0 },
+		{ browser->session->signal_fd, POLLIN, 0 },
+	};
+	uint64_t stale = draw_stale_at(browser);
+	struct error error;
+
+	poll(fds, ARRAY_SIZE(fds),
+	     keys_left		  ? 0 :
+	     browser->ended	  ? -1 :
+	     clock_timeout(stale) ?:
+				    1000);
+	browser->quitting |= fds[0].revents & (POLLHUP | POLLERR | POLLNVAL);
+	if (fds[1].revents)
+		moment_end_save(browser, &error);
+}
+
+static int converse(struct screen *screen, struct error *error)
+{
+	struct browser *browser = &screen->browser;
+	int keys_left = 0;
+
+	while (!browser->quitting) {
+		if (keys_left < 0 || show(screen))
+			return error_system(error, -ENOMEM, "cannot draw the screen");
+		await_event(screen, keys_left);
+		take_signals(browser);
+		keys_left = take_keys(screen);
+		if (take_samples(browser, error))
+			return -EIO;
+	}
+	return 0;
+}
+
+/* So that a recording ends when the user quits, and not up to an interval earlier. */
+static int take_last_interval(struct browser *browser, struct error *error)
+{
+	struct session *session = browser->session;
+	struct pollfd ready = { channel_fd(session->channel), POLLIN, 0 };
+	uint64_t deadline = clock_now() + LAST_INTERVAL_PATIENCE;
+	int err = 0;
+
+	session->finish(session->source);
+	while (!err && !browser->ended && clock_now() < deadline &&
+	       poll(&ready, 1, clock_timeout(deadline)) > 0)
+		err = take_samples(browser, error);
+	return err;
+}
+
+int screen_run(struct session *session, struct error *error)
+{
+	struct screen *screen = calloc(1, sizeof(*screen));
+	int err;
+
+	if (!screen)
+		return error_system(error, -ENOMEM, "cannot open the screen");
+	browser_init(&screen->browser, session);
+	err = screen->keyboard = terminal_open(error);
+	if (err >= 0) {
+		err = converse(screen, error);
+		terminal_close();
+	}
+	if (screen->browser.saving)
+		err = moment_end_save(&screen->browser, err ? &(struct error){ 0 } : error) ?: err;
+	if (!err && session->recorder)
+		err = take_last_interval(&screen->browser, error);
+	browser_free(&screen->browser);
+	picture_free(&screen->picture);
+	free(screen);
+	return err;
+}

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/terminal.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "tui/screen/terminfo.h"
+
+#define ESCAPE_DELAY_MS 25
+#define OWN_COLOUR (-1)
+
+/* No yellow and no white, which light terminals swallow. */
+static const struct {
+	short text, ground;
+	attr_t with_colour, without;
+} looks[STYLES] = {
+	[STYLE_PLAIN] = { OWN_COLOUR, OWN_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_FAINT] = { OWN_COLOUR, OWN_COLOUR, A_DIM, A_DIM },
+	[STYLE_STRONG] = { OWN_COLOUR, OWN_COLOUR, A_BOLD, A_BOLD },
+	[STYLE_LABEL] = { COLOR_CYAN, OWN_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_TITLE] = { COLOR_CYAN, OWN_COLOUR, A_BOLD, A_BOLD },
+	[STYLE_CALM] = { COLOR_GREEN, OWN_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_WARNING] = { COLOR_MAGENTA, OWN_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_ALARM] = { COLOR_RED, OWN_COLOUR, A_BOLD, A_BOLD },
+	[STYLE_HEADING] = { COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_UNDERLINE },
+	[STYLE_CHOSEN] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
+};
+
+static const struct {
+	int theirs, ours;
+} keys[] = {
+	{ KEY_UP, PRESS_UP },	      { KEY_DOWN, PRESS_DOWN },
+	{ KEY_LEFT, PRESS_LEFT },     { KEY_RIGHT, PRESS_RIGHT },
+	{ KEY_PPAGE, PRESS_PAGE_UP }, { KEY_NPAGE, PRESS_PAGE_DOWN },
+	{ KEY_HOME, PRESS_HOME },     { KEY_END, PRESS_END },
+	{ KEY_BTAB, PRESS_BACK_TAB }, { KEY_F(1), PRESS_F1 },
+	{ KEY_F(10), PRESS_F10 },     { KEY_ENTER, PRESS_ENTER },
+	{ '\r', PRESS_ENTER },	      { KEY_BACKSPACE, PRESS_BACKSPACE },
+	{ '\b', PRESS_BACKSPACE },
+};
+
+static struct {
+	SCREEN *screen;
+	FILE *keyboard;
+	attr_t attributes[STYLES];
+} terminal;
+
+static void choose_looks(void)
+{
+	const char *refusal = getenv("NO_COLOR");
+	bool coloured = !(refusal && *refusal) && has_colors() && start_color() == OK &&
+			use_default_colors() == OK;
+
+	for (int style = 0; style < STYLES; style++) {
+		terminal.attributes[style] = looks[style].without;
+		if (coloured &&
+		    init_pair((short)(style + 1), looks[style].text, looks[style].ground) == OK)
+			terminal.attributes[style] =
+				looks[style].with_colour | COLOR_PAIR(style + 1);
+	}
+}
+
+static SCREEN *start_curses(void)
+{
+	SCREEN *screen;
+
+	/* Curses leaves a signal alone that it finds ignored. */
+	signal(SIGTSTP, SIG_IGN);
+	screen = newterm(NULL, stdout, terminal.keyboard);
+	if (!screen && !setenv("TERMINFO", TERMINFO_BUILT_IN, true))
+		screen = newterm(TERMINFO_BUILT_IN_NAME, stdout, terminal.keyboard);
+	signal(SIGTSTP, SIG_DFL);
+	return screen;
+}
+
+int terminal_open(struct error *error)
+{
+	terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+	if (!terminal.keyboard)
+		return error_system(error, -errno,
+				    "cannot read keys, which -b does without: /dev/tty");
+	terminal.screen = start_curses();
+	if (!terminal.screen || !tigetstr("cup")) {
+		terminal_close();
+		return error_set(
+			error, -ENOTTY,
+			"a terminal of type '%.60s' cannot show the screen; set TERM, or use -b",
+			getenv("TERM") ?: "");
+	}
+	cbreak();
+	noecho();
+	curs_set(0);
+	keypad(stdscr, true);
+	nodelay(stdscr, true);
+	typeahead(-1);
+	set_escdelay(ESCAPE_DELAY_MS);
+	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+	mouseinterval(0);
+	choose_looks();
+	return fileno(terminal.keyboard);
+}
+
+void terminal_close(void)
+{
+	if (terminal.screen) {
+		endwin();
+		delscreen(terminal.screen);
+	}
+	if (terminal.keyboard != stdin)
+		fclose(terminal.keyboard);
+	terminal.screen = NULL;
+}
+
+static struct input read_mouse(void)
+{
+	MEVENT event;
+
+	if (getmouse(&event) != OK)
+		return (struct input){ .key = PRESS_OTHER };
+	return (struct input){ event.bstate & BUTTON1_PRESSED ? PRESS_CLICK :
+			       event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP :
+			       event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN :
+								PRESS_OTHER,
+			       event.x, event.y };
+}
+
+/* A key that curses does not know would otherwise go back a step, and then type its sequence. */
+static int read_escape(void)
+{
+	int next = getch();
+
+	if (next != '[' && next != 'O') {
+		if (next != ERR)
+			ungetch(next);
+		return PRESS_ESCAPE;
+	}
+	do
+		next = getch();
+	while (next >= ' ' && next < '@');
+	/* Terminals send these two whether or not their description says so. */
+	return next == 'H' ? PRESS_HOME : next == 'F' ? PRESS_END : PRESS_OTHER;
+}
+
+bool terminal_read(struct input *input)
+{
+	int key = getch();
+
+	*input = (struct input){ .key = key < KEY_MIN ? key : PRESS_OTHER };
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (keys[i].theirs == key)
+			input->key = keys[i].ours;
+	if (key == KEY_MOUSE)
+		*input = read_mouse();
+	else if (key == PRESS_ESCAPE)
+		input->key = read_escape();
+	else if (key == PRESS_CONTROL('L'))
+		clearok(curscr, true);
+	return key != ERR;
+}
+
+void terminal_size(int *width, int *height)
+{
+	struct winsize size;
+
+	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && is_term_resized(size.ws_row, size.ws_col)) {
+		resize_term(size.ws_row, size.ws_col);
+		clearok(curscr, true);
+	}
+	getmaxyx(stdscr, *height, *width);
+}
+
+void terminal_show(const struct picture *picture)
+{
+	erase();
+	for (int y = 0; y < picture->rows; y++) {
+		const struct line *line = &picture->lines.items[y];
+
+		move(y, 0);
+		for (size_t from = 0, to = 0; from < line->bytes; from = to) {
+			while (to < line->bytes && line->styles[to] == line->styles[from])
+				to++;
+			attrset((int)terminal.attributes[line->styles[from]]);
+			addnstr(line->text + from, (int)(to - from));
+		}
+	}
+	refresh();
+}
+
+void terminal_suspend(void)
+{
+	sigset_t stop;
+
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	endwin();
+	raise(SIGTSTP);
+	pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+	pthread_sigmask(SIG_BLOCK, &stop, NULL);
+	refresh();
+}
