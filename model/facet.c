@@ -64,6 +64,11 @@ uint64_t facet_of(const struct store *store, const struct wait_key *key, enum fa
 		return hash_add(name && name->text ? name->group : id, key->type);
 	case FACET_STACK:
 		return key->user_stack ? hash_add(id, key->user_stack) : id;
+	case FACET_HOLDER:
+		/* Guesses get a row of their own, so that they cast no doubt on what is proven. */
+		return key->flags & WAIT_UNCERTAIN && !id_is_fixed(id) ?
+			       hash_add(id, WAIT_UNCERTAIN) :
+			       id;
 	case FACET_PROCESS:
 		name = facet_name(store, key, facet);
 		return name && name->pid ? name->pid : id;

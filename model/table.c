@@ -56,7 +56,9 @@ static void list(struct table *table, const struct layout *layout)
 	for (uint32_t at = 0; at < table->rows.count; at++) {
 		struct row *row = &table->rows.items[at];
 
-		row->figures.flags &= flags;
+		/* Of readers, only the stack can be a guess. */
+		row->figures.flags &=
+			row->kind == ROW_READERS ? flags & ~(uint32_t)WAIT_UNCERTAIN : flags;
 		row->name = facet_name(store, row->key, layout->facet);
 		if (!layout->search || !*layout->search || row_contains(row, store, layout->search))
 			table->order.items[table->order.count++] = at;

@@ -270,7 +270,10 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 	case UNIT_TEXT:
 		break;
 	}
-	snprintf(out, TEXT_MAX, "%s%.*s", mark_of(id, row), TEXT_MAX - 2, value.text);
+	/* "<0.1%" is vague enough as it is. */
+	snprintf(out, TEXT_MAX, "%s%.*s",
+		 columns[id].unit == UNIT_SHARE && *value.text == '<' ? "" : mark_of(id, row),
+		 TEXT_MAX - 2, value.text);
 }
 
 int column_format(enum column_id id, const struct table *table, const struct row *row,

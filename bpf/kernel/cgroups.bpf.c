@@ -29,7 +29,10 @@ struct {
 } cgroup_events SEC(".maps");
 
 /* The kernel fires these tracepoints under one lock, which guards its own buffer for the path. */
-static struct cgroup_event event;
+static union {
+	struct cgroup_event event;
+	char reach[sizeof(struct cgroup_event) + CGROUP_PATH_MAX]; /* of a length that is masked */
+} told;
 
 static __always_inline int16_t depth_below(struct cgroup___cgroup *cgroup, uint64_t top)
 {
@@ -48,20 +51,22 @@ static __always_inline int tell(void **arguments, enum cgroup_change change)
 {
 	struct cgroup___cgroup *cgroup = arguments[0];
 	int hierarchy = ((struct cgroup___cgroups *)cgroup)->root->hierarchy_id;
-	long length = 0;
+	uint64_t length = 0;
 
 	if (hierarchy && hierarchy != cgroup_v1_hierarchy)
 		return 0;
-	event.id = cgroup->kn->id | (hierarchy ? CGROUP_V1_TAG : 0);
-	event.change = (uint16_t)change;
-	event.level = (uint16_t)cgroup->level;
-	event.depth = depth_below(cgroup, hierarchy ? cgroup_v1_top : cgroup_v2_top);
+	told.event.id = cgroup->kn->id | (hierarchy ? CGROUP_V1_TAG : 0);
+	told.event.change = (uint16_t)change;
+	told.event.level = (uint16_t)cgroup->level;
+	told.event.depth = depth_below(cgroup, hierarchy ? cgroup_v1_top : cgroup_v2_top);
 	if (can_read)
-		length = bpf_probe_read_kernel_str(event.path, sizeof(event.path), arguments[1]);
-	if (length < 0 || length > (long)sizeof(event.path))
+		length = (uint64_t)bpf_probe_read_kernel_str(told.event.path,
+							     sizeof(told.event.path), arguments[1]);
+	if (length > sizeof(told.event.path))
 		length = 0;
-	if (bpf_ringbuf_output(&cgroup_events, &event,
-			       __builtin_offsetof(struct cgroup_event, path) + (uint64_t)length,
+	if (bpf_ringbuf_output(&cgroup_events, &told,
+			       __builtin_offsetof(struct cgroup_event, path) +
+				       within(length, UINT64_C(2) * CGROUP_PATH_MAX),
 			       BPF_RB_NO_WAKEUP))
 		cgroup_events_lost++;
 	return 0;

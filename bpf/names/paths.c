@@ -9,6 +9,9 @@
 #define STEPS_MAX 512
 #define MOUNTS_MAX 64
 
+/* In front of a path that is another mount namespace's, and would mean another file in ours. */
+#define ELSEWHERE "elsewhere:"
+
 enum walk_end {
 	WALK_FAILED,
 	WALK_OFF_MOUNT, /* the dentry is not below the mount's root */
@@ -129,13 +132,19 @@ static const char *name_unlinked(const struct path_reader *reader, uint64_t dent
 static const char *spell(const struct path_reader *reader, uint64_t dentry, uint64_t mount,
 			 uint64_t inode, char *buffer)
 {
+	enum walk_end end;
 	char *path;
 
 	if (!mount ||
 	    word(reader, mount, reader->at.mount_super) != word(reader, dentry, reader->at.super))
 		mount = best_mount(reader, dentry, buffer);
-	if (mount && walk(reader, dentry, mount, buffer, &path) >= WALK_ELSEWHERE)
+	end = mount ? walk(reader, dentry, mount, buffer, &path) : WALK_FAILED;
+	if (end == WALK_HOME)
 		return *path ? path : "/";
+	if (end == WALK_ELSEWHERE && !*path)
+		return ELSEWHERE "/";
+	if (end == WALK_ELSEWHERE && (size_t)(path - buffer) >= strlen(ELSEWHERE))
+		return memcpy(path - strlen(ELSEWHERE), ELSEWHERE, sizeof(ELSEWHERE) - 1);
 	return word(reader, dentry, reader->at.parent) == dentry ?
 		       name_unlinked(reader, dentry, inode, buffer) :
 		       NULL;

@@ -11,6 +11,7 @@
 #ifndef LOCKTOP_TESTS_UNIT_FIXTURE_H
 #define LOCKTOP_TESTS_UNIT_FIXTURE_H
 
+#include <locale.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -19,6 +20,19 @@
 #include <cmocka.h>
 
 #include "model/store.h"
+
+#define UNUSED __attribute__((unused))
+
+/* A test program's main(), in a known locale and time zone. */
+#define RUN_TESTS(...)                                             \
+	int main(void)                                             \
+	{                                                          \
+		const struct CMUnitTest tests[] = { __VA_ARGS__ }; \
+                                                                   \
+		setenv("TZ", "UTC", true);                         \
+		setlocale(LC_CTYPE, "C.UTF-8");                    \
+		return cmocka_run_group_tests(tests, NULL, NULL);  \
+	}
 
 /* When the first interval starts: on the monotonic clock, and at 2026-01-02T03:04:05Z. */
 #define FIXTURE_START (1000 * SECOND)

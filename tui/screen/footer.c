@@ -39,11 +39,16 @@ static const struct hint {
 static const char *first_note(struct browser *browser, struct notes *notes)
 {
 	const struct machine *machine = &browser->store->machine;
+	const struct losses *lost = &browser->whole.selection.lost;
 
 	notes_find(notes, &browser->whole.selection);
 	if (browser->rows < NOTE_ROWS_MIN)
 		return NULL;
-	return notes->count	    ? notes->texts[0] :
+	/* The odd missed wait of a busy machine is counted in the header, and explained under i. */
+	return notes->count && (lost->detail ||
+				lost->waits + lost->stacks >
+					browser->whole.selection.total.tally.count / 1000) ?
+		       notes->texts[0] :
 	       machine->notes.count ? machine->notes.items[0] :
 				      NULL;
 }

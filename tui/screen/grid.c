@@ -11,6 +11,7 @@
 #define NAME COLUMNS
 #define BAR (COLUMNS + 1)
 #define PLACE (COLUMNS + 2)
+#define LOCK_AND_OBJECT (COLUMNS + 3)
 
 static const int left_to_right[] = {
 	COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_SHARE,	 COLUMN_WAIT_MAX, COLUMN_WAIT_MIN,
@@ -31,13 +32,14 @@ static const struct claim {
 	{ COLUMN_TID, WHOLE },
 	{ COLUMN_WAIT_MAX, WHOLE },
 	{ COLUMN_WAITING, WHOLE },
-	{ NAME, 26 },
+	{ NAME, 22 },
 	{ COLUMN_TYPE, WHOLE },
 	{ COLUMN_CGROUP, 16 },
-	{ NAME, 34 },
+	{ LOCK_AND_OBJECT, 34 },
 	{ COLUMN_CPU_TOTAL, WHOLE },
 	{ COLUMN_SPIN_SHARE, WHOLE },
 	{ COLUMN_AVG_WAIT, WHOLE },
+	{ NAME, 34 },
 	{ COLUMN_SHARE, WHOLE },
 	{ NAME, 48 },
 	{ COLUMN_CGROUP, 32 },
@@ -64,6 +66,8 @@ struct plan {
 
 static enum column_id resolve(const struct plan *plan, int column)
 {
+	if (column == LOCK_AND_OBJECT)
+		return COLUMN_NAME;
 	if (column == NAME)
 		return cells_name_column(plan->level->view);
 	return column == PLACE ? column_of_split(plan->browser->session->options->split) :
@@ -89,6 +93,8 @@ static int needed_width(const struct plan *plan, enum column_id id)
 
 	if (columns[id].unit == UNIT_TIME && least < TIME_WIDTH)
 		least = TIME_WIDTH;
+	/* It follows the usual sort column, whose arrow takes up the gap. */
+	least += id == COLUMN_SHARE;
 	*width = *width > least ? *width : least;
 	for (size_t at = plan->level->top; at < plan->level->top + plan->count; at++) {
 		struct line cell;

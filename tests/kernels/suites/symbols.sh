@@ -95,7 +95,7 @@ test_hidden_addresses_give_no_names_and_a_reason() {
 		| (rows("lock"; .address == $wait.address)
 			| expect_waits("the lock"; [$wait]), expect("no name"; one(.name == null))),
 		  (rows("caller"; .kind == "normal") | map(.caller)
-			| expect("bare addresses"; all(test("^(0x)?[0-9a-f]+$"))))' mutex_sleep
+			| expect("no false caller"; . != [] and all(. == "(no symbols)")))' mutex_sleep
 }
 
 run_tests "$@"

@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Screens as text. With UPDATE_SCREENS=1 the expected ones are written anew, to be read in a diff.
+ */
+#include <stdio.h>
+
+#include "tests/unit/scenes.h"
+#include "tui/screen/contents.h"
+#include "tui/screen/draw.h"
+#include "tui/screen/keys.h"
+
+#define UP "\x01"
+#define DOWN "\x02"
+#define LEFT "\x03"
+#define RIGHT "\x04"
+#define ESC "\x1b"
+
+static struct {
+	struct options options;
+	struct session session;
+	struct browser browser;
+	struct picture picture;
+	char text[PICTURE_ROWS_MAX * (LINE_BYTES_MAX + 1)];
+} screen;
+
+static void set_delay(void *source UNUSED, uint64_t delay UNUSED)
+{
+}
+
+static void open_screen(void (*scene)(struct store *), const char *options, int columns, int rows)
+{
+	struct error error;
+
+	assert_int_equal(scene_options(&screen.options, options, &error), 0);
+	screen.session = (struct session){ .options = &screen.options, .set_delay = set_delay };
+	fixture_store(&screen.session.store);
+	scene(&screen.session.store);
+	browser_init(&screen.browser, &screen.session);
+	screen.browser.columns = columns;
+	screen.browser.rows = rows;
+}
+
+static int close_screen(void **state UNUSED)
+{
+	browser_free(&screen.browser);
+	picture_free(&screen.picture);
+	store_free(&screen.session.store);
+	options_free(&screen.options);
+	return 0;
+}
+
+static const char *look(void)
+{
+	char *end = screen.text;
+
+	screen.browser.heard = clock_now();
+	assert_int_equal(draw_screen(&screen.browser, &screen.picture), 0);
+	for (int y = 0; y < screen.picture.rows; y++) {
+		const struct line *line = picture_line(&screen.picture, y);
+		char clean[TEXT_MAX];
+
+		assert_in_range(text_clean(clean, sizeof(clean), line->text), 0,
+				screen.browser.columns);
+		assert_string_equal(clean, line->text);
+		for (end = stpcpy(end, line->text); end > screen.text && end[-1] == ' ';)
+			end--;
+		end = stpcpy(end, "\n");
+	}
+	return screen.text;
+}
+
+static void act(struct input input)
+{
+	look();
+	keys_handle(&screen.browser, &input, &screen.picture);
+}
+
+static const char *press(const char *keys)
+{
+	for (; *keys; keys++)
+		act((struct input){ .key = *keys <= *RIGHT ? PRESS_UP + *keys - *UP : *keys });
+	return look();
+}
+
+static void click_on(const char *text)
+{
+	look();
+	for (int y = screen.picture.rows - 1; y >= 0; y--) {
+		char before[LINE_BYTES_MAX + 1], *found;
+
+		snprintf(before, sizeof(before), "%s", picture_line(&screen.picture, y)->text);
+		if ((found = strstr(before, text))) {
+			*found = '\0';
+			act((struct input){ PRESS_CLICK, text_width(before), y });
+			return;
+		}
+	}
+	fail_msg("there is no '%s' to click on", text);
+}
+
+static const char *chosen_line(void)
+{
+	look();
+	for (int y = 0; y < screen.picture.rows; y++) {
+		const struct line *line = picture_line(&screen.picture, y);
+
+		if (line->bytes && line->styles[0] == STYLE_CHOSEN &&
+		    line->styles[line->bytes - 1] == STYLE_CHOSEN)
+			return line->text;
+	}
+	return "";
+}
+
+static void assert_screen(const char *name, const char *seen)
+{
+	static char expected[sizeof(screen.text)];
+	char path[128];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "tests/screen/expected/%s.txt", name);
+	file = fopen(path, getenv("UPDATE_SCREENS") ? "w+" : "r");
+	assert_non_null(file);
+	if (getenv("UPDATE_SCREENS") && fputs(seen, file) >= 0)
+		rewind(file);
+	expected[fread(expected, 1, sizeof(expected) - 1, file)] = '\0';
+	fclose(file);
+	if (strcmp(seen, expected) != 0)
+		fail_msg("%s differs from:\n%s", path, seen);
+}
+
+static void each_view_looks_as_expected(void **state UNUSED)
+{
+	open_screen(scene_database, "", 80, 24);
+	assert_screen("callers", press(""));
+	assert_screen("tasks", press("2"));
+	assert_screen("processes", press("T" RIGHT));
+	assert_screen("addresses", press("3"));
+	assert_screen("cgroups", press("4"));
+	assert_screen("holders", press("5"));
+	assert_screen("insights", press("i"));
+	assert_screen("help", press("?"));
+}
+
+static void a_wide_screen_shows_more_and_a_narrow_one_less(void **state UNUSED)
+{
+	open_screen(scene_database, "-l", 200, 50);
+	assert_screen("wide", press(""));
+	assert_screen("wide-details", press("\n"));
+	screen.browser.columns = 44;
+	screen.browser.rows = 12;
+	assert_screen("narrow", press(ESC));
+}
+
+static void outside_utf8_the_screen_is_ascii(void **state UNUSED)
+{
+	setlocale(LC_CTYPE, "C");
+	open_screen(scene_database, "--lock-cgroup", 80, 24);
+	assert_screen("ascii", press(""));
+	setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+static void a_drill_down_narrows_and_esc_returns_to_the_same_row(void **state UNUSED)
+{
+	open_screen(scene_database, "", 120, 60);
+	press("4G" UP);
+	assert_contains(chosen_line(), "docker:3f2a1c9e");
+	assert_screen("cgroup-details", press("\n"));
+	assert_null(strstr(strstr(press("3"), "CONTENDED"), "i_rwsem"));
+	assert_contains(press(DOWN "\n"), "ngx_log+0x1a (nginx)");
+	assert_contains(look(), "docker:3f2a1c9e › lock file.f_pos_lock");
+	press(ESC);
+	assert_contains(chosen_line(), "file.f_pos_lock");
+	press(ESC ESC);
+	assert_contains(chosen_line(), "docker:3f2a1c9e");
+}
+
+static void a_holder_leads_to_its_victims_and_back(void **state UNUSED)
+{
+	open_screen(scene_database, "", 120, 30);
+	assert_null(strstr(press("5\n2"), "nginx"));
+	assert_contains(chosen_line(), "walwriter");
+	press("\n5");
+	assert_contains(chosen_line(), "backup");
+}
+
+static void keys_sort_and_the_selection_follows_its_row(void **state UNUSED)
+{
+	open_screen(scene_database, "", 120, 24);
+	assert_contains(press("c"), "CONTENDED▼");
+	assert_contains(chosen_line(), "alloc_fd");
+	assert_contains(press("a"), "AVG▼");
+	assert_contains(chosen_line(), "lock_mm_and_find_vma");
+	assert_contains(press("m"), "MAX▼");
+	assert_contains(chosen_line(), "ext4_buffered_write_iter");
+	assert_contains(press(DOWN "cr"), "CONTENDED▲");
+	assert_contains(chosen_line(), "lock_mm_and_find_vma");
+	assert_contains(press("t>"), "MAX▼");
+}
+
+static void a_filter_ignores_case_and_an_empty_table_says_why(void **state UNUSED)
+{
+	open_screen(scene_database, "-l", 100, 24);
+	press("/ACCESS");
+	assert_contains(chosen_line(), "/var/log/access.log");
+	assert_null(strstr(look(), "mmap_lock"));
+	assert_screen("no-match", press("q"));
+	assert_contains(press(ESC), "mmap_lock");
+	assert_null(strstr(press("n"), "mmap_lock"));
+	assert_contains(chosen_line(), "wal.log");
+}
+
+static void scene_quiet(struct store *store)
+{
+	assert_int_equal(store_add(store, fixture_next(store)), 0);
+}
+
+static void a_quiet_machine_is_told_from_a_kernel_that_cannot_tell(void **state UNUSED)
+{
+	open_screen(scene_quiet, "", 80, 12);
+	assert_screen("quiet", look());
+	screen.session.store.machine.spinlocks_silent = true;
+	screen.browser.version++;
+	assert_screen("no-spinlocks", look());
+}
+
+static void pausing_freezes_the_picture_but_not_collection(void **state UNUSED)
+{
+	open_screen(scene_database, "-t", 100, 24);
+	press(" ");
+	FIXTURE_ADD(&screen.session.store, { .comm = "latecomer", .tid = 5, .length = SECOND });
+	screen.browser.version++;
+	assert_null(strstr(press("c32"), "latecomer"));
+	assert_contains(press(" "), "latecomer");
+}
+
+static void brackets_step_through_time_and_the_graph_marks_the_moment(void **state UNUSED)
+{
+	open_screen(scene_database, "-t", 80, 24);
+	assert_screen("earlier", press("www[[[[["));
+	assert_contains(chosen_line(), " 121 ");
+	press("]");
+	assert_contains(chosen_line(), " 141 ");
+	assert_contains(press("{{"), "oldest moment");
+	assert_null(strstr(press("}}}"), "┃"));
+	assert_false(screen.session.store.pin);
+}
+
+static void the_mouse_picks_tabs_headings_and_rows(void **state UNUSED)
+{
+	open_screen(scene_database, "", 120, 24);
+	click_on("Addresses");
+	click_on("CONTENDED");
+	assert_contains(chosen_line(), "files_struct.file_lock");
+	click_on("mmap_lock");
+	assert_contains(chosen_line(), "mmap_lock");
+	click_on("mmap_lock");
+	assert_contains(look(), "lock_mm_and_find_vma+0x9b");
+}
+
+static void scene_chain(struct store *store)
+{
+#define LINK(who, id, what, at, next, next_id) \
+	{ .comm = (who),                       \
+	  .tid = (id),                         \
+	  .lock = (what),                      \
+	  .address = (at),                     \
+	  .type = LOCK_MUTEX,                  \
+	  .holder = (next),                    \
+	  .holder_tid = (next_id),             \
+	  .length = (9 - (id)) * SECOND,       \
+	  .open = true }
+	FIXTURE_ADD(store, LINK("first", 1, "lock_a", 0x1000, "second", 2),
+		    LINK("second", 2, "lock_b", 0x1020, "third", 3),
+		    LINK("third", 3, "lock_c", 0x2000, "second", 2),
+		    { .comm = "nfsd",
+		      .tid = 70,
+		      .stack = "rpc_wait_bit_killable+0xd",
+		      .length = 90 * SECOND,
+		      .open = true,
+		      .flags = WAIT_UNPROVEN | WAIT_AT_LEAST });
+}
+
+static void details_show_a_chain_a_deadlock_and_a_shared_line(void **state UNUSED)
+{
+	open_screen(scene_chain, "-l", 100, 30);
+	assert_screen("deadlock", press("\n"));
+	assert_screen("blocked", press(ESC "2n"));
+}
+
+static void scene_everything(struct store *store)
+{
+	uint64_t seed = 0;
+	struct sample *sample;
+
+	scene_database(store);
+	scene_chain(store);
+	sample = fixture_next(store);
+	scene_random(sample, &seed, 300, 30);
+	assert_int_equal(store_add(store, sample), 0);
+	scene_hostile(store);
+}
+
+/* look() checks that every line is inert and fits. */
+static void any_keys_at_any_size_give_a_clean_screen(void **state UNUSED)
+{
+	static const char keys[] =
+		"12345\t\n\n\n" ESC ESC UP DOWN DOWN DOWN LEFT RIGHT "gGTtmac<>r/n w[]{}i?";
+	uint64_t seed = 0;
+
+	open_screen(scene_everything, "", 80, 24);
+	for (int step = 0; step < 2500; step++) {
+		if (!fixture_random(&seed, 10)) {
+			screen.browser.columns =
+				1 + (int)fixture_random(&seed, step % 2 ? 30 : 260);
+			screen.browser.rows = 1 + (int)fixture_random(&seed, step % 3 ? 60 : 8);
+		}
+		press((const char[]){ keys[fixture_random(&seed, sizeof(keys) - 1)], '\0' });
+		if (!fixture_random(&seed, 8))
+			act((struct input){ PRESS_CLICK, (int)fixture_random(&seed, 100),
+					    (int)fixture_random(&seed, 20) });
+	}
+}
+
+#define TEST(name) cmocka_unit_test_teardown(name, close_screen)
+
+RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a_narrow_one_less),
+	  TEST(outside_utf8_the_screen_is_ascii),
+	  TEST(a_drill_down_narrows_and_esc_returns_to_the_same_row),
+	  TEST(a_holder_leads_to_its_victims_and_back),
+	  TEST(keys_sort_and_the_selection_follows_its_row),
+	  TEST(a_filter_ignores_case_and_an_empty_table_says_why),
+	  TEST(a_quiet_machine_is_told_from_a_kernel_that_cannot_tell),
+	  TEST(pausing_freezes_the_picture_but_not_collection),
+	  TEST(brackets_step_through_time_and_the_graph_marks_the_moment),
+	  TEST(the_mouse_picks_tabs_headings_and_rows),
+	  TEST(details_show_a_chain_a_deadlock_and_a_shared_line),
+	  TEST(any_keys_at_any_size_give_a_clean_screen))

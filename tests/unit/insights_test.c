@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Each rule, with waits for which it fires and nearly the same waits for which it stays silent.
+ */
+#include "model/insights/rules.h"
+#include "tests/unit/scenes.h"
+#include "tui/sentence.h"
+
+static const char *tried[INSIGHTS_MAX * 8];
+static size_t tried_count;
+
+/* @sentence is NULL where the rule must stay silent. */
+static void check(const char *rule, const char *sentence, const struct fixture_wait *waits,
+		  size_t count)
+{
+	struct selection selection = { 0 };
+	struct insights insights;
+	struct store store;
+	char text[TEXT_MAX] = "";
+
+	fixture_store(&store);
+	fixture_add(&store, waits, count);
+	assert_int_equal(selection_build(&selection, &store, &(struct query){ 0 }), 0);
+	assert_int_equal(insights_find(&insights, &selection), 0);
+	for (size_t i = 0; i < insights.count; i++)
+		if (!strcmp(insights.items[i].rule, rule))
+			sentence_of(text, &insights.items[i], &store);
+	selection_free(&selection);
+	store_free(&store);
+	assert_string_equal(text, sentence ?: "");
+	tried[tried_count++] = rule;
+}
+
+#define FIRES(rule, sentence, ...) check(rule, sentence, FIXTURE_WAITS(__VA_ARGS__))
+#define SILENT(rule, ...) check(rule, NULL, FIXTURE_WAITS(__VA_ARGS__))
+
+#define SLEEPS(who, id, what, ms) \
+	.comm = (who), .tid = (id), .lock = (what), .type = LOCK_MUTEX, .length = (ms)*MILLISECOND
+#define HELD_BY(who, id) .holder = (who), .holder_tid = (id)
+#define SPINS(what, on, ms) \
+	.comm = "spinner", .tid = 9, .lock = (what), .cpu = (on), .length = (ms)*MILLISECOND
+
+static void a_cycle_of_old_waits_is_a_deadlock(void **state UNUSED)
+{
+	FIRES("deadlock",
+	      "Deadlock: 2 tasks wait for each other. a[1] has waited 3.00 s for x, which b[2] holds.",
+	      { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("a", 1), .open = true });
+	SILENT("deadlock", { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2), .open = true },
+	       { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true });
+	SILENT("deadlock", { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2), .open = true },
+	       { SLEEPS("b", 2, "y", 1), HELD_BY("a", 1), .open = true });
+	SILENT("deadlock", { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2), .open = true },
+	       { SLEEPS("b", 2, "y", 3000), HELD_BY("a", 1), .open = true,
+		 .flags = WAIT_UNCERTAIN });
+}
+
+static void a_long_open_wait_is_a_stuck_task(void **state UNUSED)
+{
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2]; the chain of waits ends at c[3].",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true });
+	FIRES("stuck_task", "a[1] has been stuck for at least 5.00 s on x.",
+	      { SLEEPS("a", 1, "x", 5000), .open = true, .flags = WAIT_AT_LEAST });
+	SILENT("stuck_task", { SLEEPS("a", 1, "x", 1900), .open = true });
+	SILENT("stuck_task", { SLEEPS("a", 1, "x", 5000) });
+}
+
+static void a_task_blocked_on_no_lock_is_mentioned(void **state UNUSED)
+{
+	FIRES("blocked_tasks",
+	      "a[1] has been blocked for at least 9.00 s, on no lock that can be proven.",
+	      { SLEEPS("a", 1, NULL, 9000), .open = true, .flags = WAIT_UNPROVEN });
+	SILENT("blocked_tasks", { SLEEPS("a", 1, "x", 9000), .open = true });
+}
+
+static void a_holder_in_another_cgroup_stalls_it(void **state UNUSED)
+{
+	FIRES("cgroup_stall",
+	      "Cgroup /backup stalls /db: it held the locks for 900.00 ms of that one's waiting, 100% of all.",
+	      { SLEEPS("a", 1, "x", 900), .cgroup = "/db", HELD_BY("b", 2),
+		.holder_cgroup = "/backup" });
+	SILENT("cgroup_stall", { SLEEPS("a", 1, "x", 900), .cgroup = "/db", HELD_BY("b", 2),
+				 .holder_cgroup = "/db" });
+	SILENT("cgroup_stall", { SLEEPS("a", 1, "x", 900), .cgroup = "/db", HELD_BY("b", 2),
+				 .holder_cgroup = "/backup", .flags = WAIT_UNCERTAIN });
+}
+
+static void one_lock_can_dominate(void **state UNUSED)
+{
+	FIRES("dominant_lock",
+	      "75% of the waiting (900.00 ms) is for x of /log, held by b[2] for 100% of that.",
+	      { SLEEPS("a", 1, "x", 900), .object = "/log", HELD_BY("b", 2) },
+	      { SLEEPS("a", 1, "y", 300) });
+	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 300) }, { SLEEPS("a", 1, "y", 300) },
+	       { SLEEPS("a", 1, "z", 300) });
+	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 1) });
+}
+
+static void spinning_can_spread_over_sockets(void **state UNUSED)
+{
+	FIRES("across_sockets",
+	      "x is fought over between sockets: 40% of its waiting is outside socket 0. Keep its users on one.",
+	      { SPINS("x", 0, 600) }, { SPINS("x", 4, 400) });
+	SILENT("across_sockets", { SPINS("x", 0, 600) }, { SPINS("x", 3, 400) });
+}
+
+static void locks_can_share_a_cache_line(void **state UNUSED)
+{
+	FIRES("shared_line",
+	      "x and y share a cache line, and slow each other down; they have 100% of the waiting.",
+	      { SPINS("x", 0, 600), .address = 0x1000 }, { SPINS("y", 1, 400), .address = 0x103c });
+	SILENT("shared_line", { SPINS("x", 0, 600), .address = 0x103c },
+	       { SPINS("y", 1, 400), .address = 0x1040 });
+	SILENT("shared_line", { SPINS("x", 0, 600), .address = 0x1000 },
+	       { SPINS("x.wait_lock", 1, 400), .address = 0x1008 });
+}
+
+static void well_known_locks_come_with_advice(void **state UNUSED)
+{
+	static const char *const names[] = { "mm_struct.mmap_lock", "inode.i_rwsem", "zone.lock",
+					     "lruvec.lru_lock", "futex_hash_bucket.lock" };
+
+	FIRES("known_lock",
+	      "For file.f_pos_lock (100% of the waiting), it usually helps to use pread and pwrite, or have each thread open the file itself.",
+	      { SLEEPS("a", 1, "file.f_pos_lock", 900) });
+	SILENT("known_lock", { SLEEPS("a", 1, "file.f_pos_lock", 100) },
+	       { SLEEPS("a", 1, "x", 900) });
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		assert_non_null(advice_for(names[i]));
+}
+
+static void little_waiting_is_no_problem(void **state UNUSED)
+{
+	FIRES("no_problem",
+	      "Kernel locks are not a problem here: spinning took 0.1% of all CPU time, and tasks slept 2.00 ms in 1.00 s.",
+	      { SPINS("x", 0, 8) }, { SLEEPS("a", 1, "y", 2) });
+	SILENT("no_problem", { SPINS("x", 0, 900) });
+	SILENT("no_problem", { SLEEPS("a", 1, "y", 900) });
+}
+
+static void no_rule_lacks_a_test(void **state UNUSED)
+{
+	for (const struct rule *rule = rules; rule->name; rule++) {
+		size_t tries = 0;
+
+		for (size_t i = 0; i < tried_count; i++)
+			tries += !strcmp(tried[i], rule->name);
+		if (tries < 2)
+			fail_msg("%s needs a case that fires and one that is silent", rule->name);
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
+	  cmocka_unit_test(a_long_open_wait_is_a_stuck_task),
+	  cmocka_unit_test(a_task_blocked_on_no_lock_is_mentioned),
+	  cmocka_unit_test(a_holder_in_another_cgroup_stalls_it),
+	  cmocka_unit_test(one_lock_can_dominate),
+	  cmocka_unit_test(spinning_can_spread_over_sockets),
+	  cmocka_unit_test(locks_can_share_a_cache_line),
+	  cmocka_unit_test(well_known_locks_come_with_advice),
+	  cmocka_unit_test(little_waiting_is_no_problem), cmocka_unit_test(no_rule_lacks_a_test))

@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What must hold for any waits at all. Each property is tried on histories from fixed seeds.
+ */
+#include <math.h>
+
+#include "model/bucket.h"
+#include "model/estimate.h"
+#include "model/rank.h"
+#include "model/table.h"
+#include "tests/unit/scenes.h"
+
+#define SEEDS 20
+#define SECONDS 30
+
+/* Returns the sum of what went in. */
+static struct tally fill(struct store *store, uint64_t seed, unsigned int variety)
+{
+	struct tally total = { 0 };
+
+	seed *= 1000003;
+	for (unsigned int second = 0; second < SECONDS; second++) {
+		struct sample *sample = fixture_next(store);
+
+		scene_random(sample, &seed, 40, variety);
+		array_for_each(entry, &sample->entries)
+			tally_merge(&total, &entry->tally);
+		assert_int_equal(store_add(store, sample), 0);
+	}
+	return total;
+}
+
+static void for_each_history(void (*check)(const struct selection *selection))
+{
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		struct selection selection = { 0 };
+		struct store store;
+
+		fixture_store(&store);
+		fill(&store, seed, 20);
+		assert_int_equal(selection_build(&selection, &store,
+						 &(struct query){ .span = (5 + seed) * SECOND }),
+				 0);
+		assert_true(selection.total.tally.count > 0);
+		check(&selection);
+		selection_free(&selection);
+		store_free(&store);
+	}
+}
+
+static void assert_same(const struct figures *seen, const struct figures *expected)
+{
+	assert_int_equal(seen->tally.count, expected->tally.count);
+	assert_int_equal(seen->tally.time, expected->tally.time);
+	assert_int_equal(seen->tally.spin, expected->tally.spin);
+	assert_int_equal(seen->tally.max, expected->tally.max);
+	assert_int_equal(seen->waiting, expected->waiting);
+}
+
+static const enum facet view_facets[] = { FACET_CALLER, FACET_TASK, FACET_LOCK, FACET_CGROUP,
+					  FACET_HOLDER };
+
+static void check_totals(const struct selection *selection)
+{
+	static const enum facet splits[] = { FACET_NONE, FACET_CPU, FACET_NODE, FACET_SOCKET };
+	struct table table = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(view_facets) * ARRAY_SIZE(splits); i++) {
+		const struct layout layout = { .facet = view_facets[i / ARRAY_SIZE(splits)],
+					       .split = splits[i % ARRAY_SIZE(splits)] };
+		struct figures sum = { 0 };
+
+		assert_int_equal(table_build(&table, selection, &layout), 0);
+		for (size_t at = 0; at < table.order.count; at++)
+			figures_merge(&sum, &table_row(&table, at)->figures);
+		assert_same(&sum, &selection->total);
+	}
+	table_free(&table);
+}
+
+static void every_view_and_split_has_the_same_totals(void **state UNUSED)
+{
+	for_each_history(check_totals);
+}
+
+static void check_trees(const struct selection *selection)
+{
+	static const struct layout layouts[] = {
+		{ .facet = FACET_TASK, .tree = FACET_PROCESS },
+		{ .facet = FACET_TASK, .tree = FACET_COMM },
+		{ .facet = FACET_LOCK, .tree = FACET_LOCK_NAME },
+		{ .facet = FACET_CGROUP, .tree = FACET_SUBTREE },
+		{ .facet = FACET_CGROUP, .tree = FACET_SUBTREE, .split = FACET_SOCKET },
+	};
+	struct table table = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
+		struct figures tops = { 0 };
+
+		assert_int_equal(table_build(&table, selection, &layouts[i]), 0);
+		for (size_t at = 0; at < table.order.count; at++) {
+			const struct row *row = table_row(&table, at);
+			struct figures children = { 0 };
+
+			for (size_t next = at + 1; next < table.order.count &&
+						   table_row(&table, next)->depth > row->depth;
+			     next++)
+				if (table_row(&table, next)->depth == row->depth + 1)
+					figures_merge(&children, &table_row(&table, next)->figures);
+			assert_int_not_equal(row->children, 1);
+			if (row->children)
+				assert_same(&children, &row->figures);
+			if (!row->depth)
+				figures_merge(&tops, &row->figures);
+		}
+		assert_same(&tops, &selection->total);
+	}
+	table_free(&table);
+}
+
+static void a_parent_is_the_sum_of_its_children(void **state UNUSED)
+{
+	for_each_history(check_trees);
+}
+
+static void check_narrowing(const struct selection *selection)
+{
+	struct selection narrowed = { 0 };
+	struct table table = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(view_facets); i++) {
+		const struct layout layout = { .facet = view_facets[i],
+					       .tree = view_facets[i] == FACET_CGROUP ?
+							       FACET_SUBTREE :
+							       FACET_NONE };
+
+		assert_int_equal(table_build(&table, selection, &layout), 0);
+		for (size_t at = 0; at < table.order.count; at += 3) {
+			const struct row *row = table_row(&table, at);
+			const struct query query = { .span = selection->duration,
+						     .steps = &row->value,
+						     .step_count = 1 };
+
+			assert_int_equal(selection_build(&narrowed, selection->store, &query), 0);
+			assert_same(&narrowed.total, &row->figures);
+		}
+	}
+	selection_free(&narrowed);
+	table_free(&table);
+}
+
+static void narrowing_to_a_row_gives_its_figures(void **state UNUSED)
+{
+	for_each_history(check_narrowing);
+}
+
+static void check_order(const struct selection *selection)
+{
+	struct table table = { 0 };
+
+	for (unsigned int i = 0; i < 2 * (FIELD_P99 + 1); i++) {
+		const struct layout layout = { .facet = FACET_LOCK,
+					       .sort = (enum field)(i / 2),
+					       .reverse = i % 2 };
+		uint64_t before = 0, value, min, average, max;
+
+		assert_int_equal(table_build(&table, selection, &layout), 0);
+		for (size_t at = 0; at < table.order.count &&
+				    row_value(table_row(&table, at), layout.sort, &value);
+		     at++) {
+			const struct row *row = table_row(&table, at);
+
+			assert_true(!at || (layout.reverse ? before <= value : before >= value));
+			before = value;
+			if (row_value(row, FIELD_WAIT_MIN, &min) &&
+			    row_value(row, FIELD_AVG_WAIT, &average) &&
+			    row_value(row, FIELD_WAIT_MAX, &max))
+				assert_in_range(average, min, max);
+		}
+		assert_true(before > 0 || !layout.reverse);
+	}
+	table_free(&table);
+}
+
+static void rows_are_sorted_by_any_field_either_way(void **state UNUSED)
+{
+	for_each_history(check_order);
+}
+
+static void check_windows(const struct selection *selection)
+{
+	struct selection part = { 0 };
+	uint64_t time = 0, ended = 0;
+
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++) {
+		assert_int_equal(selection_build(&part, selection->store,
+						 &(struct query){ .end = slice->end,
+								  .span = SPAN_LAST_INTERVAL }),
+				 0);
+		time += part.total.tally.time;
+		ended += part.total.tally.count - part.total.waiting;
+	}
+	assert_int_equal(time, selection->total.tally.time);
+	assert_int_equal(ended, selection->total.tally.count - selection->total.waiting);
+	selection_free(&part);
+}
+
+static void consecutive_windows_add_up(void **state UNUSED)
+{
+	for_each_history(check_windows);
+}
+
+static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
+{
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		struct selection selection = { 0 };
+		struct store store;
+		struct tally total;
+
+		store_init(&store, (struct store_limits){ 256, 512, 6, seed % 2 * 10 * SECOND });
+		fixture_machine(&store.machine);
+		total = fill(&store, seed, 5000);
+		assert_int_equal(selection_build(&selection, &store,
+						 &(struct query){ .span = SPAN_SINCE_START }),
+				 0);
+		assert_int_equal(selection.total.tally.time, total.time);
+		assert_int_equal(selection.total.tally.count - selection.total.waiting,
+				 total.count);
+		assert_int_equal(selection.duration, SECONDS * SECOND);
+		assert_true(store.keys.count <= 256 && store.slices.count <= 6 &&
+			    selection.lost.detail > 0);
+		check_totals(&selection);
+		selection_free(&selection);
+		store_free(&store);
+	}
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+	return (*(const uint64_t *)left > *(const uint64_t *)right) -
+	       (*(const uint64_t *)left < *(const uint64_t *)right);
+}
+
+static void percentiles_are_within_a_tenth(void **state UNUSED)
+{
+	for (uint64_t seed = 0, random = 0; seed < 200; seed++) {
+		struct histogram histogram = { 0 };
+		uint64_t lengths[300];
+
+		for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
+			lengths[i] = 50 + fixture_random(&random, UINT64_C(64) << fixture_random(
+									  &random, 1 + seed % 34));
+			assert_int_equal(histogram_add(&histogram, bucket_of(lengths[i]), 1), 0);
+		}
+		qsort(lengths, ARRAY_SIZE(lengths), sizeof(*lengths), compare_lengths);
+		assert_true(
+			fabs((double)histogram_percentile(&histogram, 50) / (double)lengths[149] -
+			     1) <= 0.1);
+		assert_true(
+			fabs((double)histogram_percentile(&histogram, 99) / (double)lengths[296] -
+			     1) <= 0.1);
+		histogram_free(&histogram);
+	}
+}
+
+static void estimating_shares_out_whole_waits_and_changes_no_total(void **state UNUSED)
+{
+	for (uint64_t seed = 0, random = 0; seed < 100; seed++) {
+		struct fixture_wait wait = {
+			.comm = "spinner", .tid = 1, .lock = "lock", .flags = WAIT_ESTIMATED
+		};
+		uint64_t weights[] = { 1 + fixture_random(&random, 900),
+				       1 + fixture_random(&random, 900) },
+			 first = 0;
+		struct sample *sample = fixture_sample(0);
+		struct estimator estimator = { 0 };
+		struct tally before, after = { 0 };
+		struct wait_key donor = fixture_key(&wait);
+
+		for (unsigned int i = 0; i < 10; i++) {
+			wait.length = 100 + fixture_random(&random, 5000);
+			wait.count = 1 + (unsigned int)fixture_random(&random, 100);
+			fixture_fill(sample, &wait, 1);
+		}
+		before = sample->entries.items[0].tally;
+		donor.flags = 0;
+		for (donor.stack = 1; donor.stack <= 2; donor.stack++)
+			assert_int_equal(
+				estimator_note(&estimator, &donor, weights[donor.stack - 1]), 0);
+		assert_int_equal(estimator_apply(&estimator, sample), 0);
+
+		array_for_each(entry, &sample->entries) {
+			assert_true(entry->key.flags & WAIT_ESTIMATED &&
+				    (entry->key.stack || !entry->tally.count));
+			tally_merge(&after, &entry->tally);
+			first += entry->key.stack == 1 ? entry->tally.count : 0;
+		}
+		assert_memory_equal(&after, &before, sizeof(before));
+		assert_true(fabs((double)first - (double)(before.count * weights[0]) /
+							 (double)(weights[0] + weights[1])) <= 10);
+		estimator_free(&estimator);
+		sample_free(sample);
+	}
+}
+
+static void ranking_is_a_stable_sort(void **state UNUSED)
+{
+	for (uint64_t seed = 0, random = 0; seed < 64; seed++) {
+		struct ranked ranks[700];
+		size_t count = seed * 11;
+
+		for (uint32_t i = 0; i < count; i++)
+			ranks[i] =
+				(struct ranked){ fixture_random(&random, UINT64_C(1) << seed), i };
+		assert_int_equal(rank_sort(ranks, count), 0);
+		for (size_t i = 1; i < count; i++)
+			assert_true(ranks[i - 1].value < ranks[i].value ||
+				    (ranks[i - 1].value == ranks[i].value &&
+				     ranks[i - 1].item < ranks[i].item));
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(every_view_and_split_has_the_same_totals),
+	  cmocka_unit_test(a_parent_is_the_sum_of_its_children),
+	  cmocka_unit_test(narrowing_to_a_row_gives_its_figures),
+	  cmocka_unit_test(rows_are_sorted_by_any_field_either_way),
+	  cmocka_unit_test(consecutive_windows_add_up),
+	  cmocka_unit_test(tight_limits_cost_detail_but_never_totals),
+	  cmocka_unit_test(percentiles_are_within_a_tenth),
+	  cmocka_unit_test(estimating_shares_out_whole_waits_and_changes_no_total),
+	  cmocka_unit_test(ranking_is_a_stable_sort))

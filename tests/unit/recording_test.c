@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What is recorded comes back, and what is damaged is told from what is only cut off.
+ */
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "model/record/format.h"
+#include "model/record/recorder.h"
+#include "model/record/replay.h"
+#include "tests/unit/scenes.h"
+
+static char folder[] = "/tmp/locktop-recording.XXXXXX", path[64];
+
+static int make_folder(void **state UNUSED)
+{
+	strcpy(strchr(folder, '.'), ".XXXXXX");
+	return mkdtemp(folder) && snprintf(path, sizeof(path), "%s/recording", folder) ? 0 : -1;
+}
+
+static int remove_folder(void **state UNUSED)
+{
+	unlink(path);
+	return rmdir(folder);
+}
+
+static void save(const struct store *store)
+{
+	struct recorder *recorder;
+	struct error error;
+
+	unlink(path);
+	assert_int_equal(recorder_save(&recorder, path, store, &error), 0);
+	assert_int_equal(recorder_close(recorder, store, &error), 0);
+}
+
+/* Returns whether all went well. Otherwise @message has the failure or the warning. */
+static bool load(struct store *store, struct replay_pace pace, struct error *message)
+{
+	struct channel *channel = channel_new();
+	struct replay *replay;
+	struct sample *sample;
+
+	store_init(store, STORE_LIMITS(0));
+	if (!replay_open(&replay, path, &store->machine, message) &&
+	    !replay_start(replay, pace, channel, message)) {
+		while (!channel_ended(channel, message)) {
+			poll(&(struct pollfd){ channel_fd(channel), POLLIN, 0 }, 1, -1);
+			if ((sample = channel_receive(channel)))
+				assert_int_equal(store_add(store, sample), 0);
+		}
+		if (replay_warning(replay))
+			error_set(message, 0, "%s", replay_warning(replay));
+	}
+	replay_free(replay);
+	channel_free(channel);
+	return !message->text[0];
+}
+
+static void assert_loads_as(const struct store *original, struct replay_pace pace)
+{
+	static const char *const options[] = { "--view all -v --format json",
+					       "--view all --per-socket --format csv" };
+	struct error message;
+	struct store copy;
+
+	if (!load(&copy, pace, &message))
+		fail_msg("%s", message.text);
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		char *expected = scene_report(original, options[i]),
+		     *seen = scene_report(&copy, options[i]);
+
+		assert_true(!strcmp(seen, expected));
+		free(expected);
+		free(seen);
+	}
+	store_free(&copy);
+}
+
+static void any_history_comes_back_with_its_figures_and_names(void **state UNUSED)
+{
+	for (uint64_t seed = 0, random = 0; seed < 12; seed++) {
+		struct store store;
+
+		fixture_store(&store);
+		assert_int_equal(machine_note(&store.machine, "A note."), 0);
+		(seed % 2 ? scene_database : scene_hostile)(&store);
+		for (int second = 0; second < 8; second++) {
+			struct sample *sample = fixture_next(&store);
+
+			scene_random(sample, &random, 200, 3 + 10 * (unsigned int)seed);
+			sample->lost = (struct losses){ .waits = seed, .stacks = 2 };
+			assert_int_equal(store_add(&store, sample), 0);
+		}
+		save(&store);
+		assert_loads_as(&store, (struct replay_pace){ .delay = seed % 3 * 3 * SECOND });
+		store_free(&store);
+	}
+}
+
+static void bytes_that_are_no_utf8_come_back_as_they_were(void **state UNUSED)
+{
+	const struct fixture_wait task = { .comm = SCENE_HOSTILE, .tid = 7 };
+	struct store store, copy;
+	struct error message;
+
+	fixture_store(&store);
+	scene_hostile(&store);
+	save(&store);
+	assert_true(load(&copy, (struct replay_pace){ 0 }, &message));
+	assert_string_equal(catalog_find(&copy.names, NAME_TASK, fixture_key(&task).task)->text,
+			    SCENE_HOSTILE);
+	store_free(&store);
+	store_free(&copy);
+}
+
+static void a_name_that_comes_after_the_last_interval_is_kept(void **state UNUSED)
+{
+	struct name gone = { .kind = NAME_CGROUP, .text = "/renamed", .gone = true };
+	struct sample *late = sample_new();
+	struct recorder *recorder;
+	struct error error;
+	struct store store;
+
+	fixture_store(&store);
+	assert_int_equal(recorder_open(&recorder, path, &error), 0);
+	for (int second = 0; second < 3; second++) {
+		FIXTURE_ADD(&store, { .cgroup = second ? "/other" : "/first", .length = 5 });
+		assert_int_equal(recorder_add(recorder, &store, &error), 0);
+	}
+	gone.id = fixture_key(&(struct fixture_wait){ .cgroup = "/first" }).cgroup;
+	assert_int_equal(catalog_set(&late->names, &gone), 0);
+	assert_int_equal(store_add(&store, late), 0);
+	assert_int_equal(recorder_close(recorder, &store, &error), 0);
+	assert_loads_as(&store, (struct replay_pace){ 0 });
+	store_free(&store);
+}
+
+static void more_keys_than_a_reader_remembers_come_back(void **state UNUSED)
+{
+	struct store store, copy;
+	struct error message;
+	uint64_t time = 0;
+
+	fixture_store(&store);
+	store.limits.keys = (size_t)2 * RECORD_KEYS_MAX;
+	for (uint64_t second = 0; second < 3; second++) {
+		struct sample *sample = fixture_next(&store);
+
+		for (uint64_t i = 0; i < RECORD_KEYS_MAX / 3 + 9; i++) {
+			const struct wait_key key = { .task = 1 + i % 500,
+						      .lock = 1 + second * 500 + i / 500 };
+
+			assert_int_equal(sample_add_wait(sample, &key, 1, sample->end, 1, 0), 0);
+		}
+		assert_int_equal(store_add(&store, sample), 0);
+	}
+	save(&store);
+	assert_true(load(&copy, (struct replay_pace){ 0 }, &message));
+	array_for_each(slice, &copy.slices)
+		time += slice->total.time;
+	assert_int_equal(time, 3 * (RECORD_KEYS_MAX / 3 + 9));
+	store_free(&store);
+	store_free(&copy);
+}
+
+static off_t save_database(void)
+{
+	struct stat status;
+	struct store store;
+
+	fixture_store(&store);
+	scene_database(&store);
+	save(&store);
+	store_free(&store);
+	assert_int_equal(stat(path, &status), 0);
+	assert_int_equal(status.st_mode & 0777, 0600);
+	return status.st_size;
+}
+
+/* Every interval of the scene has this wait once, so its count tells whether they are whole. */
+static size_t whole_intervals(const struct store *store)
+{
+	array_for_each(slice, &store->slices)
+		assert_int_equal(slice->total.max, 150 * MILLISECOND);
+	return store->slices.count;
+}
+
+static void a_file_cut_anywhere_opens_up_to_its_last_whole_interval(void **state UNUSED)
+{
+	size_t before = 12;
+
+	for (off_t size = save_database() - 1; size >= 0; size -= 7) {
+		struct error message;
+		struct store store;
+		size_t intervals;
+
+		assert_int_equal(truncate(path, size), 0);
+		assert_false(load(&store, (struct replay_pace){ 0 }, &message));
+		intervals = whole_intervals(&store);
+		assert_in_range(before - intervals, 0, 1);
+		if (intervals)
+			assert_contains(message.text, "is cut off after");
+		before = intervals;
+		store_free(&store);
+	}
+	assert_int_equal(before, 0);
+}
+
+static void a_changed_byte_never_gives_wrong_figures(void **state UNUSED)
+{
+	off_t size = save_database();
+	FILE *file = fopen(path, "r+");
+	size_t noticed = 0, tried = 0;
+	struct store original;
+
+	fixture_store(&original);
+	scene_database(&original);
+	for (off_t at = 0; at < size; at += 11, tried++) {
+		struct error message;
+		struct store store;
+		unsigned char byte;
+
+		assert_int_equal(pread(fileno(file), &byte, 1, at), 1);
+		assert_int_equal(pwrite(fileno(file), &(unsigned char){ byte ^ 0x10 }, 1, at), 1);
+		noticed += !load(&store, (struct replay_pace){ 0 }, &message);
+		for (size_t i = 0; i < store.slices.count; i++)
+			assert_memory_equal(&store.slices.items[i].total,
+					    &original.slices.items[i].total, sizeof(struct tally));
+		store_free(&store);
+		assert_int_equal(pwrite(fileno(file), &byte, 1, at), 1);
+	}
+	/* A frame's header has a few bits that mean nothing. */
+	assert_true(noticed * 10 >= tried * 9);
+	store_free(&original);
+	fclose(file);
+}
+
+static void a_pace_joins_intervals_and_stops_early(void **state UNUSED)
+{
+	struct error message;
+	struct store store;
+
+	save_database();
+	assert_true(load(&store, (struct replay_pace){ .delay = 5 * SECOND }, &message));
+	assert_int_equal(store.slices.count, 3);
+	store_free(&store);
+	assert_true(load(&store, (struct replay_pace){ .delay = 2 * SECOND, .iterations = 2 },
+			 &message));
+	assert_int_equal(store.slices.items[store.slices.count - 1].end,
+			 FIXTURE_START + 4 * SECOND);
+	store_free(&store);
+	assert_true(load(&store, (struct replay_pace){ .duration = 7 * SECOND }, &message));
+	assert_int_equal(store.slices.count, 7);
+	store_free(&store);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, make_folder, remove_folder)
+
+RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
+	  TEST(bytes_that_are_no_utf8_come_back_as_they_were),
+	  TEST(a_name_that_comes_after_the_last_interval_is_kept),
+	  TEST(more_keys_than_a_reader_remembers_come_back),
+	  TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_interval),
+	  TEST(a_changed_byte_never_gives_wrong_figures),
+	  TEST(a_pace_joins_intervals_and_stops_early))

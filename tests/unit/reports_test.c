@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The formats, and the text that they are made of.
+ */
+#include <jansson.h>
+
+#include "tests/unit/scenes.h"
+#include "tui/report/series.h"
+#include "tui/text.h"
+
+static char *report_of(void (*scene)(struct store *), const char *options)
+{
+	struct store store;
+	char *text;
+
+	fixture_store(&store);
+	scene(&store);
+	text = scene_report(&store, options);
+	store_free(&store);
+	return text;
+}
+
+static void figures_are_rounded_into_the_next_unit(void **state UNUSED)
+{
+	char out[FIGURE_MAX];
+
+	assert_string_equal(text_time(out, 999), "999 ns");
+	assert_string_equal(text_time(out, 41200000), "41.20 ms");
+	assert_string_equal(text_time(out, 999999999), "1.00 s");
+	assert_string_equal(text_count(out, 9999), "9999");
+	assert_string_equal(text_count(out, 31200), "31.2k");
+	assert_string_equal(text_count(out, 999999), "1.0M");
+	assert_string_equal(text_percent(out, 0.00001), "<0.1%");
+	assert_string_equal(text_timestamp(out, FIXTURE_WALL + 250 * MILLISECOND),
+			    "2026-01-02T03:04:05.250Z");
+}
+
+static void cleaning_leaves_only_what_a_terminal_prints(void **state UNUSED)
+{
+	char out[64];
+
+	assert_int_equal(text_clean(out, sizeof(out), SCENE_HOSTILE), 19);
+	assert_string_equal(out, "=?[2J??\"'<b>,;??\\日");
+	assert_int_equal(text_clean(out, 6, "日本語"), 2);
+	assert_string_equal(out, "日");
+}
+
+static void hostile_names_are_inert_in_every_format(void **state UNUSED)
+{
+	static const char *const options[] = { "-v --view all",
+					       "-v --view all -x,",
+					       "-v --view all --format csv",
+					       "-v --view all --format json",
+					       "--format html",
+					       "--format openmetrics",
+					       "--format folded -t" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		char *text = report_of(scene_hostile, options[i]);
+		json_t *valid = json_string(text);
+
+		assert_non_null(valid);
+		assert_contains(text, "日");
+		assert_null(strchr(text, '\x1b'));
+		assert_null(strstr(text, "\xc2\x9b"));
+		assert_null(strstr(text, "\xe2\x80\xae"));
+		if (strstr(options[i], "html"))
+			assert_null(strstr(text, "<b>"));
+		json_decref(valid);
+		free(text);
+	}
+}
+
+static void folded_paths_start_outermost_and_hold_all_the_time(void **state UNUSED)
+{
+	char *text = report_of(scene_database, "--format folded -q");
+
+	assert_string_equal(
+		text,
+		"(no stack);[spinlock] 75600\n"
+		"do_user_addr_fault;lock_mm_and_find_vma;[rwsem:R] 1800000000\n"
+		"entry_SYSCALL_64_after_hwframe;do_syscall_64;alloc_fd;[spinlock] 1080000000\n"
+		"entry_SYSCALL_64_after_hwframe;do_syscall_64;vfs_write;ext4_buffered_write_iter;[rwsem:W] 8588000000\n"
+		"ngx_log (nginx);write (libc.so.6);entry_SYSCALL_64_after_hwframe;do_syscall_64;fdget_pos;[mutex] 96000000\n");
+	free(text);
+	text = report_of(scene_database, "--format folded -q --view holder");
+	assert_contains(
+		text,
+		"backup[990];entry_SYSCALL_64_after_hwframe;do_syscall_64;folio_wait_bit;io_schedule;[rwsem:W] 8588000000\n");
+	free(text);
+}
+
+static void metrics_count_ended_waits_and_escape_their_labels(void **state UNUSED)
+{
+	char *text = report_of(scene_database, "--format openmetrics -E 1");
+
+	assert_contains(text, "locktop_waits_total{type=\"rwsem:W\"} 1392\n");
+	assert_contains(text, "locktop_waiting 1\n");
+	assert_contains(
+		text,
+		"locktop_caller_wait_seconds_total{caller=\"ext4_buffered_write_iter\",type=\"rwsem:W\"} 8.588000000\n");
+	assert_contains(
+		text,
+		"locktop_caller_wait_seconds_total{caller=\"(other)\",type=\"(other)\"} 2.976075600\n");
+	free(text);
+	text = report_of(scene_hostile, "--format openmetrics");
+	assert_contains(text, "{comm=\"=?[2J??\\\"'<b>,;??\\\\日\"}");
+	free(text);
+}
+
+static void a_full_set_of_series_makes_room_only_for_far_more_waiting(void **state UNUSED)
+{
+	const struct figures small = { .tally.time = 100 }, large = { .tally.time = 1000 };
+	struct series_set set = { 0 };
+	series_list *list = &set.views[0];
+
+	assert_int_equal(series_add(list, 2, "a", &large), 0);
+	assert_int_equal(series_add(list, 2, "b", &small), 0);
+	assert_int_equal(series_add(list, 2, "c", &small), 0);
+	assert_int_equal(series_add(list, 2, "a", &small), 0);
+	assert_int_equal(series_add(list, 2, "d", &large), 0);
+	assert_int_equal(list->count, 3);
+	assert_int_equal(list->items[0].time, 100);
+	assert_int_equal(list->items[1].time, 1100);
+	assert_string_equal(list->items[2].labels, "d");
+	assert_int_equal(list->items[2].time, 1000);
+	series_free(&set);
+}
+
+static void all_views_as_text_have_what_the_page_has(void **state UNUSED)
+{
+	static const char *const parts[] = { "db7",
+					     "6.12.9",
+					     "Cgroup backup.service stalls postgresql.service",
+					     "Tasks waiting",
+					     "Lengths of waits",
+					     "Callers",
+					     "Holders",
+					     "folio_wait_bit+0x11e",
+					     "docker:3f2a1c9e",
+					     "15% ",
+					     "5.0%",
+					     "queued_spin_lock_slowpath",
+					     "wp_page_copy" };
+	char *text = report_of(scene_database, "--view all -v"),
+	     *page = report_of(scene_database, "--format html");
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		assert_contains(text, parts[i]);
+		assert_contains(page, parts[i]);
+	}
+	free(text);
+	free(page);
+}
+
+static void scene_guesses(struct store *store)
+{
+	FIXTURE_ADD(store,
+		    { .comm = "a",
+		      .tid = 1,
+		      .type = LOCK_MUTEX,
+		      .holder = "b",
+		      .holder_tid = 2,
+		      .length = 900 },
+		    { .comm = "a",
+		      .tid = 1,
+		      .holder = "b",
+		      .holder_tid = 2,
+		      .flags = WAIT_UNCERTAIN,
+		      .length = 20 },
+		    { .comm = "a",
+		      .tid = 1,
+		      .type = LOCK_RWSEM_WRITE,
+		      .holder = "(readers)",
+		      .flags = WAIT_UNCERTAIN,
+		      .length = 10 });
+}
+
+static void a_guessed_holder_is_marked_and_kept_apart_from_what_is_proven(void **state UNUSED)
+{
+	char *text = report_of(scene_guesses, "--view holder -q -F total");
+
+	assert_string_equal(
+		text,
+		"     900 ns     2     2   b           -\n      20 ns     2     2   ?b          -\n      10 ns     -     -   (readers)   -\n");
+	free(text);
+}
+
+RUN_TESTS(cmocka_unit_test(figures_are_rounded_into_the_next_unit),
+	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints),
+	  cmocka_unit_test(hostile_names_are_inert_in_every_format),
+	  cmocka_unit_test(folded_paths_start_outermost_and_hold_all_the_time),
+	  cmocka_unit_test(metrics_count_ended_waits_and_escape_their_labels),
+	  cmocka_unit_test(a_full_set_of_series_makes_room_only_for_far_more_waiting),
+	  cmocka_unit_test(all_views_as_text_have_what_the_page_has),
+	  cmocka_unit_test(a_guessed_holder_is_marked_and_kept_apart_from_what_is_proven))

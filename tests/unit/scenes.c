@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+#include "tests/unit/scenes.h"
+
+#include <stdio.h>
+
+#include "model/hash.h"
+#include "tui/report/format.h"
+#include "tui/report/series.h"
+
+#define DATABASE "/system.slice/postgresql.service"
+#define BACKUP "/system.slice/backup.service"
+#define WEB "/docker/3f2a1c9e5b7d4e6f8a0b1c2d3e4f5a6b7c8d9e0f1a2b3c4d5e6f7a8b9c0d1e2f"
+#define SYSCALL "\ndo_syscall_64+0x82\nentry_SYSCALL_64_after_hwframe+0x76"
+
+#define LOG_WRITER(thread)                                                                     \
+	.comm = "walwriter", .tid = (thread), .pid = 811, .cgroup = DATABASE,                  \
+	.type = LOCK_RWSEM_WRITE, .lock = "inode.i_rwsem", .object = "/srv/db/wal.log",        \
+	.stack = "ext4_buffered_write_iter+0x30\nvfs_write+0x2a1" SYSCALL, .holder = "backup", \
+	.holder_tid = 990, .holder_cgroup = BACKUP,                                            \
+	.holder_stack = "io_schedule+0x46\nfolio_wait_bit+0x11e" SYSCALL
+
+static void add_usage(struct sample *sample, const char *path, uint64_t time, uint64_t limit)
+{
+	const struct usage usage = {
+		.cgroup = fixture_key(&(struct fixture_wait){ .cgroup = path }).cgroup,
+		.subtree = hash_text(path, strlen(path)),
+		.since = sample->start,
+		.span = SECOND,
+		.time = time,
+		.throttled = limit / 2,
+		.throttles = limit ? 5 : 0,
+		.limit = limit,
+		.cpu = USAGE_ALL_CPUS,
+		.known = USAGE_TIME | USAGE_LIMIT,
+	};
+
+	assert_int_equal(array_push(&sample->usage, usage), 0);
+}
+
+static void add_hotspot(struct sample *sample, const char *frames, uint64_t time, bool in_lock)
+{
+	struct name stack = { .id = hash_text(frames, strlen(frames)),
+			      .kind = NAME_STACK,
+			      .text = (char *)frames };
+
+	assert_int_equal(catalog_set(&sample->names, &stack), 0);
+	assert_int_equal(array_push(&sample->hot, (struct hotspot){ stack.id, time, in_lock }), 0);
+}
+
+void scene_database(struct store *store)
+{
+	store->machine.frequency = 11;
+	for (unsigned int second = 0; second < 12; second++) {
+		struct sample *sample = fixture_next(store);
+
+		fixture_fill(
+			sample,
+			FIXTURE_WAITS(
+				{ LOG_WRITER(812), .length = 4 * MILLISECOND,
+				  .count = 20 * second + 1 },
+				{ LOG_WRITER(813), .length = 41 * MILLISECOND, .count = 5,
+				  .cpu = 5 },
+				{ .comm = "postgres",
+				  .tid = 811,
+				  .cgroup = DATABASE,
+				  .type = LOCK_RWSEM_READ,
+				  .lock = "mm_struct.mmap_lock",
+				  .object = "postgres[811]",
+				  .holder = "(readers)",
+				  .stack = "lock_mm_and_find_vma+0x9b\ndo_user_addr_fault+0x2bb",
+				  .length = 150 * MILLISECOND,
+				  .cpu = 1 },
+				{ .comm = "nginx",
+				  .tid = 1401,
+				  .pid = 1400,
+				  .cgroup = WEB,
+				  .type = LOCK_SPINLOCK,
+				  .lock = "files_struct.file_lock",
+				  .object = "nginx[1400]",
+				  .stack = "alloc_fd+0x35" SYSCALL,
+				  .flags = WAIT_ESTIMATED,
+				  .length = 30 * MICROSECOND,
+				  .count = 3000,
+				  .cpu = 6 },
+				{ .comm = "nginx",
+				  .tid = 1402,
+				  .pid = 1400,
+				  .cgroup = WEB,
+				  .type = LOCK_MUTEX,
+				  .lock = "file.f_pos_lock",
+				  .object = "/var/log/access.log",
+				  .stack = "fdget_pos+0x6f" SYSCALL,
+				  .user_stack = "write+0x4f (libc.so.6)\nngx_log+0x1a (nginx)",
+				  .holder = "nginx",
+				  .holder_tid = 1401,
+				  .holder_pid = 1400,
+				  .holder_cgroup = WEB,
+				  .length = 200 * MICROSECOND,
+				  .spin = 50 * MICROSECOND,
+				  .count = 40,
+				  .cpu = 7 },
+				{ .comm = "[irq]",
+				  .cgroup = "[irq]",
+				  .address = 0xffff888100001000,
+				  .length = 900,
+				  .count = 7 }));
+		if (second == 11)
+			fixture_fill(sample,
+				     FIXTURE_WAITS({ LOG_WRITER(814), .length = 800 * MILLISECOND,
+						     .open = true }));
+		add_usage(sample, DATABASE, 2 * SECOND, 0);
+		add_usage(sample, WEB, 900 * MILLISECOND, SECOND);
+		add_hotspot(sample, "queued_spin_lock_slowpath\nalloc_fd", 400 * MILLISECOND, true);
+		add_hotspot(sample, "copy_page\nwp_page_copy", 800 * MILLISECOND, false);
+		sample->own_cpu = MILLISECOND;
+		assert_int_equal(store_add(store, sample), 0);
+	}
+}
+
+void scene_hostile(struct store *store)
+{
+	snprintf(store->machine.host, sizeof(store->machine.host), SCENE_HOSTILE);
+	FIXTURE_ADD(store,
+		    { .comm = SCENE_HOSTILE,
+		      .tid = 7,
+		      .cgroup = "/" SCENE_HOSTILE,
+		      .lock = SCENE_HOSTILE,
+		      .object = SCENE_HOSTILE,
+		      .stack = SCENE_HOSTILE,
+		      .user_stack = SCENE_HOSTILE,
+		      .holder = SCENE_HOSTILE,
+		      .holder_tid = 8,
+		      .holder_cgroup = "/x" SCENE_HOSTILE,
+		      .holder_stack = SCENE_HOSTILE,
+		      .type = LOCK_MUTEX,
+		      .length = 3 * SECOND,
+		      .open = true },
+		    { .comm = "plain",
+		      .tid = 9,
+		      .cgroup = "/plain",
+		      .lock = "plain",
+		      .stack = "plain+0x1",
+		      .type = LOCK_MUTEX,
+		      .length = MILLISECOND });
+}
+
+static void draw_wait(struct sample *sample, uint64_t *seed, unsigned int variety)
+{
+	unsigned int task = (unsigned int)fixture_random(seed, variety),
+		     lock = (unsigned int)fixture_random(seed, variety);
+	unsigned int holder = (unsigned int)fixture_random(seed, variety),
+		     depth = (unsigned int)fixture_random(seed, 4);
+	char comm[16], holder_comm[16], cgroup[32] = "/", name[32], stack[48];
+	struct fixture_wait wait = {
+		.comm = comm,
+		.tid = task + 1,
+		.pid = task / 3 * 3 + 1,
+		.cgroup = cgroup,
+		.stack = stack,
+		.lock = lock % 7 ? name : NULL,
+		.address = 0xffff888000000000 + lock * UINT64_C(64),
+		.type = (enum lock_type)(lock % LOCK_UNKNOWN),
+	};
+
+	snprintf(comm, sizeof(comm), "task%u", task % 5);
+	snprintf(holder_comm, sizeof(holder_comm), "task%u", holder % 5);
+	snprintf(name, sizeof(name), "struct%u.lock", lock % 4);
+	snprintf(stack, sizeof(stack), "caller%u+0x1\nouter%u+0x2", lock % 9, task % 2);
+	for (unsigned int level = 0; level < depth; level++)
+		snprintf(cgroup + 3 * level, 4, "/g%u", (unsigned int)fixture_random(seed, 3));
+	wait.cpu = (uint16_t)fixture_random(seed, 8);
+	wait.length = 1 + fixture_random(seed, UINT64_C(1) << (8 + fixture_random(seed, 24)));
+	wait.spin = fixture_random(seed, wait.length + 1);
+	wait.count = 1 + (unsigned int)fixture_random(seed, 3);
+	wait.open = !fixture_random(seed, 12);
+	if (holder % 4) {
+		wait.holder = holder_comm;
+		wait.holder_tid = holder + 1;
+		wait.holder_pid = holder / 3 * 3 + 1;
+		wait.flags = holder % 4 == 1 ? WAIT_UNCERTAIN : 0;
+	}
+	if (!fixture_random(seed, 16))
+		wait.stack = NULL;
+	fixture_fill(sample, &wait, 1);
+}
+
+void scene_random(struct sample *sample, uint64_t *seed, unsigned int most, unsigned int variety)
+{
+	for (uint64_t left = fixture_random(seed, most + 1); left; left--)
+		draw_wait(sample, seed, variety);
+}
+
+int scene_options(struct options *options, const char *words, struct error *error)
+{
+	static char text[4096], *argv[64];
+	char *rest = text;
+	int argc = 0;
+
+	snprintf(text, sizeof(text), "locktop %s", words);
+	while ((argv[argc] = strtok_r(rest, " ", &rest)))
+		argc++;
+	return options_parse(options, argc, argv, error);
+}
+
+char *scene_report(const struct store *store, const char *words)
+{
+	struct series_set series = { 0 };
+	struct options options;
+	struct report report = { .options = &options, .store = store, .series = &series };
+	struct error error;
+	char *text;
+	size_t size;
+
+	if (scene_options(&options, words, &error))
+		fail_msg("%s", error.text);
+	report.out = open_memstream(&text, &size);
+	assert_int_equal(report_build(&report, &options.filter, SPAN_SINCE_START), 0);
+	assert_int_equal(options.format->write(&report), 0);
+	assert_int_equal(fclose(report.out), 0);
+	report_free(&report);
+	series_free(&series);
+	options_free(&options);
+	return text;
+}
