@@ -19,7 +19,8 @@
 #define STORE_HORIZON (600 * SECOND)
 
 struct store_limits {
-	size_t keys, cells, slices;
+	size_t keys; /* a quarter of them must hold two folded keys for each CPU and type */
+	size_t cells, slices;
 	/* Slices older than this merge into the first. With 0, all of history coarsens evenly. */
 	uint64_t horizon;
 };

@@ -27,7 +27,7 @@ static void set_delay(void *source UNUSED, uint64_t delay UNUSED)
 {
 }
 
-static void open_screen(void (*scene)(struct store *), const char *options, int columns, int rows)
+static void open_screen(void (*scene)(struct store *), const char *options, int width, int rows)
 {
 	struct error error;
 
@@ -36,7 +36,7 @@ static void open_screen(void (*scene)(struct store *), const char *options, int 
 	fixture_store(&screen.session.store);
 	scene(&screen.session.store);
 	browser_init(&screen.browser, &screen.session);
-	screen.browser.columns = columns;
+	screen.browser.columns = width;
 	screen.browser.rows = rows;
 }
 

@@ -14,7 +14,8 @@
 #define SECONDS 30
 
 /* Returns the sum of what went in. */
-static struct tally fill(struct store *store, uint64_t seed, unsigned int variety)
+static struct tally fill(struct store *store, uint64_t seed, unsigned int most,
+			 unsigned int variety)
 {
 	struct tally total = { 0 };
 
@@ -22,7 +23,7 @@ static struct tally fill(struct store *store, uint64_t seed, unsigned int variet
 	for (unsigned int second = 0; second < SECONDS; second++) {
 		struct sample *sample = fixture_next(store);
 
-		scene_random(sample, &seed, 40, variety);
+		scene_random(sample, &seed, most, variety);
 		array_for_each(entry, &sample->entries)
 			tally_merge(&total, &entry->tally);
 		assert_int_equal(store_add(store, sample), 0);
@@ -37,7 +38,7 @@ static void for_each_history(void (*check)(const struct selection *selection))
 		struct store store;
 
 		fixture_store(&store);
-		fill(&store, seed, 20);
+		fill(&store, seed, 40, 20);
 		assert_int_equal(selection_build(&selection, &store,
 						 &(struct query){ .span = (5 + seed) * SECOND }),
 				 0);
@@ -177,7 +178,7 @@ static void check_order(const struct selection *selection)
 			    row_value(row, FIELD_WAIT_MAX, &max))
 				assert_in_range(average, min, max);
 		}
-		assert_true(before > 0 || !layout.reverse);
+		assert_true(row_value(table_row(&table, 0), layout.sort, &value));
 	}
 	table_free(&table);
 }
@@ -217,9 +218,10 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 		struct store store;
 		struct tally total;
 
-		store_init(&store, (struct store_limits){ 256, 512, 6, seed % 2 * 10 * SECOND });
+		/* Folded keys keep their CPU and type, and get a quarter of the room. */
+		store_init(&store, (struct store_limits){ 1024, 2048, 6, seed % 2 * 10 * SECOND });
 		fixture_machine(&store.machine);
-		total = fill(&store, seed, 5000);
+		total = fill(&store, seed, 200, 5000);
 		assert_int_equal(selection_build(&selection, &store,
 						 &(struct query){ .span = SPAN_SINCE_START }),
 				 0);
@@ -227,7 +229,7 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 		assert_int_equal(selection.total.tally.count - selection.total.waiting,
 				 total.count);
 		assert_int_equal(selection.duration, SECONDS * SECOND);
-		assert_true(store.keys.count <= 256 && store.slices.count <= 6 &&
+		assert_true(store.keys.count <= 1024 && store.slices.count <= 6 &&
 			    selection.lost.detail > 0);
 		check_totals(&selection);
 		selection_free(&selection);

@@ -26,12 +26,14 @@ static const enum column_id traits[FACETS][VIEW_COLUMNS_MAX] = {
 static void flow_column(struct page *page, enum column_id id, const struct table *table,
 			const struct row *row)
 {
+	bool own = row->value.facet == FACET_CGROUP || row->value.facet == FACET_SUBTREE;
+	const char *title = id == COLUMN_CGROUP && own ? "path" : columns[id].title;
 	char text[TEXT_MAX];
 
 	if (column_format(id, table, row, text) > page->width - INDENT)
-		page_wrap(page, columns[id].title, INDENT, STYLE_PLAIN, text);
+		page_wrap(page, title, INDENT, STYLE_PLAIN, text);
 	else
-		page_flow(page, columns[id].title, cells_style(id, table, row), text);
+		page_flow(page, title, cells_style(id, table, row), text);
 }
 
 static void write_account(struct page *page, const struct table *table, const struct row *row)
