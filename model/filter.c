@@ -33,15 +33,32 @@ static bool has_function(const struct name *stack, const char *wanted)
 	return stack->text && strstr(stack->text, wanted);
 }
 
-static bool is_within(const struct name *cgroup, const char *wanted)
+/* What follows the whole components @top in @path, or NULL. Leading slashes do not count. */
+static const char *after(const char *path, const char *top)
 {
-	const char *path = cgroup->text;
 	size_t length;
 
-	wanted += *wanted == '/';
-	length = strlen(wanted);
-	return path && *path++ == '/' && !strncmp(path, wanted, length) &&
-	       (!length || strchr("/", path[length]));
+	path += *path == '/';
+	top += *top == '/';
+	length = strlen(top);
+	return !strncmp(path, top, length) && (!length || strchr("/", path[length])) ?
+		       path + length :
+		       NULL;
+}
+
+/* A recording does not say where its machine had cgroups mounted, so the usual places count. */
+static bool is_within(const struct name *cgroup, const char *wanted)
+{
+	static const char *const folders[] = { "",	  "unified", "perf_event", "cpu",
+					       "cpuacct", "memory",  "pids" };
+	const char *mounted = after(wanted, "/sys/fs/cgroup"), *rest;
+
+	if (!cgroup->text)
+		return false;
+	for (size_t i = 0; mounted && i < ARRAY_SIZE(folders); i++)
+		if ((rest = after(mounted, folders[i])) && after(cgroup->text, rest))
+			return true;
+	return after(cgroup->text, wanted);
 }
 
 static bool any_name(filter_names *list, const struct store *store, const struct wait_key *key,

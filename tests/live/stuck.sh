@@ -100,12 +100,4 @@ test_a_stuck_mmap_lock_does_not_stop_locktop() {
 	assert_json out 'rows("task")' 'one(.waiting == 1)'
 }
 
-test_a_stuck_cgroup_directory_does_not_stop_locktop() {
-	local stuck inner
-
-	stuck=$(make_cgroup stuck) inner=$(make_cgroup stuck/inner)
-	CGROUP=$inner start_load load --lock directory --directory "$(cgroup_directory "$stuck")" --hold
-	check_runs_beside load
-}
-
 run_tests "$@"

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <err.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -31,9 +32,17 @@ static struct gate one_page(void)
 	return gate_userfault(1);
 }
 
-static int open_file(const struct lock *lock __attribute__((unused)))
+static int open_file(const struct lock *lock)
 {
-	return lock_open_file();
+	char path[PATH_MAX];
+	int file;
+
+	if (!lock->path)
+		return lock_open_file();
+	snprintf(path, sizeof(path), "%s%.0u", lock->path, lock->successor);
+	file = must(open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+	must(ftruncate(file, getpagesize()));
+	return file;
 }
 
 static void hold_position(const struct lock *lock)
@@ -58,15 +67,10 @@ static void take_inode(const struct lock *lock, unsigned int place __attribute__
 	must(pwrite(lock->fd, &byte, 1, 0));
 }
 
-static int open_directory(const struct lock *lock)
+static int open_directory(const struct lock *lock __attribute__((unused)))
 {
-	int context;
-
-	if (lock->directory)
-		return must(open(lock->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-
 	/* A file system that is mounted nowhere leaves nothing behind, even after SIGKILL. */
-	context = must(fsopen("tmpfs", FSOPEN_CLOEXEC));
+	int context = must(fsopen("tmpfs", FSOPEN_CLOEXEC));
 	must(fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0));
 	return must(fsmount(context, FSMOUNT_CLOEXEC, 0));
 }

@@ -10,7 +10,8 @@
 
 struct lock {
 	struct gate gate;
-	const char *directory; /* for the directory kinds; NULL for a private one */
+	const char *path;	/* of the file of a mutex or rwsem, or NULL for one in memory */
+	unsigned int successor; /* if not 0, that is added to the path */
 	int fd;
 };
 

@@ -128,10 +128,15 @@ static void *run_waiter(void *argument)
 	return NULL;
 }
 
-/* A mapping keeps the old file, and so its lock's address, in use without a descriptor. */
+/*
+ * A mapping keeps the old file, and so its lock's address, in use without a descriptor. A named
+ * file is let go, so that its successor is likely to get the same address.
+ */
 static void replace_lock(struct scene *scene)
 {
-	must(mmap(NULL, 1, PROT_NONE, MAP_SHARED, scene->lock.fd, 0));
+	if (!scene->lock.path)
+		must(mmap(NULL, 1, PROT_NONE, MAP_SHARED, scene->lock.fd, 0));
+	scene->lock.successor++;
 	close(scene->lock.fd);
 	scene->lock.fd = scene->kind->open(&scene->lock);
 }
@@ -239,7 +244,7 @@ void wait_run(const struct wait_plan *plan)
 {
 	struct scene scene = { .plan = plan,
 			       .kind = lock_kind_find(plan->lock),
-			       .lock.directory = plan->directory,
+			       .lock.path = plan->path,
 			       .threads = MAX(MAX(plan->threads, plan->waiters), 1) };
 	sigset_t signals;
 
@@ -276,7 +281,7 @@ int wait_main(int argc, char **argv)
 	struct wait_plan plan = wait_defaults;
 	const struct flag flags[] = {
 		{ "lock", "mutex, rwsem, directory, readers or mmap", .text = &plan.lock },
-		{ "directory", "the directory to lock (a private one)", .text = &plan.directory },
+		{ "file", "the file of a mutex or rwsem (one in memory)", .text = &plan.path },
 		{ "ms", "how long each round holds the lock (200)", .number = &plan.ms },
 		{ "outlier-ms", "how long the middle round does", .number = &plan.outlier_ms },
 		{ "gap-ms", "the pause after each round (0)", .number = &plan.gap_ms },

@@ -17,7 +17,7 @@
 /* The options of `lockload wait` describe these. */
 struct wait_plan {
 	const char *lock;
-	const char *directory;
+	const char *path;
 	const char *name, *holder_name;
 	const char *waiter_cgroup, *holder_cgroup;
 	unsigned int waiters, threads, repeat;

@@ -76,13 +76,19 @@ test_a_task_blocked_on_no_lock_is_listed_outside_the_totals() {
 
 test_a_chain_and_a_deadlock_show_until_they_are_broken() {
 	load_module
-	start_trace report -d 0.5 --view all
+	start_trace report -d 0.5 --view all -v
 	hold_scene chain
 	hold_scene deadlock
 	await_blocked chain.{1,2} deadlock.{0,1}
 	await_fresh_report report
 	snapshot report open
 	assert_scenes open check_waiting chain deadlock
+	assert_json open '.[-1].chains | map([.deadlock, (.waits | map([.comm, .holder.comm]))])' \
+		'(.[0] | .[0] and (.[1] | sort) ==
+			[["deadlock.0", "deadlock.1"], ["deadlock.1", "deadlock.0"]]) and
+		.[1:] == [[false, [["chain.2", "chain.1"], ["chain.1", "chain.0"]]]]'
+	assert_json open 'last_rows("holder"; .comm == "chain.0")' \
+		'one(.holder_stacks[0].frames | any(test("\\[scenes\\]")))'
 
 	kill -KILL "${parts[deadlock.0]}"
 	finish_scene chain deadlock

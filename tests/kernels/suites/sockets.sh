@@ -1,0 +1,83 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Where cgroups wait and run, on two sockets of two CPUs that are also two nodes.
+#
+# guest: 6.12 --sockets 2
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../../lib/harness.sh"
+
+# used CGROUP: the nanoseconds in its cpu.stat.
+used() {
+	awk '$1 == "usage_usec" { printf "%s000\n", $2 }' "$(cgroup_directory "$1")/cpu.stat"
+}
+
+# work CGROUP CPU: three waits, and then a busy loop.
+work() {
+	# shellcheck disable=SC2016
+	in_cgroup "$1" taskset -c "$2" sh -c '"$0" wait --quiet --ms 20 --repeat 3
+		timeout 3 sh -c "while :; do :; done" || true' "$LOCKLOAD"
+}
+
+set_online() {
+	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
+}
+
+test_a_pinned_cgroup_has_everything_on_its_socket_and_zero_on_the_other() {
+	local cgroup place
+	cgroup=$(make_cgroup)
+	start_trace whole --lock-cgroup -t -G "$cgroup" --record run --per-socket
+	work "$cgroup" 3
+	stop_trace whole
+	assert_json whole 'rows("cgroup"; .socket == 1)' \
+		"one(.contended >= 3 and (.cpu_total | near($(used "$cgroup"); 5)) and .cycles == null)"
+	assert_json whole 'rows("cgroup"; .socket == 0)' 'one(.contended == 0 and .cpu_total == 0)'
+	assert_match whole.err 'Cycles cannot be counted: .*no hardware counter'
+	remark "$(query whole "rows(\"cgroup\")[0].cpu_total * 100 / $(used "$cgroup") | round")% of cpu.stat"
+
+	"$LOCKTOP" --replay run --format json --view all >unsplit
+	for place in socket node cpu; do
+		"$LOCKTOP" --replay run --format json --view all --per-$place >$place
+		assert_json $place 'map(.rows | [sum(.contended), waited]) | unique' \
+			". == [$(query unsplit '.[0].totals | [.contended, .wait_total]')]"
+		assert_json $place 'rows("cgroup") | sum(.cpu_total)' \
+			"near($(query unsplit 'rows("cgroup")[0].cpu_total'); 5)"
+	done
+	assert_json node 'rows("cgroup") | map([.node, .cpu_total > 0]) | sort' \
+		'. == [[0, false], [1, true]]'
+	assert_json cpu 'rows("cgroup") | map([.cpu, .contended > 0]) | sort' \
+		'. == [[0, false], [1, false], [2, false], [3, true]]'
+}
+
+test_an_offline_cpu_has_no_row_and_a_late_one_is_counted() {
+	local cgroup
+	cgroup=$(make_cgroup)
+	defer set_online 1 1
+	defer set_online 2 1
+	set_online 1 0
+	set_online 2 0
+	start_trace report --lock-cgroup -G "$cgroup" --per-cpu -d 0.5 --record run
+	await_lines report 1
+	assert_json report '.[0].rows | map(.cpu) | sort' '. == [0, 3]'
+	set_online 2 1
+	await_json report 'rows("cgroup"; .cpu == 2) != []'
+	work "$cgroup" 2
+	stop_trace report
+	"$LOCKTOP" --replay run --format json --lock-cgroup --per-socket >sockets
+	assert_json sockets 'rows("cgroup"; .socket == 1)' \
+		"one(.contended >= 3 and (.cpu_total | near($(used "$cgroup"); 5)))"
+}
+
+test_details_show_the_limit_and_the_throttling() {
+	local cgroup
+	cgroup=$(make_cgroup)
+	echo +cpu >"$(cgroup_mount)/cgroup.subtree_control"
+	echo 50000 100000 >"$(cgroup_directory "$cgroup")/cpu.max"
+	term_start 120 40 "$LOCKTOP" --lock-cgroup -G "$cgroup"
+	await_screen Cgroups
+	term_keys w w
+	work "$cgroup" 0
+	term_keys Enter
+	await_screen 'limit 0\.50 CPUs +throttled [0-9.]+ m?s in [0-9]+ periods'
+}
+
+run_tests "$@"

@@ -1,0 +1,74 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Hotspots, and the formats that other programs read.
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../lib/harness.sh"
+
+test_hotspots_find_the_spinning_and_add_up() {
+	need_cpus 2
+	trace_load "storm --lock two-callers --seconds 2" --format json -a --frequency 499
+	assert_json report '.[0].hotspots' '.frequency == 499 and
+		.in_lock > 0.02 * .busy and .in_lock < .busy and
+		.busy > 2e9 and .busy <= 1.05 * .capacity and
+		any(.functions[]; .in_lock and (.function | test("spin"))) and
+		any(.stacks[].frames[]; . == "eventfd_write")'
+}
+
+test_only_html_samples_unasked_and_zero_turns_that_off() {
+	assert_status 0 "$LOCKTOP" --format json --duration 0.1
+	assert_json out '.[0]' 'has("hotspots") | not'
+	trace_load "storm --seconds 0.5" -a --format html
+	assert_match report 'Hotspots'
+	assert_match report '11 Hz'
+	trace_load "storm --seconds 0.5" -a --format html --frequency 0
+	refute_match report Hotspots
+}
+
+test_folded_stacks_add_up_to_the_waiting() {
+	trace_load "wait --ms 100 --repeat 2" --format folded -Y mutex -L f_pos_lock
+	assert_match report ';(__)?fdget_pos;\[mutex\] [0-9]+$'
+	awk '{ print $NF }' report >times
+	assert_json times add "near($(measured load total); 2)"
+}
+
+# metric FILE NAME: the value of the series with that name and those labels.
+metric() {
+	grep -F -- "$2 " "$1" | awk '{ print $NF }'
+}
+
+has_counted() {
+	[[ $(metric metrics.prom "locktop_task_waits_total{comm=\"$1\"}") == "$2" ]]
+}
+
+test_metrics_are_cumulative_valid_and_replaced_whole() {
+	local inode
+	spawn exporter "$LOCKTOP" --format openmetrics -d 0.1 -L f_pos_lock --output metrics.prom
+	await_job exporter test -s metrics.prom
+	exec 3<metrics.prom
+	inode=$(stat -c %i metrics.prom)
+	run_load load --name counted --repeat 3 --ms 120
+	await has_counted counted 3
+	run_load load --name $'"\\\n\e\xff}' --ms 1
+	run_load load --name counted --repeat 2 --ms 1
+	await has_counted counted 5
+	[[ $(stat -c %i metrics.prom) != "$inode" ]] || fail "the file was written in place"
+	assert_equal "$(tail -n 1 <&3)" "# EOF"
+	stop_watch exporter
+	promtool check metrics <metrics.prom
+	assert_equal "$(echo metrics* .metrics*)" "metrics.prom .metrics*"
+}
+
+test_the_number_of_series_is_bounded() {
+	local name
+	spawn exporter "$LOCKTOP" --format openmetrics -d 0.1 -t -E 3 --output metrics.prom
+	await_job exporter test -s metrics.prom
+	for name in task{1..8}; do
+		run_load load --name "$name" --ms 60
+	done
+	stop_watch exporter
+	grep '^locktop_task_waits_total' metrics.prom >series
+	assert_equal "$(wc -l <series)" 4
+	assert_match series '"\(other\)"'
+}
+
+run_tests "$@"

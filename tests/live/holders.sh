@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Who made others wait.
+#
+# guest: 6.1
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../lib/harness.sh"
+
+test_a_culprit_that_hardly_waits_comes_first_with_its_cgroup_and_stack() {
+	local top victims culprits
+	top=$(make_cgroup)
+	victims=$(make_threaded_cgroup victims) culprits=$(make_threaded_cgroup culprits)
+	start_trace report --view holder,cgroup -v -G "$victims"
+	CGROUP=$top run_load load --lock rwsem --waiters 3 --repeat 2 --ms $((400 * SLOWDOWN)) \
+		--holder-name backup --holder-cgroup "$(cgroup_directory "$culprits")" \
+		--waiter-cgroup "$(cgroup_directory "$victims")"
+	stop_trace report
+	assert_json report 'rows("cgroup") | map(.cgroup)' ". == [\"$victims\"]"
+	assert_json report 'rows("holder")' "(.[0].wait_total >= 0.95 * waited) and (.[0] |
+		.tid == $(query load 'event("ready").holder') and .comm == \"backup\" and
+		.cgroup == \"$culprits\" and (.uncertain | not) and
+		(.holder_stacks[0].frames | any(startswith(\"handle_userfault+\"))))"
+}
+
+test_readers_are_blamed_together() {
+	trace_load "wait --lock directory --ms 300" --format json --view holder -Y rwsem:W
+	assert_json report 'rows("holder")[0]' \
+		'.kind == "readers" and .tid == null and .wait_max >= 300e6'
+}
+
+run_tests "$@"

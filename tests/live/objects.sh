@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# What follows from the names of locks: filters, and names that are right or absent.
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../lib/harness.sh"
+
+test_a_lock_filter_takes_a_name_a_member_or_a_path() {
+	local name
+	start_load position --lock mutex --file "$PWD/log" --hold
+	start_load other --lock directory --hold
+	for name in file.f_pos_lock f_pos_lock "$PWD/log"; do
+		assert_status 0 "$LOCKTOP" --format json -t --duration 0.2 -L "$name" \
+			-p "${pids[position]},${pids[other]}"
+		assert_json out 'rows("task")' "one(.tid == $(waiter position))"
+	done
+}
+
+test_a_reused_address_never_keeps_the_old_path() {
+	# shellcheck disable=SC2016
+	trace_script 'exec taskset -c 0 "$0" wait --file "$PWD/log" --distinct --repeat 41 --ms 5 \
+		--outlier-ms 400' --format json -l -L f_pos_lock
+	assert_json report 'rows("lock")' 'length == 41 and all(.contended == 1) and
+		(map(.address) | unique | length) < 41 and
+		(map(.object | values) | length == (unique | length))'
+	assert_json report 'rows("lock")[0].object' ". == \"$PWD/log20\""
+}
+
+test_a_process_lock_names_its_process() {
+	need_cpus 2
+	trace_load "storm --lock spinlock --seconds 0.5" --format json -l
+	assert_json report 'rows("lock")[0]' ".name == \"files_struct.file_lock\" and
+		.object == \"lockload[$(measured load pid)]\""
+}
+
+test_percentiles_can_be_shown_and_sorted() {
+	# shellcheck disable=SC2016
+	trace_script '"$0" wait --name even --ms 20 --repeat 9 >/dev/null
+		"$0" wait --name skewed --ms 5 --outlier-ms 200 --repeat 9' \
+		--format json -t -Y mutex -F p50,p99 -k p99
+	assert_json report 'rows("task")[:2]' "map(.comm) == [\"skewed\", \"even\"] and
+		(.[0].p99 | near($(measured load max); 10)) and .[0].p50 < .[1].p50"
+}
+
+test_user_stacks_have_the_programs_functions_and_the_librarys() {
+	start_trace report -v --user-stacks -Y mutex -d 0.2
+	start_load load --hold
+	await_json report 'last_rows("caller"; (.caller | is_seek) and .waiting == 1)[0].stacks[0] |
+		any(.frames[]; test("lseek.*\\(libc\\.so\\.6\\)$"))'
+}
+
+run_tests "$@"

@@ -1,0 +1,157 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Recording a run, and opening it later or elsewhere.
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../lib/harness.sh"
+
+readonly FIXTURE=$ROOT/tests/recordings/version-1.jsonl.zst
+readonly EVERYTHING=(--format json --view all -v)
+
+# refused REGEX FILE: status 1 within seconds and 256 MiB, and a message with the name and cause.
+refused() {
+	assert_status 1 timeout $((5 * SLOWDOWN)) prlimit --data=$((256 << 20)) \
+		"$LOCKTOP" -b --replay "$2"
+	assert_match err "$2.*$1"
+}
+
+# after_header COMMAND...: a recording's first line, and then what the command prints.
+after_header() {
+	zstdcat "$FIXTURE" | sed -n 1p
+	"$@"
+}
+
+# repeated CHARACTER COUNT
+repeated() {
+	head -c "$2" /dev/zero | tr '\0' "$1"
+}
+
+test_a_replay_without_privilege_gives_the_report_of_the_live_run() {
+	# shellcheck disable=SC2016
+	trace_script '"$0" wait --ms 300 --repeat 4 --waiters 2; "$0" storm --seconds 0.3' \
+		"${EVERYTHING[@]}" --record run
+	assert_equal "$(stat -c %a run)" 600
+	assert_json report 'rows("caller"; .caller | is_seek)' 'ended >= 8'
+	setpriv --reuid 65534 --clear-groups /dev/fd/3 --replay - "${EVERYTHING[@]}" \
+		3<"$LOCKTOP" <run >replayed
+	diff report replayed
+}
+
+test_zstdcat_and_jq_read_a_recording() {
+	"$LOCKTOP" -b -d 0.1 -n 3 --record run >/dev/null
+	zstdcat run >lines
+	assert_json lines '.[0]' '.format == "locktop-record" and .version == 1'
+	assert_json lines 'map(select(.interval)) | length' '. == 3'
+	zstd -lv run >frames 2>&1
+	assert_match frames 'Check: XXH64'
+}
+
+test_version_1_opens_as_it_always_did() {
+	"$LOCKTOP" --replay "$FIXTURE" "${EVERYTHING[@]}" >replayed
+	# Later releases may add fields, and may word their sentences otherwise.
+	# shellcheck disable=SC2016
+	assert_equal "$(jq -n --slurpfile old "${FIXTURE%.jsonl.zst}.json" --slurpfile new replayed '
+		[$old | paths(type != "object" and type != "array")] |
+		length > 500 and all(. as $path | ($old | getpath($path)) == ($new | getpath($path)))')" true
+}
+
+test_a_copy_as_people_save_it_opens_the_same() {
+	local copy
+	"$LOCKTOP" --replay "$FIXTURE" "${EVERYTHING[@]}" >expected
+	zstdcat "$FIXTURE" >plain
+	sed 's/$/\r/' plain >crlf
+	{ printf '\xef\xbb\xbf' && cat plain; } >marked
+	head -c -1 plain >unended
+	zstd -q plain -o recompressed
+	for copy in plain crlf marked unended recompressed; do
+		assert_status 0 "$LOCKTOP" --replay $copy "${EVERYTHING[@]}"
+		diff expected out
+		refute_match err .
+	done
+}
+
+test_a_replay_takes_filters_and_every_format() {
+	local path format
+	for path in system.slice/ /sys/fs/cgroup/system.slice /sys/fs/cgroup/unified/system.slice; do
+		assert_status 0 "$LOCKTOP" --replay "$FIXTURE" --format json -t -G $path -Y rwsem:R
+		assert_json out 'rows("task")' 'one(.comm == "postgres" and .contended == 12)'
+	done
+	for format in text csv folded html openmetrics; do
+		assert_status 0 "$LOCKTOP" --replay "$FIXTURE" --format $format
+		assert_match out ext4_buffered_write_iter
+	done
+	assert_status 2 "$LOCKTOP" --replay "$FIXTURE" --user-stacks
+	assert_match err 'user-stacks.*live'
+}
+
+test_a_pipe_carries_a_run_live() {
+	start_load load --hold
+	# shellcheck disable=SC2016
+	spawn watch sh -c '"$0" --record - -d 0.1 | "$0" --replay - --format json -t -d 0.1' "$LOCKTOP"
+	await_json watch "rows(\"task\"; .tid == $(waiter load) and .waiting == 1) | length >= 3"
+}
+
+test_an_existing_file_is_never_replaced() {
+	echo precious >run
+	ln -s nowhere link
+	assert_status 1 "$LOCKTOP" --record run -- touch ran
+	assert_match err 'run.*exists'
+	assert_status 1 "$LOCKTOP" --record link -- touch ran
+	assert_equal "$(<run)" precious
+	not test -e ran -o -e nowhere
+}
+
+test_a_crash_costs_at_most_the_last_interval() {
+	local seen
+	start_watch report --record run
+	await_lines report 5
+	signal report KILL
+	reap report 137
+	seen=$(wc -l <report)
+	assert_status 0 "$LOCKTOP" --replay run --format json -d 0.1
+	assert_match err 'run is cut off after'
+	(($(wc -l <out) >= seen - 1)) || fail "$(wc -l <out) of $seen intervals were kept"
+}
+
+test_a_full_disk_is_an_error_and_keeps_what_was_written() {
+	mkdir disk
+	# shellcheck disable=SC2016
+	assert_status 1 unshare --mount sh -c 'mount -t tmpfs -o size=8k none disk
+		"$1" demo "$0" -b -d 0.1 --record disk/run; status=$?; cp disk/run .; exit $status' \
+		"$LOCKTOP" "$LOCKLOAD"
+	assert_match err 'disk/run.*No space left'
+	assert_status 0 "$LOCKTOP" --replay run --format json
+	assert_match err 'cut off'
+	assert_json out '.[0].totals.contended' '. > 0'
+}
+
+test_a_foreign_damaged_or_newer_file_is_named_as_such() {
+	: >empty
+	refused 'is empty' empty
+	echo '{"some":"json"}' >json
+	refused 'not a locktop recording' json
+	cp "$LOCKLOAD" program
+	refused 'not a locktop recording' program
+	zstd -q json -o packed
+	refused 'not a locktop recording' packed
+	zstdcat "$FIXTURE" | sed '1s/"version":1/"version":2/' >newer
+	refused 'version 2' newer
+	cp "$FIXTURE" damaged
+	printf XXXX | dd of=damaged bs=1 seek=1500 conv=notrunc status=none
+	refused damaged damaged
+	refused 'No such file' absent
+	refused 'Is a directory' .
+}
+
+test_a_file_beyond_the_limits_is_refused_quickly() {
+	after_header repeated ' ' 2000000 | sed '$s/$/0/' >long-line
+	refused '1 MiB' long-line
+	after_header repeated '[' 100000 >deep
+	echo >>deep
+	refused 'depth' deep
+	after_header repeated '\n' 1000000000 | zstd -q >bomb
+	refused '64 MiB' bomb
+	after_header repeated '\n' 100 | zstd -q --long=27 >wide
+	refused 'MiB' wide
+}
+
+run_tests "$@"

@@ -1,0 +1,115 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Whatever happens to the terminal, locktop keeps working and leaves it as it was.
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../lib/harness.sh"
+
+readonly RECORDING=$ROOT/tests/recordings/version-1.jsonl.zst
+
+# open_recording [VARIABLE=VALUE...]
+open_recording() {
+	term_start 100 30 "$@" "$LOCKTOP" --replay "$RECORDING"
+	await_screen '800\.00 ms .* ext4_buffered_write_iter'
+}
+
+# click COLUMN LINE, counted from 1.
+click() {
+	term_keys $'\e'"[<0;$1;$2M"$'\e'"[<0;$1;$2m"
+}
+
+is_in_state() {
+	[[ $(term display-message -p '#{alternate_on}#{cursor_flag}#{mouse_any_flag}') == "$1" ]]
+}
+
+test_every_way_of_quitting_gives_status_0() {
+	local key
+	open_recording
+	for key in q F10 C-c; do
+		await_screen Callers
+		term_keys $key
+		term_reap 0
+		term respawn-pane
+	done
+}
+
+test_it_survives_any_size() {
+	local size
+	open_recording
+	for size in '1 1' '2 50' '300 2' '200 50'; do
+		# shellcheck disable=SC2086
+		term_resize $size
+		term_keys Enter Down 3 '?' Escape Escape Escape
+	done
+	await_screen 'CONTENDED .* P99'
+	term_resize 50 10
+	await_screen_without P99
+	await_screen CONTENDED
+}
+
+test_ctrl_z_restores_the_terminal_and_fg_the_screen() {
+	term_start 100 30 PS1=ready: HISTFILE= bash --norc
+	await_screen ready:
+	term_keys "stty -g >before; ${LOCKTOP@Q} -d 0.2" Enter
+	await_screen Callers
+	is_in_state 101
+	term_keys C-z
+	await_screen Stopped
+	is_in_state 010
+	term_keys 'fg; stty -g >after' Enter
+	await_screen Callers
+	term_keys 2
+	await_screen '\[2 Tasks\]'
+	term_keys q
+	await test -s after
+	diff before after
+}
+
+test_a_hang_up_ends_it_even_with_sighup_ignored() {
+	local pid
+	term_start 100 30 --ignore-signal=HUP "$LOCKTOP" -d 60
+	await_screen Callers
+	pid=$(term_pid)
+	has_links "$pid"
+	term kill-server
+	within 1 not is_running "$pid" || { kill -KILL "$pid" && fail "locktop is still running"; }
+}
+
+test_the_c_locale_gives_ascii() {
+	open_recording LC_ALL=C
+	term_keys 4
+	await_screen '\|- postgresql'
+	term_text >screen
+	LC_ALL=C refute_match screen '[^ -~]'
+}
+
+test_colours_are_the_terminals_own_and_no_color_is_honoured() {
+	open_recording
+	term capture-pane -pe >screen
+	assert_match screen $'\e\\[3[0-7]m'
+	refute_match screen $'\e\\[[34]8;'
+	term respawn-pane -k -- env NO_COLOR=1 "$LOCKTOP" --replay "$RECORDING" -t
+	await_screen walwriter
+	term capture-pane -pe >screen
+	refute_match screen $'\e\\[[34][0-8]'
+}
+
+test_the_mouse_works() {
+	local tabs
+	open_recording TERM=xterm-256color
+	tabs=$(term_text | grep -n Addresses | cut -d : -f 1)
+	click 26 "$tabs"
+	await_screen '\[3 Addresses\]'
+	click 4 $((tabs + 1))
+	await_screen 'CONTENDED▼'
+	term_keys $'\e[<65;9;9M' Enter
+	await_screen 'lock file.f_pos_lock|lock ffff'
+}
+
+test_a_terminal_that_cannot_show_it_is_explained() {
+	term_start 100 30 TERM=dumb "$LOCKTOP" --replay "$RECORDING"
+	term_reap 1
+	term capture-pane -p -S - >screen
+	assert_match screen "'dumb'.*use -b"
+}
+
+run_tests "$@"
