@@ -4,6 +4,7 @@ VERSION := 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
 
+HOSTCC ?= cc
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool || echo bpftool)
 PKG_CONFIG ?= pkg-config
@@ -16,10 +17,10 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -DLOCKTOP_VERSION='"$(VERSION)"' -iquote . \
 	-isystem $(BUILD)/skeletons -pthread $(WARNINGS) $(LIBRARY_FLAGS)
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))$(LIBRARY_FLAGS)
-LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+LDLIBS = $(shell $(PKG_CONFIG) $(filter --static,$(LDFLAGS)) --libs $(LIBRARIES)) -lm -pthread
 BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -iquote . \
 	-Wall -Wextra -Wconversion $(WERROR) \
-	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	-idirafter /usr/include/$(shell $(HOSTCC) -print-multiarch)
 
 BPF_SOURCES := $(wildcard bpf/kernel/*.bpf.c)
 SOURCES := $(wildcard bpf/*.c bpf/names/*.c model/*.c model/*/*.c tui/*.c tui/*/*.c)
@@ -27,7 +28,10 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 SKELETON := $(BUILD)/skeletons/programs.skel.h
 MANUALS := $(wildcard man/*.[58])
 
-.PHONY: all run demo install uninstall clean
+COMPLETION := tui/completion.bash
+DIST = locktop-$(VERSION)-$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+.PHONY: all static dist run demo install uninstall clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -58,14 +62,29 @@ $(SKELETON): $(BPF_SOURCES) Makefile
 	$(BPFTOOL) gen object $(@D)/programs.o $(@D)/whole.o
 	$(BPFTOOL) gen skeleton $(@D)/programs.o name programs >$@
 
+# The linker warns of libcgroup's look-ups of users and groups, which locktop never calls.
+STATIC = BUILD=$(BUILD)/static LDFLAGS='$(LDFLAGS) --static'
+
+static:
+	$(MAKE) $(STATIC) all
+
+# The archive is laid out like a prefix, so it can be unpacked over /usr/local.
+dist:
+	rm -rf $(BUILD)/$(DIST)
+	$(MAKE) $(STATIC) DESTDIR=$(BUILD)/$(DIST) PREFIX= install
+	install -D -m 644 -t $(BUILD)/$(DIST)/share/doc/locktop README.md LICENSE
+	tar -C $(BUILD) --owner 0 --group 0 -czf $(BUILD)/$(DIST).tar.gz $(DIST)
+
 install: $(BUILD)/locktop
 	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/locktop"
+	install -D -m 644 $(COMPLETION) "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/locktop"
 	for page in $(MANUALS); do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; \
 	done
 
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/locktop"
+	rm -f "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/locktop"
 	for page in $(notdir $(MANUALS)); do \
 		rm -f "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page"; \
 	done

@@ -66,7 +66,7 @@ soak:
 # Lint. Each check of a file leaves a stamp, so that only what changed is checked again.
 
 C_FILES = $(shell find bpf model tui tests -name '*.[ch]')
-SCRIPTS = $(shell grep -rlE '^.(!/bin/bash|!/usr/bin/env bash| shellcheck shell=)' .ci tests)
+SCRIPTS = $(shell grep -rlE '^.(!/bin/bash|!/usr/bin/env bash| shellcheck shell=)' .ci tests tui)
 # A kernel module compiles only against a kernel's headers, so it is just checked for format.
 MODULE_SOURCES = $(shell grep -rl --include='*.c' '^MODULE_LICENSE' tests)
 COMPILED = $(filter-out $(MODULE_SOURCES),$(filter %.c,$(C_FILES)))

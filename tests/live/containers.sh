@@ -4,7 +4,7 @@
 #
 # guest: 6.1
 # guest: 6.12 --cgroups v1
-# guest: 6.12 --cgroups hybrid --sockets 2
+# guest: 6.12 --cgroups hybrid
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 

@@ -10,12 +10,18 @@ in_copy() {
 
 test_it_runs_from_a_prefix_with_the_source_removed() {
 	mkdir copy
-	cp -R "$ROOT"/{Makefile,bpf,model,tui,man,tests} copy
+	cp -R "$ROOT"/{Makefile,README.md,LICENSE,bpf,model,tui,man,tests} copy
+	in_copy dist
+	tar -xf copy/build/locktop-*.tar.gz --strip-components 1 --one-top-level=unpacked
+	test -s unpacked/share/man/man5/locktop-record.5
+	test -s unpacked/share/bash-completion/completions/locktop
+	assert_status 0 chroot unpacked /bin/locktop --version
 	in_copy install PREFIX="$PWD/prefix"
 
 	in_copy install DESTDIR="$PWD/staged root" PREFIX=/usr
 	test -x "staged root/usr/bin/locktop"
 	test -s "staged root/usr/share/man/man8/locktop.8"
+	test -s "staged root/usr/share/bash-completion/completions/locktop"
 	in_copy uninstall DESTDIR="$PWD/staged root" PREFIX=/usr
 	assert_equal "$(find "staged root" -type f)" ""
 
@@ -24,5 +30,24 @@ test_it_runs_from_a_prefix_with_the_source_removed() {
 	assert_json report 'rows("caller"; .caller | is_seek)' 'one(.contended == 1)'
 }
 deadlines[test_it_runs_from_a_prefix_with_the_source_removed]=300
+
+# completions WORD...: those of the last word.
+completions() {
+	local COMP_WORDS=("$LOCKTOP" "$@") COMP_CWORD=$# COMPREPLY=()
+
+	# shellcheck source=tui/completion.bash
+	. "$ROOT/tui/completion.bash"
+	_locktop
+	echo "${COMPREPLY[*]}"
+}
+
+test_bash_completes_options_and_their_values() {
+	assert_equal "$(completions --per-)" "--per-socket --per-node --per-cpu"
+	assert_equal "$(completions --format o)" openmetrics
+	assert_equal "$(completions --view = ho)" holder
+	assert_equal "$(completions -Y mutex,sp)" mutex,spinlock
+	assert_equal "$(completions -k wait_m)" "wait_max wait_min"
+	assert_equal "$(completions --replay '')" ""
+}
 
 run_tests "$@"

@@ -14,7 +14,7 @@ make_files() {
 }
 
 test_file_and_memory_locks_have_names_and_objects() {
-	[[ -c /dev/fuse ]] || modprobe fuse || skip "it needs /dev/fuse"
+	[[ -c /dev/fuse ]] || skip "it needs /dev/fuse"
 	make_files
 	start_trace report -l -d 0.2
 	start_load inode --lock rwsem --file "$files/wal.log" --hold

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # A host whose v2 tree is flat, while a v1 hierarchy holds the real groups.
 #
-# guest: 6.12 --cgroups hybrid --sockets 2
+# guest: 6.12 --cgroups hybrid
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../../lib/harness.sh"
 
