@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: MIT
+# The benchmark, which README.md in this folder describes. PARTS selects some of it.
+
+.PHONY: bench bench-programs
+
+BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*_bench.c))
+
+$(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/bench/synthetic.o $(BUILD)/locktop.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+bench-programs: $(BENCH_PROGRAMS)
+
+bench:
+	@tests/packages build bench kernels
+	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload bench-programs
+	@$(SUDO) env BUILD=$(BUILD) PERF="$(PERF)" ROUNDS=$(ROUNDS) tests/bench/run $(PARTS)

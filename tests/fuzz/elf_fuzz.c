@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+/*
+ * An application's file, a vmlinux, and the kernel's notes.
+ */
+#include "model/names/elf_file.h"
+#include "model/names/programs.h"
+#include "model/names/vmlinux.h"
+#include "tests/fuzz/input.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	const char *path = input_file(bytes, size);
+	struct program program = { 0 };
+	struct symtab table = { 0 };
+	char id[BUILD_ID_TEXT];
+	struct symbol found;
+	struct error error;
+
+	program_read(&program, path, "");
+	symtab_find(&program.functions, SYMBOL_FUNCTION, 0x1000, &found);
+	program_free(&program);
+	vmlinux_read(&table, path, &error);
+	symtab_free(&table);
+	elf_notes_build_id(bytes, size, id);
+	return 0;
+}

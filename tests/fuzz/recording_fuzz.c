@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Whatever the reader lets through goes on into every format and onto the screen.
+ */
+#include <poll.h>
+#include <stdlib.h>
+
+#include "tests/fuzz/input.h"
+#include "tui/report/format.h"
+#include "tui/report/report.h"
+#include "tui/screen/draw.h"
+#include "tui/screen/keys.h"
+
+static void load(struct store *store, const char *path)
+{
+	struct channel *channel = channel_new();
+	struct replay *replay;
+	struct sample *sample;
+	struct error error;
+
+	if (!replay_open(&replay, path, &store->machine, &error) &&
+	    !replay_start(replay, (struct replay_pace){ 0 }, channel, &error)) {
+		while (!channel_ended(channel, &error)) {
+			poll(&(struct pollfd){ channel_fd(channel), POLLIN, 0 }, 1, -1);
+			if ((sample = channel_receive(channel)) && store_add(store, sample))
+				abort();
+		}
+	}
+	replay_free(replay);
+	channel_free(channel);
+}
+
+static void print(const struct session *session)
+{
+	struct series_set series = { 0 };
+	struct report report = { .options = session->options,
+				 .store = &session->store,
+				 .series = &series,
+				 .out = fopen("/dev/null", "w") };
+
+	if (report_build(&report, &session->options->filter, SPAN_SINCE_START))
+		abort();
+	for (const struct format *const *format = formats; *format; format++)
+		if ((*format)->write(&report))
+			abort();
+	fclose(report.out);
+	report_free(&report);
+	series_free(&series);
+}
+
+static void browse(struct session *session)
+{
+	static struct browser browser;
+	static struct picture picture;
+
+	browser_init(&browser, session);
+	browser.columns = 120;
+	browser.rows = 30;
+	browser.ended = true;
+	for (const char *key = "2T\n3T\n\x1b\x1b\x1b"
+			       "4\n5[niq";
+	     *key; key++) {
+		if (draw_screen(&browser, &picture))
+			abort();
+		keys_handle(&browser, &(struct input){ .key = *key }, &picture);
+	}
+	browser_free(&browser);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	char *words[] = {
+		"locktop", "--view", (char[]){ "all" }, "-v", size % 2 ? "--per-socket" : "-b", NULL
+	};
+	struct options options;
+	struct session session = { .options = &options };
+	struct error error;
+
+	if (options_parse(&options, ARRAY_SIZE(words) - 1, words, &error))
+		abort();
+	store_init(&session.store, STORE_LIMITS(0));
+	load(&session.store, input_file(bytes, size));
+	if (session.store.slices.count) {
+		print(&session);
+		browse(&session);
+	}
+	store_free(&session.store);
+	options_free(&options);
+	return 0;
+}
