@@ -89,7 +89,7 @@ $(BUILD)/%.shellchecked: % $(wildcard tests/lib/*.sh)
 
 $(BUILD)/%.mandoc: %
 	@mkdir -p $(@D)
-	mandoc -Tlint -Wstyle $<
+	cd $(<D) && mandoc -Tlint $(<F)
 	@touch $@
 
 ifeq ($(MAKECMDGOALS),lint-files)

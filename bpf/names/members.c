@@ -34,10 +34,10 @@ static bool is_lock(const struct search *search, __u32 id)
 {
 	for (;;) {
 		const struct btf_type *type = btf__type_by_id(search->types->btf, id);
-		const char *name = layout_name(search->types, type);
-		const char *found = *name ? strstr(search->names, name) : NULL;
+		char word[64];
 
-		if (found && found[-1] == ' ' && found[strlen(name)] == ' ')
+		snprintf(word, sizeof(word), " %.60s ", layout_name(search->types, type));
+		if (strstr(search->names, word))
 			return true;
 		if (!btf_is_mod(type) && !btf_is_typedef(type))
 			return false;

@@ -187,12 +187,13 @@ static void explain_counters(const struct reader *reader, char *text, size_t siz
 		int err = cgroup->counters ? cgroup->counters->time_err : 0;
 
 		if (err) {
-			snprintf(text, size,
-				 "CPU time on each CPU cannot be counted for %.200s: %s.",
-				 cgroup->path,
-				 err == -ENOENT || err == -EBADF ?
-					 "the perf_event controller does not tell it apart" :
-					 strerror(-err));
+			snprintf(
+				text, size,
+				"CPU time on each CPU cannot be counted for %.200s: %s.",
+				cgroup->path,
+				err == -ENOENT || err == -EBADF ?
+					"it needs a controller in its parent's cgroup.subtree_control, or under v1 the same path in the perf_event hierarchy" :
+					strerror(-err));
 			return;
 		}
 		err = cgroup->counters ? cgroup->counters->cycles_err : 0;

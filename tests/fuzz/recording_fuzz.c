@@ -8,6 +8,7 @@
 #include "tests/fuzz/input.h"
 #include "tui/report/format.h"
 #include "tui/report/report.h"
+#include "tui/report/series.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"
 

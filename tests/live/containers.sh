@@ -38,10 +38,10 @@ test_paths_labels_and_lifetimes_are_right() {
 }
 
 test_inside_a_cgroup_namespace_paths_are_those_seen_there() {
-	local top type=cgroup2 options=rw
+	local top type options
 	top=$(make_cgroup top)
 	make_cgroup top/inner >/dev/null
-	findmnt --types cgroup2 >/dev/null || type=cgroup options=perf_event
+	read -r type options < <(findmnt --noheadings --output FSTYPE,FS-OPTIONS "$(cgroup_mount)")
 	# shellcheck disable=SC2016
 	in_cgroup "$top" unshare --cgroup --mount sh -ec '
 		umount --recursive /sys/fs/cgroup
@@ -53,7 +53,7 @@ test_inside_a_cgroup_namespace_paths_are_those_seen_there() {
 			\"\$0\" wait --quiet --ms 5 --repeat 2
 			echo 0 >/sys/fs/cgroup/later/cgroup.procs
 			\"\$0\" wait --quiet --ms 5 --repeat 3" "$1"' \
-		"$LOCKTOP" "$LOCKLOAD" $type $options >report 2>report.err
+		"$LOCKTOP" "$LOCKLOAD" "$type" "$options" >report 2>report.err
 	assert_json report 'rows("cgroup") | map([.cgroup, .contended]) | sort' \
 		'. == [["/", 1], ["/inner", 2], ["/later", 3]]'
 }

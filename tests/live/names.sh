@@ -1,9 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Locks have names, and the objects that they belong to.
-#
-# guest: 6.1
-# guest: 6.12
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 

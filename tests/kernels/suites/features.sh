@@ -1,12 +1,32 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Every optional program loads on every kernel. A refused one would only cost its feature.
+# Optional features, which every kernel of the matrix has, but reaches in its own way.
 #
 # guest: 6.1
 # guest: 6.12
 # guest: 6.12-rt
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../../lib/harness.sh"
+# shellcheck source=tests/kernels/scenes.sh
+. "$ROOT/tests/kernels/scenes.sh"
+
+test_file_and_memory_locks_have_names_and_objects() {
+	local holder inner=
+	[[ $KERNEL != *-rt ]] || inner=.rwbase.rtmutex
+	start_trace report -l -d 1
+	start_load inode --lock rwsem --file /dev/shm/wal.log --hold
+	start_load position --lock mutex --file /dev/shm/access.log --hold
+	hold_scene mmap_lock
+	holder=${parts[mmap_lock.0]}
+	await has_reached mmap_lock.0 holding
+	spawn victim cat "/proc/$holder/cmdline"
+	await is_uninterruptible "${pids[victim]}"
+	await_lines report 2
+	assert_json report 'last_rows("lock"; .waiting == 1) | map([.name, .object]) | sort' ". == [
+		[\"file.f_pos_lock\", \"/dev/shm/access.log\"],
+		[\"inode.i_rwsem$inner\", \"/dev/shm/wal.log\"],
+		[\"mm_struct.mmap_lock\", \"mmap_lock.0[$holder]\"]]"
+}
 
 test_check_finds_every_feature() {
 	local feature

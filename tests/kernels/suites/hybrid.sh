@@ -7,12 +7,12 @@
 . "$(dirname "$0")/../../lib/harness.sh"
 
 test_the_hierarchy_that_tells_tasks_apart_is_used() {
-	local folder=/sys/fs/cgroup/memory/tenant
+	local folder=/sys/fs/cgroup/pids/tenant
 	mkdir $folder
 	defer within 10 rmdir $folder
 	assert_status 0 "$LOCKTOP" --check
 	tr -s ' \n' ' ' <out >words
-	assert_match words 'Hybrid: .* the v1 memory hierarchy'
+	assert_match words 'Hybrid: .* the v1 pids hierarchy'
 	"$LOCKTOP" --format json --lock-cgroup -L f_pos_lock -- \
 		"$ROOT/tests/lib/in-cgroup" $folder "$LOCKLOAD" wait --quiet --ms 5 >report
 	assert_json report 'rows("cgroup")' 'one(.cgroup == "/tenant" and .contended == 1)'

@@ -6,6 +6,12 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../../lib/harness.sh"
 
+# The kernel counts only cgroups that have some controller.
+make_counted_cgroup() {
+	echo +cpu >"$(cgroup_mount)/cgroup.subtree_control"
+	make_cgroup
+}
+
 # used CGROUP: the nanoseconds in its cpu.stat.
 used() {
 	awk '$1 == "usage_usec" { printf "%s000\n", $2 }' "$(cgroup_directory "$1")/cpu.stat"
@@ -14,7 +20,8 @@ used() {
 # work CGROUP CPU: three waits, and then a busy loop.
 work() {
 	# shellcheck disable=SC2016
-	in_cgroup "$1" taskset -c "$2" sh -c '"$0" wait --quiet --ms 20 --repeat 3
+	taskset -c "$2" "$ROOT/tests/lib/in-cgroup" "$(cgroup_directory "$1")" sh -c '
+		"$0" wait --quiet --ms 20 --repeat 3
 		timeout 3 sh -c "while :; do :; done" || true' "$LOCKLOAD"
 }
 
@@ -24,7 +31,7 @@ set_online() {
 
 test_a_pinned_cgroup_has_everything_on_its_socket_and_zero_on_the_other() {
 	local cgroup place
-	cgroup=$(make_cgroup)
+	cgroup=$(make_counted_cgroup)
 	start_trace whole --lock-cgroup -t -G "$cgroup" --record run --per-socket
 	work "$cgroup" 3
 	stop_trace whole
@@ -50,7 +57,7 @@ test_a_pinned_cgroup_has_everything_on_its_socket_and_zero_on_the_other() {
 
 test_an_offline_cpu_has_no_row_and_a_late_one_is_counted() {
 	local cgroup
-	cgroup=$(make_cgroup)
+	cgroup=$(make_counted_cgroup)
 	defer set_online 1 1
 	defer set_online 2 1
 	set_online 1 0
@@ -67,10 +74,16 @@ test_an_offline_cpu_has_no_row_and_a_late_one_is_counted() {
 		"one(.contended >= 3 and (.cpu_total | near($(used "$cgroup"); 5)))"
 }
 
+test_a_counter_that_cannot_be_opened_gives_no_figure_but_the_reason() {
+	assert_status 0 "$LOCKTOP" --format json --lock-cgroup --per-socket --duration 0.2 \
+		-G "$(make_cgroup plain)"
+	assert_json out 'rows("cgroup")' 'length == 2 and all(.cpu_total == null)'
+	assert_match err 'cannot be counted .*cgroup.subtree_control'
+}
+
 test_details_show_the_limit_and_the_throttling() {
 	local cgroup
-	cgroup=$(make_cgroup)
-	echo +cpu >"$(cgroup_mount)/cgroup.subtree_control"
+	cgroup=$(make_counted_cgroup)
 	echo 50000 100000 >"$(cgroup_directory "$cgroup")/cpu.max"
 	term_start 120 40 "$LOCKTOP" --lock-cgroup -G "$cgroup"
 	await_screen Cgroups

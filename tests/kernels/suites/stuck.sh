@@ -88,7 +88,7 @@ test_a_chain_and_a_deadlock_show_until_they_are_broken() {
 			[["deadlock.0", "deadlock.1"], ["deadlock.1", "deadlock.0"]]) and
 		.[1:] == [[false, [["chain.2", "chain.1"], ["chain.1", "chain.0"]]]]'
 	assert_json open 'last_rows("holder"; .comm == "chain.0")' \
-		'one(.holder_stacks[0].frames | any(test("\\[scenes\\]")))'
+		'one(.holder_stacks[0].frames | any(startswith("hold_chain_head+")))'
 
 	kill -KILL "${parts[deadlock.0]}"
 	finish_scene chain deadlock
