@@ -3,43 +3,50 @@
 
 #include <errno.h>
 
-#include "model/rank.h"
 
 /* Every sleeping lock is at least this big, and has the spinlock of its wait list in that part. */
 #define SLEEPING_LOCK_BYTES 24
-
-typedef ARRAY(struct line_lock) line_locks;
 
 static uint64_t line_of(const struct name *lock)
 {
 	return lock->address - lock->address % CACHELINE_BYTES;
 }
 
-/* Lists the keys that waited in the window, near @around if there is one. */
-static int gather(const struct selection *selection, const struct name *around, line_locks *locks)
+/* Sets the offset plus 1 of each key whose lock is in @line. Returns whether those differ. */
+static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *places, struct line_lock *locks)
 {
-	const struct store *store = selection->store;
-	struct tally *tallies = calloc(store->keys.count + 1, sizeof(*tallies));
-	int err = 0;
+	size_t distinct = 0;
 
-	if (!tallies)
-		return -ENOMEM;
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
-		array_for_each(cell, &slice->cells)
-			tally_merge(&tallies[cell->key], &cell->tally);
-	for (size_t at = 0; !err && at < store->keys.count; at++) {
-		const struct wait_key *key = &store->keys.items[at];
-		const struct name *name =
-			tallies[at].time ? facet_name(store, key, FACET_LOCK) : NULL;
+	for (size_t at = 0; at < store->keys.count; at++) {
+		const struct name *name = facet_name(store, &store->keys.items[at], FACET_LOCK);
 
-		if (name && name->address && (!around || line_of(name) == line_of(around)))
-			err = array_push(locks, (struct line_lock){ name, key->type, tallies[at] });
+		if (!name || line_of(name) != line)
+			continue;
+		distinct += !locks[name->address - line].name;
+		locks[name->address - line].name = name;
+		places[at] = (uint8_t)(name->address - line + 1);
 	}
-	free(tallies);
-	return err;
+	return distinct > 1;
 }
 
-/* @lock lies at or above all that @line has. An address that was reused is still one lock. */
+/* An address that was reused is still one lock, and goes by its latest name. */
+static void add_waits(const struct selection *selection, const uint8_t *places, struct line_lock *locks)
+{
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++) {
+		array_for_each(cell, &slice->cells) {
+			const struct wait_key *key = &selection->store->keys.items[cell->key];
+			struct line_lock *lock = places[cell->key] ? &locks[places[cell->key] - 1] : NULL;
+
+			if (lock) {
+				lock->name = facet_name(selection->store, key, FACET_LOCK);
+				lock->type = key->type;
+				tally_merge(&lock->tally, &cell->tally);
+			}
+		}
+	}
+}
+
+/* @lock lies above all that @line has. */
 static void add_lock(struct shared_line *line, const struct line_lock *lock)
 {
 	struct line_lock *last = &line->locks[line->count ? line->count - 1 : 0];
@@ -52,59 +59,24 @@ static void add_lock(struct shared_line *line, const struct line_lock *lock)
 		line->locks[line->count++] = *lock;
 }
 
-static size_t insert_line(struct shared_line *lines, size_t count, size_t room,
-			  const struct shared_line *line)
+int cacheline_find(const struct selection *selection, uint64_t lock, struct shared_line *line)
 {
-	size_t at = count;
+	const struct name *around = catalog_find(&selection->store->names, NAME_LOCK, lock);
+	struct line_lock locks[CACHELINE_BYTES] = { 0 };
+	uint8_t *places;
 
-	while (at && lines[at - 1].time < line->time)
-		at--;
-	if (at == room)
-		return count;
-	count += count < room;
-	memmove(&lines[at + 1], &lines[at], (count - at - 1) * sizeof(*lines));
-	lines[at] = *line;
-	return count;
-}
-
-static int find_lines(const line_locks *locks, struct shared_line *lines, size_t room)
-{
-	struct ranked *ranks = calloc(locks->count + 1, sizeof(*ranks));
-	struct shared_line line = { 0 };
-	size_t count = 0;
-	int err;
-
-	if (!ranks)
+	*line = (struct shared_line){ 0 };
+	if (!selection->last || !around || !around->address)
+		return 0;
+	places = calloc(selection->store->keys.count + 1, sizeof(*places));
+	if (!places)
 		return -ENOMEM;
-	for (uint32_t at = 0; at < locks->count; at++)
-		ranks[at] = (struct ranked){ locks->items[at].name->address, at };
-	err = rank_sort(ranks, locks->count);
-	for (size_t i = 0; !err && i < locks->count; i++) {
-		line.address = line_of(locks->items[ranks[i].item].name);
-		add_lock(&line, &locks->items[ranks[i].item]);
-		if (i + 1 < locks->count && ranks[i + 1].value - line.address < CACHELINE_BYTES)
-			continue;
-		if (line.count > 1)
-			count = insert_line(lines, count, room, &line);
-		line.count = line.time = 0;
-	}
-	free(ranks);
-	return err ?: (int)count;
-}
-
-int cacheline_find(const struct selection *selection, uint64_t lock, struct shared_line *lines,
-		   size_t room)
-{
-	const struct name *around;
-	line_locks locks = { 0 };
-	int found;
-
-	if (!selection->last)
-		return 0;
-	around = catalog_find(&selection->store->names, NAME_LOCK, lock);
-	if (lock != ID_NONE && !around)
-		return 0;
-	found = gather(selection, around, &locks) ?: find_lines(&locks, lines, room);
-	array_free(&locks);
-	return found;
+	line->address = line_of(around);
+	if (find_neighbours(selection->store, line->address, places, locks))
+		add_waits(selection, places, locks);
+	free(places);
+	for (size_t offset = 0; offset < CACHELINE_BYTES; offset++)
+		if (locks[offset].tally.time)
+			add_lock(line, &locks[offset]);
+	return 0;
 }

@@ -21,16 +21,14 @@ struct line_lock {
 struct shared_line {
 	uint64_t address;
 	uint64_t time;				     /* of waiting, for all its locks */
-	size_t count;				     /* at least 2 */
+	size_t count;				
 	struct line_lock locks[CACHELINE_LOCKS_MAX]; /* by rising address */
 };
 
 /*
- * Fills @lines with up to @room lines, those with the most waiting first, and returns how many or
- * -ENOMEM. Unless @lock is ID_NONE, only the line of the lock with that id is looked for.
+ * Describes the line of the lock with the id @lock, which is shared if it gets a count above 1.
  * All waits in the selection's window count, whatever its query leaves out.
  */
-int cacheline_find(const struct selection *selection, uint64_t lock, struct shared_line *lines,
-		   size_t room);
+int cacheline_find(const struct selection *selection, uint64_t lock, struct shared_line *line);
 
 #endif

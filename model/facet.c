@@ -40,7 +40,7 @@ const struct name *facet_name(const struct store *store, const struct wait_key *
 {
 	uint64_t id = facet_subject(key, facet);
 
-	return id_is_fixed(id) ? NULL : catalog_find(&store->names, subjects[facet].kind, id);
+	return id_is_fixed(id) ? NULL : store_name(store, key, subjects[facet].offset / sizeof(id));
 }
 
 static uint64_t place_of(const struct machine *machine, unsigned int cpu, enum facet facet)

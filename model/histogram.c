@@ -11,12 +11,12 @@ static struct bin *bins_of(struct histogram *histogram)
 	return histogram->capacity ? histogram->many : &histogram->one;
 }
 
-static int make_room(struct histogram *histogram)
+static int reserve(struct histogram *histogram, unsigned int count)
 {
-	uint16_t capacity = histogram->capacity ? (uint16_t)(histogram->capacity * 2) : 4;
+	uint16_t capacity = (uint16_t)(count + histogram->capacity / 2 + 1);
 	struct bin *bins;
 
-	if (!histogram->count || histogram->count < histogram->capacity)
+	if (count <= 1 || count <= histogram->capacity)
 		return 0;
 	bins = reallocarray(histogram->capacity ? histogram->many : NULL, capacity, sizeof(*bins));
 	if (!bins)
@@ -38,7 +38,7 @@ int histogram_add(struct histogram *histogram, unsigned int bucket, uint64_t cou
 	if (at && bins[at - 1].bucket == bucket) {
 		count += bins[--at].count;
 	} else {
-		if (make_room(histogram))
+		if (reserve(histogram, histogram->count + 1U))
 			return -ENOMEM;
 		bins = bins_of(histogram);
 		memmove(&bins[at + 1], &bins[at], (histogram->count++ - at) * sizeof(*bins));
@@ -47,14 +47,63 @@ int histogram_add(struct histogram *histogram, unsigned int bucket, uint64_t cou
 	return 0;
 }
 
+/* Every bucket has a count, which is valid only where its bit is set. */
+struct spread {
+	uint64_t counts[BUCKETS], bits[BUCKETS / 64];
+	uint16_t used;
+};
+
+static void spread_out(struct spread *spread, const struct bin *bins, size_t count)
+{
+	for (const struct bin *bin = bins; bin < bins + count; bin++) {
+		uint64_t *word = &spread->bits[bin->bucket / 64], bit = UINT64_C(1)
+									<< bin->bucket % 64;
+
+		if (!(*word & bit)) {
+			*word |= bit;
+			spread->counts[bin->bucket] = 0;
+			spread->used++;
+		}
+		spread->counts[bin->bucket] += bin->count;
+	}
+}
+
+int histogram_add_bins(struct histogram *histogram, const struct bin *bins, size_t count)
+{
+	struct spread spread;
+	struct bin *next;
+
+	memset(spread.bits, 0, sizeof(spread.bits));
+	spread.used = 0;
+	spread_out(&spread, histogram_bins(histogram), histogram->count);
+	spread_out(&spread, bins, count);
+	if (reserve(histogram, spread.used))
+		return -ENOMEM;
+	histogram->count = spread.used;
+	next = bins_of(histogram);
+	for (unsigned int word = 0; word < BUCKETS / 64; word++) {
+		for (uint64_t bits = spread.bits[word]; bits; bits &= bits - 1) {
+			uint8_t bucket = (uint8_t)(word * 64 + (unsigned int)__builtin_ctzll(bits));
+
+			*next++ = (struct bin){ bucket, spread.counts[bucket] & (UINT64_MAX >> 8) };
+		}
+	}
+	return 0;
+}
+
 int histogram_merge(struct histogram *into, const struct histogram *from)
 {
 	const struct bin *bins = histogram_bins(from);
 
-	for (size_t i = 0; i < from->count; i++)
-		if (histogram_add(into, bins[i].bucket, bins[i].count))
-			return -ENOMEM;
-	return 0;
+	return from->count == 1 ? histogram_add(into, bins->bucket, bins->count) :
+				  histogram_add_bins(into, bins, from->count);
+}
+
+static uint64_t middle_of(unsigned int bucket)
+{
+	static _Thread_local uint64_t middles[BUCKETS];
+
+	return middles[bucket] = middles[bucket] ?: histogram_length(bucket + 0.5);
 }
 
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent)
@@ -70,7 +119,7 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned int pe
 		if (seen * 100 >= total * percent)
 			break;
 	}
-	return histogram_length((double)bins[at].bucket + 0.5);
+	return middle_of(bins[at].bucket);
 }
 
 uint64_t histogram_length(double position)

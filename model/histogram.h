@@ -30,6 +30,8 @@ static inline const struct bin *histogram_bins(const struct histogram *histogram
 }
 
 int histogram_add(struct histogram *histogram, unsigned int bucket, uint64_t count);
+/* Adds many bins at once, in any order. */
+int histogram_add_bins(struct histogram *histogram, const struct bin *bins, size_t count);
 int histogram_merge(struct histogram *into, const struct histogram *from);
 
 /* The length that @percent of the waits do not exceed. The histogram must not be empty. */

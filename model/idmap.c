@@ -14,10 +14,17 @@ struct idmap_slot {
 	bool used;
 };
 
+/* How many ids ahead a slot is fetched from memory. */
+#define LOOKAHEAD 16
+
+static size_t home_of(const struct idmap *map, uint64_t id)
+{
+	return (hash_add(HASH_SEED, id) >> 16) & (map->capacity - 1);
+}
+
 static struct idmap_slot *probe(const struct idmap *map, uint64_t id)
 {
-	size_t mask = map->capacity - 1;
-	size_t at = (hash_add(HASH_SEED, id) >> 16) & mask;
+	size_t mask = map->capacity - 1, at = home_of(map, id);
 
 	while (map->slots[at].used && map->slots[at].id != id)
 		at = (at + 1) & mask;
@@ -50,18 +57,33 @@ int idmap_reserve(struct idmap *map, size_t count)
 	return 0;
 }
 
-uint32_t idmap_intern(struct idmap *map, uint64_t id, size_t next)
+static uint32_t place(struct idmap *map, uint64_t id, size_t next)
 {
-	struct idmap_slot *slot;
+	struct idmap_slot *slot = probe(map, id);
 
-	if (idmap_reserve(map, map->count + 1))
-		return IDMAP_NONE;
-	slot = probe(map, id);
 	if (!slot->used) {
 		*slot = (struct idmap_slot){ id, (uint32_t)next, true };
 		map->count++;
 	}
 	return slot->position;
+}
+
+uint32_t idmap_intern(struct idmap *map, uint64_t id, size_t next)
+{
+	return idmap_reserve(map, map->count + 1) ? IDMAP_NONE : place(map, id, next);
+}
+
+int idmap_number(struct idmap *map, uint64_t *ids, size_t count)
+{
+	if (idmap_reserve(map, map->count + count + 1))
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		if (i + LOOKAHEAD < count)
+			__builtin_prefetch(&map->slots[home_of(map, ids[i + LOOKAHEAD])]);
+		if (ids[i] != UINT64_MAX)
+			ids[i] = place(map, ids[i], map->count);
+	}
+	return 0;
 }
 
 void idmap_clear(struct idmap *map)

@@ -23,6 +23,10 @@ uint32_t idmap_get(const struct idmap *map, uint64_t id);
  */
 uint32_t idmap_intern(struct idmap *map, uint64_t id, size_t next);
 
+/* Replaces each id but UINT64_MAX with its position. New ones get the positions from map->count on.
+ */
+int idmap_number(struct idmap *map, uint64_t *ids, size_t count);
+
 /* After this has returned 0, interning cannot fail until the map holds @count ids. */
 int idmap_reserve(struct idmap *map, size_t count);
 

@@ -124,13 +124,6 @@ bool row_value(const struct row *row, enum field field, uint64_t *value)
 	return false;
 }
 
-uint64_t row_identity(const struct row *row)
-{
-	uint64_t id = hash_add(hash_add(HASH_SEED, row->value.id), row->place);
-
-	return hash_add(id, (uint64_t)row->value.facet << 1 | (row->kind == ROW_BLOCKED));
-}
-
 static bool contains(const char *text, const char *needle)
 {
 	return text && strcasestr(text, needle);

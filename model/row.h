@@ -5,6 +5,7 @@
 #ifndef LOCKTOP_MODEL_ROW_H
 #define LOCKTOP_MODEL_ROW_H
 
+#include "model/hash.h"
 #include "model/selection.h"
 
 #define ROW_NONE IDMAP_NONE
@@ -72,9 +73,6 @@ struct row {
 /* Returns false where the row has no such value. */
 bool row_value(const struct row *row, enum field field, uint64_t *value);
 
-/* An id that stays with the row from one refresh to the next. */
-uint64_t row_identity(const struct row *row);
-
 /* Whether any text or number that identifies the row contains @needle, ignoring case. */
 bool row_contains(const struct row *row, const struct store *store, const char *needle);
 
@@ -85,6 +83,18 @@ const char *row_kind_name(enum row_kind kind);
 const char *row_kind_label(enum row_kind kind);
 
 enum row_kind row_kind_of(const struct wait_key *key, enum facet facet);
+
+static inline uint64_t row_identity_of(struct facet_value value, uint64_t place, bool blocked)
+{
+	return hash_add(hash_add(hash_add(HASH_SEED, value.id), place),
+			(uint64_t)value.facet << 1 | blocked);
+}
+
+/* An id that stays with the row from one refresh to the next. */
+static inline uint64_t row_identity(const struct row *row)
+{
+	return row_identity_of(row->value, row->place, row->kind == ROW_BLOCKED);
+}
 
 static inline bool field_needs_lengths(enum field field)
 {

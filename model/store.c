@@ -28,6 +28,7 @@ void store_free(struct store *store)
 	store_reset(store);
 	array_free(&store->slices);
 	array_free(&store->keys);
+	array_free(&store->hints);
 	array_free(&store->cell_of_key);
 	idmap_free(&store->key_index);
 	catalog_free(&store->names);
@@ -40,10 +41,28 @@ uint32_t store_intern(struct store *store, const struct wait_key *key)
 
 	if (array_reserve(&store->keys, 1))
 		return IDMAP_NONE;
+	/* A key can do without hints. */
+	if (store->hints.count == store->keys.count)
+		(void)array_push(&store->hints, (struct name_hints){ 0 });
 	at = idmap_intern(&store->key_index, wait_key_id(key), store->keys.count);
 	if (at == store->keys.count)
 		store->keys.items[store->keys.count++] = *key;
 	return at;
+}
+
+const struct name *store_name(const struct store *store, const struct wait_key *key, size_t part)
+{
+	size_t at = ((uintptr_t)key - (uintptr_t)store->keys.items) / sizeof(*key);
+	uint32_t *hint = at < store->hints.count ? &store->hints.items[at].places[part] : NULL;
+	const struct name *names = store->names.names.items, *name;
+
+	if (hint && *hint < store->names.names.count && names[*hint].id == key->parts[part] &&
+	    names[*hint].kind == key_part_kinds[part])
+		return &names[*hint];
+	name = catalog_find(&store->names, key_part_kinds[part], key->parts[part]);
+	if (hint && name)
+		*hint = (uint32_t)(name - names);
+	return name;
 }
 
 static int fill_slice(struct store *store, struct slice *slice, struct sample *sample)

@@ -46,6 +46,11 @@ struct slice {
 	hotspots hot;
 };
 
+/* Where in the catalog the names of a key's parts were last found. They may have moved since. */
+struct name_hints {
+	uint32_t places[KEY_PARTS];
+};
+
 struct store {
 	struct store_limits limits;
 	struct machine machine;
@@ -58,7 +63,8 @@ struct store {
 	struct idmap key_index;
 	size_t cells, names_after_sweep;
 	uint64_t grain; /* neighbouring slices merge while they are together no longer than this */
-	ARRAY(uint32_t) cell_of_key; /* in the slice that starts at indexed_start */
+	ARRAY(struct name_hints) hints; /* for each key */
+	ARRAY(uint32_t) cell_of_key;	/* in the slice that starts at indexed_start */
 	uint64_t indexed_start;
 };
 
@@ -79,6 +85,9 @@ int store_copy_slice(const struct store *store, const struct slice *slice, struc
 
 /* Adds just those CPUs and names to @sample, with any names that have come since. */
 int store_copy_news(const struct store *store, struct sample *sample);
+
+/* The name of one of @key's parts, or NULL. For the store's own keys, it needs no hashing. */
+const struct name *store_name(const struct store *store, const struct wait_key *key, size_t part);
 
 /* The last slice that ends by @time, or else the first. There must be one. */
 size_t store_slice_at(const struct store *store, uint64_t time);

@@ -32,6 +32,7 @@ struct table {
 	ARRAY(struct row) rows;
 	ARRAY(uint32_t) order; /* the rows that show, from the top */
 
+	ARRAY(uint32_t) listed; /* those that would, unsorted and with everything expanded */
 	ARRAY(uint32_t) row_of_item;
 	struct idmap index;
 	ARRAY(struct account) accounts;
@@ -40,6 +41,9 @@ struct table {
 
 int table_build(struct table *table, const struct selection *selection,
 		const struct layout *layout);
+/* Much quicker, for a layout that differs from the table's only in its order and what is expanded.
+ */
+int table_arrange(struct table *table, const struct layout *layout);
 void table_free(struct table *table);
 
 /* Fills in the histograms of up to @count rows from @position on, in one pass over the window. */

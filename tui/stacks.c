@@ -92,8 +92,10 @@ size_t stacks_of(const struct stacks *stacks, const struct row *row, const struc
 {
 	const uint32_t *first;
 
-	*found = NULL;
-	if (!stacks->first.count)
+	static const struct row_stack none;
+
+	*found = &none;
+	if (!stacks->list.count)
 		return 0;
 	first = &stacks->first.items[row - stacks->table->rows.items];
 	*found = &stacks->list.items[first[0]];

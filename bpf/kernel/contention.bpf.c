@@ -260,7 +260,7 @@ int wait_begins(uint64_t *arguments)
 {
 	struct event event = {
 		.cpu = bpf_get_smp_processor_id(),
-		.thread = (uint32_t)bpf_get_current_pid_tgid(),
+		.thread = task_current_thread(),
 		.context = CONTEXT_TASK,
 	};
 	struct cpu_state *cpu = array_at(&cpu_states, event.cpu);
@@ -307,7 +307,7 @@ SEC("tp_btf/contention_end")
 int wait_ends(uint64_t *arguments)
 {
 	uint64_t now = bpf_ktime_get_ns();
-	uint32_t thread = (uint32_t)bpf_get_current_pid_tgid();
+	uint32_t thread = task_current_thread();
 	uint64_t state = slot_open_state(thread, arguments[0]);
 
 	if (!end_in(array_at(&racks, bpf_get_smp_processor_id()), state, now))

@@ -35,6 +35,12 @@ enum task_access {
 #define TASK_READ(access, from, member) \
 	((access) == TASK_TYPED ? (from)->member : BPF_CORE_READ(from, member))
 
+/* Recent kernels inline this, but not bpf_get_current_pid_tgid(). */
+static __always_inline uint32_t task_current_thread(void)
+{
+	return (uint32_t)((struct task_struct___task *)bpf_get_current_task_btf())->pid;
+}
+
 /* Our own PID namespace. Level 0 is the machine's. */
 extern uint32_t pid_level;
 extern uint64_t pid_namespace;

@@ -28,7 +28,7 @@ static const struct {
 const char *advice_for(const char *lock)
 {
 	for (size_t i = 0; lock && i < ARRAY_SIZE(remedies); i++)
-		if (!strcmp(lock, remedies[i].lock))
+		if (*lock == *remedies[i].lock && !strcmp(lock, remedies[i].lock))
 			return remedies[i].advice;
 	return NULL;
 }

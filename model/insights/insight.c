@@ -30,6 +30,12 @@ static bool is_calm(const struct selection *selection)
 	       (double)(total->time - total->spin) < duration * CALM_SLEEPERS;
 }
 
+static uint64_t by_lock(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	(void)store, (void)lock;
+	return id_is_fixed(key->lock) ? ID_OTHER : key->lock;
+}
+
 int insights_find(struct insights *insights, const struct selection *selection)
 {
 	struct evidence evidence = { .selection = selection };
@@ -40,9 +46,7 @@ int insights_find(struct insights *insights, const struct selection *selection)
 	evidence.calm = is_calm(selection);
 	evidence.err = chains_build(&evidence.chains, selection->last);
 	if (!evidence.err && !evidence.calm)
-		evidence.err = table_build(
-			&evidence.locks, selection,
-			&(struct layout){ .facet = FACET_LOCK, .sort = FIELD_WAIT_TOTAL });
+		portions_rank(&evidence, by_lock, ID_NONE, &evidence.lock, 1);
 	for (const struct rule *rule = rules;
 	     !evidence.err && rule->name && insights->count < INSIGHTS_MAX; rule++) {
 		struct insight *insight = &insights->items[insights->count];
@@ -51,7 +55,9 @@ int insights_find(struct insights *insights, const struct selection *selection)
 		if ((rule->when_calm || !evidence.calm) && rule->fires(&evidence, insight))
 			insights->count++;
 	}
-	table_free(&evidence.locks);
+	array_free(&evidence.ids);
+	array_free(&evidence.portions);
+	idmap_free(&evidence.index);
 	chains_free(&evidence.chains);
 	return evidence.err;
 }

@@ -17,43 +17,12 @@
 #define HOLDER_SHARE 0.5
 #define REMOTE_SHARE 0.25
 
-struct portion {
-	uint64_t id, time;
-	const struct wait_key *key;
-};
-
-/* Which group a key's waits count in, or ID_OTHER for none. */
-typedef uint64_t grouping(const struct store *store, const struct wait_key *key, uint64_t lock);
-
 /* The group with the most waiting, and in @all the time of all groups. */
-static struct portion largest(struct evidence *evidence, grouping *group, uint64_t lock,
-			      uint64_t *all)
+static struct portion largest(struct evidence *evidence, grouping *group, uint64_t lock, uint64_t *all)
 {
-	const struct selection *selection = evidence->selection;
-	ARRAY(uint64_t) times = { 0 };
-	struct portion best = { 0 };
-	struct idmap index = { 0 };
+	struct portion best;
 
-	*all = 0;
-	array_for_each(item, &selection->items) {
-		uint64_t id = item->figures.tally.time ? group(selection->store, item->key, lock) :
-							 ID_OTHER;
-		uint32_t at;
-
-		if (id == ID_OTHER)
-			continue;
-		at = idmap_intern(&index, id, times.count);
-		if (at == IDMAP_NONE || (at >= times.count && array_push(&times, 0))) {
-			evidence->err = -ENOMEM;
-			break;
-		}
-		*all += item->figures.tally.time;
-		times.items[at] += item->figures.tally.time;
-		if (times.items[at] > best.time)
-			best = (struct portion){ id, times.items[at], item->key };
-	}
-	array_free(&times);
-	idmap_free(&index);
+	*all = portions_rank(evidence, group, lock, &best, 1);
 	return best;
 }
 
@@ -68,14 +37,9 @@ static double share_of_all(const struct evidence *evidence, uint64_t time)
 }
 
 /* The lock with the most waiting, if it has at least @share of all. */
-static const struct row *top_lock(const struct evidence *evidence, double share)
+static const struct portion *top_lock(const struct evidence *evidence, double share)
 {
-	const struct row *row = evidence->locks.order.count ? table_row(&evidence->locks, 0) : NULL;
-
-	return row && row->kind == ROW_NORMAL &&
-			       share_of_all(evidence, row->figures.tally.time) >= share ?
-		       row :
-		       NULL;
+	return evidence->lock.key && share_of_all(evidence, evidence->lock.time) >= share ? &evidence->lock : NULL;
 }
 
 static bool is_selected(const struct selection *selection, const struct open_wait *wait)
@@ -187,18 +151,18 @@ static uint64_t by_holder(const struct store *store, const struct wait_key *key,
 
 static bool dominant_lock(struct evidence *evidence, struct insight *insight)
 {
-	const struct row *lock = top_lock(evidence, DOMINANT_SHARE);
+	const struct portion *lock = top_lock(evidence, DOMINANT_SHARE);
 	struct portion holder;
 	uint64_t time, all;
 
 	if (!lock)
 		return false;
-	time = lock->figures.tally.time;
-	insight->subject = lock->value;
+	time = lock->time;
+	insight->subject = (struct facet_value){ FACET_LOCK, lock->id };
 	SAY(insight, "{} of the waiting ({}) is for {}",
 	    SHARE("share", share_of_all(evidence, time)), FACT(FACT_TIME, "wait_total", time),
-	    FACT(FACT_LOCK, "lock", lock->value.id));
-	holder = largest(evidence, by_holder, lock->value.id, &all);
+	    FACT(FACT_LOCK, "lock", lock->id));
+	holder = largest(evidence, by_holder, lock->id, &all);
 	if (share_of(holder.time, time) >= HOLDER_SHARE)
 		SAY(insight, ", held by {} for {} of that", FACT(FACT_TASK, "holder", holder.id),
 		    SHARE("holder_share", share_of(holder.time, time)));
@@ -213,20 +177,20 @@ static uint64_t by_socket(const struct store *store, const struct wait_key *key,
 
 static bool across_sockets(struct evidence *evidence, struct insight *insight)
 {
-	const struct row *lock = top_lock(evidence, NOTABLE_SHARE);
+	const struct portion *lock = top_lock(evidence, NOTABLE_SHARE);
 	struct portion socket;
 	uint64_t all;
 
 	/* Only a lock that is spun on has its cache line pulled back and forth. */
-	if (!lock || lock->figures.tally.spin < lock->figures.tally.time / 2)
+	if (!lock || lock->spin < lock->time / 2)
 		return false;
-	socket = largest(evidence, by_socket, lock->value.id, &all);
+	socket = largest(evidence, by_socket, lock->id, &all);
 	if (share_of(all - socket.time, all) < REMOTE_SHARE)
 		return false;
-	insight->subject = lock->value;
+	insight->subject = (struct facet_value){ FACET_LOCK, lock->id };
 	SAY(insight,
 	    "{} is fought over between sockets: {} of its waiting is outside socket {}. Keep its users on one.",
-	    FACT(FACT_LOCK, "lock", lock->value.id),
+	    FACT(FACT_LOCK, "lock", lock->id),
 	    SHARE("remote_share", share_of(all - socket.time, all)),
 	    FACT(FACT_COUNT, "socket", socket.id));
 	return true;
@@ -239,34 +203,47 @@ static bool is_inside(const struct name *inner, const struct name *outer)
 	       strchr(".+", inner->text[strlen(outer->text)]);
 }
 
+static uint64_t by_line(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	const struct name *name = facet_name(store, key, FACET_LOCK);
+
+	(void)lock;
+	return name ? name->address / CACHELINE_BYTES : ID_OTHER;
+}
+
+static bool tell_of_line(struct evidence *evidence, struct insight *insight, const struct shared_line *line)
+{
+	const struct line_lock *first = line->locks;
+
+	for (const struct line_lock *lock = first + 1; lock < first + line->count; lock++) {
+		if (is_inside(lock->name, first->name) ||
+		    share_of(lock->tally.time, line->time) < LINE_SHARE ||
+		    share_of(first->tally.time, line->time) < LINE_SHARE)
+			continue;
+		insight->subject = (struct facet_value){ FACET_LOCK, first->name->id };
+		SAY(insight,
+		    "{} and {} share a cache line, and slow each other down; they have {} of the waiting.",
+		    FACT(FACT_LOCK, "lock", first->name->id),
+		    FACT(FACT_LOCK, "other_lock", lock->name->id),
+		    SHARE("share", share_of_all(evidence, first->tally.time + lock->tally.time)));
+		return true;
+	}
+	return false;
+}
+
 static bool shared_line(struct evidence *evidence, struct insight *insight)
 {
-	struct shared_line lines[4];
-	int count = cacheline_find(evidence->selection, ID_NONE, lines, ARRAY_SIZE(lines));
+	struct portion busiest[4];
+	struct shared_line line;
 
-	for (const struct shared_line *line = lines; line < lines + count; line++) {
-		if (share_of_all(evidence, line->time) < LINE_SHARE ||
-		    evidence->selection->narrowed)
-			return false;
-		for (const struct line_lock *lock = line->locks + 1;
-		     lock < line->locks + line->count; lock++) {
-			const struct line_lock *first = line->locks;
-
-			if (is_inside(lock->name, first->name) ||
-			    share_of(lock->tally.time, line->time) < LINE_SHARE ||
-			    share_of(first->tally.time, line->time) < LINE_SHARE)
-				continue;
-			insight->subject = (struct facet_value){ FACET_LOCK, first->name->id };
-			SAY(insight,
-			    "{} and {} share a cache line, and slow each other down; they have {} of the waiting.",
-			    FACT(FACT_LOCK, "lock", first->name->id),
-			    FACT(FACT_LOCK, "other_lock", lock->name->id),
-			    SHARE("share",
-				  share_of_all(evidence, first->tally.time + lock->tally.time)));
+	if (evidence->selection->narrowed)
+		return false;
+	portions_rank(evidence, by_line, ID_NONE, busiest, ARRAY_SIZE(busiest));
+	for (size_t i = 0; i < ARRAY_SIZE(busiest) && share_of_all(evidence, busiest[i].time) >= LINE_SHARE; i++) {
+		evidence->err = evidence->err ?: cacheline_find(evidence->selection, busiest[i].key->lock, &line);
+		if (!evidence->err && tell_of_line(evidence, insight, &line))
 			return true;
-		}
 	}
-	evidence->err = count < 0 ? count : 0;
 	return false;
 }
 

@@ -9,13 +9,31 @@
 #include "model/insights/insight.h"
 #include "model/table.h"
 
+/* A group of waits. */
+struct portion {
+	uint64_t id, time, spin;
+	const struct wait_key *key; /* one of them, or NULL for no group */
+};
+
 struct evidence {
 	const struct selection *selection;
-	struct table locks; /* by falling time */
+	struct portion lock; /* the one with the most waiting */
 	struct chains chains;
 	bool calm; /* there is too little waiting for its make-up to matter */
 	int err;
+
+	/* Room for portions_rank(). */
+	ARRAY(uint64_t) ids;
+	ARRAY(struct portion) portions;
+	struct idmap index;
 };
+
+/* Which group a key's waits count in, or ID_OTHER for none. */
+typedef uint64_t grouping(const struct store *store, const struct wait_key *key, uint64_t lock);
+
+/* Fills @best with the @room groups that have the most waiting. Returns the time of all groups. */
+uint64_t portions_rank(struct evidence *evidence, grouping *group, uint64_t lock,
+		       struct portion *best, size_t room);
 
 struct rule {
 	const char *name;

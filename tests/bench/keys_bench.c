@@ -3,8 +3,8 @@
  * Times key presses up to the finished screen, on a pseudo-terminal, with 100,000 distinct keys in
  * as many intervals as the history holds. With an argument it lists every press.
  */
-#include <fcntl.h>
 #include <locale.h>
+#include <pthread.h>
 #include <pty.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,57 +25,64 @@
 static struct browser browser;
 static struct picture picture;
 
-static double press(int key, int far_end)
+static double press(int key)
 {
 	uint64_t start = clock_now();
-	char output[4096];
 
 	keys_handle(&browser, &(struct input){ .key = key }, &picture);
 	terminal_size(&browser.columns, &browser.rows);
 	bench_check(draw_screen(&browser, &picture));
 	terminal_show(&picture);
-	while (read(far_end, output, sizeof(output)) > 0)
-		;
 	return bench_ms_since(start);
 }
 
-static int open_terminal(void)
+static void *swallow(void *far_end)
 {
+	char output[4096];
+
+	while (read(*(int *)far_end, output, sizeof(output)) > 0)
+		;
+	return NULL;
+}
+
+static void open_terminal(void)
+{
+	static int far_end, near_end;
 	struct error error;
-	int far_end, near_end;
+	pthread_t reader;
 
 	bench_check(openpty(&far_end, &near_end, NULL, NULL, &(struct winsize){ 50, 200, 0, 0 }));
-	fcntl(far_end, F_SETFL, O_NONBLOCK);
+	bench_check(pthread_create(&reader, NULL, swallow, &far_end));
 	dup2(near_end, STDIN_FILENO);
 	dup2(near_end, STDOUT_FILENO);
 	setenv("TERM", "xterm-256color", true);
 	setlocale(LC_CTYPE, "C.UTF-8");
 	bench_check(terminal_open(&error) < 0);
-	return far_end;
 }
 
 int main(int argc, char **argv)
 {
 	FILE *out = fdopen(dup(STDOUT_FILENO), "w");
-	int far_end = open_terminal(), presses = 0;
+	int presses = 0;
 	struct options options;
 	struct session session = { .options = &options };
 	double slowest = 0, sum = 0;
 	struct error error;
 
+	open_terminal();
 	bench_check(options_parse(&options, 1, argv, &error));
 	synthetic_store(&session.store, STORE_HORIZON);
 	for (unsigned int second = 0; second < INTERVALS; second++)
 		bench_check(store_add(&session.store, synthetic_sample(second, 0, KEYS, 3)));
 	browser_init(&browser, &session);
-	press(PRESS_OTHER, far_end);
+	press(PRESS_OTHER);
 	for (int view = '1'; view < '1' + VIEWS; view++) {
 		for (const char *key = "#" PRESSES; *key; key++, presses++) {
-			double took = press(*key == '#' ? view : *key, far_end);
+			double took = press(*key == '#' ? view : *key);
 
 			if (argc > 1)
 				fprintf(out, "view %c, key %c: %.1f\n", view,
-					*key < ' ' ? '^' : *key, took);
+					*key <= ' ' ? '^' : *key, took);
 			slowest = MAX(slowest, took);
 			sum += took;
 		}

@@ -80,7 +80,7 @@ struct browser {
 	struct insights insights;
 	struct table table;
 	struct page page;
-	uint64_t insights_basis, table_basis, page_basis;
+	uint64_t insights_basis, table_basis, order_basis, page_basis;
 };
 
 /* Ends with an entry that has no name. */

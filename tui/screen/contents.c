@@ -114,16 +114,18 @@ static int update_table(struct browser *browser, const struct level *level)
 				       .search = level->search,
 				       .sort = columns[contents_sort(browser)].field,
 				       .reverse = browser->reverse };
-	uint64_t basis =
-		MIX(basis_of(browser, &query), (uintptr_t)selection, layout.facet, layout.tree,
-		    layout.sort, layout.reverse, layout.tree ? browser->fold_changes : 0,
-		    hash_text(level->search, strlen(level->search)));
+	uint64_t basis = MIX(basis_of(browser, &query), (uintptr_t)selection, layout.facet,
+			     layout.tree, hash_text(level->search, strlen(level->search)));
+	uint64_t order = MIX(layout.sort, layout.reverse, layout.tree ? browser->fold_changes : 0);
+	int err = selection ? 0 : -ENOMEM;
 
-	if (!selection)
-		return -ENOMEM;
-	if (basis != browser->table_basis)
-		browser->table_basis = table_build(&browser->table, selection, &layout) ? 0 : basis;
-	return browser->table_basis ? 0 : -ENOMEM;
+	if (!err && basis != browser->table_basis)
+		err = table_build(&browser->table, selection, &layout);
+	else if (!err && order != browser->order_basis)
+		err = table_arrange(&browser->table, &layout);
+	browser->table_basis = err ? 0 : basis;
+	browser->order_basis = order;
+	return err;
 }
 
 static int update_page(struct browser *browser, const struct level *level)

@@ -98,13 +98,13 @@ int details_places(struct details *details)
 int details_cache_line(struct details *details)
 {
 	char name[TEXT_MAX], time[FIGURE_MAX];
-	struct shared_line shared;
-	int count = details->subject.facet == FACET_LOCK ?
-			    cacheline_find(details->selection, details->subject.id, &shared, 1) :
-			    0;
+	struct shared_line shared = { 0 };
+	int err = details->subject.facet == FACET_LOCK ?
+			  cacheline_find(details->selection, details->subject.id, &shared) :
+			  0;
 
-	if (count <= 0)
-		return count;
+	if (err || shared.count < 2)
+		return err;
 	page_heading(details->page, "Contended locks in the same cache line");
 	for (const struct line_lock *lock = shared.locks; lock < shared.locks + shared.count;
 	     lock++) {

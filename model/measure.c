@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Gives a table's rows their histograms. The window's bins are first sorted by row, since adding
+ * them one by one to sparse histograms all over memory takes several times as long.
+ */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "model/bucket.h"
+#include "model/table.h"
+
+struct measure {
+	struct table *table;
+	/* For each row, the nearest one at or above it that is being measured, or ROW_NONE. */
+	uint32_t *targets;
+	uint32_t *target_of_key;
+	size_t *ends;	  /* of each row's bins, as far as they are filled in */
+	struct bin *bins; /* NULL while they are only being counted */
+};
+
+static uint32_t target_of(const struct measure *measure, uint32_t item)
+{
+	return item == IDMAP_NONE ? ROW_NONE :
+				    measure->targets[measure->table->row_of_item.items[item]];
+}
+
+static inline void take(struct measure *measure, uint32_t row, const struct histogram *lengths)
+{
+	const struct bin *bins = histogram_bins(lengths);
+
+	if (row == ROW_NONE)
+		return;
+	for (size_t i = 0; measure->bins && i < lengths->count; i++)
+		measure->bins[measure->ends[row] + i] = bins[i];
+	measure->ends[row] += lengths->count;
+}
+
+static void take_window(struct measure *measure)
+{
+	const struct selection *selection = measure->table->selection;
+
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
+		array_for_each(cell, &slice->cells)
+			take(measure, measure->target_of_key[cell->key], &cell->lengths);
+	for (size_t i = 0; i < selection->last->open.count; i++) {
+		struct histogram age = { 0 };
+
+		histogram_add(&age, bucket_of(selection->last->open.items[i].age), 1);
+		take(measure, target_of(measure, selection->item_of_open.items[i]), &age);
+	}
+}
+
+static int sort_bins(struct measure *measure)
+{
+	const struct selection *selection = measure->table->selection;
+	size_t total = 0;
+
+	measure->target_of_key = malloc((selection->item_of_key.count + 1) * sizeof(uint32_t));
+	if (!measure->target_of_key)
+		return -ENOMEM;
+	for (size_t key = 0; key < selection->item_of_key.count; key++)
+		measure->target_of_key[key] = target_of(measure, selection->item_of_key.items[key]);
+	take_window(measure);
+	for (size_t row = 0; row < measure->table->rows.count; row++) {
+		size_t count = measure->ends[row];
+
+		measure->ends[row] = total;
+		total += count;
+	}
+	measure->bins = malloc((total + 1) * sizeof(*measure->bins));
+	if (!measure->bins)
+		return -ENOMEM;
+	take_window(measure);
+	return 0;
+}
+
+static int give_bins(const struct measure *measure)
+{
+	struct row *rows = measure->table->rows.items;
+	int err = 0;
+
+	for (size_t row = 0, start = 0; row < measure->table->rows.count;
+	     start = measure->ends[row++]) {
+		for (uint32_t up = measure->targets[row];
+		     start < measure->ends[row] && up != ROW_NONE;
+		     up = rows[up].parent == ROW_NONE ? ROW_NONE :
+							measure->targets[rows[up].parent])
+			err = err   ?:
+				      histogram_add_bins(&rows[up].lengths, measure->bins + start,
+							 measure->ends[row] - start);
+	}
+	return err;
+}
+
+/* Returns whether any of the rows is still to be measured. */
+static bool choose_targets(struct measure *measure, size_t position, size_t count)
+{
+	struct table *table = measure->table;
+	struct row *rows = table->rows.items;
+	uint32_t *targets = measure->targets;
+	bool any = false;
+
+	for (size_t row = 0; row < table->rows.count; row++)
+		targets[row] = ROW_NONE;
+	for (; count && position < table->order.count; position++, count--) {
+		uint32_t row = table->order.items[position];
+
+		if (!rows[row].measured) {
+			targets[row] = row;
+			any = rows[row].measured = true;
+		}
+	}
+	for (uint32_t row = 0; any && row < table->rows.count; row++)
+		for (uint32_t up = row; up != ROW_NONE && targets[row] == ROW_NONE;
+		     up = rows[up].parent)
+			targets[row] = targets[up];
+	return any;
+}
+
+int table_measure(struct table *table, size_t position, size_t count)
+{
+	struct measure measure = { .table = table,
+				   .targets =
+					   calloc(table->rows.count + 1, sizeof(*measure.targets)),
+				   .ends = calloc(table->rows.count + 1, sizeof(*measure.ends)) };
+	int err = measure.targets && measure.ends ? 0 : -ENOMEM;
+
+	if (!err && choose_targets(&measure, position, count))
+		err = sort_bins(&measure) ?: give_bins(&measure);
+	free(measure.targets);
+	free(measure.target_of_key);
+	free(measure.ends);
+	free(measure.bins);
+	return err;
+}
