@@ -4,6 +4,8 @@
 #include <errno.h>
 
 #define COPY_TRIES 4
+/* Each rack's states lie in a page of their own, which is fetched this many places ahead. */
+#define LOOKAHEAD (12 * RACK_SLOTS)
 
 static uint64_t *state_at(const struct watch *watch, uint32_t place)
 {
@@ -124,6 +126,8 @@ int watch_scan(struct watch *watch, uint64_t now)
 	for (uint32_t place = 0; !err && place < places; place++) {
 		uint64_t state = shared_load(state_at(watch, place));
 
+		if (place % (RACK_SLOTS / 2) == 0 && place + LOOKAHEAD < places)
+			__builtin_prefetch(state_at(watch, place + LOOKAHEAD));
 		if (state != SLOT_FREE)
 			err = scan_slot(watch, place, now);
 	}

@@ -13,6 +13,7 @@
 
 #include "model/record/decode.h"
 #include "model/record/lines.h"
+#include "model/record/scratch.h"
 
 /* Samples that may wait for the receiver. */
 #define BACKLOG_MAX 4
@@ -29,6 +30,7 @@ struct replay {
 	struct replay_pace pace;
 	struct lines lines;
 	struct decoder decoder;
+	struct scratch scratch;
 	struct sample *joined; /* intervals that are not yet as long as the delay */
 	uint64_t sent, span;
 	struct error warning;
@@ -78,6 +80,7 @@ int replay_open(struct replay **opened, const char *path, struct machine *machin
 
 	if (!replay)
 		return error_system(error, -ENOMEM, "cannot open %s", path);
+	scratch_install();
 	replay->name = piped ? "standard input" : path;
 	replay->lines.read = read_bytes;
 	replay->lines.context = replay;
@@ -133,12 +136,15 @@ static int read_samples(struct replay *replay, struct error *error)
 		struct sample *sample;
 		const char *line;
 		size_t length;
-		int found = lines_next(&replay->lines, &line, &length, &reason);
+		int err, found = lines_next(&replay->lines, &line, &length, &reason);
 
 		if (found <= 0)
 			return found ? error_set(error, found, "%s %s", replay->name, reason.text) :
 				       0;
-		if (decode_line(&replay->decoder, line, length, &sample, &reason))
+		scratch_enter(&replay->scratch);
+		err = decode_line(&replay->decoder, line, length, &sample, &reason);
+		scratch_leave();
+		if (err)
 			return replay->lines.unfinished ?
 				       0 :
 				       error_set(error, -EBADMSG, "line %" PRIu64 " of %s %s",

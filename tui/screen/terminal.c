@@ -91,6 +91,10 @@ int terminal_open(struct error *error)
 			"a terminal of type '%.60s' cannot show the screen; set TERM, or use -b",
 			getenv("TERM") ?: "");
 	}
+	/* Until it has been resumed once, ncurses makes a system call for each move of the cursor.
+	 */
+	endwin();
+	refresh();
 	cbreak();
 	noecho();
 	curs_set(0);
