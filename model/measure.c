@@ -9,13 +9,23 @@
 #include "model/bucket.h"
 #include "model/table.h"
 
+/* How many histograms ahead their bins are fetched from memory. */
+#define LOOKAHEAD 16
+
+/* The bins of one cell or open wait. */
+struct source {
+	const struct bin *bins;
+	uint32_t count, row;
+};
+
 struct measure {
 	struct table *table;
 	/* For each row, the nearest one at or above it that is being measured, or ROW_NONE. */
 	uint32_t *targets;
-	uint32_t *target_of_key;
+	ARRAY(struct source) sources;
+	struct bin *ages; /* of the open waits */
 	size_t *ends;	  /* of each row's bins, as far as they are filled in */
-	struct bin *bins; /* NULL while they are only being counted */
+	struct bin *bins;
 };
 
 static uint32_t target_of(const struct measure *measure, uint32_t item)
@@ -24,43 +34,51 @@ static uint32_t target_of(const struct measure *measure, uint32_t item)
 				    measure->targets[measure->table->row_of_item.items[item]];
 }
 
-static inline void take(struct measure *measure, uint32_t row, const struct histogram *lengths)
+/* There is room for every cell and open wait. */
+static void add_source(struct measure *measure, uint32_t row, const struct bin *bins,
+		       uint32_t count)
 {
-	const struct bin *bins = histogram_bins(lengths);
-
 	if (row == ROW_NONE)
 		return;
-	for (size_t i = 0; measure->bins && i < lengths->count; i++)
-		measure->bins[measure->ends[row] + i] = bins[i];
-	measure->ends[row] += lengths->count;
+	measure->sources.items[measure->sources.count++] = (struct source){ bins, count, row };
+	measure->ends[row] += count;
 }
 
-static void take_window(struct measure *measure)
+static int find_sources(struct measure *measure)
 {
 	const struct selection *selection = measure->table->selection;
+	size_t open = selection->last->open.count, keys = selection->item_of_key.count, cells = 0;
+	uint32_t *target_of_key = calloc(keys + 1, sizeof(*target_of_key));
 
 	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
-		array_for_each(cell, &slice->cells)
-			take(measure, measure->target_of_key[cell->key], &cell->lengths);
-	for (size_t i = 0; i < selection->last->open.count; i++) {
-		struct histogram age = { 0 };
-
-		histogram_add(&age, bucket_of(selection->last->open.items[i].age), 1);
-		take(measure, target_of(measure, selection->item_of_open.items[i]), &age);
+		cells += slice->cells.count;
+	measure->ages = calloc(open + 1, sizeof(*measure->ages));
+	if (!target_of_key || !measure->ages ||
+	    array_reserve(&measure->sources, cells + open + 1)) {
+		free(target_of_key);
+		return -ENOMEM;
 	}
+	for (size_t key = 0; key < keys; key++)
+		target_of_key[key] = target_of(measure, selection->item_of_key.items[key]);
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
+		array_for_each(cell, &slice->cells)
+			add_source(measure, target_of_key[cell->key],
+				   histogram_bins(&cell->lengths), cell->lengths.count);
+	for (size_t i = 0; i < open; i++) {
+		measure->ages[i] =
+			(struct bin){ (uint8_t)bucket_of(selection->last->open.items[i].age), 1 };
+		add_source(measure, target_of(measure, selection->item_of_open.items[i]),
+			   &measure->ages[i], 1);
+	}
+	free(target_of_key);
+	return 0;
 }
 
 static int sort_bins(struct measure *measure)
 {
-	const struct selection *selection = measure->table->selection;
+	const struct source *sources = measure->sources.items;
 	size_t total = 0;
 
-	measure->target_of_key = malloc((selection->item_of_key.count + 1) * sizeof(uint32_t));
-	if (!measure->target_of_key)
-		return -ENOMEM;
-	for (size_t key = 0; key < selection->item_of_key.count; key++)
-		measure->target_of_key[key] = target_of(measure, selection->item_of_key.items[key]);
-	take_window(measure);
 	for (size_t row = 0; row < measure->table->rows.count; row++) {
 		size_t count = measure->ends[row];
 
@@ -70,7 +88,12 @@ static int sort_bins(struct measure *measure)
 	measure->bins = malloc((total + 1) * sizeof(*measure->bins));
 	if (!measure->bins)
 		return -ENOMEM;
-	take_window(measure);
+	for (size_t at = 0; at < measure->sources.count; at++) {
+		if (at + LOOKAHEAD < measure->sources.count)
+			__builtin_prefetch(sources[at + LOOKAHEAD].bins);
+		for (size_t i = 0; i < sources[at].count; i++)
+			measure->bins[measure->ends[sources[at].row]++] = sources[at].bins[i];
+	}
 	return 0;
 }
 
@@ -126,9 +149,10 @@ int table_measure(struct table *table, size_t position, size_t count)
 	int err = measure.targets && measure.ends ? 0 : -ENOMEM;
 
 	if (!err && choose_targets(&measure, position, count))
-		err = sort_bins(&measure) ?: give_bins(&measure);
+		err = find_sources(&measure) ?: sort_bins(&measure) ?: give_bins(&measure);
 	free(measure.targets);
-	free(measure.target_of_key);
+	array_free(&measure.sources);
+	free(measure.ages);
 	free(measure.ends);
 	free(measure.bins);
 	return err;

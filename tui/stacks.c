@@ -6,10 +6,8 @@
 #include "model/hash.h"
 #include "tui/text.h"
 
-static const char *frames_of(const struct store *store, uint64_t id)
+static const char *frames_of(const struct name *name)
 {
-	const struct name *name = catalog_find(&store->names, NAME_STACK, id);
-
 	return name && name->text && *name->text ? name->text : NULL;
 }
 
@@ -34,44 +32,68 @@ static int compare(const void *left, const void *right)
 	return strcmp(a->frames ?: "", b->frames ?: "");
 }
 
-static void group(struct stacks *stacks, enum facet facet, struct idmap *index)
+/* The position in the list of the stack of @key in @row, or IDMAP_NONE if it has no frames. */
+static uint32_t intern(struct stacks *stacks, struct idmap *by_frames, uint32_t row,
+		       const struct wait_key *key, enum facet facet)
+{
+	const struct store *store = stacks->table->selection->store;
+	struct row_stack stack = { row, .frames = frames_of(facet_name(store, key, facet)) };
+	uint32_t at;
+
+	if (facet == FACET_STACK)
+		stack.user_frames =
+			frames_of(catalog_find(&store->names, NAME_STACK, key->user_stack));
+	if (!stack.frames && !stack.user_frames)
+		return IDMAP_NONE;
+	at = idmap_intern(by_frames, identity_of(&stack), stacks->list.count);
+	if (at == stacks->list.count)
+		stacks->list.items[stacks->list.count++] = stack;
+	return at;
+}
+
+/* Reading frames is slow, so it is done once for each id in a row. */
+static int group(struct stacks *stacks, enum facet facet)
 {
 	const struct selection *selection = stacks->table->selection;
 	uint32_t untelling = facet == FACET_STACK ? WAIT_UNCERTAIN : WAIT_ESTIMATED;
+	struct idmap by_frames = { 0 }, by_id = { 0 };
+	int err = 0;
 
 	for (size_t i = 0; i < selection->items.count; i++) {
 		const struct selected *item = &selection->items.items[i];
-		struct row_stack stack = {
-			.row = stacks->table->row_of_item.items[i],
-			.frames = frames_of(selection->store, facet_subject(item->key, facet)),
-		};
-		uint32_t at;
+		uint32_t row = stacks->table->row_of_item.items[i];
+		uint64_t id = hash_add(hash_add(HASH_SEED, row),
+				       facet_of(selection->store, item->key, facet));
+		uint32_t at = idmap_get(&by_id, id);
 
-		if (facet == FACET_STACK)
-			stack.user_frames = frames_of(selection->store, item->key->user_stack);
-		if (!stack.frames && !stack.user_frames)
-			continue;
-		at = idmap_intern(index, identity_of(&stack), stacks->list.count);
-		if (at == stacks->list.count)
-			stacks->list.items[stacks->list.count++] = stack;
+		if (at == IDMAP_NONE) {
+			err = idmap_reserve(&by_frames, by_frames.count + 1) ?:
+				      idmap_reserve(&by_id, by_id.count + 1);
+			if (err)
+				break;
+			at = intern(stacks, &by_frames, row, item->key, facet);
+			if (at == IDMAP_NONE)
+				continue;
+			idmap_intern(&by_id, id, at);
+		}
 		figures_merge(&stacks->list.items[at].figures, &item->figures);
 		stacks->list.items[at].figures.flags &= ~untelling;
 	}
+	idmap_free(&by_frames);
+	idmap_free(&by_id);
+	return err;
 }
 
 int stacks_build(struct stacks *stacks, const struct table *table, enum facet facet)
 {
 	size_t most = table->selection->items.count + 1;
-	struct idmap index = { 0 };
 	uint32_t at = 0;
 
 	stacks->table = table;
 	stacks->list.count = stacks->first.count = 0;
 	if (array_reserve(&stacks->list, most) ||
-	    array_reserve(&stacks->first, table->rows.count + 1) || idmap_reserve(&index, most))
+	    array_reserve(&stacks->first, table->rows.count + 1) || group(stacks, facet))
 		return -ENOMEM;
-	group(stacks, facet, &index);
-	idmap_free(&index);
 
 	qsort(stacks->list.items, stacks->list.count, sizeof(*stacks->list.items), compare);
 	for (size_t row = 0; row <= table->rows.count; row++) {
@@ -90,9 +112,8 @@ void stacks_free(struct stacks *stacks)
 
 size_t stacks_of(const struct stacks *stacks, const struct row *row, const struct row_stack **found)
 {
-	const uint32_t *first;
-
 	static const struct row_stack none;
+	const uint32_t *first;
 
 	*found = &none;
 	if (!stacks->list.count)
