@@ -167,10 +167,11 @@ int collector_start(struct collector **result, const struct collector_config *co
 	int err;
 
 	*result = NULL;
-	if (!collector || wire_up(&collector->poller, config, channel))
-		err = error_system(error, -ENOMEM, "cannot start");
-	else
-		err = start_scouts(&collector->poller, config, error);
+	if (!collector || wire_up(&collector->poller, config, channel)) {
+		free(collector);
+		return error_system(error, -ENOMEM, "cannot start");
+	}
+	err = start_scouts(&collector->poller, config, error);
 	err = err ?: load(&collector->poller, config, machine, error);
 	err = err ?: attach(&collector->poller, config, machine, error);
 	if (err)

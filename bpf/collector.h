@@ -36,7 +36,7 @@ struct collector;
  * Returns once tracing is on, with what cannot be seen noted in @machine. The last two arguments
  * aside, nothing is used after that but the channel. -EINVAL means a fault in @config.
  */
-int collector_start(struct collector **collector, const struct collector_config *config,
+int collector_start(struct collector **result, const struct collector_config *config,
 		    struct channel *channel, struct machine *machine, struct error *error);
 
 /* Neither of these waits. The second makes a last sample, and then closes the channel. */

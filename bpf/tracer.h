@@ -8,6 +8,13 @@
 
 #include <stdbool.h>
 
+#ifdef __clang_analyzer__
+/* The analyzer takes it that nothing which only a system header declares frees its argument. */
+#include <bpf/libbpf.h>
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
+#endif
+
 #include "bpf/kernel/memory.h"
 #include "bpf/kernel/owner.h"
 #include "bpf/kernel/tables.h"

@@ -67,16 +67,17 @@ static void finish(struct watch *watch, struct watched *wait, uint64_t end)
 static int scan_slot(struct watch *watch, uint32_t place, uint64_t now)
 {
 	uint32_t at = idmap_get(&watch->index, place);
-	struct watched fresh = { .place = place },
-		       *wait = at == IDMAP_NONE ? NULL : &watch->waits.items[at];
+	bool known = at != IDMAP_NONE;
+	struct watched fresh = { .place = place };
+	struct watched *wait = known ? &watch->waits.items[at] : &fresh;
 	uint64_t state = copy_slot(watch, place, &fresh.slot);
 
-	if (state == SLOT_BUSY && wait)
+	if (state == SLOT_BUSY)
 		wait->seen = true;
 	if (state == SLOT_BUSY || state == SLOT_FREE ||
 	    fresh.slot.generation >= *watch->tables->generation || fresh.slot.start > now)
 		return 0;
-	if (wait && wait->slot.start == fresh.slot.start) {
+	if (known && wait->slot.start == fresh.slot.start) {
 		fresh.slot.labels.key.holder_stack = wait->slot.labels.key.holder_stack;
 		wait->slot = fresh.slot;
 	} else {
@@ -101,7 +102,9 @@ static int keep_seen(struct watch *watch)
 	idmap_clear(&watch->index);
 	if (idmap_reserve(&watch->index, watch->waits.count + 1))
 		return -ENOMEM;
-	array_for_each(wait, &watch->waits) {
+	for (size_t at = 0; at < watch->waits.count; at++) {
+		struct watched *wait = &watch->waits.items[at];
+
 		if (!wait->seen)
 			continue;
 		wait->seen = false;

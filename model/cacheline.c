@@ -3,7 +3,6 @@
 
 #include <errno.h>
 
-
 /* Every sleeping lock is at least this big, and has the spinlock of its wait list in that part. */
 #define SLEEPING_LOCK_BYTES 24
 
@@ -13,7 +12,8 @@ static uint64_t line_of(const struct name *lock)
 }
 
 /* Sets the offset plus 1 of each key whose lock is in @line. Returns whether those differ. */
-static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *places, struct line_lock *locks)
+static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *places,
+			    struct line_lock *locks)
 {
 	size_t distinct = 0;
 
@@ -30,12 +30,14 @@ static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *p
 }
 
 /* An address that was reused is still one lock, and goes by its latest name. */
-static void add_waits(const struct selection *selection, const uint8_t *places, struct line_lock *locks)
+static void add_waits(const struct selection *selection, const uint8_t *places,
+		      struct line_lock *locks)
 {
 	for (const struct slice *slice = selection->first; slice <= selection->last; slice++) {
 		array_for_each(cell, &slice->cells) {
 			const struct wait_key *key = &selection->store->keys.items[cell->key];
-			struct line_lock *lock = places[cell->key] ? &locks[places[cell->key] - 1] : NULL;
+			struct line_lock *lock =
+				places[cell->key] ? &locks[places[cell->key] - 1] : NULL;
 
 			if (lock) {
 				lock->name = facet_name(selection->store, key, FACET_LOCK);

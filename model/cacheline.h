@@ -20,8 +20,8 @@ struct line_lock {
 
 struct shared_line {
 	uint64_t address;
-	uint64_t time;				     /* of waiting, for all its locks */
-	size_t count;				
+	uint64_t time; /* of waiting, for all its locks */
+	size_t count;
 	struct line_lock locks[CACHELINE_LOCKS_MAX]; /* by rising address */
 };
 

@@ -122,7 +122,7 @@ struct links {
 
 int tree_arrange(struct table *table, const struct layout *layout)
 {
-	struct links *links = malloc((table->rows.count + 1) * sizeof(*links));
+	struct links *links = calloc(table->rows.count + 1, sizeof(*links));
 	struct row *rows = table->rows.items;
 	uint32_t at = ROW_NONE;
 

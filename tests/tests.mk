@@ -68,8 +68,8 @@ soak:
 C_FILES = $(shell find bpf model tui tests -name '*.[ch]')
 SCRIPTS = $(shell grep -rlE '^.(!/bin/bash|!/usr/bin/env bash| shellcheck shell=)' .ci tests tui)
 # A kernel module compiles only against a kernel's headers, so it is just checked for format.
-MODULE_SOURCES = $(shell grep -rl --include='*.c' '^MODULE_LICENSE' tests)
-COMPILED = $(filter-out $(MODULE_SOURCES),$(filter %.c,$(C_FILES)))
+COMPILED = $(filter-out tests/kernels/module/%,$(filter %.c,$(C_FILES)))
+JAVASCRIPT = $(shell find tui tests -name '*.js')
 
 $(BUILD)/%.formatted: % .clang-format
 	@mkdir -p $(@D)
@@ -87,6 +87,13 @@ $(BUILD)/%.shellchecked: % $(wildcard tests/lib/*.sh)
 	shellcheck --external-sources $<
 	@touch $@
 
+# Only Debian's own Node.js knows where Debian keeps the modules of eslint.
+$(BUILD)/%.eslint: % .eslintrc.yml
+	@mkdir -p $(@D)
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint $<
+	@touch $@
+
+# From within the folder, where the pages find each other.
 $(BUILD)/%.mandoc: %
 	@mkdir -p $(@D)
 	cd $(<D) && mandoc -Tlint $(<F)
@@ -94,7 +101,7 @@ $(BUILD)/%.mandoc: %
 
 ifeq ($(MAKECMDGOALS),lint-files)
 lint-files: $(C_FILES:%=$(BUILD)/%.formatted) $(SCRIPTS:%=$(BUILD)/%.shellchecked) \
-	$(MANUALS:%=$(BUILD)/%.mandoc) $(COMPILED:%.c=$(BUILD)/%.tidy)
+	$(MANUALS:%=$(BUILD)/%.mandoc) $(JAVASCRIPT:%=$(BUILD)/%.eslint) $(COMPILED:%.c=$(BUILD)/%.tidy)
 endif
 
 lint:

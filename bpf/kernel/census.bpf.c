@@ -63,6 +63,7 @@ int count_task(struct bpf_iter__task___census *context)
 	note_runqueue(task);
 	entry.in_scope = scope_has_cpu(entry.cpu) && scope_has_task(task);
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): within libbpf's macro */
 	entry.on_cpu = bpf_core_field_exists(task->on_cpu) && BPF_CORE_READ_BITFIELD(task, on_cpu);
 
 	if (!entry.on_cpu && (census_unwinds_all || census_is_blocked(entry.state)))

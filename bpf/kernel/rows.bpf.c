@@ -31,7 +31,7 @@ __noinline int rows_find(struct cpu_state *cpu, const struct slot *slot, uint32_
 	if (!cpu || !slot)
 		return -1;
 	table = &cpu->tables[cpu->generation & 1];
-	stretch = bpf_get_smp_processor_id() * 2 + (cpu->generation & 1);
+	stretch = bpf_get_smp_processor_id() * 2 + (uint32_t)(cpu->generation & 1);
 	id = row_id(&slot->labels.key, band);
 	home = (uint32_t)((id >> 32) * (links - PROBES) >> 32) + stretch * links;
 

@@ -18,7 +18,8 @@
 #define REMOTE_SHARE 0.25
 
 /* The group with the most waiting, and in @all the time of all groups. */
-static struct portion largest(struct evidence *evidence, grouping *group, uint64_t lock, uint64_t *all)
+static struct portion largest(struct evidence *evidence, grouping *group, uint64_t lock,
+			      uint64_t *all)
 {
 	struct portion best;
 
@@ -39,7 +40,9 @@ static double share_of_all(const struct evidence *evidence, uint64_t time)
 /* The lock with the most waiting, if it has at least @share of all. */
 static const struct portion *top_lock(const struct evidence *evidence, double share)
 {
-	return evidence->lock.key && share_of_all(evidence, evidence->lock.time) >= share ? &evidence->lock : NULL;
+	return evidence->lock.key && share_of_all(evidence, evidence->lock.time) >= share ?
+		       &evidence->lock :
+		       NULL;
 }
 
 static bool is_selected(const struct selection *selection, const struct open_wait *wait)
@@ -211,7 +214,8 @@ static uint64_t by_line(const struct store *store, const struct wait_key *key, u
 	return name ? name->address / CACHELINE_BYTES : ID_OTHER;
 }
 
-static bool tell_of_line(struct evidence *evidence, struct insight *insight, const struct shared_line *line)
+static bool tell_of_line(struct evidence *evidence, struct insight *insight,
+			 const struct shared_line *line)
 {
 	const struct line_lock *first = line->locks;
 
@@ -239,8 +243,12 @@ static bool shared_line(struct evidence *evidence, struct insight *insight)
 	if (evidence->selection->narrowed)
 		return false;
 	portions_rank(evidence, by_line, ID_NONE, busiest, ARRAY_SIZE(busiest));
-	for (size_t i = 0; i < ARRAY_SIZE(busiest) && share_of_all(evidence, busiest[i].time) >= LINE_SHARE; i++) {
-		evidence->err = evidence->err ?: cacheline_find(evidence->selection, busiest[i].key->lock, &line);
+	for (size_t i = 0;
+	     i < ARRAY_SIZE(busiest) && share_of_all(evidence, busiest[i].time) >= LINE_SHARE;
+	     i++) {
+		evidence->err =
+			evidence->err ?:
+				cacheline_find(evidence->selection, busiest[i].key->lock, &line);
 		if (!evidence->err && tell_of_line(evidence, insight, &line))
 			return true;
 	}

@@ -20,7 +20,7 @@ struct symbol {
  * Either path may be NULL for the usual places, and must otherwise outlive the symbols. Only a
  * file that was asked for and cannot be used is an error.
  */
-int symbols_open(struct symbols **symbols, const char *kallsyms, const char *vmlinux,
+int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
 		 struct error *error);
 void symbols_free(struct symbols *symbols);
 

@@ -117,7 +117,7 @@ static int find_line(struct lines *lines, size_t *length, struct error *error)
 		if (*length > RECORD_LINE_MAX)
 			return error_set(error, -EFBIG,
 					 "has more than the limit of %zu MiB in line %" PRIu64,
-					 RECORD_LINE_MAX / MEBIBYTE, lines->number + 1);
+					 RECORD_LINE_MAX >> 20, lines->number + 1);
 		if (end)
 			return 0;
 		added = add_text(lines, error);
@@ -150,7 +150,7 @@ int lines_next(struct lines *lines, const char **line, size_t *length, struct er
 			return 1;
 	}
 	return error_set(error, -EFBIG, "has more than the limit of %zu MiB of blank lines",
-			 RECORD_LINE_MAX / MEBIBYTE);
+			 RECORD_LINE_MAX >> 20);
 }
 
 void lines_free(struct lines *lines)

@@ -12,7 +12,7 @@
 struct recorder;
 
 /* Creates the file, which must not exist. "-" is standard output. It starts no thread. */
-int recorder_open(struct recorder **recorder, const char *path, struct error *error);
+int recorder_open(struct recorder **opened, const char *path, struct error *error);
 
 /*
  * Writes the store's newest slice; call it after each store_add() of an interval. It fails once
@@ -21,7 +21,7 @@ int recorder_open(struct recorder **recorder, const char *path, struct error *er
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error);
 
 /* Starts writing all that @store holds to a new file. Even creating that does not block. */
-int recorder_save(struct recorder **recorder, const char *path, const struct store *store,
+int recorder_save(struct recorder **saving, const char *path, const struct store *store,
 		  struct error *error);
 
 /* Polls as readable once a save is done or writing has failed. Closing then does not wait. */

@@ -19,9 +19,9 @@ struct replay_pace {
 
 /*
  * Reads the first line into @machine. "-" is standard input. It waits for a pipe's writer and
- * starts no thread, so call it before signals are blocked. Free @replay also after a failure.
+ * starts no thread, so call it before signals are blocked. Free the replay also after a failure.
  */
-int replay_open(struct replay **replay, const char *path, struct machine *machine,
+int replay_open(struct replay **opened, const char *path, struct machine *machine,
 		struct error *error);
 
 /* Sends the samples, and then closes the channel: with a reason, if the file is damaged. */

@@ -27,8 +27,8 @@ test_only_html_samples_unasked_and_zero_turns_that_off() {
 test_folded_stacks_add_up_to_the_waiting() {
 	trace_load "wait --ms 100 --repeat 2" --format folded -Y mutex -L f_pos_lock
 	assert_match report ';(__)?fdget_pos;\[mutex\] [0-9]+$'
-	awk '{ print $NF }' report >times
-	assert_json times add "near($(measured load total); 2)"
+	awk '{ print $NF }' report >figures
+	assert_json figures add "near($(measured load total); 2)"
 }
 
 # metric FILE NAME: the value of the series with that name and those labels.

@@ -12,7 +12,7 @@ readonly WARM_UP_WAITS=$((2 * 524288))
 readonly GROWTH_PERCENT=10
 
 # Every key but those that quit, suspend or write a file, and two clicks and the wheel.
-keys=({1..4} {1..4} Tab BTab t m a c '<' '>' r Up Down Down j k PPage NPage Home End g G
+keys=({1..5} {1..5} i '{' '}' Tab BTab t m a c '<' '>' r Up Down Down j k PPage NPage Home End g G
 	Enter Enter Enter Escape Escape BSpace Left Right T / n Space w + - '[' ']' '?' F1 e 日
 	$'\e[<0;20;4M\e[<0;20;4m' $'\e[<0;9;8M\e[<0;9;8m' $'\e[<65;9;8M')
 

@@ -34,7 +34,7 @@ static void managers_paths_get_short_labels(void **state UNUSED)
 		  "pod 7c1e…/3f2a1c9e" },
 	};
 	static const char *const plain[] = { "/",	  "/batch/job7",   "/docker/buildkit",
-					     "/podcasts", "/system.slice", "/" ID };
+					     "/podcasts", "/system.slice", ("/" ID) };
 	char label[512];
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -16,7 +16,7 @@ static char folder[] = "/tmp/locktop-recording.XXXXXX", path[64];
 
 static int make_folder(void **state UNUSED)
 {
-	strcpy(strchr(folder, '.'), ".XXXXXX");
+	memset(strchr(folder, '.') + 1, 'X', 6);
 	return mkdtemp(folder) && snprintf(path, sizeof(path), "%s/recording", folder) ? 0 : -1;
 }
 

@@ -167,7 +167,8 @@ static void draw_wait(struct sample *sample, uint64_t *seed, unsigned int variet
 	snprintf(name, sizeof(name), "struct%u.lock", lock % 4);
 	snprintf(stack, sizeof(stack), "caller%u+0x1\nouter%u+0x2", lock % 9, task % 2);
 	for (unsigned int level = 0; level < depth; level++)
-		snprintf(cgroup + 3 * level, 4, "/g%u", (unsigned int)fixture_random(seed, 3));
+		snprintf(cgroup + (size_t)3 * level, 4, "/g%u",
+			 (unsigned int)fixture_random(seed, 3));
 	wait.cpu = (uint16_t)fixture_random(seed, 8);
 	wait.length = 1 + fixture_random(seed, UINT64_C(1) << (8 + fixture_random(seed, 24)));
 	wait.spin = fixture_random(seed, wait.length + 1);

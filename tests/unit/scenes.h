@@ -21,7 +21,7 @@ void scene_hostile(struct store *store);
 void scene_random(struct sample *sample, uint64_t *seed, unsigned int most, unsigned int variety);
 
 /* The report of all of @store, for options separated by blanks. The caller frees it. */
-char *scene_report(const struct store *store, const char *options);
+char *scene_report(const struct store *store, const char *words);
 
 /* Parses options separated by blanks, which stay valid until the next call. */
 struct options;

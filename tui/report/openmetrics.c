@@ -57,6 +57,7 @@ static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct
 {
 	char *end = out;
 
+	*end = '\0';
 	for (size_t i = 0; i < 2 && view_labels[view][i].name; i++) {
 		struct value value = { .known = false };
 

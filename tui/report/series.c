@@ -33,13 +33,17 @@ int series_add(series_list *list, size_t room, const char *labels, const struct 
 		return 0;
 	}
 
-	copy = array_reserve(list, 1) ? NULL : strdup(labels);
-	if (!copy)
+	if (list->count <= room) {
+		if (array_push(list, (struct series){ 0 }))
+			return -ENOMEM;
+		place = &list->items[list->count - 1];
+	}
+	copy = strdup(labels);
+	if (!copy) {
+		list->count -= !place->labels;
 		return -ENOMEM;
-	if (list->count > room)
-		free(place->labels);
-	else
-		place = &list->items[list->count++];
+	}
+	free(place->labels);
 	*place = (struct series){ .labels = copy };
 	series_count(place, figures);
 	return 0;

@@ -11,7 +11,11 @@
 
 static uint64_t mix(const uint64_t *words, size_t count)
 {
-	return hash_text((const char *)words, count * sizeof(*words));
+	uint64_t hash = HASH_SEED;
+
+	for (size_t i = 0; i < count; i++)
+		hash = hash_add(hash, words[i]);
+	return hash;
 }
 
 #define MIX(...)                               \

@@ -72,11 +72,11 @@ void page_wrap(struct page *page, const char *label, int indent, enum style styl
 
 void page_flow(struct page *page, const char *label, enum style style, const char *value)
 {
-	struct line *line =
-		page->entries.count ? &page->entries.items[page->entries.count - 1].line : NULL;
+	struct line *line = page->entries.count ?
+				    &page->entries.items[page->entries.count - 1].line :
+				    &page_add(page)->line;
 
-	if (!line || (line->width &&
-		      line_room(line) <= FLOW_GAP + text_width(label) + 1 + text_width(value)))
+	if (line->width && line_room(line) <= FLOW_GAP + text_width(label) + 1 + text_width(value))
 		line = &page_add(page)->line;
 	line_print(line, STYLE_LABEL, "%*s%s ", line->width ? FLOW_GAP : 1, "", label);
 	line_add(line, style, value);

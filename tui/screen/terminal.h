@@ -19,7 +19,7 @@ void terminal_close(void);
 bool terminal_read(struct input *input);
 
 /* Asks the kernel, so it also follows a resize. */
-void terminal_size(int *columns, int *rows);
+void terminal_size(int *width, int *height);
 void terminal_show(const struct picture *picture);
 
 /* Stops the process as Ctrl-Z would, with the terminal restored meanwhile. */
