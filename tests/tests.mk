@@ -90,7 +90,7 @@ $(BUILD)/%.shellchecked: % $(wildcard tests/lib/*.sh)
 # Only Debian's own Node.js knows where Debian keeps the modules of eslint.
 $(BUILD)/%.eslint: % .eslintrc.yml
 	@mkdir -p $(@D)
-	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint $<
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix $<
 	@touch $@
 
 # From within the folder, where the pages find each other.
