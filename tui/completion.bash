@@ -14,7 +14,7 @@ _locktop() {
 	case $option in
 	--view | --format | -k | --key | -F | --field | -Y | --type-filter)
 		# A wrong value is refused with a list of the right ones.
-		choices=$("$program" "$option" '?' 2>&1 | sed 's/.*it takes //; s/, and .*//; s/,//g')
+		choices=$(sed 's/.*it takes //; s/, and .*//; s/,//g' <<<"$("$program" "$option" '?' 2>&1 || true)")
 		;;
 	*)
 		[[ $word == -* ]] || return 0
