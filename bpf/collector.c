@@ -155,7 +155,7 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	if (err)
 		return err;
 	machine->map_bytes = tracer_map_bytes(tracer);
-	machine->narrowed = config->command || !filter_is_empty(config->filter);
+	machine->narrowed = config->command || filter_limits_tracing(config->filter);
 	err = blocked_find(&poller->blocked, machine) ?: poller_start(poller);
 	return err ? error_system(error, err, "cannot start") : 0;
 }

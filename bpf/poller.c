@@ -18,8 +18,8 @@
 /* For names that the last sample needs. */
 #define NAME_PATIENCE (500 * MILLISECOND)
 
-/* For the CPU usage of any other sample. */
-#define USAGE_PATIENCE (25 * MILLISECOND)
+/* For the CPU usage of any other sample. It ends before the next drain is due. */
+#define USAGE_PATIENCE (80 * MILLISECOND)
 
 static void take_row(void *harvest, const struct wait_labels *labels,
 		     const struct sample_entry *waits, uint64_t weight)

@@ -41,6 +41,9 @@ static int book(struct table *table, struct usage usage, enum facet split)
 	if (!split && usage.cpu != USAGE_ALL_CPUS)
 		usage = (struct usage){ .cycles = usage.cycles,
 					.known = usage.known & USAGE_CYCLES };
+	/* A place's CPUs are read together, so the first tells how much time they cover. */
+	if (split && usage.cpu != table->accounts.items[at].key.cpu)
+		usage.span = 0;
 	usage_merge(&table->accounts.items[at].usage, &usage);
 	return 0;
 }
@@ -75,7 +78,7 @@ int accounts_gather(struct table *table, enum facet split)
 		struct account *account = &table->accounts.items[at];
 		struct facet_value path = { FACET_SUBTREE, account->usage.subtree };
 
-		account->partial = !split && account->usage.span + COVER_SLACK < needed;
+		account->partial = account->usage.span + COVER_SLACK < needed;
 		if (idmap_intern(&table->account_index, index_id(path, account->place), at) ==
 		    IDMAP_NONE)
 			err = -ENOMEM;

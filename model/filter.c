@@ -113,11 +113,15 @@ bool filter_accepts(struct filter *filter, const struct store *store, const stru
 	return lock && function && scope && has_type(filter->types, key);
 }
 
+bool filter_limits_tracing(const struct filter *filter)
+{
+	return filter->types || filter->cpus.count || filter->pids.count || filter->tids.count ||
+	       filter->cgroups.count;
+}
+
 bool filter_is_empty(const struct filter *filter)
 {
-	return !filter->types && !filter->locks.count && !filter->functions.count &&
-	       !filter->cpus.count && !filter->pids.count && !filter->tids.count &&
-	       !filter->cgroups.count;
+	return !filter_limits_tracing(filter) && !filter->locks.count && !filter->functions.count;
 }
 
 void filter_free(struct filter *filter)

@@ -32,6 +32,8 @@ struct filter {
 
 bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key);
 bool filter_is_empty(const struct filter *filter);
+/* Whether it has a part that a live run applies in the kernel: the scope or the types. */
+bool filter_limits_tracing(const struct filter *filter);
 void filter_free(struct filter *filter);
 
 #endif

@@ -174,11 +174,11 @@ static int run(struct session *session, struct error *error)
 static int run_session(struct options *options, struct error *error)
 {
 	struct session session = { .options = options, .channel = channel_new() };
+	bool from_file = options->replay && strcmp(options->replay, "-") != 0;
 	int err;
 
-	/* A recording or a report of the whole run needs no fine history, but all of it. */
-	store_init(&session.store,
-		   STORE_LIMITS(options->batch || options->replay ? 0 : STORE_HORIZON));
+	/* A file or a report of the whole run needs no fine history, but all of it. */
+	store_init(&session.store, STORE_LIMITS(options->batch || from_file ? 0 : STORE_HORIZON));
 	err = session.channel ? run(&session, error) : error_system(error, -errno, "cannot start");
 	command_dismiss(&session.command);
 	replay_free(session.replay);

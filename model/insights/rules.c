@@ -2,6 +2,7 @@
 #include "model/insights/rules.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "model/cacheline.h"
 #include "model/hash.h"
@@ -16,6 +17,13 @@
 /* Parts of one lock's waiting time. */
 #define HOLDER_SHARE 0.5
 #define REMOTE_SHARE 0.25
+
+/* Of all CPU time. It is high, since lock code also runs when nothing contends. */
+#define LOCK_CODE_SHARE 0.1
+#define LOCK_CODE_SAMPLES 5
+
+/* Up to this many missed waits, or a tenth of those seen, leave a verdict standing. */
+#define LOST_FEW 100
 
 /* The group with the most waiting, and in @all the time of all groups. */
 static struct portion largest(struct evidence *evidence, grouping *group, uint64_t lock,
@@ -279,6 +287,39 @@ static bool known_lock(struct evidence *evidence, struct insight *insight)
 	return true;
 }
 
+static double share_of_cpus(const struct selection *selection, uint64_t time)
+{
+	return share_of(time, selection->duration * selection->store->machine.online_cpus);
+}
+
+/* The time that samples found in lock code, if it is far more than the traced spins explain. */
+static uint64_t unexplained_lock_time(const struct selection *selection)
+{
+	uint64_t time = 0;
+
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
+		array_for_each(spot, &slice->hot)
+			time += spot->in_lock ? spot->time : 0;
+	if (selection->narrowed || time / 2 < selection->total.tally.spin ||
+	    share_of_cpus(selection, time) < LOCK_CODE_SHARE ||
+	    time / LOCK_CODE_SAMPLES < SECOND / (selection->store->machine.frequency ?: 1))
+		return 0;
+	return time;
+}
+
+static bool untraced_spinning(struct evidence *evidence, struct insight *insight)
+{
+	const struct selection *selection = evidence->selection;
+	uint64_t time = unexplained_lock_time(selection);
+
+	if (time)
+		SAY(insight,
+		    "Lock code takes {} of all CPU time, though traced spins take {}. The hotspots show where.",
+		    SHARE("lock_share", MIN(share_of_cpus(selection, time), 1)),
+		    SHARE("spin_share", share_of_cpus(selection, selection->total.tally.spin)));
+	return time;
+}
+
 static bool no_problem(struct evidence *evidence, struct insight *insight)
 {
 	const struct selection *selection = evidence->selection;
@@ -286,7 +327,9 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 	const struct tally *total = &selection->total.tally;
 
 	/* What was not looked at, or cannot be seen, may still be one. */
-	if (!evidence->calm || selection->narrowed || selection->total.oldest >= STUCK_AGE)
+	if (!evidence->calm || selection->narrowed || selection->total.oldest >= STUCK_AGE ||
+	    selection->lost.waits > MAX(LOST_FEW, total->count / 10) ||
+	    unexplained_lock_time(selection))
 		return false;
 	if (machine->spinlocks_silent)
 		SAY(insight,
@@ -296,8 +339,7 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 	else
 		SAY(insight,
 		    "Kernel locks are not a problem here: spinning took {} of all CPU time, and tasks slept {} in {}.",
-		    SHARE("spin_share",
-			  share_of(total->spin, selection->duration * machine->online_cpus)),
+		    SHARE("spin_share", share_of_cpus(selection, total->spin)),
 		    FACT(FACT_TIME, "sleep_total", total->time - total->spin),
 		    FACT(FACT_TIME, "duration", selection->duration));
 	return true;
@@ -312,6 +354,7 @@ const struct rule rules[] = {
 	{ "across_sockets", INSIGHT_NOTE, false, across_sockets },
 	{ "shared_line", INSIGHT_NOTE, false, shared_line },
 	{ "known_lock", INSIGHT_NOTE, false, known_lock },
+	{ "untraced_spinning", INSIGHT_NOTE, true, untraced_spinning },
 	{ "no_problem", INSIGHT_CALM, true, no_problem },
 	{ 0 },
 };

@@ -14,6 +14,8 @@
 
 /* Cgroups that are read at the start, so that their usage is known from then if they ever wait. */
 #define BASELINES_MAX 2048
+/* As many again keep their last reading when they are no longer watched. */
+#define BASELINES_KEPT_MAX ((size_t)2 * BASELINES_MAX)
 
 struct baseline {
 	uint64_t id, time;
@@ -23,7 +25,7 @@ struct baseline {
 struct watched_cgroup {
 	char *path;
 	struct baseline last;		  /* its time is 0 before the first reading */
-	bool fresh;			  /* the last reading is that of the start */
+	bool fresh;			  /* the last reading is a baseline */
 	uint64_t wanted;		  /* when it last had waits */
 	struct cgroup_counters *counters; /* or NULL */
 };
@@ -83,12 +85,33 @@ static bool take_baselines(struct reader *reader, enum cgroup_hierarchy tree)
 	return !entry;
 }
 
-/* A cgroup that a complete walk did not find was made later, and so started from nothing. */
-static struct baseline baseline_of(const struct reader *reader, uint64_t id)
+static struct baseline *find_baseline(const struct reader *reader, uint64_t id)
 {
 	array_for_each(baseline, &reader->baselines)
 		if (baseline->id == id)
-			return *baseline;
+			return baseline;
+	return NULL;
+}
+
+/* What has been told of a cgroup must not be told again if it comes back. */
+static void keep_baseline(struct reader *reader, const struct baseline *last)
+{
+	struct baseline *old = find_baseline(reader, last->id);
+
+	if (old)
+		*old = *last;
+	else if (reader->baselines.count == BASELINES_KEPT_MAX ||
+		 array_push(&reader->baselines, *last))
+		reader->baselines_complete = false;
+}
+
+/* A cgroup that a complete walk did not find was made later, and so started from nothing. */
+static struct baseline baseline_of(const struct reader *reader, uint64_t id)
+{
+	const struct baseline *baseline = find_baseline(reader, id);
+
+	if (baseline)
+		return *baseline;
 	return (struct baseline){ .id = id,
 				  .time = reader->baselines_complete ? reader->started : 0 };
 }
@@ -116,7 +139,7 @@ static struct watched_cgroup *watch(struct reader *reader, uint64_t id, const ch
 		reader->watched.count++;
 	}
 	if (cgroup)
-		cgroup->wanted = clock_now();
+		cgroup->wanted = reader->request.since;
 	return cgroup;
 }
 
@@ -228,6 +251,14 @@ static uint64_t gain(uint64_t before, uint64_t after)
 	return after > before ? after - before : 0;
 }
 
+/* The time of a cgroup's last reading, as the intervals count it. */
+static uint64_t last_read(const struct reader *reader, const struct watched_cgroup *cgroup)
+{
+	if (!cgroup->fresh)
+		return reader->request.since;
+	return cgroup->last.time == reader->started ? reader->request.start : cgroup->last.time;
+}
+
 static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
 {
 	struct baseline now = { .id = cgroup->last.id, .time = clock_now() };
@@ -235,7 +266,7 @@ static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
 	struct usage usage = {
 		.cgroup = now.id,
 		.subtree = hash_text(cgroup->path, strlen(cgroup->path)),
-		.since = cgroup->fresh ? reader->request.start : reader->request.since,
+		.since = last_read(reader, cgroup),
 		.span = now.time - cgroup->last.time,
 		.cpu = USAGE_ALL_CPUS,
 	};
@@ -260,7 +291,7 @@ static bool is_still_wanted(const struct reader *reader, const struct watched_cg
 	uint64_t life =
 		reader->watched.count < USAGE_WATCHED_MAX ? STORE_HORIZON : STORE_WINDOW_MAX;
 
-	return cgroup->counters || cgroup->wanted + life > clock_now();
+	return cgroup->counters || cgroup->wanted + life > reader->request.since;
 }
 
 static void read_all(struct reader *reader)
@@ -274,10 +305,13 @@ static void read_all(struct reader *reader)
 
 		if (exists)
 			read_cgroup(reader, cgroup);
-		if ((exists || cgroup->counters) && is_still_wanted(reader, cgroup))
+		if ((exists || cgroup->counters) && is_still_wanted(reader, cgroup)) {
 			reader->watched.items[kept++] = *cgroup;
-		else
-			free(cgroup->path);
+			continue;
+		}
+		if (exists)
+			keep_baseline(reader, &cgroup->last);
+		free(cgroup->path);
 	}
 	reader->watched.count = kept;
 

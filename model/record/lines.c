@@ -26,6 +26,11 @@ static ssize_t refill(struct lines *lines, struct error *error)
 	return size;
 }
 
+static uint64_t position_of(const struct lines *lines)
+{
+	return lines->offset - (lines->raw.size - lines->raw.pos);
+}
+
 static int refuse_frame(uint64_t offset, size_t result, struct error *error)
 {
 	if (!ZSTD_isError(result) ||
@@ -39,18 +44,35 @@ static int refuse_frame(uint64_t offset, size_t result, struct error *error)
 			 ZSTD_getErrorName(result));
 }
 
+/*
+ * A file system that lost power leaves zeros in place of what it had not written. So a bad frame
+ * is only cut off if no other follows it, and the input ends in zeros instead of a checksum.
+ */
+static bool ends_in_zeros(struct lines *lines, uint64_t frame)
+{
+	uint32_t last_four = UINT32_MAX;
+	struct error unused;
+	ssize_t available;
+
+	while ((available = refill(lines, &unused)) > 0) {
+		uint64_t end = position_of(lines) + 1;
+
+		last_four = last_four >> 8 | (uint32_t)(uint8_t)lines->bytes[lines->raw.pos++]
+						     << 24;
+		if (end - frame > RECORD_FRAME_MAX ||
+		    (last_four == ZSTD_MAGICNUMBER && end - frame > sizeof(last_four)))
+			return false;
+	}
+	return !available && !last_four;
+}
+
 /* These two add to the text, and return 1, or 0 at the end of the input. */
 
 static int add_frame(struct lines *lines, struct error *error)
 {
-	uint64_t offset = lines->offset - (lines->raw.size - lines->raw.pos);
+	uint64_t offset = position_of(lines);
 	size_t size = 0;
 
-	/* A file system that lost power leaves zeros in place of what it had not written. */
-	if (!lines->bytes[lines->raw.pos]) {
-		lines->unfinished = true;
-		return 0;
-	}
 	for (;;) {
 		ZSTD_outBuffer out = { NULL, size + ZSTD_DStreamOutSize(), size };
 		ssize_t available;
@@ -61,6 +83,10 @@ static int add_frame(struct lines *lines, struct error *error)
 		out.dst = lines->text.items + lines->text.count;
 		result = ZSTD_decompressStream(lines->zstd, &out, &lines->raw);
 		size = out.pos;
+		if (ZSTD_isError(result) && ends_in_zeros(lines, offset)) {
+			lines->unfinished = true;
+			return 0;
+		}
 		if (ZSTD_isError(result) || size > RECORD_FRAME_MAX)
 			return refuse_frame(offset, result, error);
 		if (!result)

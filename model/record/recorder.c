@@ -15,6 +15,9 @@
 #define BACKLOG_MAX 64
 #define BACKLOG_KEYS_MAX 262144
 
+/* Merged intervals fold their keys but not their names, so this many of those end the recording. */
+#define HELD_NAMES_MAX 1048576
+
 #define PATIENCE_SECONDS 5
 
 struct recorder {
@@ -170,6 +173,10 @@ int recorder_add(struct recorder *recorder, const struct store *store, struct er
 	if (!err && channel_backlog(recorder->channel) < BACKLOG_MAX &&
 	    recorder->waiting_keys < BACKLOG_KEYS_MAX)
 		err = send_held(recorder);
+	else if (!err && recorder->held->names.names.count > HELD_NAMES_MAX)
+		return error_set(error, -ENOBUFS,
+				 "%s has fallen too far behind, so the recording is cut off",
+				 recorder->path ?: "standard output");
 	return err ? fail(recorder->path, err, error) : 0;
 }
 

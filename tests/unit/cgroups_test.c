@@ -5,6 +5,7 @@
 #include "model/hash.h"
 #include "model/names/cgroup_counters.h"
 #include "model/names/cgroup_label.h"
+#include "model/names/usage_scout.h"
 #include "model/table.h"
 #include "tests/unit/scenes.h"
 
@@ -146,12 +147,61 @@ static void usage_that_covers_part_of_the_window_is_marked(void **state UNUSED)
 	sample = fixture_next(&store);
 	add_usage(sample, "/a", USAGE_ALL_CPUS,
 		  (struct usage){ .time = SECOND / 2, .known = USAGE_TIME });
+	for (uint16_t cpu = 0; cpu < 4; cpu++)
+		add_usage(sample, "/a", cpu,
+			  (struct usage){ .time = SECOND / 10, .known = USAGE_TIME });
 	assert_int_equal(store_add(&store, sample), 0);
 	text = scene_report(&store, "--lock-cgroup");
 	assert_contains(text, ">500.00 ms");
 	assert_contains(text, "~0.2%");
 	free(text);
+	text = scene_report(&store, "--lock-cgroup --per-socket");
+	assert_contains(text, ">400.00 ms");
+	free(text);
 	store_free(&store);
+}
+
+/* Returns the reading that the scout tells, or one that is all zeros. */
+static struct usage ask_usage(struct scout *scout, enum usage_topic topic, uint64_t since,
+			      const char *list)
+{
+	static struct usage_message message;
+	struct usage usage = { 0 };
+
+	message = (struct usage_message){ topic, (uint32_t)strlen(list) + 1, .start = 1,
+					  .since = since };
+	memcpy(message.text, list, message.size);
+	assert_true(scout_ask(scout, &message, usage_message_size(&message)));
+	do {
+		assert_true(
+			scout_receive(scout, &message, sizeof(message), clock_now() + 60 * SECOND));
+		if (message.topic == USAGE_ENTRIES)
+			usage = message.entries[0];
+	} while (message.topic != USAGE_DONE);
+	return usage;
+}
+
+static void a_cgroup_that_is_watched_again_goes_on_from_its_last_reading(void **state UNUSED)
+{
+	const uint64_t later = 2 * STORE_HORIZON;
+	struct usage first, again;
+	struct scout scout = { 0 };
+	uint64_t before_drop;
+
+	assert_int_equal(usage_scout_start(&scout), 0);
+	ask_usage(&scout, USAGE_START, 1, "");
+	first = ask_usage(&scout, USAGE_READ, 1, "1 /\n");
+	before_drop = clock_now();
+	ask_usage(&scout, USAGE_READ, later, "");
+	assert_false(ask_usage(&scout, USAGE_READ, later, "").known);
+	again = ask_usage(&scout, USAGE_READ, later, "1 /\n");
+	scout_stop(&scout);
+	/* Only the root of a v2 hierarchy is sure to have that id and path. */
+	if (!first.known)
+		skip();
+	assert_int_equal(first.since, 1);
+	assert_in_range(again.since, before_drop, clock_now());
+	assert_in_range(again.span, 1, clock_now() - before_drop);
 }
 
 static void a_cpu_that_goes_offline_keeps_its_socket_and_a_gap_has_none(void **state UNUSED)
@@ -183,4 +233,5 @@ RUN_TESTS(cmocka_unit_test(managers_paths_get_short_labels),
 	  cmocka_unit_test(a_counter_that_could_not_be_opened_is_unknown_and_not_zero),
 	  cmocka_unit_test(a_parents_share_counts_the_spinning_of_its_descendants),
 	  cmocka_unit_test(usage_that_covers_part_of_the_window_is_marked),
+	  cmocka_unit_test(a_cgroup_that_is_watched_again_goes_on_from_its_last_reading),
 	  cmocka_unit_test(a_cpu_that_goes_offline_keeps_its_socket_and_a_gap_has_none))

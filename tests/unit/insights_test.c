@@ -9,17 +9,29 @@
 static const char *tried[INSIGHTS_MAX * 8];
 static size_t tried_count;
 
+/* What the next check's sample has besides its waits. */
+static struct {
+	uint64_t in_lock, lost;
+} extras;
+
 /* @sentence is NULL where the rule must stay silent. */
 static void check(const char *rule, const char *sentence, const struct fixture_wait *waits,
 		  size_t count)
 {
 	struct selection selection = { 0 };
 	struct insights insights;
+	struct sample *sample = fixture_sample(0);
 	struct store store;
 	char text[TEXT_MAX] = "";
 
 	fixture_store(&store);
-	fixture_add(&store, waits, count);
+	store.machine.frequency = 11;
+	fixture_fill(sample, waits, count);
+	sample->lost.waits = extras.lost;
+	assert_int_equal(
+		array_push(&sample->hot, (struct hotspot){ ID_OTHER, extras.in_lock, true }), 0);
+	extras.in_lock = extras.lost = 0;
+	assert_int_equal(store_add(&store, sample), 0);
 	assert_int_equal(selection_build(&selection, &store, &(struct query){ 0 }), 0);
 	assert_int_equal(insights_find(&insights, &selection), 0);
 	for (size_t i = 0; i < insights.count; i++)
@@ -138,6 +150,22 @@ static void little_waiting_is_no_problem(void **state UNUSED)
 	      { SPINS("x", 0, 8) }, { SLEEPS("a", 1, "y", 2) });
 	SILENT("no_problem", { SPINS("x", 0, 900) });
 	SILENT("no_problem", { SLEEPS("a", 1, "y", 900) });
+	extras.lost = 5000;
+	SILENT("no_problem", { SPINS("x", 0, 8) });
+	extras.in_lock = 4 * SECOND;
+	SILENT("no_problem", { SPINS("x", 0, 8) });
+}
+
+static void samples_reveal_spinning_that_is_not_traced(void **state UNUSED)
+{
+	extras.in_lock = 4 * SECOND;
+	FIRES("untraced_spinning",
+	      "Lock code takes 50% of all CPU time, though traced spins take 0.1%. The hotspots show where.",
+	      { SPINS("x", 0, 8) });
+	extras.in_lock = SECOND;
+	SILENT("untraced_spinning", { SPINS("x", 0, 900) });
+	extras.in_lock = SECOND / 2;
+	SILENT("untraced_spinning", { SPINS("x", 0, 8) });
 }
 
 static void no_rule_lacks_a_test(void **state UNUSED)
@@ -160,4 +188,5 @@ RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(spinning_can_spread_over_sockets),
 	  cmocka_unit_test(locks_can_share_a_cache_line),
 	  cmocka_unit_test(well_known_locks_come_with_advice),
+	  cmocka_unit_test(samples_reveal_spinning_that_is_not_traced),
 	  cmocka_unit_test(little_waiting_is_no_problem), cmocka_unit_test(no_rule_lacks_a_test))

@@ -209,6 +209,33 @@ static void a_file_cut_anywhere_opens_up_to_its_last_whole_interval(void **state
 	assert_int_equal(before, 0);
 }
 
+static void zeros_are_a_cut_only_at_the_end(void **state UNUSED)
+{
+	off_t size = save_database();
+	FILE *file = fopen(path, "r+");
+	struct error message;
+	struct store store;
+	char *bytes = malloc((size_t)size), *frame;
+
+	assert_int_equal(pread(fileno(file), bytes, (size_t)size, 0), size);
+	frame = memmem(bytes + size / 2, (size_t)size / 2, bytes, 4);
+	assert_int_equal(pwrite(fileno(file), "", 1, frame - bytes), 1);
+	assert_false(load(&store, (struct replay_pace){ 0 }, &message));
+	assert_contains(message.text, "is damaged");
+	store_free(&store);
+	assert_int_equal(pwrite(fileno(file), bytes, 1, frame - bytes), 1);
+
+	for (off_t cut = size - 4; cut > size / 2; cut -= 13) {
+		assert_int_equal(truncate(path, cut) || truncate(path, size + 4096), 0);
+		assert_false(load(&store, (struct replay_pace){ 0 }, &message));
+		assert_contains(message.text, "is cut off after");
+		assert_int_not_equal(whole_intervals(&store), 0);
+		store_free(&store);
+	}
+	free(bytes);
+	fclose(file);
+}
+
 static void a_changed_byte_never_gives_wrong_figures(void **state UNUSED)
 {
 	off_t size = save_database();
@@ -264,5 +291,5 @@ RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
 	  TEST(a_name_that_comes_after_the_last_interval_is_kept),
 	  TEST(more_keys_than_a_reader_remembers_come_back),
 	  TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_interval),
-	  TEST(a_changed_byte_never_gives_wrong_figures),
+	  TEST(zeros_are_a_cut_only_at_the_end), TEST(a_changed_byte_never_gives_wrong_figures),
 	  TEST(a_pace_joins_intervals_and_stops_early))
