@@ -140,8 +140,6 @@ static void look_into(struct round *round, struct watched *wait, uint64_t now)
 	bool spins = wait->place < watch->tables->sizes.cpus * RACK_SLOTS;
 	uint64_t age = now - wait->slot.start;
 
-	if (!id_is_fixed(wait->slot.labels.key.holder))
-		find_holder_stack(round, wait);
 	if (age < AUDIT_AGE_MIN || round->audits == LOOKS_MAX)
 		return;
 	round->audits++;
@@ -162,8 +160,15 @@ void audit_waits(struct watch *watch, uint64_t now)
 	/* From another wait each time, so that all get their turn. */
 	for (size_t i = 0, first = count ? hash_add(HASH_SEED, now) % count : 0; i < count; i++) {
 		struct watched *wait = &watch->waits.items[(first + i) % count];
+		const struct wait_key *key = &wait->slot.labels.key;
+		bool due = wait->next_look <= now;
 
-		if (wait->next_look <= now && watch_is_open(watch, wait))
+		if (!watch_is_open(watch, wait))
+			continue;
+		/* A holder shows its stack only while it is off the CPU, which may be seldom. */
+		if (!id_is_fixed(key->holder) && (due || !key->holder_stack))
+			find_holder_stack(&round, wait);
+		if (due)
 			look_into(&round, wait, now);
 	}
 }

@@ -2,6 +2,7 @@
 #include "bpf/blocked.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "bpf/sleepers.h"
 #include "model/clock.h"
@@ -56,31 +57,35 @@ static void describe_lock(struct tracer *tracer, const struct proof *proof,
 	*labels = programs->bss->holder_question;
 }
 
-/* A task that has not run between the two looks was waiting all along, and its end will find the
- * slot. */
-static void seed(struct blocked *blocked, const struct census_entry *task,
+/*
+ * A task that has not run between the two looks was waiting all along, and its end will find the
+ * slot. Returns false if there is no slot, or no way to look.
+ */
+static bool seed(struct blocked *blocked, const struct census_entry *task,
 		 const struct proof *proof)
 {
 	struct rack *rack = tables_rack_of_thread(blocked->tables, task->thread);
 	uint64_t state = slot_open_state(task->thread, proof->lock);
 	struct census_entry again = *task;
 	struct slot slot = { .start = clock_now() - task->idle - 1 };
-	int at = 0;
+	int at = 0,
+	    err = task->frame_count ? 0 : census_one(blocked->tracer, task->label.tid, &again);
 
-	if (!task->frame_count && census_one(blocked->tracer, task->label.tid, &again))
-		return;
+	if (err)
+		return err == -ESRCH;
 	slot.labels = labels_of(blocked, &again, FRAMES_OF_WAITER);
 	describe_lock(blocked->tracer, proof, &slot.labels);
 
 	while (at < RACK_SLOTS && !shared_replace(&rack->states[at], SLOT_FREE, SLOT_BUSY))
 		at++;
 	if (at == RACK_SLOTS)
-		return;
+		return false;
 	rack->slots[at] = slot;
 	shared_replace(&rack->states[at], SLOT_BUSY, state);
-	if (census_one(blocked->tracer, task->label.tid, &again) ||
-	    again.switches != task->switches || again.on_cpu)
+	err = census_one(blocked->tracer, task->label.tid, &again);
+	if (err || again.switches != task->switches || again.on_cpu)
 		shared_replace(&rack->states[at], state, SLOT_FREE);
+	return !err || err == -ESRCH;
 }
 
 static int keep_unproven(struct blocked *blocked, const struct census_entry *task)
@@ -107,11 +112,10 @@ static int consider(const struct census_entry *task, void *context)
 	    !(census_is_blocked(task->state) || task->state & TASK_INTERRUPTIBLE) ||
 	    has_slot(tables_rack_of_thread(blocked->tables, task->thread), task->thread))
 		return 0;
-	if (finding->provable && sleepers_prove(&finding->sleepers, task, &proof)) {
-		if (blocked->tracer->programs->rodata->scope_types & 1U << proof.type)
-			seed(blocked, task, &proof);
+	if (finding->provable && sleepers_prove(&finding->sleepers, task, &proof) &&
+	    (!(blocked->tracer->programs->rodata->scope_types & 1U << proof.type) ||
+	     seed(blocked, task, &proof)))
 		return 0;
-	}
 	return census_is_blocked(task->state) && task->idle >= UNPROVEN_AGE_MIN ?
 		       keep_unproven(blocked, task) :
 		       0;
@@ -120,6 +124,7 @@ static int consider(const struct census_entry *task, void *context)
 int blocked_find(struct blocked *blocked, struct machine *machine)
 {
 	struct finding finding = { .blocked = blocked };
+	struct census_entry own;
 	int err;
 
 	finding.provable = sleepers_start(&finding.sleepers, blocked->tracer);
@@ -129,6 +134,10 @@ int blocked_find(struct blocked *blocked, struct machine *machine)
 			machine, "blocked tasks", SUPPORT_MISSING,
 			"Waits older than locktop and holders' stacks are missing: the kernel's task iterator does not work here.");
 		err = 0;
+	} else if (census_one(blocked->tracer, (uint32_t)gettid(), &own) == -EOPNOTSUPP) {
+		machine_feature(
+			machine, "blocked tasks", SUPPORT_LIMITED,
+			"Tasks that were blocked before the start are listed without their locks, and holders have no stacks. Those take Linux 6.1.");
 	} else if (!finding.provable) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
@@ -151,6 +160,12 @@ static int recognise(const struct census_entry *task, void *context)
 		blocked->tasks.items[at].seen = census_is_blocked(task->state) &&
 						task->switches == blocked->tasks.items[at].switches;
 	return 0;
+}
+
+void blocked_keep(const struct blocked *blocked)
+{
+	array_for_each(task, &blocked->tasks)
+		stack_names_use(&blocked->harvest->stacks, task->labels.key.stack);
 }
 
 void blocked_report(struct blocked *blocked, uint64_t now)

@@ -25,6 +25,9 @@ struct blocked {
 /* Once the hooks are attached. */
 int blocked_find(struct blocked *blocked, struct machine *machine);
 
+/* Keeps the names of their stacks, which are otherwise forgotten within a long interval. */
+void blocked_keep(const struct blocked *blocked);
+
 /* Adds those that are blocked for an unknown reason, and have not run since, to the sample. */
 void blocked_report(struct blocked *blocked, uint64_t now);
 

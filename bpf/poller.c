@@ -11,6 +11,7 @@
 #include "model/clock.h"
 
 #define DRAIN_PERIOD (100 * MILLISECOND)
+#define EXTRA_DRAINS_MAX 8
 
 /* While this many samples have not been received, intervals are merged. */
 #define BACKLOG_MAX 16
@@ -43,7 +44,19 @@ static int drain(struct poller *poller, uint64_t *now)
 	err = err ?: watch_scan(&poller->watch, *now);
 	err = err ?: tables_drain(&poller->tables, take_row, harvest);
 	audit_waits(&poller->watch, *now);
+	blocked_keep(&poller->blocked);
 	return err ?: harvest->err;
+}
+
+/* A table that a slow hook kept from its drain has its next turn two generations later. */
+static int drain_rest(struct poller *poller, uint64_t *now)
+{
+	const bool *skipped = poller->tables.skipped;
+	int err = 0;
+
+	for (int extra = 0; !err && extra < EXTRA_DRAINS_MAX && (skipped[0] || skipped[1]); extra++)
+		err = drain(poller, now);
+	return err;
 }
 
 static void account(struct poller *poller, struct sample *sample)
@@ -146,7 +159,8 @@ static int run(struct poller *poller)
 			continue;
 		last |= !early && ++sent == poller->iterations;
 		early = false;
-		err = send_sample(poller, now, last);
+		err = last ? drain_rest(poller, &now) : 0;
+		err = err ?: send_sample(poller, now, last);
 		if (err || last)
 			return err;
 	}

@@ -195,11 +195,17 @@ bool sleepers_prove(struct sleepers *sleepers, const struct census_entry *task, 
 		if (!path)
 			continue;
 		if (proof->lock) {
-			/* A reader's wait is reported on the outer lock, and a writer's on the
-			 * inner. */
-			if (path->type == LOCK_RWLOCK_RT_READ)
-				*proof = (struct proof){ proof->lock - sleepers->inner_mutex,
-							 path->type };
+			uint64_t outer = proof->lock - sleepers->inner_mutex;
+
+			/*
+			 * A reader's wait is reported on the outer lock, and a writer's on the
+			 * inner. The word may be stale, so a writer must have taken the readers'
+			 * bias away.
+			 */
+			if (path->type != LOCK_RWLOCK_RT_READ ||
+			    peek_word(sleepers->tracer, outer) & RWBASE_READER_BIAS)
+				break;
+			*proof = (struct proof){ outer, path->type };
 			return true;
 		}
 		if (path->type != LOCK_RWLOCK_RT_READ &&

@@ -175,14 +175,17 @@ int tables_drain(struct tables *tables, row_taker *take, void *context)
 	unsigned int parity = ~*tables->generation & 1;
 	int err = 0;
 
+	tables->skipped[parity] = false;
 	for (unsigned int cpu = 0; cpu < tables->sizes.cpus; cpu++) {
 		struct row_table *table = &tables->cpus[cpu].tables[parity];
 		struct kernel_row *rows =
 			tables->rows + (size_t)(cpu * 2 + parity) * tables->sizes.rows;
 
 		/* Its table goes on filling two generations later, and is drained then. */
-		if (tables_cpu_lags(tables, cpu))
+		if (tables_cpu_lags(tables, cpu)) {
+			tables->skipped[parity] = true;
 			continue;
+		}
 		for (uint32_t at = 0; at < table->rows; at++)
 			err = err ?: drain_row(tables, &rows[at], take, context);
 		for (unsigned int kind = 0; table->overflowed && kind < OVERFLOWS; kind++)

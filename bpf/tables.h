@@ -24,7 +24,8 @@ struct tables {
 	/* For each CPU, as of the last switch. An odd sequence is a hook that did not finish in
 	 * time. */
 	uint64_t *sequences;
-	bool active; /* a hook ran in the generation before it */
+	bool active;	 /* a hook ran in the generation before it */
+	bool skipped[2]; /* for even and odd generations: the last drain left a CPU's table out */
 };
 
 /* Sizes for a machine. @rows may be 0 for the default. */

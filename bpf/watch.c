@@ -156,14 +156,16 @@ void watch_abandon(struct watch *watch, struct watched *wait)
 void watch_find_holder(const struct watch *watch, const struct watched *wait,
 		       struct wait_labels *labels)
 {
+	const struct wait_key *key = &wait->slot.labels.key;
 	struct programs *programs = watch->tracer->programs;
 
-	*labels = (struct wait_labels){ .key.type = wait->slot.labels.key.type,
-					.lock = wait->slot.labels.lock };
+	*labels = (struct wait_labels){ .key.type = key->type, .lock = wait->slot.labels.lock };
 	programs->bss->holder_question = *labels;
-	if (wait->slot.labels.key.flags & WAIT_SLEPT && tracer_run(programs->progs.ask_holder) &&
-	    watch_is_open(watch, wait) &&
-	    programs->bss->holder_question.key.holder != wait->slot.labels.key.task)
+	if (!(key->flags & WAIT_SLEPT) || !tracer_run(programs->progs.ask_holder) ||
+	    !watch_is_open(watch, wait))
+		return;
+	/* The waiter has been handed the lock, unless it held it all along. */
+	if (programs->bss->holder_question.key.holder != key->task || key->holder == key->task)
 		*labels = programs->bss->holder_question;
 }
 

@@ -79,6 +79,21 @@ __noinline int contention_wanted(const struct event *event)
 						scope_has_interrupts();
 }
 
+/*
+ * Whether an unwanted wait needs a slot all the same, lest a part of it pass for a wanted one. Its
+ * inner lock may be of a wanted type, and a mutex may begin again on another CPU or in another
+ * cgroup.
+ */
+static __always_inline bool has_wanted_parts(const struct event *event)
+{
+	uint32_t inner_types = 1U << LOCK_SPINLOCK | 1U << LOCK_RT_MUTEX;
+
+	if (!lock_sizes[within(event->type, RACK_SLOTS)])
+		return false;
+	return scope_by_cpu || cgroup_scoped ||
+	       (!(scope_types >> (event->type & 31) & 1) && scope_types & inner_types);
+}
+
 /* All of a new wait's slot but its stacks, its holder and its start. */
 __noinline int contention_describe(struct cpu_state *cpu, struct slot *slot,
 				   const struct event *event)
@@ -105,7 +120,17 @@ __noinline int contention_describe(struct cpu_state *cpu, struct slot *slot,
  * have marked busy, or SLOT_NONE.
  */
 #define SLOT_RESUMED 0x100 /* added to a slot whose wait had begun before */
-#define SLOT_INNER 0x200
+#define SLOT_INNER 0x200   /* or otherwise not to be counted */
+
+static __always_inline int claim(struct cpu_state *cpu, struct rack *rack, uint32_t first,
+				 uint32_t last, bool inner)
+{
+	int at = slot_claim(cpu, rack, first, last);
+
+	if (at == SLOT_NONE)
+		cpu->lost_waits += !inner;
+	return at != SLOT_NONE && inner ? at | SLOT_INNER : at;
+}
 
 __noinline int contention_spin_slot(struct cpu_state *cpu, struct rack *rack, struct event *event)
 {
@@ -132,26 +157,28 @@ __noinline int contention_spin_slot(struct cpu_state *cpu, struct rack *rack, st
 			slot_surrounds(rack_of_thread(event->thread), event->state, event->address,
 				       0, RACK_SLOTS);
 	}
-	if (!inner && !contention_wanted(event))
-		return SLOT_NONE;
-	at = slot_claim(cpu, rack, first, last);
-	if (at == SLOT_NONE)
-		cpu->lost_waits += !inner;
-	return at != SLOT_NONE && inner ? at | SLOT_INNER : at;
+	if (!inner && !contention_wanted(event)) {
+		if (!has_wanted_parts(event))
+			return SLOT_NONE;
+		inner = true;
+	}
+	return claim(cpu, rack, first, last, inner);
 }
 
 __noinline int contention_task_slot(struct cpu_state *cpu, struct rack *rack, struct event *event)
 {
+	bool wanted;
 	int at;
 
 	if (!cpu || !rack || !event)
 		return SLOT_NONE;
 	at = slot_find(rack, event->state);
 	if (at != SLOT_NONE) {
-		uint64_t *state = &rack->states[within((uint64_t)at, RACK_SLOTS)];
+		uint64_t place = within((uint64_t)at, RACK_SLOTS), *state = &rack->states[place];
 
-		/* Only a mutex begins several times in one wait. */
+		/* Only a mutex begins several times in one wait, and never spins twice in a row. */
 		if (event->type == LOCK_MUTEX &&
+		    !(event->spins && (int64_t)rack->slots[place].spin < 0) &&
 		    __sync_val_compare_and_swap(state, event->state, SLOT_BUSY) == event->state)
 			return at | SLOT_RESUMED;
 		slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
@@ -159,12 +186,9 @@ __noinline int contention_task_slot(struct cpu_state *cpu, struct rack *rack, st
 	if (event->type == LOCK_RT_MUTEX &&
 	    slot_surrounds(rack, event->state, event->address, 0, RACK_SLOTS))
 		return SLOT_NONE;
-	if (!contention_wanted(event))
-		return SLOT_NONE;
-	at = slot_claim(cpu, rack, 0, RACK_SLOTS);
-	if (at == SLOT_NONE)
-		cpu->lost_waits++;
-	return at;
+	wanted = contention_wanted(event);
+	return wanted || has_wanted_parts(event) ? claim(cpu, rack, 0, RACK_SLOTS, !wanted) :
+						   SLOT_NONE;
 }
 
 /* A mutex wait changes between spinning and sleeping. */
@@ -239,12 +263,12 @@ static __always_inline void begin(void *context, struct cpu_state *cpu, struct e
 	} else {
 		slot->generation = cpu->generation;
 		slot->inner = found & SLOT_INNER;
-		if (found & SLOT_INNER)
-			slot->labels.key.type = LOCK_SPINLOCK;
-		else
+		slot->labels.key.type = (uint8_t)event->type;
+		slot->labels.lock.address = event->address;
+		if (!(found & SLOT_INNER))
 			contention_describe(cpu, slot, event);
 	}
-	if (!(found & SLOT_INNER) && contention_enter_phase(cpu, slot, event, found & SLOT_RESUMED))
+	if (!slot->inner && contention_enter_phase(cpu, slot, event, found & SLOT_RESUMED))
 		take_stacks(context, cpu, slot, event);
 
 	/* The clock starts last, so that none of the work above counts as waiting. */

@@ -8,7 +8,6 @@ typeof(racks) racks SEC(".maps");
 
 const volatile uint32_t cpu_count, task_rack_mask;
 
-/* In bytes, and 0 for a lock with no other lock inside it. */
 const volatile uint32_t lock_sizes[RACK_SLOTS];
 
 _Static_assert(LOCK_TYPES <= RACK_SLOTS, "lock_sizes is too short");

@@ -9,6 +9,9 @@
 
 #define SLOT_NONE (-1)
 
+/* By type, in bytes, and 0 for a lock with no other lock inside it. */
+extern const volatile uint32_t lock_sizes[RACK_SLOTS];
+
 /* Marks a slot in [@first, @last) as busy and returns it, once any wait that it held is in a row.
  */
 int slot_claim(struct cpu_state *cpu, struct rack *rack, uint32_t first, uint32_t last);

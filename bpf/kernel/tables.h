@@ -46,7 +46,7 @@ struct slot {
 	uint64_t spin; /* so far; while the wait spins, less the time at which it began to */
 	uint64_t generation;
 	uint32_t weight; /* how many spins without a stack this one's stack stands for */
-	bool inner;	 /* part of another wait, and only here to absorb its end event */
+	bool inner;	 /* part of another wait, or unwanted: only here to absorb its events */
 	struct wait_labels labels;
 };
 

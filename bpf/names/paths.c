@@ -12,6 +12,9 @@
 /* In front of a path that is another mount namespace's, and would mean another file in ours. */
 #define ELSEWHERE "elsewhere:"
 
+/* After the path that a file had, which may by now mean another. */
+#define DELETED " (deleted)"
+
 enum walk_end {
 	WALK_FAILED,
 	WALK_OFF_MOUNT, /* the dentry is not below the mount's root */
@@ -35,7 +38,7 @@ void paths_start(struct path_reader *reader, struct tracer *tracer)
 		AT(at->file_mount, "file", "f_path.mnt"), AT(at->number, "inode", "i_ino"),
 		AT(at->generation, "inode", "i_generation"), AT(at->aliases, "inode", "i_dentry"),
 		AT(at->inode, "dentry", "d_inode"), AT(at->parent, "dentry", "d_parent"),
-		AT(at->name, "dentry", "d_name.name"),
+		AT(at->name, "dentry", "d_name.name"), AT(at->hashed, "dentry", "d_hash.pprev"),
 		AT(at->alias, "dentry", "d_alias", "d_u.d_alias"), AT(at->super, "dentry", "d_sb"),
 		AT(at->mounts, "super_block", "s_mounts"), AT(at->type, "super_block", "s_type"),
 		AT(at->type_name, "file_system_type", "name"), AT(at->inner, "mount", "mnt"),
@@ -57,8 +60,12 @@ static uint64_t word(const struct path_reader *reader, uint64_t base, uint32_t o
 static enum walk_end walk(const struct path_reader *reader, uint64_t dentry, uint64_t mount,
 			  char *buffer, char **path)
 {
-	*path = buffer + PATH_MAX - 1;
-	**path = '\0';
+	bool deleted = !word(reader, dentry, reader->at.hashed) &&
+		       word(reader, dentry, reader->at.parent) != dentry;
+	const char *suffix = deleted ? DELETED : "";
+
+	*path = buffer + PATH_MAX - 1 - strlen(suffix);
+	memcpy(*path, suffix, strlen(suffix) + 1);
 	for (int step = 0; step < STEPS_MAX; step++) {
 		char name[NAME_MAX + 1];
 		uint64_t up;

@@ -16,7 +16,7 @@ struct path_reader {
 	struct {
 		uint32_t file_inode, file_dentry, file_mount;
 		uint32_t number, generation, aliases;
-		uint32_t inode, parent, name, alias, super;
+		uint32_t inode, parent, name, hashed, alias, super;
 		uint32_t mounts, type, type_name;
 		uint32_t inner, root, mount_super, mount_parent, point, namespace, sibling;
 	} at;

@@ -25,6 +25,14 @@ test_a_reused_address_never_keeps_the_old_path() {
 	assert_json report 'rows("lock")[0].object' ". == \"$PWD/log20\""
 }
 
+test_a_deleted_file_does_not_pass_for_its_successor() {
+	start_load load --file "$PWD/log" --hold
+	rm log
+	touch log
+	assert_status 0 "$LOCKTOP" --format json -l --duration 0.2 -p "${pids[load]}"
+	assert_json out 'rows("lock"; .waiting == 1)' "one(.object == \"$PWD/log (deleted)\")"
+}
+
 test_a_process_lock_names_its_process() {
 	need_cpus 2
 	trace_load "storm --lock spinlock --seconds 0.5" --format json -l

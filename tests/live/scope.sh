@@ -26,6 +26,24 @@ test_the_default_is_the_whole_machine() {
 	assert_json report "rows(\"task\"; .tid == $(waiter load))" 'ended == 1'
 }
 
+# A mutex's wait holds waits on its inner spinlock, and may move to another CPU.
+test_a_filter_never_counts_a_part_of_another_wait() {
+	local storm='rows("lock"; .name // "" | startswith("file.f_pos_lock"))' job
+	need_cpus 2
+	start_trace whole -l --per-cpu
+	start_trace spins -l -Y spinlock
+	start_trace second -l -C 1
+	"$LOCKLOAD" storm --lock mutex --threads 8 --seconds 1 >load
+	for job in whole spins second; do
+		stop_trace $job
+	done
+	assert_json whole "$storm | sum(.contended)" '. > 1000'
+	assert_json spins "$storm | sum(.contended)" \
+		". == $(query whole "$storm | map(select(.type == \"spinlock\")) | sum(.contended)")"
+	assert_json second "$storm | sum(.contended)" \
+		". == $(query whole "$storm | map(select(.cpu == 1)) | sum(.contended)")"
+}
+
 test_a_pid_list_covers_those_processes_only() {
 	local job
 

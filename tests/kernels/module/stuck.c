@@ -112,6 +112,19 @@ static noinline void wait_deadlock_left(struct part *me)
 	mutex_unlock(&deadlock_right_lock);
 }
 
+/* A task can also deadlock by itself. An rt_mutex would notice that, and warn. */
+static DEFINE_MUTEX(relock_lock);
+
+static noinline void wait_relock(struct part *me)
+{
+	int error;
+
+	mutex_lock(&relock_lock);
+	TIMED(me, relock_lock, error = mutex_lock_killable(&relock_lock));
+	WARN_ON(error != -EINTR);
+	mutex_unlock(&relock_lock);
+}
+
 /* Reading this process's cmdline, environ or maps blocks. */
 static noinline void hold_mmap_lock(struct part *me)
 {
@@ -158,6 +171,7 @@ struct scene stuck_scenes[] = {
 	{ "no_lock", { wait_no_lock } },
 	{ "chain", { hold_chain_head, wait_chain_head, wait_chain_tail } },
 	{ "deadlock", { wait_deadlock_right, wait_deadlock_left } },
+	{ "relock", { wait_relock } },
 	{ "mmap_lock", { hold_mmap_lock } },
 	PAIR(cgroup),
 	{ "cgroupfs", { hold_cgroupfs } },

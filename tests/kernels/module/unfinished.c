@@ -97,7 +97,12 @@ HOLDER(lost_spin, lock_crowded, unlock_crowded, hold_running)
 WAITER(lost_spin, raw_spin_lock, raw_spin_unlock)
 AFTER_LOST_END(lost_spin, phantom_spinlock, FLAG_SPIN)
 
-/* The same lock twice. Not a mutex, whose one wait may begin several times. */
+/* The same lock twice. A mutex's one wait may begin several times, but not with two spins. */
+static DEFINE_MUTEX(again_mutex_lock);
+HOLDER(again_mutex, mutex_lock, mutex_unlock, hold_asleep)
+WAITER(again_mutex, mutex_lock, mutex_unlock)
+AFTER_LOST_END(again_mutex, again_mutex_lock, ON_RT(FLAG_RT, FLAG_MUTEX | FLAG_SPIN))
+
 static DECLARE_RWSEM(again_sleep_lock);
 HOLDER(again_sleep, down_read, up_read, hold_asleep)
 WAITER(again_sleep, down_write, up_write)
@@ -124,6 +129,7 @@ struct scene unfinished_scenes[] = {
 	PAIR(timed_out),
 	{ "lost_sleep", { hold_lost_sleep, lose_lost_sleep } },
 	{ "lost_spin", { hold_lost_spin, lose_lost_spin } },
+	{ "again_mutex", { hold_again_mutex, lose_again_mutex } },
 	{ "again_sleep", { hold_again_sleep, lose_again_sleep } },
 	{ "again_spin", { hold_again_spin, lose_again_spin } },
 	{ "abandoned", { abandon_sleep, abandon_spin } },
