@@ -61,16 +61,20 @@ static bool is_within(const struct name *cgroup, const char *wanted)
 	return after(cgroup->text, wanted);
 }
 
-static bool any_name(filter_names *list, const struct store *store, const struct wait_key *key,
-		     enum facet facet, name_test *test)
+static bool any_matches(filter_names *list, const struct name *name, name_test *test)
 {
-	const struct name *name = list->count ? facet_name(store, key, facet) : NULL;
-	bool any = !list->count;
+	bool any = false;
 
 	array_for_each(item, list)
 		if (name && !(any && item->matched) && test(name, item->text))
 			any = item->matched = true;
 	return any;
+}
+
+static bool any_name(filter_names *list, const struct store *store, const struct wait_key *key,
+		     enum facet facet, name_test *test)
+{
+	return !list->count || any_matches(list, facet_name(store, key, facet), test);
 }
 
 static bool has_number(const filter_numbers *list, uint32_t wanted)
@@ -87,13 +91,13 @@ static bool in_scope(struct filter *filter, const struct store *store, const str
 	const struct name *task = filter->pids.count || filter->tids.count ?
 					  facet_name(store, key, FACET_TASK) :
 					  NULL;
+	bool listed = task && (has_number(&filter->pids, task->pid) ||
+			       has_number(&filter->tids, task->tid));
 
+	filter->task_matched |= listed;
 	if (!cgroup || (filter->cpus.count && !has_number(&filter->cpus, key->cpu)))
 		return false;
-	if (!filter->pids.count && !filter->tids.count)
-		return true;
-	return task &&
-	       (has_number(&filter->pids, task->pid) || has_number(&filter->tids, task->tid));
+	return listed || (!filter->pids.count && !filter->tids.count);
 }
 
 static bool has_type(unsigned int types, const struct wait_key *key)
@@ -110,6 +114,10 @@ bool filter_accepts(struct filter *filter, const struct store *store, const stru
 	bool function = any_name(&filter->functions, store, key, FACET_STACK, has_function);
 	bool scope = filter->scope_applied || in_scope(filter, store, key);
 
+	if (filter->functions.count && key->user_stack)
+		function |= any_matches(&filter->functions,
+					catalog_find(&store->names, NAME_STACK, key->user_stack),
+					has_function);
 	return lock && function && scope && has_type(filter->types, key);
 }
 

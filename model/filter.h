@@ -28,6 +28,7 @@ struct filter {
 	filter_numbers cpus, pids, tids; /* the last two count as one list */
 	filter_names cgroups;		 /* paths, with no trailing slash */
 	bool scope_applied;
+	bool task_matched; /* set like the matched of a name, unless the scope was applied */
 };
 
 bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key);

@@ -2,10 +2,12 @@
 #include "model/row.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "model/hash.h"
+#include "model/names/cgroup_label.h"
 
 static const struct {
 	const char *name, *label;
@@ -150,9 +152,18 @@ static bool caller_contains(const char *frames, const char *needle)
 	return found && found < strchrnul(frames, '\n');
 }
 
+static bool cgroup_contains(const struct name *cgroup, const char *needle)
+{
+	char label[PATH_MAX];
+
+	return cgroup && cgroup->text &&
+	       (contains(cgroup->text, needle) ||
+		(cgroup_label(label, sizeof(label), cgroup->text) && contains(label, needle)));
+}
+
 bool row_contains(const struct row *row, const struct store *store, const char *needle)
 {
-	const struct name *name = row->name, *cgroup;
+	const struct name *name = row->name;
 
 	if (contains(row_kind_label(row->kind), needle))
 		return true;
@@ -167,12 +178,16 @@ bool row_contains(const struct row *row, const struct store *store, const char *
 		       contains(lock_type_family(row->key->type), needle) ||
 		       numbers_contain(name, needle);
 	case FACET_HOLDER:
-		cgroup = catalog_find(&store->names, NAME_CGROUP, row->key->holder_cgroup);
-		if (cgroup && contains(cgroup->text, needle))
+		if (cgroup_contains(
+			    catalog_find(&store->names, NAME_CGROUP, row->key->holder_cgroup),
+			    needle))
 			return true;
 		/* fall through */
 	case FACET_TASK:
 		return contains(name->text, needle) || numbers_contain(name, needle);
+	case FACET_CGROUP:
+	case FACET_SUBTREE:
+		return cgroup_contains(name, needle);
 	default:
 		return contains(name->text, needle);
 	}

@@ -70,6 +70,12 @@ size_t selection_longest(const struct selection *selection, struct long_wait *wa
 /* The waiting time within @slice of the keys that are selected, for a graph of their history. */
 uint64_t selection_time_in(const struct selection *selection, const struct slice *slice);
 
+/* Whether even the totals are. */
+static inline bool selection_is_estimate(const struct selection *selection)
+{
+	return selection->by_stack && selection->total.flags & WAIT_ESTIMATED;
+}
+
 static inline void figures_merge(struct figures *into, const struct figures *from)
 {
 	tally_merge(&into->tally, &from->tally);

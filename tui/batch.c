@@ -39,9 +39,7 @@ static bool take_signals(void *context)
 		asked |= stops;
 		batch->stopping |= stops;
 	}
-	/* A command that the same Ctrl-C ended has no status of its own to report. */
-	if (batch->stopping)
-		session->command.status = 0;
+	session->command.interrupted = batch->stopping;
 	return asked;
 }
 

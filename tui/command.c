@@ -71,9 +71,11 @@ void command_dismiss(struct command *command)
 {
 	if (command->gate)
 		close(command->gate);
-	if (command->pid && command->gate)
+	if (command->pid && command->gate) {
 		waitpid(command->pid, NULL, 0);
-	else if (command->pid)
+	} else if (command->pid && !command_reap(command)) {
 		kill(command->pid, SIGTERM);
+		command->status = command->interrupted ? STATUS_SIGNALLED + SIGTERM : 0;
+	}
 	command->pid = command->gate = 0;
 }

@@ -13,9 +13,10 @@
 
 /* A zeroed one has no process. */
 struct command {
-	pid_t pid;  /* until it has been reaped */
-	int gate;   /* until it has been let go */
-	int status; /* as an exit status, once it has ended by itself */
+	pid_t pid;	  /* until it has been reaped */
+	int gate;	  /* until it has been let go */
+	int status;	  /* as an exit status, once it has ended */
+	bool interrupted; /* the run was cut short by a signal, and did not end as planned */
 };
 
 /* With @divert, its standard output goes to standard error. */

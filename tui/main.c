@@ -102,6 +102,18 @@ static void warn_unmatched(const filter_names *names, const char *option)
 			text_complain("%s %s matched no wait", option, name->text);
 }
 
+/* A recording knows only the cgroups and tasks that waited, so no other is an error. */
+static void warn_unmatched_scope(const struct filter *filter)
+{
+	warn_unmatched(&filter->cgroups, "-G");
+	if (filter->task_matched)
+		return;
+	array_for_each(pid, &filter->pids)
+		text_complain("-p %u matched no wait", *pid);
+	array_for_each(tid, &filter->tids)
+		text_complain("--tid %u matched no wait", *tid);
+}
+
 static int present(struct session *session, const struct output *output, struct error *error)
 {
 	const struct options *options = session->options;
@@ -117,7 +129,7 @@ static int present(struct session *session, const struct output *output, struct 
 		warn_unmatched(&options->filter.locks, "-L");
 		warn_unmatched(&options->filter.functions, "-S");
 		if (session->replay)
-			warn_unmatched(&options->filter.cgroups, "-G");
+			warn_unmatched_scope(&options->filter);
 	}
 	return err;
 }

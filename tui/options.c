@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tui/option_table.h"
@@ -123,8 +124,21 @@ static const char *live_option(const struct options *options)
 	return NULL;
 }
 
+static bool output_is_replayed(const struct options *options)
+{
+	struct stat output, input;
+
+	return options->output && options->replay && !stat(options->output, &output) &&
+	       !stat(strcmp(options->replay, "-") != 0 ? options->replay : "/dev/stdin", &input) &&
+	       S_ISREG(input.st_mode) && output.st_dev == input.st_dev &&
+	       output.st_ino == input.st_ino;
+}
+
 static int settle_recording(struct options *options, struct error *error)
 {
+	if (output_is_replayed(options))
+		return error_set(error, -EINVAL, "--output %.200s would overwrite the recording",
+				 options->output);
 	if (options->replay && live_option(options))
 		return error_set(error, -EINVAL,
 				 "--replay cannot be combined with %s, which needs a live run",

@@ -36,11 +36,13 @@ int output_open(struct output *output, const char *path, bool replace, struct er
 	char draft[PATH_MAX];
 	struct stat status;
 
-	*output = (struct output){ path, STDOUT_FILENO };
+	*output = (struct output){ path, .fd = STDOUT_FILENO };
 	if (!path)
 		return 0;
-	replace &= lstat(path, &status) || S_ISREG(status.st_mode);
-	output->fd = replace ? make_draft(path, draft) : open_for_writing(path, 0);
+	replace &= stat(path, &status) || S_ISREG(status.st_mode);
+	if (replace && !realpath(path, output->target))
+		snprintf(output->target, sizeof(output->target), "%s", path);
+	output->fd = replace ? make_draft(output->target, draft) : open_for_writing(path, 0);
 	if (output->fd < 0)
 		return fail(output, output->fd, error);
 	if (replace) {
@@ -79,9 +81,12 @@ static int replace(const char *path, const char *bytes, size_t size,
 {
 	char draft[PATH_MAX];
 	int fd = make_draft(path, draft), err;
+	struct stat old;
 
 	if (fd < 0)
 		return fd;
+	if (!stat(path, &old))
+		fchmod(fd, old.st_mode & ACCESSPERMS);
 	err = write_all(fd, bytes, size, patience);
 	if (close(fd) && !err)
 		err = -errno;
@@ -100,7 +105,7 @@ int output_write(const struct output *output, const char *bytes, size_t size,
 	/* Only now, so that a start that fails leaves an earlier report as it was. */
 	if (output->path && output->fd >= 0 && !lseek(output->fd, 0, SEEK_CUR))
 		(void)!ftruncate(output->fd, 0);
-	err = output->fd < 0 ? replace(output->path, bytes, size, patience) :
+	err = output->fd < 0 ? replace(output->target, bytes, size, patience) :
 			       write_all(output->fd, bytes, size, patience);
 	return err ? fail(output, err, error) : 0;
 }

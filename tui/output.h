@@ -5,14 +5,16 @@
 #ifndef LOCKTOP_TUI_OUTPUT_H
 #define LOCKTOP_TUI_OUTPUT_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 #include "model/error.h"
 
 struct output {
-	const char *path; /* NULL for standard output */
-	int fd;		  /* -1 where each report replaces the file */
+	const char *path;      /* NULL for standard output */
+	int fd;		       /* -1 where each report replaces the file */
+	char target[PATH_MAX]; /* that file, behind any symbolic links */
 };
 
 /* With @replace, a regular file is never seen half written. */

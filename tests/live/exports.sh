@@ -58,6 +58,14 @@ test_metrics_are_cumulative_valid_and_replaced_whole() {
 	assert_equal "$(echo metrics* .metrics*)" "metrics.prom .metrics*"
 }
 
+test_metrics_behind_a_link_are_replaced_and_keep_their_mode() {
+	install -m 640 /dev/null real.prom
+	ln -s real.prom link.prom
+	assert_status 0 "$LOCKTOP" --format openmetrics -d 0.1 -n 3 --output link.prom
+	assert_equal "$(grep -c '^# EOF' real.prom) $(stat -c %a real.prom)" "1 640"
+	test -L link.prom
+}
+
 test_the_number_of_series_is_bounded() {
 	local name
 	spawn exporter "$LOCKTOP" --format openmetrics -d 0.1 -t -E 3 --output metrics.prom

@@ -83,6 +83,24 @@ test_a_replay_takes_filters_and_every_format() {
 	assert_match err 'user-stacks.*live'
 }
 
+test_a_replay_warns_of_what_matched_nothing_and_marks_estimates() {
+	assert_status 0 "$LOCKTOP" --replay "$FIXTURE" --format json -p 4242
+	assert_match err '-p 4242 matched no wait'
+	assert_status 0 "$LOCKTOP" --replay "$FIXTURE" --format json -t -S ngx_log
+	assert_json out 'rows("task")' 'one(.comm == "nginx")'
+	assert_json out '.[0].totals' '.estimated | not'
+	assert_status 0 "$LOCKTOP" --replay "$FIXTURE" --format json -S alloc_fd
+	assert_json out '.[0].totals' '.estimated'
+}
+
+test_a_report_never_overwrites_the_recording() {
+	cp "$FIXTURE" run
+	ln -s run link
+	assert_status 2 "$LOCKTOP" --replay run --output link
+	assert_match err 'link would overwrite'
+	cmp "$FIXTURE" run
+}
+
 test_a_pipe_carries_a_run_live() {
 	start_load load --hold
 	# shellcheck disable=SC2016

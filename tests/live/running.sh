@@ -66,6 +66,16 @@ test_the_exit_status_is_the_commands() {
 	assert_status 137 "$LOCKTOP" --format json sh -c 'kill -KILL $$'
 }
 
+test_a_command_that_outlasts_the_run_is_ended() {
+	assert_status 0 "$LOCKTOP" --format json --duration 0.1 sleep 1000
+	# shellcheck disable=SC2016
+	spawn report "$LOCKTOP" --format json sh -c 'echo $$ >pid; exec sleep 1000'
+	await_job report test -s pid
+	signal report TERM
+	reap report 143
+	await not is_running "$(<pid)"
+}
+
 test_a_command_that_cannot_run_gives_127() {
 	assert_status 127 "$LOCKTOP" no-such-command
 	assert_match err no-such-command

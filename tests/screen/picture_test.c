@@ -207,6 +207,7 @@ static void a_filter_ignores_case_and_an_empty_table_says_why(void **state UNUSE
 	assert_contains(press(ESC), "mmap_lock");
 	assert_null(strstr(press("n"), "mmap_lock"));
 	assert_contains(chosen_line(), "wal.log");
+	assert_contains(press("n4/docker:"), "docker:3f2a1c9e");
 }
 
 static void scene_quiet(struct store *store)

@@ -32,6 +32,16 @@ test_every_way_of_quitting_gives_status_0() {
 	done
 }
 
+test_a_damaged_recording_is_shown_and_gives_status_1() {
+	zstdcat "$RECORDING" | sed '40a garbage' >damaged
+	# shellcheck disable=SC2016
+	term_start 100 30 sh -c 'exec "$0" --replay damaged 2>err' "$LOCKTOP"
+	await_screen 'line 41 of damaged'
+	term_keys 2 q
+	term_reap 1
+	assert_match err 'line 41 of damaged'
+}
+
 test_it_survives_any_size() {
 	local size
 	open_recording

@@ -254,6 +254,8 @@ static json_t *head_of(struct builder *builder)
 			 "lost", "waits", number_of(selection->lost.waits), "stacks",
 			 number_of(selection->lost.stacks), "detail",
 			 number_of(selection->lost.detail), "notes", notes);
+	if (selection_is_estimate(selection))
+		set(builder, json_object_get(head, "totals"), "estimated", json_true());
 	set(builder, head, "insights", insights_of(builder));
 	set(builder, head, "blocked", blocked_of(builder));
 	set(builder, head, "chains", chains_of(builder));

@@ -40,7 +40,8 @@ static void print_summary(const struct report *report)
 		 text_timestamp(figures[1], selection->last->wall));
 	print_clean(report->out, report->written ? "\n" : "", line);
 	fprintf(report->out,
-		"%s waits took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
+		"%s%s waits took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
+		selection_is_estimate(selection) ? "An estimated " : "",
 		text_count(figures[0], selection->total.tally.count),
 		text_time(figures[1], selection->total.tally.time),
 		text_time(figures[2], selection->total.tally.spin),

@@ -48,9 +48,10 @@ struct memo {
 struct browser {
 	struct session *session;
 	struct store *store;
-	uint64_t version; /* of the store's contents */
-	uint64_t heard;	  /* when the last interval arrived */
-	bool ended;	  /* no more will */
+	uint64_t version;    /* of the store's contents */
+	uint64_t heard;	     /* when the last interval arrived */
+	bool ended;	     /* no more will */
+	struct error damage; /* what ended a recording early, or empty */
 
 	struct level levels[LEVELS_MAX];
 	size_t depth; /* the current level's place */

@@ -89,7 +89,7 @@ static void describe_scale(const struct selection *whole, struct line *line, boo
 	char figure[FIGURE_MAX], percent[FIGURE_MAX];
 
 	line_add(line, STYLE_LABEL, " Waits ");
-	line_print(line, STYLE_STRONG, "%s/s",
+	line_print(line, STYLE_STRONG, "%s%s/s", selection_is_estimate(whole) ? "~" : "",
 		   text_amount(figure, (double)total->count * SECOND / duration));
 	line_print(line, STYLE_LABEL, "%s%s ", gap, roomy ? "Spinning" : "Spin");
 	line_print(line, share >= 0.1 ? STYLE_ALARM : STYLE_STRONG, "%s CPUs (%s)",
@@ -101,7 +101,8 @@ static void describe_scale(const struct selection *whole, struct line *line, boo
 	line_add(line, STYLE_STRONG, text_count(figure, whole->total.waiting));
 	if (whole->total.waiting)
 		line_print(line, whole->total.oldest >= SECOND ? STYLE_ALARM : STYLE_PLAIN,
-			   roomy ? " (oldest %s)" : " (%s)",
+			   roomy ? " (oldest %s%s)" : " (%s%s)",
+			   whole->total.flags & WAIT_AT_LEAST ? ">" : "",
 			   text_time(figure, whole->total.oldest));
 	line_print(line, STYLE_LABEL, "%sLost ", gap);
 	line_add(line, lost ? STYLE_WARNING : STYLE_STRONG, text_count(figure, lost));

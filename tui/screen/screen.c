@@ -10,6 +10,7 @@
 #include "tui/screen/keys.h"
 #include "tui/screen/moment.h"
 #include "tui/screen/terminal.h"
+#include "tui/text.h"
 
 /* For taking in samples or keys before the next picture is due. */
 #define TURN (50 * MILLISECOND)
@@ -45,10 +46,12 @@ static int take_end(struct browser *browser, const struct error *failure)
 		return -EIO;
 	browser->ended = true;
 	browser->quitting |= !session->replay;
-	if (failure)
+	if (failure) {
+		browser->damage = *failure;
 		browser_say(browser, "%s", failure->text);
-	else if (session->replay && replay_warning(session->replay))
+	} else if (session->replay && replay_warning(session->replay)) {
 		browser_say(browser, "%s", replay_warning(session->replay));
+	}
 	return 0;
 }
 
@@ -171,6 +174,10 @@ int screen_run(struct session *session, struct error *error)
 		err = moment_end_save(&screen->browser, err ? &(struct error){ 0 } : error) ?: err;
 	if (!err && session->recorder)
 		err = take_last_interval(&screen->browser, error);
+	if (!err && screen->browser.damage.text[0])
+		err = error_set(error, -EBADMSG, "%s", screen->browser.damage.text);
+	else if (screen->browser.ended && session->replay && replay_warning(session->replay))
+		text_complain("%s", replay_warning(session->replay));
 	browser_free(&screen->browser);
 	picture_free(&screen->picture);
 	free(screen);
