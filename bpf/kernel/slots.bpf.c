@@ -43,19 +43,27 @@ __noinline int slot_find(const struct rack *rack, uint64_t state)
 	return SLOT_NONE;
 }
 
+/* Within the loop below, these tests would give the verifier half a million steps to follow. */
+__noinline int slot_contains(const struct rack *rack, uint32_t at, uint64_t address, uint32_t first,
+			     uint32_t last)
+{
+	const struct wait_labels *outer;
+
+	if (!rack || at < first || at >= last)
+		return false;
+	outer = &rack->slots[within(at, RACK_SLOTS)].labels;
+	return address - outer->lock.address < lock_sizes[within(outer->key.type, RACK_SLOTS)];
+}
+
 __noinline int slot_surrounds(const struct rack *rack, uint64_t state, uint64_t address,
 			      uint32_t first, uint32_t last)
 {
 	if (!rack)
 		return false;
-	for (uint32_t at = 0; at < RACK_SLOTS; at++) {
-		const struct wait_labels *outer = &rack->slots[at].labels;
-
-		if (unlikely(slot_same_thread(rack->states[at], state)) && at >= first &&
-		    at < last &&
-		    address - outer->lock.address < lock_sizes[within(outer->key.type, RACK_SLOTS)])
+	for (uint32_t at = 0; at < RACK_SLOTS; at++)
+		if (unlikely(slot_same_thread(rack->states[at], state)) &&
+		    slot_contains(rack, at, address, first, last))
 			return true;
-	}
 	return false;
 }
 

@@ -37,4 +37,11 @@ test_check_finds_every_feature() {
 	refute_match out refused
 }
 
+# The verifier's work decides how long a start takes, and it gives up at a million steps.
+test_every_program_is_quick_to_verify() {
+	start_trace report -o -C 0 -Y spinlock --max-stack 96 --user-stacks
+	awk '$1 == "verified_insns:" { print $2 }' "/proc/${pids[report]}/fdinfo/"* >steps
+	assert_json steps max '. > 1000 and . < 50000'
+}
+
 run_tests "$@"

@@ -107,9 +107,9 @@ test_no_sysctl_or_mount_is_changed() {
 
 test_a_task_that_takes_its_own_lock_is_a_deadlock() {
 	hold_scene relock
-	defer kill -KILL "${parts[relock.0]}"
 	await_blocked relock.0
 	"$LOCKTOP" --format json --duration 1 >report
+	kill -KILL "${parts[relock.0]}"
 	assert_json report '.[0].chains' \
 		'one(.deadlock and (.waits | one(.comm == "relock.0" and .holder.comm == "relock.0")))'
 }
