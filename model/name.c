@@ -82,6 +82,16 @@ int catalog_set(struct catalog *catalog, const struct name *name)
 	return text < 0 || object < 0 ? -ENOMEM : 0;
 }
 
+int catalog_merge(struct catalog *catalog, const struct catalog *from)
+{
+	/* At least this many will be held, and growing by steps costs more than filling. */
+	int err = idmap_reserve(&catalog->index, from->names.count);
+
+	array_for_each(name, &from->names)
+		err = err ?: catalog_set(catalog, name);
+	return err;
+}
+
 void catalog_touch(struct catalog *catalog, enum name_kind kind, uint64_t id)
 {
 	struct name *name = id_is_fixed(id) ? NULL : find(catalog, kind, id);

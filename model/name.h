@@ -59,6 +59,9 @@ const struct name *catalog_find(const struct catalog *catalog, enum name_kind ki
 /* Adds a copy of @name, or updates the name that has its kind and id. */
 int catalog_set(struct catalog *catalog, const struct name *name);
 
+/* Does that for every name of @from. */
+int catalog_merge(struct catalog *catalog, const struct catalog *from);
+
 /* Marks a name as used in this epoch. */
 void catalog_touch(struct catalog *catalog, enum name_kind kind, uint64_t id);
 

@@ -72,10 +72,8 @@ int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t 
 
 int sample_merge(struct sample *into, const struct sample *from)
 {
-	int err = 0;
+	int err = catalog_merge(&into->names, &from->names);
 
-	array_for_each(name, &from->names.names)
-		err = err ?: catalog_set(&into->names, name);
 	if (!from->end)
 		return err;
 

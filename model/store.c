@@ -67,7 +67,8 @@ const struct name *store_name(const struct store *store, const struct wait_key *
 
 static int fill_slice(struct store *store, struct slice *slice, struct sample *sample)
 {
-	if (array_reserve(&slice->cells, sample->entries.count))
+	if (array_reserve(&slice->cells, sample->entries.count) ||
+	    idmap_reserve(&store->key_index, sample->entries.count))
 		return -ENOMEM;
 	array_for_each(entry, &sample->entries) {
 		uint32_t key = store_intern(store, &entry->key);
@@ -122,9 +123,15 @@ static void touch_names(struct catalog *names, const struct wait_key *key)
 static void sweep_names(struct store *store)
 {
 	struct catalog *names = &store->names;
+	bool any_old = false;
 
 	if (names->names.count <
 	    store->names_after_sweep + store->names_after_sweep / 4 + NAME_SLACK)
+		return;
+	store->names_after_sweep = names->names.count;
+	array_for_each(name, &names->names)
+		any_old |= name->used < names->epoch - NAME_GRACE_SAMPLES;
+	if (!any_old)
 		return;
 	array_for_each(key, &store->keys)
 		touch_names(names, key);
@@ -142,10 +149,8 @@ static void sweep_names(struct store *store)
 
 int store_add(struct store *store, struct sample *sample)
 {
-	int err = 0;
+	int err = catalog_merge(&store->names, &sample->names);
 
-	array_for_each(name, &sample->names.names)
-		err = err ?: catalog_set(&store->names, name);
 	if (!err && sample->cpus.count)
 		err = machine_update_cpus(&store->machine, &sample->cpus);
 	if (!err && sample->end) {
