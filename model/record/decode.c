@@ -234,7 +234,9 @@ static int take_lengths(struct cursor *cursor, struct sample_entry *entry)
 
 static int read_waits(struct decoder *decoder, struct cursor *cursor)
 {
-	struct sample_entry entry = { 0 };
+	/* With room for every bucket, the histogram never allocates. */
+	struct bin bins[BUCKETS];
+	struct sample_entry entry = { .lengths = { .capacity = BUCKETS, .many = bins } };
 	struct tally *tally = &entry.tally;
 	int err = take_key(decoder, cursor, &entry.key);
 
@@ -245,9 +247,7 @@ static int read_waits(struct decoder *decoder, struct cursor *cursor)
 	cursor->bad |= tally->spin > tally->time;
 	/* Counted back from the interval's end, which comes last. */
 	entry.max_at = take(cursor) * MILLISECOND;
-	err = err ?: take_lengths(cursor, &entry) ?: sample_add(decoder->sample, &entry);
-	histogram_free(&entry.lengths);
-	return err;
+	return err ?: take_lengths(cursor, &entry) ?: sample_add(decoder->sample, &entry);
 }
 
 static int read_open(struct decoder *decoder, struct cursor *cursor)
