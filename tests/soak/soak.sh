@@ -16,6 +16,24 @@ keys=({1..5} {1..5} i '{' '}' Tab BTab t m a c '<' '>' r Up Down Down j k PPage 
 	Enter Enter Enter Escape Escape BSpace Left Right T / n Space w + - '[' ']' '?' F1 e 日
 	$'\e[<0;20;4M\e[<0;20;4m' $'\e[<0;9;8M\e[<0;9;8m' $'\e[<65;9;8M')
 
+# Every view, window, sort and kind of page in turn. The screen keeps the memory that each one needs.
+tour=(w i Escape)
+for view in {1..5}; do
+	tour+=("$view" '>' T Enter 3 T Enter Escape Escape Escape)
+done
+
+press_at_random() {
+	term_keys "${keys[RANDOM % ${#keys[@]}]}"
+	if ((RANDOM % 12 == 0)); then
+		term_resize $((1 + RANDOM % 220)) $((1 + RANDOM % 60))
+	fi
+}
+
+press_in_turn() {
+	term_keys "${tour[0]}"
+	tour=("${tour[@]:1}" "${tour[0]}")
+}
+
 start_screen() {
 	RANDOM=$SOAK_SEED
 	remark "seed $SOAK_SEED"
@@ -24,18 +42,15 @@ start_screen() {
 	await_screen Callers
 }
 
-# provoke OPTION...: presses keys and resizes for as long as a churn with those options lasts.
+# provoke PRESS OPTION...: calls PRESS for as long as a churn with those options lasts.
 provoke() {
 	local cgroup
 
 	cgroup=$(make_cgroup "churn-$SECONDS")
-	spawn churn "$LOCKLOAD" demo "$LOCKLOAD" churn --cgroup "$(cgroup_directory "$cgroup")" "$@"
+	spawn churn "$LOCKLOAD" demo "$LOCKLOAD" churn --cgroup "$(cgroup_directory "$cgroup")" "${@:2}"
 	while is_running "${pids[churn]}"; do
 		not term_has_ended || fail "locktop has ended:"$'\n'"$(term_text)"
-		term_keys "${keys[RANDOM % ${#keys[@]}]}"
-		if ((RANDOM % 12 == 0)); then
-			term_resize $((1 + RANDOM % 220)) $((1 + RANDOM % 60))
-		fi
+		"$1"
 		# This is the pace of typing, not a wait for anything.
 		sleep 0.1
 	done
@@ -53,7 +68,7 @@ quit_screen() {
 soak_build() {
 	keys+=(z)
 	start_screen "$BUILD/$1/locktop"
-	provoke --seconds "$SOAK_SECONDS" --gap-ms 20
+	provoke press_at_random --seconds "$SOAK_SECONDS" --gap-ms 20
 	remark "$(measured churn count) waits"
 	quit_screen
 }
@@ -80,9 +95,10 @@ test_memory_is_flat_after_warm_up() {
 	local warm final open
 
 	start_screen "$LOCKTOP"
-	provoke --waits "$WARM_UP_WAITS"
+	term_resize 220 60
+	provoke press_in_turn --waits "$WARM_UP_WAITS"
 	warm=$(peak_kib) open=$(descriptors)
-	provoke --seconds "$SOAK_SECONDS"
+	provoke press_at_random --seconds "$SOAK_SECONDS"
 	final=$(peak_kib)
 	remark "peak $((warm / 1024)) MiB, then $((final / 1024)) MiB"
 	((final * 100 <= warm * (100 + GROWTH_PERCENT))) || fail "memory grew from $warm to $final KiB"
