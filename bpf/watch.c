@@ -102,9 +102,7 @@ static int keep_seen(struct watch *watch)
 	idmap_clear(&watch->index);
 	if (idmap_reserve(&watch->index, watch->waits.count + 1))
 		return -ENOMEM;
-	for (size_t at = 0; at < watch->waits.count; at++) {
-		struct watched *wait = &watch->waits.items[at];
-
+	array_for_each(wait, &watch->waits) {
 		if (!wait->seen)
 			continue;
 		wait->seen = false;

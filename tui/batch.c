@@ -16,7 +16,6 @@ struct batch {
 	const struct output *output;
 	struct report report;
 	struct series_set series;
-	bool stopping; /* at a signal */
 
 	uint64_t began;
 	int progress; /* as last shown, or 0 */
@@ -33,13 +32,12 @@ static bool take_signals(void *context)
 	while ((signal = session_next_signal(session))) {
 		bool stops = signal != SIGCHLD && signal != SIGWINCH;
 
-		if (stops ||
-		    (signal == SIGCHLD && command_reap(&session->command) && !batch->stopping))
+		if (stops || (signal == SIGCHLD && command_reap(&session->command) &&
+			      !session->command.interrupted))
 			session->finish(session->source);
 		asked |= stops;
-		batch->stopping |= stops;
+		session->command.interrupted |= stops;
 	}
-	session->command.interrupted = batch->stopping;
 	return asked;
 }
 

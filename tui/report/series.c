@@ -33,15 +33,15 @@ int series_add(series_list *list, size_t room, const char *labels, const struct 
 		return 0;
 	}
 
-	if (list->count <= room) {
-		if (array_push(list, (struct series){ 0 }))
-			return -ENOMEM;
-		place = &list->items[list->count - 1];
-	}
 	copy = strdup(labels);
-	if (!copy) {
-		list->count -= !place->labels;
+	if (!copy)
 		return -ENOMEM;
+	if (list->count <= room) {
+		if (array_push(list, (struct series){ 0 })) {
+			free(copy);
+			return -ENOMEM;
+		}
+		place = &list->items[list->count - 1];
 	}
 	free(place->labels);
 	*place = (struct series){ .labels = copy };
