@@ -4,23 +4,34 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
+# flood JOB LOAD OPTION...: runs a load while the job is stopped. With nobody to drain them, the
+# tables fill however slow the machine is.
+flood() {
+	signal "$1" STOP
+	run_load "${@:2}" --distinct --ms 0
+	signal "$1" CONT
+}
+
 # A waiter's clock includes its system call, so over short waits it can only be an upper bound.
 test_tiny_tables_keep_the_totals_and_say_what_was_folded() {
-	local view
+	local cgroup view
 
-	trace_load "wait --threads 2000 --repeat 50000 --distinct --ms 0" \
-		--format json --view all -Y mutex -M 64
-	assert_equal "$(measured load count)" 50000
+	cgroup=$(make_cgroup)
+	start_trace report --view all -Y mutex -M 64 -G "$cgroup"
+	CGROUP=$cgroup flood report undrained --threads 2000 --repeat 5000
+	CGROUP=$cgroup run_load load --threads 2000 --repeat 50000 --distinct --ms 0
+	stop_trace report
 	for view in caller task lock cgroup; do
 		assert_json report "rows(\"$view\") | {ended: ended, waited: waited}" \
-			".ended == 50000 and .waited > 0 and .waited <= $(measured load total)"
+			".ended == 55000 and .waited > 0 and
+			.waited <= $(measured undrained total) + $(measured load total)"
 	done
 	assert_json report '.[] | del(.rows)' \
 		'.lost.waits == 0 and .lost.detail > 0 and any(.notes[]; test("-M|--map-nr-entries"))'
 	assert_json report 'reports("lock")[] | .rows |= map(select(.kind == "other"))' \
 		'(.rows | sum(.contended)) == .lost.detail'
 }
-deadlines[test_tiny_tables_keep_the_totals_and_say_what_was_folded]=120
+deadlines[test_tiny_tables_keep_the_totals_and_say_what_was_folded]=180
 
 test_tiny_tables_keep_the_time_of_many_sleepers() {
 	trace_load "wait --waiters 500 --ms 500" --format json -t -Y mutex -M 64
@@ -29,7 +40,9 @@ test_tiny_tables_keep_the_time_of_many_sleepers() {
 }
 
 test_text_says_what_was_folded() {
-	trace_load "wait --repeat 2000 --distinct --ms 0" -l -Y mutex -M 64
+	start_trace report --format text -l -Y mutex -M 64
+	flood report load --repeat 2000
+	stop_trace report
 	assert_match report '\(other\)'
 	cat report report.err >both
 	assert_match both '-M|--map-nr-entries'
@@ -40,7 +53,7 @@ test_collection_recovers_from_full_tables() {
 
 	cgroup=$(make_cgroup)
 	start_watch report -t --view caller -Y mutex -M 64 -G "$cgroup"
-	CGROUP=$cgroup run_load flood --threads 200 --repeat 3000 --distinct --ms 0
+	CGROUP=$cgroup flood report undrained --threads 200 --repeat 3000
 	await_lines report 6
 	CGROUP=$cgroup run_load load --lock mutex --repeat 2 --ms 300
 	await_lines report 6

@@ -2,6 +2,7 @@
 #include "tests/load/wait.h"
 
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -19,6 +20,9 @@
 
 #define START_SIGNAL SIGUSR1
 #define RELEASE_SIGNAL SIGUSR2
+
+/* Besides the one that each waiter may open. */
+#define OWN_DESCRIPTORS 64
 
 struct tally {
 	uint64_t count, total, max;
@@ -253,6 +257,8 @@ void wait_run(const struct wait_plan *plan)
 	sigaddset(&signals, RELEASE_SIGNAL);
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
 	must(prctl(PR_SET_TIMERSLACK, 1));
+	/* A thread that grows a shared descriptor table sleeps, and would pass for blocked. */
+	close(must(fcntl(STDERR_FILENO, F_DUPFD, plan->waiters + OWN_DESCRIPTORS)));
 
 	scene.lock.gate = scene.kind->gate();
 	scene.waiters = calloc(scene.threads, sizeof(*scene.waiters));
