@@ -2,6 +2,16 @@
 #include "model/array.h"
 
 #include <errno.h>
+#include <malloc.h>
+
+/* Smaller arrays come and go with every screen, and fresh pages would slow that down. */
+#define LARGE_BYTES (9 << 19)
+
+void array_map_large(void)
+{
+	mallopt(M_MMAP_THRESHOLD, LARGE_BYTES);
+	mallopt(M_TRIM_THRESHOLD, 4 * LARGE_BYTES);
+}
 
 int array_resize(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {

@@ -51,6 +51,12 @@
 #define array_free(array) \
 	(free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+/*
+ * From now on, large allocations get mappings of their own. Left to itself, glibc moves them to the
+ * heap, where names settle in the holes that they leave, and the heap keeps growing.
+ */
+void array_map_large(void);
+
 int array_resize(void *items, size_t *capacity, size_t wanted, size_t item_size);
 int array_grow(void *items, size_t *capacity, size_t least, size_t item_size);
 

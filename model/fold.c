@@ -26,29 +26,25 @@ static void rank_keys(const struct store *store, struct ranked *ranks)
 	}
 }
 
-/* Rebuilds the table of keys, and notes in @moved where each old key went. */
-static int refill_keys(struct store *store, const struct ranked *ranks, uint32_t *moved)
+/*
+ * Rebuilds the table of keys in place, and notes in @moved where each old key went. The table only
+ * shrinks, so nothing is allocated and no key is overwritten before it is read.
+ */
+static void refill_keys(struct store *store, const struct ranked *ranks, uint32_t *moved)
 {
-	typeof(store->keys) old = store->keys;
-	size_t folded = old.count - (store->limits.keys - store->limits.keys / 4);
+	size_t count = store->keys.count;
+	size_t folded = count - (store->limits.keys - store->limits.keys / 4);
 
-	store->keys = (typeof(store->keys)){ 0 };
-	if (array_reserve(&store->keys, old.count + 1) ||
-	    idmap_reserve(&store->key_index, old.count + 1)) {
-		array_free(&store->keys);
-		store->keys = old;
-		return -ENOMEM;
-	}
+	store->keys.count = 0;
 	idmap_clear(&store->key_index);
-	for (size_t rank = 0; rank < old.count; rank++)
+	for (size_t rank = 0; rank < count; rank++)
 		moved[ranks[rank].item] = rank < folded;
-	for (size_t at = 0; at < old.count; at++) {
-		struct wait_key key = moved[at] ? wait_key_folded(&old.items[at]) : old.items[at];
+	for (size_t at = 0; at < count; at++) {
+		const struct wait_key *old = &store->keys.items[at];
+		struct wait_key key = moved[at] ? wait_key_folded(old) : *old;
 
 		moved[at] = store_intern(store, &key);
 	}
-	array_free(&old);
-	return 0;
 }
 
 /* @cell_of_key is scratch space, whose stale entries are recognised by the cell they point to. */
@@ -88,9 +84,10 @@ int fold_smallest(struct store *store)
 
 	if (!err) {
 		rank_keys(store, ranks);
-		err = rank_sort(ranks, count) ?: refill_keys(store, ranks, moved);
+		err = rank_sort(ranks, count);
 	}
 	if (!err) {
+		refill_keys(store, ranks, moved);
 		array_for_each(slice, &store->slices)
 			err = rekey_slice(store, slice, moved, moved + count) ?: err;
 		store->cell_of_key.count = 0;

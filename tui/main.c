@@ -231,6 +231,7 @@ int main(int argc, char **argv)
 
 	fill_standard_streams();
 	setlocale(LC_CTYPE, "");
+	array_map_large();
 	status = options_parse(&options, argc, argv, &error) ?: act(&options, &error);
 	options_free(&options);
 	if (status >= 0)

@@ -29,6 +29,7 @@ double bench_ms_since(uint64_t start)
 
 void synthetic_store(struct store *store, uint64_t horizon)
 {
+	array_map_large();
 	store_init(store, STORE_LIMITS(horizon));
 	for (int cpu = 0; cpu < SYNTHETIC_CPUS; cpu++)
 		bench_check(array_push(

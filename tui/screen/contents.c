@@ -132,6 +132,12 @@ static int update_table(struct browser *browser, const struct level *level)
 	return err;
 }
 
+struct table *contents_lend_table(struct browser *browser)
+{
+	browser->table_basis = 0;
+	return &browser->table;
+}
+
 static int update_page(struct browser *browser, const struct level *level)
 {
 	static int (*const writers[])(struct browser *) = {

@@ -18,6 +18,9 @@ const struct selection *contents_select(struct browser *browser, struct memo *me
 /* The same from all of history, for graphs. *@selection is NULL if that is every wait. */
 int contents_history(struct browser *browser, size_t steps, const struct selection **selection);
 
+/* The table is made again when it next shows, so a page can use its memory meanwhile. */
+struct table *contents_lend_table(struct browser *browser);
+
 /* What a graph of @count points covers: at least the window, and up to the newest moment shown. */
 struct timeline contents_timeline(const struct browser *browser, size_t count);
 

@@ -39,6 +39,7 @@ int details_write(struct browser *browser)
 		.store = browser->store,
 		.selection = contents_select(browser, &browser->focused, level->steps),
 		.subject = browser->steps[level->first_step],
+		.scratch = contents_lend_table(browser),
 	};
 	int err;
 
@@ -57,6 +58,5 @@ int details_write(struct browser *browser)
 	for (size_t i = 0; !err && i < ARRAY_SIZE(sections); i++)
 		err = sections[i](&details);
 	table_free(&details.whole);
-	table_free(&details.scratch);
 	return err;
 }

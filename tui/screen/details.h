@@ -14,8 +14,8 @@ struct details {
 	const struct store *store;
 	const struct selection *selection;
 	struct facet_value subject;
-	struct table whole;   /* all of the selection in one row, with its histogram */
-	struct table scratch; /* for any section to use */
+	struct table whole;    /* all of the selection in one row, with its histogram */
+	struct table *scratch; /* for any section to use */
 };
 
 int details_write(struct browser *browser);

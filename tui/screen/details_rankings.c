@@ -15,7 +15,7 @@
 
 static void write_ranking(struct details *details, const char *heading, size_t most)
 {
-	const struct table *table = &details->scratch;
+	const struct table *table = details->scratch;
 	char title[TEXT_MAX];
 
 	page_heading(details->page, heading);
@@ -38,7 +38,7 @@ static void write_ranking(struct details *details, const char *heading, size_t m
 
 static int rank(struct details *details, enum facet facet)
 {
-	return table_build(&details->scratch, details->selection,
+	return table_build(details->scratch, details->selection,
 			   &(struct layout){ .facet = facet, .sort = FIELD_WAIT_TOTAL });
 }
 

@@ -67,7 +67,7 @@ static int find_subject(struct details *details, const struct row **row)
 					   (struct facet_value){ FACET_NONE, ID_NONE };
 	struct layout layout = { .facet = details->subject.facet, .sort = FIELD_WAIT_TOTAL };
 	const struct selection *selection = details->selection;
-	struct table *table = &details->scratch;
+	struct table *table = details->scratch;
 	uint32_t at;
 
 	if (layout.facet == FACET_CGROUP || layout.facet == FACET_SUBTREE) {
@@ -75,7 +75,6 @@ static int find_subject(struct details *details, const struct row **row)
 					  .tree = FACET_SUBTREE,
 					  .split = place.facet };
 		selection = contents_select(browser, &browser->listed, level->first_step);
-		browser->table_basis = 0;
 	}
 	if (!selection || table_build(table, selection, &layout))
 		return -ENOMEM;
@@ -90,7 +89,7 @@ int details_identity(struct details *details)
 {
 	struct level *level = browser_level(details->browser);
 	const struct facet_value *last = &details->browser->steps[level->steps - 1];
-	const struct table *table = &details->scratch;
+	const struct table *table = details->scratch;
 	const char *noun = title_noun(details->subject.facet);
 	struct page *page = details->page;
 	const struct row *row;
