@@ -18,11 +18,14 @@ static int reserve(struct histogram *histogram, unsigned int count)
 
 	if (count <= 1 || count <= histogram->capacity)
 		return 0;
-	bins = reallocarray(histogram->capacity ? histogram->many : NULL, capacity, sizeof(*bins));
+	/* realloc() would keep it in the arena of the thread that made the sample, and slow that.
+	 */
+	bins = malloc(capacity * sizeof(*bins));
 	if (!bins)
 		return -ENOMEM;
-	if (!histogram->capacity)
-		bins[0] = histogram->one;
+	memcpy(bins, bins_of(histogram), histogram->count * sizeof(*bins));
+	if (histogram->capacity)
+		free(histogram->many);
 	histogram->many = bins;
 	histogram->capacity = capacity;
 	return 0;

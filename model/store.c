@@ -2,17 +2,17 @@
 #include "model/store.h"
 
 #include <errno.h>
+#include <malloc.h>
+#include <sys/param.h>
 
 #include "model/fold.h"
 #include "model/history.h"
 
-/* A cgroup's removal can be announced a few samples before its last waits arrive. */
-#define NAME_GRACE_SAMPLES 4
 #define NAME_SLACK 4096
 
 void store_init(struct store *store, struct store_limits limits)
 {
-	*store = (struct store){ .limits = limits, .names.epoch = NAME_GRACE_SAMPLES };
+	*store = (struct store){ .limits = limits, .names.epoch = STORE_GRACE_SAMPLES };
 }
 
 void store_reset(struct store *store)
@@ -123,6 +123,7 @@ static void touch_names(struct catalog *names, const struct wait_key *key)
 static void sweep_names(struct store *store)
 {
 	struct catalog *names = &store->names;
+	uint64_t oldest = MIN(store->earlier_mark, names->epoch - STORE_GRACE_SAMPLES);
 	bool any_old = false;
 
 	if (names->names.count <
@@ -130,7 +131,7 @@ static void sweep_names(struct store *store)
 		return;
 	store->names_after_sweep = names->names.count;
 	array_for_each(name, &names->names)
-		any_old |= name->used < names->epoch - NAME_GRACE_SAMPLES;
+		any_old |= name->used < oldest;
 	if (!any_old)
 		return;
 	array_for_each(key, &store->keys)
@@ -143,20 +144,34 @@ static void sweep_names(struct store *store)
 		array_for_each(spot, &slice->hot)
 			catalog_touch(names, NAME_STACK, spot->stack);
 	}
-	catalog_sweep(names, names->epoch - NAME_GRACE_SAMPLES);
+	catalog_sweep(names, oldest);
 	store->names_after_sweep = names->names.count;
+	/* The names that stay lie between the holes of expired slices, and keep those from joining.
+	 */
+	malloc_trim(0);
+}
+
+static void age_names(struct store *store)
+{
+	store->names.epoch++;
+	if (store->names_after_mark < STORE_GRACE_NAMES)
+		return;
+	store->earlier_mark = store->mark;
+	store->mark = store->names.epoch;
+	store->names_after_mark = 0;
 }
 
 int store_add(struct store *store, struct sample *sample)
 {
 	int err = catalog_merge(&store->names, &sample->names);
 
+	store->names_after_mark += sample->names.names.count;
 	if (!err && sample->cpus.count)
 		err = machine_update_cpus(&store->machine, &sample->cpus);
 	if (!err && sample->end) {
 		err = add_slice(store, sample);
 		sweep_names(store);
-		store->names.epoch++;
+		age_names(store);
 	}
 	sample_free(sample);
 	return err;

@@ -18,6 +18,14 @@
 /* How far back a live run can be stepped through. */
 #define STORE_HORIZON (600 * SECOND)
 
+/*
+ * A name that nothing uses is kept until both this many samples and this many names have followed
+ * it, so a source need not send it again before then. A cgroup's removal, too, can be announced a
+ * few samples before its last waits arrive.
+ */
+#define STORE_GRACE_SAMPLES 4
+#define STORE_GRACE_NAMES 4096
+
 struct store_limits {
 	size_t keys; /* a quarter of them must hold two folded keys for each CPU and type */
 	size_t cells, slices;
@@ -62,6 +70,9 @@ struct store {
 	/* Private to model/store.c, model/history.c and model/fold.c. */
 	struct idmap key_index;
 	size_t cells, names_after_sweep;
+	/* Two epochs of the catalog with STORE_GRACE_NAMES between them, and the names since. */
+	uint64_t earlier_mark, mark;
+	size_t names_after_mark;
 	uint64_t grain; /* neighbouring slices merge while they are together no longer than this */
 	ARRAY(struct name_hints) hints; /* for each key */
 	ARRAY(uint32_t) cell_of_key;	/* in the slice that starts at indexed_start */

@@ -8,9 +8,7 @@
 #include "model/clock.h"
 #include "model/hash.h"
 #include "model/record/format.h"
-
-/* A store keeps an unused name for at least this many samples. */
-#define NAME_LIFE 3
+#include "model/store.h"
 
 /* Functions here return 0, -ENOMEM, -EBADMSG for what makes no sense, or -EFBIG beyond a limit. */
 
@@ -88,7 +86,8 @@ static void free_name(struct known_name *known)
 
 static int send_name(struct decoder *decoder, struct known_name *known)
 {
-	known->due = decoder->intervals + NAME_LIFE;
+	known->due_intervals = decoder->intervals + STORE_GRACE_SAMPLES - 1;
+	known->due_sent = decoder->names_sent++ + STORE_GRACE_NAMES;
 	return known->described ? catalog_set(&decoder->sample->names, &known->name) : 0;
 }
 
@@ -166,7 +165,10 @@ static int use_name(struct decoder *decoder, int32_t number, uint64_t *id)
 	struct known_name *known = number > 0 ? &decoder->names.items[number - 1] : NULL;
 
 	*id = known ? known->name.id : (uint64_t)number;
-	return known && known->due <= decoder->intervals ? send_name(decoder, known) : 0;
+	if (!known || decoder->intervals < known->due_intervals ||
+	    decoder->names_sent < known->due_sent)
+		return 0;
+	return send_name(decoder, known);
 }
 
 static void forget(struct decoder *decoder)

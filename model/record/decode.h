@@ -12,7 +12,8 @@
 struct known_name {
 	struct name name;
 	bool described; /* otherwise only its id is known */
-	uint64_t due;	/* the interval from which the store may have dropped it */
+	/* Once the decoder's counts have reached both, the store may have dropped it. */
+	uint64_t due_intervals, due_sent;
 };
 
 /* Its parts are the numbers of names. */
@@ -27,6 +28,7 @@ struct decoder {
 	ARRAY(struct known_name) names;
 	ARRAY(struct known_key) keys;
 	size_t name_bytes;
+	uint64_t names_sent;
 
 	struct sample *sample; /* under way */
 	size_t sample_bytes;

@@ -2,6 +2,7 @@
 /*
  * What is recorded comes back, and what is damaged is told from what is only cut off.
  */
+#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -37,7 +38,8 @@ static void save(const struct store *store)
 }
 
 /* Returns whether all went well. Otherwise @message has the failure or the warning. */
-static bool load(struct store *store, struct replay_pace pace, struct error *message)
+static bool load_with(int (*add)(struct store *, struct sample *), struct store *store,
+		      struct replay_pace pace, struct error *message)
 {
 	struct channel *channel = channel_new();
 	struct replay *replay;
@@ -49,7 +51,7 @@ static bool load(struct store *store, struct replay_pace pace, struct error *mes
 		while (!channel_ended(channel, message)) {
 			poll(&(struct pollfd){ channel_fd(channel), POLLIN, 0 }, 1, -1);
 			if ((sample = channel_receive(channel)))
-				assert_int_equal(store_add(store, sample), 0);
+				assert_int_equal(add(store, sample), 0);
 		}
 		if (replay_warning(replay))
 			error_set(message, 0, "%s", replay_warning(replay));
@@ -57,6 +59,11 @@ static bool load(struct store *store, struct replay_pace pace, struct error *mes
 	replay_free(replay);
 	channel_free(channel);
 	return !message->text[0];
+}
+
+static bool load(struct store *store, struct replay_pace pace, struct error *message)
+{
+	return load_with(store_add, store, pace, message);
 }
 
 static void assert_loads_as(const struct store *original, struct replay_pace pace)
@@ -162,6 +169,46 @@ static void more_keys_than_a_reader_remembers_come_back(void **state UNUSED)
 	array_for_each(slice, &copy.slices)
 		time += slice->total.time;
 	assert_int_equal(time, 3 * (RECORD_KEYS_MAX / 3 + 9));
+	store_free(&store);
+	store_free(&copy);
+}
+
+/* As when every interval is printed, so that no key keeps its names alive. */
+static int add_alone(struct store *store, struct sample *sample)
+{
+	int err;
+
+	store_reset(store);
+	err = store_add(store, sample);
+	array_for_each(key, &store->keys)
+		assert_non_null(catalog_find(&store->names, NAME_LOCK, key->lock));
+	return err;
+}
+
+static void a_lock_that_returns_after_any_pause_has_its_name(void **state UNUSED)
+{
+	uint64_t random = 0, locks = 0;
+	struct store store, copy;
+	struct error message;
+
+	fixture_store(&store);
+	for (int second = 0; second < 90; second++) {
+		struct sample *sample = fixture_next(&store);
+
+		/* Mostly the number of names decides how long one is kept, but in bursts that of
+		 * samples. */
+		for (int left = second % 30 < 27 ? 500 : 6000; left; left--) {
+			uint64_t number = left % 8 ? locks++ : fixture_random(&random, locks + 1);
+			char lock[24];
+
+			snprintf(lock, sizeof(lock), "lock%" PRIu64, number);
+			fixture_fill(sample, FIXTURE_WAITS({ .lock = lock, .length = 5 }));
+		}
+		assert_int_equal(store_add(&store, sample), 0);
+	}
+	save(&store);
+	assert_true(load_with(add_alone, &copy, (struct replay_pace){ 0 }, &message));
+	assert_true(copy.names.names.count < locks / 2);
 	store_free(&store);
 	store_free(&copy);
 }
@@ -290,6 +337,7 @@ RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
 	  TEST(bytes_that_are_no_utf8_come_back_as_they_were),
 	  TEST(a_name_that_comes_after_the_last_interval_is_kept),
 	  TEST(more_keys_than_a_reader_remembers_come_back),
+	  TEST(a_lock_that_returns_after_any_pause_has_its_name),
 	  TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_interval),
 	  TEST(zeros_are_a_cut_only_at_the_end), TEST(a_changed_byte_never_gives_wrong_figures),
 	  TEST(a_pace_joins_intervals_and_stops_early))
