@@ -118,6 +118,14 @@ run_load() {
 	reap "$1"
 }
 
+# flood PID JOB OPTION...: the same on ever new locks, while that locktop is stopped. With nobody
+# to drain them, its tables fill however slow the machine is.
+flood() {
+	kill -STOP "$1"
+	run_load "${@:2}" --distinct --ms 0
+	kill -CONT "$1"
+}
+
 # waiter JOB [INDEX]: the thread id of a load's first waiter, or of another.
 waiter() {
 	query "$1" "event(\"ready\").waiters[${2:-0}]"

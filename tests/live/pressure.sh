@@ -4,21 +4,13 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
-# flood JOB LOAD OPTION...: runs a load while the job is stopped. With nobody to drain them, the
-# tables fill however slow the machine is.
-flood() {
-	signal "$1" STOP
-	run_load "${@:2}" --distinct --ms 0
-	signal "$1" CONT
-}
-
 # A waiter's clock includes its system call, so over short waits it can only be an upper bound.
 test_tiny_tables_keep_the_totals_and_say_what_was_folded() {
 	local cgroup view
 
 	cgroup=$(make_cgroup)
 	start_trace report --view all -Y mutex -M 64 -G "$cgroup"
-	CGROUP=$cgroup flood report undrained --threads 2000 --repeat 5000
+	CGROUP=$cgroup flood "${pids[report]}" undrained --threads 2000 --repeat 5000
 	CGROUP=$cgroup run_load load --threads 2000 --repeat 50000 --distinct --ms 0
 	stop_trace report
 	for view in caller task lock cgroup; do
@@ -41,7 +33,7 @@ test_tiny_tables_keep_the_time_of_many_sleepers() {
 
 test_text_says_what_was_folded() {
 	start_trace report --format text -l -Y mutex -M 64
-	flood report load --repeat 2000
+	flood "${pids[report]}" load --repeat 2000
 	stop_trace report
 	assert_match report '\(other\)'
 	cat report report.err >both
@@ -53,7 +45,7 @@ test_collection_recovers_from_full_tables() {
 
 	cgroup=$(make_cgroup)
 	start_watch report -t --view caller -Y mutex -M 64 -G "$cgroup"
-	CGROUP=$cgroup flood report undrained --threads 200 --repeat 3000
+	CGROUP=$cgroup flood "${pids[report]}" undrained --threads 200 --repeat 3000
 	await_lines report 6
 	CGROUP=$cgroup run_load load --lock mutex --repeat 2 --ms 300
 	await_lines report 6

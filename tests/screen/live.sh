@@ -65,6 +65,19 @@ test_a_pause_hides_new_waits_but_loses_none() {
 	await_screen '^ +3 .* latecomer'
 }
 
+test_the_screen_says_what_was_folded_and_what_helps() {
+	# tmux would continue a child of its own as soon as that stops.
+	# shellcheck disable=SC2016
+	term_start 120 40 timeout --foreground 0 sh -c 'echo $$ >pid; exec "$@"' sh \
+		"$LOCKTOP" -d 0.2 -Y mutex -M 64
+	await_screen Callers
+	term_keys 3 w w
+	await_screen 'since start'
+	flood "$(<pid)" load --repeat 2000
+	await_screen '\(other\)'
+	await_screen 'folded.*-M'
+}
+
 test_s_saves_a_recording_that_opens_on_the_screen() {
 	open_screen -L f_pos_lock
 	run_load load --name recorded --repeat 2 --ms 10
