@@ -7,17 +7,49 @@
 
 #include "model/insights/rules.h"
 
-/* Leaves in @ids the position of each item's group, or ID_OTHER. */
-static int number_groups(struct evidence *evidence, grouping *group, uint64_t lock, uint64_t *ids)
-{
-	const struct selection *selection = evidence->selection;
+#define SIEVE_BITS 11
 
-	array_for_each(item, &selection->items)
-		ids[item - selection->items.items] =
-			item->figures.tally.time ? group(selection->store, item->key, lock) :
-						   ID_OTHER;
-	idmap_clear(&evidence->index);
-	return idmap_number(&evidence->index, ids, selection->items.count);
+static size_t mesh_of(uint64_t id)
+{
+	return hash_add(HASH_SEED, id) >> (64 - SIEVE_BITS);
+}
+
+/*
+ * Leaves in @ids each item's group, and returns the time of all. Groups that share a mesh of the
+ * sieve are too small if their sum is, and get ID_OTHER, which spares most of the look-ups.
+ */
+static uint64_t sift(const struct selection *selection, grouping *group, uint64_t lock,
+		     uint64_t *ids)
+{
+	uint64_t sieve[1 << SIEVE_BITS] = { 0 }, all = 0;
+
+	for (size_t i = 0; i < selection->items.count; i++) {
+		const struct selected *item = &selection->items.items[i];
+		uint64_t time = item->figures.tally.time;
+
+		ids[i] = time ? group(selection->store, item->key, lock) : ID_OTHER;
+		if (ids[i] != ID_OTHER) {
+			sieve[mesh_of(ids[i])] += time;
+			all += time;
+		}
+	}
+	for (size_t i = 0; i < selection->items.count; i++)
+		if (sieve[mesh_of(ids[i])] < all / PORTION_PARTS)
+			ids[i] = ID_OTHER;
+	return all;
+}
+
+static int add(struct evidence *evidence, uint64_t id, const struct selected *item)
+{
+	uint32_t at = idmap_intern(&evidence->index, id, evidence->portions.count);
+
+	if (at == IDMAP_NONE ||
+	    (at == evidence->portions.count &&
+	     array_push(&evidence->portions, (struct portion){ .id = id, .key = item->key })))
+		return -ENOMEM;
+	evidence->portions.items[at].time += item->figures.tally.time;
+	evidence->portions.items[at].spin += item->figures.tally.spin;
+	return 0;
 }
 
 static void offer(struct portion *best, size_t room, const struct portion *portion)
@@ -38,30 +70,18 @@ uint64_t portions_rank(struct evidence *evidence, grouping *group, uint64_t lock
 	const struct selection *selection = evidence->selection;
 	size_t count = selection->items.count;
 	uint64_t all = 0;
+	int err = array_reserve(&evidence->ids, count);
 
 	memset(best, 0, room * sizeof(*best));
 	evidence->portions.count = 0;
-	if (array_reserve(&evidence->ids, count) || array_reserve(&evidence->portions, count) ||
-	    number_groups(evidence, group, lock, evidence->ids.items)) {
-		evidence->err = -ENOMEM;
-		return 0;
-	}
-	for (size_t i = 0; i < count; i++) {
-		const struct selected *item = &selection->items.items[i];
-		uint64_t at = evidence->ids.items[i];
-
-		if (at == ID_OTHER)
-			continue;
-		if (at == evidence->portions.count)
-			evidence->portions.items[evidence->portions.count++] =
-				(struct portion){ .key = item->key };
-		evidence->portions.items[at].time += item->figures.tally.time;
-		evidence->portions.items[at].spin += item->figures.tally.spin;
-		all += item->figures.tally.time;
-	}
+	idmap_clear(&evidence->index);
+	if (!err)
+		all = sift(selection, group, lock, evidence->ids.items);
+	for (size_t i = 0; !err && i < count; i++)
+		if (evidence->ids.items[i] != ID_OTHER)
+			err = add(evidence, evidence->ids.items[i], &selection->items.items[i]);
 	array_for_each(portion, &evidence->portions)
 		offer(best, room, portion);
-	for (size_t i = 0; i < room && best[i].key; i++)
-		best[i].id = group(selection->store, best[i].key, lock);
+	evidence->err = evidence->err ?: err;
 	return all;
 }

@@ -31,6 +31,9 @@ struct evidence {
 /* Which group a key's waits count in, or ID_OTHER for none. */
 typedef uint64_t grouping(const struct store *store, const struct wait_key *key, uint64_t lock);
 
+/* A group with less than one of this many parts of all groups' time may be overlooked. */
+#define PORTION_PARTS 128
+
 /* Fills @best with the @room groups that have the most waiting. Returns the time of all groups. */
 uint64_t portions_rank(struct evidence *evidence, grouping *group, uint64_t lock,
 		       struct portion *best, size_t room);

@@ -110,6 +110,17 @@ static void one_lock_can_dominate(void **state UNUSED)
 	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 1) });
 }
 
+static void a_dominant_lock_is_found_among_thousands(void **state UNUSED)
+{
+	static struct fixture_wait waits[5001];
+
+	for (size_t i = 0; i < ARRAY_SIZE(waits); i++)
+		waits[i] = (struct fixture_wait){ SLEEPS("a", 1, "small", 1),
+						  .address = 4096 * (i + 1) };
+	waits[2500] = (struct fixture_wait){ SLEEPS("a", 1, "x", 500), .count = 10 };
+	check("dominant_lock", "50% of the waiting (5.00 s) is for x.", waits, ARRAY_SIZE(waits));
+}
+
 static void spinning_can_spread_over_sockets(void **state UNUSED)
 {
 	FIRES("across_sockets",
@@ -185,6 +196,7 @@ RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(a_task_blocked_on_no_lock_is_mentioned),
 	  cmocka_unit_test(a_holder_in_another_cgroup_stalls_it),
 	  cmocka_unit_test(one_lock_can_dominate),
+	  cmocka_unit_test(a_dominant_lock_is_found_among_thousands),
 	  cmocka_unit_test(spinning_can_spread_over_sockets),
 	  cmocka_unit_test(locks_can_share_a_cache_line),
 	  cmocka_unit_test(well_known_locks_come_with_advice),

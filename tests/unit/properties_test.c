@@ -237,6 +237,41 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 	}
 }
 
+static void rows_have_the_same_lengths_however_many_are_measured(void **state UNUSED)
+{
+	const struct layout layout = { .facet = FACET_LOCK, .tree = FACET_LOCK_NAME };
+	struct table at_once = { 0 }, by_screen = { 0 };
+	struct selection selection = { 0 };
+	struct store store;
+
+	fixture_store(&store);
+	fill(&store, 1, 400, 1500);
+	assert_int_equal(
+		selection_build(&selection, &store, &(struct query){ .span = SPAN_SINCE_START }),
+		0);
+	assert_int_equal(table_build(&at_once, &selection, &layout), 0);
+	assert_int_equal(table_build(&by_screen, &selection, &layout), 0);
+	assert_true(at_once.order.count > 1000);
+	assert_int_equal(table_measure(&at_once, 0, at_once.order.count), 0);
+	for (size_t at = 0; at < at_once.order.count; at++) {
+		const struct histogram *all = &table_row(&at_once, at)->lengths;
+		const struct histogram *few = &table_row(&by_screen, at)->lengths;
+		uint64_t waits = 0;
+
+		assert_int_equal(table_measure(&by_screen, at - at % 40, 40), 0);
+		assert_int_equal(few->count, all->count);
+		assert_memory_equal(histogram_bins(few), histogram_bins(all),
+				    all->count * sizeof(struct bin));
+		for (size_t i = 0; i < all->count; i++)
+			waits += histogram_bins(all)[i].count;
+		assert_int_equal(waits, table_row(&at_once, at)->figures.tally.count);
+	}
+	table_free(&at_once);
+	table_free(&by_screen);
+	selection_free(&selection);
+	store_free(&store);
+}
+
 static int compare_lengths(const void *left, const void *right)
 {
 	return (*(const uint64_t *)left > *(const uint64_t *)right) -
@@ -328,6 +363,7 @@ RUN_TESTS(cmocka_unit_test(every_view_and_split_has_the_same_totals),
 	  cmocka_unit_test(rows_are_sorted_by_any_field_either_way),
 	  cmocka_unit_test(consecutive_windows_add_up),
 	  cmocka_unit_test(tight_limits_cost_detail_but_never_totals),
+	  cmocka_unit_test(rows_have_the_same_lengths_however_many_are_measured),
 	  cmocka_unit_test(percentiles_are_within_a_tenth),
 	  cmocka_unit_test(estimating_shares_out_whole_waits_and_changes_no_total),
 	  cmocka_unit_test(ranking_is_a_stable_sort))
