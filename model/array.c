@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <sys/param.h>
 
 /* Smaller arrays come and go with every screen, and fresh pages would slow that down. */
 #define LARGE_BYTES (9 << 19)
@@ -13,8 +14,9 @@ void array_map_large(void)
 	mallopt(M_TRIM_THRESHOLD, 4 * LARGE_BYTES);
 }
 
-int array_resize(void *items, size_t *capacity, size_t wanted, size_t item_size)
+int array_grow(void *items, size_t *capacity, size_t least, size_t item_size)
 {
+	size_t wanted = MAX(*capacity + *capacity / 2 + 8, least);
 	void *memory;
 
 	/* @items points to a typed pointer, which may not be accessed as a void pointer. */
@@ -27,9 +29,19 @@ int array_resize(void *items, size_t *capacity, size_t wanted, size_t item_size)
 	return 0;
 }
 
-int array_grow(void *items, size_t *capacity, size_t least, size_t item_size)
+/* Shrunk in place, arrays would leave holes that are just too small for the next of their kind. */
+void array_move(void *items, size_t *capacity, size_t count, size_t item_size)
 {
-	size_t grown = *capacity + *capacity / 2 + 8;
+	void *old, *fresh;
 
-	return array_resize(items, capacity, grown > least ? grown : least, item_size);
+	if (count + 1 >= *capacity - *capacity / 4)
+		return;
+	fresh = malloc((count + 1) * item_size);
+	if (!fresh)
+		return;
+	memcpy(&old, items, sizeof(old));
+	memcpy(fresh, old, count * item_size);
+	free(old);
+	memcpy(items, &fresh, sizeof(fresh));
+	*capacity = count + 1;
 }

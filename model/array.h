@@ -43,21 +43,20 @@
 	 memmove((array)->items + (at), (array)->items + (at) + (removed), \
 		 ((array)->count - (at)) * sizeof(*(array)->items)))
 
-/* Gives unused memory back. */
-#define array_shrink(array)                                                   \
-	array_resize(&(array)->items, &(array)->capacity, (array)->count + 1, \
-		     sizeof(*(array)->items))
+/* Gives unused memory back, if there is much of it. */
+#define array_shrink(array) \
+	array_move(&(array)->items, &(array)->capacity, (array)->count, sizeof(*(array)->items))
 
 #define array_free(array) \
 	(free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 /*
  * From now on, large allocations get mappings of their own. Left to itself, glibc moves them to the
- * heap, where names settle in the holes that they leave, and the heap keeps growing.
+ * heap, which then stays as large as its fullest moment made it.
  */
 void array_map_large(void);
 
-int array_resize(void *items, size_t *capacity, size_t wanted, size_t item_size);
+void array_move(void *items, size_t *capacity, size_t count, size_t item_size);
 int array_grow(void *items, size_t *capacity, size_t least, size_t item_size);
 
 #endif

@@ -190,21 +190,33 @@ static bool is_pool(const struct wait_key *key)
 	return key->flags & WAIT_ESTIMATED && key->stack == ID_NONE;
 }
 
-int estimator_apply(struct estimator *estimator, struct sample *sample)
+static int share_pools(const struct estimator *estimator, struct sample *sample)
 {
-	typeof(sample->entries) entries = sample->entries;
-	struct donor donors[DONORS_PER_GROUP];
+	ARRAY(struct sample_entry) pools = { 0 };
+	size_t kept = 0;
 	int err = 0;
 
-	memset(&sample->entries, 0, sizeof(sample->entries));
 	idmap_clear(&sample->index);
-	array_for_each(entry, &entries) {
-		if (!err)
-			err = is_pool(&entry->key) ? share_out(estimator, sample, entry) :
-						     sample_add(sample, entry);
-		histogram_free(&entry->lengths);
+	array_for_each(entry, &sample->entries) {
+		if (is_pool(&entry->key) && !err && !(err = array_push(&pools, *entry)))
+			continue;
+		idmap_intern(&sample->index, wait_key_id(&entry->key), kept);
+		sample->entries.items[kept++] = *entry;
 	}
-	array_free(&entries);
+	sample->entries.count = kept;
+	array_for_each(pool, &pools) {
+		err = err ?: share_out(estimator, sample, pool);
+		histogram_free(&pool->lengths);
+	}
+	array_free(&pools);
+	return err;
+}
+
+int estimator_apply(struct estimator *estimator, struct sample *sample)
+{
+	struct donor donors[DONORS_PER_GROUP];
+	int err = share_pools(estimator, sample);
+
 	array_for_each(wait, &sample->open)
 		if (is_pool(&wait->key))
 			wait->key = key_with(wait->key, find_donors(estimator, &wait->key, donors) ?

@@ -123,7 +123,7 @@ static void touch_names(struct catalog *names, const struct wait_key *key)
 static void sweep_names(struct store *store)
 {
 	struct catalog *names = &store->names;
-	uint64_t oldest = MIN(store->earlier_mark, names->epoch - STORE_GRACE_SAMPLES);
+	uint64_t oldest = MIN(store->earlier_mark, names->epoch + 1 - STORE_GRACE_SAMPLES);
 	bool any_old = false;
 
 	if (names->names.count <
@@ -146,8 +146,7 @@ static void sweep_names(struct store *store)
 	}
 	catalog_sweep(names, oldest);
 	store->names_after_sweep = names->names.count;
-	/* The names that stay lie between the holes of expired slices, and keep those from joining.
-	 */
+	/* So that memory falls again after a burst. */
 	malloc_trim(0);
 }
 

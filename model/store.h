@@ -20,10 +20,9 @@
 
 /*
  * A name that nothing uses is kept until both this many samples and this many names have followed
- * it, so a source need not send it again before then. A cgroup's removal, too, can be announced a
- * few samples before its last waits arrive.
+ * it, so a source need not send it again before then.
  */
-#define STORE_GRACE_SAMPLES 4
+#define STORE_GRACE_SAMPLES 2
 #define STORE_GRACE_NAMES 4096
 
 struct store_limits {

@@ -86,7 +86,7 @@ static void free_name(struct known_name *known)
 
 static int send_name(struct decoder *decoder, struct known_name *known)
 {
-	known->due_intervals = decoder->intervals + STORE_GRACE_SAMPLES - 1;
+	known->due_intervals = decoder->intervals + STORE_GRACE_SAMPLES + 1;
 	known->due_sent = decoder->names_sent++ + STORE_GRACE_NAMES;
 	return known->described ? catalog_set(&decoder->sample->names, &known->name) : 0;
 }

@@ -10,6 +10,8 @@
 # Every wait of the churn has a new key, and this many fill the history's cells twice over.
 readonly WARM_UP_WAITS=$((2 * 524288))
 readonly GROWTH_PERCENT=10
+# The keys + and - lead from the soak's delay to the longest in this many steps.
+readonly DELAY_STEPS=7 LONGEST_DELAY=60
 
 # Every key but those that quit, suspend or write a file, and two clicks and the wheel.
 keys=({1..5} {1..5} i '{' '}' Tab BTab t m a c '<' '>' r Up Down Down j k PPage NPage Home End g G
@@ -91,12 +93,29 @@ descriptors() {
 	find "/proc/$(term_pid)/fd" -type l | wc -l
 }
 
+change_delay() {
+	for _ in $(seq "$DELAY_STEPS"); do
+		term_keys "$1"
+	done
+}
+
+# An interval's keys are held until it ends, and a pause keeps its history beside what comes later.
+# The random keys can ask for both, so the warm-up does too.
+warm_up() {
+	provoke press_in_turn --waits "$WARM_UP_WAITS"
+	term_keys Space
+	change_delay +
+	provoke press_in_turn --seconds $((2 * LONGEST_DELAY + 10))
+	change_delay -
+	term_keys Space
+}
+
 test_memory_is_flat_after_warm_up() {
 	local warm final open
 
 	start_screen "$LOCKTOP"
 	term_resize 220 60
-	provoke press_in_turn --waits "$WARM_UP_WAITS"
+	warm_up
 	warm=$(peak_kib) open=$(descriptors)
 	provoke press_at_random --seconds "$SOAK_SECONDS"
 	final=$(peak_kib)
@@ -108,7 +127,7 @@ test_memory_is_flat_after_warm_up() {
 }
 
 for function in $(compgen -A function test_); do
-	deadlines[$function]=$((SOAK_SECONDS + 600))
+	deadlines[$function]=$((SOAK_SECONDS + 1200))
 done
 
 run_tests "$@"
