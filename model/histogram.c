@@ -18,8 +18,8 @@ static int reserve(struct histogram *histogram, unsigned int count)
 
 	if (count <= 1 || count <= histogram->capacity)
 		return 0;
-	/* realloc() would keep it in the arena of the thread that made the sample, and slow that.
-	 */
+	/* realloc() would keep it in the arena of the thread that made the sample,
+	 * and slow that thread's allocations. */
 	bins = malloc(capacity * sizeof(*bins));
 	if (!bins)
 		return -ENOMEM;

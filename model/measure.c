@@ -12,6 +12,8 @@
 
 /* How many histograms ahead their bins are fetched from memory. */
 #define LOOKAHEAD 16
+
+/* Counting takes 2 KiB a row, and sorting at least 24 bytes a cell of the window. */
 #define ROWS_COUNTED_MAX 256
 
 /* The bins of one cell or open wait. */
