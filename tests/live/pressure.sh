@@ -13,6 +13,7 @@ test_tiny_tables_keep_the_totals_and_say_what_was_folded() {
 	CGROUP=$cgroup flood "${pids[report]}" undrained --threads 2000 --repeat 5000
 	CGROUP=$cgroup run_load load --threads 2000 --repeat 50000 --distinct --ms 0
 	stop_trace report
+	assert_equal "$(measured undrained count) $(measured load count)" "5000 50000"
 	for view in caller task lock cgroup; do
 		assert_json report "rows(\"$view\") | {ended: ended, waited: waited}" \
 			".ended == 55000 and .waited > 0 and
