@@ -395,30 +395,26 @@ static int explain(int err, struct error *error)
 		     0;
 }
 
-int decode_line(struct decoder *decoder, const char *line, size_t length, struct sample **done,
+int decode_line(struct decoder *decoder, const struct parsed_line *line, struct sample **done,
 		struct error *error)
 {
-	json_error_t fault;
-	json_t *object;
 	int err;
 
 	*done = NULL;
-	decoder->sample_bytes += length;
+	decoder->sample_bytes += line->length;
 	if (decoder->sample_bytes > RECORD_INTERVAL_MAX)
 		return explain(-EFBIG, error);
 	decoder->sample = decoder->sample ?: sample_new();
 	if (!decoder->sample)
 		return explain(-ENOMEM, error);
 
-	object = json_loadb(line, length, 0, &fault);
-	if (!object)
-		err = error_set(error, -EBADMSG, "is damaged: %s", fault.text);
-	else if (decoder->ended || json_object_get(object, "format"))
+	if (!line->value)
+		err = error_set(error, -EBADMSG, "is damaged: %s", line->fault);
+	else if (decoder->ended || json_object_get(line->value, "format"))
 		err = error_set(error, -EBADMSG,
 				"follows the recording's end; recordings cannot be joined");
 	else
-		err = explain(read_line(decoder, object), error);
-	json_decref(object);
+		err = explain(read_line(decoder, line->value), error);
 
 	if (!err && (decoder->sample->end || decoder->ended)) {
 		*done = decoder->sample;

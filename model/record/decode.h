@@ -7,6 +7,7 @@
 
 #include "model/error.h"
 #include "model/machine.h"
+#include "model/record/parser.h"
 #include "model/sample.h"
 
 struct known_name {
@@ -40,7 +41,7 @@ struct decoder {
 int decode_machine(struct machine *machine, const char *line, size_t length, struct error *error);
 
 /* Sets @done to the sample that this line completes, which the caller then owns, or to NULL. */
-int decode_line(struct decoder *decoder, const char *line, size_t length, struct sample **done,
+int decode_line(struct decoder *decoder, const struct parsed_line *line, struct sample **done,
 		struct error *error);
 
 void decoder_free(struct decoder *decoder);

@@ -154,11 +154,12 @@ static int find_line(struct lines *lines, size_t *length, struct error *error)
 	}
 }
 
-static bool is_blank(const char *line, size_t length)
+/* Where the text from @at to @end stops being blank. */
+static const char *skip_blanks(const char *at, const char *end)
 {
-	while (length && (*line == ' ' || *line == '\r' || *line == '\n'))
-		line++, length--;
-	return !length;
+	while (at < end && (*at == ' ' || *at == '\r' || *at == '\n'))
+		at++;
+	return at;
 }
 
 int lines_next(struct lines *lines, const char **line, size_t *length, struct error *error)
@@ -172,11 +173,19 @@ int lines_next(struct lines *lines, const char **line, size_t *length, struct er
 		lines->next += *length;
 		if (!lines->number++ && *length > 3 && !memcmp(*line, BYTE_ORDER_MARK, 3))
 			*line += 3, *length -= 3;
-		if (!is_blank(*line, *length))
+		if (skip_blanks(*line, *line + *length) < *line + *length)
 			return 1;
 	}
 	return error_set(error, -EFBIG, "has more than the limit of %zu MiB of blank lines",
 			 RECORD_LINE_MAX >> 20);
+}
+
+bool lines_at_hand(const struct lines *lines)
+{
+	const char *end = lines->text.items + lines->text.count;
+	const char *start = skip_blanks(lines->text.items + lines->next, end);
+
+	return memchr(start, '\n', (size_t)(end - start));
 }
 
 void lines_free(struct lines *lines)

@@ -38,6 +38,9 @@ struct lines {
  */
 int lines_next(struct lines *lines, const char **line, size_t *length, struct error *error);
 
+/* Whether lines_next() has a line to give without reading. */
+bool lines_at_hand(const struct lines *lines);
+
 void lines_free(struct lines *lines);
 
 #endif

@@ -13,6 +13,7 @@
 
 #include "model/record/decode.h"
 #include "model/record/lines.h"
+#include "model/record/parser.h"
 #include "model/record/scratch.h"
 
 /* Samples that may wait for the receiver. */
@@ -23,17 +24,16 @@ struct replay {
 	int fd, stop_fd;
 	uint64_t size; /* 0 for a pipe */
 	_Atomic uint64_t position;
-	atomic_bool stopping;
+	atomic_bool stopping; /* before the input's end */
 
 	pthread_t thread;
 	struct channel *channel; /* once the thread runs */
 	struct replay_pace pace;
 	struct lines lines;
 	struct decoder decoder;
-	struct scratch scratch;
 	struct sample *joined; /* intervals that are not yet as long as the delay */
 	uint64_t sent, span;
-	struct error warning;
+	struct error failure, warning; /* each is empty if there is none */
 };
 
 static ssize_t read_bytes(void *context, void *bytes, size_t size)
@@ -124,53 +124,47 @@ static int pass_on(struct replay *replay, struct sample *sample)
 		err = send_joined(replay);
 	if ((pace->duration && replay->span + length / 2 >= pace->duration) ||
 	    (pace->iterations && replay->sent >= pace->iterations))
-		replay->stopping = true;
+		replay_finish(replay);
 	return err;
 }
 
-static int read_samples(struct replay *replay, struct error *error)
+static bool take_line(void *context, const struct parsed_line *line)
 {
+	struct replay *replay = context;
+	struct sample *sample;
 	struct error reason;
 
-	while (!replay->stopping) {
-		struct sample *sample;
-		const char *line;
-		size_t length;
-		int err, found = lines_next(&replay->lines, &line, &length, &reason);
-
-		if (found <= 0)
-			return found ? error_set(error, found, "%s %s", replay->name, reason.text) :
-				       0;
-		scratch_enter(&replay->scratch);
-		err = decode_line(&replay->decoder, line, length, &sample, &reason);
-		scratch_leave();
-		if (err)
-			return replay->lines.unfinished ?
-				       0 :
-				       error_set(error, -EBADMSG, "line %" PRIu64 " of %s %s",
-						 replay->lines.number, replay->name, reason.text);
-		if (sample && pass_on(replay, sample))
-			return error_system(error, -ENOMEM, "cannot read %s", replay->name);
+	if (replay->stopping)
+		return false;
+	if (decode_line(&replay->decoder, line, &sample, &reason)) {
+		if (line->unfinished)
+			return false;
+		error_set(&replay->failure, 0, "line %" PRIu64 " of %s %s", line->number,
+			  replay->name, reason.text);
+	} else if (sample && pass_on(replay, sample)) {
+		error_system(&replay->failure, -ENOMEM, "cannot read %s", replay->name);
 	}
-	return 0;
+	if (replay->failure.text[0])
+		replay_finish(replay);
+	return !replay->stopping;
 }
 
 static void *run(void *context)
 {
 	struct replay *replay = context;
-	uint64_t *intervals = &replay->decoder.intervals;
-	struct error error;
-	int err = read_samples(replay, &error);
+	const uint64_t *intervals = &replay->decoder.intervals;
+	struct error reason, *failure = &replay->failure;
 
-	if (replay->joined && send_joined(replay))
-		err = error_system(&error, -ENOMEM, "cannot read %s", replay->name);
-	if (!err && !replay->stopping && !*intervals)
-		err = error_set(&error, -EBADMSG, "%s ends before its first interval does",
-				replay->name);
-	else if (!err && !replay->stopping && !replay->decoder.ended)
+	if (parser_run(&replay->lines, !replay->size, take_line, replay, &reason))
+		error_set(failure, 0, "%s %s", replay->name, reason.text);
+	else if (!replay->stopping && !*intervals)
+		error_set(failure, 0, "%s ends before its first interval does", replay->name);
+	else if (!replay->stopping && !replay->decoder.ended)
 		error_set(&replay->warning, 0, "%s is cut off after %" PRIu64 " whole interval%s",
 			  replay->name, *intervals, *intervals == 1 ? "" : "s");
-	channel_close(replay->channel, err ? &error : NULL);
+	if (replay->joined && send_joined(replay))
+		error_system(failure, -ENOMEM, "cannot read %s", replay->name);
+	channel_close(replay->channel, failure);
 	return NULL;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A recording as a source of samples. A thread of its own reads it, as fast as the samples are
+ * A recording as a source of samples. Threads of its own read it, as fast as the samples are
  * received or as a pipe brings them. The main thread makes all these calls.
  */
 #ifndef LOCKTOP_MODEL_RECORD_REPLAY_H

@@ -3,25 +3,42 @@
 
 #include <jansson.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <sys/param.h>
+
+#include "model/record/format.h"
+
+#define BLOCK_BYTES (4 * MEBIBYTE)
 
 static _Thread_local struct scratch *current;
 
+static void *add_block(struct scratch *scratch, size_t size)
+{
+	char *block = array_reserve(&scratch->blocks, 1) ? NULL : malloc(MAX(size, BLOCK_BYTES));
+
+	if (block) {
+		scratch->blocks.items[scratch->blocks.count++] = block;
+		scratch->used = size;
+	}
+	return block;
+}
+
 static void *take(size_t size)
 {
-	void *memory;
+	struct scratch *scratch = current;
 
-	if (!current || size >= sizeof(current->bytes) - current->used)
+	if (!scratch)
 		return malloc(size);
-	memory = current->bytes + current->used;
-	current->used += roundup(size, _Alignof(max_align_t));
-	return memory;
+	/* Nothing in a value is wider than a double or a pointer. */
+	size = roundup(size, sizeof(uint64_t));
+	if (!scratch->blocks.count || scratch->used + size > BLOCK_BYTES)
+		return add_block(scratch, size);
+	scratch->used += size;
+	return scratch->blocks.items[scratch->blocks.count - 1] + scratch->used - size;
 }
 
 static void give_back(void *memory)
 {
-	if (!current || (uintptr_t)memory - (uintptr_t)current->bytes >= sizeof(current->bytes))
+	if (!current)
 		free(memory);
 }
 
@@ -33,10 +50,23 @@ void scratch_install(void)
 void scratch_enter(struct scratch *scratch)
 {
 	current = scratch;
-	current->used = 0;
 }
 
 void scratch_leave(void)
 {
 	current = NULL;
+}
+
+void scratch_clear(struct scratch *scratch)
+{
+	while (scratch->blocks.count > 1)
+		free(scratch->blocks.items[--scratch->blocks.count]);
+	scratch->used = 0;
+}
+
+void scratch_free(struct scratch *scratch)
+{
+	array_for_each(block, &scratch->blocks)
+		free(*block);
+	array_free(&scratch->blocks);
 }

@@ -1,22 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Memory for the JSON values of one line. jansson makes an allocation for every number, which would
- * otherwise take a third of the time that reading takes. Private to model/record/.
+ * Memory for JSON values that all go at once. jansson makes an allocation for every number, which
+ * would otherwise take a third of the time that reading takes. Private to model/record/.
  */
 #ifndef LOCKTOP_MODEL_RECORD_SCRATCH_H
 #define LOCKTOP_MODEL_RECORD_SCRATCH_H
 
-#include <stddef.h>
+#include "model/array.h"
 
+/* A zeroed one is empty. */
 struct scratch {
-	size_t used;
-	_Alignas(max_align_t) char bytes[1 << 18];
+	ARRAY(char *) blocks;
+	size_t used; /* of the last block */
 };
 
-/* Call it before any thread uses jansson. Outside the two calls below, it changes nothing. */
+/* Call it before any thread uses jansson. Outside the next two calls, it changes nothing. */
 void scratch_install(void);
-/* Between these, the calling thread's values come from @scratch, and all must be released. */
+/* Between these, the calling thread's values come from @scratch, and need no json_decref(). */
 void scratch_enter(struct scratch *scratch);
 void scratch_leave(void);
+
+/* Ends the life of all values. */
+void scratch_clear(struct scratch *scratch);
+void scratch_free(struct scratch *scratch);
 
 #endif

@@ -25,6 +25,12 @@ repeated() {
 	head -c "$2" /dev/zero | tr '\0' "$1"
 }
 
+# idle_seconds COUNT: that many intervals without a wait, a line each.
+idle_seconds() {
+	jq -nc "range($1) | { interval: { start: (. * 1e9), end: (. * 1e9 + 1e9), wall_us: 0, own_cpu: 0,
+		lost_waits: 1, lost_stacks: 0 } }"
+}
+
 test_a_replay_without_privilege_gives_the_report_of_the_live_run() {
 	# shellcheck disable=SC2016
 	trace_script '"$0" wait --ms 300 --repeat 4 --waiters 2; "$0" storm --seconds 0.3' \
@@ -108,6 +114,30 @@ test_a_pipe_carries_a_run_live() {
 	await_json watch "rows(\"task\"; .tid == $(waiter load) and .waiting == 1) | length >= 3"
 }
 
+test_a_silent_pipe_holds_up_neither_an_interval_nor_the_end() {
+	local ending
+	mkfifo pipe
+	exec 3<>pipe
+	for ending in '' '\r\n' '{"inter'; do
+		{ after_header idle_seconds 3 && printf %b "$ending"; } | zstd -q >&3
+		assert_status 0 timeout $((5 * SLOWDOWN)) "$LOCKTOP" --replay pipe --format json -d 1 -n 3
+		assert_json out length '. == 3'
+	done
+	{ after_header idle_seconds 3 && echo nonsense; } | zstd -q >&3
+	refused damaged pipe
+}
+
+test_the_first_fault_is_named_and_all_before_it_is_kept() {
+	local line
+	after_header idle_seconds 3000 >whole
+	for line in 3 1000 1300 2700 3001; do
+		{ sed "${line}s/:/;/; $((line + 200))s/{/[/" whole && repeated 0 2000000; } >faulty
+		assert_status 1 "$LOCKTOP" --replay faulty --format json
+		assert_match err "line $line of faulty is damaged: ':' expected"
+		assert_json out '.[0].lost.waits' ". == $line - 2"
+	done
+}
+
 test_an_existing_file_is_never_replaced() {
 	echo precious >run
 	ln -s nowhere link
@@ -166,6 +196,8 @@ test_a_file_beyond_the_limits_is_refused_quickly() {
 	after_header repeated '[' 100000 >deep
 	echo >>deep
 	refused 'depth' deep
+	after_header jq -nc 'range(4) | { waits: [range(349000) | {}] }' >crowded
+	refused 'missing or impossible' crowded
 	after_header repeated '\n' 1000000000 | zstd -q >bomb
 	refused '64 MiB' bomb
 	after_header repeated '\n' 100 | zstd -q --long=27 >wide
