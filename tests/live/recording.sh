@@ -114,6 +114,24 @@ test_a_pipe_carries_a_run_live() {
 	await_json watch "rows(\"task\"; .tid == $(waiter load) and .waiting == 1) | length >= 3"
 }
 
+test_a_pipe_that_has_run_for_hours_still_steps_by_seconds() {
+	after_header idle_seconds 9000 >hours
+	# shellcheck disable=SC2016
+	term_start 100 30 sh -c 'cat hours | "$0" --replay -' "$LOCKTOP"
+	await_screen 'after 9000 whole intervals'
+	term_keys '[' '[' '[' '[' '['
+	await_screen 'PAUSED -5 s'
+}
+
+test_an_output_that_takes_nothing_does_not_keep_it_from_ending() {
+	mkfifo pipe
+	exec 3<>pipe
+	not dd if=/dev/zero of=pipe oflag=nonblock status=none
+	# shellcheck disable=SC2016
+	assert_status 1 sh -c 'exec "$0" --record - -d 0.1 -n 2 >pipe' "$LOCKTOP"
+	assert_match err 'standard output has taken nothing for 5 s'
+}
+
 test_a_silent_pipe_holds_up_neither_an_interval_nor_the_end() {
 	local ending
 	mkfifo pipe

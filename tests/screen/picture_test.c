@@ -288,6 +288,21 @@ static void details_show_a_chain_a_deadlock_and_a_shared_line(void **state UNUSE
 	assert_screen("blocked", press(ESC "2n"));
 }
 
+static void scene_stuck_before_the_start(struct store *store)
+{
+	FIXTURE_ADD(store, { .comm = "a",
+			     .tid = 1,
+			     .length = 9 * SECOND,
+			     .open = true,
+			     .flags = WAIT_AT_LEAST });
+}
+
+static void the_header_marks_a_wait_that_began_before_the_run(void **state UNUSED)
+{
+	open_screen(scene_stuck_before_the_start, "-l", 100, 30);
+	assert_contains(press(""), "Now 1 (>9.00 s)");
+}
+
 static void scene_everything(struct store *store)
 {
 	uint64_t seed = 0;
@@ -335,4 +350,5 @@ RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a
 	  TEST(brackets_step_through_time_and_the_graph_marks_the_moment),
 	  TEST(the_mouse_picks_tabs_headings_and_rows),
 	  TEST(details_show_a_chain_a_deadlock_and_a_shared_line),
+	  TEST(the_header_marks_a_wait_that_began_before_the_run),
 	  TEST(any_keys_at_any_size_give_a_clean_screen))

@@ -2,8 +2,12 @@
 /*
  * What is recorded comes back, and what is damaged is told from what is only cut off.
  */
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -331,6 +335,114 @@ static void a_pace_joins_intervals_and_stops_early(void **state UNUSED)
 	store_free(&store);
 }
 
+/* Standard output as a small pipe that nobody reads until the end.
+ */
+struct stall {
+	int real_output, ends[2];
+	struct recorder *recorder;
+	struct store store;
+	struct error error;
+};
+
+static void begin_stall(struct stall *stall)
+{
+	fixture_store(&stall->store);
+	assert_int_equal(recorder_open(&stall->recorder, "-", &stall->error), 0);
+	assert_int_equal(pipe(stall->ends), 0);
+	fcntl(stall->ends[1], F_SETPIPE_SZ, 4096);
+	stall->real_output = dup(STDOUT_FILENO);
+	dup2(stall->ends[1], STDOUT_FILENO);
+	close(stall->ends[1]);
+	signal(SIGPIPE, SIG_IGN);
+}
+
+/* Records a second in which @locks new locks have one wait each. */
+static int record_second(struct stall *stall, unsigned int second, uint64_t locks)
+{
+	struct sample *sample = fixture_sample(second);
+	int err = 0;
+
+	for (uint64_t id = second * locks + 1; !err && locks; id++, locks--)
+		err = sample_add_wait(sample, &(struct wait_key){ .lock = id }, 1, sample->end, 1, 0) ?:
+			      catalog_set(&sample->names,
+					  &(struct name){ .id = id, .kind = NAME_LOCK });
+	store_reset(&stall->store);
+	return store_add(&stall->store, sample) ?:
+		       err			?:
+		       recorder_add(stall->recorder, &stall->store, &stall->error);
+}
+
+static void *copy_to_file(void *context)
+{
+	const struct stall *stall = context;
+	int file = creat(path, 0600);
+
+	while (splice(stall->ends[0], NULL, file, NULL, 4096, 0) > 0)
+		continue;
+	close(file);
+	close(stall->ends[0]);
+	return NULL;
+}
+
+static void *hang_up(void *context)
+{
+	const struct stall *stall = context;
+
+	close(stall->ends[0]);
+	return NULL;
+}
+
+/* Returns what closing the recorder does, while @reader has the pipe. */
+static int end_stall(struct stall *stall, void *(*reader)(void *))
+{
+	struct error unused;
+	pthread_t thread;
+	int err = pthread_create(&thread, NULL, reader, stall);
+	int closed = recorder_close(stall->recorder, &stall->store, &unused);
+
+	dup2(stall->real_output, STDOUT_FILENO);
+	close(stall->real_output);
+	assert_int_equal(err ?: pthread_join(thread, NULL), 0);
+	store_free(&stall->store);
+	return closed;
+}
+
+static void a_stalled_output_costs_intervals_but_no_waits(void **state UNUSED)
+{
+	uint64_t waits = 0;
+	struct stall stall;
+	struct store copy;
+	int err = 0;
+
+	begin_stall(&stall);
+	for (unsigned int second = 0; second < 300; second++)
+		err = err ?: record_second(&stall, second, 100);
+	assert_int_equal(end_stall(&stall, copy_to_file), 0);
+	assert_int_equal(err, 0);
+	assert_true(load(&copy, (struct replay_pace){ 0 }, &stall.error));
+	assert_in_range(copy.slices.count, 64, 299);
+	array_for_each(slice, &copy.slices)
+		waits += slice->total.count;
+	assert_int_equal(waits, 300 * 100);
+	store_free(&copy);
+}
+
+static void a_stalled_output_cannot_gather_names_for_ever(void **state UNUSED)
+{
+	unsigned int second = 0;
+	struct stall stall;
+	int err = 0;
+
+	begin_stall(&stall);
+	while (!err && second < 20)
+		err = record_second(&stall, second++, 100000);
+	assert_int_equal(end_stall(&stall, hang_up), -EPIPE);
+	assert_int_equal(err, -ENOBUFS);
+	assert_contains(stall.error.text, "standard output has fallen too far behind");
+	/* Three fill the backlog, and the names of eleven more pass the limit. */
+	assert_int_equal(second, 3 + 11);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, make_folder, remove_folder)
 
 RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
@@ -340,4 +452,6 @@ RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
 	  TEST(a_lock_that_returns_after_any_pause_has_its_name),
 	  TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_interval),
 	  TEST(zeros_are_a_cut_only_at_the_end), TEST(a_changed_byte_never_gives_wrong_figures),
-	  TEST(a_pace_joins_intervals_and_stops_early))
+	  TEST(a_pace_joins_intervals_and_stops_early),
+	  TEST(a_stalled_output_costs_intervals_but_no_waits),
+	  TEST(a_stalled_output_cannot_gather_names_for_ever))

@@ -186,7 +186,28 @@ static void a_guessed_holder_is_marked_and_kept_apart_from_what_is_proven(void *
 	free(text);
 }
 
-RUN_TESTS(cmocka_unit_test(figures_are_rounded_into_the_next_unit),
+static void scene_stuck_before_the_start(struct store *store)
+{
+	FIXTURE_ADD(store, { .comm = "a",
+			     .tid = 1,
+			     .length = 9 * SECOND,
+			     .open = true,
+			     .flags = WAIT_AT_LEAST });
+}
+
+static void the_page_says_when_the_longest_wait_began_before_the_run(void **state UNUSED)
+{
+	char *stuck = report_of(scene_stuck_before_the_start, "--format html");
+	char *timed = report_of(scene_guesses, "--format html");
+
+	assert_contains(stuck, "Longest, at least");
+	assert_null(strstr(timed, "Longest, at least"));
+	free(stuck);
+	free(timed);
+}
+
+RUN_TESTS(cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_run),
+	  cmocka_unit_test(figures_are_rounded_into_the_next_unit),
 	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints),
 	  cmocka_unit_test(hostile_names_are_inert_in_every_format),
 	  cmocka_unit_test(folded_paths_start_outermost_and_hold_all_the_time),
