@@ -2,6 +2,7 @@
 /*
  * The formats, and the text that they are made of.
  */
+#include <inttypes.h>
 #include <jansson.h>
 
 #include "tests/unit/scenes.h"
@@ -108,22 +109,49 @@ static void metrics_count_ended_waits_and_escape_their_labels(void **state UNUSE
 	free(text);
 }
 
+/* One report with room for two series, from rows such as "a=100". Checks the times that it has. */
+static void check_series(struct series_set *set, const char *rows, const char *expected)
+{
+	struct series_list *list = &set->views[0];
+	char text[64], *end;
+
+	for (const char *row = rows; *row; row = end + strspn(end, " ")) {
+		const struct figures figures = { .tally.time = strtoull(row + 2, &end, 10) };
+
+		assert_int_equal(series_add(list, (const char[]){ *row, '\0' }, &figures), 0);
+	}
+	series_settle(list, 2);
+	end = text;
+	array_for_each(series, &list->kept)
+		end += sprintf(end, "%s=%" PRIu64 " ", series->labels, series->total.time);
+	sprintf(end, "other=%" PRIu64, list->other.time);
+	assert_string_equal(text, expected);
+}
+
 static void a_full_set_of_series_makes_room_only_for_far_more_waiting(void **state UNUSED)
 {
-	const struct figures small = { .tally.time = 100 }, large = { .tally.time = 1000 };
 	struct series_set set = { 0 };
-	series_list *list = &set.views[0];
 
-	assert_int_equal(series_add(list, 2, "a", &large), 0);
-	assert_int_equal(series_add(list, 2, "b", &small), 0);
-	assert_int_equal(series_add(list, 2, "c", &small), 0);
-	assert_int_equal(series_add(list, 2, "a", &small), 0);
-	assert_int_equal(series_add(list, 2, "d", &large), 0);
-	assert_int_equal(list->count, 3);
-	assert_int_equal(list->items[0].time, 100);
-	assert_int_equal(list->items[1].time, 1100);
-	assert_string_equal(list->items[2].labels, "d");
-	assert_int_equal(list->items[2].time, 1000);
+	check_series(&set, "a=1000 b=100", "a=1000 b=100 other=0");
+	check_series(&set, "c=150 a=100", "a=1100 b=100 other=150");
+	check_series(&set, "d=1000 b=7", "a=1100 d=1000 other=157");
+	series_free(&set);
+}
+
+static void a_series_keeps_its_count_when_a_busier_row_comes_before_its_own(void **state UNUSED)
+{
+	struct series_set set = { 0 };
+
+	check_series(&set, "b=150 a=100", "b=150 a=100 other=0");
+	check_series(&set, "c=900 a=500", "a=600 c=900 other=0");
+	series_free(&set);
+}
+
+static void many_small_rows_with_one_label_earn_a_series_together(void **state UNUSED)
+{
+	struct series_set set = { 0 };
+
+	check_series(&set, "a=300 b=200 c=100 c=100 c=100 c=100", "c=400 a=300 other=200");
 	series_free(&set);
 }
 
@@ -213,5 +241,7 @@ RUN_TESTS(cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_
 	  cmocka_unit_test(folded_paths_start_outermost_and_hold_all_the_time),
 	  cmocka_unit_test(metrics_count_ended_waits_and_escape_their_labels),
 	  cmocka_unit_test(a_full_set_of_series_makes_room_only_for_far_more_waiting),
+	  cmocka_unit_test(a_series_keeps_its_count_when_a_busier_row_comes_before_its_own),
+	  cmocka_unit_test(many_small_rows_with_one_label_earn_a_series_together),
 	  cmocka_unit_test(all_views_as_text_have_what_the_page_has),
 	  cmocka_unit_test(a_guessed_holder_is_marked_and_kept_apart_from_what_is_proven))

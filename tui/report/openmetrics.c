@@ -29,12 +29,12 @@ static const struct counter {
 	size_t offset;
 	bool is_time;
 } counters[] = {
-	{ "waits", "Waits for kernel locks that have ended", offsetof(struct series, ended),
+	{ "waits", "Waits for kernel locks that have ended", offsetof(struct counts, ended),
 	  false },
-	{ "wait_seconds", "Time spent waiting for kernel locks", offsetof(struct series, time),
+	{ "wait_seconds", "Time spent waiting for kernel locks", offsetof(struct counts, time),
 	  true },
 	{ "spin_seconds", "The part of the waiting time that burnt a CPU",
-	  offsetof(struct series, spin), true },
+	  offsetof(struct counts, spin), true },
 };
 
 static char *add_label(char *end, const char *name, const char *value)
@@ -75,23 +75,23 @@ static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct
 static int count_view(const struct report *report, enum view_id view)
 {
 	uint64_t room = report->options->entries ?: SERIES_DEFAULT;
-	series_list *list = &report->series->views[view];
+	struct series_list *list = &report->series->views[view];
 	char labels[TEXT_MAX], other[TEXT_MAX];
 	struct table table = { 0 };
 	int err = table_build(
 		&table, &report->selection,
 		&(struct layout){ .facet = views[view].facet, .sort = FIELD_WAIT_TOTAL });
 
-	series_age(list);
 	labels_of(other, view, NULL, NULL);
 	for (size_t at = 0; !err && at < table.order.count; at++) {
 		const struct row *row = table_row(&table, at);
-		bool own = row->kind != ROW_OTHER &&
-			   strcmp(labels_of(labels, view, &table, row), other) != 0;
 
-		err = series_add(list, room < SERIES_MAX ? room : SERIES_MAX, own ? labels : NULL,
-				 &row->figures);
+		if (row->kind == ROW_OTHER || !strcmp(labels_of(labels, view, &table, row), other))
+			counts_add(&list->other, &row->figures);
+		else
+			err = series_add(list, labels, &row->figures);
 	}
+	series_settle(list, room < SERIES_MAX ? room : SERIES_MAX);
 	table_free(&table);
 	return err;
 }
@@ -102,7 +102,7 @@ static void count_machine(const struct report *report)
 	struct series_set *set = report->series;
 
 	array_for_each(item, &selection->items)
-		series_count(&set->types[item->key->type], &item->figures);
+		counts_add(&set->types[item->key->type], &item->figures);
 	losses_merge(&set->lost, &selection->lost);
 	set->duration += selection->duration;
 	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
@@ -130,9 +130,9 @@ static void print_single(FILE *out, const char *name, const char *help, uint64_t
 	print_sample(out, name, "", value, strstr(name, "_seconds"));
 }
 
-static uint64_t value_of(const struct series *series, const struct counter *counter)
+static uint64_t value_of(const struct counts *counts, const struct counter *counter)
 {
-	return *(const uint64_t *)((const char *)series + counter->offset);
+	return *(const uint64_t *)((const char *)counts + counter->offset);
 }
 
 static void print_machine(const struct report *report)
@@ -165,6 +165,7 @@ static void print_machine(const struct report *report)
 
 static void print_view(const struct report *report, enum view_id view)
 {
+	const struct series_list *list = &report->series->views[view];
 	char name[64], help[128], other[TEXT_MAX];
 
 	labels_of(other, view, NULL, NULL);
@@ -176,9 +177,11 @@ static void print_view(const struct report *report, enum view_id view)
 				 " (estimated for frequent spins)" :
 				 "");
 		print_family(report->out, name, "counter", help);
-		array_for_each(series, &report->series->views[view])
-			print_sample(report->out, name, series->labels ?: other,
-				     value_of(series, counter), counter->is_time);
+		print_sample(report->out, name, other, value_of(&list->other, counter),
+			     counter->is_time);
+		array_for_each(series, &list->kept)
+			print_sample(report->out, name, series->labels,
+				     value_of(&series->total, counter), counter->is_time);
 	}
 }
 

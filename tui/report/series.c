@@ -3,63 +3,89 @@
 
 #include <errno.h>
 
-void series_count(struct series *series, const struct figures *figures)
+#include "model/hash.h"
+
+void counts_add(struct counts *counts, const struct figures *figures)
 {
-	series->ended += figures->tally.count - figures->waiting;
-	series->time += figures->tally.time;
-	series->spin += figures->tally.spin;
-	series->recent += figures->tally.time;
+	counts->ended += figures->tally.count - figures->waiting;
+	counts->time += figures->tally.time;
+	counts->spin += figures->tally.spin;
 }
 
-int series_add(series_list *list, size_t room, const char *labels, const struct figures *figures)
+static void counts_move(struct counts *into, struct counts *from)
 {
-	struct series *place = NULL;
-	char *copy;
+	into->ended += from->ended;
+	into->time += from->time;
+	into->spin += from->spin;
+	*from = (struct counts){ 0 };
+}
 
-	if (!list->count && array_push(list, (struct series){ 0 }))
-		return -ENOMEM;
-	for (struct series *series = list->items + 1; labels && series < list->items + list->count;
-	     series++) {
-		if (!strcmp(series->labels, labels)) {
-			series_count(series, figures);
-			return 0;
-		}
-		if (!place || series->recent < place->recent)
-			place = series;
-	}
-	if (!labels ||
-	    (list->count > room && (!place || place->recent >= figures->tally.time / 2))) {
-		series_count(list->items, figures);
-		return 0;
-	}
+static uint64_t id_of(const char *labels)
+{
+	return hash_text(labels, strlen(labels));
+}
 
-	copy = strdup(labels);
-	if (!copy)
-		return -ENOMEM;
-	if (list->count <= room) {
-		if (array_push(list, (struct series){ 0 })) {
-			free(copy);
+int series_add(struct series_list *list, const char *labels, const struct figures *figures)
+{
+	size_t count = list->kept.count;
+	uint32_t at = idmap_get(&list->index, id_of(labels));
+
+	if (at == IDMAP_NONE) {
+		char *copy;
+
+		if (array_reserve(&list->kept, 1) || idmap_reserve(&list->index, count + 1))
 			return -ENOMEM;
-		}
-		place = &list->items[list->count - 1];
+		copy = strdup(labels);
+		if (!copy)
+			return -ENOMEM;
+		at = idmap_intern(&list->index, id_of(labels), count);
+		list->kept.items[list->kept.count++] = (struct series){ .labels = copy };
 	}
-	free(place->labels);
-	*place = (struct series){ .labels = copy };
-	series_count(place, figures);
+	counts_add(&list->kept.items[at].fresh, figures);
 	return 0;
 }
 
-void series_age(series_list *list)
+static uint64_t claim_of(const struct series *series)
 {
-	array_for_each(series, list)
-		series->recent = series->recent / 8 * 7;
+	return series->reported ? series->recent : series->recent / 2;
+}
+
+static int stronger_claim_first(const void *left, const void *right)
+{
+	const struct series *a = left, *b = right;
+
+	if (claim_of(a) != claim_of(b))
+		return claim_of(a) > claim_of(b) ? -1 : 1;
+	return b->reported - a->reported ?: strcmp(a->labels, b->labels);
+}
+
+void series_settle(struct series_list *list, size_t room)
+{
+	if (!list->kept.count)
+		return;
+	array_for_each(series, &list->kept)
+		series->recent = series->recent / 8 * 7 + series->fresh.time;
+	qsort(list->kept.items, list->kept.count, sizeof(struct series), stronger_claim_first);
+	while (list->kept.count > room) {
+		struct series *dropped = &list->kept.items[--list->kept.count];
+
+		counts_move(&list->other, &dropped->fresh);
+		free(dropped->labels);
+	}
+	idmap_clear(&list->index);
+	array_for_each(series, &list->kept) {
+		counts_move(&series->total, &series->fresh);
+		series->reported = true;
+		idmap_intern(&list->index, id_of(series->labels), list->index.count);
+	}
 }
 
 void series_free(struct series_set *set)
 {
-	for (size_t view = 0; view < VIEWS; view++) {
-		array_for_each(series, &set->views[view])
+	for (struct series_list *list = set->views; list < set->views + VIEWS; list++) {
+		array_for_each(series, &list->kept)
 			free(series->labels);
-		array_free(&set->views[view]);
+		array_free(&list->kept);
+		idmap_free(&list->index);
 	}
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Cumulative counters for a bounded number of label sets, which carry over from report to report.
- * No counter ever falls. A zeroed set is empty.
+ * No counter falls from one report to the next. A zeroed set is empty.
  */
 #ifndef LOCKTOP_TUI_REPORT_SERIES_H
 #define LOCKTOP_TUI_REPORT_SERIES_H
@@ -9,31 +9,41 @@
 #include "model/selection.h"
 #include "tui/views.h"
 
-struct series {
-	char *labels; /* as they are written; NULL for the waits that found no room */
+struct counts {
 	uint64_t ended, time, spin;
-	uint64_t recent; /* waiting time, fading with each report */
 };
 
-typedef ARRAY(struct series) series_list;
+struct series {
+	char *labels; /* as they are written */
+	struct counts total;
+	struct counts fresh; /* since the last report */
+	uint64_t recent;     /* waiting time, fading with each report */
+	bool reported;
+};
+
+struct series_list {
+	ARRAY(struct series) kept;
+	struct idmap index;  /* by labels */
+	struct counts other; /* the waits that found no room */
+};
 
 struct series_set {
-	struct series types[LOCK_TYPES];
-	series_list views[VIEWS];
+	struct counts types[LOCK_TYPES];
+	struct series_list views[VIEWS];
 	struct losses lost;
 	uint64_t duration, own_cpu;
 };
 
-void series_count(struct series *series, const struct figures *figures);
+void counts_add(struct counts *counts, const struct figures *figures);
+
+/* Any number of rows may have the same @labels. */
+int series_add(struct series_list *list, const char *labels, const struct figures *figures);
 
 /*
- * Counts @figures for @labels. Beyond @room series, they take the place of one that has had far
- * less waiting of late, or else go to the series without labels.
+ * Call it once for each report, after adding. It keeps the @room series with the most waiting of
+ * late, the busiest first, but a new one needs twice as much as the one that it replaces.
  */
-int series_add(series_list *list, size_t room, const char *labels, const struct figures *figures);
-
-/* Call it once for each report, before adding. */
-void series_age(series_list *list);
+void series_settle(struct series_list *list, size_t room);
 
 void series_free(struct series_set *set);
 
