@@ -2,26 +2,68 @@
 # SPDX-License-Identifier: MIT
 # Bash completion. Options and their choices come from locktop itself, so they cannot fall behind.
 
+# Fills `words` up to the cursor. Bash makes five of --type-filter=rwsem:W, which become one again.
+_locktop_words() {
+	local word
+
+	for word in "${COMP_WORDS[@]:1:COMP_CWORD}"; do
+		if ((${#words[@]})) && [[ $word == [=:] || ${words[-1]} == *[=:] ]]; then
+			words[-1]+=$word
+		else
+			words+=("$word")
+		fi
+	done
+}
+
+# Prints the option in the word $2 that takes the next word as its value, by the help text in $1.
+_locktop_awaiting() {
+	local letters
+
+	letters=$(sed -nE 's/^  -(.), --[a-z-]+ [A-Z].*/\1/p' <<<"$1" | tr -d '\n')
+	if [[ $2 == --* && $1 == *" $2 "[[:upper:]]* ]]; then
+		echo "$2"
+	elif [[ $2 =~ ^-[^-$letters]*([$letters])$ ]]; then
+		echo "-${BASH_REMATCH[1]}"
+	fi
+}
+
 _locktop() {
-	local program=${COMP_WORDS[0]} word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]}
-	local choices listed
+	local program=${COMP_WORDS[0]/#\~\//$HOME/} words=() word option='' help choices listed
 
-	# Bash makes three words of --option=value.
-	[[ $word != = ]] || word=
-	[[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
-	listed=${word%"${word##*,}"}
+	_locktop_words
+	help=$("$program" --help 2>/dev/null)
+	for word in "${words[@]::${#words[@]}-1}"; do
+		if [[ $option == -- || (-z $option && $word != -*) ]]; then
+			return 0 # The rest are the command's, and get file names.
+		elif [[ $option ]]; then
+			option=
+		elif [[ $word == -- ]]; then
+			option=--
+		else
+			option=$(_locktop_awaiting "$help" "$word")
+		fi
+	done
+	word=${words[-1]}
+	[[ $option || $word != --*=* ]] || option=${word%%=*} word=${word#*=}
 
-	case $option in
-	--view | --format | -k | --key | -F | --field | -Y | --type-filter)
+	case $option:$word in
+	--view:* | --format:* | -k:* | --key:* | -F:* | --field:* | -Y:* | --type-filter:*)
 		# A wrong value is refused with a list of the right ones.
-		choices=$(sed 's/.*it takes //; s/, and .*//; s/,//g' <<<"$("$program" "$option" '?' 2>&1 || true)")
+		choices=$("$program" "$option" '?' 2>&1 | sed -n 's/, and .*//; s/,//g; s/.*it takes //p')
+		listed=${word%"${word##*,}"}
+		mapfile -t COMPREPLY < <(compgen -P "$listed" -W "$choices" -- "${word##*,}")
+		# Bash replaces only what follows the last colon.
+		[[ $word != *:* || $COMP_WORDBREAKS != *:* ]] || COMPREPLY=("${COMPREPLY[@]#"${word%:*}":}")
 		;;
-	*)
-		[[ $word == -* ]] || return 0
-		choices=$("$program" --help | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')
+	:-* | :)
+		choices=$(sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")
+		mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+		;;
+	*:*/*) ;;
+	:* | --:*)
+		mapfile -t COMPREPLY < <(compgen -c -- "$word")
 		;;
 	esac
-	mapfile -t COMPREPLY < <(compgen -P "$listed" -W "$choices" -- "${word##*,}")
 }
 
 complete -o default -F _locktop locktop

@@ -31,23 +31,38 @@ test_it_runs_from_a_prefix_with_the_source_removed() {
 }
 deadlines[test_it_runs_from_a_prefix_with_the_source_removed]=300
 
-# completions WORD...: those of the last word.
-completions() {
-	local COMP_WORDS=("$LOCKTOP" "$@") COMP_CWORD=$# COMPREPLY=()
-
-	# shellcheck source=tui/completion.bash
-	. "$ROOT/tui/completion.bash"
-	_locktop
-	echo "${COMPREPLY[*]}"
+# completes TYPED EXPECTED: a tab turns the one into the other, in a real shell.
+completes() {
+	term_keys C-u C-l "$1" Tab '|'
+	await_screen '\|'
+	assert_equal "$(term_text | sed -n '1s/ *|$//p')" "$2"
+	term_keys C-u
+	await_screen_without '\|'
 }
 
-test_bash_completes_options_and_their_values() {
-	assert_equal "$(completions --per-)" "--per-socket --per-node --per-cpu"
-	assert_equal "$(completions --format o)" openmetrics
-	assert_equal "$(completions --view = ho)" holder
-	assert_equal "$(completions -Y mutex,sp)" mutex,spinlock
-	assert_equal "$(completions -k wait_m)" "wait_max wait_min"
-	assert_equal "$(completions --replay '')" ""
+# shellcheck disable=SC2088
+test_bash_completes_options_their_values_and_the_command() {
+	mkdir bin
+	ln -s "$LOCKTOP" bin/locktop
+	install /dev/null bin/zebra-command
+	touch zebra-file
+	term_start 100 10 HOME="$PWD" PATH="$PWD/bin:$PATH" PS1= INPUTRC=/dev/null bash --norc
+	term_keys "source '$ROOT/tui/completion.bash'; echo loaded \$?" Enter
+	await_screen 'loaded 0'
+
+	completes "locktop --per-s" "locktop --per-socket"
+	completes "~/bin/locktop --format o" "~/bin/locktop --format openmetrics"
+	completes "locktop --view=ho" "locktop --view=holder"
+	completes "locktop -abY mutex,sp" "locktop -abY mutex,spinlock"
+	completes "locktop -Y rwsem:W" "locktop -Y rwsem:W"
+	completes "locktop -Y rwsem:W,sem" "locktop -Y rwsem:W,semaphore"
+	completes "locktop --type-filter=rwsem:R,pc" "locktop --type-filter=rwsem:R,pcpu-sem:"
+	completes "locktop -k wait_ma" "locktop -k wait_max"
+	completes "locktop --replay zeb" "locktop --replay zebra-file"
+	completes "locktop -E5 --delay 1 -b zeb" "locktop -E5 --delay 1 -b zebra-command"
+	completes "locktop -- zeb" "locktop -- zebra-command"
+	completes "locktop make zeb" "locktop make zebra-file"
+	completes "locktop make --per-s" "locktop make --per-s"
 }
 
 run_tests "$@"
