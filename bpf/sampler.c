@@ -40,7 +40,7 @@ static uint64_t judge(struct nature *nature, const struct symbols *symbols, uint
 		!strcmp(function.name, "do_idle") || !strcmp(function.name, "cpu_startup_entry");
 	nature->interrupted |=
 		strstr(function.name, "softirq") || !strcmp(function.name, "handle_irq_event");
-	nature->in_lock |= depth < LOCK_FRAMES && frames_is_lock_code(function.name);
+	nature->in_lock |= depth < LOCK_FRAMES && frames_is_lock_work(function.name);
 	return address - function.offset + 1;
 }
 

@@ -8,6 +8,9 @@
 
 #include "model/selection.h"
 
+#define PROFILE_CAVEAT \
+	"Hotspots cover the whole machine. Time with interrupts off may count where they are turned on again."
+
 struct profile_line {
 	const char *frames; /* as in a NAME_STACK, or a label such as "(user space)" */
 	uint64_t time;

@@ -54,10 +54,7 @@ static int start_collector(struct session *session, struct collector **collector
 		.duration = options->duration,
 		.iterations = options->iterations,
 		.filter = &options->filter,
-		.command = options->whole_machine || options->filter.pids.count ||
-					   options->filter.tids.count ?
-				   0 :
-				   session->command.pid,
+		.command = options_scope_is_command(options) ? session->command.pid : 0,
 		.max_stack = options->max_stack,
 		.map_entries = options->map_entries,
 		.all_stacks = options->all_stacks,

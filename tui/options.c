@@ -224,6 +224,12 @@ bool options_have_view(const struct options *options, enum view_id view)
 	return false;
 }
 
+bool options_scope_is_command(const struct options *options)
+{
+	return options->command && !options->whole_machine && !options->filter.pids.count &&
+	       !options->filter.tids.count;
+}
+
 void options_print_help(FILE *out)
 {
 	fputs("Usage: locktop [options] [--] [command]\n\n"

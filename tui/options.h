@@ -70,4 +70,7 @@ void options_print_help(FILE *out);
 
 bool options_have_view(const struct options *options, enum view_id view);
 
+/* Whether only the command and its descendants are traced. */
+bool options_scope_is_command(const struct options *options);
+
 #endif

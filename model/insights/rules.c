@@ -127,6 +127,27 @@ static bool blocked_tasks(struct evidence *evidence, struct insight *insight)
 	return true;
 }
 
+/* In a long window, even a stall of seconds can be too small a share for the other rules. */
+static bool past_stall(struct evidence *evidence, struct insight *insight)
+{
+	const struct figures *total = &evidence->selection->total;
+	struct long_wait wait;
+
+	if (total->tally.max < STUCK_AGE || total->tally.max <= total->oldest ||
+	    !selection_longest(evidence->selection, &wait, 1))
+		return false;
+	insight->subject = (struct facet_value){ FACET_LOCK, wait.key->lock };
+	SAY(insight,
+	    wait.key->flags & WAIT_AT_LEAST ? "{} was stuck for at least {} on {}" :
+					      "{} was stuck for {} on {}",
+	    FACT(FACT_TASK, "task", wait.key->task), FACT(FACT_TIME, "wait_max", wait.length),
+	    FACT(FACT_LOCK, "lock", wait.key->lock));
+	if (wait.key->holder != ID_NONE && !(wait.key->flags & WAIT_UNCERTAIN))
+		SAY(insight, ", held by {}", FACT(FACT_TASK, "holder", wait.key->holder));
+	insight_say(insight, ".", NULL, 0);
+	return true;
+}
+
 static uint64_t by_cgroup_pair(const struct store *store, const struct wait_key *key, uint64_t lock)
 {
 	(void)store, (void)lock;
@@ -327,7 +348,7 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 	const struct tally *total = &selection->total.tally;
 
 	/* What was not looked at, or cannot be seen, may still be one. */
-	if (!evidence->calm || selection->narrowed || selection->total.oldest >= STUCK_AGE ||
+	if (!evidence->calm || selection->narrowed || total->max >= STUCK_AGE ||
 	    selection->lost.waits > MAX(LOST_FEW, total->count / 10) ||
 	    unexplained_lock_time(selection))
 		return false;
@@ -351,6 +372,7 @@ const struct rule rules[] = {
 	{ "blocked_tasks", INSIGHT_WARNING, true, blocked_tasks },
 	{ "cgroup_stall", INSIGHT_WARNING, false, cgroup_stall },
 	{ "dominant_lock", INSIGHT_WARNING, false, dominant_lock },
+	{ "past_stall", INSIGHT_WARNING, true, past_stall },
 	{ "across_sockets", INSIGHT_NOTE, false, across_sockets },
 	{ "shared_line", INSIGHT_NOTE, false, shared_line },
 	{ "known_lock", INSIGHT_NOTE, false, known_lock },

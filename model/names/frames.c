@@ -32,7 +32,7 @@ static bool is_tracing_code(const char *function)
 
 /* By name, since the scheduler's section also holds code that only uses locks, and markers can be
  * missing. */
-bool frames_is_lock_code(const char *function)
+static bool is_lock_code(const char *function)
 {
 	static const char *const names[] = {
 		"raw_spin_*",
@@ -78,6 +78,15 @@ bool frames_is_lock_code(const char *function)
 	return is_one_of(function, names);
 }
 
+/*
+ * A sample that falls due while interrupts are off arrives as they are turned on again. In such an
+ * unlock it stands for the work that was done under the lock.
+ */
+bool frames_is_lock_work(const char *function)
+{
+	return is_lock_code(function) && !strstr(function, "unlock_irq");
+}
+
 /* A return address can lie just past the end of its function. */
 static bool function_at(const struct symbols *symbols, uint64_t address, struct symbol *found)
 {
@@ -110,7 +119,7 @@ static long find_caller(const struct symbols *symbols, const uint64_t *addresses
 			return -1;
 	}
 	while (at + 1 < count && function_at(symbols, addresses[at], &symbol) &&
-	       frames_is_lock_code(symbol.name))
+	       is_lock_code(symbol.name))
 		at++;
 	return (long)(at < count || !at ? at : at - 1);
 }

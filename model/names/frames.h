@@ -24,7 +24,7 @@ enum frames_source {
 char *frames_describe(const struct symbols *symbols, const uint64_t *addresses, size_t count,
 		      enum frames_source source, size_t depth);
 
-/* Whether a function of this name takes a lock, waits for one or lets go of one. */
-bool frames_is_lock_code(const char *function);
+/* Whether a sample that finds a function of this name stands for time spent on locking. */
+bool frames_is_lock_work(const char *function);
 
 #endif

@@ -40,6 +40,8 @@ test_a_replay_without_privilege_gives_the_report_of_the_live_run() {
 	setpriv --reuid 65534 --clear-groups /dev/fd/3 --replay - "${EVERYTHING[@]}" \
 		3<"$LOCKTOP" <run >replayed
 	diff report replayed
+	assert_status 0 "$LOCKTOP" --replay run
+	assert_match out '^The recording was made of only some tasks'
 }
 
 test_zstdcat_and_jq_read_a_recording() {

@@ -3,6 +3,7 @@
  * Each rule, with waits for which it fires and nearly the same waits for which it stays silent.
  */
 #include "model/insights/rules.h"
+#include "model/names/frames.h"
 #include "tests/unit/scenes.h"
 #include "tui/sentence.h"
 
@@ -12,6 +13,7 @@ static size_t tried_count;
 /* What the next check's sample has besides its waits. */
 static struct {
 	uint64_t in_lock, lost;
+	unsigned int idle_seconds; /* that follow it */
 } extras;
 
 /* @sentence is NULL where the rule must stay silent. */
@@ -32,7 +34,11 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 		array_push(&sample->hot, (struct hotspot){ ID_OTHER, extras.in_lock, true }), 0);
 	extras.in_lock = extras.lost = 0;
 	assert_int_equal(store_add(&store, sample), 0);
-	assert_int_equal(selection_build(&selection, &store, &(struct query){ 0 }), 0);
+	for (; extras.idle_seconds; extras.idle_seconds--)
+		fixture_add(&store, NULL, 0);
+	assert_int_equal(
+		selection_build(&selection, &store, &(struct query){ .span = SPAN_SINCE_START }),
+		0);
 	assert_int_equal(insights_find(&insights, &selection), 0);
 	for (size_t i = 0; i < insights.count; i++)
 		if (!strcmp(insights.items[i].rule, rule))
@@ -77,6 +83,19 @@ static void a_long_open_wait_is_a_stuck_task(void **state UNUSED)
 	      { SLEEPS("a", 1, "x", 5000), .open = true, .flags = WAIT_AT_LEAST });
 	SILENT("stuck_task", { SLEEPS("a", 1, "x", 1900), .open = true });
 	SILENT("stuck_task", { SLEEPS("a", 1, "x", 5000) });
+}
+
+static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED)
+{
+	extras.idle_seconds = 300;
+	FIRES("past_stall", "a[1] was stuck for 3.00 s on x, held by b[2].",
+	      { SLEEPS("c", 3, "y", 5) }, { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2) });
+	extras.idle_seconds = 300;
+	SILENT("no_problem", { SLEEPS("a", 1, "x", 3000) });
+	FIRES("past_stall", "a[1] was stuck for 3.00 s on x.",
+	      { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2), .flags = WAIT_UNCERTAIN });
+	SILENT("past_stall", { SLEEPS("a", 1, "x", 1900) });
+	SILENT("past_stall", { SLEEPS("a", 1, "x", 3000), .open = true });
 }
 
 static void a_task_blocked_on_no_lock_is_mentioned(void **state UNUSED)
@@ -169,6 +188,10 @@ static void little_waiting_is_no_problem(void **state UNUSED)
 
 static void samples_reveal_spinning_that_is_not_traced(void **state UNUSED)
 {
+	assert_true(frames_is_lock_work("_raw_spin_lock_irqsave"));
+	assert_true(frames_is_lock_work("mutex_unlock"));
+	assert_false(frames_is_lock_work("_raw_spin_unlock_irqrestore"));
+	assert_false(frames_is_lock_work("_raw_write_unlock_irq"));
 	extras.in_lock = 4 * SECOND;
 	FIRES("untraced_spinning",
 	      "Lock code takes 50% of all CPU time, though traced spins take 0.1%. The hotspots show where.",
@@ -193,6 +216,7 @@ static void no_rule_lacks_a_test(void **state UNUSED)
 
 RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(a_long_open_wait_is_a_stuck_task),
+	  cmocka_unit_test(a_stall_that_is_over_counts_however_long_the_run),
 	  cmocka_unit_test(a_task_blocked_on_no_lock_is_mentioned),
 	  cmocka_unit_test(a_holder_in_another_cgroup_stalls_it),
 	  cmocka_unit_test(one_lock_can_dominate),

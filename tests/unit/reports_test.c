@@ -181,6 +181,26 @@ static void all_views_as_text_have_what_the_page_has(void **state UNUSED)
 	free(page);
 }
 
+static void reports_for_people_say_which_waits_they_cover(void **state UNUSED)
+{
+	static const char *const cases[][2] = {
+		{ "make -j2", "Limited to command make." },
+		{ "--format html -p 7 --tid 8,9 -Y rwsem,mutex-spin make",
+		  "Limited to process 7; or thread 8, 9; type rwsem:R, rwsem:W, mutex-spin." },
+		{ "-C 0-99 -G /a -L b -S c",
+		  "Limited to CPU 0, 1, 2, 3, 4, 5, 6, 7 and more; cgroup /a; lock b; function c." },
+		{ "-a make", "Z\n38.0k waits took" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *text = report_of(scene_database, cases[i][0]);
+
+		assert_contains(text, cases[i][1]);
+		assert_contains(text, "Hotspots cover the whole machine.");
+		free(text);
+	}
+}
+
 static void scene_guesses(struct store *store)
 {
 	FIXTURE_ADD(store,
@@ -243,5 +263,6 @@ RUN_TESTS(cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_
 	  cmocka_unit_test(a_full_set_of_series_makes_room_only_for_far_more_waiting),
 	  cmocka_unit_test(a_series_keeps_its_count_when_a_busier_row_comes_before_its_own),
 	  cmocka_unit_test(many_small_rows_with_one_label_earn_a_series_together),
+	  cmocka_unit_test(reports_for_people_say_which_waits_they_cover),
 	  cmocka_unit_test(all_views_as_text_have_what_the_page_has),
 	  cmocka_unit_test(a_guessed_holder_is_marked_and_kept_apart_from_what_is_proven))

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "tui/coverage.h"
 #include "tui/report/format.h"
 #include "tui/sentence.h"
 #include "tui/stacks.h"
@@ -67,13 +68,13 @@ static void print_machine(const struct report *report)
 	fputs("<h1>Kernel locks on ", out);
 	html_text(out, machine->host);
 	snprintf(line, sizeof(line),
-		 "Linux %s on %s, %u CPUs. %s up to %s, by locktop " LOCKTOP_VERSION ".%s",
+		 "Linux %s on %s, %u CPUs. %s up to %s, by locktop " LOCKTOP_VERSION ". ",
 		 machine->release, machine->arch, machine->online_cpus,
 		 text_time(length, report->selection.duration),
-		 text_timestamp(end, report->selection.last->wall),
-		 report->selection.narrowed ? " A scope or a filter leaves some waits out." : "");
+		 text_timestamp(end, report->selection.last->wall));
 	fputs("</h1>\n<p class=faint>", out);
 	html_text(out, line);
+	html_text(out, coverage_of(line, report->options, machine));
 	fputs("</p>\n<nav><a href=#flames>Flame graphs</a>", out);
 	for (size_t i = 0; i < report->options->view_count; i++)
 		fprintf(out, "<a href=#%s>%s</a>", views[report->options->views[i]].name,
@@ -140,6 +141,8 @@ static int print_charts(const struct report *report)
 	fputs("</section><section><h2>Lengths of waits</h2>\n", report->out);
 	if (!err && whole.order.count)
 		html_histogram(report->out, &table_row(&whole, 0)->lengths);
+	else
+		fputs(HTML_NONE, report->out);
 	fputs("</section></div>\n", report->out);
 	table_free(&whole);
 	return err ?: html_flames(report);

@@ -7,6 +7,9 @@
 
 #include "tui/report/report.h"
 
+/* Stands under a heading that has nothing to show. */
+#define HTML_NONE "<p class=faint>None.</p>\n"
+
 /* The one way in which text from the machine gets into the page, as content or in quotes. */
 void html_text(FILE *out, const char *text);
 

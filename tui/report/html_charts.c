@@ -143,7 +143,7 @@ static void print_flame(FILE *out, const flame *paths, bool spinning)
 	fire.total = all.time;
 	fprintf(out, "<h3>%s</h3>\n", spinning ? "Spinning" : "Asleep");
 	if (!all.time) {
-		fputs("<p class=faint>None.</p>\n", out);
+		fputs(HTML_NONE, out);
 		return;
 	}
 	fprintf(out, "<div class=flame id=%s>", spinning ? "spinning" : "asleep");

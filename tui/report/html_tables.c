@@ -110,7 +110,9 @@ int html_view(const struct report *report, enum view_id view)
 	err = err ?: stacks_build(&sheet.waiters, &sheet.table, FACET_STACK);
 	err = err ?: stacks_build(&sheet.holders, &sheet.table, FACET_HOLDER_STACK);
 	fprintf(sheet.out, "<section id=%s><h2>%s</h2>\n", views[view].name, views[view].title);
-	if (!err) {
+	if (!count) {
+		fputs(HTML_NONE, sheet.out);
+	} else if (!err) {
 		choose_columns(&sheet, report, view);
 		print_headings(&sheet);
 		for (size_t at = 0; at < count; at++)
@@ -149,7 +151,7 @@ static void print_hot_lines(const struct report *report, const profile_lines *li
 			fputs("</details>\n", out);
 		}
 	}
-	fputs("</section>", out);
+	fputs(lines->count ? "</section>" : HTML_NONE "</section>", out);
 }
 
 void html_hotspots(const struct report *report)
@@ -165,7 +167,7 @@ void html_hotspots(const struct report *report)
 		text_percent(in_lock, profile_share(profile, profile->in_lock)));
 	fputs("<h2 id=hotspots>Hotspots</h2>\n<p>", report->out);
 	html_text(report->out, text);
-	fputs("</p><div class=charts>", report->out);
+	fputs("</p><p class=faint>" PROFILE_CAVEAT "</p><div class=charts>", report->out);
 	print_hot_lines(report, &profile->functions, false);
 	print_hot_lines(report, &profile->stacks, true);
 	fputs("</div>\n", report->out);

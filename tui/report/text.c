@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "model/timeline.h"
+#include "tui/coverage.h"
 #include "tui/report/format.h"
 #include "tui/sentence.h"
 #include "tui/stacks.h"
@@ -39,10 +40,13 @@ static void print_summary(const struct report *report)
 		 machine->release, machine->online_cpus, text_time(figures[0], selection->duration),
 		 text_timestamp(figures[1], selection->last->wall));
 	print_clean(report->out, report->written ? "\n" : "", line);
+	if (*coverage_of(line, report->options, machine))
+		print_clean(report->out, "", line);
 	fprintf(report->out,
-		"%s%s waits took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
+		"%s%s %s took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
 		selection_is_estimate(selection) ? "An estimated " : "",
 		text_count(figures[0], selection->total.tally.count),
+		selection->total.tally.count == 1 ? "wait" : "waits",
 		text_time(figures[1], selection->total.tally.time),
 		text_time(figures[2], selection->total.tally.spin),
 		text_time(figures[3], selection->total.tally.time - selection->total.tally.spin),
@@ -253,6 +257,7 @@ static void print_hotspots(const struct report *report)
 	print_hot_lines(report, &profile->functions, false);
 	fputs("\nHottest stacks\n\n", report->out);
 	print_hot_lines(report, &profile->stacks, true);
+	fputs("\n" PROFILE_CAVEAT "\n", report->out);
 }
 
 static int write_text(const struct report *report)

@@ -5,6 +5,7 @@
 
 #include "model/hash.h"
 #include "model/profile.h"
+#include "tui/coverage.h"
 #include "tui/notes.h"
 #include "tui/sentence.h"
 
@@ -39,11 +40,15 @@ static void write_notes(struct browser *browser)
 {
 	const struct machine *machine = &browser->store->machine;
 	struct page *page = &browser->page;
+	char coverage[TEXT_MAX];
 	struct notes notes;
 
 	notes_find(&notes, &browser->whole.selection);
-	if (notes.count || machine->notes.count)
+	coverage_of(coverage, browser->session->options, machine);
+	if (*coverage || notes.count || machine->notes.count)
 		page_heading(page, "What is missing");
+	if (*coverage)
+		page_wrap(page, "!", 3, STYLE_PLAIN, coverage);
 	for (size_t i = 0; i < notes.count; i++)
 		page_wrap(page, "!", 3, STYLE_PLAIN, notes.texts[i]);
 	array_for_each(note, &machine->notes)
@@ -71,6 +76,7 @@ static void write_hotspots(struct page *page, const struct profile *profile)
 		line_fit(line, hot->in_lock ? STYLE_WARNING : STYLE_PLAIN, text, line_room(line),
 			 CUT_END);
 	}
+	page_wrap(page, "!", 3, STYLE_PLAIN, PROFILE_CAVEAT);
 }
 
 int findings_write(struct browser *browser)

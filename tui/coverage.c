@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+#include "tui/coverage.h"
+
+/* With these, the longest sentence fits. */
+#define ITEMS_SHOWN 8
+#define ITEM_BYTES 80
+
+struct listing {
+	char *end;
+	const char *noun; /* of the list in hand */
+	size_t items;
+};
+
+static void add_item(struct listing *listing, const char *noun, const char *item)
+{
+	if (!listing->noun || strcmp(listing->noun, noun) != 0) {
+		listing->end +=
+			sprintf(listing->end, "%s %s", listing->noun ? ";" : "Limited to", noun);
+		listing->noun = noun;
+		listing->items = 0;
+	}
+	if (listing->items < ITEMS_SHOWN)
+		listing->end += sprintf(listing->end, "%s %.*s%s", listing->items ? "," : "",
+					ITEM_BYTES, item, strlen(item) > ITEM_BYTES ? "..." : "");
+	else if (listing->items == ITEMS_SHOWN)
+		listing->end = stpcpy(listing->end, " and more");
+	listing->items++;
+}
+
+static void add_numbers(struct listing *listing, const char *noun, const filter_numbers *numbers)
+{
+	char text[FIGURE_MAX];
+
+	array_for_each(number, numbers) {
+		snprintf(text, sizeof(text), "%u", *number);
+		add_item(listing, noun, text);
+	}
+}
+
+static void add_names(struct listing *listing, const char *noun, const filter_names *names)
+{
+	array_for_each(name, names)
+		add_item(listing, noun, name->text);
+}
+
+const char *coverage_of(char out[TEXT_MAX], const struct options *options,
+			const struct machine *machine)
+{
+	const struct filter *filter = &options->filter;
+	struct listing listing = { .end = out };
+
+	if (options_scope_is_command(options))
+		add_item(&listing, "command", options->command[0]);
+	add_numbers(&listing, "process", &filter->pids);
+	add_numbers(&listing, filter->pids.count ? "or thread" : "thread", &filter->tids);
+	add_numbers(&listing, "CPU", &filter->cpus);
+	add_names(&listing, "cgroup", &filter->cgroups);
+	for (enum lock_type type = 0; type < LOCK_TYPES; type++)
+		if (filter->types & 1U << type)
+			add_item(&listing, "type", lock_type_name(type));
+	if (filter->types & LOCK_SET_MUTEX_SPIN)
+		add_item(&listing, "type", "mutex-spin");
+	add_names(&listing, "lock", &filter->locks);
+	add_names(&listing, "function", &filter->functions);
+	listing.end = stpcpy(listing.end, listing.noun ? "." : "");
+	if (options->replay && machine->narrowed)
+		sprintf(listing.end,
+			"%sThe recording was made of only some tasks, CPUs or lock types.",
+			listing.noun ? " " : "");
+	return out;
+}
