@@ -34,7 +34,7 @@ static bool take_signals(void *context)
 
 		if (stops || (signal == SIGCHLD && command_reap(&session->command) &&
 			      !session->command.interrupted))
-			session->finish(session->source);
+			session_finish(session);
 		asked |= stops;
 		session->command.interrupted |= stops;
 	}
@@ -105,12 +105,14 @@ static int take_interval(struct batch *batch, struct error *error)
 static int follow(struct batch *batch, struct error *error)
 {
 	struct session *session = batch->session;
+	const char *record = session->options->record;
 
 	for (;;) {
-		/* With no events asked for, the output tells only of its reader's going. */
+		/* With no events asked for, an output tells only of its reader's going. */
 		struct pollfd fds[] = {
 			{ batch->output ? batch->output->fd : -1, 0, 0 },
-			{ channel_fd(session->channel), POLLIN, 0 },
+			{ record && !strcmp(record, "-") ? STDOUT_FILENO : -1, 0, 0 },
+			{ session_fd(session), POLLIN, 0 },
 			{ session->signal_fd, POLLIN, 0 },
 		};
 		int err = 0;
@@ -118,6 +120,8 @@ static int follow(struct batch *batch, struct error *error)
 		poll(fds, ARRAY_SIZE(fds), -1);
 		if (fds[0].revents & (POLLERR | POLLHUP))
 			return -EPIPE;
+		if (fds[1].revents & (POLLERR | POLLHUP))
+			return 0;
 		take_signals(batch);
 		switch (session_receive(session, error)) {
 		case SESSION_FAILED:

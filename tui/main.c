@@ -116,6 +116,8 @@ static int present(struct session *session, const struct output *output, struct 
 	const struct options *options = session->options;
 	int err;
 
+	if (session->recorder && recorder_start(session->recorder, &session->store, error))
+		return -EIO;
 	if (options->batch)
 		array_for_each(note, &session->store.machine.notes)
 			text_complain("%s", *note);

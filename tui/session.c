@@ -30,12 +30,36 @@ int session_next_signal(struct session *session)
 									       0;
 }
 
+void session_finish(struct session *session)
+{
+	session->finishing = true;
+	session->finish(session->source);
+}
+
+/* Unlike the kernel, a replay can wait for the recorder. Once it is to stop, it must not. */
+static int room_fd(struct session *session)
+{
+	return session->replay && session->recorder && !session->finishing ?
+		       recorder_room_fd(session->recorder) :
+		       -1;
+}
+
+int session_fd(struct session *session)
+{
+	int fd = room_fd(session);
+
+	return fd >= 0 ? fd : channel_fd(session->channel);
+}
+
 enum session_news session_receive(struct session *session, struct error *error)
 {
-	struct sample *sample = channel_receive(session->channel);
 	enum session_news news;
+	struct sample *sample;
 	int err;
 
+	if (room_fd(session) >= 0)
+		return SESSION_IDLE;
+	sample = channel_receive(session->channel);
 	if (!sample) {
 		if (!channel_ended(session->channel, error))
 			return SESSION_IDLE;

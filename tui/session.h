@@ -26,7 +26,8 @@ struct session {
 	/* Requests to the source of samples. Neither waits. */
 	void *source;
 	void (*set_delay)(void *source, uint64_t delay); /* NULL where the delay is given */
-	void (*finish)(void *source); /* send what there is, and close the channel */
+	void (*finish)(void *source);			 /* for session_finish() */
+	bool finishing;
 };
 
 /*
@@ -38,6 +39,12 @@ int session_block_signals(struct session *session, struct error *error);
 
 /* The next signal that is pending, or 0. */
 int session_next_signal(struct session *session);
+
+/* Has the source send what there is, and close the channel. */
+void session_finish(struct session *session);
+
+/* Polls as readable when session_receive() may have news. Ask for it anew before each poll. */
+int session_fd(struct session *session);
 
 /*
  * Moves the next sample from the channel into the store, without waiting. Selections and tables

@@ -22,7 +22,7 @@
 
 struct recorder {
 	char *path; /* NULL for standard output */
-	int fd, done_fd;
+	int fd, done_fd, room_fd;
 	json_t *machine; /* once the thread runs */
 	pthread_t thread;
 	struct channel *channel;
@@ -53,6 +53,7 @@ static int write_samples(struct recorder *recorder)
 			err = writer_add(&recorder->writer, sample);
 			recorder->waiting_keys -= sample->entries.count;
 			sample_free(sample);
+			eventfd_write(recorder->room_fd, 1);
 		} else if (!(err = writer_sync(&recorder->writer))) {
 			poll(&ready, 1, -1);
 		}
@@ -68,6 +69,7 @@ static void *run(void *context)
 	err = err ?: writer_start(&recorder->writer, recorder->fd, recorder->machine);
 	recorder->err = err ?: write_samples(recorder) ?: writer_end(&recorder->writer);
 	eventfd_write(recorder->done_fd, 1);
+	eventfd_write(recorder->room_fd, 1);
 	return NULL;
 }
 
@@ -91,6 +93,7 @@ static void destroy(struct recorder *recorder)
 	channel_free(recorder->channel);
 	json_decref(recorder->machine);
 	close(recorder->done_fd);
+	close(recorder->room_fd);
 	free(recorder->path);
 	free(recorder);
 }
@@ -104,8 +107,10 @@ static struct recorder *make(const char *path)
 	recorder->path = path ? strdup(path) : NULL;
 	recorder->fd = path ? -1 : STDOUT_FILENO;
 	recorder->done_fd = eventfd(0, EFD_CLOEXEC);
+	recorder->room_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	recorder->channel = channel_new();
-	if (recorder->done_fd >= 0 && recorder->channel && (recorder->path || !path))
+	if (recorder->done_fd >= 0 && recorder->room_fd >= 0 && recorder->channel &&
+	    (recorder->path || !path))
 		return recorder;
 	destroy(recorder);
 	return NULL;
@@ -148,6 +153,28 @@ static int start(struct recorder *recorder, const struct store *store)
 	return -err;
 }
 
+int recorder_start(struct recorder *recorder, const struct store *store, struct error *error)
+{
+	int err = start(recorder, store);
+
+	return err ? fail(recorder->path, err, error) : 0;
+}
+
+static bool has_room(const struct recorder *recorder)
+{
+	return channel_backlog(recorder->channel) < BACKLOG_MAX &&
+	       recorder->waiting_keys < BACKLOG_KEYS_MAX;
+}
+
+int recorder_room_fd(struct recorder *recorder)
+{
+	eventfd_t written;
+
+	/* First, so that room that is made after the check still wakes the caller. */
+	eventfd_read(recorder->room_fd, &written);
+	return recorder->err || has_room(recorder) ? -1 : recorder->room_fd;
+}
+
 static int hold(struct recorder *recorder, const struct store *store, const struct slice *slice)
 {
 	recorder->held = recorder->held ?: sample_new();
@@ -168,10 +195,7 @@ int recorder_add(struct recorder *recorder, const struct store *store, struct er
 	int err = recorder->err ?:
 			  hold(recorder, store, &store->slices.items[store->slices.count - 1]);
 
-	if (!err && !recorder->machine)
-		err = start(recorder, store);
-	if (!err && channel_backlog(recorder->channel) < BACKLOG_MAX &&
-	    recorder->waiting_keys < BACKLOG_KEYS_MAX)
+	if (!err && has_room(recorder))
 		err = send_held(recorder);
 	else if (!err && recorder->held->names.names.count > HELD_NAMES_MAX)
 		return error_set(error, -ENOBUFS,

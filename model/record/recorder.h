@@ -14,11 +14,20 @@ struct recorder;
 /* Creates the file, which must not exist. "-" is standard output. It starts no thread. */
 int recorder_open(struct recorder **opened, const char *path, struct error *error);
 
+/* Starts the thread, and writes the first line at once, which a reader at a pipe waits for. */
+int recorder_start(struct recorder *recorder, const struct store *store, struct error *error);
+
 /*
  * Writes the store's newest slice; call it after each store_add() of an interval. It fails once
  * writing has failed. While the output falls far behind, intervals are merged.
  */
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error);
+
+/*
+ * For a source that can wait. While the next interval would be merged, it returns a descriptor
+ * that polls as readable when it is worth asking again, and otherwise -1.
+ */
+int recorder_room_fd(struct recorder *recorder);
 
 /* Starts writing all that @store holds to a new file. Even creating that does not block. */
 int recorder_save(struct recorder **saving, const char *path, const struct store *store,

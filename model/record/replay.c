@@ -24,7 +24,8 @@ struct replay {
 	int fd, stop_fd;
 	uint64_t size; /* 0 for a pipe */
 	_Atomic uint64_t position;
-	atomic_bool stopping; /* before the input's end */
+	atomic_bool stopping;	 /* before the input's end */
+	atomic_bool interrupted; /* and not by the pace or a fault */
 
 	pthread_t thread;
 	struct channel *channel; /* once the thread runs */
@@ -96,6 +97,12 @@ int replay_open(struct replay **opened, const char *path, struct machine *machin
 	return 0;
 }
 
+static void stop(struct replay *replay)
+{
+	replay->stopping = true;
+	eventfd_write(replay->stop_fd, 1);
+}
+
 static int send_joined(struct replay *replay)
 {
 	struct sample *sample = replay->joined;
@@ -124,7 +131,7 @@ static int pass_on(struct replay *replay, struct sample *sample)
 		err = send_joined(replay);
 	if ((pace->duration && replay->span + length / 2 >= pace->duration) ||
 	    (pace->iterations && replay->sent >= pace->iterations))
-		replay_finish(replay);
+		stop(replay);
 	return err;
 }
 
@@ -145,7 +152,7 @@ static bool take_line(void *context, const struct parsed_line *line)
 		error_system(&replay->failure, -ENOMEM, "cannot read %s", replay->name);
 	}
 	if (replay->failure.text[0])
-		replay_finish(replay);
+		stop(replay);
 	return !replay->stopping;
 }
 
@@ -161,6 +168,9 @@ static void *run(void *context)
 		error_set(failure, 0, "%s ends before its first interval does", replay->name);
 	else if (!replay->stopping && !replay->decoder.ended)
 		error_set(&replay->warning, 0, "%s is cut off after %" PRIu64 " whole interval%s",
+			  replay->name, *intervals, *intervals == 1 ? "" : "s");
+	else if (replay->interrupted && replay->size && !replay->decoder.ended)
+		error_set(&replay->warning, 0, "stopped reading %s after %" PRIu64 " interval%s",
 			  replay->name, *intervals, *intervals == 1 ? "" : "s");
 	if (replay->joined && send_joined(replay))
 		error_system(failure, -ENOMEM, "cannot read %s", replay->name);
@@ -197,8 +207,9 @@ const char *replay_warning(const struct replay *replay)
 
 void replay_finish(struct replay *replay)
 {
-	replay->stopping = true;
-	eventfd_write(replay->stop_fd, 1);
+	if (!replay->stopping)
+		replay->interrupted = true;
+	stop(replay);
 }
 
 void replay_free(struct replay *replay)

@@ -31,7 +31,7 @@ int replay_start(struct replay *replay, struct replay_pace pace, struct channel 
 /* How much has been read, from 0 to 100, or -1 for a pipe, whose samples may be live. */
 int replay_progress(const struct replay *replay);
 
-/* Once the channel has ended: a sentence if the recording was cut off, or else NULL. */
+/* Once the channel has ended: a sentence if the recording or its reading was cut off, or NULL. */
 const char *replay_warning(const struct replay *replay);
 
 /* Stops reading, and has the channel closed. It does not wait. */

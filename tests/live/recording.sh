@@ -116,6 +116,48 @@ test_a_pipe_carries_a_run_live() {
 	await_json watch "rows(\"task\"; .tid == $(waiter load) and .waiting == 1) | length >= 3"
 }
 
+test_a_pipe_opens_and_closes_without_waiting_for_an_interval() {
+	# shellcheck disable=SC2016
+	term_start 100 30 sh -c '"$0" --record - -d 3600 | "$0" --replay -' "$LOCKTOP"
+	await_screen Collecting
+	term_keys q
+	term_reap 0
+}
+
+test_a_copy_of_a_recording_waits_for_its_output_and_keeps_every_interval() {
+	after_header idle_seconds 3000 >long
+	"$LOCKTOP" --replay long --record - | { sleep 0.5 && zstdcat; } >copy
+	assert_json copy 'map(select(.interval)) | length' '. == 3000'
+}
+
+test_a_reading_that_is_interrupted_says_so() {
+	after_header idle_seconds 9000 >long
+	mkfifo pipe
+	# The pipe fills up, and so holds the reading up.
+	# shellcheck disable=SC2016
+	spawn copy sh -c 'exec "$0" --replay long --record - --output report >pipe' "$LOCKTOP"
+	exec 3<pipe
+	head -c 1000 <&3 >/dev/null
+	signal copy INT
+	await test -s report
+	cat <&3 >/dev/null
+	reap copy
+	assert_match copy.err 'stopped reading long after [0-9]+ intervals'
+}
+
+press_until_open() {
+	term_keys z
+	term_shows 'since start'
+}
+
+test_keys_do_not_act_on_a_part_of_a_recording() {
+	after_header idle_seconds 108000 >long
+	term_start 100 30 "$LOCKTOP" --replay long
+	await press_until_open
+	await_screen 'since start \(30.0 h\)'
+	await_screen 'No wait was seen in this window, but some were missed'
+}
+
 test_a_pipe_that_has_run_for_hours_still_steps_by_seconds() {
 	after_header idle_seconds 9000 >hours
 	# shellcheck disable=SC2016

@@ -137,6 +137,7 @@ static void a_name_that_comes_after_the_last_interval_is_kept(void **state UNUSE
 
 	fixture_store(&store);
 	assert_int_equal(recorder_open(&recorder, path, &error), 0);
+	assert_int_equal(recorder_start(recorder, &store, &error), 0);
 	for (int second = 0; second < 3; second++) {
 		FIXTURE_ADD(&store, { .cgroup = second ? "/other" : "/first", .length = 5 });
 		assert_int_equal(recorder_add(recorder, &store, &error), 0);
@@ -354,6 +355,7 @@ static void begin_stall(struct stall *stall)
 	dup2(stall->ends[1], STDOUT_FILENO);
 	close(stall->ends[1]);
 	signal(SIGPIPE, SIG_IGN);
+	assert_int_equal(recorder_start(stall->recorder, &stall->store, &stall->error), 0);
 }
 
 /* Records a second in which @locks new locks have one wait each. */

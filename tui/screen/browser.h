@@ -95,6 +95,14 @@ static inline struct level *browser_level(struct browser *browser)
 	return &browser->levels[browser->depth];
 }
 
+/* From 0 to 100 while a file is being read, and otherwise -1. */
+static inline int browser_progress(const struct browser *browser)
+{
+	const struct replay *replay = browser->session->replay;
+
+	return replay && !browser->ended ? replay_progress(replay) : -1;
+}
+
 /* Goes one level deeper, with the same view and steps. Returns NULL at the limit. */
 struct level *browser_push(struct browser *browser, enum pane pane);
 

@@ -37,7 +37,10 @@ uint64_t draw_stale_at(const struct browser *browser)
 	const struct store *store = browser->store;
 	uint64_t delay = browser->delay;
 
-	if (!browser->session->set_delay && store->slices.count)
+	/* Only a recording's intervals tell what its delay is. */
+	if (!browser->session->set_delay && !browser->version)
+		delay = DELAY_MAX;
+	else if (!browser->session->set_delay && store->slices.count)
 		delay = store->slices.items[store->slices.count - 1].end -
 			store->slices.items[store->slices.count - 1].start;
 	return browser->heard + 2 * delay + SECOND;
@@ -62,9 +65,7 @@ static void scroll_to_cursor(struct browser *browser)
 /* Tables of a part would only slow the reading down. */
 static bool draw_progress(struct browser *browser, struct picture *picture)
 {
-	int progress = browser->session->replay && !browser->ended ?
-			       replay_progress(browser->session->replay) :
-			       -1;
+	int progress = browser_progress(browser);
 	struct line *line = picture_line(picture, picture->rows / 2);
 
 	if (progress < 0)

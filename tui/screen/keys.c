@@ -113,12 +113,34 @@ const struct binding bindings[] = {
 };
 /* clang-format on */
 
+static const struct binding *binding_of(int key, int *which)
+{
+	for (const struct binding *binding = bindings; key && binding->help; binding++) {
+		for (size_t i = 0; i < BINDING_KEYS_MAX; i++) {
+			if (binding->keys[i].key == key) {
+				*which = binding->keys[i].which;
+				return binding;
+			}
+		}
+	}
+	return NULL;
+}
+
 static void press(struct browser *browser, int key)
 {
-	for (const struct binding *binding = bindings; key && binding->help; binding++)
-		for (size_t i = 0; i < BINDING_KEYS_MAX; i++)
-			if (binding->keys[i].key == key)
-				binding->act(browser, binding->keys[i].which);
+	int which;
+	const struct binding *binding = binding_of(key, &which);
+
+	if (binding)
+		binding->act(browser, which);
+}
+
+bool keys_is_quit(int key)
+{
+	int which;
+	const struct binding *binding = binding_of(key, &which);
+
+	return binding && binding->act == quit;
 }
 
 /* Returns false for a key that means the same as it does outside a search. */

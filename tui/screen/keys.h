@@ -25,4 +25,6 @@ extern const struct binding bindings[];
 /* The contents must be up to date. @picture is what the user saw, for clicks. */
 void keys_handle(struct browser *browser, const struct input *input, const struct picture *picture);
 
+bool keys_is_quit(int key);
+
 #endif

@@ -133,6 +133,8 @@ static const char *why_empty(struct browser *browser)
 		return "There are no such waits in this window. Esc goes back, and w widens it.";
 	if (selection->narrowed)
 		return "No wait in this window is within the scope and filters that were asked for.";
+	if (selection->lost.waits)
+		return "No wait was seen in this window, but some were missed.";
 	if (browser->store->machine.spinlocks_silent)
 		return "No task slept on a kernel lock in this window, and this kernel reports no spinlock waits.";
 	return "No task waited for a kernel lock in this window: the machine is quiet.";

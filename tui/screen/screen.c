@@ -80,8 +80,14 @@ static int take_keys(struct screen *screen)
 	struct input input;
 
 	while (!browser->quitting && terminal_read(&input)) {
-		int err = contents_update(browser);
+		int err;
 
+		/* Other keys would act unseen, and on a part of the recording. */
+		if (browser_progress(browser) >= 0) {
+			browser->quitting = keys_is_quit(input.key);
+			continue;
+		}
+		err = contents_update(browser);
 		if (err)
 			return err;
 		keys_handle(browser, &input, &screen->picture);
@@ -109,7 +115,7 @@ static void await_event(struct screen *screen, bool keys_left)
 	struct pollfd fds[] = {
 		{ screen->keyboard, POLLIN, 0 },
 		{ browser->saving ? recorder_fd(browser->saving) : -1, POLLIN, 0 },
-		{ browser->ended ? -1 : channel_fd(browser->session->channel), POLLIN, 0 },
+		{ browser->ended ? -1 : session_fd(browser->session), POLLIN, 0 },
 		{ browser->session->signal_fd, POLLIN, 0 },
 	};
 	uint64_t stale = draw_stale_at(browser);
@@ -150,7 +156,7 @@ static int take_last_interval(struct browser *browser, struct error *error)
 	uint64_t deadline = clock_now() + LAST_INTERVAL_PATIENCE;
 	int err = 0;
 
-	session->finish(session->source);
+	session_finish(session);
 	while (!err && !browser->ended && clock_now() < deadline &&
 	       poll(&ready, 1, clock_timeout(deadline)) > 0)
 		err = take_samples(browser, error);
