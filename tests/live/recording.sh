@@ -124,6 +124,17 @@ test_a_pipe_opens_and_closes_without_waiting_for_an_interval() {
 	term_reap 0
 }
 
+test_a_pipe_is_stale_only_by_the_length_of_its_own_intervals() {
+	mkfifo pipe
+	exec 3<>pipe
+	after_header true >&3
+	term_start 100 30 "$LOCKTOP" --replay pipe
+	await_screen Collecting
+	not within 4 term_shows STALE
+	idle_seconds 1 >&3
+	await_screen STALE
+}
+
 test_a_copy_of_a_recording_waits_for_its_output_and_keeps_every_interval() {
 	after_header idle_seconds 3000 >long
 	"$LOCKTOP" --replay long --record - | { sleep 0.5 && zstdcat; } >copy

@@ -26,7 +26,7 @@ void browser_init(struct browser *browser, struct session *session)
 		.levels = { { .pane = PANE_TABLE, .view = options->views[0] } },
 		.sort = options->sort,
 		.trees = { [VIEW_CGROUP] = FACET_SUBTREE },
-		.delay = options->delay,
+		.delay = session->replay ? DELAY_MAX : options->delay,
 	};
 	/* The end of a recording is seldom its most telling part. */
 	if (session->replay && replay_progress(session->replay) >= 0)

@@ -61,7 +61,7 @@ struct browser {
 	bool reverse, only_waiting;
 	enum facet trees[VIEWS];
 	size_t window;
-	uint64_t delay;
+	uint64_t delay; /* of a recording: its last interval's length, or DELAY_MAX before any */
 	uint64_t
 		frozen; /* when paused, the newest moment that shows; store->pin is the one shown */
 

@@ -34,16 +34,7 @@ size_t draw_capacity(struct browser *browser)
 
 uint64_t draw_stale_at(const struct browser *browser)
 {
-	const struct store *store = browser->store;
-	uint64_t delay = browser->delay;
-
-	/* Only a recording's intervals tell what its delay is. */
-	if (!browser->session->set_delay && !browser->version)
-		delay = DELAY_MAX;
-	else if (!browser->session->set_delay && store->slices.count)
-		delay = store->slices.items[store->slices.count - 1].end -
-			store->slices.items[store->slices.count - 1].start;
-	return browser->heard + 2 * delay + SECOND;
+	return browser->heard + 2 * browser->delay + SECOND;
 }
 
 /* Scrolls no further than keeps the screen full and the cursor on it. */

@@ -68,6 +68,12 @@ static int take_samples(struct browser *browser, struct error *error)
 		if (news == SESSION_FAILED || news == SESSION_ENDED)
 			return take_end(browser, news == SESSION_FAILED ? error : NULL);
 		browser->heard = clock_now();
+		if (news == SESSION_INTERVAL && browser->session->replay) {
+			const struct slice *last =
+				&browser->store->slices.items[browser->store->slices.count - 1];
+
+			browser->delay = last->end - last->start;
+		}
 	}
 	return 0;
 }
