@@ -3,6 +3,9 @@
 
 #include <errno.h>
 
+/* How many cells ahead a merge asks for histograms, which have long left the caches. */
+#define LOOK_AHEAD 8
+
 static void free_slice(struct store *store, struct slice *slice)
 {
 	store->cells -= slice->cells.count + history_extras(slice);
@@ -52,6 +55,16 @@ static int index_slice(struct store *store, const struct slice *slice)
 	return 0;
 }
 
+/* The cell that the indexed @slice has for @key, or NULL. */
+static struct cell *cell_of(const struct store *store, const struct slice *slice, uint32_t key)
+{
+	uint32_t at = store->cell_of_key.items[key];
+
+	return at < slice->cells.count && slice->cells.items[at].key == key ?
+		       &slice->cells.items[at] :
+		       NULL;
+}
+
 /* Merges @from into the slice before it, and frees it. */
 static int absorb(struct store *store, struct slice *into, struct slice *from)
 {
@@ -59,15 +72,20 @@ static int absorb(struct store *store, struct slice *into, struct slice *from)
 	int err = index_slice(store, into);
 
 	array_for_each(cell, &from->cells) {
-		uint32_t *at;
+		struct cell *match;
 
 		if (err)
 			break;
-		at = &store->cell_of_key.items[cell->key];
-		if (*at < into->cells.count && into->cells.items[*at].key == cell->key) {
-			err = history_merge_cell(&into->cells.items[*at], cell);
+		if (from->cells.items + from->cells.count - cell > LOOK_AHEAD &&
+		    (match = cell_of(store, into, cell[LOOK_AHEAD].key))) {
+			__builtin_prefetch(histogram_bins(&cell[LOOK_AHEAD].lengths));
+			__builtin_prefetch(histogram_bins(&match->lengths));
+		}
+		match = cell_of(store, into, cell->key);
+		if (match) {
+			err = history_merge_cell(match, cell);
 		} else if (!(err = array_push(&into->cells, *cell))) {
-			*at = (uint32_t)into->cells.count - 1;
+			store->cell_of_key.items[cell->key] = (uint32_t)into->cells.count - 1;
 			cell->lengths = (struct histogram){ 0 };
 			store->cells++;
 		}
