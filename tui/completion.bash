@@ -4,14 +4,15 @@
 
 # Fills `words` up to the cursor. Bash makes five of --type-filter=rwsem:W, which become one again.
 _locktop_words() {
-	local word
+	local word rest=${COMP_LINE#*"${COMP_WORDS[0]}"}
 
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD}"; do
-		if ((${#words[@]})) && [[ $word == [=:] || ${words[-1]} == *[=:] ]]; then
+		if ((${#words[@]})) && [[ $rest != [[:space:]]* ]]; then
 			words[-1]+=$word
 		else
 			words+=("$word")
 		fi
+		rest=${rest#*"$word"}
 	done
 }
 
@@ -20,8 +21,8 @@ _locktop_awaiting() {
 	local letters
 
 	letters=$(sed -nE 's/^  -(.), --[a-z-]+ [A-Z].*/\1/p' <<<"$1" | tr -d '\n')
-	if [[ $2 == --* && $1 == *" $2 "[[:upper:]]* ]]; then
-		echo "$2"
+	if [[ $2 == --* && $1 =~ \ ("$2"[a-z-]*)\ [[:upper:]] ]]; then
+		echo "${BASH_REMATCH[1]}"
 	elif [[ $2 =~ ^-[^-$letters]*([$letters])$ ]]; then
 		echo "-${BASH_REMATCH[1]}"
 	fi
@@ -33,7 +34,9 @@ _locktop() {
 	_locktop_words
 	help=$("$program" --help 2>/dev/null)
 	for word in "${words[@]::${#words[@]}-1}"; do
-		if [[ $option == -- || (-z $option && $word != -*) ]]; then
+		if [[ -z $option && $word =~ ^[0-9\&]*[\<\>]+(.?) ]]; then
+			[[ ${BASH_REMATCH[1]} ]] || option=redirection
+		elif [[ $option == -- || (-z $option && $word != -*) ]]; then
 			return 0 # The rest are the command's, and get file names.
 		elif [[ $option ]]; then
 			option=
@@ -59,7 +62,7 @@ _locktop() {
 		choices=$(sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")
 		mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 		;;
-	*:*/*) ;;
+	*:*[/\<\>]*) ;;
 	:* | --:*)
 		mapfile -t COMPREPLY < <(compgen -c -- "$word")
 		;;
