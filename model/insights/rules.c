@@ -136,6 +136,12 @@ static bool past_stall(struct evidence *evidence, struct insight *insight)
 	if (total->tally.max < STUCK_AGE || total->tally.max <= total->oldest ||
 	    !selection_longest(evidence->selection, &wait, 1))
 		return false;
+	/* A folded key has lost its names, and whether its length is only a lower bound. */
+	if (wait.key->lock == ID_OTHER) {
+		SAY(insight, "A wait in (other) lasted at least {}.",
+		    FACT(FACT_TIME, "wait_max", wait.length));
+		return true;
+	}
 	insight->subject = (struct facet_value){ FACET_LOCK, wait.key->lock };
 	SAY(insight,
 	    wait.key->flags & WAIT_AT_LEAST ? "{} was stuck for at least {} on {}" :

@@ -94,6 +94,8 @@ static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED
 	SILENT("no_problem", { SLEEPS("a", 1, "x", 3000) });
 	FIRES("past_stall", "a[1] was stuck for 3.00 s on x.",
 	      { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2), .flags = WAIT_UNCERTAIN });
+	FIRES("past_stall", "A wait in (other) lasted at least 3.00 s.",
+	      { SLEEPS("(other)", 0, "(other)", 3000), HELD_BY("(other)", 0) });
 	SILENT("past_stall", { SLEEPS("a", 1, "x", 1900) });
 	SILENT("past_stall", { SLEEPS("a", 1, "x", 3000), .open = true });
 }
