@@ -105,13 +105,13 @@ static int take_interval(struct batch *batch, struct error *error)
 static int follow(struct batch *batch, struct error *error)
 {
 	struct session *session = batch->session;
-	const char *record = session->options->record;
+	bool piped = session->options->record && !strcmp(session->options->record, "-");
 
 	for (;;) {
 		/* With no events asked for, an output tells only of its reader's going. */
 		struct pollfd fds[] = {
 			{ batch->output ? batch->output->fd : -1, 0, 0 },
-			{ record && !strcmp(record, "-") ? STDOUT_FILENO : -1, 0, 0 },
+			{ piped && !session->finishing ? STDOUT_FILENO : -1, 0, 0 },
 			{ session_fd(session), POLLIN, 0 },
 			{ session->signal_fd, POLLIN, 0 },
 		};
@@ -121,7 +121,7 @@ static int follow(struct batch *batch, struct error *error)
 		if (fds[0].revents & (POLLERR | POLLHUP))
 			return -EPIPE;
 		if (fds[1].revents & (POLLERR | POLLHUP))
-			return 0;
+			session_finish(session);
 		take_signals(batch);
 		switch (session_receive(session, error)) {
 		case SESSION_FAILED:

@@ -74,5 +74,7 @@ enum session_news session_receive(struct session *session, struct error *error)
 	if (news == SESSION_INTERVAL && session->recorder)
 		err = recorder_add(session->recorder, &session->store, error);
 	/* A reader that has gone ends the run, as it does for reports. */
-	return err == -EPIPE ? SESSION_ENDED : err ? SESSION_FAILED : news;
+	if (err == -EPIPE)
+		session_finish(session);
+	return err && err != -EPIPE ? SESSION_FAILED : news;
 }

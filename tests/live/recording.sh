@@ -154,6 +154,10 @@ test_a_reading_that_is_interrupted_says_so() {
 	cat <&3 >/dev/null
 	reap copy
 	assert_match copy.err 'stopped reading long after [0-9]+ intervals'
+
+	"$LOCKTOP" --replay long --record - --output part 2>err | head -c 1000 >/dev/null
+	assert_match err 'stopped reading long after [0-9]+ intervals'
+	test -s part
 }
 
 press_until_open() {
