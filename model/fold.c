@@ -11,7 +11,7 @@
 
 static void rank_keys(const struct store *store, struct ranked *ranks)
 {
-	uint64_t now = store->slices.items[store->slices.count - 1].end;
+	uint64_t now = store_newest(store)->end;
 
 	for (uint32_t key = 0; key < store->keys.count; key++)
 		ranks[key] = (struct ranked){ 0, key };

@@ -120,7 +120,7 @@ static size_t sink_of(const struct store *store)
 
 static int expire(struct store *store)
 {
-	uint64_t now = store->slices.items[store->slices.count - 1].end;
+	uint64_t now = store_newest(store)->end;
 	int err = 0;
 
 	while (!err && store->slices.count > 2) {
@@ -141,7 +141,7 @@ static int expire(struct store *store)
 static int coarsen(struct store *store, size_t first)
 {
 	struct slice *into = &store->slices.items[first];
-	struct slice *newest = &store->slices.items[store->slices.count - 1];
+	struct slice *newest = store_newest(store);
 	int err = 0;
 
 	for (struct slice *next = into + 1; next < newest; next++) {

@@ -107,7 +107,7 @@ static int add_slice(struct store *store, struct sample *sample)
 	int err = array_push(&store->slices, slice);
 
 	if (!err)
-		err = fill_slice(store, &store->slices.items[store->slices.count - 1], sample);
+		err = fill_slice(store, store_newest(store), sample);
 	if (!err && store->keys.count > store->limits.keys)
 		err = fold_smallest(store);
 	return err ?: history_trim(store);
@@ -216,7 +216,7 @@ static int copy_waits(const struct store *store, const struct slice *slice, stru
 
 int store_copy_slice(const struct store *store, const struct slice *slice, struct sample *sample)
 {
-	bool newest = slice == &store->slices.items[store->slices.count - 1];
+	bool newest = slice == store_newest(store);
 	int err = copy_waits(store, slice, sample);
 
 	if (!sample->end)

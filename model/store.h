@@ -105,4 +105,10 @@ size_t store_slice_at(const struct store *store, uint64_t time);
 /* The position of @key in the table, where it is added if new, or IDMAP_NONE without memory. */
 uint32_t store_intern(struct store *store, const struct wait_key *key);
 
+/* The store must have a slice. */
+static inline struct slice *store_newest(const struct store *store)
+{
+	return &store->slices.items[store->slices.count - 1];
+}
+
 #endif

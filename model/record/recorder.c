@@ -192,8 +192,7 @@ static int send_held(struct recorder *recorder)
 
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error)
 {
-	int err = recorder->err ?:
-			  hold(recorder, store, &store->slices.items[store->slices.count - 1]);
+	int err = recorder->err ?: hold(recorder, store, store_newest(store));
 
 	if (!err && has_room(recorder))
 		err = send_held(recorder);

@@ -28,7 +28,8 @@ static uint64_t id_of(const char *labels)
 int series_add(struct series_list *list, const char *labels, const struct figures *figures)
 {
 	size_t count = list->kept.count;
-	uint32_t at = idmap_get(&list->index, id_of(labels));
+	uint64_t id = id_of(labels);
+	uint32_t at = idmap_get(&list->index, id);
 
 	if (at == IDMAP_NONE) {
 		char *copy;
@@ -38,7 +39,7 @@ int series_add(struct series_list *list, const char *labels, const struct figure
 		copy = strdup(labels);
 		if (!copy)
 			return -ENOMEM;
-		at = idmap_intern(&list->index, id_of(labels), count);
+		at = idmap_intern(&list->index, id, count);
 		list->kept.items[list->kept.count++] = (struct series){ .labels = copy };
 	}
 	counts_add(&list->kept.items[at].fresh, figures);

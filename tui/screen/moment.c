@@ -5,16 +5,12 @@
 
 #include "tui/text.h"
 
-static const struct slice *newest(const struct store *store)
-{
-	return &store->slices.items[store->slices.count - 1];
-}
-
 void moment_pause(struct browser *browser, int unused __attribute__((unused)))
 {
 	struct store *store = browser->store;
 
-	browser->frozen = store->pin = store->pin || !store->slices.count ? 0 : newest(store)->end;
+	browser->frozen = store->pin =
+		store->pin || !store->slices.count ? 0 : store_newest(store)->end;
 }
 
 void moment_step(struct browser *browser, int intervals)

@@ -69,8 +69,7 @@ static int take_samples(struct browser *browser, struct error *error)
 			return take_end(browser, news == SESSION_FAILED ? error : NULL);
 		browser->heard = clock_now();
 		if (news == SESSION_INTERVAL && browser->session->replay) {
-			const struct slice *last =
-				&browser->store->slices.items[browser->store->slices.count - 1];
+			const struct slice *last = store_newest(browser->store);
 
 			browser->delay = last->end - last->start;
 		}
