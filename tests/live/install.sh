@@ -40,6 +40,15 @@ completes() {
 	await_screen_without '\|'
 }
 
+# offers TYPED CHOICES: two tabs list exactly these.
+offers() {
+	term_keys C-u C-l "$1" Tab Tab '|'
+	await_screen '\|'
+	assert_equal "$(term_text | sed -n 2p | xargs)" "$2"
+	term_keys C-u
+	await_screen_without '\|'
+}
+
 # shellcheck disable=SC2088
 test_bash_completes_options_their_values_and_the_command() {
 	mkdir bin
@@ -50,6 +59,9 @@ test_bash_completes_options_their_values_and_the_command() {
 	term_keys "source '$ROOT/tui/completion.bash'; echo loaded \$?" Enter
 	await_screen 'loaded 0'
 
+	offers "locktop --per-" "--per-cpu --per-node --per-socket"
+	offers "locktop -k wait_m" "wait_max wait_min"
+	offers "locktop -Y rwsem:" "R W"
 	completes "locktop --per-s" "locktop --per-socket"
 	completes "~/bin/locktop --format o" "~/bin/locktop --format openmetrics"
 	completes "locktop --view=ho" "locktop --view=holder"
