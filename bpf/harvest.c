@@ -37,17 +37,12 @@ void harvest_keep(struct harvest *harvest, const struct wait_labels *labels)
 	stack_names_use(&harvest->stacks, labels->key.holder_stack);
 }
 
-void harvest_name_task(struct harvest *harvest, uint64_t id, const struct task_label *label)
+void harvest_name_task(struct harvest *harvest, uint64_t id, const struct task_label *label,
+		       uint64_t time)
 {
-	char comm[COMM_BYTES + 1] = "";
-
-	memcpy(comm, label->comm, COMM_BYTES);
 	if (!id_is_fixed(id))
-		pass_on(harvest, &(struct name){ .id = id,
-						 .kind = NAME_TASK,
-						 .text = comm,
-						 .tid = label->tid,
-						 .pid = label->pid });
+		check(harvest,
+		      task_names_use(&harvest->tasks, id, label, time, &harvest->sample->names));
 }
 
 void harvest_name_stack(struct harvest *harvest, uint64_t id)
@@ -72,8 +67,10 @@ static void name_all(struct harvest *harvest, const struct wait_labels *labels)
 		pass_on(harvest, lock_names_use(&harvest->locks, labels));
 	else
 		catalog_touch(&harvest->locks.known, NAME_LOCK, key->lock);
-	harvest_name_task(harvest, key->task, &labels->task);
-	harvest_name_task(harvest, key->holder, &labels->holder);
+	harvest_name_task(harvest, key->task, &labels->task, labels->time);
+	/* The name of a guessed holder comes from an earlier release, not from this wait. */
+	harvest_name_task(harvest, key->holder, &labels->holder,
+			  key->flags & WAIT_UNCERTAIN ? 0 : labels->time);
 	harvest_name_cgroup(harvest, key->cgroup);
 	harvest_name_cgroup(harvest, key->holder_cgroup);
 	harvest_name_stack(harvest, key->stack);
@@ -119,6 +116,7 @@ struct sample *harvest_take(struct harvest *harvest)
 		sample_free(next);
 		return NULL;
 	}
+	task_names_age(&harvest->tasks);
 	harvest->sample = next;
 	return sample;
 }
@@ -128,6 +126,7 @@ void harvest_free(struct harvest *harvest)
 	sample_free(harvest->sample);
 	estimator_free(&harvest->estimator);
 	stack_names_free(&harvest->stacks);
+	task_names_free(&harvest->tasks);
 	lock_names_free(&harvest->locks);
 	cgroup_names_free(&harvest->cgroups);
 	user_stacks_stop(&harvest->users);

@@ -8,6 +8,7 @@
 #include "bpf/names/cgroups.h"
 #include "bpf/names/locks.h"
 #include "bpf/names/stacks.h"
+#include "bpf/names/tasks.h"
 #include "bpf/releases.h"
 #include "model/estimate.h"
 
@@ -15,6 +16,7 @@ struct harvest {
 	struct sample *sample;
 	struct estimator estimator;
 	struct stack_names stacks;
+	struct task_names tasks;
 	struct lock_names locks;
 	struct cgroup_names cgroups;
 	struct user_stacks users;
@@ -29,7 +31,8 @@ void harvest_receive_names(struct harvest *harvest, uint64_t deadline);
 /* Keeps the names of a wait that is open, and finds its lock's while that is alive. */
 void harvest_keep(struct harvest *harvest, const struct wait_labels *labels);
 
-void harvest_name_task(struct harvest *harvest, uint64_t id, const struct task_label *label);
+void harvest_name_task(struct harvest *harvest, uint64_t id, const struct task_label *label,
+		       uint64_t time);
 void harvest_name_stack(struct harvest *harvest, uint64_t id);
 void harvest_name_cgroup(struct harvest *harvest, uint64_t id);
 

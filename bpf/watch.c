@@ -178,7 +178,7 @@ void watch_report(struct watch *watch, uint64_t now)
 			continue;
 		entry = credit(wait, now);
 		watch_find_holder(watch, wait, &holder);
-		harvest_name_task(watch->harvest, holder.key.holder, &holder.holder);
+		harvest_name_task(watch->harvest, holder.key.holder, &holder.holder, now);
 		harvest_add(watch->harvest, labels, &entry, 0);
 		harvest_add_open(watch->harvest, labels,
 				 &(struct open_wait){ .key = labels->key,

@@ -273,7 +273,7 @@ static __always_inline void begin(void *context, struct cpu_state *cpu, struct e
 
 	/* The clock starts last, so that none of the work above counts as waiting. */
 	if (!(found & SLOT_RESUMED)) {
-		slot->start = bpf_ktime_get_ns();
+		slot->labels.time = slot->start = bpf_ktime_get_ns();
 		slot->spin = event->spins ? -slot->start : 0;
 	}
 	WRITE_ORDERED(rack->states[at], event->state);

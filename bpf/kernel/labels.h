@@ -41,6 +41,7 @@ struct lock_label {
 
 struct wait_labels {
 	struct wait_key key;
+	uint64_t time; /* at which the two tasks had these names */
 	struct task_label task, holder;
 	struct lock_label lock;
 };

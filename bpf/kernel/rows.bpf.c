@@ -9,18 +9,6 @@ MAPPED_ARRAY(uint64_t) row_links SEC(".maps");
 
 const volatile uint32_t rows_per_table = 1;
 
-static __always_inline uint64_t row_id(const struct wait_key *key, uint32_t band)
-{
-	/* Two chains, which the processor can work on at once. */
-	uint64_t who = hash_add(hash_add(key->task, key->cgroup), key->holder);
-	uint64_t what = hash_add(hash_add(key->lock, key->stack), key->user_stack);
-
-	who = hash_add(who, key->holder_cgroup);
-	what = hash_add(what, (uint64_t)band << 32 | (uint64_t)key->cpu << 16 |
-				      (uint64_t)key->type << 8 | key->flags);
-	return hash_add(who, what);
-}
-
 /* The number in the map of the row for @slot, which is made if need be, or -1. */
 __noinline int rows_find(struct cpu_state *cpu, const struct slot *slot, uint32_t band)
 {
@@ -96,6 +84,11 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 		add_wait(&row->tally, &row->max_at, slot, end);
 		row->bins[within(bucket, BAND_BUCKETS)]++;
 		row->weight += slot->weight;
+		if (slot->labels.time > row->labels.time) {
+			row->labels.time = slot->labels.time;
+			row->labels.task = slot->labels.task;
+			row->labels.holder = slot->labels.holder;
+		}
 		return 0;
 	}
 

@@ -80,6 +80,19 @@ struct kernel_row {
 	struct wait_labels labels;
 } CACHE_ALIGNED;
 
+/* Equal ids mean the same row. The two chains of hashes let the processor work on both at once. */
+static inline uint64_t row_id(const struct wait_key *key, uint32_t band)
+{
+	uint64_t who = hash_add(hash_add(HASH_SEED, key->task), key->cgroup);
+	uint64_t what = hash_add(hash_add(hash_add(HASH_SEED, 2), key->lock), key->stack);
+
+	who = hash_add(hash_add(who, key->holder), key->holder_cgroup);
+	what = hash_add(hash_add(what, key->user_stack),
+			(uint64_t)band << 32 | (uint64_t)key->cpu << 16 | (uint64_t)key->type << 8 |
+				key->flags);
+	return hash_add(who, what);
+}
+
 /* The index has this many links for each row. A link is a row's number plus 1, or 0. */
 #define LINKS_PER_ROW 4
 

@@ -78,10 +78,10 @@ static __always_inline uint64_t task_describe(void *any, enum task_access access
 static __always_inline uint64_t process_stamp(void *any, enum task_access access)
 {
 	struct task_struct___task *task = any, *leader = TASK_READ(access, task, group_leader);
+	uint64_t id = hash_add(HASH_SEED, (uint32_t)TASK_READ(access, leader, pid));
 
-	return hash_add(hash_add(TASK_READ(access, leader, start_time),
-				 (uint32_t)TASK_READ(access, leader, pid)),
-			TASK_READ(access, leader, self_exec_id));
+	id = hash_add(id, TASK_READ(access, leader, start_time));
+	return hash_add(id, TASK_READ(access, leader, self_exec_id));
 }
 
 static __always_inline void process_describe(void *any, enum task_access access,

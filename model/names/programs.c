@@ -140,9 +140,9 @@ static const struct program *program_of(struct programs_seen *seen,
 		if (stat(path, &status))
 			return NULL;
 	}
-	identity = hash_add(
-		hash_add(hash_add(status.st_dev, status.st_ino), (uint64_t)status.st_ctim.tv_sec),
-		(uint64_t)status.st_ctim.tv_nsec);
+	identity = hash_add(hash_add(hash_add(hash_add(HASH_SEED, status.st_dev), status.st_ino),
+				     (uint64_t)status.st_ctim.tv_sec),
+			    (uint64_t)status.st_ctim.tv_nsec);
 	array_for_each(known, &seen->programs)
 		if (known->identity == identity)
 			return known;

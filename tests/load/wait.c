@@ -128,6 +128,8 @@ static void *run_waiter(void *argument)
 		scene->kind->take(&scene->lock, waiter->place);
 		length = task_clock() - start;
 		tally_add(&waiter->tally, (struct tally){ 1, length, length });
+		if (scene->plan->later_name)
+			task_name(scene->plan->later_name);
 	}
 	return NULL;
 }
@@ -297,6 +299,7 @@ int wait_main(int argc, char **argv)
 		{ "distinct", "use a new mutex or rwsem in each round", .on = &plan.distinct },
 		{ "lead", "make the main thread the first waiter", .on = &plan.lead },
 		{ "name", "the waiters' name (waiter)", .text = &plan.name },
+		{ "later-name", "their name after the first wait", .text = &plan.later_name },
 		{ "holder-name", "the holder's name (holder)", .text = &plan.holder_name },
 		{ "waiter-cgroup", "a threaded cgroup's directory", .text = &plan.waiter_cgroup },
 		{ "holder-cgroup", "the same, for the holder", .text = &plan.holder_cgroup },

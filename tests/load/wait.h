@@ -18,7 +18,7 @@
 struct wait_plan {
 	const char *lock;
 	const char *path;
-	const char *name, *holder_name;
+	const char *name, *later_name, *holder_name;
 	const char *waiter_cgroup, *holder_cgroup;
 	unsigned int waiters, threads, repeat;
 	double ms, outlier_ms, gap_ms;

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Keeps the latest name of each task. A task can be renamed at any time, and its waits reach the
+ * poller in no particular order: from each CPU's table, and again and again while they are open.
+ */
+#ifndef LOCKTOP_BPF_NAMES_TASKS_H
+#define LOCKTOP_BPF_NAMES_TASKS_H
+
+#include "bpf/kernel/labels.h"
+#include "model/name.h"
+
+struct task_name {
+	uint64_t id, time;
+	struct task_label label;
+	bool used; /* in the sample that is being gathered */
+};
+
+/* A zeroed one is empty. */
+struct task_names {
+	ARRAY(struct task_name) tasks;
+	struct idmap index;
+};
+
+/* Notes that the task @id had @label at @time, and sets its latest name in @into. */
+int task_names_use(struct task_names *names, uint64_t id, const struct task_label *label,
+		   uint64_t time, struct catalog *into);
+
+/* Forgets the tasks that the last sample did not mention. Call it once for each sample. */
+void task_names_age(struct task_names *names);
+
+void task_names_free(struct task_names *names);
+
+#endif
