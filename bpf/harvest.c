@@ -2,6 +2,8 @@
 #include "bpf/harvest.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 static void check(struct harvest *harvest, int err)
 {
@@ -103,6 +105,17 @@ void harvest_add_open(struct harvest *harvest, const struct wait_labels *labels,
 {
 	name_all(harvest, labels);
 	check(harvest, array_push(&harvest->sample->open, *wait));
+}
+
+void harvest_note(struct harvest *harvest, const char *format, ...)
+{
+	char text[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	check(harvest, note_list_update(&harvest->sample->notes, 0, text));
 }
 
 struct sample *harvest_take(struct harvest *harvest)

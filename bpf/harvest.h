@@ -42,6 +42,13 @@ void harvest_add(struct harvest *harvest, const struct wait_labels *labels,
 void harvest_add_open(struct harvest *harvest, const struct wait_labels *labels,
 		      const struct open_wait *wait);
 
+/*
+ * Tells the user, in a whole sentence, what has gone wrong during the run. A note replaces an
+ * earlier one that differs only in its numbers, so it may be repeated with a running total.
+ */
+void harvest_note(struct harvest *harvest, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
 /* Completes the sample and starts the next. Returns NULL after a failure. */
 struct sample *harvest_take(struct harvest *harvest);
 

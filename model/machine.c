@@ -94,12 +94,10 @@ int machine_read(struct machine *machine)
 
 int machine_note(struct machine *machine, const char *note)
 {
-	char *copy = array_reserve(&machine->notes, 1) ? NULL : strdup(note);
+	int err = note_list_add(&machine->notes, note);
 
-	if (!copy)
-		return -ENOMEM;
-	machine->notes.items[machine->notes.count++] = copy;
-	return 0;
+	machine->start_notes = machine->notes.count;
+	return err;
 }
 
 void machine_feature(struct machine *machine, const char *topic, enum support support,
@@ -123,9 +121,7 @@ void machine_feature(struct machine *machine, const char *topic, enum support su
 
 void machine_free(struct machine *machine)
 {
-	array_for_each(note, &machine->notes)
-		free(*note);
-	array_free(&machine->notes);
+	note_list_free(&machine->notes);
 	array_for_each(feature, &machine->features)
 		free(feature->text);
 	array_free(&machine->features);

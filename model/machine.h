@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The machine that was traced, and what could not be seen on it. It is filled in before the first
- * sample, and only its CPUs change from then on.
+ * sample, and only its CPUs and notes change from then on.
  */
 #ifndef LOCKTOP_MODEL_MACHINE_H
 #define LOCKTOP_MODEL_MACHINE_H
@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/array.h"
+#include "model/note_list.h"
 
 #define MACHINE_CPUS_MAX 8192
 
@@ -43,7 +43,8 @@ struct machine {
 	bool spinlocks_silent;	/* the kernel's spinlocks fire no tracepoint here */
 	bool narrowed;		/* a scope or a filter in the kernel let only some waits through */
 	uint64_t map_bytes;	/* kernel memory that tracing takes */
-	ARRAY(char *) notes;	/* sentences on what is missing from the data, and why */
+	note_list notes;
+	size_t start_notes; /* how many of the notes were known at the start; those come first */
 	ARRAY(struct feature) features;
 };
 
@@ -55,6 +56,7 @@ int machine_read_cpus(cpu_places *cpus);
 /* A CPU that has gone offline keeps its place, for the sake of the waits that it had. */
 int machine_update_cpus(struct machine *machine, const cpu_places *cpus);
 
+/* Adds a note before the first sample. Later notes arrive in samples. */
 int machine_note(struct machine *machine, const char *note);
 void machine_feature(struct machine *machine, const char *topic, enum support support,
 		     const char *format, ...) __attribute__((format(printf, 4, 5)));

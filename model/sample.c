@@ -19,6 +19,7 @@ void sample_free(struct sample *sample)
 	array_free(&sample->usage);
 	array_free(&sample->hot);
 	array_free(&sample->cpus);
+	note_list_free(&sample->notes);
 	catalog_free(&sample->names);
 	idmap_free(&sample->index);
 	free(sample);
@@ -72,7 +73,8 @@ int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t 
 
 int sample_merge(struct sample *into, const struct sample *from)
 {
-	int err = catalog_merge(&into->names, &from->names);
+	int err = catalog_merge(&into->names, &from->names) ?:
+			  note_list_merge(&into->notes, 0, &from->notes);
 
 	if (!from->end)
 		return err;

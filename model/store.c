@@ -165,6 +165,9 @@ int store_add(struct store *store, struct sample *sample)
 	int err = catalog_merge(&store->names, &sample->names);
 
 	store->names_after_mark += sample->names.names.count;
+	err = err   ?:
+		      note_list_merge(&store->machine.notes, store->machine.start_notes,
+				      &sample->notes);
 	if (!err && sample->cpus.count)
 		err = machine_update_cpus(&store->machine, &sample->cpus);
 	if (!err && sample->end) {
@@ -240,6 +243,8 @@ int store_copy_news(const struct store *store, struct sample *sample)
 	array_for_each(name, &store->names.names)
 		if (name->changed + 1 >= store->names.epoch)
 			err = err ?: catalog_set(&sample->names, name);
+	for (size_t i = store->machine.start_notes; i < store->machine.notes.count; i++)
+		err = err ?: note_list_update(&sample->notes, 0, store->machine.notes.items[i]);
 	sample->cpus.count = 0;
 	array_for_each(place, &store->machine.cpus)
 		err = err ?: array_push(&sample->cpus, *place);

@@ -334,6 +334,20 @@ static int read_cpus(const json_t *list, cpu_places *cpus)
 	return err;
 }
 
+static int read_notes(const json_t *list, note_list *notes)
+{
+	int err = json_array_size(list) > RECORD_NOTES_MAX ? -EFBIG : 0;
+
+	for (size_t i = 0; !err && i < json_array_size(list); i++) {
+		char *note = NULL;
+
+		err = read_text(json_array_get(list, i), RECORD_TEXT_MAX, &note) ?:
+			      note_list_add(notes, note ?: "");
+		free(note);
+	}
+	return err;
+}
+
 static int read_interval(struct decoder *decoder, json_t *interval)
 {
 	struct sample *sample = decoder->sample;
@@ -352,7 +366,7 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 	array_for_each(entry, &sample->entries)
 		entry->max_at = sample->end - entry->max_at;
 	decoder->intervals++;
-	return 0;
+	return read_notes(json_object_get(interval, "notes"), &sample->notes);
 }
 
 static int read_line(struct decoder *decoder, json_t *line)
@@ -375,13 +389,14 @@ static int read_line(struct decoder *decoder, json_t *line)
 		return read_interval(decoder, value);
 	if ((value = json_object_get(line, "cpus")))
 		return read_cpus(value, &decoder->sample->cpus);
-	if (json_object_get(line, "forget"))
+	if (json_object_get(line, "forget")) {
 		forget(decoder);
-	else if (json_object_get(line, "end"))
-		decoder->ended = true;
-	else
+		return 0;
+	}
+	if (!json_object_get(line, "end"))
 		return -EBADMSG;
-	return 0;
+	decoder->ended = true;
+	return read_notes(json_object_get(line, "notes"), &decoder->sample->notes);
 }
 
 static int explain(int err, struct error *error)
@@ -434,20 +449,6 @@ static int read_label(const json_t *value, char *label, size_t size)
 	return err;
 }
 
-static int read_notes(const json_t *notes, struct machine *machine)
-{
-	int err = json_array_size(notes) > RECORD_NOTES_MAX ? -EFBIG : 0;
-
-	for (size_t i = 0; !err && i < json_array_size(notes); i++) {
-		char *note = NULL;
-
-		err = read_text(json_array_get(notes, i), RECORD_TEXT_MAX, &note) ?:
-			      machine_note(machine, note ?: "");
-		free(note);
-	}
-	return err;
-}
-
 static int read_machine(json_t *line, struct machine *machine)
 {
 	json_t *host, *release, *arch, *list, *notes;
@@ -469,7 +470,9 @@ static int read_machine(json_t *line, struct machine *machine)
 	err = err ?: read_label(host, machine->host, sizeof(machine->host));
 	err = err ?: read_label(release, machine->release, sizeof(machine->release));
 	err = err ?: read_label(arch, machine->arch, sizeof(machine->arch));
-	return err ?: read_notes(notes, machine);
+	err = err ?: read_notes(notes, &machine->notes);
+	machine->start_notes = machine->notes.count;
+	return err;
 }
 
 int decode_machine(struct machine *machine, const char *line, size_t length, struct error *error)

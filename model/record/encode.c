@@ -308,12 +308,30 @@ static void update_cpus(struct encoder *encoder, const cpu_places *cpus)
 	}
 }
 
+static json_t *notes_of(const note_list *notes, size_t count)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < count && i < RECORD_NOTES_MAX; i++)
+		json_array_append_new(list, text_of(notes->items[i], RECORD_TEXT_MAX));
+	return list;
+}
+
+/* Returns the run's notes if any has changed since they were last written, and otherwise NULL. */
+static json_t *changed_notes(struct encoder *encoder)
+{
+	uint64_t digest = 0;
+
+	array_for_each(note, &encoder->notes)
+		digest = hash_add(digest, hash_text(*note, strlen(*note)));
+	if (digest == encoder->notes_digest)
+		return NULL;
+	encoder->notes_digest = digest;
+	return notes_of(&encoder->notes, encoder->notes.count);
+}
+
 json_t *encode_machine(const struct machine *machine)
 {
-	json_t *notes = json_array();
-
-	for (size_t i = 0; i < machine->notes.count && i < RECORD_NOTES_MAX; i++)
-		json_array_append_new(notes, text_of(machine->notes.items[i], RECORD_TEXT_MAX));
 	return json_pack("{ss si so so so so si sb sb sI so}", "format", RECORD_FORMAT, "version",
 			 RECORD_VERSION, "host", text_of(machine->host, sizeof(machine->host)),
 			 "release", text_of(machine->release, sizeof(machine->release)), "arch",
@@ -321,12 +339,13 @@ json_t *encode_machine(const struct machine *machine)
 			 cpus_of(&machine->cpus), "frequency", machine->frequency,
 			 "spinlocks_silent", machine->spinlocks_silent, "narrowed",
 			 machine->narrowed, "map_bytes", (json_int_t)machine->map_bytes, "notes",
-			 notes);
+			 notes_of(&machine->notes, machine->start_notes));
 }
 
 int encode_sample(struct encoder *encoder, const struct sample *sample)
 {
 	encoder->sample = sample;
+	encoder->err = encoder->err ?: note_list_merge(&encoder->notes, 0, &sample->notes);
 	update_cpus(encoder, &sample->cpus);
 	array_for_each(name, &sample->names.names)
 		if (!encoder->err)
@@ -338,18 +357,19 @@ int encode_sample(struct encoder *encoder, const struct sample *sample)
 	WRITE_LIST(encoder, "open", &sample->open, put_open);
 	WRITE_LIST(encoder, "usage", &sample->usage, put_usage);
 	WRITE_LIST(encoder, "hot", &sample->hot, put_hot);
-	write_line(encoder, json_pack("{s{sIsIsIsIsIsI}}", "interval", "start",
-				      (json_int_t)sample->start, "end", (json_int_t)sample->end,
-				      "wall_us", (json_int_t)(sample->wall / MICROSECOND),
-				      "own_cpu", (json_int_t)sample->own_cpu, "lost_waits",
-				      (json_int_t)sample->lost.waits, "lost_stacks",
-				      (json_int_t)sample->lost.stacks));
+	write_line(encoder,
+		   json_pack("{s{sIsIsIsIsIsIso*}}", "interval", "start", (json_int_t)sample->start,
+			     "end", (json_int_t)sample->end, "wall_us",
+			     (json_int_t)(sample->wall / MICROSECOND), "own_cpu",
+			     (json_int_t)sample->own_cpu, "lost_waits",
+			     (json_int_t)sample->lost.waits, "lost_stacks",
+			     (json_int_t)sample->lost.stacks, "notes", changed_notes(encoder)));
 	return encoder->err;
 }
 
 int encode_end(struct encoder *encoder)
 {
-	write_line(encoder, json_pack("{sb}", "end", true));
+	write_line(encoder, json_pack("{sbso*}", "end", true, "notes", changed_notes(encoder)));
 	return encoder->err;
 }
 
@@ -358,4 +378,5 @@ void encoder_free(struct encoder *encoder)
 	idmap_free(&encoder->name_index);
 	idmap_free(&encoder->key_index);
 	array_free(&encoder->name_digests);
+	note_list_free(&encoder->notes);
 }

@@ -19,8 +19,10 @@ struct encoder {
 	struct idmap name_index, key_index;
 	ARRAY(uint64_t) name_digests;
 	size_t name_bytes;
-	uint64_t cpus_digest;
+	uint64_t cpus_digest, notes_digest;
 	bool has_forgotten;
+
+	note_list notes; /* all that arose during the run */
 
 	/* Within a sample. */
 	const struct sample *sample;

@@ -150,6 +150,41 @@ static void a_name_that_comes_after_the_last_interval_is_kept(void **state UNUSE
 	store_free(&store);
 }
 
+static void add_note(struct store *store, struct sample *sample, const char *text)
+{
+	assert_int_equal(note_list_add(&sample->notes, text), 0);
+	assert_int_equal(store_add(store, sample), 0);
+}
+
+static void notes_of_the_run_are_kept_once_with_their_latest_count(void **state UNUSED)
+{
+	static const char *const texts[] = { "Lost 9 samples.", "/a1 went.", "/a2 went.",
+					     "Lost 1,200 samples.", "/a1 went." };
+	struct recorder *recorder;
+	struct error error;
+	struct store store;
+	char *report;
+
+	fixture_store(&store);
+	assert_int_equal(machine_note(&store.machine, "From the start."), 0);
+	assert_int_equal(recorder_open(&recorder, path, &error), 0);
+	assert_int_equal(recorder_start(recorder, &store, &error), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		add_note(&store, fixture_next(&store), texts[i]);
+		assert_int_equal(recorder_add(recorder, &store, &error), 0);
+	}
+	add_note(&store, sample_new(), "At the end.");
+	assert_int_equal(recorder_close(recorder, &store, &error), 0);
+	report = scene_report(&store, "-b");
+	assert_non_null(strstr(
+		report, "\n! Lost 1,200 samples.\n! /a1 went.\n! /a2 went.\n! At the end.\n"));
+	assert_loads_as(&store, (struct replay_pace){ 0 });
+	save(&store);
+	assert_loads_as(&store, (struct replay_pace){ .delay = 3 * SECOND });
+	free(report);
+	store_free(&store);
+}
+
 static void more_keys_than_a_reader_remembers_come_back(void **state UNUSED)
 {
 	struct store store, copy;
@@ -450,6 +485,7 @@ static void a_stalled_output_cannot_gather_names_for_ever(void **state UNUSED)
 RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
 	  TEST(bytes_that_are_no_utf8_come_back_as_they_were),
 	  TEST(a_name_that_comes_after_the_last_interval_is_kept),
+	  TEST(notes_of_the_run_are_kept_once_with_their_latest_count),
 	  TEST(more_keys_than_a_reader_remembers_come_back),
 	  TEST(a_lock_that_returns_after_any_pause_has_its_name),
 	  TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_interval),

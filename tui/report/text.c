@@ -56,6 +56,8 @@ static void print_summary(const struct report *report)
 			    sentence_of(line, &report->insights.items[i], report->store));
 	for (size_t i = 0; i < report->notes.count; i++)
 		print_clean(report->out, "! ", report->notes.texts[i]);
+	for (size_t i = machine->start_notes; i < machine->notes.count; i++)
+		print_clean(report->out, "! ", machine->notes.items[i]);
 }
 
 static void measure(struct sheet *sheet)

@@ -44,6 +44,8 @@ static const char *first_note(struct browser *browser, struct notes *notes)
 	notes_find(notes, &browser->whole.selection);
 	if (browser->rows < NOTE_ROWS_MIN)
 		return NULL;
+	if (machine->notes.count > machine->start_notes)
+		return machine->notes.items[machine->notes.count - 1];
 	/* The odd missed wait of a busy machine is counted in the header, and explained under i. */
 	return notes->count && (lost->detail ||
 				lost->waits + lost->stacks >
