@@ -1,29 +1,34 @@
 // SPDX-License-Identifier: MIT
 #include "model/record/lines.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/param.h>
 #include <zstd_errors.h>
 
 #include "model/record/format.h"
 
-#define ZSTD_FIRST_BYTE (ZSTD_MAGICNUMBER & 0xff)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MAGIC_BYTES 4
 
 /* Returns how many raw bytes are at hand, which is 0 only at the end. */
 static ssize_t refill(struct lines *lines, struct error *error)
 {
-	ssize_t size;
-
 	if (lines->raw.pos < lines->raw.size || lines->drained)
 		return (ssize_t)(lines->raw.size - lines->raw.pos);
-	size = lines->read(lines->context, lines->bytes, sizeof(lines->bytes));
-	if (size < 0)
-		return error_system(error, (int)size, "cannot be read");
-	lines->raw = (ZSTD_inBuffer){ lines->bytes, (size_t)size, 0 };
-	lines->offset += (size_t)size;
-	lines->drained = !size;
-	return size;
+	lines->raw = (ZSTD_inBuffer){ lines->bytes, 0, 0 };
+	do {
+		ssize_t size = lines->read(lines->context, lines->bytes + lines->raw.size,
+					   sizeof(lines->bytes) - lines->raw.size);
+
+		if (size < 0)
+			return error_system(error, (int)size, "cannot be read");
+		lines->raw.size += (size_t)size;
+		lines->offset += (size_t)size;
+		lines->drained = !size;
+	} while (!lines->drained && lines->offset < MAGIC_BYTES);
+	return (ssize_t)lines->raw.size;
 }
 
 static uint64_t position_of(const struct lines *lines)
@@ -31,17 +36,22 @@ static uint64_t position_of(const struct lines *lines)
 	return lines->offset - (lines->raw.size - lines->raw.pos);
 }
 
-static int refuse_frame(uint64_t offset, size_t result, struct error *error)
+static int refuse_frame(const struct lines *lines, size_t result, struct error *error)
 {
-	if (!ZSTD_isError(result) ||
-	    ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
-		return error_set(error, -EFBIG,
-				 "has a frame at byte %" PRIu64
-				 " beyond the limits of %zu MiB and of a window of %zu MiB",
-				 offset, RECORD_FRAME_MAX / MEBIBYTE,
-				 ((size_t)1 << RECORD_WINDOW_LOG_MAX) / MEBIBYTE);
-	return error_set(error, -EBADMSG, "is damaged in the frame at byte %" PRIu64 ": %s", offset,
-			 ZSTD_getErrorName(result));
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return error_system(error, -ENOMEM, "cannot be read");
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+		return error_set(
+			error, -EFBIG,
+			"has a frame at byte %" PRIu64
+			" whose window is beyond the limit of %zu MiB; pipe it through 'zstd -dc --long=31' into --replay -",
+			lines->frame_offset, ((size_t)1 << RECORD_WINDOW_LOG_MAX) / MEBIBYTE);
+	return error_set(
+		error, -EBADMSG, "is damaged in the frame at byte %" PRIu64 ": %s%s",
+		lines->frame_offset, ZSTD_getErrorName(result),
+		lines->streaming ?
+			". That frame was too large to check first, so figures from it may be wrong" :
+			"");
 }
 
 /*
@@ -59,7 +69,7 @@ static bool ends_in_zeros(struct lines *lines, uint64_t frame)
 
 		last_four = last_four >> 8 | (uint32_t)(uint8_t)lines->bytes[lines->raw.pos++]
 						     << 24;
-		if (end - frame > RECORD_FRAME_MAX ||
+		if (end - frame > RECORD_CHECKED_MAX ||
 		    (last_four == ZSTD_MAGICNUMBER && end - frame > sizeof(last_four)))
 			return false;
 	}
@@ -70,26 +80,25 @@ static bool ends_in_zeros(struct lines *lines, uint64_t frame)
 
 static int add_frame(struct lines *lines, struct error *error)
 {
-	uint64_t offset = position_of(lines);
-	size_t size = 0;
+	size_t size = 0, result;
 
+	if (!lines->streaming)
+		lines->frame_offset = position_of(lines);
 	for (;;) {
 		ZSTD_outBuffer out = { NULL, size + ZSTD_DStreamOutSize(), size };
 		ssize_t available;
-		size_t result;
 
 		if (array_reserve(&lines->text, out.size))
 			return error_system(error, -ENOMEM, "cannot be read");
 		out.dst = lines->text.items + lines->text.count;
 		result = ZSTD_decompressStream(lines->zstd, &out, &lines->raw);
-		size = out.pos;
-		if (ZSTD_isError(result) && ends_in_zeros(lines, offset)) {
-			lines->unfinished = true;
-			return 0;
+		if (ZSTD_isError(result)) {
+			lines->unfinished =
+				!lines->streaming && ends_in_zeros(lines, lines->frame_offset);
+			return lines->unfinished ? 0 : refuse_frame(lines, result, error);
 		}
-		if (ZSTD_isError(result) || size > RECORD_FRAME_MAX)
-			return refuse_frame(offset, result, error);
-		if (!result)
+		size = out.pos;
+		if (!result || size > (lines->streaming ? 0 : RECORD_CHECKED_MAX))
 			break;
 		available = out.pos == out.size ? 1 : refill(lines, error);
 		if (available <= 0) {
@@ -97,6 +106,7 @@ static int add_frame(struct lines *lines, struct error *error)
 			return (int)available;
 		}
 	}
+	lines->streaming = result;
 	lines->text.count += size;
 	return 1;
 }
@@ -111,19 +121,35 @@ static int add_plain(struct lines *lines, struct error *error)
 	return 1;
 }
 
+/* Tells from the first bytes whether the input is compressed. */
+static int choose_decoder(struct lines *lines, struct error *error)
+{
+	uint32_t magic = 0;
+
+	memcpy(&magic, lines->bytes, MIN(lines->raw.size, sizeof(magic)));
+	magic = le32toh(magic);
+	/* pzstd starts with a skippable frame. A file may be cut off within the usual magic number.
+	 */
+	if (lines->bytes[0] != (ZSTD_MAGICNUMBER & 0xff) &&
+	    (magic & ZSTD_MAGIC_SKIPPABLE_MASK) != ZSTD_MAGIC_SKIPPABLE_START)
+		return 0;
+	lines->zstd = ZSTD_createDCtx();
+	if (!lines->zstd)
+		return error_system(error, -ENOMEM, "cannot be read");
+	ZSTD_DCtx_setParameter(lines->zstd, ZSTD_d_windowLogMax, RECORD_WINDOW_LOG_MAX);
+	return 0;
+}
+
 static int add_text(struct lines *lines, struct error *error)
 {
 	bool first = !lines->offset;
-	ssize_t available = lines->unfinished ? 0 : refill(lines, error);
+	/* Within a frame, zstd may have more text to give without more input. */
+	ssize_t available = lines->unfinished ? 0 : lines->streaming ? 1 : refill(lines, error);
 
 	if (available <= 0)
 		return (int)available;
-	if (first && lines->bytes[0] == ZSTD_FIRST_BYTE) {
-		lines->zstd = ZSTD_createDCtx();
-		if (!lines->zstd)
-			return error_system(error, -ENOMEM, "cannot be read");
-		ZSTD_DCtx_setParameter(lines->zstd, ZSTD_d_windowLogMax, RECORD_WINDOW_LOG_MAX);
-	}
+	if (first && choose_decoder(lines, error))
+		return -ENOMEM;
 	if (lines->next)
 		array_remove(&lines->text, 0, lines->next);
 	lines->next = 0;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads the lines of a recording, whether it is compressed or has been decompressed. No part of a
- * frame is given out before its checksum has been checked. Private to model/record/.
+ * Reads the lines of a recording, whether it is compressed or has been decompressed. A frame is
+ * held back until its checksum has been checked, unless it has more than RECORD_CHECKED_MAX of
+ * text, as only a recompressed recording does. Private to model/record/.
  */
 #ifndef LOCKTOP_MODEL_RECORD_LINES_H
 #define LOCKTOP_MODEL_RECORD_LINES_H
@@ -26,6 +27,8 @@ struct lines {
 	ZSTD_DCtx *zstd; /* NULL for plain text */
 	ZSTD_inBuffer raw;
 	uint64_t offset; /* of the end of raw */
+	uint64_t frame_offset;
+	bool streaming; /* the frame is too large to hold back, and has not ended */
 	bool drained;
 	ARRAY(char) text;
 	size_t next;
