@@ -71,6 +71,8 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	stack_names_configure(&poller->harvest.stacks);
 	cgroup_names_configure(&poller->harvest.cgroups);
 	tracer_want(tracer, tracer->programs->progs.count_task);
+	/* The sampler has a perf event for each CPU, a map and an epoll instance. */
+	tracer->other_descriptors = config->frequency ? tracer->cpus + 2 : 0;
 	return tracer_load(tracer, error);
 }
 
@@ -137,7 +139,7 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	malloc_trim(0);
 	if (!tracer_run(tracer->programs->progs.meet_self))
 		return error_set(error, -EOPNOTSUPP, "cannot run a BPF program: %s",
-				 strerror(errno));
+				 error_cause(-errno));
 	err = tables_map(&poller->tables, tracer, error) ?: scope_start(tracer, config, error);
 	err = err ?: cgroup_names_start(&harvest->cgroups, machine, error);
 	if (err)
@@ -174,6 +176,7 @@ int collector_start(struct collector **result, const struct collector_config *co
 	err = start_scouts(&collector->poller, config, error);
 	err = err ?: load(&collector->poller, config, machine, error);
 	err = err ?: attach(&collector->poller, config, machine, error);
+	err = tracer_check_resources(&collector->poller.tracer, error) ?: err;
 	if (err)
 		collector_free(collector);
 	else

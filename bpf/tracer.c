@@ -2,16 +2,27 @@
 #include "bpf/tracer.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <bpf/bpf.h>
+
+/* For the ring buffer, the poller, the task iterator, the terminal and the files read for names. */
+#define SPARE_DESCRIPTORS 8
+
+/* Below this, the maps take less than locktop itself, and smaller ones would hardly help. */
+#define LARGE_MAP_BYTES (32 << 20)
 
 /* What libbpf last complained of. Its hook takes no context. */
 static struct {
 	char program[64];
 	char reason[256];
+	int shortage; /* libbpf passes some on as other errors, such as ESRCH for the kernel's BTF
+		       */
 } complaint;
 
 /* The verifier's reason is the last line of its log but for a line of statistics. */
@@ -30,6 +41,8 @@ static int listen_to_libbpf(enum libbpf_print_level level, const char *format, v
 {
 	char *text;
 
+	if (error_is_shortage(-errno))
+		complaint.shortage = -errno;
 	if (level != LIBBPF_WARN || vasprintf(&text, format, args) < 0)
 		return 0;
 	sscanf(text, "libbpf: prog '%63[^']", complaint.program);
@@ -37,6 +50,32 @@ static int listen_to_libbpf(enum libbpf_print_level level, const char *format, v
 		note_reason(text);
 	free(text);
 	return 0;
+}
+
+static void forget_complaint(void)
+{
+	memset(&complaint, 0, sizeof(complaint));
+	errno = 0;
+}
+
+/* Returns whether @err is a shortage, which tracer_check_resources() then reports. */
+static bool note_shortage(struct tracer *tracer, int err)
+{
+	if (error_is_shortage(err))
+		tracer->shortage = err;
+	return error_is_shortage(err);
+}
+
+int tracer_check_resources(const struct tracer *tracer, struct error *error)
+{
+	uint64_t bytes = tracer->programs ? tracer_map_bytes(tracer) : 0;
+
+	if (tracer->shortage == -ENOMEM && bytes > LARGE_MAP_BYTES)
+		return error_system(error, -ENOMEM,
+				    "cannot start tracing with %" PRIu64
+				    " MiB of BPF maps (-M sets their rows)",
+				    bytes >> 20);
+	return tracer->shortage ? error_system(error, tracer->shortage, "cannot start tracing") : 0;
 }
 
 /* Loads the smallest tracing program, which may also read kernel memory. */
@@ -70,6 +109,8 @@ static void probe_privileges(struct tracer *tracer, struct machine *machine)
 {
 	int err = try_program(false);
 
+	if (note_shortage(tracer, err))
+		return;
 	if (err == -EPERM || err == -EACCES) {
 		machine_feature(
 			machine, "privileges", SUPPORT_FATAL,
@@ -84,7 +125,10 @@ static void probe_privileges(struct tracer *tracer, struct machine *machine)
 		return;
 	}
 	machine_feature(machine, "privileges", SUPPORT_FULL, "BPF tracing programs may be loaded.");
-	tracer->can_read = !try_program(true);
+	err = try_program(true);
+	if (note_shortage(tracer, err))
+		return;
+	tracer->can_read = !err;
 	if (tracer->can_read)
 		machine_feature(machine, "lockdown", SUPPORT_FULL, "Kernel memory may be read.");
 	else
@@ -95,7 +139,13 @@ static void probe_privileges(struct tracer *tracer, struct machine *machine)
 
 static void probe_kernel(struct tracer *tracer, struct machine *machine)
 {
-	if (layout_open(&tracer->types)) {
+	int err;
+
+	forget_complaint();
+	err = layout_open(&tracer->types);
+	if (err && note_shortage(tracer, complaint.shortage ?: err))
+		return;
+	if (err) {
 		machine_feature(
 			machine, "BTF", SUPPORT_FATAL,
 			"The kernel does not describe its types in /sys/kernel/btf/vmlinux. It needs CONFIG_DEBUG_INFO_BTF, and sysfs mounted.");
@@ -122,6 +172,8 @@ int tracer_probe(struct tracer *tracer, struct machine *machine, struct error *e
 	array_for_each(feature, &machine->features)
 		if (feature->support == SUPPORT_FATAL)
 			return error_set(error, -EOPNOTSUPP, "%s", feature->text);
+	if (tracer->shortage)
+		return tracer_check_resources(tracer, error);
 
 	cpus = libbpf_num_possible_cpus();
 	if (cpus < 0)
@@ -169,19 +221,58 @@ void tracer_want(struct tracer *tracer, struct bpf_program *program)
 	}
 }
 
+/* One for the BTF, each map and each program, and one more for a program that gets attached. */
+static unsigned int descriptors_needed(const struct tracer *tracer)
+{
+	unsigned int count = 1 + SPARE_DESCRIPTORS + tracer->other_descriptors;
+	struct bpf_program *program;
+	const struct bpf_map *map;
+
+	bpf_object__for_each_map(map, tracer->programs->obj) count++;
+	bpf_object__for_each_program(program, tracer->programs->obj)
+	{
+		if (bpf_program__autoload(program))
+			count += bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP ?
+					 2 :
+					 1;
+	}
+	return count;
+}
+
+/*
+ * Without a descriptor, libbpf takes a feature that it probes for to be missing, and so would each
+ * optional part of locktop. So a limit that is too low is refused beforehand.
+ */
+static int check_descriptors(const struct tracer *tracer, struct error *error)
+{
+	struct rlimit limit;
+	int end = 0;
+
+	for (unsigned int left = descriptors_needed(tracer); left; end++)
+		left -= fcntl(end, F_GETFD) < 0;
+	if (getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)end <= limit.rlim_cur)
+		return 0;
+	/* The thread that reads symbols may hold a descriptor or two at the next try. */
+	return error_system(error, -EMFILE, "tracing needs up to %d descriptors", end + 2);
+}
+
 int tracer_load(struct tracer *tracer, struct error *error)
 {
 	const struct bpf_program *program;
-	int err;
+	int err = check_descriptors(tracer, error);
 
-	memset(&complaint, 0, sizeof(complaint));
+	if (err)
+		return err;
+	forget_complaint();
 	err = programs__load(tracer->programs);
 	if (!err)
 		return 0;
+	if (note_shortage(tracer, complaint.shortage ?: err))
+		return tracer_check_resources(tracer, error);
 	program = bpf_object__find_program_by_name(tracer->programs->obj, complaint.program);
 	if (!program)
 		return error_system(error, err == -EINVAL || err == -EAGAIN ? -EIO : err,
-				    "cannot make the BPF maps (a smaller -M needs less memory)");
+				    "cannot make the BPF maps");
 	if (tracer->optional & ~tracer->refused & bit_of(tracer, program)) {
 		tracer->refused |= bit_of(tracer, program);
 		return error_set(
@@ -205,9 +296,13 @@ void tracer_close(struct tracer *tracer)
 	layout_close(&tracer->types);
 }
 
-bool tracer_attach(struct bpf_program *program, struct bpf_link **link)
+bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bpf_link **link)
 {
-	*link = bpf_program__fd(program) >= 0 ? bpf_program__attach(program) : NULL;
+	if (bpf_program__fd(program) < 0)
+		return false;
+	*link = bpf_program__attach(program);
+	if (!*link)
+		note_shortage(tracer, -errno);
 	return *link;
 }
 
@@ -227,12 +322,14 @@ void *tracer_map(struct tracer *tracer, const struct bpf_map *map)
 {
 	struct mapping mapping = { .bytes = bytes_of(map) };
 
-	if (array_reserve(&tracer->mappings, 1))
+	mapping.start = array_reserve(&tracer->mappings, 1) ?
+				MAP_FAILED :
+				mmap(NULL, mapping.bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+				     bpf_map__fd(map), 0);
+	if (mapping.start == MAP_FAILED) {
+		note_shortage(tracer, -errno);
 		return NULL;
-	mapping.start =
-		mmap(NULL, mapping.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
-	if (mapping.start == MAP_FAILED)
-		return NULL;
+	}
 	tracer->mappings.items[tracer->mappings.count++] = mapping;
 	return mapping.start;
 }

@@ -43,6 +43,9 @@ struct tracer {
 	uint64_t optional, refused;
 	struct error refusal; /* the last of those, with the kernel's reason */
 	ARRAY(struct mapping) mappings;
+
+	unsigned int other_descriptors; /* that will be opened beside those of the programs */
+	int shortage; /* the error of a call that ran out of memory or descriptors, or 0 */
 };
 
 /* Lists in @machine what tracing needs, and fails with the cause and remedy of the first gap. */
@@ -61,15 +64,21 @@ int tracer_load(struct tracer *tracer, struct error *error);
 void tracer_close(struct tracer *tracer);
 
 /* Whether @program was loaded, and is now attached through @link. */
-bool tracer_attach(struct bpf_program *program, struct bpf_link **link);
+bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bpf_link **link);
 #define TRACER_ATTACH(tracer, name) \
-	tracer_attach((tracer)->programs->progs.name, &(tracer)->programs->links.name)
+	tracer_attach(tracer, (tracer)->programs->progs.name, &(tracer)->programs->links.name)
 
 /* Runs a program that is never attached, and tells whether that worked. */
 bool tracer_run(const struct bpf_program *program);
 
 /* The values of an array, until the tracer is closed, or NULL. */
 void *tracer_map(struct tracer *tracer, const struct bpf_map *map);
+
+/*
+ * Fails if any call here ran out of memory or descriptors. The part that made the call cannot tell
+ * that from a gap in the kernel, so this reason comes before its own.
+ */
+int tracer_check_resources(const struct tracer *tracer, struct error *error);
 
 /* The kernel memory that all maps take. */
 uint64_t tracer_map_bytes(const struct tracer *tracer);

@@ -5,6 +5,8 @@
 #ifndef LOCKTOP_MODEL_ERROR_H
 #define LOCKTOP_MODEL_ERROR_H
 
+#include <stdbool.h>
+
 struct error {
 	char text[512];
 };
@@ -13,8 +15,17 @@ struct error {
 int error_set(struct error *error, int code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* The same, with ": " and the description of @code appended. */
+/* The same, with ": " and error_cause() appended. */
 int error_system(struct error *error, int code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/*
+ * The description of @code, and where a resource has run out, the limit to look at. The text lasts
+ * until the thread's next call.
+ */
+const char *error_cause(int code);
+
+/* Whether @code says that descriptors or memory have run out, and so nothing about the kernel. */
+bool error_is_shortage(int code);
 
 #endif
