@@ -29,13 +29,16 @@ _locktop_awaiting() {
 }
 
 _locktop() {
-	local program=${COMP_WORDS[0]/#\~\//$HOME/} words=() word option='' help choices listed
+	local program=${COMP_WORDS[0]/#\~\//$HOME/} words=() word option='' previous=''
+	local help choices listed
 
 	_locktop_words
 	help=$("$program" --help 2>/dev/null)
 	for word in "${words[@]::${#words[@]}-1}"; do
 		if [[ -z $option && $word =~ ^[0-9\&]*[\<\>]+(.?) ]]; then
 			[[ ${BASH_REMATCH[1]} ]] || option=redirection
+		elif [[ -z $option && $previous =~ ^(-[a-zA-Z]*p|--pid?|--tid?)(=?[0-9].*)?$ && $word =~ ^[0-9]+$ ]]; then
+			continue # A list of ids goes on through the numbers that follow it.
 		elif [[ $option == -- || (-z $option && $word != -*) ]]; then
 			return 0 # The rest are the command's, and get file names.
 		elif [[ $option ]]; then
@@ -43,7 +46,7 @@ _locktop() {
 		elif [[ $word == -- ]]; then
 			option=--
 		else
-			option=$(_locktop_awaiting "$help" "$word")
+			option=$(_locktop_awaiting "$help" "$word") previous=$word
 		fi
 	done
 	word=${words[-1]}

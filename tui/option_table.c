@@ -7,8 +7,6 @@
 #include "model/limits.h"
 #include "tui/report/format.h"
 
-#define DURATION_MIN (10 * MILLISECOND)
-#define DURATION_MAX (SECOND * 3600 * 24 * 366)
 #define COUNT_MAX 1000000000
 #define TASK_ID_MAX (1U << 22)
 
@@ -60,7 +58,8 @@ static const char *view_name(size_t index)
 
 static int read_view(const struct argument *item, void *options)
 {
-	enum view_id view = view_find(item->text);
+	char singular[VALUE_WORD_MAX];
+	enum view_id view = view_find(value_singular(singular, item->text));
 
 	if (view < VIEWS)
 		return add_view(options, item, view);
@@ -160,7 +159,8 @@ static const char *type_name(size_t index)
 
 static int read_type(const struct argument *item, void *types)
 {
-	unsigned int set = lock_type_parse(item->text);
+	char singular[VALUE_WORD_MAX];
+	unsigned int set = lock_type_parse(value_singular(singular, item->text));
 
 	*(unsigned int *)types |= set;
 	return set ? 0 : value_refuse(item, type_name);
@@ -194,18 +194,18 @@ static int read_cgroup(const struct argument *item, void *names)
 
 APPLY(add_locks)
 {
-	return value_list(argument, read_name, &options->filter.locks);
+	return value_names(argument, read_name, &options->filter.locks);
 }
 
 APPLY(add_functions)
 {
 	options->all_stacks = true;
-	return value_list(argument, read_name, &options->filter.functions);
+	return value_names(argument, read_name, &options->filter.functions);
 }
 
 APPLY(add_cgroups)
 {
-	return value_list(argument, read_cgroup, &options->filter.cgroups);
+	return value_names(argument, read_cgroup, &options->filter.cgroups);
 }
 
 static int read_small(const struct argument *argument, unsigned int least, unsigned int most,
@@ -250,6 +250,20 @@ APPLY(set_format)
 	return value_refuse(argument, format_name);
 }
 
+APPLY(set_replay)
+{
+	if (options->replay)
+		return error_set(
+			argument->error, -EINVAL,
+			"--replay takes one recording, and '%.200s' is a second; run locktop once for each",
+			argument->text);
+	if (!*argument->text)
+		return error_set(argument->error, -EINVAL,
+				 "--replay needs a FILE that is not empty");
+	options->replay = argument->text;
+	return 0;
+}
+
 #define SETS(member) NULL, offsetof(struct options, member)
 #define GROUP(heading)            \
 	{                         \
@@ -259,9 +273,9 @@ APPLY(set_format)
 /* clang-format off */
 const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	GROUP("When"),
-	{ 'd', "delay", "SECONDS", "refresh or report this often (1)", set_delay, 0 },
+	{ 'd', "delay", "TIME", "refresh or report this often (1s)", set_delay, 0 },
 	{ 'n', "iterations", "N", "stop after N intervals", set_iterations, 0 },
-	{ 0, "duration", "SECONDS", "stop after this long", set_duration, 0 },
+	{ 0, "duration", "TIME", "stop after this long, such as 90, 10m or 2h", set_duration, 0 },
 
 	GROUP("What to show"),
 	{ 0, "view", "LIST", "caller, task, lock, cgroup, holder or all", add_views, 0 },
@@ -281,8 +295,8 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	GROUP("Which waits"),
 	{ 'a', "all-cpus", NULL, "the whole machine, also with a command", SETS(whole_machine) },
 	{ 'C', "cpu", "LIST", "on these CPUs, such as 0,4-7", add_cpus, 0 },
-	{ 'p', "pid", "LIST", "of these processes and their descendants", add_tasks, false },
-	{ 0, "tid", "LIST", "of these threads", add_tasks, true },
+	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", add_tasks, false },
+	{ 0, "tid", OPTION_IDS, "of these threads", add_tasks, true },
 	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", add_cgroups, 0 },
 	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W", add_types, 0 },
 	{ 'L', "lock-filter", "LIST", "on these locks, by address, name or object", add_locks, 0 },
@@ -292,7 +306,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "max-stack", "N", "frames in a stack (32)", set_max_stack, 0 },
 	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", SETS(all_stacks) },
 	{ 0, "user-stacks", NULL, "add the application's frames", SETS(user_stacks) },
-	{ 'M', "map-nr-entries", "N", "rows in each CPU's table (up to 1024)", set_map_entries, 0 },
+	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", set_map_entries, 0 },
 	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", set_frequency, 0 },
 	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", SETS(vmlinux) },
 	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", SETS(kallsyms) },
@@ -306,7 +320,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "record", "FILE", "also write a recording; - is standard output", SETS(record) },
 
 	GROUP("Other"),
-	{ 0, "replay", "FILE", "read a recording; - is standard input", SETS(replay) },
+	{ 0, "replay", "FILE", "read a recording; - is standard input", set_replay, 0 },
 	{ 0, "check", NULL, "say what this machine supports", set_action, ACTION_CHECK },
 	{ 'h', "help", NULL, "print this", set_action, ACTION_HELP },
 	{ 'V', "version", NULL, "print the version", set_action, ACTION_VERSION },

@@ -19,6 +19,9 @@ struct option_entry {
 	size_t which;
 };
 
+/* A value of this name goes on through the numbers that follow it, as in -p $(pidof nginx). */
+#define OPTION_IDS "IDS"
+
 #define OPTION_ENTRIES_MAX 64
 
 /* Ends with an entry that has no help. */

@@ -8,6 +8,7 @@
 
 #include "tui/option_table.h"
 #include "tui/report/format.h"
+#include "tui/text.h"
 
 #define DEFAULT_STACK_DEPTH 32
 
@@ -43,10 +44,57 @@ static void build_grammar(struct grammar *grammar)
 	*name = (struct option){ 0 };
 }
 
-static int apply(struct options *options, int code, bool by_name, struct error *error)
+static int set_text(const char **text, const struct option_entry *entry,
+		    const struct argument *argument)
+{
+	if (!*argument->text)
+		return error_set(argument->error, -EINVAL, "%s needs a %s that is not empty",
+				 argument->option, entry->value);
+	*text = argument->text;
+	return 0;
+}
+
+/*
+ * A later number quietly overrides an earlier one, as an alias needs. But whoever names two files,
+ * formats or sort fields may expect both.
+ */
+static void warn_of_repeat(const struct option_entry *entry, const char *earlier,
+			   const struct argument *later)
+{
+	if (earlier && strcmp(earlier, later->text) != 0 &&
+	    (!strcmp(entry->value, "FILE") || !strcmp(entry->value, "FORMAT") ||
+	     !strcmp(entry->value, "FIELD")))
+		text_complain("%s takes one %s, so '%s' is used and '%s' is not", later->option,
+			      entry->value, later->text, earlier);
+}
+
+static bool is_number(const char *word)
+{
+	return word && *word && !word[strspn(word, "0123456789")];
+}
+
+static int apply(struct options *options, const struct option_entry *entry,
+		 const struct argument *argument)
+{
+	void *member;
+
+	if (entry->apply)
+		return entry->apply(options, argument, entry->which);
+	member = (char *)options + entry->which;
+	if (entry->value)
+		return set_text(member, entry, argument);
+	*(bool *)member = true;
+	return 0;
+}
+
+/* Takes the option that getopt_long() has just found. @given has each entry's latest value. */
+static int take(struct options *options, int code, bool by_name, char **argv, const char **given,
+		struct error *error)
 {
 	const struct option_entry *entry = option_table;
-	char name[32], *member;
+	char name[32];
+	struct argument argument = { name, optarg, error };
+	int err;
 
 	while (code_of(entry) != code)
 		entry++;
@@ -54,19 +102,16 @@ static int apply(struct options *options, int code, bool by_name, struct error *
 		snprintf(name, sizeof(name), "--%s", entry->name);
 	else
 		snprintf(name, sizeof(name), "-%c", entry->letter);
-	if (entry->apply)
-		return entry->apply(options, &(struct argument){ name, optarg, error },
-				    entry->which);
-
-	member = (char *)options + entry->which;
-	if (!entry->value)
-		*(bool *)member = true;
-	else if (*optarg)
-		*(const char **)member = optarg;
-	else
-		return error_set(error, -EINVAL, "%s needs a %s that is not empty", name,
-				 entry->value);
-	return 0;
+	err = apply(options, entry, &argument);
+	if (err || !entry->value)
+		return err;
+	warn_of_repeat(entry, given[entry - option_table], &argument);
+	given[entry - option_table] = argument.text;
+	while (!err && !strcmp(entry->value, OPTION_IDS) && is_number(argv[optind])) {
+		argument.text = argv[optind++];
+		err = apply(options, entry, &argument);
+	}
+	return err;
 }
 
 static int refuse(int code, const char *word, struct error *error)
@@ -160,6 +205,19 @@ static int settle_recording(struct options *options, struct error *error)
 	return 0;
 }
 
+static void settle_cadence(struct options *options)
+{
+	enum cadence cadence = options->format->cadence;
+
+	options->each_interval |= !options->command && !options->duration && !options->replay;
+	if (cadence == CADENCE_ONCE || (cadence == CADENCE_ON_REQUEST && !options->delay_given))
+		options->each_interval = false;
+	if (cadence == CADENCE_ONCE && options->delay_given)
+		text_complain(
+			"--format %s writes one report for the whole run; -d only sets the intervals within it",
+			options->format->name);
+}
+
 /* Fills in what follows from the options as a whole. */
 static int settle(struct options *options, struct error *error)
 {
@@ -172,9 +230,7 @@ static int settle(struct options *options, struct error *error)
 				 "-a means every process, and cannot be combined with -p or --tid");
 	if (!options->frequency_given && !options->replay)
 		options->frequency = options->format->frequency;
-	options->each_interval |= !options->command && !options->duration && !options->replay;
-	if (options->format->cadence == CADENCE_ONCE)
-		options->each_interval = false;
+	settle_cadence(options);
 	if (options->format->one_view && options->view_count > 1)
 		return error_set(error, -EINVAL, "--format %s takes one view, and %s is a second",
 				 options->format->name, views[options->views[1]].name);
@@ -188,6 +244,7 @@ static int settle(struct options *options, struct error *error)
 
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
+	const char *given[OPTION_ENTRIES_MAX] = { 0 };
 	struct grammar grammar;
 
 	*options = (struct options){ .delay = SECOND,
@@ -201,8 +258,9 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 
 		if (code == -1)
 			break;
-		err = code == '?' || code == ':' ? refuse(code, argv[word], error) :
-						   apply(options, code, name >= 0, error);
+		err = code == '?' || code == ':' ?
+			      refuse(code, argv[word], error) :
+			      take(options, code, name >= 0, argv, given, error);
 		if (err)
 			return err;
 	}
@@ -249,5 +307,7 @@ void options_print_help(FILE *out)
 			 entry->value ?: "");
 		fprintf(out, "  %-28s %s\n", usage, entry->help);
 	}
-	fputs("\nPress ? on the screen for its keys, and see locktop(8) for the rest.\n", out);
+	fputs("\nDefaults are in parentheses. In a LIST, write a comma within a name as '\\,'.\n"
+	      "Press ? on the screen for its keys, and see locktop(8) for the rest.\n",
+	      out);
 }

@@ -13,6 +13,8 @@
 
 #define DELAY_MIN (100 * MILLISECOND)
 #define DELAY_MAX (3600 * SECOND)
+#define DURATION_MIN (10 * MILLISECOND)
+#define DURATION_MAX (SECOND * 3600 * 24 * 366)
 
 enum action {
 	ACTION_RUN,

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <strings.h>
 
 #define BLANKS " \t\r\n"
 
@@ -35,30 +36,89 @@ int value_number(const struct argument *argument, uint64_t least, uint64_t most,
 			 argument->option, least, most, argument->text);
 }
 
+/* The nanoseconds in the unit that @text starts with, or 0. Sets @end to what follows the unit. */
+static uint64_t read_unit(char *text, char **end)
+{
+	static const struct {
+		const char *name;
+		uint64_t ns;
+	} units[] = {
+		{ "us", MICROSECOND },	{ "ms", MILLISECOND },	 { "s", SECOND },
+		{ "sec", SECOND },	{ "m", 60 * SECOND },	 { "min", 60 * SECOND },
+		{ "h", 3600 * SECOND }, { "d", 86400 * SECOND },
+	};
+	size_t length;
+
+	text += strspn(text, BLANKS);
+	length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+	*end = text + length;
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (strlen(units[i].name) == length && !strncmp(text, units[i].name, length))
+			return units[i].ns;
+	return 0;
+}
+
+/* Returns nanoseconds, or -1. Only a number that stands alone may lack a unit. */
+static double read_time(char *text)
+{
+	double total = 0;
+	char *end;
+
+	if (strpbrk(text, "xX"))
+		return -1;
+	for (char *at = text; !is_blank(at); at = end) {
+		double number = strtod(at, &end);
+		uint64_t unit;
+
+		if (end == at || number < 0)
+			return -1;
+		unit = at == text && is_blank(end) ? SECOND : read_unit(end, &end);
+		if (!unit)
+			return -1;
+		total += number * (double)unit;
+	}
+	return round(total);
+}
+
 int value_time(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *ns)
 {
-	char *end;
-	double value = round(strtod(argument->text, &end) * SECOND);
+	double value = read_time(argument->text);
 
-	if (end > argument->text && !strpbrk(argument->text, "xX") &&
-	    is_blank(end + (*end == 's')) && value >= (double)least && value <= (double)most) {
+	if (value >= (double)least && value <= (double)most) {
 		*ns = (uint64_t)value;
 		return 0;
 	}
-	return error_set(argument->error, -EINVAL,
-			 "%s takes seconds from %g to %.0f, such as 2.5, not '%.100s'",
-			 argument->option, (double)least / SECOND, (double)most / SECOND,
-			 argument->text);
+	return error_set(
+		argument->error, -EINVAL,
+		"%s takes a time from %g to %.0f seconds, as a number of seconds or with a unit (ms, s, m, h or d), not '%.100s'",
+		argument->option, (double)least / SECOND, (double)most / SECOND, argument->text);
 }
 
-int value_list(const struct argument *argument, item_reader *read, void *context)
+/* As strsep(), but "\," is a comma within the item. Other backslashes stay, as systemd's do. */
+static char *next_item(char **rest, const char *separators)
+{
+	char *item = *rest, *from = item, *to = item;
+
+	if (!item)
+		return NULL;
+	while (!strchr(separators, *from)) {
+		from += from[0] == '\\' && from[1] == ',';
+		*to++ = *from++;
+	}
+	*rest = *from ? from + 1 : NULL;
+	*to = '\0';
+	return item;
+}
+
+static int read_list(const struct argument *argument, const char *separators, item_reader *read,
+		     void *context)
 {
 	struct argument item = *argument;
 	char *rest = argument->text;
 	size_t count = 0;
 	int err = 0;
 
-	while (!err && (item.text = strsep(&rest, ","))) {
+	while (!err && (item.text = next_item(&rest, separators))) {
 		char *end = strchr(item.text, '\0');
 
 		item.text += strspn(item.text, BLANKS);
@@ -74,6 +134,28 @@ int value_list(const struct argument *argument, item_reader *read, void *context
 	return err || count ?
 		       err :
 		       error_set(item.error, -EINVAL, "%s needs at least one item", item.option);
+}
+
+int value_list(const struct argument *argument, item_reader *read, void *context)
+{
+	return read_list(argument, "," BLANKS, read, context);
+}
+
+int value_names(const struct argument *argument, item_reader *read, void *context)
+{
+	return read_list(argument, ",", read, context);
+}
+
+const char *value_singular(char out[VALUE_WORD_MAX], const char *word)
+{
+	size_t length = strnlen(word, VALUE_WORD_MAX);
+
+	if (length > 4 && !strcasecmp(word + length - 2, "es") && strchr("sSxX", word[length - 3]))
+		length -= 2;
+	else if (length > 2 && strchr("sS", word[length - 1]) && !strchr("sS", word[length - 2]))
+		length--;
+	snprintf(out, VALUE_WORD_MAX, "%.*s", (int)length, word);
+	return out;
 }
 
 struct number_list {

@@ -19,7 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		count++;
 	if (options_parse(&options, count, words, &error) ?
 		    !*error.text :
-		    options.delay < DELAY_MIN || options.delay > DELAY_MAX || !options.view_count)
+		    options.delay < DELAY_MIN || options.delay > DELAY_MAX || !options.view_count ||
+			    (options.duration &&
+			     (options.duration < DURATION_MIN || options.duration > DURATION_MAX)))
 		abort();
 	options_free(&options);
 	free(text);

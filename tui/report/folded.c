@@ -25,4 +25,5 @@ static int write_folded(const struct report *report)
 	return err;
 }
 
-const struct format format_folded = { "folded", write_folded, CADENCE_ONCE, .one_view = true };
+const struct format format_folded = { "folded", write_folded, CADENCE_ON_REQUEST,
+				      .one_view = true };

@@ -8,9 +8,10 @@
 #include "tui/report/report.h"
 
 enum cadence {
-	CADENCE_APPEND,	 /* one report, or one after another */
-	CADENCE_ONCE,	 /* always one report, of the whole run */
-	CADENCE_REPLACE, /* each replaces the file atomically */
+	CADENCE_APPEND,	    /* one report, or one after another */
+	CADENCE_ONCE,	    /* always one report, of the whole run */
+	CADENCE_ON_REQUEST, /* the same, unless -d asks for one after another */
+	CADENCE_REPLACE,    /* each replaces the file atomically */
 };
 
 struct format {
@@ -22,6 +23,7 @@ struct format {
 	bool has_notes;		/* otherwise the report's notes go to standard error */
 	bool all_views;		/* unless some are asked for */
 	bool one_view;		/* at most */
+	bool no_addresses;	/* of the kernel, so that anyone may read its file */
 	unsigned int frequency; /* of samples for hotspots, unless one is asked for */
 };
 
