@@ -13,7 +13,7 @@
 
 struct batch {
 	struct session *session;
-	const struct output *output;
+	struct output *output;
 	struct report report;
 	struct series_set series;
 
@@ -139,7 +139,7 @@ static int follow(struct batch *batch, struct error *error)
 	}
 }
 
-int batch_run(struct session *session, const struct output *output, struct error *error)
+int batch_run(struct session *session, struct output *output, struct error *error)
 {
 	struct batch batch = {
 		.session = session,

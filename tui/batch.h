@@ -9,6 +9,6 @@
 #include "tui/session.h"
 
 /* Returns when the source has ended or the reader has gone. Without @output, nothing is printed. */
-int batch_run(struct session *session, const struct output *output, struct error *error);
+int batch_run(struct session *session, struct output *output, struct error *error);
 
 #endif

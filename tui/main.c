@@ -5,13 +5,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "bpf/collector.h"
 #include "tui/batch.h"
 #include "tui/check.h"
-#include "tui/report/format.h"
 #include "tui/screen/screen.h"
+#include "tui/text.h"
 
 enum {
 	STATUS_FAILURE = 1,
@@ -111,7 +112,7 @@ static void warn_unmatched_scope(const struct filter *filter)
 		text_complain("--tid %u matched no wait", *tid);
 }
 
-static int present(struct session *session, const struct output *output, struct error *error)
+static int present(struct session *session, struct output *output, struct error *error)
 {
 	const struct options *options = session->options;
 	int err;
@@ -133,7 +134,7 @@ static int present(struct session *session, const struct output *output, struct 
 	return err;
 }
 
-static int trace(struct session *session, const struct output *output, struct error *error)
+static int trace(struct session *session, struct output *output, struct error *error)
 {
 	struct collector *collector = NULL;
 	int err = session_block_signals(session, error);
@@ -150,7 +151,7 @@ static int trace(struct session *session, const struct output *output, struct er
 	return err;
 }
 
-static int record(struct session *session, const struct output *output, struct error *error)
+static int record(struct session *session, struct output *output, struct error *error)
 {
 	const char *path = session->options->record;
 	struct error late;
@@ -163,9 +164,20 @@ static int record(struct session *session, const struct output *output, struct e
 	return err ?: closed && closed != -EPIPE ? -EIO : 0;
 }
 
+/* Each map, program and CPU takes descriptors. Returns the limit as it was. */
+static struct rlimit raise_descriptor_limit(void)
+{
+	struct rlimit inherited;
+
+	getrlimit(RLIMIT_NOFILE, &inherited);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ inherited.rlim_max, inherited.rlim_max });
+	return inherited;
+}
+
 static int run(struct session *session, struct error *error)
 {
 	const struct options *options = session->options;
+	const struct rlimit inherited = raise_descriptor_limit();
 	struct output output;
 	int err = 0;
 
@@ -175,8 +187,9 @@ static int run(struct session *session, struct error *error)
 	else if (options->command)
 		err = command_prepare(&session->command, options->command, options->data_on_stdout,
 				      error);
-	if (err || output_open(&output, options->output,
-			       options->format->cadence == CADENCE_REPLACE, error))
+	if (session->command.pid && prlimit(session->command.pid, RLIMIT_NOFILE, &inherited, NULL))
+		err = error_system(error, -errno, "cannot restore the command's descriptor limit");
+	if (err || output_open(&output, options, error))
 		return -EIO;
 	err = record(session, &output, error);
 	return err ?: output_close(&output, error);

@@ -8,17 +8,24 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
-#include "model/error.h"
+#include "tui/options.h"
 
 struct output {
 	const char *path;      /* NULL for standard output */
 	int fd;		       /* -1 where each report replaces the file */
 	char target[PATH_MAX]; /* that file, behind any symbolic links */
+	mode_t mode;	       /* for a file that does not exist yet */
+	bool retries;	       /* the next report makes up for one that could not be written */
+	int failure;	       /* of the last report, if so */
 };
 
-/* With @replace, a regular file is never seen half written. */
-int output_open(struct output *output, const char *path, bool replace, struct error *error);
+/*
+ * A new file is private if the format can hold kernel addresses, and an existing one keeps its mode
+ * and owner. A regular file that each report replaces is never seen half written.
+ */
+int output_open(struct output *output, const struct options *options, struct error *error);
 
 /*
  * Returns 0, -EPIPE once the reader has gone, or another failure. While the output takes nothing,
@@ -30,8 +37,10 @@ struct output_patience {
 	void *context;
 };
 
-int output_write(const struct output *output, const char *bytes, size_t size,
+int output_write(struct output *output, const char *bytes, size_t size,
 		 const struct output_patience *patience, struct error *error);
+
+/* Also fails if the last report was left to be retried. */
 int output_close(struct output *output, struct error *error);
 
 #endif

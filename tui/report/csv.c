@@ -25,13 +25,6 @@ static void print_escaped(FILE *out, const char *clean)
 	}
 }
 
-/* A spreadsheet would run a cell that starts like a formula, even in quotes. */
-static const char *guard_for(const char *clean)
-{
-	clean += strspn(clean, " ");
-	return *clean && strchr("=+-@", *clean) ? "'" : "";
-}
-
 static void print_text(FILE *out, const char *text)
 {
 	char clean[TEXT_MAX];
@@ -39,7 +32,7 @@ static void print_text(FILE *out, const char *text)
 
 	text_clean_utf8(clean, sizeof(clean), text);
 	quote = strpbrk(clean, "\",; ") ? "\"" : "";
-	fprintf(out, "%s%s", quote, guard_for(clean));
+	fprintf(out, "%s%s", quote, report_formula_guard(clean));
 	print_escaped(out, clean);
 	fputs(quote, out);
 }
@@ -76,7 +69,7 @@ static void print_stack(const struct sheet *sheet, const struct row *row)
 	fputs(",\"", out);
 	for (bool first = true; stacks_next_frame(&walk, frame, sizeof(frame)); first = false) {
 		text_clean_utf8(clean, sizeof(clean), frame);
-		fputs(first ? guard_for(clean) : " < ", out);
+		fputs(first ? report_formula_guard(clean) : " < ", out);
 		print_escaped(out, clean);
 	}
 	fputc('"', out);

@@ -5,12 +5,14 @@
  */
 #include <inttypes.h>
 
+#include "model/names/frames.h"
 #include "tui/report/format.h"
 #include "tui/report/series.h"
 
 #define SERIES_DEFAULT 50
 #define SERIES_MAX 1000
 #define LABEL_MAX 512
+#define ADDRESS_DIGITS 16
 
 /* Ids, addresses and offsets are left out: they would make new series for ever. */
 static const struct {
@@ -51,6 +53,14 @@ static char *add_label(char *end, const char *name, const char *value)
 	return stpcpy(end, "\"");
 }
 
+/* A frame that has no symbol is a kernel address, which a file that anyone reads must not hold. */
+static void drop_location(char caller[TEXT_MAX])
+{
+	text_drop_offset(caller);
+	if (strspn(caller, "0123456789abcdef") == ADDRESS_DIGITS && !caller[ADDRESS_DIGITS])
+		snprintf(caller, TEXT_MAX, FRAMES_NO_SYMBOLS);
+}
+
 /* Those of the series without labels of its own, if @row is NULL. */
 static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct table *table,
 			     const struct row *row)
@@ -64,7 +74,7 @@ static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct
 		if (row)
 			column_value(view_labels[view][i].column, table, row, &value);
 		if (value.known && view_labels[view][i].column == COLUMN_CALLER)
-			text_drop_offset(value.text);
+			drop_location(value.text);
 		end = add_label(stpcpy(end, i ? "," : ""), view_labels[view][i].name,
 				value.known ? value.text :
 					      row_kind_label(row ? ROW_UNKNOWN : ROW_OTHER));
@@ -200,4 +210,4 @@ static int write_openmetrics(const struct report *report)
 }
 
 const struct format format_openmetrics = { "openmetrics", write_openmetrics, CADENCE_REPLACE,
-					   .all_views = true };
+					   .all_views = true, .no_addresses = true };

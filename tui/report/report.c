@@ -103,6 +103,12 @@ size_t report_marks(const struct row *row, const char *marks[REPORT_MARKS_MAX])
 	return count;
 }
 
+const char *report_formula_guard(const char *clean)
+{
+	clean += strspn(clean, " ");
+	return *clean && strchr("=+-@", *clean) ? "'" : "";
+}
+
 const struct name *report_name(const struct report *report, enum name_kind kind, uint64_t id)
 {
 	static const struct name unknown;

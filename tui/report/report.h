@@ -67,6 +67,9 @@ const struct open_wait *report_next_blocked(const struct report *report,
 #define REPORT_MARKS_MAX 4
 size_t report_marks(const struct row *row, const char *marks[REPORT_MARKS_MAX]);
 
+/* What must precede the text @clean, lest a spreadsheet run it as a formula, even in quotes. */
+const char *report_formula_guard(const char *clean);
+
 /* A name that a key refers to. Its text is NULL where unknown, and it is never NULL itself. */
 const struct name *report_name(const struct report *report, enum name_kind kind, uint64_t id);
 

@@ -7,16 +7,47 @@
 #include "tui/report/format.h"
 #include "tui/stacks.h"
 
-/* There is no quoting, so a separator within a name is replaced. */
+/* A spreadsheet may split a line at commas or semicolons, whatever the separator is. */
+static char *copy_guarded(char *out, const char *clean, const char *separator)
+{
+	for (const char *at = clean; *at; at++) {
+		if (at == clean || (strchr(",;", at[-1]) && (at[-1] != *separator || separator[1])))
+			out = stpcpy(out, report_formula_guard(at));
+		*out++ = *at;
+	}
+	*out = '\0';
+	return out;
+}
+
+/* Also true where the end of @text and the separator after it would read as an earlier one. */
+static bool starts_separator(const char *text, size_t length, const char *separator)
+{
+	size_t wanted = strlen(separator);
+
+	if (length >= wanted)
+		return !memcmp(text, separator, wanted);
+	return !memcmp(text, separator, length) &&
+	       !memcmp(separator, separator + length, wanted - length);
+}
+
+/* There is no quoting, so separators and double quotes within a name are replaced. */
 static void print_text(const struct report *report, const char *text)
 {
 	const char *separator = report->options->separator;
-	char clean[TEXT_MAX], *found = clean;
+	char clean[TEXT_MAX], guarded[2 * TEXT_MAX], *end;
 
 	text_clean_utf8(clean, sizeof(clean), text);
-	while ((found = strstr(found, separator)))
-		*found++ = *separator == '?' ? '_' : '?';
-	fputs(clean, report->out);
+	end = copy_guarded(guarded, clean, separator);
+	for (const char *at = guarded; at < end; at++) {
+		if (*at != '"' && !starts_separator(at, (size_t)(end - at), separator)) {
+			fputc(*at, report->out);
+			continue;
+		}
+		fputc(strchr(separator, '?') ? '_' : '?', report->out);
+		/* The rest of a UTF-8 character goes with its first byte. */
+		while ((at[1] & 0xc0) == 0x80)
+			at++;
+	}
 }
 
 static void print_value(const struct report *report, enum column_id id, const struct table *table,
