@@ -9,6 +9,7 @@
 #include "bpf/poller.h"
 #include "bpf/scope.h"
 #include "model/clock.h"
+#include "model/names/vmlinux_search.h"
 
 struct collector {
 	struct poller poller;
@@ -17,6 +18,7 @@ struct collector {
 /* Reading the symbols takes about as long as loading the programs, so the two overlap. */
 struct symbol_job {
 	const struct collector_config *config;
+	struct scout searcher;
 	struct symbols *symbols;
 	struct error error;
 	int err;
@@ -27,7 +29,7 @@ static void *read_symbols(void *context)
 	struct symbol_job *job = context;
 
 	job->err = symbols_open(&job->symbols, job->config->kallsyms, job->config->vmlinux,
-				&job->error);
+				&job->searcher, &job->error);
 	return NULL;
 }
 
@@ -99,12 +101,19 @@ static int load(struct poller *poller, const struct collector_config *config,
 {
 	struct symbol_job job = { .config = config };
 	pthread_t reader;
-	int err = -pthread_create(&reader, NULL, read_symbols, &job);
+	int err = vmlinux_search_start(&job.searcher);
 
 	if (err)
+		return error_system(error, err,
+				    "cannot start the process that looks for a vmlinux");
+	err = -pthread_create(&reader, NULL, read_symbols, &job);
+	if (err) {
+		scout_stop(&job.searcher);
 		return error_system(error, err, "cannot start a thread");
+	}
 	err = load_programs(poller, config, machine, error);
 	pthread_join(reader, NULL);
+	scout_stop(&job.searcher);
 	poller->tracer.symbols = job.symbols;
 	if (job.symbols)
 		symbols_describe(job.symbols, machine);
@@ -196,9 +205,10 @@ void collector_finish(struct collector *collector)
 	poller_wake(&collector->poller);
 }
 
-void collector_free(struct collector *collector)
+bool collector_free(struct collector *collector)
 {
-	if (collector)
-		poller_free(&collector->poller);
+	if (collector && !poller_free(&collector->poller))
+		return false;
 	free(collector);
+	return true;
 }

@@ -43,7 +43,10 @@ int collector_start(struct collector **result, const struct collector_config *co
 void collector_set_delay(struct collector *collector, uint64_t delay);
 void collector_finish(struct collector *collector);
 
-/* Ends tracing. It takes a bounded time, whatever the machine is stuck on. */
-void collector_free(struct collector *collector);
+/*
+ * Ends tracing. It takes a bounded time, whatever the machine is stuck on. Returns false if the
+ * thread is stuck, and so may still use the channel.
+ */
+bool collector_free(struct collector *collector);
 
 #endif

@@ -9,6 +9,7 @@
 #include "bpf/audit.h"
 #include "bpf/hooks.h"
 #include "model/clock.h"
+#include "model/thread.h"
 
 #define DRAIN_PERIOD (100 * MILLISECOND)
 #define EXTRA_DRAINS_MAX 8
@@ -204,12 +205,13 @@ void poller_wake(struct poller *poller)
 	eventfd_write(poller->wake_fd, 1);
 }
 
-void poller_free(struct poller *poller)
+bool poller_free(struct poller *poller)
 {
 	if (poller->running) {
 		poller->dropping = true;
 		poller_wake(poller);
-		pthread_join(poller->thread, NULL);
+		if (!thread_join_briefly(poller->thread))
+			return false;
 		close(poller->wake_fd);
 	}
 	scout_stop(&poller->meter.scout);
@@ -219,4 +221,5 @@ void poller_free(struct poller *poller)
 	harvest_free(&poller->harvest);
 	tables_free(&poller->tables);
 	tracer_close(&poller->tracer);
+	return true;
 }

@@ -44,7 +44,7 @@ int poller_start(struct poller *poller);
 /* Has the thread look at the atomic members. */
 void poller_wake(struct poller *poller);
 
-/* Ends the thread without a last sample, and frees all parts. */
-void poller_free(struct poller *poller);
+/* Ends the thread without a last sample, and frees all parts. Returns false if it is stuck. */
+bool poller_free(struct poller *poller);
 
 #endif

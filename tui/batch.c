@@ -5,8 +5,10 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "tui/printer.h"
 #include "tui/report/format.h"
 #include "tui/report/series.h"
+#include "tui/signals.h"
 
 /* A recording that opens sooner than this needs no word about it. */
 #define PROGRESS_AFTER SECOND
@@ -16,29 +18,25 @@ struct batch {
 	struct output *output;
 	struct report report;
 	struct series_set series;
+	bool deferred; /* the store holds intervals for which the output had no room */
 
 	uint64_t began;
 	int progress; /* as last shown, or 0 */
 };
 
-/* Returns whether a signal asked to stop. */
-static bool take_signals(void *context)
+static void take_signals(struct session *session)
 {
-	struct batch *batch = context;
-	struct session *session = batch->session;
-	bool asked = false;
 	int signal;
 
-	while ((signal = session_next_signal(session))) {
-		bool stops = signal != SIGCHLD && signal != SIGWINCH;
-
-		if (stops || (signal == SIGCHLD && command_reap(&session->command) &&
-			      !session->command.interrupted))
+	while ((signal = signals_next())) {
+		if (signals_asks_to_end(signal)) {
+			session->command.interrupted = true;
 			session_finish(session);
-		asked |= stops;
-		session->command.interrupted |= stops;
+		}
 	}
-	return asked;
+	/* The command may have been killed during the start, whose SIGCHLD is not seen here. */
+	if (command_reap(&session->command))
+		session_finish(session);
 }
 
 static int render(struct report *report, char **bytes, size_t *size)
@@ -55,7 +53,6 @@ static int render(struct report *report, char **bytes, size_t *size)
 static int print(struct batch *batch, uint64_t span, struct error *error)
 {
 	struct options *options = batch->session->options;
-	const struct output_patience patience = { batch->session->signal_fd, take_signals, batch };
 	struct report *report = &batch->report;
 	char *bytes = NULL;
 	size_t size;
@@ -64,7 +61,7 @@ static int print(struct batch *batch, uint64_t span, struct error *error)
 	if (err)
 		error_system(error, err, "cannot make a report");
 	else
-		err = output_write(batch->output, bytes, size, &patience, error);
+		err = output_write(batch->output, bytes, size, error);
 	free(bytes);
 	report->written++;
 	for (size_t i = 0;
@@ -87,6 +84,12 @@ static void show_progress(struct batch *batch)
 	}
 }
 
+/* Such a run must keep receiving while its reports are stalled. Any other waits for them. */
+static bool records_live(const struct session *session)
+{
+	return session->recorder && !session->replay;
+}
+
 static int take_interval(struct batch *batch, struct error *error)
 {
 	struct session *session = batch->session;
@@ -96,47 +99,61 @@ static int take_interval(struct batch *batch, struct error *error)
 		show_progress(batch);
 		return 0;
 	}
+	/* The interval stays in the store, and so becomes part of the next report. */
+	if (printer_is_full() && records_live(session)) {
+		batch->deferred = true;
+		return 0;
+	}
 	if (batch->output)
-		err = print(batch, SPAN_LAST_INTERVAL, error);
+		err = print(batch, batch->deferred ? SPAN_SINCE_START : SPAN_LAST_INTERVAL, error);
+	batch->deferred = false;
 	store_reset(&session->store);
 	return err;
+}
+
+static bool waits_for_reports(const struct session *session)
+{
+	return printer_is_full() && !records_live(session) && !session->finishing;
+}
+
+/* Returns -EPIPE once the reader of the reports has gone. */
+static int await_event(struct batch *batch)
+{
+	struct session *session = batch->session;
+	bool piped = session->options->record && !strcmp(session->options->record, "-");
+	/* With no events asked for, an output tells only of its reader's going. */
+	struct pollfd fds[] = {
+		{ batch->output ? batch->output->fd : -1, 0, 0 },
+		{ piped && !session->finishing ? STDOUT_FILENO : -1, 0, 0 },
+		{ waits_for_reports(session) ? -1 : session_fd(session), POLLIN, 0 },
+		{ batch->output ? printer_fd() : -1, POLLIN, 0 },
+		{ signals_fd(), POLLIN, 0 },
+	};
+
+	poll(fds, ARRAY_SIZE(fds), session_timeout(session));
+	if (fds[1].revents & (POLLERR | POLLHUP))
+		session_finish(session);
+	return fds[0].revents & (POLLERR | POLLHUP) ? -EPIPE : 0;
 }
 
 static int follow(struct batch *batch, struct error *error)
 {
 	struct session *session = batch->session;
-	bool piped = session->options->record && !strcmp(session->options->record, "-");
+	int err = 0;
 
-	for (;;) {
-		/* With no events asked for, an output tells only of its reader's going. */
-		struct pollfd fds[] = {
-			{ batch->output ? batch->output->fd : -1, 0, 0 },
-			{ piped && !session->finishing ? STDOUT_FILENO : -1, 0, 0 },
-			{ session_fd(session), POLLIN, 0 },
-			{ session->signal_fd, POLLIN, 0 },
-		};
-		int err = 0;
+	while (!err) {
+		enum session_news news;
 
-		poll(fds, ARRAY_SIZE(fds), -1);
-		if (fds[0].revents & (POLLERR | POLLHUP))
-			return -EPIPE;
-		if (fds[1].revents & (POLLERR | POLLHUP))
-			session_finish(session);
-		take_signals(batch);
-		switch (session_receive(session, error)) {
-		case SESSION_FAILED:
-			return -EBADMSG;
-		case SESSION_ENDED:
-			return 0;
-		case SESSION_INTERVAL:
-			err = take_interval(batch, error);
-			break;
-		default:
-			break;
-		}
-		if (err)
-			return err;
+		take_signals(session);
+		news = waits_for_reports(session) ? SESSION_IDLE : session_receive(session, error);
+		if (news == SESSION_FAILED || news == SESSION_ENDED)
+			return news == SESSION_FAILED ? -EBADMSG : 0;
+		err = news == SESSION_INTERVAL ? take_interval(batch, error) : 0;
+		err = err ?: await_event(batch);
+		if (!err && batch->output)
+			err = output_check(batch->output, error);
 	}
+	return err;
 }
 
 int batch_run(struct session *session, struct output *output, struct error *error)
@@ -153,10 +170,8 @@ int batch_run(struct session *session, struct output *output, struct error *erro
 
 	if (batch.progress)
 		fprintf(stderr, "\r%30s\r", "");
-	/* What came before a failure of the source or of the recording is still worth its report.
-	 */
-	if ((!err || err == -EBADMSG) && output && !session->options->each_interval &&
-	    session->store.slices.count)
+	/* What came before a failure of the source or the recording is still worth its report. */
+	if ((!err || err == -EBADMSG) && output && session->store.slices.count)
 		err = print(&batch, SPAN_SINCE_START, error) ?: err;
 	if (!err && session->replay && replay_warning(session->replay))
 		text_complain("%s", replay_warning(session->replay));

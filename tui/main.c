@@ -11,7 +11,10 @@
 #include "bpf/collector.h"
 #include "tui/batch.h"
 #include "tui/check.h"
+#include "tui/printer.h"
 #include "tui/screen/screen.h"
+#include "tui/signals.h"
+#include "tui/start_guard.h"
 #include "tui/text.h"
 
 enum {
@@ -117,6 +120,10 @@ static int present(struct session *session, struct output *output, struct error 
 	const struct options *options = session->options;
 	int err;
 
+	if (start_guard_end())
+		session_finish(session);
+	if (printer_start(options->silent ? -1 : output->fd, error))
+		return -EIO;
 	if (session->recorder && recorder_start(session->recorder, &session->store, error))
 		return -EIO;
 	if (options->batch)
@@ -137,30 +144,25 @@ static int present(struct session *session, struct output *output, struct error 
 static int trace(struct session *session, struct output *output, struct error *error)
 {
 	struct collector *collector = NULL;
-	int err = session_block_signals(session, error);
-
-	if (!err)
-		err = session->replay ? start_replay(session, error) :
-					start_collector(session, &collector, error);
+	int err = session->replay ? start_replay(session, error) :
+				    start_collector(session, &collector, error);
 
 	if (session->options->action == ACTION_CHECK)
 		check_print(stdout, &session->store.machine);
 	else if (!err)
 		err = present(session, output, error) ? -EIO : 0;
-	collector_free(collector);
+	/* A thread that is stuck keeps the channel until the process ends. */
+	if (!collector_free(collector))
+		session->channel = NULL;
 	return err;
 }
 
 static int record(struct session *session, struct output *output, struct error *error)
 {
-	const char *path = session->options->record;
 	struct error late;
-	int err, closed;
+	int err = trace(session, output, error);
+	int closed = recorder_close(session->recorder, &session->store, err ? &late : error);
 
-	if (path && recorder_open(&session->recorder, path, error))
-		return -EIO;
-	err = trace(session, output, error);
-	closed = recorder_close(session->recorder, &session->store, err ? &late : error);
 	return err ?: closed && closed != -EPIPE ? -EIO : 0;
 }
 
@@ -174,25 +176,51 @@ static struct rlimit raise_descriptor_limit(void)
 	return inherited;
 }
 
+static int watch_signals(const struct options *options, struct error *error)
+{
+	/* The report of a run that has barely begun is harmless only on standard output. */
+	bool may_finish =
+		!options->command && !options->output && !options->record && !options->replay;
+
+	return signals_open(!options->batch, error) ?: start_guard_begin(may_finish, error);
+}
+
+static int open_files(struct session *session, struct output *output, struct error *error)
+{
+	const struct options *options = session->options;
+	const char *record = options->record;
+	int err;
+
+	if (options->replay &&
+	    replay_open(&session->replay, options->replay, &session->store.machine, error))
+		return -EIO;
+	start_guard_before_opening(options->output,
+				   record && strcmp(record, "-") != 0 ? record : NULL);
+	err = output_open(output, options, error);
+	if (!err && record)
+		err = recorder_open(&session->recorder, record, error);
+	start_guard_after_opening();
+	return err;
+}
+
 static int run(struct session *session, struct error *error)
 {
 	const struct options *options = session->options;
 	const struct rlimit inherited = raise_descriptor_limit();
 	struct output output;
-	int err = 0;
+	struct error late;
+	int err = 0, closed;
 
-	if (options->replay)
-		err = replay_open(&session->replay, options->replay, &session->store.machine,
-				  error);
-	else if (options->command)
+	if (options->command)
 		err = command_prepare(&session->command, options->command, options->data_on_stdout,
 				      error);
 	if (session->command.pid && prlimit(session->command.pid, RLIMIT_NOFILE, &inherited, NULL))
 		err = error_system(error, -errno, "cannot restore the command's descriptor limit");
-	if (err || output_open(&output, options, error))
+	if (err || watch_signals(options, error) || open_files(session, &output, error))
 		return -EIO;
 	err = record(session, &output, error);
-	return err ?: output_close(&output, error);
+	closed = output_close(&output, err ? &late : error);
+	return err ?: closed;
 }
 
 static int run_session(struct options *options, struct error *error)
@@ -205,8 +233,8 @@ static int run_session(struct options *options, struct error *error)
 	store_init(&session.store, STORE_LIMITS(options->batch || from_file ? 0 : STORE_HORIZON));
 	err = session.channel ? run(&session, error) : error_system(error, -errno, "cannot start");
 	command_dismiss(&session.command);
-	replay_free(session.replay);
-	channel_free(session.channel);
+	if (replay_free(session.replay))
+		channel_free(session.channel);
 	store_free(&session.store);
 	return err ?: session.command.status;
 }
@@ -246,8 +274,10 @@ int main(int argc, char **argv)
 	array_map_large();
 	status = options_parse(&options, argc, argv, &error) ?: act(&options, &error);
 	options_free(&options);
+	if (status < 0)
+		text_complain("%s", error.text);
+	printer_flush_all();
 	if (status >= 0)
 		return status;
-	text_complain("%s", error.text);
 	return status == -EINVAL ? STATUS_USAGE : STATUS_FAILURE;
 }

@@ -5,13 +5,13 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/xattr.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "tui/printer.h"
 #include "tui/report/format.h"
 #include "tui/text.h"
 
@@ -62,25 +62,15 @@ int output_open(struct output *output, const struct options *options, struct err
 	return 0;
 }
 
-static int write_all(int fd, const char *bytes, size_t size, const struct output_patience *patience)
+static int write_all(int fd, const char *bytes, size_t size)
 {
 	while (size) {
-		struct pollfd fds[] = { { fd, POLLOUT, 0 }, { patience->watched_fd, POLLIN, 0 } };
-		ssize_t written;
+		ssize_t written = write(fd, bytes, size);
 
-		if (poll(fds, 2, -1) <= 0)
-			continue;
-		if (!fds[0].revents) {
-			if (patience->give_up(patience->context))
-				return -EINTR;
-			continue;
-		}
-		/* A pipe that polls as writable has room for this much. */
-		written = write(fd, bytes, size < PIPE_BUF ? size : PIPE_BUF);
-		if (written < 0 && errno != EAGAIN && errno != EINTR)
+		if (written < 0)
 			return -errno;
-		bytes += written > 0 ? written : 0;
-		size -= written > 0 ? (size_t)written : 0;
+		bytes += written;
+		size -= (size_t)written;
 	}
 	return 0;
 }
@@ -109,15 +99,14 @@ static int copy_access(struct output *output, int fd)
 	return 0;
 }
 
-static int replace(struct output *output, const char *bytes, size_t size,
-		   const struct output_patience *patience)
+static int replace(struct output *output, const char *bytes, size_t size)
 {
 	char draft[PATH_MAX];
 	int fd = make_draft(output, draft), err;
 
 	if (fd < 0)
 		return fd;
-	err = copy_access(output, fd) ?: write_all(fd, bytes, size, patience);
+	err = copy_access(output, fd) ?: write_all(fd, bytes, size);
 	if (close(fd) && !err)
 		err = -errno;
 	if (!err && rename(draft, output->target))
@@ -138,25 +127,39 @@ static void note_outcome(struct output *output, int err)
 	output->failure = err;
 }
 
-int output_write(struct output *output, const char *bytes, size_t size,
-		 const struct output_patience *patience, struct error *error)
+int output_write(struct output *output, const char *bytes, size_t size, struct error *error)
 {
 	int err;
 
 	/* Only now, so that a start that fails leaves an earlier report as it was. */
-	if (output->path && output->fd >= 0 && !lseek(output->fd, 0, SEEK_CUR))
+	if (output->path && output->fd >= 0 && !output->written)
 		(void)!ftruncate(output->fd, 0);
-	err = output->fd < 0 ? replace(output, bytes, size, patience) :
-			       write_all(output->fd, bytes, size, patience);
-	if (!output->retries || err == -EINTR)
+	output->written = true;
+	err = output->fd < 0 ? replace(output, bytes, size) : printer_add(bytes, size);
+	if (!output->retries)
 		return err ? fail(output, err, error) : 0;
 	note_outcome(output, err);
 	return 0;
 }
 
+int output_check(const struct output *output, struct error *error)
+{
+	int err = printer_error();
+
+	return err ? fail(output, err, error) : 0;
+}
+
 int output_close(struct output *output, struct error *error)
 {
-	int err = output->path && output->fd >= 0 && close(output->fd) ? -errno : output->failure;
+	int err = output->written ? printer_flush_output() : 0;
 
+	if (err == -ETIMEDOUT)
+		return error_set(error, err, "%s is stalled, so the report is cut off",
+				 output->path ?: "standard output");
+	if (err == -EPIPE)
+		return 0;
+	if (!err && output->path && output->fd >= 0 && close(output->fd))
+		err = -errno;
+	err = err ?: output->failure;
 	return err ? fail(output, err, error) : 0;
 }

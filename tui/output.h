@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where printed reports go. Writing never keeps locktop from noticing a signal.
+ * Where printed reports go.
  */
 #ifndef LOCKTOP_TUI_OUTPUT_H
 #define LOCKTOP_TUI_OUTPUT_H
@@ -17,8 +17,9 @@ struct output {
 	int fd;		       /* -1 where each report replaces the file */
 	char target[PATH_MAX]; /* that file, behind any symbolic links */
 	mode_t mode;	       /* for a file that does not exist yet */
-	bool retries;	       /* the next report makes up for one that could not be written */
-	int failure;	       /* of the last report, if so */
+	bool written;
+	bool retries; /* the next report makes up for one that could not be written */
+	int failure;  /* of the last report, if so */
 };
 
 /*
@@ -27,20 +28,13 @@ struct output {
  */
 int output_open(struct output *output, const struct options *options, struct error *error);
 
-/*
- * Returns 0, -EPIPE once the reader has gone, or another failure. While the output takes nothing,
- * @give_up is asked whenever @watched_fd is readable, and its consent makes the result -EINTR.
- */
-struct output_patience {
-	int watched_fd;
-	bool (*give_up)(void *context);
-	void *context;
-};
+/* Unless it replaces the file, this only queues the report. Start the printer on @fd first. */
+int output_write(struct output *output, const char *bytes, size_t size, struct error *error);
 
-int output_write(struct output *output, const char *bytes, size_t size,
-		 const struct output_patience *patience, struct error *error);
+/* Returns -EPIPE once the reader has gone, or another failure to write a queued report. */
+int output_check(const struct output *output, struct error *error);
 
-/* Also fails if the last report was left to be retried. */
+/* Waits for the queued reports. It also fails if the last report was left to be retried. */
 int output_close(struct output *output, struct error *error);
 
 #endif

@@ -2,38 +2,27 @@
 #include "tui/session.h"
 
 #include <errno.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
-int session_block_signals(struct session *session, struct error *error)
+/* How long a source that was asked to finish may send nothing. */
+#define FINISH_TIMEOUT_SECONDS 5
+
+static void renew_deadline(struct session *session)
 {
-	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGWINCH };
-	sigset_t set;
-
-	sigemptyset(&set);
-	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
-		sigaddset(&set, signals[i]);
-	if (!session->options->batch)
-		sigaddset(&set, SIGTSTP);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	session->signal_fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	return session->signal_fd < 0 ? error_system(error, -errno, "cannot receive signals") : 0;
-}
-
-int session_next_signal(struct session *session)
-{
-	struct signalfd_siginfo info;
-
-	return read(session->signal_fd, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo :
-									       0;
+	session->deadline = clock_now() + FINISH_TIMEOUT_SECONDS * SECOND;
 }
 
 void session_finish(struct session *session)
 {
+	if (session->finishing)
+		return;
 	session->finishing = true;
+	renew_deadline(session);
 	session->finish(session->source);
+}
+
+int session_timeout(const struct session *session)
+{
+	return session->finishing ? clock_timeout(session->deadline) : -1;
 }
 
 /* Unlike the kernel, a replay can wait for the recorder. Once it is to stop, it must not. */
@@ -51,6 +40,18 @@ int session_fd(struct session *session)
 	return fd >= 0 ? fd : channel_fd(session->channel);
 }
 
+static enum session_news explain_silence(struct session *session, struct error *error)
+{
+	if (channel_ended(session->channel, error))
+		return error->text[0] ? SESSION_FAILED : SESSION_ENDED;
+	if (session_timeout(session) || channel_backlog(session->channel))
+		return SESSION_IDLE;
+	error_set(error, -ETIMEDOUT, "%s has been stuck for %d s, so the end of the run is missing",
+		  session->replay ? "reading the recording" : "reading the kernel's tables",
+		  FINISH_TIMEOUT_SECONDS);
+	return SESSION_FAILED;
+}
+
 enum session_news session_receive(struct session *session, struct error *error)
 {
 	enum session_news news;
@@ -60,11 +61,9 @@ enum session_news session_receive(struct session *session, struct error *error)
 	if (room_fd(session) >= 0)
 		return SESSION_IDLE;
 	sample = channel_receive(session->channel);
-	if (!sample) {
-		if (!channel_ended(session->channel, error))
-			return SESSION_IDLE;
-		return error->text[0] ? SESSION_FAILED : SESSION_ENDED;
-	}
+	if (!sample)
+		return explain_silence(session, error);
+	renew_deadline(session);
 	news = sample->end ? SESSION_INTERVAL : SESSION_NAMES;
 	err = store_add(&session->store, sample);
 	if (err) {

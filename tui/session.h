@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the screen and the reports work from: a store, the channel that feeds it, and the signals
- * that arrive meanwhile. It belongs to the main thread, and does not say where samples come from.
+ * What the screen and the reports work from: a store, and the channel that feeds it. It belongs to
+ * the main thread, and does not say where samples come from.
  */
 #ifndef LOCKTOP_TUI_SESSION_H
 #define LOCKTOP_TUI_SESSION_H
-
-#include <signal.h>
 
 #include "model/channel.h"
 #include "model/record/recorder.h"
@@ -18,7 +16,6 @@ struct session {
 	struct options *options;
 	struct store store;
 	struct channel *channel;
-	int signal_fd; /* see session_block_signals() */
 	struct command command;
 	struct recorder *recorder; /* or NULL */
 	struct replay *replay;	   /* the source, if that is a recording */
@@ -28,20 +25,14 @@ struct session {
 	void (*set_delay)(void *source, uint64_t delay); /* NULL where the delay is given */
 	void (*finish)(void *source);			 /* for session_finish() */
 	bool finishing;
+	uint64_t deadline; /* for the next sample, while finishing */
 };
 
-/*
- * Blocks SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGWINCH and for the screen SIGTSTP, which then arrive
- * through signal_fd. It must run before any thread starts. A closed pipe or a file size limit
- * becomes an error.
- */
-int session_block_signals(struct session *session, struct error *error);
-
-/* The next signal that is pending, or 0. */
-int session_next_signal(struct session *session);
-
-/* Has the source send what there is, and close the channel. */
+/* Has the source send what there is, and close the channel. A source that is stuck then fails. */
 void session_finish(struct session *session);
+
+/* The longest that a poll of session_fd() may last, in milliseconds, or -1. */
+int session_timeout(const struct session *session);
 
 /* Polls as readable when session_receive() may have news. Ask for it anew before each poll. */
 int session_fd(struct session *session);

@@ -3,61 +3,67 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/utsname.h>
 
 #include "model/names/kallsyms.h"
-#include "model/names/vmlinux.h"
+#include "model/names/vmlinux_search.h"
 
 #define KALLSYMS "/proc/kallsyms"
 
 struct symbols {
 	struct symtab table;
+	struct symtab objects; /* from the vmlinux, which is read only once */
 	const char *kallsyms, *vmlinux;
-	struct error failure; /* of reading the usual kallsyms */
-	char debug_file[256]; /* a vmlinux that was found in a usual place */
+	struct error failure;		     /* of reading the usual kallsyms */
+	char debug_file[VMLINUX_PATH_BYTES]; /* a vmlinux in a usual place */
+	bool debug_file_stuck;
 };
 
-static void try_usual_vmlinux(struct symbols *symbols, struct symtab *table)
+static int read_objects(struct symbols *symbols, const struct scout *searcher, struct error *error)
 {
-	static const struct {
-		const char *before, *after;
-	} places[] = {
-		{ "/usr/lib/debug/boot/vmlinux-", "" },
-		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
-		{ "/boot/vmlinux-", "" },
-		{ "/lib/modules/", "/build/vmlinux" },
-	};
-	struct utsname system;
-	struct error ignored;
+	const struct symtab *table = &symbols->table;
+	const struct kernel_start start = { symtab_address(table, "_text"),
+					    symtab_address(table, "_stext") };
+	int err;
 
-	uname(&system);
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		snprintf(symbols->debug_file, sizeof(symbols->debug_file), "%s%s%s",
-			 places[i].before, system.release, places[i].after);
-		if (!vmlinux_read(table, symbols->debug_file, &ignored))
-			return;
-	}
-	symbols->debug_file[0] = '\0';
+	if (symbols->vmlinux)
+		return vmlinux_read(&symbols->objects, &start, symbols->vmlinux, error);
+	if (!searcher || !table->functions || table->objects)
+		return 0;
+	err = vmlinux_search(searcher, &start, &symbols->objects, symbols->debug_file);
+	symbols->debug_file_stuck = err == -ETIMEDOUT;
+	if (err)
+		symtab_free(&symbols->objects);
+	if (err == -ENOENT)
+		symbols->debug_file[0] = '\0';
+	return err == -ENOMEM ? error_system(error, err, "cannot read %s", symbols->debug_file) : 0;
 }
 
-static int load(struct symbols *symbols, struct symtab *table, struct error *error)
+static int add_objects_and_sort(struct symtab *table, const struct symtab *objects)
 {
-	int err = kallsyms_read(table, symbols->kallsyms ?: KALLSYMS, error);
+	array_for_each(entry, &objects->entries)
+		if (symtab_add(table, SYMBOL_OBJECT, entry->address, entry->size,
+			       objects->text.items + entry->name, NULL))
+			return -ENOMEM;
+	symtab_sort(table);
+	return 0;
+}
+
+static int load(struct symbols *symbols, const struct scout *searcher, struct error *error)
+{
+	int err = kallsyms_read(&symbols->table, symbols->kallsyms ?: KALLSYMS, error);
 
 	if (err && !symbols->kallsyms && err != -ENOMEM) {
 		symbols->failure = *error;
 		err = 0;
 	}
-	if (!err && symbols->vmlinux)
-		err = vmlinux_read(table, symbols->vmlinux, error);
-	else if (!err && table->functions && !table->objects)
-		try_usual_vmlinux(symbols, table);
-	symtab_sort(table);
+	err = err ?: read_objects(symbols, searcher, error);
+	if (!err && add_objects_and_sort(&symbols->table, &symbols->objects))
+		return error_system(error, -ENOMEM, "cannot read symbols");
 	return err;
 }
 
 int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
-		 struct error *error)
+		 const struct scout *searcher, struct error *error)
 {
 	struct symbols *symbols = calloc(1, sizeof(*symbols));
 	int err;
@@ -67,7 +73,7 @@ int symbols_open(struct symbols **result, const char *kallsyms, const char *vmli
 		return error_system(error, -ENOMEM, "cannot read symbols");
 	symbols->kallsyms = kallsyms;
 	symbols->vmlinux = vmlinux;
-	err = load(symbols, &symbols->table, error);
+	err = load(symbols, searcher, error);
 	if (err)
 		symbols_free(symbols);
 	else
@@ -77,9 +83,24 @@ int symbols_open(struct symbols **result, const char *kallsyms, const char *vmli
 
 void symbols_free(struct symbols *symbols)
 {
-	if (symbols)
-		symtab_free(&symbols->table);
+	if (!symbols)
+		return;
+	symtab_free(&symbols->table);
+	symtab_free(&symbols->objects);
 	free(symbols);
+}
+
+/* Unlike a machine that has no vmlinux, this is unusual enough for a note in every report. */
+static void describe_stuck(const char *path, struct machine *machine)
+{
+	char text[VMLINUX_PATH_BYTES + 128];
+
+	snprintf(
+		text, sizeof(text),
+		"Static locks have no names: %s does not answer. Give the kernel's ELF file with --vmlinux.",
+		path);
+	machine_feature(machine, "symbols", SUPPORT_LIMITED, "%s", text);
+	machine_note(machine, text);
 }
 
 void symbols_describe(const struct symbols *symbols, struct machine *machine)
@@ -98,6 +119,8 @@ void symbols_describe(const struct symbols *symbols, struct machine *machine)
 			machine, "symbols", SUPPORT_MISSING,
 			"Callers have no names: %s shows no addresses. That takes CAP_SYSLOG, and kernel.kptr_restrict below 2.",
 			source);
+	else if (symbols->debug_file_stuck)
+		describe_stuck(symbols->debug_file, machine);
 	else if (!table->objects)
 		machine_feature(
 			machine, "symbols", SUPPORT_LIMITED,
@@ -118,7 +141,8 @@ int symbols_reload(struct symbols *symbols)
 	/* A file of the user's own has not changed, and may have been a pipe. */
 	if (symbols->kallsyms)
 		return 0;
-	err = load(symbols, &table, &ignored);
+	err = kallsyms_read(&table, KALLSYMS, &ignored) ?:
+		      add_objects_and_sort(&table, &symbols->objects);
 	symtab_free(err ? &table : &symbols->table);
 	if (!err)
 		symbols->table = table;

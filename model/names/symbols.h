@@ -7,6 +7,7 @@
 
 #include "model/error.h"
 #include "model/machine.h"
+#include "model/names/scout.h"
 
 struct symbols;
 
@@ -17,17 +18,18 @@ struct symbol {
 };
 
 /*
- * Either path may be NULL for the usual places, and must otherwise outlive the symbols. Only a
- * file that was asked for and cannot be used is an error.
+ * Either path may be NULL, and must otherwise outlive the symbols. Only a file that was asked for
+ * and cannot be used is an error. @searcher, from vmlinux_search_start(), may be NULL too. It is
+ * asked for a vmlinux if none is given and kallsyms lacks variables.
  */
 int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
-		 struct error *error);
+		 const struct scout *searcher, struct error *error);
 void symbols_free(struct symbols *symbols);
 
 /* Says in @machine which symbols there are, and why others are missing. */
 void symbols_describe(const struct symbols *symbols, struct machine *machine);
 
-/* Reads the symbols again, after a module came or went. */
+/* Reads /proc/kallsyms again, after a module came or went. It touches no disk. */
 int symbols_reload(struct symbols *symbols);
 
 /* These find a symbol only if it provably covers @address. */

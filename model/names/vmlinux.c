@@ -10,6 +10,7 @@
 
 struct reading {
 	struct symtab *table;
+	const struct kernel_start *start;
 	uint64_t linked, running; /* the start of the code */
 };
 
@@ -40,7 +41,8 @@ static int find_start(const char *name, const GElf_Sym *symbol, void *context)
 	if (strcmp(name, "_text") != 0 && strcmp(name, "_stext") != 0)
 		return 0;
 	reading->linked = symbol->st_value;
-	reading->running = symtab_address(reading->table, name);
+	reading->running =
+		strcmp(name, "_text") != 0 ? reading->start->stext : reading->start->text;
 	return reading->running != 0;
 }
 
@@ -58,10 +60,10 @@ static int add_object(const char *name, const GElf_Sym *symbol, void *context)
 			  name, NULL);
 }
 
-static int add_symbols(struct symtab *table, const struct elf_file *file, const char *path,
-		       struct error *error)
+static int add_symbols(struct symtab *table, const struct kernel_start *start,
+		       const struct elf_file *file, const char *path, struct error *error)
 {
-	struct reading reading = { .table = table };
+	struct reading reading = { .table = table, .start = start };
 	int err;
 
 	if (!elf_file_symbols(file, SHT_SYMTAB, find_start, &reading))
@@ -72,7 +74,8 @@ static int add_symbols(struct symtab *table, const struct elf_file *file, const 
 	return err ? error_system(error, err, "cannot read %s", path) : 0;
 }
 
-int vmlinux_read(struct symtab *table, const char *path, struct error *error)
+int vmlinux_read(struct symtab *objects, const struct kernel_start *start, const char *path,
+		 struct error *error)
 {
 	struct elf_file file;
 	int err = elf_file_open(&file, path);
@@ -82,7 +85,7 @@ int vmlinux_read(struct symtab *table, const char *path, struct error *error)
 				 "%s is not an ELF file; a compressed vmlinuz will not do", path);
 	if (err)
 		return error_system(error, err, "cannot read %s", path);
-	err = check_build(&file, path, error) ?: add_symbols(table, &file, path, error);
+	err = check_build(&file, path, error) ?: add_symbols(objects, start, &file, path, error);
 	elf_file_close(&file);
 	return err;
 }

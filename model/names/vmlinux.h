@@ -7,10 +7,13 @@
 
 #include "model/names/symtab.h"
 
-/*
- * Adds them to @table, whose kallsyms tell how far KASLR has moved the kernel. A file of another
- * build is refused.
- */
-int vmlinux_read(struct symtab *table, const char *path, struct error *error);
+/* Two names for the start of the running kernel's code, or 0. They tell how far KASLR moved it. */
+struct kernel_start {
+	uint64_t text, stext;
+};
+
+/* Adds the file's variables to @objects. A file of another build is refused. */
+int vmlinux_read(struct symtab *objects, const struct kernel_start *start, const char *path,
+		 struct error *error);
 
 #endif

@@ -15,6 +15,7 @@
 #include "model/record/lines.h"
 #include "model/record/parser.h"
 #include "model/record/scratch.h"
+#include "model/thread.h"
 
 /* Samples that may wait for the receiver. */
 #define BACKLOG_MAX 4
@@ -212,18 +213,20 @@ void replay_finish(struct replay *replay)
 	stop(replay);
 }
 
-void replay_free(struct replay *replay)
+bool replay_free(struct replay *replay)
 {
 	if (!replay)
-		return;
+		return true;
 	if (replay->channel) {
 		replay_finish(replay);
 		channel_close(replay->channel, NULL);
-		pthread_join(replay->thread, NULL);
+		if (!thread_join_briefly(replay->thread))
+			return false;
 	}
 	lines_free(&replay->lines);
 	decoder_free(&replay->decoder);
 	close(replay->fd);
 	close(replay->stop_fd);
 	free(replay);
+	return true;
 }

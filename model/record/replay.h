@@ -37,7 +37,7 @@ const char *replay_warning(const struct replay *replay);
 /* Stops reading, and has the channel closed. It does not wait. */
 void replay_finish(struct replay *replay);
 
-/* Call it before the channel is freed. @replay may be NULL. */
-void replay_free(struct replay *replay);
+/* Returns false if the thread is stuck, and so may still use the channel. @replay may be NULL. */
+bool replay_free(struct replay *replay);
 
 #endif

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	program_read(&program, path, "");
 	symtab_find(&program.functions, SYMBOL_FUNCTION, 0x1000, &found);
 	program_free(&program);
-	vmlinux_read(&table, path, &error);
+	vmlinux_read(&table, &(struct kernel_start){ 0x1000, 0x1000 }, path, &error);
 	symtab_free(&table);
 	elf_notes_build_id(bytes, size, id);
 	return 0;

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct error error;
 	uint64_t frames[16];
 
-	if (symbols_open(&symbols, input_file(bytes, size), NULL, &error))
+	if (symbols_open(&symbols, input_file(bytes, size), NULL, NULL, &error))
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(frames); i++) {
 		frames[i] = 0xffffffff81000001 + i * 0x80;

@@ -86,3 +86,8 @@ await_json() {
 	within 15 holds "$@" ||
 		fail "never came true in $1: $2"$'\n'"$(query "$@" 2>&1; tail -n 4 "$1")"
 }
+
+# recorded FILE COUNT: a recording that is still being written has at least that many intervals.
+recorded() {
+	(($(zstdcat "$1" 2>/dev/null | grep -c '^{"interval"') >= $2))
+}

@@ -74,6 +74,112 @@ test_ctrl_z_restores_the_terminal_and_fg_the_screen() {
 	diff before after
 }
 
+# start_from_shell OPTION...: runs locktop as a job of a shell that leaves the terminal's modes alone,
+# and sets $pid.
+start_from_shell() {
+	term_start 100 30 PS1=ready: ENV= sh -i
+	await_screen ready:
+	term_keys "ulimit -c 0; stty -g >before" Enter
+	start_job "$@"
+}
+
+start_job() {
+	rm -f pid
+	term_keys "sh -c 'echo \$\$ >pid; exec \"\$0\" \"\$@\"' ${LOCKTOP@Q} ${*@Q}" Enter
+	await is_in_state 101
+	await_screen Callers
+	pid=$(<pid)
+}
+
+modes() {
+	stty -g -F "$(term display-message -p '#{pane_tty}')"
+}
+
+assert_restored() {
+	await is_in_state 010
+	await not is_running "$pid"
+	assert_equal "$(modes)" "$(<before)"
+}
+
+test_every_fatal_signal_restores_the_terminal() {
+	local name pid
+	# The sanitizers report these faults themselves.
+	export ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0:handle_sigbus=0:handle_sigfpe=0
+	start_from_shell --replay "$RECORDING"
+	term_keys "C-\\"
+	assert_restored
+	for name in SEGV ABRT BUS ILL FPE XCPU USR1 RTMIN; do
+		start_job --replay "$RECORDING"
+		kill -s $name "$pid"
+		assert_restored
+	done
+}
+
+test_fg_after_sigstop_sets_the_terminal_up_again() {
+	local pid
+	start_from_shell --replay "$RECORDING"
+	kill -STOP "$pid"
+	await_screen ready:
+	# Most shells put their own modes back at this point.
+	stty -F "$(term display-message -p '#{pane_tty}')" "$(<before)"
+	term_keys fg Enter
+	await_screen_without ready:
+	term_keys 3
+	await_screen '\[3 Addresses\]'
+	is_in_state 101
+	term_keys q
+	assert_restored
+}
+
+test_a_recording_goes_on_in_the_background() {
+	local pid
+	start_from_shell -d 0.1 --record recording
+	term_keys C-z
+	await_screen Stopped
+	term_keys bg Enter
+	await recorded recording 20
+	is_in_state 010
+	term_keys fg Enter
+	await is_in_state 101
+	term_keys q
+	assert_restored
+}
+
+test_ctrl_s_stalls_only_the_picture() {
+	local pid
+	start_from_shell -d 0.1 --record recording
+	term_keys C-s 2
+	await recorded recording 20
+	not term_shows '\[2 Tasks\]'
+	term_keys C-q
+	await_screen '\[2 Tasks\]'
+	term_keys C-s 3
+	await recorded recording 30
+	kill -TERM "$pid"
+	assert_restored
+}
+
+# stall_terminal: stops tmux, and so fills the terminal's buffer.
+stall_terminal() {
+	local tty
+	tty=$(term display-message -p '#{pane_tty}')
+	server=$(term display-message -p '#{pid}')
+	defer kill -CONT "$server"
+	kill -STOP "$server"
+	not dd if=/dev/zero of="$tty" bs=1 oflag=nonblock,noctty status=none 2>/dev/null
+}
+
+test_a_terminal_that_is_not_read_stalls_only_the_picture() {
+	local pid server
+	start_from_shell -d 0.1 --record recording
+	stall_terminal
+	await recorded recording 20
+	kill -TERM "$pid"
+	await not is_running "$pid"
+	kill -CONT "$server"
+	assert_restored
+}
+
 test_a_hang_up_ends_it_even_with_sighup_ignored() {
 	local pid
 	term_start 100 30 --ignore-signal=HUP "$LOCKTOP" -d 60

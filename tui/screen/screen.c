@@ -3,37 +3,45 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 
+#include "tui/printer.h"
 #include "tui/screen/contents.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/moment.h"
 #include "tui/screen/terminal.h"
+#include "tui/signals.h"
 #include "tui/text.h"
 
 /* For taking in samples or keys before the next picture is due. */
 #define TURN (50 * MILLISECOND)
-/* For the last interval, once the user has quit. */
-#define LAST_INTERVAL_PATIENCE (2 * SECOND)
+/* A shell sends no signal when it brings a running job to the foreground. */
+#define FOREGROUND_CHECK_MS 200
 
 struct screen {
 	struct browser browser;
 	struct picture picture;
 	int keyboard;
+	bool in_background;
+	bool may_stop; /* if it is in the background */
+	bool behind;   /* the terminal was too busy for the latest picture */
 };
 
-static void take_signals(struct browser *browser)
+static void take_signals(struct screen *screen)
 {
+	struct browser *browser = &screen->browser;
 	int signal;
 
-	while ((signal = session_next_signal(browser->session))) {
-		if (signal == SIGTSTP) {
-			terminal_suspend();
-			browser->heard = clock_now();
-		} else if (signal != SIGWINCH && signal != SIGCHLD) {
-			browser->quitting = true;
-		}
+	while ((signal = signals_next())) {
+		browser->quitting |= signals_asks_to_end(signal);
+		if (signal != SIGTSTP && signal != SIGCONT)
+			continue;
+		/* After a SIGSTOP the shell has used the terminal, so it is set up anew. */
+		terminal_leave();
+		if (signal == SIGTSTP && !browser->quitting)
+			signals_suspend();
+		screen->may_stop = !browser->session->recorder;
+		browser->heard = clock_now();
 	}
 }
 
@@ -107,30 +115,44 @@ static int show(struct screen *screen)
 	struct browser *browser = &screen->browser;
 	int err;
 
+	screen->in_background = !terminal_enter();
+	/* Like any program that needs the terminal. This also has sudo hand the terminal over. */
+	if (screen->in_background && screen->may_stop)
+		raise(SIGTTOU);
+	screen->may_stop = false;
 	terminal_size(&browser->columns, &browser->rows);
-	err = draw_screen(browser, &screen->picture);
-	if (!err)
-		terminal_show(&screen->picture);
+	err = screen->in_background ? 0 : draw_screen(browser, &screen->picture);
+	/* This rearms printer_fd(). A terminal that cannot be written to has hung up. */
+	browser->quitting |= printer_error() != 0;
+	screen->behind = !err && !screen->in_background && !terminal_show(&screen->picture);
 	return err;
+}
+
+/* How long the screen may sleep if nothing happens, in milliseconds, or -1. */
+static int idle_timeout(struct screen *screen)
+{
+	struct browser *browser = &screen->browser;
+
+	if (browser->quitting)
+		return 0;
+	if (screen->in_background)
+		return FOREGROUND_CHECK_MS;
+	return browser->ended ? -1 : clock_timeout(draw_stale_at(browser)) ?: 1000;
 }
 
 static void await_event(struct screen *screen, bool keys_left)
 {
 	struct browser *browser = &screen->browser;
 	struct pollfd fds[] = {
-		{ screen->keyboard, POLLIN, 0 },
+		{ screen->keyboard, screen->in_background ? 0 : POLLIN, 0 },
 		{ browser->saving ? recorder_fd(browser->saving) : -1, POLLIN, 0 },
 		{ browser->ended ? -1 : session_fd(browser->session), POLLIN, 0 },
-		{ browser->session->signal_fd, POLLIN, 0 },
+		{ signals_fd(), POLLIN, 0 },
+		{ screen->behind ? printer_fd() : -1, POLLIN, 0 },
 	};
-	uint64_t stale = draw_stale_at(browser);
 	struct error error;
 
-	poll(fds, ARRAY_SIZE(fds),
-	     keys_left		  ? 0 :
-	     browser->ended	  ? -1 :
-	     clock_timeout(stale) ?:
-				    1000);
+	poll(fds, ARRAY_SIZE(fds), keys_left ? 0 : idle_timeout(screen));
 	browser->quitting |= fds[0].revents & (POLLHUP | POLLERR | POLLNVAL);
 	if (fds[1].revents)
 		moment_end_save(browser, &error);
@@ -145,7 +167,7 @@ static int converse(struct screen *screen, struct error *error)
 		if (keys_left < 0 || show(screen))
 			return error_system(error, -ENOMEM, "cannot draw the screen");
 		await_event(screen, keys_left);
-		take_signals(browser);
+		take_signals(screen);
 		keys_left = take_keys(screen);
 		if (take_samples(browser, error))
 			return -EIO;
@@ -158,13 +180,13 @@ static int take_last_interval(struct browser *browser, struct error *error)
 {
 	struct session *session = browser->session;
 	struct pollfd ready = { channel_fd(session->channel), POLLIN, 0 };
-	uint64_t deadline = clock_now() + LAST_INTERVAL_PATIENCE;
 	int err = 0;
 
 	session_finish(session);
-	while (!err && !browser->ended && clock_now() < deadline &&
-	       poll(&ready, 1, clock_timeout(deadline)) > 0)
+	while (!err && !browser->ended) {
+		poll(&ready, 1, session_timeout(session));
 		err = take_samples(browser, error);
+	}
 	return err;
 }
 
@@ -176,6 +198,8 @@ int screen_run(struct session *session, struct error *error)
 	if (!screen)
 		return error_system(error, -ENOMEM, "cannot open the screen");
 	browser_init(&screen->browser, session);
+	screen->browser.quitting = session->finishing;
+	screen->may_stop = true;
 	err = screen->keyboard = terminal_open(error);
 	if (err >= 0) {
 		err = converse(screen, error);

@@ -6,9 +6,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "tui/printer.h"
 #include "tui/screen/terminfo.h"
+#include "tui/screen/tty.h"
 
 #define ESCAPE_DELAY_MS 25
 #define OWN_COLOUR (-1)
@@ -46,6 +50,7 @@ static const struct {
 static struct {
 	SCREEN *screen;
 	FILE *keyboard;
+	FILE *drawn; /* what curses has written, up to the file's offset */
 	attr_t attributes[STYLES];
 } terminal;
 
@@ -66,23 +71,71 @@ static void choose_looks(void)
 
 static SCREEN *start_curses(void)
 {
-	SCREEN *screen;
-
 	/* Curses leaves a signal alone that it finds ignored. */
-	signal(SIGTSTP, SIG_IGN);
-	screen = newterm(NULL, stdout, terminal.keyboard);
+	sighandler_t before = signal(SIGTSTP, SIG_IGN);
+	SCREEN *screen = newterm(NULL, terminal.drawn, terminal.keyboard);
+
 	if (!screen && !setenv("TERMINFO", TERMINFO_BUILT_IN, true))
-		screen = newterm(TERMINFO_BUILT_IN_NAME, stdout, terminal.keyboard);
-	signal(SIGTSTP, SIG_DFL);
+		screen = newterm(TERMINFO_BUILT_IN_NAME, terminal.drawn, terminal.keyboard);
+	signal(SIGTSTP, before);
 	return screen;
+}
+
+static void forget_drawn(void)
+{
+	lseek(fileno(terminal.drawn), 0, SEEK_SET);
+}
+
+/* Reads what curses has written from @offset on. Returns its size, which is 0 at the end. */
+static size_t read_drawn(char *bytes, size_t size, size_t offset)
+{
+	int fd = fileno(terminal.drawn);
+	size_t left = (size_t)lseek(fd, 0, SEEK_CUR) - offset;
+	ssize_t got = pread(fd, bytes, MIN(size, left), (off_t)offset);
+
+	return got > 0 ? (size_t)got : 0;
+}
+
+static void send_drawn(void)
+{
+	char bytes[16384];
+
+	for (size_t offset = 0, size; (size = read_drawn(bytes, sizeof(bytes), offset));
+	     offset += size)
+		if (printer_add(bytes, size))
+			clearok(curscr, true);
+	forget_drawn();
+}
+
+/* Has curses leave the screen, and keeps the bytes. Its next refresh sets everything up again. */
+static void prepare_reset(void)
+{
+	char bytes[512];
+
+	refresh();
+	forget_drawn();
+	endwin();
+	tty_set_reset(bytes, read_drawn(bytes, sizeof(bytes), 0));
+	forget_drawn();
 }
 
 int terminal_open(struct error *error)
 {
+	int fd;
+
 	terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
 	if (!terminal.keyboard)
 		return error_system(error, -errno,
 				    "cannot read keys, which -b does without: /dev/tty");
+	fd = memfd_create("locktop-screen", MFD_CLOEXEC);
+	terminal.drawn = fd < 0 ? NULL : fdopen(fd, "w");
+	if (!terminal.drawn) {
+		int err = error_system(error, -errno, "cannot open the screen");
+
+		terminal_close();
+		return err;
+	}
+	tty_catch_fatal_signals();
 	terminal.screen = start_curses();
 	if (!terminal.screen || !tigetstr("cup")) {
 		terminal_close();
@@ -91,11 +144,6 @@ int terminal_open(struct error *error)
 			"a terminal of type '%.60s' cannot show the screen; set TERM, or use -b",
 			getenv("TERM") ?: "");
 	}
-	/* Until it has been resumed once, ncurses makes a system call for each move of the cursor.
-	 */
-	endwin();
-	refresh();
-	cbreak();
 	noecho();
 	curs_set(0);
 	keypad(stdscr, true);
@@ -111,12 +159,37 @@ int terminal_open(struct error *error)
 void terminal_close(void)
 {
 	if (terminal.screen) {
-		endwin();
+		terminal_leave();
 		delscreen(terminal.screen);
 	}
+	if (terminal.drawn)
+		fclose(terminal.drawn);
 	if (terminal.keyboard != stdin)
 		fclose(terminal.keyboard);
 	terminal.screen = NULL;
+}
+
+void terminal_leave(void)
+{
+	if (!tty_is_taken())
+		return;
+	/* The reset moves the cursor to the last line, which depends on the present size. */
+	prepare_reset();
+	tty_release();
+}
+
+bool terminal_enter(void)
+{
+	int width, height;
+
+	if (!tty_is_taken() && !tty_in_background()) {
+		terminal_size(&width, &height);
+		prepare_reset();
+		tty_take();
+		refresh();
+		send_drawn();
+	}
+	return tty_is_taken();
 }
 
 static struct input read_mouse(void)
@@ -151,7 +224,7 @@ static int read_escape(void)
 
 bool terminal_read(struct input *input)
 {
-	int key = getch();
+	int key = tty_is_taken() ? getch() : ERR;
 
 	*input = (struct input){ .key = key < KEY_MIN ? key : PRESS_OTHER };
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
@@ -177,8 +250,10 @@ void terminal_size(int *width, int *height)
 	getmaxyx(stdscr, *height, *width);
 }
 
-void terminal_show(const struct picture *picture)
+bool terminal_show(const struct picture *picture)
 {
+	if (!printer_is_idle())
+		return false;
 	erase();
 	for (int y = 0; y < picture->rows; y++) {
 		const struct line *line = &picture->lines.items[y];
@@ -192,17 +267,6 @@ void terminal_show(const struct picture *picture)
 		}
 	}
 	refresh();
-}
-
-void terminal_suspend(void)
-{
-	sigset_t stop;
-
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGTSTP);
-	endwin();
-	raise(SIGTSTP);
-	pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
-	pthread_sigmask(SIG_BLOCK, &stop, NULL);
-	refresh();
+	send_drawn();
+	return true;
 }
