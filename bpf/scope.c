@@ -137,7 +137,7 @@ int scope_start(struct tracer *tracer, const struct collector_config *config, st
 	array_free(&marking.processes);
 	if (err)
 		return error_set(error, -EOPNOTSUPP, "cannot list the tasks: %s; use -a",
-				 strerror(-err));
+				 error_cause(err));
 	return check_found(&config->filter->pids, marking.found_pids, "process", error) ?:
 		       check_found(&config->filter->tids, marking.found_tids, "thread", error);
 }

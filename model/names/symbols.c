@@ -52,7 +52,7 @@ static int load(struct symbols *symbols, const struct scout *searcher, struct er
 {
 	int err = kallsyms_read(&symbols->table, symbols->kallsyms ?: KALLSYMS, error);
 
-	if (err && !symbols->kallsyms && err != -ENOMEM) {
+	if (err && !symbols->kallsyms && !error_is_shortage(err)) {
 		symbols->failure = *error;
 		err = 0;
 	}

@@ -76,6 +76,9 @@ static void parse_batch(struct batch *batch)
 	scratch_enter(&batch->scratch);
 	array_for_each(line, &batch->lines) {
 		line->value = json_loadb(text, line->length, 0, &batch->fault);
+		line->out_of_memory = batch->scratch.exhausted;
+		if (line->out_of_memory)
+			line->value = NULL;
 		if (!line->value)
 			break;
 		text += line->length;

@@ -13,8 +13,9 @@
 struct parsed_line {
 	uint64_t number;
 	size_t length;
-	bool unfinished; /* the input stopped within it */
-	json_t *value;	 /* NULL if it is not JSON, for the reason in @fault */
+	bool unfinished;    /* the input stopped within it */
+	bool out_of_memory; /* while it was parsed, so that nothing is known of it */
+	json_t *value;	    /* NULL if it is not JSON, for the reason in @fault */
 	const char *fault;
 };
 

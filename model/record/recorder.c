@@ -98,9 +98,11 @@ static void destroy(struct recorder *recorder)
 	free(recorder);
 }
 
+/* Sets errno if it fails. */
 static struct recorder *make(const char *path)
 {
 	struct recorder *recorder = calloc(1, sizeof(*recorder));
+	int cause;
 
 	if (!recorder)
 		return NULL;
@@ -112,7 +114,9 @@ static struct recorder *make(const char *path)
 	if (recorder->done_fd >= 0 && recorder->room_fd >= 0 && recorder->channel &&
 	    (recorder->path || !path))
 		return recorder;
+	cause = errno;
 	destroy(recorder);
+	errno = cause;
 	return NULL;
 }
 
@@ -132,7 +136,7 @@ int recorder_open(struct recorder **opened, const char *path, struct error *erro
 	struct recorder *recorder = make(file);
 
 	return deliver(opened, recorder, file,
-		       !recorder ? -ENOMEM :
+		       !recorder ? -errno :
 		       file	 ? create(recorder) :
 				   0,
 		       error);
@@ -220,7 +224,7 @@ int recorder_save(struct recorder **saving, const char *path, const struct store
 		  struct error *error)
 {
 	struct recorder *recorder = make(path);
-	int err = recorder ? 0 : -ENOMEM;
+	int err = recorder ? 0 : -errno;
 
 	array_for_each(slice, &store->slices)
 		err = err ?: hold(recorder, store, slice) ?: send_held(recorder);

@@ -61,7 +61,7 @@ static int read_machine(struct replay *replay, struct machine *machine, struct e
 {
 	const char *line;
 	size_t length;
-	int found = lines_next(&replay->lines, &line, &length, reason);
+	int found = lines_next(&replay->lines, &line, &length, reason), err;
 
 	if (found == -EFBIG && !replay->lines.zstd)
 		return error_set(reason, -EBADMSG, "is not a locktop recording");
@@ -69,7 +69,12 @@ static int read_machine(struct replay *replay, struct machine *machine, struct e
 		return error_set(reason, -EBADMSG,
 				 replay->lines.zstd ? "is cut off before its first line" :
 						      "is empty");
-	return found < 0 ? found : decode_machine(machine, line, length, reason);
+	if (found < 0)
+		return found;
+	/* jansson does not tell a lack of memory from bad input, but malloc() does. */
+	errno = 0;
+	err = decode_machine(machine, line, length, reason);
+	return err && errno == ENOMEM ? error_system(reason, -ENOMEM, "cannot be read") : err;
 }
 
 int replay_open(struct replay **opened, const char *path, struct machine *machine,
@@ -89,7 +94,8 @@ int replay_open(struct replay **opened, const char *path, struct machine *machin
 	replay->stop_fd = eventfd(0, EFD_CLOEXEC);
 	replay->fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	if (replay->fd < 0 || replay->stop_fd < 0 || fstat(replay->fd, &status))
-		return error_set(error, -EIO, "cannot open %s: %m", replay->name);
+		return error_set(error, -EIO, "cannot open %s: %s", replay->name,
+				 error_cause(-errno));
 	if (isatty(replay->fd))
 		return error_set(error, -EIO, "%s is a terminal, not a recording", replay->name);
 	replay->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
@@ -144,12 +150,12 @@ static bool take_line(void *context, const struct parsed_line *line)
 
 	if (replay->stopping)
 		return false;
-	if (decode_line(&replay->decoder, line, &sample, &reason)) {
+	if (!line->out_of_memory && decode_line(&replay->decoder, line, &sample, &reason)) {
 		if (line->unfinished)
 			return false;
 		error_set(&replay->failure, 0, "line %" PRIu64 " of %s %s", line->number,
 			  replay->name, reason.text);
-	} else if (sample && pass_on(replay, sample)) {
+	} else if (line->out_of_memory || (sample && pass_on(replay, sample))) {
 		error_system(&replay->failure, -ENOMEM, "cannot read %s", replay->name);
 	}
 	if (replay->failure.text[0])

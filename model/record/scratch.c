@@ -19,6 +19,7 @@ static void *add_block(struct scratch *scratch, size_t size)
 		scratch->blocks.items[scratch->blocks.count++] = block;
 		scratch->used = size;
 	}
+	scratch->exhausted |= !block;
 	return block;
 }
 

@@ -6,12 +6,15 @@
 #ifndef LOCKTOP_MODEL_RECORD_SCRATCH_H
 #define LOCKTOP_MODEL_RECORD_SCRATCH_H
 
+#include <stdbool.h>
+
 #include "model/array.h"
 
 /* A zeroed one is empty. */
 struct scratch {
 	ARRAY(char *) blocks;
-	size_t used; /* of the last block */
+	size_t used;	/* of the last block */
+	bool exhausted; /* jansson may then return a wrong value, or blame its input */
 };
 
 /* Call it before any thread uses jansson. Outside the next two calls, it changes nothing. */
