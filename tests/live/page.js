@@ -38,11 +38,23 @@ function tryZooming(flame) {
 	return {before, zoomed, after: share()};
 }
 
+// Whether each link of the menu stays whole and within a page as narrow as a telephone.
+function tryNarrowing() {
+	document.body.style.width = '200px';
+	const edge = document.querySelector('nav').getBoundingClientRect().right;
+	const fits = all('nav a').map(
+		link => link.getClientRects().length === 1 && link.getBoundingClientRect().right <= edge);
+
+	document.body.style.width = '';
+	return fits;
+}
+
 addEventListener('load', () => {
 	document.title = JSON.stringify({
 		sorting: trySorting(),
 		expanding: tryExpanding(),
 		zooming: Object.fromEntries(all('.flame').map(flame => [flame.id, tryZooming(flame)])),
+		narrowing: tryNarrowing(),
 		fetched: performance.getEntriesByType('resource').length,
 		foreign: all('[src], [onerror], link, img, a:not([href^="#"])').length,
 		scripts: all('script').length,

@@ -25,6 +25,12 @@ test_tables_sort_stacks_expand_and_flames_zoom() {
 	assert_json seen '.[0]' '.fetched == 0 and .foreign == 0'
 }
 
+test_the_links_wrap_on_a_narrow_page() {
+	"$LOCKTOP" --replay "$ROOT/tests/recordings/version-1.jsonl.zst" --format html --output page.html
+	browse page.html
+	assert_json seen '.[0].narrowing' 'length >= 6 and all'
+}
+
 test_hostile_names_stay_text() {
 	local cgroup
 	cgroup=$(make_cgroup '"><img src=x onerror=alert(1)>&amp;')

@@ -254,7 +254,48 @@ static void the_page_says_when_the_longest_wait_began_before_the_run(void **stat
 	free(timed);
 }
 
-RUN_TESTS(cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_run),
+static void scene_blocked(struct store *store)
+{
+	FIXTURE_ADD(store, { .comm = "a",
+			     .tid = 1,
+			     .length = 9 * SECOND,
+			     .open = true,
+			     .flags = WAIT_UNPROVEN });
+}
+
+static void the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound(void **state UNUSED)
+{
+	char *page = report_of(scene_blocked, "--format html");
+
+	assert_contains(page, "<summary>a[1], for at least 9.00 s</summary>");
+	free(page);
+}
+
+static void empty_parts_of_the_page_say_so(void **state UNUSED)
+{
+	static const char *const headings[] = {
+		"Lengths of waits</h2>", "Spinning</h3>", "Asleep</h3>",
+		"Callers</h2>",		 "Tasks</h2>",	  "Addresses</h2>",
+		"Cgroups</h2>",		 "Holders</h2>"
+	};
+	char *empty = report_of(scene_database, "--format html -L absent");
+	char *full = report_of(scene_database, "--format html");
+
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
+		char expected[64];
+
+		snprintf(expected, sizeof(expected), "%s\n<p class=faint>None.</p>", headings[i]);
+		assert_contains(empty, expected);
+	}
+	assert_null(strstr(empty, "<table"));
+	assert_null(strstr(full, "None."));
+	free(empty);
+	free(full);
+}
+
+RUN_TESTS(cmocka_unit_test(the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound),
+	  cmocka_unit_test(empty_parts_of_the_page_say_so),
+	  cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_run),
 	  cmocka_unit_test(figures_are_rounded_into_the_next_unit),
 	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints),
 	  cmocka_unit_test(hostile_names_are_inert_in_every_format),
