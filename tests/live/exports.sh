@@ -37,6 +37,15 @@ test_folded_stacks_add_up_to_the_waiting() {
 	assert_json figures add "near($(measured load total); 2)"
 }
 
+test_a_delay_splits_folded_stacks_and_is_explained_for_a_page() {
+	trace_load "wait --ms 500" --format folded -d 0.1 -L f_pos_lock
+	(($(grep -c 'fdget_pos;.mutex' report) >= 2)) || fail "there is one report: $(<report)"
+	awk '{ print $NF }' report >figures
+	assert_json figures add "near($(measured load total); 2)"
+	assert_status 0 "$LOCKTOP" --format html -d 0.1 -n 2
+	assert_match err 'html writes one report for the whole run'
+}
+
 # metric FILE NAME: the value of the series with that name and those labels.
 metric() {
 	grep -F -- "$2 " "$1" | awk '{ print $NF }'
@@ -44,6 +53,11 @@ metric() {
 
 has_counted() {
 	[[ $(metric metrics.prom "locktop_task_waits_total{comm=\"$1\"}") == "$2" ]]
+}
+
+fill_until_warned() {
+	cat /dev/zero >>"$1/filling" 2>/dev/null || true
+	grep -q 'No space left.*trying again' exporter.err
 }
 
 test_metrics_are_cumulative_valid_and_replaced_whole() {
@@ -70,6 +84,40 @@ test_metrics_behind_a_link_are_replaced_and_keep_their_mode() {
 	assert_status 0 "$LOCKTOP" --format openmetrics -d 0.1 -n 3 --output link.prom
 	assert_equal "$(grep -c '^# EOF' real.prom) $(stat -c %a real.prom)" "1 640"
 	test -L link.prom
+}
+
+test_metrics_keep_their_owner() {
+	install -o 65534 -g 65533 -m 640 /dev/null metrics.prom
+	assert_status 0 "$LOCKTOP" --format openmetrics -d 0.1 -n 2 --output metrics.prom
+	assert_equal "$(stat -c '%u:%g %a' metrics.prom)" "65534:65533 640"
+	assert_match metrics.prom '^# EOF'
+}
+
+test_new_metrics_are_for_anyone_and_hold_no_address_even_without_symbols() {
+	umask 022
+	trace_load "wait --ms 10" --format openmetrics --kallsyms /dev/null --output metrics.prom
+	assert_equal "$(stat -c %a metrics.prom)" 644
+	assert_match metrics.prom '^locktop_caller_waits_total.*"mutex"'
+	refute_match metrics.prom 'f[0-9a-f]{15}'
+}
+
+test_the_exporter_outlasts_a_full_disk() {
+	local disk
+
+	mkdir disk
+	# shellcheck disable=SC2016
+	spawn exporter unshare --mount sh -c 'mount -t tmpfs -o size=256k none disk &&
+		exec "$0" --format openmetrics -d 0.1 -L f_pos_lock --output disk/metrics.prom' "$LOCKTOP"
+	disk=/proc/${pids[exporter]}/cwd/disk
+	await_job exporter test -s "$disk/metrics.prom"
+	# A report that is being replaced gives its room back, so the disk is filled again and again.
+	await_job exporter fill_until_warned "$disk"
+	assert_equal "$(tail -n 1 "$disk/metrics.prom")" "# EOF"
+	run_load load --name meanwhile --repeat 3 --ms 1
+	rm "$disk/filling"
+	await_job exporter grep -q 'waits_total{comm="meanwhile"} 3' "$disk/metrics.prom"
+	stop_watch exporter
+	assert_match exporter.err 'up to date again'
 }
 
 test_the_number_of_series_is_bounded() {

@@ -223,4 +223,28 @@ test_a_spreadsheet_takes_formulas_in_csv_as_text() {
 		'length == 4 and all(test("^[=+@-]") | not)'
 }
 
+test_a_separator_guards_formulas_too() {
+	# shellcheck disable=SC2034
+	local formulas=('=1+formula' '+formula' ' -formula' '@formula' 'a;=formula' '"=formula"') separator
+
+	for separator in ',' ';' $'\t'; do
+		trace_names formulas -q -x "$separator"
+		assert_equal "$(grep -c formula report)" 6
+		refute_match report $'[,;\t][ "]*[=+@-]'
+	done
+}
+
+test_a_new_report_is_private_and_an_existing_one_keeps_its_mode() {
+	local format
+
+	umask 022
+	for format in --format={text,json,csv,folded,html} '-x,'; do
+		assert_status 0 "$LOCKTOP" "$format" --output "new$format" true
+		assert_equal "$(stat -c %a "new$format")" 600
+	done
+	install -m 664 /dev/null shared
+	assert_status 0 "$LOCKTOP" --output shared true
+	assert_equal "$(stat -c %a shared)" 664
+}
+
 run_tests "$@"
