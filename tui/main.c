@@ -96,11 +96,20 @@ static int start_replay(struct session *session, struct error *error)
 		       replay_start(session->replay, pace, session->channel, error);
 }
 
+/* What to try if the user's list was perhaps not split as they meant. */
+static const char *list_advice(const filter_names *names, const char *name)
+{
+	if (strchr(name, ' '))
+		return "; put commas between names";
+	return names->count > 1 ? "; write a comma within a name as '\\,'" : "";
+}
+
 static void warn_unmatched(const filter_names *names, const char *option)
 {
 	array_for_each(name, names)
 		if (!name->matched)
-			text_complain("%s %s matched no wait", option, name->text);
+			text_complain("%s %s matched no wait%s", option, name->text,
+				      list_advice(names, name->text));
 }
 
 /* A recording knows only the cgroups and tasks that waited, so no other is an error. */

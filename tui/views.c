@@ -12,7 +12,7 @@ const struct view views[VIEWS] = {
 		.perf = { COLUMN_TYPE, COLUMN_CALLER },
 	},
 	[VIEW_TASK] = {
-		"task", NULL, "Tasks", FACET_TASK,
+		"task", "thread", "Tasks", FACET_TASK,
 		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.perf = { COLUMN_TID, COLUMN_COMM },

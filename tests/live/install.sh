@@ -75,6 +75,7 @@ test_bash_completes_options_their_values_and_the_command() {
 	completes "locktop -x : --form ht" "locktop -x : --form html"
 	completes "locktop --rep a@b < c 2>/dev/null --form" "locktop --rep a@b < c 2>/dev/null --format"
 	completes "locktop -b >zeb" "locktop -b >zebra-file"
+	completes "locktop -p 1 2 --form" "locktop -p 1 2 --format"
 	completes "locktop -- zeb" "locktop -- zebra-command"
 	completes "locktop make zeb" "locktop make zebra-file"
 	completes "locktop make --per-s" "locktop make --per-s"

@@ -267,6 +267,29 @@ test_a_foreign_damaged_or_newer_file_is_named_as_such() {
 	refused 'Is a directory' .
 }
 
+test_a_recording_that_was_compressed_again_gives_the_same_report() {
+	local packer
+
+	"$LOCKTOP" --replay "$FIXTURE" "${EVERYTHING[@]}" >expected
+	for packer in pzstd 'zstd --long=27' 'zstd -19 --no-check'; do
+		zstdcat "$FIXTURE" | $packer -qc >packed
+		assert_status 0 "$LOCKTOP" --replay packed "${EVERYTHING[@]}"
+		cmp out expected
+		assert_equal "$(<err)" ""
+	done
+}
+
+test_a_large_recording_opens_from_a_single_frame() {
+	after_header idle_seconds 1000 |
+		jq -Rr '. + " " * 100000' | cat - <(echo '{"end":true}') | zstd -q >large
+	assert_status 0 "$LOCKTOP" --replay large --format json
+	assert_json out '.[0]' '.lost.waits == 1000'
+	assert_equal "$(<err)" ""
+	head -c -20 large >short
+	assert_status 0 "$LOCKTOP" --replay short --format json
+	assert_match err 'cut off'
+}
+
 test_a_file_beyond_the_limits_is_refused_quickly() {
 	after_header repeated ' ' 2000000 | sed '$s/$/0/' >long-line
 	refused '1 MiB' long-line
@@ -276,9 +299,9 @@ test_a_file_beyond_the_limits_is_refused_quickly() {
 	after_header jq -nc 'range(4) | { waits: [range(349000) | {}] }' >crowded
 	refused 'missing or impossible' crowded
 	after_header repeated '\n' 1000000000 | zstd -q >bomb
-	refused '64 MiB' bomb
-	after_header repeated '\n' 100 | zstd -q --long=27 >wide
-	refused 'MiB' wide
+	refused '1 MiB of blank lines' bomb
+	after_header repeated '\n' 100 | zstd -q --long=28 >wide
+	refused '128 MiB.*zstd -dc' wide
 }
 
 run_tests "$@"

@@ -101,6 +101,40 @@ test_a_value_beyond_its_limit_is_refused() {
 	refused 4000000000 -C 0-4000000000
 }
 
+test_help_has_the_true_range_of_the_tables() {
+	assert_status 2 "$LOCKTOP" -M 0
+	grep -oE '[0-9]+ to [0-9]+' err >range
+	assert_status 0 "$LOCKTOP" --help
+	assert_match out "--map-nr-entries.* $(<range) "
+}
+
+test_a_repeat_that_loses_something_is_not_silent() {
+	local fixture=$ROOT/tests/recordings/version-1.jsonl.zst
+
+	assert_status 2 "$LOCKTOP" --replay first --replay "$fixture"
+	assert_match err '--replay takes one recording'
+	assert_status 0 "$LOCKTOP" --replay "$fixture" --format csv --output a --record c -k max \
+		--format json --output b --record d -k min
+	assert_equal "$(sed -nE "s/.*'(.*)' is used and '(.*)' is not/\2\1/p" err | xargs)" \
+		"csvjson ab cd maxmin"
+	assert_status 0 "$LOCKTOP" --replay "$fixture" -E 1 -E 2 --format csv --format csv
+	assert_equal "$(<err)" ""
+}
+
+test_a_comma_in_a_name_is_escaped_and_the_messages_say_how() {
+	local cgroup
+
+	cgroup=$(make_cgroup a,b)
+	assert_status 0 "$LOCKTOP" -a --format json -l -G "${cgroup/,/\\,}" -L "$PWD/c\\,d" -- \
+		"$ROOT/tests/lib/in-cgroup" "$(cgroup_directory "$cgroup")" \
+		"$LOCKLOAD" wait --ms 200 --file "$PWD/c,d"
+	assert_json out 'rows("lock")' "any(.object == \"$PWD/c,d\")"
+	assert_status 0 "$LOCKTOP" -L c,d true
+	assert_match err "-L c matched no wait.*'\\\\,'"
+	assert_status 0 "$LOCKTOP" -L "c d" true
+	assert_match err "-L c d matched no wait.*commas between"
+}
+
 test_an_empty_list_or_separator_is_refused() {
 	local option
 

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The ways in which people spell the values of options.
+ */
+#include <errno.h>
+
+#include "tests/unit/scenes.h"
+#include "tui/options.h"
+
+static struct options options;
+static struct error error;
+
+static int free_options(void **state UNUSED)
+{
+	options_free(&options);
+	return 0;
+}
+
+/* Parses a command line whose words are separated by '|', so that they can hold blanks. */
+static int parse(const char *words)
+{
+	static char text[256], *argv[16];
+	char *rest = text;
+	int argc = 0;
+
+	options_free(&options);
+	snprintf(text, sizeof(text), "locktop|%s", words);
+	while ((argv[argc] = strsep(&rest, "|")))
+		argc++;
+	return options_parse(&options, argc, argv, &error);
+}
+
+static void times_take_units(void **state UNUSED)
+{
+	static const struct {
+		const char *text;
+		uint64_t ms;
+	} times[] = {
+		{ "2.5", 2500 },   { "500ms", 500 },	{ "250000us", 250 }, { " 3 s ", 3000 },
+		{ "10m", 600000 }, { "1.5min", 90000 }, { "1h", 3600000 },   { "1m30s", 90000 },
+	};
+	char words[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		snprintf(words, sizeof(words), "-d|%s|--duration|%s", times[i].text, times[i].text);
+		assert_int_equal(parse(words), 0);
+		assert_int_equal(options.delay, times[i].ms * MILLISECOND);
+		assert_int_equal(options.duration, times[i].ms * MILLISECOND);
+	}
+	assert_int_equal(parse("--duration|7d"), 0);
+	assert_int_equal(options.duration, SECOND * 7 * 24 * 3600);
+}
+
+static void an_unclear_time_is_refused_with_the_units(void **state UNUSED)
+{
+	static const char *const lines[] = { "-d|1m30", "-d|1 2",  "-d|0,5",  "-d|1:30",
+					     "-d|ms",	"-d|50ms", "-d|2h",   "-d|1m-30s",
+					     "-d|0x1",	"-d|1M",   "-d|nans", "--duration|367d" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		assert_int_equal(parse(lines[i]), -EINVAL);
+		assert_contains(error.text, "ms, s, m, h or d");
+	}
+}
+
+static void views_and_types_may_be_plural(void **state UNUSED)
+{
+	static const enum view_id order[] = { VIEW_LOCK, VIEW_TASK, VIEW_HOLDER, VIEW_CGROUP,
+					      VIEW_CALLER };
+	unsigned int types;
+
+	assert_int_equal(
+		parse("--view|locks,Tasks holders, cgroups callers addresses address threads"), 0);
+	assert_int_equal(options.view_count, ARRAY_SIZE(order));
+	assert_memory_equal(options.views, order, sizeof(order));
+	assert_int_equal(parse("--view|lockss"), -EINVAL);
+
+	assert_int_equal(parse("-Y|mutex,spinlock,semaphore,rwsem"), 0);
+	types = options.filter.types;
+	assert_int_equal(parse("-Y|mutexes spinlocks semaphores rwsems"), 0);
+	assert_int_equal(options.filter.types, types);
+}
+
+static void ids_may_be_separated_by_blanks_or_be_words_of_their_own(void **state UNUSED)
+{
+	static const char *const lines[] = { "-p|1 2 3|make|4", "-p|1\n2\n3\n|make|4",
+					     "-p|1|2|3|make|4", "--pid=1, 2|3|--|make|4" };
+	static const uint32_t ids[] = { 1, 2, 3 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		assert_int_equal(parse(lines[i]), 0);
+		assert_int_equal(options.filter.pids.count, ARRAY_SIZE(ids));
+		assert_memory_equal(options.filter.pids.items, ids, sizeof(ids));
+		assert_string_equal(options.command[0], "make");
+	}
+}
+
+static void names_keep_their_blanks_backslashes_and_escaped_commas(void **state UNUSED)
+{
+	assert_int_equal(parse("-G|/a\\,b,/my service,/c\\x2dd"), 0);
+	assert_int_equal(options.filter.cgroups.count, 3);
+	assert_string_equal(options.filter.cgroups.items[0].text, "/a,b");
+	assert_string_equal(options.filter.cgroups.items[1].text, "/my service");
+	assert_string_equal(options.filter.cgroups.items[2].text, "/c\\x2dd");
+}
+
+#define TEST(name) cmocka_unit_test_teardown(name, free_options)
+
+RUN_TESTS(TEST(times_take_units), TEST(an_unclear_time_is_refused_with_the_units),
+	  TEST(views_and_types_may_be_plural),
+	  TEST(ids_may_be_separated_by_blanks_or_be_words_of_their_own),
+	  TEST(names_keep_their_blanks_backslashes_and_escaped_commas))
