@@ -93,9 +93,11 @@ test_metrics_keep_their_owner() {
 	assert_match metrics.prom '^# EOF'
 }
 
-test_new_metrics_are_for_anyone_and_hold_no_address_even_without_symbols() {
+test_new_metrics_are_for_anyone_and_hold_no_address_even_for_a_caller_without_a_symbol() {
 	umask 022
-	trace_load "wait --ms 10" --format openmetrics --kallsyms /dev/null --output metrics.prom
+	grep -E 'contention_|mutex_lock' /proc/kallsyms >few
+	awk '$3 ~ /^(__)?fdget_pos$/ { print $1, "T", "_etext" }' /proc/kallsyms >>few
+	trace_load "wait --ms 10" --format openmetrics --kallsyms few --output metrics.prom
 	assert_equal "$(stat -c %a metrics.prom)" 644
 	assert_match metrics.prom '^locktop_caller_waits_total.*"mutex"'
 	refute_match metrics.prom 'f[0-9a-f]{15}'
