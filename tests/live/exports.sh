@@ -95,9 +95,8 @@ test_metrics_keep_their_owner() {
 
 test_new_metrics_are_for_anyone_and_hold_no_address_even_for_a_caller_without_a_symbol() {
 	umask 022
-	grep -E 'contention_|mutex_lock' /proc/kallsyms >few
-	awk '$3 ~ /^(__)?fdget_pos$/ { print $1, "T", "_etext" }' /proc/kallsyms >>few
-	trace_load "wait --ms 10" --format openmetrics --kallsyms few --output metrics.prom
+	sed -E 's/ (__)?fdget_pos$/ _etext/' /proc/kallsyms >symbols
+	trace_load "wait --ms 10" --format openmetrics --kallsyms symbols --output metrics.prom
 	assert_equal "$(stat -c %a metrics.prom)" 644
 	assert_match metrics.prom '^locktop_caller_waits_total.*"mutex"'
 	refute_match metrics.prom 'f[0-9a-f]{15}'
