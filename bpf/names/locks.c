@@ -34,7 +34,7 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 	if (!slabs_start(names->tracer))
 		machine_feature(
 			machine, "lock names", SUPPORT_LIMITED,
-			"Locks in slab objects have no names. That takes CONFIG_SLUB, CONFIG_SPARSEMEM_VMEMMAP, CONFIG_VMAP_STACK and no lockdown.");
+			"Locks in slab objects have no names. That takes CONFIG_SLUB, CONFIG_SPARSEMEM_VMEMMAP, CONFIG_VMAP_STACK, /proc/zoneinfo and no lockdown.");
 	else if (!names->paths.usable)
 		machine_feature(
 			machine, "lock names", SUPPORT_LIMITED,

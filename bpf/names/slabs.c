@@ -2,7 +2,8 @@
 #include "bpf/names/slabs.h"
 
 #include <stdio.h>
-#include <sys/sysinfo.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "bpf/names/members.h"
@@ -10,7 +11,7 @@
 
 #define GIB (UINT64_C(1) << 30)
 
-/* Physical memory has holes, so it spans more than its size. */
+/* Room for memory that is plugged in later. */
 #define SPAN_SLACK (64 * GIB)
 
 /* Caches that are not named after their struct, or after that with "_cache". The first struct that
@@ -134,6 +135,30 @@ static bool lies_in(struct tracer *tracer, uint64_t object, const char *name)
 	return peek_text(tracer, text, seen, sizeof(seen)) && !strcmp(seen, name);
 }
 
+/* The pages from the first of physical memory to the last, with all holes. 0 if unknown. */
+static uint64_t spanned_pages(void)
+{
+	FILE *zones = fopen("/proc/zoneinfo", "re");
+	uint64_t spanned = 0, first = UINT64_MAX, end = 0;
+	char line[256];
+
+	if (!zones)
+		return 0;
+	while (fgets(line, sizeof(line), zones)) {
+		uint64_t number = strtoull(line + strcspn(line, "0123456789"), NULL, 10);
+
+		/* Only a zone that has memory has a start, which follows its span. */
+		if (strstr(line, " spanned ")) {
+			spanned = number;
+		} else if (strstr(line, " start_pfn:")) {
+			first = MIN(first, number);
+			end = MAX(end, number + spanned);
+		}
+	}
+	fclose(zones);
+	return end ? end - first : 0;
+}
+
 /*
  * The direct map and the array of pages both start on a gigabyte, which KASLR picks and which only
  * data symbols tell. Given any one page, few places are left for that of our own task, and the
@@ -141,17 +166,16 @@ static bool lies_in(struct tracer *tracer, uint64_t object, const char *name)
  */
 static bool find_pages(struct tracer *tracer, struct memory_map *map)
 {
-	uint64_t task = tracer->programs->bss->own_task, span, page, step, handlers;
+	uint64_t task = tracer->programs->bss->own_task, page, step, handlers;
+	uint64_t span = spanned_pages() << map->page_shift;
 	uint32_t area, pages, sighand;
-	struct sysinfo system;
 
-	if (!LAYOUT_OFFSETS(&tracer->types, AT(area, "task_struct", "stack_vm_area"),
+	if (!span || !LAYOUT_OFFSETS(&tracer->types, AT(area, "task_struct", "stack_vm_area"),
 			    AT(pages, "vm_struct", "pages"), AT(sighand, "task_struct", "sighand")))
 		return false;
 	page = peek_word(tracer, peek_word(tracer, peek_word(tracer, task + area) + pages));
 	handlers = peek_word(tracer, task + sighand);
-	sysinfo(&system);
-	span = ((uint64_t)system.totalram * system.mem_unit * 2 + SPAN_SLACK) / GIB * GIB;
+	span = (2 * span + SPAN_SLACK) / GIB * GIB;
 	step = (GIB >> map->page_shift) * map->page_bytes;
 
 	map->start = task / GIB * GIB - span;
