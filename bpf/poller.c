@@ -87,6 +87,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 		harvest_receive_names(&poller->harvest, now + NAME_PATIENCE);
 	err = meter_read(&poller->meter, &poller->harvest, now,
 			 now + (last ? NAME_PATIENCE : USAGE_PATIENCE));
+	err = err ?: lock_names_tell(&poller->harvest.locks, &poller->harvest.sample->names, last);
 	if (err)
 		return err;
 	sample = harvest_take(&poller->harvest);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/kernel/identity.h"
 
+#include "bpf/kernel/backlinks.h"
 #include "bpf/kernel/memory.h"
 #include "bpf/kernel/task.h"
 
@@ -35,7 +36,9 @@ struct files_struct___identity {
 } RELOCATED;
 struct sighand_struct___identity {
 } RELOCATED;
+
 struct signal_struct___identity {
+	struct task_struct___identity *curr_target;
 } RELOCATED;
 
 struct task_struct___identity {
@@ -44,6 +47,7 @@ struct task_struct___identity {
 	struct sighand_struct___identity *sighand;
 	struct signal_struct___identity *signal;
 	struct task_struct___identity *group_leader;
+	uint64_t start_time, self_exec_id;
 } RELOCATED;
 
 struct memory_map memory_map;
@@ -100,6 +104,11 @@ static __always_inline bool is_task(struct task_struct___identity *task)
 	       BPF_CORE_READ(leader, signal) == BPF_CORE_READ(task, signal);
 }
 
+static __always_inline bool is_signal(struct signal_struct___identity *signal)
+{
+	return BPF_CORE_READ(signal, curr_target, signal) == signal;
+}
+
 /* Sets the cache and the offset of a lock in a slab, and returns the size of its object or 0. */
 __noinline uint32_t identity_find_slab(struct lock_memo *memo)
 {
@@ -144,25 +153,71 @@ __noinline int identity_find_inode(struct lock_label *label)
 	return false;
 }
 
-static __always_inline void *process_of(const struct lock_label *label)
+/* A task of the process that the home belongs to. One that does not point back needs a @guess. */
+static __always_inline struct task_struct___identity *user_of(const struct lock_label *label,
+							      uint64_t guess)
 {
-	void *home = (void *)(label->address - label->offset);
+	uint64_t home = label->address - label->offset;
 
-	return label->home == HOME_MM ? owner_of(home) : home;
+	switch (label->home) {
+	case HOME_MM:
+		return owner_of((void *)home);
+	case HOME_TASK:
+		return (void *)home;
+	case HOME_SIGNAL:
+		return BPF_CORE_READ((struct signal_struct___identity *)home, curr_target);
+	default:
+		return backlink_target(label->home, guess) == home ? (void *)guess : NULL;
+	}
+}
+
+static __always_inline uint64_t stamp_of(uint32_t home, struct task_struct___identity *leader,
+					 enum task_access access)
+{
+	return process_home_stamp(home, TASK_READ(access, leader, start_time),
+				  home == HOME_MM ? TASK_READ(access, leader, self_exec_id) : 0);
 }
 
 __noinline uint64_t identity_stamp(const struct lock_label *label)
 {
+	struct task_struct___identity *task;
 	struct inode___identity *inode;
 	struct file___identity *file;
 
 	if (!can_read || !label || label->home == HOME_UNKNOWN)
 		return 0;
-	if (label->home >= HOME_MM)
-		return process_stamp(process_of(label), TASK_BARE);
+	if (label->home >= HOME_MM) {
+		task = user_of(label, label->leader);
+		if ((uint64_t)task != label->leader)
+			task = BPF_CORE_READ(task, group_leader);
+		return stamp_of(label->home, task, TASK_BARE);
+	}
 	file = (void *)(label->address - label->offset);
 	inode = label->home == HOME_FILE ? BPF_CORE_READ(file, f_inode) : (void *)file;
 	return inode_stamp(BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(inode, i_generation));
+}
+
+/* Completes the label of a lock that seems to lie in a process's @home, if that has a process. */
+__noinline int identity_find_process(struct lock_label *label, uint32_t home)
+{
+	struct task_struct___identity *task;
+	uint64_t guess = 0;
+
+	if (!can_read || !label)
+		return 0;
+	if (home == HOME_FILES || home == HOME_SIGHAND)
+		guess = backlink_find(home, label->address - label->offset);
+	label->home = home;
+	task = user_of(label, guess);
+	if (!task) {
+		label->home = HOME_UNKNOWN;
+		return 0;
+	}
+	task = BPF_CORE_READ(task, group_leader);
+	label->leader = (uint64_t)task;
+	label->stamp = stamp_of(home, task, TASK_BARE);
+	task_describe(task, TASK_BARE, &label->process);
+	return 0;
 }
 
 #define FITS(type, size)                             \
@@ -189,12 +244,16 @@ __noinline int identity_survey(struct lock_memo *memo, uint64_t address)
 	else if (FITS(struct file___identity, size) && is_file(object))
 		label->home = HOME_FILE;
 	else if (FITS(struct mm_struct___identity, size) && is_mm(object))
-		label->home = HOME_MM;
+		return identity_find_process(label, HOME_MM);
+	else if (label->cache == memory_map.files_cache)
+		return identity_find_process(label, HOME_FILES);
+	else if (label->cache == memory_map.sighand_cache)
+		return identity_find_process(label, HOME_SIGHAND);
+	else if (label->cache == memory_map.signal_cache && is_signal(object))
+		return identity_find_process(label, HOME_SIGNAL);
 	else if (size >= bpf_core_type_size(struct task_struct___identity) / 2 && is_task(object))
-		label->home = HOME_TASK;
+		return identity_find_process(label, HOME_TASK);
 	label->stamp = identity_stamp(label);
-	if (label->home >= HOME_MM)
-		process_describe(process_of(label), TASK_BARE, &label->process);
 	return 0;
 }
 
@@ -203,40 +262,71 @@ __noinline int identity_survey(struct lock_memo *memo, uint64_t address)
 	((offset = address - bare_address(task->member, &label->stamp)) < \
 	 bpf_core_type_size(*task->member))
 
-/* Most of a process's structs do not point back at it, so they are known only to its own threads.
+/*
+ * A quicker way to the label that a survey would give, for a lock of the waiter's own process. If
+ * that process shares the struct and a survey has to decide, it still sets the home and the leader.
  */
 __noinline int identity_find_own(struct lock_label *label, uint64_t address)
 {
-	struct task_struct___identity *task = (void *)bpf_get_current_task_btf();
+	struct task_struct___identity *task = (void *)bpf_get_current_task_btf(), *leader;
 	uint64_t offset;
+	uint32_t home;
 
 	if (!label)
 		return false;
+	label->home = HOME_UNKNOWN;
 	if (IS_OWN(files)) {
-		label->home = HOME_FILES;
+		home = HOME_FILES;
 	} else if (IS_OWN(sighand)) {
-		label->home = HOME_SIGHAND;
+		home = HOME_SIGHAND;
 	} else if (IS_OWN(signal)) {
-		label->home = HOME_SIGNAL;
+		home = HOME_SIGNAL;
 	} else if (IS_OWN(mm)) {
-		label->home = HOME_MM;
+		home = HOME_MM;
 		if (bpf_core_field_exists(task->mm->owner))
 			task = task->mm->owner;
 	} else {
 		return false;
 	}
+	leader = task->group_leader;
+	label->home = home;
+	if (!bare_address(leader, &label->leader))
+		return false;
+	/* Several processes can share these two. */
+	if ((home == HOME_FILES || home == HOME_SIGHAND) && is_pointer((void *)address) &&
+	    !backlink_is(home, address - offset, label->leader))
+		return false;
 	label->address = address;
-	label->cache = 0;
 	label->offset = (uint32_t)offset;
-	label->stamp = process_stamp(task, TASK_TYPED);
-	process_describe(task, TASK_TYPED, &label->process);
+	label->stamp = stamp_of(home, leader, TASK_TYPED);
+	task_describe(leader, TASK_TYPED, &label->process);
 	return true;
+}
+
+static __always_inline bool is_current(const struct lock_memo *memo, const struct cpu_state *cpu,
+				       uint64_t address)
+{
+	const struct lock_label *label = &memo->label;
+
+	if (label->address != address || memo->generation != cpu->generation)
+		return false;
+	if (can_read && label->home < HOME_MM && memo->cache_pointer &&
+	    read_word(memo->cache_pointer) != label->cache)
+		return false;
+	return !label->home || identity_stamp(label) == label->stamp;
 }
 
 static __always_inline uint64_t id_of(const struct lock_label *label)
 {
 	return hash_add(hash_add(HASH_SEED, label->address),
 			label->home ? label->stamp : label->cache);
+}
+
+/* The leader is entered if it can be, since identity_find_own() looks for no other thread. */
+static __always_inline void link_waiter(const struct lock_label *label)
+{
+	backlink_add(label->home, label->leader, true);
+	backlink_add(label->home, bpf_get_current_task(), true);
 }
 
 __noinline uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *label, uint64_t address)
@@ -249,10 +339,10 @@ __noinline uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *labe
 		return id_of(label);
 
 	memo = &cpu->memos[within(hash_add(HASH_SEED, address), LOCK_MEMOS)];
-	if (memo->label.address != address || memo->generation != cpu->generation ||
-	    (can_read && memo->cache_pointer &&
-	     read_word(memo->cache_pointer) != memo->label.cache) ||
-	    (memo->label.home && identity_stamp(&memo->label) != memo->label.stamp)) {
+	/* The waiter's own struct has no backlink after unshare(), or when the table is full. */
+	if (!is_current(memo, cpu, address) || (label->home && !memo->label.home)) {
+		if (label->home == HOME_FILES || label->home == HOME_SIGHAND)
+			link_waiter(label);
 		identity_survey(memo, address);
 		memo->generation = cpu->generation;
 	}

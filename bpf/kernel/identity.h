@@ -8,7 +8,8 @@
 
 #include "bpf/kernel/maps.h"
 
-/* Fills in @label, and returns the lock's id. It is the same on every CPU while the lock lives. */
+/* Fills in @label, and returns the lock's id. While the lock lives, that is the same for every
+ * waiter. */
 uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *label, uint64_t address);
 
 #endif

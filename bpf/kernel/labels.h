@@ -32,7 +32,11 @@ enum lock_home {
 
 struct lock_label {
 	uint64_t address;
-	uint64_t cache;	 /* the slab cache of its memory, or 0 */
+	union {
+		uint64_t cache;	 /* the slab cache of its memory, or 0 */
+		uint64_t leader; /* instead, the first task of the process that the home belongs to
+				  */
+	};
 	uint64_t stamp;	 /* tells apart the homes that live at one address in turn */
 	uint32_t offset; /* within the home if that is known, or else within the slab object */
 	uint32_t home;	 /* enum lock_home */
@@ -49,6 +53,12 @@ struct wait_labels {
 static inline uint64_t inode_stamp(uint64_t number, uint32_t generation)
 {
 	return hash_add(hash_add(HASH_SEED, number), generation);
+}
+
+/* A process keeps its other structs across exec. */
+static inline uint64_t process_home_stamp(uint32_t home, uint64_t start_time, uint64_t exec_id)
+{
+	return home == HOME_MM ? hash_add(start_time, exec_id) : start_time;
 }
 
 #endif

@@ -20,6 +20,8 @@ struct memory_map {
 	uint32_t mark_offset, mark_mask, mark_value, cache_offset;
 	/* In a struct kmem_cache. */
 	uint32_t size_offset, padding_offset;
+	/* The slab caches of a process's structs. */
+	uint64_t files_cache, sighand_cache, signal_cache;
 	/* In a struct inode, ending with 0. */
 	uint32_t inode_locks[INODE_LOCKS_MAX];
 };

@@ -84,12 +84,4 @@ static __always_inline uint64_t process_stamp(void *any, enum task_access access
 	return hash_add(id, TASK_READ(access, leader, self_exec_id));
 }
 
-static __always_inline void process_describe(void *any, enum task_access access,
-					     struct task_label *label)
-{
-	struct task_struct___task *task = any;
-
-	task_describe(TASK_READ(access, task, group_leader), access, label);
-}
-
 #endif

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include <bpf/bpf.h>
+
 #include "bpf/census.h"
 #include "bpf/names/members.h"
 #include "bpf/names/namers.h"
@@ -14,12 +16,34 @@
 #define LOCK_LIFE 64
 #define LOCKS_KEPT 32768
 
-static int note_runqueue(const struct census_entry *task, void *context)
+void lock_names_configure(struct lock_names *names)
+{
+	struct tracer *tracer = names->tracer;
+
+	if (tracer->can_read) {
+		tracer_want(tracer, tracer->programs->progs.link_on_fork);
+		tracer_want(tracer, tracer->programs->progs.link_on_exec);
+	}
+}
+
+/* Gives an older process the backlinks that it would have got at its exec. */
+static void link_process(const struct tracer *tracer, uint64_t task)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &task, .ctx_size_in = sizeof(task));
+	int program = bpf_program__fd(tracer->programs->progs.link_on_exec);
+
+	if (program >= 0)
+		bpf_prog_test_run_opts(program, &run);
+}
+
+static int note_task(const struct census_entry *task, void *context)
 {
 	struct lock_names *names = context;
 
 	if (task->runqueue && task->cpu < names->tracer->cpus)
 		names->runqueues[task->cpu] = task->runqueue;
+	if (task->thread == task->process)
+		link_process(names->tracer, task->address);
 	return 0;
 }
 
@@ -29,13 +53,15 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 	names->runqueues = calloc(names->tracer->cpus, sizeof(*names->runqueues));
 	if (!names->runqueues)
 		return -ENOMEM;
-	census_all(names->tracer, note_runqueue, names);
-	paths_start(&names->paths, names->tracer);
+	TRACER_ATTACH(names->tracer, link_on_fork);
+	TRACER_ATTACH(names->tracer, link_on_exec);
+	census_all(names->tracer, note_task, names);
+	objects_start(&names->objects, names->tracer, &names->known);
 	if (!slabs_start(names->tracer))
 		machine_feature(
 			machine, "lock names", SUPPORT_LIMITED,
 			"Locks in slab objects have no names. That takes CONFIG_SLUB, CONFIG_SPARSEMEM_VMEMMAP, CONFIG_VMAP_STACK, /proc/zoneinfo and no lockdown.");
-	else if (!names->paths.usable)
+	else if (!names->objects.paths.usable)
 		machine_feature(
 			machine, "lock names", SUPPORT_LIMITED,
 			"Locks of files have no paths: this kernel keeps them in a way that only a newer locktop may know.");
@@ -47,6 +73,7 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 
 void lock_names_free(struct lock_names *names)
 {
+	objects_free(&names->objects);
 	catalog_free(&names->known);
 	free(names->runqueues);
 }
@@ -73,18 +100,12 @@ static bool name_home(struct naming *naming)
 		[HOME_SIGNAL] = "signal_struct",
 	};
 	const struct lock_label *lock = naming->lock;
-	const char *type = lock->home < HOMES ? structs[lock->home] : NULL, *path;
-	char buffer[PATH_MAX];
+	const char *type = lock->home < HOMES ? structs[lock->home] : NULL;
 
 	if (!type || !naming_try(naming, type, layout_struct(&naming->names->tracer->types, type),
 				 lock->offset))
 		return false;
-	if (lock->home < HOME_MM && (path = paths_of_lock(&naming->names->paths, lock, buffer)))
-		snprintf(naming->object, sizeof(naming->object), "%s", path);
-	else if (lock->home >= HOME_MM && lock->process.comm[0])
-		snprintf(naming->object, sizeof(naming->object),
-			 lock->process.pid ? "%.*s[%" PRIu32 "]" : "%.*s", COMM_BYTES,
-			 lock->process.comm, lock->process.pid);
+	objects_follow(&naming->names->objects, naming->labels, naming->object);
 	return true;
 }
 
@@ -139,8 +160,11 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 	struct naming naming;
 
 	catalog_touch(&names->known, NAME_LOCK, name.id);
-	if (!catalog_find(&names->known, NAME_LOCK, name.id)) {
+	if (catalog_find(&names->known, NAME_LOCK, name.id)) {
+		objects_use(&names->objects, labels);
+	} else {
 		naming.names = names;
+		naming.labels = labels;
 		naming.lock = &labels->lock;
 		naming.type = labels->key.type;
 		naming.object[0] = '\0';
@@ -154,12 +178,24 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 	return catalog_find(&names->known, NAME_LOCK, name.id);
 }
 
+int lock_names_tell(struct lock_names *names, struct catalog *sample, bool last)
+{
+	return objects_tell(&names->objects, sample, last);
+}
+
+static void sweep(struct lock_names *names, uint64_t epoch)
+{
+	objects_keep(&names->objects);
+	catalog_sweep(&names->known, epoch);
+}
+
 void lock_names_age(struct lock_names *names)
 {
 	struct catalog *known = &names->known;
 
 	if (known->names.count > LOCKS_KEPT)
-		catalog_sweep(known, known->epoch);
+		sweep(names, known->epoch);
 	if (++known->epoch % LOCK_LIFE == 0)
-		catalog_sweep(known, known->epoch - LOCK_LIFE);
+		sweep(names, known->epoch - LOCK_LIFE);
+	objects_age(&names->objects);
 }

@@ -5,17 +5,20 @@
 #ifndef LOCKTOP_BPF_NAMES_LOCKS_H
 #define LOCKTOP_BPF_NAMES_LOCKS_H
 
-#include "bpf/names/paths.h"
+#include "bpf/names/objects.h"
 #include "bpf/tables.h"
 
 struct lock_names {
 	struct tracer *tracer;
 	const struct tables *tables;
 	struct catalog known;
-	struct path_reader paths;
+	struct objects objects;
 	uint64_t *runqueues;  /* of each CPU, or 0 */
 	long runqueue_offset; /* among the per-CPU variables */
 };
+
+/* Before each attempt to load. */
+void lock_names_configure(struct lock_names *names);
 
 /* Before the hooks are attached. */
 int lock_names_start(struct lock_names *names, struct machine *machine);
@@ -23,6 +26,12 @@ void lock_names_free(struct lock_names *names);
 
 /* The name of the lock of @labels, which is made when first asked for. NULL without memory. */
 const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels);
+
+/*
+ * Completes the names of a sample with the objects that have been renamed since they were told.
+ * For the @last sample, every object is looked at again.
+ */
+int lock_names_tell(struct lock_names *names, struct catalog *sample, bool last);
 
 /* Forgets locks that have not been waited for in a while. Call it once in each generation. */
 void lock_names_age(struct lock_names *names);

@@ -9,7 +9,8 @@
 
 struct naming {
 	struct lock_names *names;
-	const struct lock_label *lock;
+	const struct wait_labels *labels;
+	const struct lock_label *lock; /* of those */
 	enum lock_type type;
 	char text[256];
 	char object[PATH_MAX];

@@ -119,20 +119,36 @@ static void list_inode_locks(const struct kernel_types *types, struct memory_map
 	}
 }
 
-/* Whether the kernel programs now take @object for the start of one in the cache called @name. */
+/* The cache in which the kernel programs now take @object for the start of one, or 0. */
+static uint64_t cache_of(struct tracer *tracer, uint64_t object)
+{
+	struct lock_memo *question = &tracer->programs->bss->lock_question;
+
+	question->label.address = object;
+	return tracer_run(tracer->programs->progs.identify_lock) && question->cache_pointer &&
+			       !question->label.offset ?
+		       peek_word(tracer, question->cache_pointer) :
+		       0;
+}
+
 static bool lies_in(struct tracer *tracer, uint64_t object, const char *name)
 {
-	struct lock_label *label = &tracer->programs->bss->lock_question.label;
-	uint64_t text;
+	uint64_t cache = cache_of(tracer, object);
 	uint32_t offset;
 	char seen[32];
 
-	label->address = object;
-	if (!tracer_run(tracer->programs->progs.identify_lock) || !label->cache || label->offset ||
-	    !LAYOUT_OFFSETS(&tracer->types, AT(offset, "kmem_cache", "name")))
-		return false;
-	text = peek_word(tracer, label->cache + offset);
-	return peek_text(tracer, text, seen, sizeof(seen)) && !strcmp(seen, name);
+	return cache && LAYOUT_OFFSETS(&tracer->types, AT(offset, "kmem_cache", "name")) &&
+	       peek_text(tracer, peek_word(tracer, cache + offset), seen, sizeof(seen)) &&
+	       !strcmp(seen, name);
+}
+
+/* What a member of our own task points at. */
+static uint64_t own_struct(struct tracer *tracer, const char *member)
+{
+	long offset = layout_offset(&tracer->types, "task_struct", member);
+
+	return offset < 0 ? 0 :
+			    peek_word(tracer, tracer->programs->bss->own_task + (uint64_t)offset);
 }
 
 /* The pages from the first of physical memory to the last, with all holes. 0 if unknown. */
@@ -168,13 +184,12 @@ static bool find_pages(struct tracer *tracer, struct memory_map *map)
 {
 	uint64_t task = tracer->programs->bss->own_task, page, step, handlers;
 	uint64_t span = spanned_pages() << map->page_shift;
-	uint32_t area, pages, sighand;
+	uint32_t pages;
 
-	if (!span || !LAYOUT_OFFSETS(&tracer->types, AT(area, "task_struct", "stack_vm_area"),
-			    AT(pages, "vm_struct", "pages"), AT(sighand, "task_struct", "sighand")))
+	if (!span || !LAYOUT_OFFSETS(&tracer->types, AT(pages, "vm_struct", "pages")))
 		return false;
-	page = peek_word(tracer, peek_word(tracer, peek_word(tracer, task + area) + pages));
-	handlers = peek_word(tracer, task + sighand);
+	page = peek_word(tracer, peek_word(tracer, own_struct(tracer, "stack_vm_area") + pages));
+	handlers = own_struct(tracer, "sighand");
 	span = (2 * span + SPAN_SLACK) / GIB * GIB;
 	step = (GIB >> map->page_shift) * map->page_bytes;
 
@@ -201,9 +216,14 @@ bool slabs_start(struct tracer *tracer)
 	map->page_shift = (uint32_t)__builtin_ctzl((unsigned long)sysconf(_SC_PAGESIZE));
 	map->page_bytes = (uint32_t)layout_size(types, "page");
 	list_inode_locks(types, map);
-	return tracer->can_read && find_mark(types, map) &&
-	       LAYOUT_OFFSETS(types, AT(map->cache_offset, "slab", "slab_cache"),
-			      AT(map->size_offset, "kmem_cache", "size"),
-			      AT(map->padding_offset, "kmem_cache", "red_left_pad")) &&
-	       find_pages(tracer, map);
+	if (!tracer->can_read || !find_mark(types, map) ||
+	    !LAYOUT_OFFSETS(types, AT(map->cache_offset, "slab", "slab_cache"),
+			    AT(map->size_offset, "kmem_cache", "size"),
+			    AT(map->padding_offset, "kmem_cache", "red_left_pad")) ||
+	    !find_pages(tracer, map))
+		return false;
+	map->files_cache = cache_of(tracer, own_struct(tracer, "files"));
+	map->sighand_cache = cache_of(tracer, own_struct(tracer, "sighand"));
+	map->signal_cache = cache_of(tracer, own_struct(tracer, "signal"));
+	return true;
 }

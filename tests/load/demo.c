@@ -2,6 +2,9 @@
 #include "tests/load/demo.h"
 
 #include <limits.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,23 +18,36 @@ static const struct role {
 	const char *process, *thread, *lock;
 	unsigned int waiters;
 	double ms, gap_ms;
+	const char *directory;
 } roles[] = {
-	{ "demo-db", "wal-writer", "rwsem", 4, 12, 45 },
-	{ "demo-log", "log-reader", "mutex", 2, 3, 20 },
-	{ "demo-mail", "spool-scan", "readers", 5, 40, 700 },
-	{ "demo-backup", "cleaner", "directory", 1, 2400, 4300 },
-	{ "demo-web", "acceptor", "spinlock", 0, 150, 1700 },
-	{ "demo-cache", "allocator", "mmap", 0, 250, 2900 },
-	{ "demo-queue", "notifier", "two-callers", 0, 120, 2300 },
-	{ "demo-init", "reaper", "rwlock", 0, 60, 3700 },
+	{ "demo-db", "wal-writer", "rwsem", 4, 12, 45, NULL },
+	{ "demo-log", "log-reader", "mutex", 2, 3, 20, NULL },
+	{ "demo-mail", "spool-scan", "readers", 5, 40, 700, "/tmp/spool" },
+	{ "demo-backup", "cleaner", "directory", 1, 2400, 4300, "/tmp/old" },
+	{ "demo-web", "acceptor", "spinlock", 0, 150, 1700, NULL },
+	{ "demo-cache", "allocator", "mmap", 0, 250, 2900, NULL },
+	{ "demo-queue", "notifier", "two-callers", 0, 120, 2300, NULL },
+	{ "demo-init", "reaper", "rwlock", 0, 60, 3700, NULL },
 	{ 0 },
 };
+
+/* As in a container, the role gets a /tmp of its own, which leaves nothing behind. */
+static void make_directory(const char *path)
+{
+	must(unshare(CLONE_NEWNS));
+	must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	must(mount("demo", "/tmp", "tmpfs", 0, NULL));
+	must(mkdir(path, 0700));
+}
 
 static void make_waits(const struct role *role)
 {
 	struct wait_plan plan = wait_defaults;
 
+	if (role->directory)
+		make_directory(role->directory);
 	plan.lock = role->lock;
+	plan.path = role->directory;
 	plan.name = role->thread;
 	plan.holder_name = role->process;
 	plan.waiters = role->waiters;

@@ -67,10 +67,14 @@ static void take_inode(const struct lock *lock, unsigned int place __attribute__
 	must(pwrite(lock->fd, &byte, 1, 0));
 }
 
-static int open_directory(const struct lock *lock __attribute__((unused)))
+static int open_directory(const struct lock *lock)
 {
+	int context;
+
+	if (lock->path)
+		return must(open(lock->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	/* A file system that is mounted nowhere leaves nothing behind, even after SIGKILL. */
-	int context = must(fsopen("tmpfs", FSOPEN_CLOEXEC));
+	context = must(fsopen("tmpfs", FSOPEN_CLOEXEC));
 	must(fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0));
 	return must(fsmount(context, FSMOUNT_CLOEXEC, 0));
 }

@@ -13,6 +13,8 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/load/flags.h"
@@ -79,6 +81,12 @@ static void lock_task_list(const struct fighter *fighter __attribute__((unused))
 	setpgid(INT_MAX, 1);
 }
 
+/* The sender takes the target's siglock even for a signal that is ignored. */
+static void send_signal(const struct fighter *fighter)
+{
+	kill((pid_t)fighter->storm->plan->target ?: getpid(), SIGURG);
+}
+
 /* eventfd_write and eventfd_read take the same spinlock. A read may find the counter empty. */
 static void use_counter(const struct fighter *fighter)
 {
@@ -106,6 +114,7 @@ static const struct storm_kind kinds[] = {
 	{ "rwsem", write_file, false },
 	{ "mmap", map_page, false },
 	{ "rwlock", lock_task_list, false },
+	{ "signal", send_signal, false },
 	{ "two-callers", use_counter, false },
 	{ "sleeping", read_into_gate, true },
 	{ 0 },
@@ -231,13 +240,16 @@ void storm_run(const struct storm_plan *plan)
 int storm_main(int argc, char **argv)
 {
 	static struct storm_plan plan = { .lock = "spinlock", .name = "storm", .seconds = 1 };
+	bool twin = false;
 	const struct flag flags[] = {
-		{ "lock", "spinlock, mutex, rwsem, mmap, rwlock, two-callers or sleeping",
+		{ "lock", "spinlock, mutex, rwsem, mmap, rwlock, signal, two-callers or sleeping",
 		  .text = &plan.lock },
 		{ "seconds", "how long it lasts, unless SIGTERM comes (1)",
 		  .number = &plan.seconds },
 		{ "threads", "how many fight (one a CPU, from 2 to 4)", .count = &plan.threads },
 		{ "name", "their name (storm)", .text = &plan.name },
+		{ "target", "the process to signal (this one)", .count = &plan.target },
+		{ "twin", "also in a child that shares the descriptor table", .on = &twin },
 		{ "quiet", "print nothing", .on = &plan.quiet },
 		{ 0 },
 	};
@@ -245,6 +257,9 @@ int storm_main(int argc, char **argv)
 
 	if (*rest)
 		errx(2, "unexpected argument '%s'", *rest);
+	if (twin && !must(syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0)))
+		plan.quiet = true;
 	storm_run(&plan);
+	wait(NULL);
 	return 0;
 }

@@ -15,6 +15,7 @@ struct storm_plan {
 	const char *name;
 	unsigned int threads;
 	double seconds;
+	unsigned int target; /* the process that gets the signals, or 0 for our own */
 	bool quiet;
 };
 

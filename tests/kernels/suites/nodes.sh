@@ -9,7 +9,8 @@
 test_slab_locks_have_names_on_either_node_from_either_node() {
 	local cpu
 	assert_match /proc/zoneinfo "start_pfn: +$((256 << 18))\$"
-	# A task's memory comes from the node on which it is forked.
+	# Otherwise a CPU also takes slabs that are partly used from the other node.
+	echo 0 >/sys/kernel/slab/filp/remote_node_defrag_ratio
 	for cpu in 0 3; do
 		taskset -cp $cpu $$
 		start_load load$cpu --file "/dev/shm/log$cpu" --hold

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/names/mounts.h"
+
+#include <errno.h>
+
+#include "bpf/census.h"
+#include "bpf/peek.h"
+
+/* The kernel's own limit for a namespace, unless fs.mount-max is raised. */
+#define MOUNTS_MAX 100000
+#define MOUNT_WORDS_MAX 128
+
+static uint64_t namespace_of(const struct mounts *mounts, uint64_t task)
+{
+	uint64_t proxy = peek_word(mounts->tracer, task + mounts->at.proxy);
+
+	return proxy ? peek_word(mounts->tracer, proxy + mounts->at.namespace) : 0;
+}
+
+static void read_root(const struct mounts *mounts, struct mount_tree *tree)
+{
+	struct tracer *tracer = mounts->tracer;
+	uint64_t fs = peek_word(tracer, tree->task + mounts->at.fs);
+	uint64_t mount = peek_word(tracer, fs + mounts->at.root_mount) - mounts->at.inner;
+
+	if (mount != tree->root_mount)
+		tree->entries.count = 0;
+	tree->root_mount = mount;
+	tree->root = peek_word(tracer, fs + mounts->at.root);
+}
+
+bool mounts_start(struct mounts *mounts, struct tracer *tracer)
+{
+	typeof(mounts->at) *at = &mounts->at;
+
+	mounts->tracer = tracer;
+	mounts->generation = 1;
+	mounts->mount_bytes = (uint32_t)layout_size(&tracer->types, "mount");
+	if (mounts->mount_bytes > MOUNT_WORDS_MAX * sizeof(uint64_t) ||
+	    !LAYOUT_OFFSETS(
+		    &tracer->types, AT(at->fs, "task_struct", "fs"),
+		    AT(at->root, "fs_struct", "root.dentry"),
+		    AT(at->root_mount, "fs_struct", "root.mnt"),
+		    AT(at->proxy, "task_struct", "nsproxy"), AT(at->thread, "task_struct", "pid"),
+		    AT(at->comm, "task_struct", "comm"), AT(at->namespace, "nsproxy", "mnt_ns"),
+		    AT(at->event, "mnt_namespace", "event"), AT(at->inner, "mount", "mnt"),
+		    AT(at->top, "mount", "mnt.mnt_root"), AT(at->point, "mount", "mnt_mountpoint"),
+		    AT(at->parent, "mount", "mnt_parent"), AT(at->children, "mount", "mnt_mounts"),
+		    AT(at->child, "mount", "mnt_child")))
+		return false;
+	mounts->own.task = tracer->programs->bss->own_task;
+	mounts->own.namespace = namespace_of(mounts, mounts->own.task);
+	read_root(mounts, &mounts->own);
+	return true;
+}
+
+static void free_tree(struct mount_tree *tree)
+{
+	array_free(&tree->entries);
+	idmap_free(&tree->by_address);
+	idmap_free(&tree->by_root);
+	idmap_free(&tree->covered);
+}
+
+static void forget_others(struct mounts *mounts)
+{
+	array_for_each(tree, &mounts->others)
+		free_tree(tree);
+	array_free(&mounts->others);
+	idmap_free(&mounts->by_namespace);
+}
+
+void mounts_free(struct mounts *mounts)
+{
+	free_tree(&mounts->own);
+	forget_others(mounts);
+}
+
+void mounts_age(struct mounts *mounts)
+{
+	mounts->generation++;
+}
+
+static uint64_t place_id(uint32_t mount, uint64_t dentry)
+{
+	return hash_add(hash_add(HASH_SEED, dentry), mount);
+}
+
+bool mounts_cover(const struct mount_tree *tree, uint32_t mount, uint64_t dentry)
+{
+	return idmap_get(&tree->covered, place_id(mount, dentry)) != IDMAP_NONE;
+}
+
+/* Returns the link to the mount's next sibling, or 0 if the list has changed under us. */
+static uint64_t add_mount(const struct mounts *mounts, struct mount_tree *tree, uint64_t address,
+			  uint32_t parent)
+{
+	struct mount_entry entry = { .address = address,
+				     .parent = parent,
+				     .same_root = IDMAP_NONE };
+	uint32_t index = (uint32_t)tree->entries.count, first;
+	uint64_t words[MOUNT_WORDS_MAX];
+
+	if (index == MOUNTS_MAX || array_reserve(&tree->entries, 1) ||
+	    peek_read(mounts->tracer, address, words, mounts->mount_bytes) ||
+	    (index && words[mounts->at.parent / 8] != tree->entries.items[parent].address) ||
+	    idmap_intern(&tree->by_address, address, index) != index)
+		return 0;
+	entry.root = words[mounts->at.top / 8];
+	entry.point = words[mounts->at.point / 8];
+	idmap_intern(&tree->covered, place_id(parent, entry.point), index);
+	first = idmap_intern(&tree->by_root, entry.root, index);
+	if (first < index) {
+		entry.same_root = tree->entries.items[first].same_root;
+		tree->entries.items[first].same_root = index;
+	}
+	tree->entries.items[tree->entries.count++] = entry;
+	return words[mounts->at.child / 8];
+}
+
+static const struct mount_tree *update(const struct mounts *mounts, struct mount_tree *tree)
+{
+	uint64_t event = peek_word(mounts->tracer, tree->namespace + mounts->at.event);
+
+	tree->checked = mounts->generation;
+	if (tree->entries.count && event == tree->event)
+		return tree;
+	free_tree(tree);
+	tree->event = event;
+	add_mount(mounts, tree, tree->root_mount, IDMAP_NONE);
+	for (uint32_t parent = 0; parent < tree->entries.count; parent++) {
+		uint64_t head = tree->entries.items[parent].address + mounts->at.children;
+		uint64_t link = peek_word(mounts->tracer, head);
+
+		while (link && link != head)
+			link = add_mount(mounts, tree, link - mounts->at.child, parent);
+	}
+	return tree;
+}
+
+const struct mount_tree *mounts_own(struct mounts *mounts)
+{
+	struct mount_tree *tree = &mounts->own;
+
+	return tree->checked == mounts->generation ? tree : update(mounts, tree);
+}
+
+static int note_namespace(const struct census_entry *task, void *context)
+{
+	struct mounts *mounts = context;
+	struct mount_tree tree = { .task = task->address,
+				   .thread = task->thread,
+				   .label = task->label };
+	size_t count = mounts->others.count;
+
+	if (task->thread != task->process)
+		return 0;
+	tree.namespace = namespace_of(mounts, task->address);
+	if (array_reserve(&mounts->others, 1))
+		return -ENOMEM;
+	if (tree.namespace && idmap_intern(&mounts->by_namespace, tree.namespace, count) == count)
+		mounts->others.items[mounts->others.count++] = tree;
+	return 0;
+}
+
+static const struct mount_tree *find_namespace(struct mounts *mounts, uint64_t namespace)
+{
+	uint32_t at = idmap_get(&mounts->by_namespace, namespace), thread;
+	struct tracer *tracer = mounts->tracer;
+	struct mount_tree *tree;
+
+	if (at == IDMAP_NONE)
+		return NULL;
+	tree = &mounts->others.items[at];
+	if (tree->checked == mounts->generation)
+		return tree;
+	if (namespace_of(mounts, tree->task) != namespace ||
+	    peek_read(tracer, tree->task + mounts->at.thread, &thread, sizeof(thread)) ||
+	    thread != tree->thread ||
+	    peek_read(tracer, tree->task + mounts->at.comm, tree->label.comm, COMM_BYTES))
+		return NULL;
+	read_root(mounts, tree);
+	return update(mounts, tree);
+}
+
+const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t namespace, bool search)
+{
+	const struct mount_tree *tree = find_namespace(mounts, namespace);
+
+	if (tree || !search || mounts->searched == mounts->generation)
+		return tree;
+	mounts->searched = mounts->generation;
+	forget_others(mounts);
+	census_all(mounts->tracer, note_namespace, mounts);
+	return find_namespace(mounts, namespace);
+}
