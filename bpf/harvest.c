@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "model/detail.h"
+
 static void check(struct harvest *harvest, int err)
 {
 	harvest->err = harvest->err ?: err;
@@ -80,24 +82,45 @@ static void name_all(struct harvest *harvest, const struct wait_labels *labels)
 	harvest_name_stack(harvest, key->holder_stack);
 }
 
+/* Stacks are shared out first, since the estimator finds them by the ids that are about to go. */
+static void make_room(struct harvest *harvest)
+{
+	check(harvest, estimator_apply(&harvest->estimator, harvest->sample));
+	check(harvest, sample_make_room(harvest->sample));
+	sample_drop_unused_names(harvest->sample);
+	task_names_age(&harvest->tasks);
+}
+
+/* Where the waits of a kernel row differ, its labels are those of one, and tell only the text. */
+static void keep_common_text(struct harvest *harvest, struct wait_key *key)
+{
+	for (enum key_part part = 0; part < KEY_PARTS; part++)
+		if (wait_key_is_partial(key, part))
+			check(harvest, detail_keep_text(key, part, &harvest->sample->names));
+}
+
 void harvest_add(struct harvest *harvest, const struct wait_labels *labels,
 		 const struct sample_entry *waits, uint64_t weight)
 {
 	struct sample_entry entry = *waits;
 	struct wait_labels blamed;
 
-	if (labels && waits->tally.count && harvest->releases.rings) {
+	if (sample_is_full(harvest->sample))
+		make_room(harvest);
+	if (labels && waits->tally.count && harvest->releases.rings && !waits->key.partial) {
 		blamed = *labels;
 		releases_blame(&harvest->releases, &blamed);
 		labels = &blamed;
 		entry.key = blamed.key;
 	}
-
-	/* A full sample folds new keys, and has the names of the others. */
-	if (labels && harvest->sample->entries.count < SAMPLE_KEYS_MAX)
+	if (labels)
 		name_all(harvest, labels);
+	if (!labels || entry.key.partial) {
+		keep_common_text(harvest, &entry.key);
+		harvest->sample->lost.detail_in_kernel += entry.tally.count;
+	}
 	check(harvest, sample_add(harvest->sample, &entry));
-	check(harvest, estimator_note(&harvest->estimator, &waits->key, weight));
+	check(harvest, estimator_note(&harvest->estimator, &entry.key, weight));
 }
 
 void harvest_add_open(struct harvest *harvest, const struct wait_labels *labels,

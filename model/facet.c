@@ -1,46 +1,50 @@
 // SPDX-License-Identifier: MIT
 #include "model/facet.h"
 
-#include <stddef.h>
-
 #include "model/hash.h"
 
-#define SUBJECT(member, kind)                                 \
-	{                                                     \
-		offsetof(struct wait_key, member), kind, true \
-	}
-
 static const struct {
-	size_t offset;
-	enum name_kind kind;
+	enum key_part part;
 	bool named;
 } subjects[FACETS] = {
-	[FACET_CALLER] = SUBJECT(stack, NAME_STACK),
-	[FACET_STACK] = SUBJECT(stack, NAME_STACK),
-	[FACET_TASK] = SUBJECT(task, NAME_TASK),
-	[FACET_PROCESS] = SUBJECT(task, NAME_TASK),
-	[FACET_COMM] = SUBJECT(task, NAME_TASK),
-	[FACET_LOCK] = SUBJECT(lock, NAME_LOCK),
-	[FACET_LOCK_NAME] = SUBJECT(lock, NAME_LOCK),
-	[FACET_CGROUP] = SUBJECT(cgroup, NAME_CGROUP),
-	[FACET_SUBTREE] = SUBJECT(cgroup, NAME_CGROUP),
-	[FACET_HOLDER] = SUBJECT(holder, NAME_TASK),
-	[FACET_HOLDER_STACK] = SUBJECT(holder_stack, NAME_STACK),
+	[FACET_CALLER] = { PART_STACK, true },
+	[FACET_STACK] = { PART_STACK, true },
+	[FACET_TASK] = { PART_TASK, true },
+	[FACET_PROCESS] = { PART_TASK, true },
+	[FACET_COMM] = { PART_TASK, true },
+	[FACET_LOCK] = { PART_LOCK, true },
+	[FACET_LOCK_NAME] = { PART_LOCK, true },
+	[FACET_CGROUP] = { PART_CGROUP, true },
+	[FACET_SUBTREE] = { PART_CGROUP, true },
+	[FACET_HOLDER] = { PART_HOLDER, true },
+	[FACET_HOLDER_STACK] = { PART_HOLDER_STACK, true },
 };
 
 uint64_t facet_subject(const struct wait_key *key, enum facet facet)
 {
-	if (!subjects[facet].named)
-		return ID_NONE;
-	return *(const uint64_t *)((const char *)key + subjects[facet].offset);
+	return subjects[facet].named ? key->parts[subjects[facet].part] : ID_NONE;
 }
 
 const struct name *facet_name(const struct store *store, const struct wait_key *key,
 			      enum facet facet)
 {
-	uint64_t id = facet_subject(key, facet);
+	return id_is_fixed(facet_subject(key, facet)) ?
+		       NULL :
+		       store_name(store, key, subjects[facet].part);
+}
 
-	return id_is_fixed(id) ? NULL : store_name(store, key, subjects[facet].offset / sizeof(id));
+bool facet_is_lost(const struct store *store, const struct wait_key *key, enum facet facet)
+{
+	const struct name *name;
+
+	if (facet >= FACET_CPU)
+		return key->cpu == CPU_OTHER;
+	if (!subjects[facet].named || !wait_key_is_partial(key, subjects[facet].part))
+		return facet_subject(key, facet) == ID_OTHER;
+	if (facet != FACET_PROCESS)
+		return facet != FACET_CALLER && facet != FACET_COMM && facet != FACET_LOCK_NAME;
+	name = facet_name(store, key, facet);
+	return !name || !name->pid;
 }
 
 static uint64_t place_of(const struct machine *machine, unsigned int cpu, enum facet facet)
@@ -63,7 +67,7 @@ uint64_t facet_of(const struct store *store, const struct wait_key *key, enum fa
 		name = facet_name(store, key, facet);
 		return hash_add(name && name->text ? name->group : id, key->type);
 	case FACET_STACK:
-		return key->user_stack ? hash_add(id, key->user_stack) : id;
+		return key->user_stack ? hash_add(hash_add(HASH_SEED, id), key->user_stack) : id;
 	case FACET_HOLDER:
 		/* Guesses get a row of their own, so that they cast no doubt on what is proven. */
 		return key->flags & WAIT_UNCERTAIN && !id_is_fixed(id) ?
@@ -78,7 +82,7 @@ uint64_t facet_of(const struct store *store, const struct wait_key *key, enum fa
 		name = facet_name(store, key, facet);
 		return name && name->text ? name->group : id;
 	case FACET_CPU:
-		return key->cpu;
+		return key->cpu == CPU_OTHER ? ID_OTHER : key->cpu;
 	case FACET_NODE:
 	case FACET_SOCKET:
 		return place_of(&store->machine, key->cpu, facet);

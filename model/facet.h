@@ -35,6 +35,9 @@ struct facet_value {
 uint64_t facet_of(const struct store *store, const struct wait_key *key, enum facet facet);
 bool facet_matches(const struct store *store, const struct wait_key *key, struct facet_value value);
 
+/* Whether @key has given up the detail that the facet tells waits apart by. */
+bool facet_is_lost(const struct store *store, const struct wait_key *key, enum facet facet);
+
 /* The id in @key that the facet looks at, which may be one of the fixed ones. */
 uint64_t facet_subject(const struct wait_key *key, enum facet facet);
 

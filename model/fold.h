@@ -7,7 +7,8 @@
 
 #include "model/store.h"
 
-/* Folds the keys with the least waiting, until a quarter of the limit is free again. */
-int fold_smallest(struct store *store);
+/* If the keys of @sample do not fit, the store's give up detail until they do, with room to spare.
+ */
+int fold_make_room(struct store *store, const struct sample *sample);
 
 #endif

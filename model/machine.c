@@ -122,6 +122,8 @@ void machine_feature(struct machine *machine, const char *topic, enum support su
 void machine_free(struct machine *machine)
 {
 	note_list_free(&machine->notes);
+	free(machine->scope);
+	machine->scope = NULL;
 	array_for_each(feature, &machine->features)
 		free(feature->text);
 	array_free(&machine->features);

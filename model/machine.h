@@ -42,7 +42,8 @@ struct machine {
 	unsigned int frequency; /* of samples of what the CPUs run, or 0 */
 	bool spinlocks_silent;	/* the kernel's spinlocks fire no tracepoint here */
 	bool narrowed;		/* a scope or a filter in the kernel let only some waits through */
-	uint64_t map_bytes;	/* kernel memory that tracing takes */
+	char *scope;	    /* which ones, as in "process 7; type mutex", or NULL if not known */
+	uint64_t map_bytes; /* kernel memory that tracing takes */
 	note_list notes;
 	size_t start_notes; /* how many of the notes were known at the start; those come first */
 	ARRAY(struct feature) features;

@@ -77,6 +77,7 @@ int catalog_set(struct catalog *catalog, const struct name *name)
 	if (text || object || held->gone != name->gone || held->address != name->address)
 		held->changed = catalog->epoch;
 	held->gone = name->gone;
+	held->partial = name->partial;
 	held->address = name->address;
 	held->used = catalog->epoch;
 	return text < 0 || object < 0 ? -ENOMEM : 0;
@@ -98,6 +99,12 @@ void catalog_touch(struct catalog *catalog, enum name_kind kind, uint64_t id)
 
 	if (name)
 		name->used = catalog->epoch;
+}
+
+void catalog_touch_key(struct catalog *catalog, const struct wait_key *key)
+{
+	for (enum key_part part = 0; part < KEY_PARTS; part++)
+		catalog_touch(catalog, key_part_kinds[part], key->parts[part]);
 }
 
 static void free_name(struct name *name)

@@ -29,7 +29,8 @@ extern const enum name_kind key_part_kinds[KEY_PARTS];
 struct name {
 	uint64_t id;
 	enum name_kind kind;
-	bool gone; /* a cgroup that was removed */
+	bool gone;    /* a cgroup that was removed */
+	bool partial; /* it stands for several things, and lacks what differs between them */
 	/*
 	 * A task's comm, a lock's name, a cgroup's path, or a stack's frames from the caller
 	 * outwards with '\n' between them. NULL where unknown.
@@ -62,8 +63,9 @@ int catalog_set(struct catalog *catalog, const struct name *name);
 /* Does that for every name of @from. */
 int catalog_merge(struct catalog *catalog, const struct catalog *from);
 
-/* Marks a name as used in this epoch. */
+/* Marks a name, or all of a key's, as used in this epoch. */
 void catalog_touch(struct catalog *catalog, enum name_kind kind, uint64_t id);
+void catalog_touch_key(struct catalog *catalog, const struct wait_key *key);
 
 /* Drops the names that were last used before @epoch, except those of cgroups that exist. */
 void catalog_sweep(struct catalog *catalog, uint64_t epoch);

@@ -13,7 +13,7 @@ static const struct {
 	const char *name, *label;
 } kinds[] = {
 	[ROW_NORMAL] = { "normal", "" },
-	[ROW_OTHER] = { "other", "(other)" },
+	[ROW_OTHER] = { "other", OTHER_LABEL },
 	[ROW_NO_STACK] = { "no_stack", "(no stack)" },
 	[ROW_IRQ] = { "irq", "[irq]" },
 	[ROW_SOFTIRQ] = { "softirq", "[softirq]" },
@@ -32,13 +32,13 @@ const char *row_kind_label(enum row_kind kind)
 	return kinds[kind].label;
 }
 
-enum row_kind row_kind_of(const struct wait_key *key, enum facet facet)
+enum row_kind row_kind_of(const struct store *store, const struct wait_key *key, enum facet facet)
 {
 	if (key->flags & WAIT_UNPROVEN)
 		return ROW_BLOCKED;
-	switch (facet_subject(key, facet)) {
-	case ID_OTHER:
+	if (facet_is_lost(store, key, facet))
 		return ROW_OTHER;
+	switch (facet_subject(key, facet)) {
 	case ID_IRQ:
 		return ROW_IRQ;
 	case ID_SOFTIRQ:
@@ -138,7 +138,9 @@ static bool numbers_contain(const struct name *name, const char *needle)
 	/* Formatting is slow, and most needles are words. */
 	if (needle[strspn(needle, "0123456789abcdefABCDEFx")])
 		return false;
-	if (name->kind == NAME_LOCK)
+	if (name->partial)
+		snprintf(numbers, sizeof(numbers), "%.0" PRIu32, name->pid);
+	else if (name->kind == NAME_LOCK)
 		snprintf(numbers, sizeof(numbers), "0x%016" PRIx64, name->address);
 	else
 		snprintf(numbers, sizeof(numbers), "%" PRIu32 " %" PRIu32, name->tid, name->pid);

@@ -12,7 +12,7 @@
 
 enum row_kind {
 	ROW_NORMAL,
-	ROW_OTHER,
+	ROW_OTHER, /* it may still have a partial name */
 	ROW_NO_STACK,
 	ROW_IRQ,
 	ROW_SOFTIRQ,
@@ -82,7 +82,7 @@ const char *row_kind_name(enum row_kind kind);
 /* What a row that is not ROW_NORMAL shows for a name, as in "(no stack)". */
 const char *row_kind_label(enum row_kind kind);
 
-enum row_kind row_kind_of(const struct wait_key *key, enum facet facet);
+enum row_kind row_kind_of(const struct store *store, const struct wait_key *key, enum facet facet);
 
 static inline uint64_t row_identity_of(struct facet_value value, uint64_t place, bool blocked)
 {
@@ -94,6 +94,12 @@ static inline uint64_t row_identity_of(struct facet_value value, uint64_t place,
 static inline uint64_t row_identity(const struct row *row)
 {
 	return row_identity_of(row->value, row->place, row->kind == ROW_BLOCKED);
+}
+
+/* Whether the row gathers tasks or locks of one name that can no longer be told apart. */
+static inline bool row_is_partial(const struct row *row)
+{
+	return row->kind == ROW_OTHER && row->name;
 }
 
 static inline bool field_needs_lengths(enum field field)

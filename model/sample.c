@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "model/detail.h"
+
 struct sample *sample_new(void)
 {
 	return calloc(1, sizeof(struct sample));
@@ -25,37 +27,103 @@ void sample_free(struct sample *sample)
 	free(sample);
 }
 
-static struct sample_entry *entry_for(struct sample *sample, struct wait_key key)
-{
-	uint64_t id = wait_key_id(&key);
-	uint32_t at;
+/* Room beyond the limit, so that a source that has filled a sample can still complete it. */
+#define KEYS_SLACK 16384
 
-	if (sample->entries.count >= SAMPLE_KEYS_MAX &&
-	    idmap_get(&sample->index, id) == IDMAP_NONE) {
-		key = wait_key_folded(&key);
-		id = wait_key_id(&key);
+static int merge_entry(struct sample_entry *into, const struct sample_entry *from)
+{
+	if (from->tally.count && from->tally.max >= into->tally.max)
+		into->max_at = from->max_at;
+	tally_merge(&into->tally, &from->tally);
+	return histogram_merge(&into->lengths, &from->lengths);
+}
+
+static uint64_t waits_lacking_detail(const struct sample *sample)
+{
+	uint64_t waits = 0;
+
+	array_for_each(entry, &sample->entries)
+		if (wait_key_lacks_detail(&entry->key))
+			waits += entry->tally.count;
+	return waits;
+}
+
+/* The index only shrinks, so it allocates nothing. */
+static int merge_equal_keys(struct sample *sample)
+{
+	size_t kept = 0;
+	int err = 0;
+
+	idmap_clear(&sample->index);
+	array_for_each(entry, &sample->entries) {
+		uint32_t at = idmap_intern(&sample->index, wait_key_id(&entry->key), kept);
+
+		if (at == kept) {
+			sample->entries.items[kept++] = *entry;
+		} else {
+			err = merge_entry(&sample->entries.items[at], entry) ?: err;
+			histogram_free(&entry->lengths);
+		}
 	}
-	if (array_reserve(&sample->entries, 1))
-		return NULL;
-	at = idmap_intern(&sample->index, id, sample->entries.count);
-	if (at == IDMAP_NONE)
-		return NULL;
-	if (at == sample->entries.count)
-		sample->entries.items[sample->entries.count++] =
-			(struct sample_entry){ .key = key };
-	return &sample->entries.items[at];
+	sample->entries.count = kept;
+	return err;
+}
+
+int sample_make_room(struct sample *sample)
+{
+	struct sample_entry *entries = sample->entries.items;
+	size_t count = sample->entries.count;
+	uint64_t before = waits_lacking_detail(sample);
+	struct weighted_key *keys;
+	int err;
+
+	if (count <= SAMPLE_KEYS_MAX / 2)
+		return 0;
+	keys = calloc(count, sizeof(*keys));
+	if (!keys)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (struct weighted_key){ &entries[i].key, entries[i].tally.time };
+	err = detail_reduce(keys, count, SAMPLE_KEYS_MAX / 2, &sample->names) ?:
+		      merge_equal_keys(sample);
+	free(keys);
+	sample->lost.detail_in_sample += waits_lacking_detail(sample) - before;
+	return err;
+}
+
+void sample_drop_unused_names(struct sample *sample)
+{
+	struct catalog *names = &sample->names;
+
+	names->epoch++;
+	array_for_each(name, &names->names)
+		if (name->kind != NAME_TASK && name->kind != NAME_LOCK)
+			name->used = names->epoch;
+	array_for_each(entry, &sample->entries)
+		catalog_touch_key(names, &entry->key);
+	array_for_each(wait, &sample->open) {
+		catalog_touch_key(names, &wait->key);
+		catalog_touch(names, NAME_TASK, wait->holder);
+	}
+	catalog_sweep(names, names->epoch);
 }
 
 int sample_add(struct sample *sample, const struct sample_entry *waits)
 {
-	struct sample_entry *entry = entry_for(sample, waits->key);
+	uint64_t id = wait_key_id(&waits->key);
+	uint32_t at;
 
-	if (!entry)
+	if (sample->entries.count >= SAMPLE_KEYS_MAX + KEYS_SLACK && sample_make_room(sample))
 		return -ENOMEM;
-	if (waits->tally.count && waits->tally.max >= entry->tally.max)
-		entry->max_at = waits->max_at;
-	tally_merge(&entry->tally, &waits->tally);
-	return histogram_merge(&entry->lengths, &waits->lengths);
+	if (array_reserve(&sample->entries, 1))
+		return -ENOMEM;
+	at = idmap_intern(&sample->index, id, sample->entries.count);
+	if (at == IDMAP_NONE)
+		return -ENOMEM;
+	if (at == sample->entries.count)
+		sample->entries.items[sample->entries.count++] =
+			(struct sample_entry){ .key = waits->key };
+	return merge_entry(&sample->entries.items[at], waits);
 }
 
 int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t length,

@@ -14,7 +14,7 @@
 #include "model/usage.h"
 #include "model/wait.h"
 
-/* Keys that a sample keeps apart. Further ones are folded. */
+/* Keys that a sample keeps apart. Beyond that, it gives up detail. */
 #define SAMPLE_KEYS_MAX 131072
 
 /* The waits of one key that ended in the interval, and the time of all its waits within it. */
@@ -36,7 +36,9 @@ struct open_wait {
 struct losses {
 	uint64_t waits;	 /* missed altogether */
 	uint64_t stacks; /* counted, but their stack could not be kept */
-	uint64_t detail; /* counted under a folded key */
+	uint64_t detail; /* counted under a key that lacks detail */
+	/* Where those first lost any. A recording need not say, so the sum can be less. */
+	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;
 };
 
 struct sample {
@@ -57,7 +59,18 @@ struct sample {
 struct sample *sample_new(void);
 void sample_free(struct sample *sample);
 
-/* Adds to the entry of @waits' key. */
+static inline bool sample_is_full(const struct sample *sample)
+{
+	return sample->entries.count >= SAMPLE_KEYS_MAX;
+}
+
+/* Gives up detail, by the sample's own names, until half of the room is free. */
+int sample_make_room(struct sample *sample);
+
+/* Drops the names of tasks and locks that no wait uses. */
+void sample_drop_unused_names(struct sample *sample);
+
+/* Adds to the entry of @waits' key. A sample that is well over its limit first makes room. */
 int sample_add(struct sample *sample, const struct sample_entry *waits);
 
 /* Adds one wait that lasted @length and ended at @end, of which @time was within the interval. */
@@ -72,6 +85,9 @@ static inline void losses_merge(struct losses *into, const struct losses *from)
 	into->waits += from->waits;
 	into->stacks += from->stacks;
 	into->detail += from->detail;
+	into->detail_in_kernel += from->detail_in_kernel;
+	into->detail_in_sample += from->detail_in_sample;
+	into->detail_in_history += from->detail_in_history;
 }
 
 #endif

@@ -3,8 +3,12 @@
 
 #include <errno.h>
 
+#include "model/undecided.h"
+
 /* In item_of_key while a selection is built: the query has turned this key down. */
 #define REJECTED (IDMAP_NONE - 1)
+/* The same, but only because the key lacks detail. */
+#define UNDECIDED (IDMAP_NONE - 2)
 
 static bool accepts(const struct store *store, const struct query *query,
 		    const struct wait_key *key)
@@ -33,11 +37,16 @@ static void find_window(struct selection *selection, const struct query *query)
 	selection->duration = last->end - first->start;
 }
 
+static uint32_t flags_of(const struct wait_key *key)
+{
+	return key->flags | (key->flags & WAIT_AT_LEAST ? (uint32_t)FIGURES_AT_LEAST : 0);
+}
+
 /* There is room for an item for every key and open wait. */
 static uint32_t add_item(struct selection *selection, const struct wait_key *key)
 {
 	selection->items.items[selection->items.count] =
-		(struct selected){ key, { .flags = key->flags } };
+		(struct selected){ key, { .flags = flags_of(key) } };
 	return (uint32_t)selection->items.count++;
 }
 
@@ -50,7 +59,9 @@ static void add_open_waits(struct selection *selection, const struct query *quer
 			 item = IDMAP_NONE;
 
 		if (accepts(store, query, &wait->key)) {
-			struct figures open = { .oldest = wait->age, .waiting = 1 };
+			struct figures open = { .oldest = wait->age,
+						.waiting = 1,
+						.flags = flags_of(&wait->key) };
 
 			/* An open wait keeps its own key after the store has folded that. */
 			if (key != IDMAP_NONE)
@@ -78,11 +89,15 @@ static void add_slice(struct selection *selection, const struct query *query,
 		if (*item == IDMAP_NONE) {
 			const struct wait_key *key = &store->keys.items[cell->key];
 
-			*item = !query->only_waiting && accepts(store, query, key) ?
-					add_item(selection, key) :
-					REJECTED;
+			if (!query->only_waiting && accepts(store, query, key))
+				*item = add_item(selection, key);
+			else
+				*item = undecided_might_match(store, query, key) ? UNDECIDED :
+										   REJECTED;
 		}
-		if (*item != REJECTED)
+		if (*item == UNDECIDED)
+			selection->undecided += cell->tally.count;
+		else if (*item != REJECTED)
 			tally_merge(&selection->items.items[*item].figures.tally, &cell->tally);
 	}
 }
@@ -132,7 +147,7 @@ int selection_build(struct selection *selection, const struct store *store,
 		add_slice(selection, query, slice);
 
 	array_for_each(item, &selection->item_of_key)
-		if (*item == REJECTED)
+		if (*item == REJECTED || *item == UNDECIDED)
 			*item = IDMAP_NONE;
 	array_for_each(item, &selection->items)
 		if (!(item->key->flags & WAIT_UNPROVEN))

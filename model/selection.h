@@ -24,12 +24,20 @@ struct query {
 	bool only_waiting; /* only keys with an open wait, and also the unproven ones */
 };
 
+/* Which of the figures are the length of a wait with WAIT_AT_LEAST. They follow enum wait_flag. */
+enum figure_flag {
+	FIGURE_MAX_AT_LEAST = 1 << 8,
+	FIGURE_MIN_AT_LEAST = 1 << 9,
+	FIGURE_OLDEST_AT_LEAST = 1 << 10,
+	FIGURES_AT_LEAST = FIGURE_MAX_AT_LEAST | FIGURE_MIN_AT_LEAST | FIGURE_OLDEST_AT_LEAST,
+};
+
 /* The tally counts open waits too, with their age as their length. */
 struct figures {
 	struct tally tally;
 	uint64_t oldest; /* age among the open waits */
 	uint32_t waiting;
-	uint32_t flags; /* every enum wait_flag that applies to any of the waits */
+	uint32_t flags; /* each enum wait_flag that any of the waits has, and enum figure_flag */
 };
 
 struct selected {
@@ -43,6 +51,7 @@ struct selection {
 	uint64_t duration;
 	struct figures total;
 	struct losses lost; /* of the whole window, whatever the query */
+	uint64_t undecided; /* waits that were left out, but lack the detail that the query needs */
 	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
 	bool narrowed;	    /* the query or the collection leaves some of the machine's waits out */
 	ARRAY(struct selected) items;
@@ -78,11 +87,21 @@ static inline bool selection_is_estimate(const struct selection *selection)
 
 static inline void figures_merge(struct figures *into, const struct figures *from)
 {
-	tally_merge(&into->tally, &from->tally);
-	if (from->oldest > into->oldest)
+	bool first = !into->tally.count;
+	uint32_t taken = 0;
+
+	if (from->tally.count && (first || from->tally.max > into->tally.max))
+		taken |= FIGURE_MAX_AT_LEAST;
+	if (from->tally.count && (first || from->tally.min < into->tally.min))
+		taken |= FIGURE_MIN_AT_LEAST;
+	if (from->oldest > into->oldest) {
 		into->oldest = from->oldest;
+		taken |= FIGURE_OLDEST_AT_LEAST;
+	}
+	tally_merge(&into->tally, &from->tally);
 	into->waiting += from->waiting;
-	into->flags |= from->flags;
+	into->flags =
+		(into->flags & ~taken) | (from->flags & (taken | ~(uint32_t)FIGURES_AT_LEAST));
 }
 
 #endif

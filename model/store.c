@@ -70,6 +70,8 @@ static int fill_slice(struct store *store, struct slice *slice, struct sample *s
 	if (array_reserve(&slice->cells, sample->entries.count) ||
 	    idmap_reserve(&store->key_index, sample->entries.count))
 		return -ENOMEM;
+	/* Lost detail is counted from the keys, wherever they were folded. */
+	slice->lost.detail = 0;
 	array_for_each(entry, &sample->entries) {
 		uint32_t key = store_intern(store, &entry->key);
 
@@ -80,7 +82,7 @@ static int fill_slice(struct store *store, struct slice *slice, struct sample *s
 		entry->lengths = (struct histogram){ 0 };
 		store->cells++;
 		tally_merge(&slice->total, &entry->tally);
-		if (entry->key.lock == ID_OTHER)
+		if (wait_key_lacks_detail(&entry->key))
 			slice->lost.detail += entry->tally.count;
 	}
 	if (array_reserve(&slice->open, sample->open.count))
@@ -101,22 +103,13 @@ static int add_slice(struct store *store, struct sample *sample)
 		.end = sample->end,
 		.wall = sample->wall,
 		.own_cpu = sample->own_cpu,
-		/* Lost detail is counted from the keys, wherever they were folded. */
-		.lost = { .waits = sample->lost.waits, .stacks = sample->lost.stacks },
+		.lost = sample->lost,
 	};
-	int err = array_push(&store->slices, slice);
+	int err = fold_make_room(store, sample) ?: array_push(&store->slices, slice);
 
 	if (!err)
 		err = fill_slice(store, store_newest(store), sample);
-	if (!err && store->keys.count > store->limits.keys)
-		err = fold_smallest(store);
 	return err ?: history_trim(store);
-}
-
-static void touch_names(struct catalog *names, const struct wait_key *key)
-{
-	for (size_t part = 0; part < KEY_PARTS; part++)
-		catalog_touch(names, key_part_kinds[part], key->parts[part]);
 }
 
 /* Drops unused names once the catalog has grown by a quarter, so the cost is constant a name. */
@@ -135,10 +128,10 @@ static void sweep_names(struct store *store)
 	if (!any_old)
 		return;
 	array_for_each(key, &store->keys)
-		touch_names(names, key);
+		catalog_touch_key(names, key);
 	array_for_each(slice, &store->slices) {
 		array_for_each(wait, &slice->open) {
-			touch_names(names, &wait->key);
+			catalog_touch_key(names, &wait->key);
 			catalog_touch(names, NAME_TASK, wait->holder);
 		}
 		array_for_each(spot, &slice->hot)

@@ -3,7 +3,8 @@
  * Everything that a run has seen, in bounded memory: a history of slices, each a sample or several
  * merged, over one table of keys and one catalog of names. It belongs to the main thread.
  *
- * The bounds cost detail but never totals. Old slices merge, and the smallest keys fold.
+ * The bounds cost detail but never totals. Old slices merge, and keys give up detail. The newest
+ * slice is always its sample as that arrived.
  */
 #ifndef LOCKTOP_MODEL_STORE_H
 #define LOCKTOP_MODEL_STORE_H
@@ -26,7 +27,7 @@
 #define STORE_GRACE_NAMES 4096
 
 struct store_limits {
-	size_t keys; /* a quarter of them must hold two folded keys for each CPU and type */
+	size_t keys; /* a sample with more than three quarters of these exceeds the limit */
 	size_t cells, slices;
 	/* Slices older than this merge into the first. With 0, all of history coarsens evenly. */
 	uint64_t horizon;

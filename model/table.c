@@ -10,7 +10,7 @@
 /* The flags that say something about figures grouped by @facet. */
 static uint32_t telling_flags(const struct selection *selection, enum facet facet)
 {
-	uint32_t flags = WAIT_SLEPT | WAIT_AT_LEAST | WAIT_UNPROVEN;
+	uint32_t flags = WAIT_SLEPT | WAIT_AT_LEAST | WAIT_UNPROVEN | FIGURES_AT_LEAST;
 
 	if (selection->by_stack || facet_needs_stack(facet))
 		flags |= WAIT_ESTIMATED;
@@ -26,7 +26,7 @@ static struct row row_of(const struct store *store, const struct wait_key *key,
 		.value = { layout->facet, facet_of(store, key, layout->facet) },
 		.place = facet_of(store, key, layout->split),
 		.key = key,
-		.kind = row_kind_of(key, layout->facet),
+		.kind = row_kind_of(store, key, layout->facet),
 		.parent = ROW_NONE,
 	};
 }

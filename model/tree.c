@@ -58,7 +58,7 @@ static int hang(struct table *table, uint32_t leaf, enum facet facet)
 	const struct row *row = &table->rows.items[leaf];
 	struct facet_value value = { facet, facet_of(table->selection->store, row->key, facet) };
 
-	if (row->kind != ROW_NORMAL || !row->name || !row->name->text)
+	if (row->kind == ROW_BLOCKED || !row->name || !row->name->text)
 		return 0;
 	if (facet == FACET_SUBTREE)
 		return hang_by_path(table, leaf);

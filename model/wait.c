@@ -34,6 +34,15 @@ struct wait_key wait_key_folded(const struct wait_key *key)
 		.holder = ID_OTHER,
 		.cpu = key->cpu,
 		.type = key->type,
-		.flags = key->flags & (WAIT_SLEPT | WAIT_UNPROVEN),
+		.flags = key->flags & (WAIT_SLEPT | WAIT_AT_LEAST | WAIT_UNPROVEN),
 	};
+}
+
+bool wait_key_lacks_detail(const struct wait_key *key)
+{
+	bool lacks = key->partial || key->cpu == CPU_OTHER;
+
+	for (enum key_part part = 0; part < KEY_PARTS; part++)
+		lacks |= key->parts[part] == ID_OTHER;
+	return lacks;
 }

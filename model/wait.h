@@ -18,6 +18,11 @@
 #define ID_SOFTIRQ (UINT64_MAX - 2)
 #define ID_READERS (UINT64_MAX - 3) /* as holder */
 
+/* As a key's CPU: it was given up for lack of room. */
+#define CPU_OTHER UINT16_MAX
+
+#define OTHER_LABEL "(other)"
+
 /* Set in the id of a cgroup in a v1 hierarchy, which numbers its cgroups independently. */
 #define ID_CGROUP_V1 (UINT64_C(1) << 62)
 
@@ -29,7 +34,17 @@ enum wait_flag {
 	WAIT_UNPROVEN = 1 << 4,	 /* blocked, but not provably on a lock: outside all totals */
 };
 
-#define KEY_PARTS 8
+enum key_part {
+	PART_LOCK,
+	PART_TASK,
+	PART_CGROUP,
+	PART_STACK,
+	PART_USER_STACK,
+	PART_HOLDER,
+	PART_HOLDER_CGROUP,
+	PART_HOLDER_STACK,
+	KEY_PARTS
+};
 
 struct wait_key {
 	union {
@@ -41,8 +56,10 @@ struct wait_key {
 		uint64_t parts[KEY_PARTS];
 	};
 	uint16_t cpu;
-	uint8_t type;  /* enum lock_type */
-	uint8_t flags; /* enum wait_flag */
+	uint8_t type;	 /* enum lock_type */
+	uint8_t flags;	 /* enum wait_flag */
+	uint8_t partial; /* a bit for each part that stands for several things; see model/detail.h
+			  */
 };
 
 /* A zeroed tally is empty. */
@@ -55,8 +72,22 @@ struct tally {
 
 uint64_t wait_key_id(const struct wait_key *key);
 
-/* The key that takes over from @key when there is no room for it. */
+/* The key that takes over from @key when there is no room for any of its names. */
 struct wait_key wait_key_folded(const struct wait_key *key);
+
+/* Whether anything about the key's waits was given up for lack of room. */
+bool wait_key_lacks_detail(const struct wait_key *key);
+
+static inline bool wait_key_is_partial(const struct wait_key *key, enum key_part part)
+{
+	return key->partial & 1U << part;
+}
+
+static inline void wait_key_set(struct wait_key *key, enum key_part part, uint64_t id, bool partial)
+{
+	key->parts[part] = id;
+	key->partial = (uint8_t)((key->partial & ~(1U << part)) | (unsigned int)partial << part);
+}
 
 static inline bool id_is_fixed(uint64_t id)
 {

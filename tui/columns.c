@@ -40,7 +40,8 @@ GETTER(get_type)
 		return false;
 	if (row->value.facet == FACET_CALLER)
 		return set_text(value, lock_type_name(row->key->type));
-	return row->kind == ROW_NORMAL && set_text(value, lock_type_family(row->key->type));
+	return (row->kind == ROW_NORMAL || row_is_partial(row)) &&
+	       set_text(value, lock_type_family(row->key->type));
 }
 
 GETTER(get_caller)
@@ -72,7 +73,7 @@ GETTER(get_address)
 {
 	if (row->name)
 		snprintf(value->text, sizeof(value->text), "%016" PRIx64, row->name->address);
-	return row->name && !row->children;
+	return row->name && !row->name->partial && !row->children;
 }
 
 GETTER(get_object)
@@ -90,6 +91,9 @@ static bool get_cgroup(const struct table *table, const struct row *row, struct 
 	uint64_t id = cgroup_of(row);
 	const struct name *cgroup = catalog_find(&table->selection->store->names, NAME_CGROUP, id);
 
+	/* Holders that share only their name need not share a cgroup. */
+	if (row_is_partial(row) && !row->name->pid)
+		return false;
 	if (id_is_fixed(id))
 		return row->value.facet == FACET_CGROUP && set_name(value, row);
 	if (!cgroup || !cgroup->text)
@@ -238,8 +242,9 @@ static const char *mark_of(enum column_id id, const struct row *row)
 	if (flags & WAIT_ESTIMATED || (id == COLUMN_SPIN_SHARE && row->account->partial))
 		return "~";
 	/* Time inside the window is known even where the start of a wait is not. */
-	if (flags & WAIT_AT_LEAST &&
-	    (id == COLUMN_WAIT_MAX || id == COLUMN_WAIT_MIN || id == COLUMN_AVG_WAIT))
+	if ((id == COLUMN_WAIT_MAX && flags & FIGURE_MAX_AT_LEAST) ||
+	    (id == COLUMN_WAIT_MIN && flags & FIGURE_MIN_AT_LEAST) ||
+	    (id == COLUMN_AVG_WAIT && flags & WAIT_AT_LEAST))
 		return ">";
 	return "";
 }
@@ -251,7 +256,9 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 
 	column_value(id, table, row, &value);
 	if (!value.known) {
-		snprintf(out, TEXT_MAX, "-");
+		snprintf(out, TEXT_MAX, "%s",
+			 columns[id].get == get_place && row->key->cpu == CPU_OTHER ? OTHER_LABEL :
+										      "-");
 		return;
 	}
 	switch (columns[id].unit) {
@@ -271,9 +278,10 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 		break;
 	}
 	/* "<0.1%" is vague enough as it is. */
-	snprintf(out, TEXT_MAX, "%s%.*s",
+	snprintf(out, TEXT_MAX, "%s%.*s%s",
 		 columns[id].unit == UNIT_SHARE && *value.text == '<' ? "" : mark_of(id, row),
-		 TEXT_MAX - 2, value.text);
+		 TEXT_MAX - (int)sizeof("? " OTHER_LABEL), value.text,
+		 columns[id].get == get_name && row_is_partial(row) ? " " OTHER_LABEL : "");
 }
 
 int column_format(enum column_id id, const struct table *table, const struct row *row,

@@ -12,4 +12,11 @@
 const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 			const struct machine *machine);
 
+/* Just the sentence on what a replayed recording was limited to, or empty. */
+const char *coverage_of_recording(char *out, size_t size, const struct options *options,
+				  const struct machine *machine);
+
+/* Sets the scope of a machine that is about to be traced, for reports and recordings. */
+int coverage_describe_scope(struct machine *machine, const struct options *options);
+
 #endif

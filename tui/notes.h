@@ -7,7 +7,7 @@
 
 #include "model/selection.h"
 
-#define NOTES_MAX 3
+#define NOTES_MAX 7
 
 struct notes {
 	char texts[NOTES_MAX][192];
@@ -15,5 +15,8 @@ struct notes {
 };
 
 void notes_find(struct notes *notes, const struct selection *selection);
+
+/* Just the note on waits that may belong to the selection but lack the detail to tell, if any. */
+void notes_find_undecided(struct notes *notes, const struct selection *selection);
 
 #endif

@@ -23,6 +23,7 @@ const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum na
 	const char *fixed = id == ID_READERS ? "readers" :
 			    id == ID_IRQ     ? "an interrupt" :
 			    id == ID_SOFTIRQ ? "a softirq" :
+			    id == ID_OTHER   ? OTHER_LABEL :
 					       "(unknown)";
 
 	if (name && kind == NAME_LOCK)
@@ -31,6 +32,10 @@ const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum na
 		snprintf(out, TEXT_MAX, "%s", fixed);
 	else if (kind == NAME_CGROUP)
 		cgroup_label(out, TEXT_MAX, name->text);
+	else if (name->partial)
+		snprintf(out, TEXT_MAX,
+			 name->pid ? "a thread %s of process %" PRIu32 : "a task named %s",
+			 name->text, name->pid);
 	else
 		snprintf(out, TEXT_MAX, name->tid ? "%s[%" PRIu32 "]" : "%s", name->text,
 			 name->tid);

@@ -78,7 +78,17 @@ static int group(struct stacks *stacks, enum facet facet)
 		}
 		figures_merge(&stacks->list.items[at].figures, &item->figures);
 		stacks->list.items[at].figures.flags &= ~untelling;
+		/* A key is one thread's, so time without a wait is that of one wait at least. */
+		stacks->list.items[at].moved +=
+			item->figures.tally.time && !item->figures.tally.count;
 	}
+	/*
+	 * A wait's key changes when its holder is found in another stack, and the wait counts under
+	 * each of those. The waiter's stack stays the same, and has counted the wait already.
+	 */
+	array_for_each(stack, &stacks->list)
+		if (facet == FACET_HOLDER_STACK || !stack->figures.tally.count)
+			stack->figures.tally.count += stack->moved;
 	idmap_free(&by_frames);
 	idmap_free(&by_id);
 	return err;

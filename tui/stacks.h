@@ -13,6 +13,7 @@ struct row_stack {
 	/* As in a NAME_STACK, for text_next_frame(). One of them may be NULL. */
 	const char *frames, *user_frames;
 	struct figures figures;
+	uint64_t moved; /* waits that spent time here, but went on under another key */
 };
 
 struct stacks {

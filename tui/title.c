@@ -47,12 +47,15 @@ const char *title_of(char out[TEXT_MAX], const struct table *table, const struct
 		snprintf(out, TEXT_MAX, "%s %" PRIu64, title_noun(facet), row->value.id);
 	else if (!read_column(titles[facet].name, table, row, &name) &&
 		 !read_column(titles[facet].fallback, table, row, &name))
-		snprintf(out, TEXT_MAX, "%s", row_kind_label(ROW_UNKNOWN));
+		snprintf(out, TEXT_MAX, "%s",
+			 row_kind_label(row->kind == ROW_OTHER ? ROW_OTHER : ROW_UNKNOWN));
 	else if (!read_column(titles[facet].detail, table, row, &detail))
 		snprintf(out, TEXT_MAX, "%s", name.text);
 	else if (columns[titles[facet].detail].unit == UNIT_ID)
 		snprintf(out, TEXT_MAX, "%.100s[%" PRIu64 "]", name.text, detail.number);
 	else
 		snprintf(out, TEXT_MAX, "%.300s  %.3800s", name.text, detail.text);
+	if (row_is_partial(row))
+		snprintf(out + strlen(out), TEXT_MAX - strlen(out), " " OTHER_LABEL);
 	return out;
 }

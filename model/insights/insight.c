@@ -33,7 +33,7 @@ static bool is_calm(const struct selection *selection)
 static uint64_t by_lock(const struct store *store, const struct wait_key *key, uint64_t lock)
 {
 	(void)store, (void)lock;
-	return id_is_fixed(key->lock) ? ID_OTHER : key->lock;
+	return id_is_fixed(key->lock) || wait_key_is_partial(key, PART_LOCK) ? ID_OTHER : key->lock;
 }
 
 int insights_find(struct insights *insights, const struct selection *selection)

@@ -246,7 +246,7 @@ static uint64_t by_line(const struct store *store, const struct wait_key *key, u
 	const struct name *name = facet_name(store, key, FACET_LOCK);
 
 	(void)lock;
-	return name ? name->address / CACHELINE_BYTES : ID_OTHER;
+	return name && !name->partial ? name->address / CACHELINE_BYTES : ID_OTHER;
 }
 
 static bool tell_of_line(struct evidence *evidence, struct insight *insight,

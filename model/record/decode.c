@@ -86,8 +86,10 @@ static void free_name(struct known_name *known)
 
 static int send_name(struct decoder *decoder, struct known_name *known)
 {
-	known->due_intervals = decoder->intervals + STORE_GRACE_SAMPLES + 1;
-	known->due_sent = decoder->names_sent++ + STORE_GRACE_NAMES;
+	bool each = decoder->names_in_each_sample;
+
+	known->due_intervals = decoder->intervals + (each ? 0 : STORE_GRACE_SAMPLES) + 1;
+	known->due_sent = decoder->names_sent++ + (each ? 0 : STORE_GRACE_NAMES);
 	return known->described ? catalog_set(&decoder->sample->names, &known->name) : 0;
 }
 
@@ -98,11 +100,11 @@ static int parse_name(json_t *line, struct known_name *known)
 	const char *kind, *id, *address = "0";
 	json_t *text = NULL, *object = NULL;
 	json_int_t tid = 0, pid = 0;
-	int gone = false;
+	int gone = false, partial = false;
 
-	if (json_unpack(line, "{ss ss s?o s?o s?s s?I s?I s?b}", "kind", &kind, "id", &id, "text",
-			&text, "object", &object, "address", &address, "tid", &tid, "pid", &pid,
-			"gone", &gone) ||
+	if (json_unpack(line, "{ss ss s?o s?o s?s s?I s?I s?b s?b}", "kind", &kind, "id", &id,
+			"text", &text, "object", &object, "address", &address, "tid", &tid, "pid",
+			&pid, "gone", &gone, "partial", &partial) ||
 	    read_hex(id, &name->id) || read_hex(address, &name->address) || id_is_fixed(name->id) ||
 	    tid != (uint32_t)tid || pid != (uint32_t)pid)
 		return -EBADMSG;
@@ -114,6 +116,7 @@ static int parse_name(json_t *line, struct known_name *known)
 		name->pid = (uint32_t)pid;
 	}
 	name->gone = gone;
+	name->partial = partial;
 	known->described = text;
 	return read_text(text, name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX, &name->text) ?:
 		       read_text(object, RECORD_TEXT_MAX, &name->object);
@@ -202,8 +205,14 @@ static int take_key(struct decoder *decoder, struct cursor *cursor, struct wait_
 		return -EBADMSG;
 	known = &decoder->keys.items[at];
 	*key = (struct wait_key){ .cpu = known->cpu, .type = known->type, .flags = known->flags };
-	for (size_t part = 0; part < KEY_PARTS; part++)
-		err = err ?: use_name(decoder, known->parts[part], &key->parts[part]);
+	for (enum key_part part = 0; part < KEY_PARTS; part++) {
+		int32_t number = known->parts[part];
+		uint64_t id;
+
+		err = use_name(decoder, number, &id) ?: err;
+		wait_key_set(key, part, id,
+			     number > 0 && decoder->names.items[number - 1].name.partial);
+	}
 	return err;
 }
 
@@ -348,6 +357,22 @@ static int read_notes(const json_t *list, note_list *notes)
 	return err;
 }
 
+static int read_folded(json_t *folded, struct losses *lost)
+{
+	json_int_t kernel, sample, history;
+
+	if (!folded)
+		return 0;
+	if (json_unpack(folded, "{sIsIsI}", "kernel", &kernel, "interval", &sample, "history",
+			&history) ||
+	    (kernel | sample | history) < 0)
+		return -EBADMSG;
+	losses_merge(lost, &(struct losses){ .detail_in_kernel = (uint64_t)kernel,
+					     .detail_in_sample = (uint64_t)sample,
+					     .detail_in_history = (uint64_t)history });
+	return 0;
+}
+
 static int read_interval(struct decoder *decoder, json_t *interval)
 {
 	struct sample *sample = decoder->sample;
@@ -356,13 +381,14 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 	if (json_unpack(interval, "{sIsIsIsIsIsI}", "start", &start, "end", &end, "wall_us", &wall,
 			"own_cpu", &own_cpu, "lost_waits", &waits, "lost_stacks", &stacks) ||
 	    (start | wall | own_cpu | waits | stacks) < 0 || (uint64_t)start < decoder->last_end ||
-	    end <= start)
+	    end <= start || read_folded(json_object_get(interval, "folded"), &sample->lost))
 		return -EBADMSG;
 	sample->start = (uint64_t)start;
 	sample->end = decoder->last_end = (uint64_t)end;
 	sample->wall = (uint64_t)wall * MICROSECOND;
 	sample->own_cpu = (uint64_t)own_cpu;
-	sample->lost = (struct losses){ .waits = (uint64_t)waits, .stacks = (uint64_t)stacks };
+	sample->lost.waits = (uint64_t)waits;
+	sample->lost.stacks = (uint64_t)stacks;
 	array_for_each(entry, &sample->entries)
 		entry->max_at = sample->end - entry->max_at;
 	decoder->intervals++;
@@ -470,6 +496,7 @@ static int read_machine(json_t *line, struct machine *machine)
 	err = err ?: read_label(host, machine->host, sizeof(machine->host));
 	err = err ?: read_label(release, machine->release, sizeof(machine->release));
 	err = err ?: read_label(arch, machine->arch, sizeof(machine->arch));
+	err = err ?: read_text(json_object_get(line, "scope"), RECORD_TEXT_MAX, &machine->scope);
 	err = err ?: read_notes(notes, &machine->notes);
 	machine->start_notes = machine->notes.count;
 	return err;

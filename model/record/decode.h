@@ -30,6 +30,9 @@ struct decoder {
 	ARRAY(struct known_key) keys;
 	size_t name_bytes;
 	uint64_t names_sent;
+	/* Samples that are joined may have to give up detail, which takes the names of their keys.
+	 */
+	bool names_in_each_sample;
 
 	struct sample *sample; /* under way */
 	size_t sample_bytes;

@@ -101,6 +101,8 @@ static int describe(json_t *line, const struct name *name)
 		failed |= json_object_set_new(line, "object", text_of(name->object, most));
 	if (name->gone)
 		failed |= json_object_set_new(line, "gone", json_true());
+	if (name->partial)
+		failed |= json_object_set_new(line, "partial", json_true());
 	return failed;
 }
 
@@ -332,14 +334,26 @@ static json_t *changed_notes(struct encoder *encoder)
 
 json_t *encode_machine(const struct machine *machine)
 {
-	return json_pack("{ss si so so so so si sb sb sI so}", "format", RECORD_FORMAT, "version",
-			 RECORD_VERSION, "host", text_of(machine->host, sizeof(machine->host)),
-			 "release", text_of(machine->release, sizeof(machine->release)), "arch",
-			 text_of(machine->arch, sizeof(machine->arch)), "cpus",
-			 cpus_of(&machine->cpus), "frequency", machine->frequency,
-			 "spinlocks_silent", machine->spinlocks_silent, "narrowed",
-			 machine->narrowed, "map_bytes", (json_int_t)machine->map_bytes, "notes",
-			 notes_of(&machine->notes, machine->start_notes));
+	return json_pack(
+		"{ss si so so so so si sb sb so* sI so}", "format", RECORD_FORMAT, "version",
+		RECORD_VERSION, "host", text_of(machine->host, sizeof(machine->host)), "release",
+		text_of(machine->release, sizeof(machine->release)), "arch",
+		text_of(machine->arch, sizeof(machine->arch)), "cpus", cpus_of(&machine->cpus),
+		"frequency", machine->frequency, "spinlocks_silent", machine->spinlocks_silent,
+		"narrowed", machine->narrowed, "scope",
+		machine->scope ? text_of(machine->scope, RECORD_TEXT_MAX) : NULL, "map_bytes",
+		(json_int_t)machine->map_bytes, "notes",
+		notes_of(&machine->notes, machine->start_notes));
+}
+
+/* Where waits lost detail, or NULL if none did. */
+static json_t *folded_of(const struct losses *lost)
+{
+	if (!lost->detail_in_kernel && !lost->detail_in_sample && !lost->detail_in_history)
+		return NULL;
+	return json_pack("{sIsIsI}", "kernel", (json_int_t)lost->detail_in_kernel, "interval",
+			 (json_int_t)lost->detail_in_sample, "history",
+			 (json_int_t)lost->detail_in_history);
 }
 
 int encode_sample(struct encoder *encoder, const struct sample *sample)
@@ -357,13 +371,13 @@ int encode_sample(struct encoder *encoder, const struct sample *sample)
 	WRITE_LIST(encoder, "open", &sample->open, put_open);
 	WRITE_LIST(encoder, "usage", &sample->usage, put_usage);
 	WRITE_LIST(encoder, "hot", &sample->hot, put_hot);
-	write_line(encoder,
-		   json_pack("{s{sIsIsIsIsIsIso*}}", "interval", "start", (json_int_t)sample->start,
-			     "end", (json_int_t)sample->end, "wall_us",
-			     (json_int_t)(sample->wall / MICROSECOND), "own_cpu",
-			     (json_int_t)sample->own_cpu, "lost_waits",
-			     (json_int_t)sample->lost.waits, "lost_stacks",
-			     (json_int_t)sample->lost.stacks, "notes", changed_notes(encoder)));
+	write_line(encoder, json_pack("{s{sIsIsIsIsIsIso*so*}}", "interval", "start",
+				      (json_int_t)sample->start, "end", (json_int_t)sample->end,
+				      "wall_us", (json_int_t)(sample->wall / MICROSECOND),
+				      "own_cpu", (json_int_t)sample->own_cpu, "lost_waits",
+				      (json_int_t)sample->lost.waits, "lost_stacks",
+				      (json_int_t)sample->lost.stacks, "notes",
+				      changed_notes(encoder), "folded", folded_of(&sample->lost)));
 	return encoder->err;
 }
 

@@ -191,6 +191,7 @@ int replay_start(struct replay *replay, struct replay_pace pace, struct channel 
 	int err;
 
 	replay->pace = pace;
+	replay->decoder.names_in_each_sample = pace.delay;
 	replay->channel = channel;
 	err = pthread_create(&replay->thread, NULL, run, replay);
 	if (err)

@@ -26,6 +26,52 @@ test_tiny_tables_keep_the_totals_and_say_what_was_folded() {
 }
 deadlines[test_tiny_tables_keep_the_totals_and_say_what_was_folded]=180
 
+# assert_subjects_known JOB: under 1% of the waiting lacks a caller, lock name, command or cgroup.
+assert_subjects_known() {
+	local view
+
+	for view in caller:caller lock:name task:comm cgroup:cgroup; do
+		assert_json "$1" "rows(\"${view%:*}\") | {all: waited,
+			other: (map(select(.${view#*:} == \"(other)\")) | waited)}" '.other < .all / 100'
+	done
+}
+
+test_tiny_tables_keep_callers_lock_names_commands_and_cgroups() {
+	local cgroup
+
+	cgroup=$(make_cgroup)
+	start_trace report --view all -Y mutex -M 256 -G "$cgroup"
+	CGROUP=$cgroup flood "${pids[report]}" load --threads 100 --repeat 5000
+	stop_trace report
+	assert_subjects_known report
+	assert_json report 'rows("lock"; .kind == "other" and .name == "file.f_pos_lock")' \
+		'ended > 1000 and all(.address == null and .object == null)'
+	assert_json report 'rows("task"; .kind == "other" and .comm == "waiter")' \
+		'ended > 1000 and all(.tid == null)'
+}
+
+test_churn_fills_the_history_but_not_the_recording() {
+	local cgroup job loads=()
+
+	cgroup=$(make_cgroup)
+	start_trace report --view all -M 8192 -G "$cgroup" --record recording
+	for job in a b c d; do
+		in_cgroup "$cgroup" "$LOCKLOAD" churn --waits 45000 >$job &
+		loads+=($!)
+	done
+	wait "${loads[@]}"
+	stop_trace report
+	"$LOCKTOP" --replay recording --format json --view all >replay
+	for job in report replay; do
+		assert_subjects_known $job
+		assert_json $job '.[] | del(.rows)' \
+			'.lost.detail > 0 and any(.notes[]; test("history")) and all(.notes[]; test("-M") | not)'
+	done
+	"$LOCKTOP" --replay recording --format json -d 1 -E 1 >intervals
+	assert_json intervals 'sum(.lost.detail)' '. == 0'
+}
+deadlines[test_churn_fills_the_history_but_not_the_recording]=180
+
 test_tiny_tables_keep_the_time_of_many_sleepers() {
 	trace_load "wait --waiters 500 --ms 500" --format json -t -Y mutex -M 64
 	assert_json report '.[] | del(.rows)' ".lost.waits == 0 and .totals.contended == 500 and

@@ -303,6 +303,66 @@ static void the_header_marks_a_wait_that_began_before_the_run(void **state UNUSE
 	assert_contains(press(""), "Now 1 (>9.00 s)");
 }
 
+static void scene_older_and_newer_waits(struct store *store)
+{
+	FIXTURE_ADD(store, { .comm = "a", .tid = 1, .length = 2 * SECOND, .flags = WAIT_AT_LEAST },
+		    { .comm = "a", .tid = 1, .length = 5 * SECOND, .open = true });
+}
+
+static void a_wait_that_began_while_watching_is_not_marked(void **state UNUSED)
+{
+	open_screen(scene_older_and_newer_waits, "-t", 100, 50);
+	assert_contains(press(""), "Now 1 (5.00 s)");
+	assert_null(strstr(look(), ">5.00 s"));
+	assert_null(strstr(press("\n"), ">5.00 s"));
+	assert_contains(look(), "min wait >2.00 s");
+}
+
+static void scene_holder_found_late(struct store *store)
+{
+	const struct fixture_wait known = {
+		.comm = "b", .tid = 2, .lock = "lock_a", .type = LOCK_MUTEX, .length = 5
+	};
+	struct sample *sample = fixture_next(store);
+
+	fixture_fill(sample, &known, 1);
+	fixture_fill(sample, FIXTURE_WAITS({ .comm = "a",
+					     .tid = 1,
+					     .lock = "lock_a",
+					     .type = LOCK_MUTEX,
+					     .length = SECOND,
+					     .open = true }));
+	sample->open.items[0].holder = fixture_key(&known).task;
+	assert_int_equal(store_add(store, sample), 0);
+}
+
+static void details_tell_the_holder_now_from_the_one_that_is_blamed(void **state UNUSED)
+{
+	open_screen(scene_holder_found_late, "--view holder", 100, 50);
+	assert_contains(press("\n"), "now held by b[2]; at first the holder was unknown");
+}
+
+static void a_blocked_task_shows_its_age_and_no_zero(void **state UNUSED)
+{
+	open_screen(scene_chain, "-t", 100, 60);
+	assert_contains(press("nG\n"), "nfsd[70]");
+	assert_null(strstr(look(), " 0 ns"));
+	assert_contains(look(), ">90.00 s       1 wait");
+}
+
+static void scene_narrow_recording(struct store *store)
+{
+	scene_database(store);
+	store->machine.narrowed = true;
+	store->machine.scope = strdup("cgroup /db");
+}
+
+static void a_replay_says_what_its_recording_was_limited_to(void **state UNUSED)
+{
+	open_screen(scene_narrow_recording, "--replay file", 100, 24);
+	assert_contains(look(), "only some tasks, CPUs or lock types: cgroup /db.");
+}
+
 static void scene_everything(struct store *store)
 {
 	uint64_t seed = 0;
@@ -351,4 +411,8 @@ RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a
 	  TEST(the_mouse_picks_tabs_headings_and_rows),
 	  TEST(details_show_a_chain_a_deadlock_and_a_shared_line),
 	  TEST(the_header_marks_a_wait_that_began_before_the_run),
+	  TEST(a_wait_that_began_while_watching_is_not_marked),
+	  TEST(details_tell_the_holder_now_from_the_one_that_is_blamed),
+	  TEST(a_blocked_task_shows_its_age_and_no_zero),
+	  TEST(a_replay_says_what_its_recording_was_limited_to),
 	  TEST(any_keys_at_any_size_give_a_clean_screen))

@@ -218,7 +218,6 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 		struct store store;
 		struct tally total;
 
-		/* Folded keys keep their CPU and type, and get a quarter of the room. */
 		store_init(&store, (struct store_limits){ 1024, 2048, 6, seed % 2 * 10 * SECOND });
 		fixture_machine(&store.machine);
 		total = fill(&store, seed, 200, 5000);

@@ -480,6 +480,44 @@ static void a_stalled_output_cannot_gather_names_for_ever(void **state UNUSED)
 	assert_int_equal(second, 3 + 11);
 }
 
+static void add_new_locks(struct store *store, uint64_t count)
+{
+	struct sample *sample = fixture_next(store);
+
+	for (uint64_t i = 0; i < count; i++)
+		fixture_fill(sample, FIXTURE_WAITS({ .comm = "cc1",
+						     .tid = 7,
+						     .lock = "inode.i_rwsem",
+						     .address = sample->end + i,
+						     .length = 5 }));
+	assert_int_equal(store_add(store, sample), 0);
+}
+
+static void a_full_history_costs_a_recording_nothing_and_a_saved_one_says_so(void **state UNUSED)
+{
+	struct recorder *recorder;
+	struct store store, copy;
+	struct error error;
+
+	store_init(&store, (struct store_limits){ 1024, 1 << 20, 100, 0 });
+	fixture_machine(&store.machine);
+	assert_int_equal(recorder_open(&recorder, path, &error), 0);
+	assert_int_equal(recorder_start(recorder, &store, &error), 0);
+	for (int second = 0; second < 5; second++) {
+		add_new_locks(&store, 700);
+		assert_int_equal(recorder_add(recorder, &store, &error), 0);
+	}
+	assert_int_equal(recorder_close(recorder, &store, &error), 0);
+	assert_true(store.slices.items[0].lost.detail > 0);
+	assert_true(load(&copy, (struct replay_pace){ 0 }, &error));
+	assert_int_equal(copy.keys.count, 5 * 700);
+	store_free(&copy);
+
+	save(&store);
+	assert_loads_as(&store, (struct replay_pace){ 0 });
+	store_free(&store);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, make_folder, remove_folder)
 
 RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
@@ -487,6 +525,7 @@ RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
 	  TEST(a_name_that_comes_after_the_last_interval_is_kept),
 	  TEST(notes_of_the_run_are_kept_once_with_their_latest_count),
 	  TEST(more_keys_than_a_reader_remembers_come_back),
+	  TEST(a_full_history_costs_a_recording_nothing_and_a_saved_one_says_so),
 	  TEST(a_lock_that_returns_after_any_pause_has_its_name),
 	  TEST(a_file_cut_anywhere_opens_up_to_its_last_whole_interval),
 	  TEST(zeros_are_a_cut_only_at_the_end), TEST(a_changed_byte_never_gives_wrong_figures),

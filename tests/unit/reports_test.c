@@ -254,6 +254,34 @@ static void the_page_says_when_the_longest_wait_began_before_the_run(void **stat
 	free(timed);
 }
 
+static void scene_holder_moves_on(struct store *store)
+{
+	struct fixture_wait wait = { .comm = "a",
+				     .tid = 1,
+				     .stack = "take+0x1",
+				     .type = LOCK_MUTEX,
+				     .holder = "b",
+				     .holder_tid = 2,
+				     .holder_stack = "first+0x1",
+				     .length = SECOND,
+				     .open = true };
+
+	fixture_add(store, &wait, 1);
+	wait.holder_stack = "second+0x1";
+	wait.length = 2 * SECOND;
+	fixture_add(store, &wait, 1);
+}
+
+static void a_wait_counts_under_each_stack_of_its_holder(void **state UNUSED)
+{
+	char *text = report_of(scene_holder_moves_on, "--view caller,holder -v");
+
+	assert_contains(text, "waiters, for 2.00 s in 1 wait:");
+	assert_contains(text, "holder, for 1.00 s in 1 wait:\n                first+0x1");
+	assert_contains(text, "holder, for 1.00 s in 1 wait:\n                second+0x1");
+	free(text);
+}
+
 static void scene_blocked(struct store *store)
 {
 	FIXTURE_ADD(store, { .comm = "a",
@@ -295,6 +323,7 @@ static void empty_parts_of_the_page_say_so(void **state UNUSED)
 
 RUN_TESTS(cmocka_unit_test(the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound),
 	  cmocka_unit_test(empty_parts_of_the_page_say_so),
+	  cmocka_unit_test(a_wait_counts_under_each_stack_of_its_holder),
 	  cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_run),
 	  cmocka_unit_test(figures_are_rounded_into_the_next_unit),
 	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints),

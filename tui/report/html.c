@@ -101,7 +101,7 @@ static void print_figures(const struct report *report)
 		     text_count(figure, total->tally.count));
 	print_figure(out, "Spinning", text_time(figure, total->tally.spin));
 	print_figure(out, "Asleep", text_time(figure, total->tally.time - total->tally.spin));
-	print_figure(out, total->flags & WAIT_AT_LEAST ? "Longest, at least" : "Longest",
+	print_figure(out, total->flags & FIGURE_MAX_AT_LEAST ? "Longest, at least" : "Longest",
 		     total->tally.count ? text_time(figure, total->tally.max) : "-");
 	print_figure(out, "Waiting at the end", text_count(figure, total->waiting));
 	print_figure(out, "Lost", text_count(figure, report->selection.lost.waits));

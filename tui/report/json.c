@@ -256,6 +256,8 @@ static json_t *head_of(struct builder *builder)
 			 number_of(selection->lost.detail), "notes", notes);
 	if (selection_is_estimate(selection))
 		set(builder, json_object_get(head, "totals"), "estimated", json_true());
+	if (report->store->machine.scope)
+		set(builder, head, "scope", text_of(report->store->machine.scope));
 	set(builder, head, "insights", insights_of(builder));
 	set(builder, head, "blocked", blocked_of(builder));
 	set(builder, head, "chains", chains_of(builder));

@@ -96,7 +96,8 @@ static int count_view(const struct report *report, enum view_id view)
 	for (size_t at = 0; !err && at < table.order.count; at++) {
 		const struct row *row = table_row(&table, at);
 
-		if (row->kind == ROW_OTHER || !strcmp(labels_of(labels, view, &table, row), other))
+		if ((row->kind == ROW_OTHER && !row_is_partial(row)) ||
+		    !strcmp(labels_of(labels, view, &table, row), other))
 			counts_add(&list->other, &row->figures);
 		else
 			err = series_add(list, labels, &row->figures);
@@ -165,8 +166,8 @@ static void print_machine(const struct report *report)
 	print_single(out, "oldest_wait_seconds", "The age of the oldest open wait",
 		     report->selection.total.oldest);
 	print_single(out, "lost_waits_total", "Waits that were missed", set->lost.waits);
-	print_single(out, "folded_waits_total",
-		     "Waits whose details found no room in the kernel's tables", set->lost.detail);
+	print_single(out, "folded_waits_total", "Waits that lost some detail for lack of room",
+		     set->lost.detail);
 	print_single(out, "traced_seconds_total", "Time for which locks have been traced",
 		     set->duration);
 	print_single(out, "own_cpu_seconds_total", "CPU time that locktop's processes have used",

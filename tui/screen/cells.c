@@ -93,6 +93,7 @@ static void draw_cgroup(struct line *line, const struct table *table, const stru
 
 static void draw_lock(struct line *line, const struct table *table, const struct row *row)
 {
+	const char *other = row_is_partial(row) ? " " OTHER_LABEL : "";
 	struct value name, object;
 
 	column_value(COLUMN_NAME, table, row, &name);
@@ -103,11 +104,14 @@ static void draw_lock(struct line *line, const struct table *table, const struct
 	if (!row->depth || !object.known)
 		line_fit(line,
 			 name.known && row->name && row->name->text ? STYLE_STRONG : STYLE_PLAIN,
-			 name.known ? name.text : "-", line_room(line), CUT_MIDDLE);
-	if (object.known && line_room(line) > 4) {
+			 name.known ? name.text : "-", line_room(line) - text_width(other),
+			 CUT_MIDDLE);
+	if (object.known && line_room(line) > 4 + text_width(other)) {
 		line_add(line, STYLE_PLAIN, row->depth ? "" : "  ");
-		line_fit(line, STYLE_PLAIN, object.text, line_room(line), CUT_START);
+		line_fit(line, STYLE_PLAIN, object.text, line_room(line) - text_width(other),
+			 CUT_START);
 	}
+	line_add(line, STYLE_FAINT, other);
 }
 
 static void draw_text(struct line *line, enum column_id id, const struct table *table,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "tui/notes.h"
 #include "tui/screen/contents.h"
 #include "tui/text.h"
 
@@ -19,14 +20,19 @@ void details_portion(const struct details *details, struct line *line,
 	uint64_t total = details->selection->total.tally.time;
 	const char *mark = figures->flags & WAIT_ESTIMATED ? "~" : "";
 	char figure[FIGURE_MAX], marked[2 * FIGURE_MAX];
+	/* Such tasks are outside the totals, so their age is all the time that they have. */
+	bool blocked = figures->flags & WAIT_UNPROVEN && !figures->tally.time;
 
 	line_right(line, STYLE_STRONG,
-		   total ? text_percent(figure, (double)figures->tally.time / (double)total) : "-",
+		   total && !blocked ?
+			   text_percent(figure, (double)figures->tally.time / (double)total) :
+			   "-",
 		   8);
-	snprintf(marked, sizeof(marked), "%s%s", mark, text_time(figure, figures->tally.time));
+	snprintf(marked, sizeof(marked), "%s%s", blocked ? ">" : mark,
+		 text_time(figure, blocked ? figures->oldest : figures->tally.time));
 	line_right(line, STYLE_PLAIN, marked, 19);
 	snprintf(marked, sizeof(marked), "%s%s", mark, text_count(figure, figures->tally.count));
-	line_right(line, STYLE_PLAIN, marked, 27);
+	line_right(line, STYLE_PLAIN, figures->tally.count ? marked : "-", 27);
 	line_add(line, STYLE_FAINT, figures->tally.count == 1 ? " wait   " : " waits  ");
 }
 
@@ -41,10 +47,14 @@ int details_write(struct browser *browser)
 		.subject = browser->steps[level->first_step],
 		.scratch = contents_lend_table(browser),
 	};
+	struct notes notes;
 	int err;
 
 	if (!details.selection)
 		return -ENOMEM;
+	notes_find_undecided(&notes, details.selection);
+	if (notes.count)
+		page_wrap(details.page, "!", 3, STYLE_WARNING, notes.texts[0]);
 	if (!details.selection->items.count) {
 		page_wrap(
 			details.page, "", 1, STYLE_PLAIN,

@@ -30,9 +30,17 @@ static void write_wait(struct details *details, const char *lead, const struct o
 				with_lock ? sentence_name(lock, store, NAME_LOCK, wait->key.lock) :
 					    "");
 	if (with_lock && wait->holder != ID_NONE)
-		snprintf(text + used, sizeof(text) - (size_t)used, ", held by %s%.100s",
-			 wait->holder_uncertain ? "?" : "",
-			 sentence_name(holder, store, NAME_TASK, wait->holder));
+		used += snprintf(text + used, sizeof(text) - (size_t)used, ", %sheld by %s%.100s",
+				 wait->holder == wait->key.holder ? "" : "now ",
+				 wait->holder_uncertain ? "?" : "",
+				 sentence_name(holder, store, NAME_TASK, wait->holder));
+	/* The holder view goes by the holder at the wait's start. */
+	if (with_lock && wait->holder != ID_NONE && wait->holder != wait->key.holder)
+		snprintf(text + used, sizeof(text) - (size_t)used,
+			 "; at first the holder was %.100s",
+			 wait->key.holder == ID_NONE ?
+				 "unknown" :
+				 sentence_name(holder, store, NAME_TASK, wait->key.holder));
 	page_wrap(details->page, lead, text_width(lead) + 2,
 		  wait->age >= SECOND ? STYLE_WARNING : STYLE_PLAIN, text);
 }
@@ -95,11 +103,14 @@ int details_now(struct details *details)
 	const struct open_wait *oldest = chain_oldest_wait(details->selection),
 			       *wait = next_oldest(details->selection, NULL);
 	bool of_lock = details->subject.facet == FACET_LOCK;
-	uint32_t waiting = details->selection->total.waiting;
+	uint32_t waiting = 0;
 	char more[2 * FIGURE_MAX];
 
 	if (!wait)
 		return 0;
+	/* The selection's total leaves out tasks that are blocked on no proven lock. */
+	array_for_each(item, &details->selection->items)
+		waiting += item->figures.waiting;
 	page_heading(details->page, "Waiting now");
 	if (of_lock && oldest)
 		write_holder(details, oldest);

@@ -123,7 +123,7 @@ int details_longest(struct details *details)
 {
 	struct long_wait waits[LONGEST_WAITS];
 	size_t count = selection_longest(details->selection, waits, LONGEST_WAITS);
-	char figure[FIGURE_MAX], task[TEXT_MAX];
+	char figure[FIGURE_MAX], length[2 * FIGURE_MAX], task[TEXT_MAX];
 
 	if (count)
 		page_heading(details->page, "Longest waits");
@@ -133,7 +133,10 @@ int details_longest(struct details *details)
 		uint64_t fold = hash_add(wait_key_id(wait->key), wait->open ? 0 : wait->wall);
 		struct page_entry *entry = add_fold(details, fold, false);
 
-		line_right(&entry->line, STYLE_STRONG, text_time(figure, wait->length), 13);
+		snprintf(length, sizeof(length), "%s%s",
+			 wait->key->flags & WAIT_AT_LEAST ? ">" : "",
+			 text_time(figure, wait->length));
+		line_right(&entry->line, STYLE_STRONG, length, 13);
 		line_print(&entry->line, STYLE_FAINT, "  %-8s  ",
 			   wait->open ? "now" : text_clock(figure, wait->wall));
 		line_print(&entry->line, STYLE_PLAIN, "%s  %s",

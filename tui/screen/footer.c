@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/footer.h"
 
+#include "tui/coverage.h"
 #include "tui/notes.h"
 #include "tui/screen/input.h"
 #include "tui/text.h"
@@ -41,18 +42,25 @@ static const char *first_note(struct browser *browser, struct notes *notes)
 	const struct machine *machine = &browser->store->machine;
 	const struct losses *lost = &browser->whole.selection.lost;
 
-	notes_find(notes, &browser->whole.selection);
 	if (browser->rows < NOTE_ROWS_MIN)
 		return NULL;
+	if (browser_level(browser)->pane == PANE_TABLE && browser->table.selection) {
+		notes_find_undecided(notes, browser->table.selection);
+		if (notes->count)
+			return notes->texts[0];
+	}
+	notes_find(notes, &browser->whole.selection);
 	if (machine->notes.count > machine->start_notes)
 		return machine->notes.items[machine->notes.count - 1];
 	/* The odd missed wait of a busy machine is counted in the header, and explained under i. */
-	return notes->count && (lost->detail ||
-				lost->waits + lost->stacks >
-					browser->whole.selection.total.tally.count / 1000) ?
-		       notes->texts[0] :
-	       machine->notes.count ? machine->notes.items[0] :
-				      NULL;
+	if (notes->count &&
+	    (lost->detail ||
+	     lost->waits + lost->stacks > browser->whole.selection.total.tally.count / 1000))
+		return notes->texts[0];
+	if (*coverage_of_recording(notes->texts[0], sizeof(*notes->texts),
+				   browser->session->options, machine))
+		return notes->texts[0];
+	return machine->notes.count ? machine->notes.items[0] : NULL;
 }
 
 int footer_height(struct browser *browser)

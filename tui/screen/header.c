@@ -102,7 +102,7 @@ static void describe_scale(const struct selection *whole, struct line *line, boo
 	if (whole->total.waiting)
 		line_print(line, whole->total.oldest >= SECOND ? STYLE_ALARM : STYLE_PLAIN,
 			   roomy ? " (oldest %s%s)" : " (%s%s)",
-			   whole->total.flags & WAIT_AT_LEAST ? ">" : "",
+			   whole->total.flags & FIGURE_OLDEST_AT_LEAST ? ">" : "",
 			   text_time(figure, whole->total.oldest));
 	line_print(line, STYLE_LABEL, "%sLost ", gap);
 	line_add(line, lost ? STYLE_WARNING : STYLE_STRONG, text_count(figure, lost));

@@ -129,6 +129,8 @@ static const char *why_empty(struct browser *browser)
 		return "No row matches the filter. Esc clears it.";
 	if (browser->only_waiting)
 		return "Nothing is waiting now. Press n for all waits.";
+	if (selection->undecided)
+		return "No wait is known to belong here, but some have lost the detail that would tell.";
 	if (level->steps)
 		return "There are no such waits in this window. Esc goes back, and w widens it.";
 	if (selection->narrowed)
