@@ -5,8 +5,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "model/array.h"
-
 #define STATUS_SIGNALLED 128
 
 static struct {
@@ -23,16 +21,16 @@ static bool is_ignored(int signal)
 
 int signals_open(bool screen, struct error *error)
 {
-	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
 	sigset_t set;
 
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
 	sigaddset(&set, SIGWINCH);
 	/* The kernel queues a blocked signal even if it is ignored. */
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (screen || !is_ignored(endings[i]))
-			sigaddset(&set, endings[i]);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	if (screen || !is_ignored(SIGHUP))
+		sigaddset(&set, SIGHUP);
 	if (screen && !is_ignored(SIGTSTP))
 		sigaddset(&set, SIGTSTP);
 	if (screen)

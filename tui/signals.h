@@ -15,8 +15,8 @@
  * Blocks SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGWINCH and, for the screen, SIGTSTP and SIGCONT. It
  * must run before any thread starts. A closed pipe or a file size limit becomes an error.
  *
- * A signal that was ignored on entry stays ignored, except that the first three always end the
- * screen.
+ * An ignored SIGTSTP stays ignored, and so does an ignored SIGHUP where there is no screen. SIGINT
+ * always ends the run, since a shell ignores it for every background job that a script starts.
  */
 int signals_open(bool screen, struct error *error);
 

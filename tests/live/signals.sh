@@ -26,16 +26,16 @@ full_pipe() {
 	not dd if=/dev/zero of="$1" oflag=nonblock status=none 2>/dev/null
 }
 
-test_ignored_signals_stay_ignored_for_it_its_helpers_and_its_command() {
+test_an_ignored_hang_up_or_quit_stays_ignored_for_it_its_helpers_and_its_command() {
 	local name family
 
 	mkfifo stop
-	spawn report env --ignore-signal=HUP,INT,QUIT,TERM "$LOCKTOP" --format json -d 0.1 \
+	spawn report env --ignore-signal=HUP,QUIT "$LOCKTOP" --format json -d 0.1 \
 		sh -c 'read -r _ <stop; exit 42'
 	await_lines report 1
 	mapfile -t family < <(children "${pids[report]}")
 	((${#family[@]} > 1))
-	for name in HUP INT QUIT TERM; do
+	for name in HUP QUIT; do
 		kill -s $name "${pids[report]}" "${family[@]}"
 		await_lines report 3
 	done
@@ -44,6 +44,14 @@ test_ignored_signals_stay_ignored_for_it_its_helpers_and_its_command() {
 	done
 	echo >stop
 	reap report 42
+}
+
+test_a_script_can_end_a_background_run_with_sigint() {
+	spawn report env --ignore-signal=INT "$LOCKTOP" --format json --duration 1000 --record kept
+	await_job report test -s kept
+	signal report INT
+	reap report
+	assert_json report length '. == 1'
 }
 
 test_a_hang_up_that_is_not_ignored_prints_the_report() {
