@@ -36,7 +36,9 @@ static bool is_lock_code(const char *function)
 {
 	static const char *const names[] = {
 		"raw_spin_*",
-
+		"raw_callee_save_*",
+		"raw_read_trylock",
+		"raw_write_trylock",
 		"raw_read_lock*",
 		"raw_read_unlock*",
 		"raw_write_lock*",
@@ -48,7 +50,9 @@ static bool is_lock_code(const char *function)
 		"queued_write_*",
 		"native_queued_spin_*",
 		"pv_queued_spin_*",
+		"pv_hybrid_queued_*",
 		"resilient_queued_spin_*",
+		"resilient_tas_*",
 		"mutex_*",
 		"ww_mutex_*",
 		"osq_*",
@@ -60,6 +64,8 @@ static bool is_lock_code(const char *function)
 		"down_interruptible",
 		"down_killable",
 		"down_timeout",
+		"down_trylock",
+		"downgrade_write",
 		"up",
 		"up_read*",
 		"up_write*",
@@ -72,6 +78,24 @@ static bool is_lock_code(const char *function)
 		"rt_write_*",
 		"rtlock_*",
 		"rwbase_*",
+
+		/* Wrappers that do no more than take or release their caller's lock. */
+		"spin_lock*",
+		"spin_trylock*",
+		"spin_unlock*",
+		"read_seqlock_excl*",
+		"read_sequnlock_excl*",
+		"write_seqlock*",
+		"write_sequnlock*",
+		"lockref_*",
+		"atomic_dec_and_*",
+		"refcount_dec_and_*",
+		"cond_resched_lock",
+		"cond_resched_rwlock_*",
+		"mmap_read_*",
+		"mmap_write_*",
+		"inode_lock*",
+		"inode_unlock*",
 		NULL,
 	};
 

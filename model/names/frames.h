@@ -15,7 +15,7 @@
 
 enum frames_source {
 	FRAMES_OF_HOOK,	  /* starts at the first frame above the tracing and locking code */
-	FRAMES_OF_WAITER, /* a sleeping task's, likewise */
+	FRAMES_OF_WAITER, /* a sleeping waiter's or holder's, likewise */
 	FRAMES_OF_TASK,	  /* all of them */
 	FRAMES_OF_SAMPLE, /* all of them, without offsets */
 };
