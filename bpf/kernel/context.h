@@ -23,7 +23,7 @@ struct sched_entity___context {
 } RELOCATED;
 
 struct thread_info___context {
-	uint64_t preempt_count;
+	uint32_t preempt_count; /* its size and sign vary, so it is read like a bit-field */
 } RELOCATED;
 
 struct task_struct___context {
@@ -66,7 +66,8 @@ static __always_inline enum context context_of(struct cpu_state *cpu, uint32_t n
 	if (!hardirq_bits)
 		return CONTEXT_TASK;
 	if (bpf_core_field_exists(task->thread_info.preempt_count))
-		count = (uint32_t)task->thread_info.preempt_count;
+		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): in the macro */
+		count = (uint32_t)BPF_CORE_READ_BITFIELD(&task->thread_info, preempt_count);
 	else if (can_read && cpu->runqueue)
 		bpf_probe_read_kernel(&count, sizeof(count),
 				      (void *)(cpu->runqueue + (uint64_t)preempt_count_distance));
