@@ -5,7 +5,9 @@
 
 /* The scheduler's frames and the lock's lie within this much of the stack pointer. */
 #define NEAR_WORDS 96
-#define WAITERS_MAX 65536
+
+/* Pointer authentication on arm64 signs return addresses, but leaves these bits alone. */
+#define UNSIGNED_BITS ((UINT64_C(1) << 36) - 1)
 
 #define RWBASE_READER_BIAS (UINT32_C(1) << 31)
 
@@ -15,12 +17,17 @@ struct near_stack {
 	size_t count;
 };
 
+struct list_node {
+	uint64_t next, previous;
+};
+
 struct slow_path {
 	const char *function; /* the start of its name, without leading underscores */
 	enum lock_type type;
 	const char *lock, *waiter; /* the structs, where the waiters are in a list */
 };
 
+/* Those with a list of waiters come first. */
 static const struct slow_path slow_paths[] = {
 	{ "mutex_lock", LOCK_MUTEX, "mutex", "mutex_waiter" },
 	{ "ww_mutex_lock", LOCK_MUTEX, "mutex", "mutex_waiter" },
@@ -40,6 +47,15 @@ bool sleepers_start(struct sleepers *sleepers, struct tracer *tracer)
 	const struct kernel_types *types = &tracer->types;
 
 	sleepers->tracer = tracer;
+	sleepers->lock_code = symbols_address(tracer->symbols, "schedule");
+	for (const struct slow_path *path = slow_paths; path->lock; path++) {
+		struct queue_layout *queue = &sleepers->queue_layouts[path->type];
+
+		queue->headless = layout_offset(types, path->lock, "first_waiter") >= 0;
+		queue->known = LAYOUT_OFFSETS(
+			types, AT(queue->head, path->lock, "first_waiter", "wait_list"),
+			AT(queue->task, path->waiter, "task"));
+	}
 	LAYOUT_OFFSETS(types, AT(sleepers->blocked_on, "task_struct", "pi_blocked_on"),
 		       AT(sleepers->waiter_lock, "rt_mutex_waiter", "lock"),
 		       AT(sleepers->inner_mutex, "rwbase_rt", "rtmutex"),
@@ -51,9 +67,8 @@ bool sleepers_start(struct sleepers *sleepers, struct tracer *tracer)
 
 void sleepers_free(struct sleepers *sleepers)
 {
-	idmap_free(&sleepers->walked);
-	idmap_free(&sleepers->waiter_index);
-	array_free(&sleepers->waiters);
+	idmap_free(&sleepers->walks);
+	array_free(&sleepers->queues);
 }
 
 /* A shallow stack ends at a guard page. */
@@ -72,53 +87,61 @@ static bool is_kernel_address(uint64_t word)
 	return word >> 56 == 0xff && word % sizeof(word) == 0 && word < -UINT64_C(4096);
 }
 
-/* Notes the waiters in the list from @first to @end, if it is a whole ring. */
-static void walk_waiters(struct sleepers *sleepers, uint64_t lock, uint64_t first, uint64_t end,
-			 uint32_t task_offset)
+/* The number of the queue that an earlier walk found @node in, or IDMAP_NONE. */
+static uint32_t queue_of(const struct sleepers *sleepers, uint64_t node)
 {
-	uint64_t entry = first;
+	uint32_t walk = idmap_get(&sleepers->walks, node);
 
-	for (int step = 0; step < WAITERS_MAX; step++) {
-		uint64_t next = peek_word(sleepers->tracer, entry);
-		uint64_t task = peek_word(sleepers->tracer, entry + task_offset);
+	return walk == IDMAP_NONE ? IDMAP_NONE : sleepers->queues.items[walk];
+}
 
-		if (peek_word(sleepers->tracer, next + sizeof(next)) != entry ||
-		    array_reserve(&sleepers->waiters, 1))
+/*
+ * Walks from @entry towards the head of its queue and on round the ring, up to the first node that
+ * is already known. The queue may be changing, so the walk also ends at a link that is not mutual.
+ */
+static void walk_queue(struct sleepers *sleepers, uint64_t entry)
+{
+	uint32_t walk = (uint32_t)sleepers->queues.count;
+	struct list_node links;
+	uint64_t node = entry, next = 0;
+
+	if (array_push(&sleepers->queues, walk))
+		return;
+	while (sleepers->walks.count < THREAD_IDS &&
+	       !peek_read(sleepers->tracer, node, &links, sizeof(links)) &&
+	       (node == entry || links.next == next)) {
+		if (queue_of(sleepers, node) != IDMAP_NONE) {
+			sleepers->queues.items[walk] = queue_of(sleepers, node);
 			return;
-		if (idmap_intern(&sleepers->waiter_index, hash_add(lock, task),
-				 sleepers->waiters.count) == sleepers->waiters.count)
-			sleepers->waiters.items[sleepers->waiters.count++] =
-				(struct sleeper_seen){ lock, entry };
-		if (next == end)
+		}
+		if (idmap_intern(&sleepers->walks, node, walk) == IDMAP_NONE)
 			return;
-		entry = next;
+		next = node;
+		node = links.previous;
 	}
 }
 
-/* Since Linux 7.1 a lock points at its first waiter, and is not itself in the ring. */
-static bool is_listed(struct sleepers *sleepers, const struct slow_path *path, uint64_t lock,
-		      const struct near_stack *stack)
+/* Whether the list node at word @at of @stack is an entry for its task in a live list. */
+static bool is_entry(struct sleepers *sleepers, const struct queue_layout *layout,
+		     const struct near_stack *stack, size_t at)
 {
-	const struct kernel_types *types = &sleepers->tracer->types;
-	bool headless = layout_offset(types, path->lock, "first_waiter") >= 0;
-	uint64_t walk = hash_add(lock, (uintptr_t)path->lock), first;
-	uint32_t list, task, at;
+	size_t task_at = at + layout->task / sizeof(uint64_t);
 
-	if (!LAYOUT_OFFSETS(types, AT(list, path->lock, "first_waiter", "wait_list"),
-			    AT(task, path->waiter, "task")))
-		return false;
-	if (idmap_get(&sleepers->walked, walk) == IDMAP_NONE) {
-		first = peek_word(sleepers->tracer, lock + list);
-		if (!is_kernel_address(first) || first == lock + list ||
-		    (!headless &&
-		     peek_word(sleepers->tracer, first + sizeof(first)) != lock + list))
-			return false;
-		idmap_intern(&sleepers->walked, walk, 0);
-		walk_waiters(sleepers, lock, first, headless ? first : lock + list, task);
-	}
-	at = idmap_get(&sleepers->waiter_index, hash_add(lock, stack->task));
-	return at != IDMAP_NONE &&
-	       sleepers->waiters.items[at].entry - stack->start < sizeof(stack->words);
+	return task_at < stack->count && stack->words[task_at] == stack->task &&
+	       is_kernel_address(stack->words[at + 1]) &&
+	       peek_word(sleepers->tracer, stack->words[at + 1]) ==
+		       stack->start + at * sizeof(uint64_t);
+}
+
+/* A neighbouring waiter's entry also points into @queue, but is no lock. */
+static bool heads_queue(struct sleepers *sleepers, const struct queue_layout *layout, uint64_t lock,
+			uint32_t queue)
+{
+	uint64_t head = lock + layout->head;
+
+	return queue_of(sleepers, lock) == IDMAP_NONE &&
+	       queue_of(sleepers, layout->headless ? peek_word(sleepers->tracer, head) : head) ==
+		       queue;
 }
 
 /* On PREEMPT_RT a writer that waits for readers holds the inner mutex, and has taken their bias
@@ -132,7 +155,7 @@ static bool is_draining(struct sleepers *sleepers, uint64_t lock, const struct n
 		       stack->task;
 }
 
-/* A list's neighbours and the task's own stack can look like a lock, but hold none. */
+/* The task's own stack can look like a lock, but holds none. */
 static bool may_be_lock(uint64_t word, const struct near_stack *stack)
 {
 	const uint64_t reach = 2 * sizeof(stack->words);
@@ -140,31 +163,56 @@ static bool may_be_lock(uint64_t word, const struct near_stack *stack)
 	return is_kernel_address(word) && word - stack->start + reach > 2 * reach;
 }
 
-/* Two candidates that both pass prove nothing. */
-static bool find_lock(struct sleepers *sleepers, const struct slow_path *path,
+/*
+ * Narrows @lock, which starts as 0, to the word on @stack that heads @queue or, without a @layout,
+ * that the task is draining. Returns false if two words pass, since that proves nothing.
+ */
+static bool pick_lock(struct sleepers *sleepers, const struct queue_layout *layout, uint32_t queue,
 		      const struct near_stack *stack, uint64_t *lock)
 {
-	*lock = 0;
 	for (size_t at = 0; at < stack->count; at++) {
 		uint64_t word = stack->words[at];
 
 		if (word == *lock || !may_be_lock(word, stack) ||
-		    !(path->lock ? is_listed(sleepers, path, word, stack) :
-				   is_draining(sleepers, word, stack)))
+		    !(layout ? heads_queue(sleepers, layout, word, queue) :
+			       is_draining(sleepers, word, stack)))
 			continue;
 		if (*lock)
 			return false;
 		*lock = word;
 	}
-	return *lock;
+	return true;
+}
+
+/* The lock of @path's kind that the task of @stack waits for, or 0. */
+static uint64_t find_lock(struct sleepers *sleepers, const struct slow_path *path,
+			  const struct near_stack *stack)
+{
+	const struct queue_layout *layout = &sleepers->queue_layouts[path->type];
+	uint64_t lock = 0;
+
+	if (!path->lock)
+		return pick_lock(sleepers, NULL, 0, stack, &lock) ? lock : 0;
+	for (size_t at = 0; layout->known && at < stack->count; at++) {
+		uint64_t entry = stack->start + at * sizeof(uint64_t);
+		uint32_t queue;
+
+		if (!is_entry(sleepers, layout, stack, at))
+			continue;
+		walk_queue(sleepers, entry);
+		queue = queue_of(sleepers, entry);
+		if (queue != IDMAP_NONE && !pick_lock(sleepers, layout, queue, stack, &lock))
+			return 0;
+	}
+	return lock;
 }
 
 static const struct slow_path *slow_path_at(const struct sleepers *sleepers, uint64_t word)
 {
+	uint64_t address = (sleepers->lock_code & ~UNSIGNED_BITS) | (word & UNSIGNED_BITS);
 	struct symbol symbol;
 
-	if (word >> 56 != 0xff || !symbols_function(sleepers->tracer->symbols, word, &symbol) ||
-	    !symbol.offset)
+	if (!symbols_function(sleepers->tracer->symbols, address, &symbol) || !symbol.offset)
 		return NULL;
 	symbol.name += strspn(symbol.name, "_");
 	for (const struct slow_path *path = slow_paths; path < slow_paths + ARRAY_SIZE(slow_paths);
@@ -208,12 +256,12 @@ bool sleepers_prove(struct sleepers *sleepers, const struct census_entry *task, 
 			*proof = (struct proof){ outer, path->type };
 			return true;
 		}
-		if (path->type != LOCK_RWLOCK_RT_READ &&
-		    find_lock(sleepers, path, &stack, &proof->lock)) {
+		if (path->type != LOCK_RWLOCK_RT_READ)
+			proof->lock = find_lock(sleepers, path, &stack);
+		if (proof->lock) {
 			proof->type = path->type;
 			return true;
 		}
-		proof->lock = 0;
 	}
 	/* A PI futex sleeps on an rt_mutex too, but is no kernel lock and fires no tracepoint. */
 	return proof->lock && census_is_blocked(task->state);

@@ -5,6 +5,7 @@
 
 #include "tests/load/churn.h"
 #include "tests/load/demo.h"
+#include "tests/load/pile.h"
 #include "tests/load/stall.h"
 #include "tests/load/storm.h"
 #include "tests/load/wait.h"
@@ -15,6 +16,7 @@ static const struct command {
 	const char *help;
 } commands[] = {
 	{ "wait", wait_main, "waits of known number and length; then exec the command, if any" },
+	{ "pile", pile_main, "thousands of threads asleep on mutexes, until SIGUSR2" },
 	{ "storm", storm_main, "threads that fight over one lock" },
 	{ "churn", churn_main, "ever new processes, cgroups and locks" },
 	{ "stall", stall_main, "a task blocked on no lock, until the FIFO is opened" },
