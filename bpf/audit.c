@@ -113,7 +113,7 @@ static uint64_t take_holder_stack(struct watch *watch, const struct watched *wai
 		return ID_NONE;
 	watch_find_holder(watch, wait, &after);
 	return after.key.holder == task.id ? stack_names_add(&watch->harvest->stacks, task.frames,
-							     task.frame_count, FRAMES_OF_TASK) :
+							     task.frame_count, FRAMES_OF_WAITER) :
 					     ID_NONE;
 }
 
@@ -157,6 +157,7 @@ void audit_waits(struct watch *watch, uint64_t now)
 	struct round round = { .watch = watch };
 	size_t count = watch->waits.count;
 
+	now = tables_hook_time(watch->tables, now);
 	/* From another wait each time, so that all get their turn. */
 	for (size_t i = 0, first = count ? hash_add(HASH_SEED, now) % count : 0; i < count; i++) {
 		struct watched *wait = &watch->waits.items[(first + i) % count];

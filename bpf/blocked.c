@@ -32,15 +32,6 @@ static struct wait_labels labels_of(struct blocked *blocked, const struct census
 	};
 }
 
-/* Whether the hooks have seen @thread begin to wait. */
-static bool has_slot(const struct rack *rack, uint32_t thread)
-{
-	for (int at = 0; at < RACK_SLOTS; at++)
-		if (slot_same_thread(shared_load(&rack->states[at]), slot_open_state(thread, 0)))
-			return true;
-	return false;
-}
-
 static void describe_lock(struct tracer *tracer, const struct proof *proof,
 			  struct wait_labels *labels)
 {
@@ -64,27 +55,23 @@ static void describe_lock(struct tracer *tracer, const struct proof *proof,
 static bool seed(struct blocked *blocked, const struct census_entry *task,
 		 const struct proof *proof)
 {
-	struct rack *rack = tables_rack_of_thread(blocked->tables, task->thread);
-	uint64_t state = slot_open_state(task->thread, proof->lock);
+	uint64_t state = slot_open_state(task->thread, proof->lock), *word;
 	struct census_entry again = *task;
-	struct slot slot = { .start = clock_now() - task->idle - 1 };
-	int at = 0,
-	    err = task->frame_count ? 0 : census_one(blocked->tracer, task->label.tid, &again);
+	struct slot slot = { .start = tables_hook_time(blocked->tables, clock_now()) - task->idle -
+				      1 };
+	int err = task->frame_count ? 0 : census_one(blocked->tracer, task->label.tid, &again);
 
 	if (err)
 		return err == -ESRCH;
 	slot.labels = labels_of(blocked, &again, FRAMES_OF_WAITER);
 	describe_lock(blocked->tracer, proof, &slot.labels);
 
-	while (at < RACK_SLOTS && !shared_replace(&rack->states[at], SLOT_FREE, SLOT_BUSY))
-		at++;
-	if (at == RACK_SLOTS)
+	word = tables_add_sleeper(blocked->tables, state, &slot);
+	if (!word)
 		return false;
-	rack->slots[at] = slot;
-	shared_replace(&rack->states[at], SLOT_BUSY, state);
 	err = census_one(blocked->tracer, task->label.tid, &again);
 	if (err || again.switches != task->switches || again.on_cpu)
-		shared_replace(&rack->states[at], state, SLOT_FREE);
+		shared_replace(word, state, SLOT_FREE);
 	return !err || err == -ESRCH;
 }
 
@@ -110,7 +97,7 @@ static int consider(const struct census_entry *task, void *context)
 
 	if (!task->in_scope || task->on_cpu ||
 	    !(census_is_blocked(task->state) || task->state & TASK_INTERRUPTIBLE) ||
-	    has_slot(tables_rack_of_thread(blocked->tables, task->thread), task->thread))
+	    tables_has_sleeper(blocked->tables, task->thread))
 		return 0;
 	if (finding->provable && sleepers_prove(&finding->sleepers, task, &proof) &&
 	    (!(blocked->tracer->programs->rodata->scope_types & 1U << proof.type) ||

@@ -33,36 +33,13 @@ static void *read_symbols(void *context)
 	return NULL;
 }
 
-static int wire_up(struct poller *poller, const struct collector_config *config,
-		   struct channel *channel)
-{
-	struct tracer *tracer = &poller->tracer;
-	struct harvest *harvest = &poller->harvest;
-
-	harvest->stacks = (struct stack_names){ .tracer = tracer,
-						.users = &harvest->users,
-						.depth = config->max_stack };
-	harvest->locks = (struct lock_names){ .tracer = tracer, .tables = &poller->tables };
-	harvest->cgroups.tracer = tracer;
-	poller->watch =
-		(struct watch){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
-	poller->blocked =
-		(struct blocked){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
-	poller->channel = channel;
-	poller->delay = config->delay;
-	poller->duration = config->duration;
-	poller->iterations = config->iterations;
-	poller->early_sample = config->early_sample;
-	harvest->sample = sample_new();
-	return harvest->sample ? 0 : -ENOMEM;
-}
-
 static int try_load(struct poller *poller, const struct collector_config *config,
 		    struct error *error)
 {
 	struct tracer *tracer = &poller->tracer;
 	int err = tracer_open(tracer, error) ?:
-			  tables_configure(&poller->tables, tracer, config->map_entries, error);
+			  tables_configure(&poller->tables, tracer, config->max_sleepers,
+					   config->map_entries, error);
 
 	if (err)
 		return err;
@@ -179,7 +156,7 @@ int collector_start(struct collector **result, const struct collector_config *co
 	int err;
 
 	*result = NULL;
-	if (!collector || wire_up(&collector->poller, config, channel)) {
+	if (!collector || poller_init(&collector->poller, config, channel)) {
 		free(collector);
 		return error_system(error, -ENOMEM, "cannot start");
 	}

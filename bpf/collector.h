@@ -21,8 +21,9 @@ struct collector_config {
 	pid_t command;
 
 	unsigned int max_stack;
-	unsigned int map_entries; /* keys for each CPU; 0 to suit the machine */
-	unsigned int frequency;	  /* of samples of what the CPUs run; 0 for none */
+	unsigned int map_entries;  /* keys for each CPU; 0 to suit the machine */
+	unsigned int max_sleepers; /* 0 for the default */
+	unsigned int frequency;	   /* of samples of what the CPUs run; 0 for none */
 	bool all_stacks, user_stacks;
 	bool release_stacks; /* also trace holders as they let go, where the kernel can */
 	bool cpu_counters;   /* count the time and cycles of the filter's cgroups on each CPU */

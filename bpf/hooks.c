@@ -64,7 +64,9 @@ static void configure_locks(struct tracer *tracer)
 	}
 	LAYOUT_OFFSETS(&tracer->types, AT(owners->rwsem_owner, "rw_semaphore", "owner"),
 		       AT(owners->rt_mutex_owner, "rt_mutex_base", "owner"),
-		       AT(owners->rwbase_owner, "rwbase_rt", "rtmutex.owner"));
+		       AT(owners->rwbase_owner, "rwbase_rt", "rtmutex.owner"),
+		       AT(settings->mutex_first_waiter, "mutex", "first_waiter", "wait_list"),
+		       AT(settings->mutex_waiter_task, "mutex_waiter", "task"));
 }
 
 void hooks_configure(struct tracer *tracer, const struct collector_config *config)

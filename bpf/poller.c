@@ -29,8 +29,7 @@ static void take_row(void *harvest, const struct wait_labels *labels,
 	harvest_add(harvest, labels, waits, weight);
 }
 
-/* Sets @now to the moment that the harvest is then complete up to. */
-static int drain(struct poller *poller, uint64_t *now)
+int poller_drain(struct poller *poller, uint64_t *now)
 {
 	struct harvest *harvest = &poller->harvest;
 	int err;
@@ -56,7 +55,7 @@ static int drain_rest(struct poller *poller, uint64_t *now)
 	int err = 0;
 
 	for (int extra = 0; !err && extra < EXTRA_DRAINS_MAX && (skipped[0] || skipped[1]); extra++)
-		err = drain(poller, now);
+		err = poller_drain(poller, now);
 	return err;
 }
 
@@ -148,7 +147,7 @@ static int run(struct poller *poller)
 		if (!poller->finishing && !sleep_until(poller, next_drain(now, due)))
 			continue;
 		last = poller->finishing;
-		err = drain(poller, &now);
+		err = poller_drain(poller, &now);
 		if (err)
 			return err;
 		last |= now >= stop;
@@ -181,6 +180,30 @@ static void *poll_tables(void *context)
 		error_system(&error, err, "cannot gather a sample");
 	channel_close(poller->channel, err ? &error : NULL);
 	return NULL;
+}
+
+int poller_init(struct poller *poller, const struct collector_config *config,
+		struct channel *channel)
+{
+	struct tracer *tracer = &poller->tracer;
+	struct harvest *harvest = &poller->harvest;
+
+	harvest->stacks = (struct stack_names){ .tracer = tracer,
+						.users = &harvest->users,
+						.depth = config->max_stack };
+	harvest->locks = (struct lock_names){ .tracer = tracer, .tables = &poller->tables };
+	harvest->cgroups.tracer = tracer;
+	poller->watch =
+		(struct watch){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
+	poller->blocked =
+		(struct blocked){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
+	poller->channel = channel;
+	poller->delay = config->delay;
+	poller->duration = config->duration;
+	poller->iterations = config->iterations;
+	poller->early_sample = config->early_sample;
+	harvest->sample = sample_new();
+	return harvest->sample ? 0 : -ENOMEM;
 }
 
 int poller_start(struct poller *poller)

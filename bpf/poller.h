@@ -38,6 +38,13 @@ struct poller {
 	_Atomic bool finishing, dropping;
 };
 
+/* Connects the parts of a zeroed @poller to each other. */
+int poller_init(struct poller *poller, const struct collector_config *config,
+		struct channel *channel);
+
+/* Empties the tables into the harvest, and sets @now to the time up to which that is complete. */
+int poller_drain(struct poller *poller, uint64_t *now);
+
 /* The first interval began at the watch's start. */
 int poller_start(struct poller *poller);
 

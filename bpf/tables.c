@@ -3,16 +3,20 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/sysinfo.h>
 
 #include "model/clock.h"
+#include "model/limits.h"
 
 #define ROWS_IN_ALL 65536
 #define ROWS_LEAST 256
 #define ROWS_MOST 1024
-#define TASK_RACKS_LEAST 512
-#define TASK_RACKS_PER_CPU 8
-#define THREADS_PER_RACK 4
+#define HOME_RACKS_LEAST 512
+#define HOME_RACKS_PER_CPU 8
+
+/* Hashing fills racks unevenly. Up to this average, a thread's choices are all but never full. */
+#define SLEEPERS_PER_SPARE_RACK 12
+
+#define CLOCK_READINGS 4
 
 #define BYTES_MAX (UINT64_C(2) << 30)
 
@@ -20,13 +24,15 @@
 #define HOOK_SPIN (20 * MICROSECOND)
 #define HOOK_PATIENCE (10 * MILLISECOND)
 
-struct table_sizes tables_sizes(unsigned int cpus, unsigned int threads, unsigned int rows)
+struct table_sizes tables_sizes(unsigned int cpus, unsigned int sleepers, unsigned int rows)
 {
-	struct table_sizes sizes = { cpus, TASK_RACKS_LEAST, rows };
+	struct table_sizes sizes = {
+		cpus, { cpus, HOME_RACKS_LEAST, 0 }, sleepers ?: SLEEPERS_DEFAULT, rows
+	};
 
-	while (sizes.task_racks < cpus * TASK_RACKS_PER_CPU ||
-	       sizes.task_racks < threads / THREADS_PER_RACK)
-		sizes.task_racks *= 2;
+	while (sizes.racks.homes < cpus * HOME_RACKS_PER_CPU)
+		sizes.racks.homes *= 2;
+	sizes.racks.spares = sizes.sleepers / SLEEPERS_PER_SPARE_RACK + 1;
 	if (!rows) {
 		rows = ROWS_IN_ALL / cpus;
 		sizes.rows = rows < ROWS_LEAST ? ROWS_LEAST : rows > ROWS_MOST ? ROWS_MOST : rows;
@@ -34,37 +40,58 @@ struct table_sizes tables_sizes(unsigned int cpus, unsigned int threads, unsigne
 	return sizes;
 }
 
+static uint32_t all_racks(const struct table_sizes *sizes)
+{
+	return sizes->cpus + sizes->racks.homes + sizes->racks.spares;
+}
+
 uint64_t tables_bytes(const struct table_sizes *sizes)
 {
 	uint64_t row = sizeof(struct kernel_row) + LINKS_PER_ROW * sizeof(uint64_t);
 
 	return sizes->cpus * (sizeof(struct cpu_state) + 2 * row * sizes->rows) +
-	       (sizes->cpus + sizes->task_racks) * sizeof(struct rack);
+	       all_racks(sizes) * sizeof(struct rack);
 }
 
-int tables_configure(struct tables *tables, struct tracer *tracer, unsigned int rows,
-		     struct error *error)
+int tables_configure(struct tables *tables, struct tracer *tracer, unsigned int sleepers,
+		     unsigned int rows, struct error *error)
 {
 	struct programs *programs = tracer->programs;
 	struct table_sizes *sizes = &tables->sizes;
-	struct sysinfo system;
 
-	sysinfo(&system);
-	*sizes = tables_sizes(tracer->cpus, system.procs, rows);
+	tables->tracer = tracer;
+	*sizes = tables_sizes(tracer->cpus, sleepers, rows);
 	if (rows && tables_bytes(sizes) > BYTES_MAX)
 		return error_set(error, -EINVAL,
 				 "-M %u would take %" PRIu64
 				 " MiB of kernel memory on %u CPUs; the limit is %" PRIu64 " MiB",
 				 rows, tables_bytes(sizes) >> 20, sizes->cpus, BYTES_MAX >> 20);
-	programs->rodata->cpu_count = sizes->cpus;
-	programs->rodata->task_rack_mask = sizes->task_racks - 1;
+	programs->rodata->rack_counts = sizes->racks;
 	programs->rodata->rows_per_table = sizes->rows;
 	bpf_map__set_max_entries(programs->maps.cpu_states, sizes->cpus);
-	bpf_map__set_max_entries(programs->maps.racks, sizes->cpus + sizes->task_racks);
+	bpf_map__set_max_entries(programs->maps.racks, all_racks(sizes));
 	bpf_map__set_max_entries(programs->maps.rows, sizes->cpus * 2 * sizes->rows);
 	bpf_map__set_max_entries(programs->maps.row_links,
 				 sizes->cpus * 2 * sizes->rows * LINKS_PER_ROW);
 	return 0;
+}
+
+/* The result errs by a few microseconds at most. */
+static uint64_t measure_clock_lead(const struct programs *programs)
+{
+	int64_t least = INT64_MAX;
+
+	for (int reading = 0; reading < CLOCK_READINGS; reading++) {
+		uint64_t before = clock_now(), after;
+
+		tracer_run(programs->progs.meet_self);
+		after = clock_now();
+		if (programs->bss->kernel_time >= before && programs->bss->kernel_time <= after)
+			return 0;
+		if ((int64_t)(after - programs->bss->kernel_time) < least)
+			least = (int64_t)(after - programs->bss->kernel_time);
+	}
+	return (uint64_t)least;
 }
 
 int tables_map(struct tables *tables, struct tracer *tracer, struct error *error)
@@ -72,7 +99,8 @@ int tables_map(struct tables *tables, struct tracer *tracer, struct error *error
 	struct programs *programs = tracer->programs;
 
 	tables->cpus = tracer_map(tracer, programs->maps.cpu_states);
-	tables->racks = tracer_map(tracer, programs->maps.racks);
+	tables->mapped_racks = tables->sizes.cpus + tables->sizes.racks.homes;
+	tables->racks = tracer_map_first(tracer, programs->maps.racks, tables->mapped_racks);
 	tables->rows = tracer_map(tracer, programs->maps.rows);
 	tables->links = tracer_map(tracer, programs->maps.row_links);
 	tables->sequences = calloc(tables->sizes.cpus, sizeof(*tables->sequences));
@@ -80,8 +108,23 @@ int tables_map(struct tables *tables, struct tracer *tracer, struct error *error
 	    !tables->sequences)
 		return error_system(error, -errno, "cannot map the BPF tables");
 	/* Generation 0 is for waits that are older than the hooks. */
-	tables->generation = &programs->bss->generation;
-	*tables->generation = 2;
+	tables->shared = &programs->bss->shared_state;
+	tables->shared->generation = 2;
+	tables->clock_lead = measure_clock_lead(programs);
+	return 0;
+}
+
+int tables_map_spares(struct tables *tables)
+{
+	struct rack *racks;
+
+	if (tables->mapped_racks == all_racks(&tables->sizes))
+		return 0;
+	racks = tracer_map(tables->tracer, tables->tracer->programs->maps.racks);
+	if (!racks)
+		return -errno;
+	tables->racks = racks;
+	tables->mapped_racks = all_racks(&tables->sizes);
 	return 0;
 }
 
@@ -110,7 +153,7 @@ void tables_switch(struct tables *tables)
 {
 	uint64_t since = clock_now();
 
-	__atomic_add_fetch(tables->generation, 1, __ATOMIC_SEQ_CST);
+	__atomic_add_fetch(&tables->shared->generation, 1, __ATOMIC_SEQ_CST);
 	tables->active = false;
 	for (unsigned int cpu = 0; cpu < tables->sizes.cpus; cpu++) {
 		uint64_t *sequence = &tables->cpus[cpu].sequence;
@@ -136,7 +179,7 @@ static int drain_row(struct tables *tables, struct kernel_row *row, row_taker *t
 {
 	struct sample_entry waits = { .key = row->labels.key,
 				      .tally = row->tally,
-				      .max_at = row->max_at };
+				      .max_at = tables_our_time(tables, row->max_at) };
 	int err = take_bins(&waits, row->bins, row->band * BAND_BUCKETS, BAND_BUCKETS);
 
 	if (!err)
@@ -147,8 +190,8 @@ static int drain_row(struct tables *tables, struct kernel_row *row, row_taker *t
 	return err;
 }
 
-static int drain_overflow(struct overflow *overflow, unsigned int cpu, unsigned int kind,
-			  row_taker *take, void *context)
+static int drain_overflow(const struct tables *tables, struct overflow *overflow, unsigned int cpu,
+			  unsigned int kind, row_taker *take, void *context)
 {
 	struct wait_key key = {
 		.cpu = (uint16_t)cpu,
@@ -157,7 +200,7 @@ static int drain_overflow(struct overflow *overflow, unsigned int cpu, unsigned 
 	};
 	struct sample_entry waits = { .key = wait_key_folded(&key),
 				      .tally = overflow->tally,
-				      .max_at = overflow->max_at };
+				      .max_at = tables_our_time(tables, overflow->max_at) };
 	int err;
 
 	if (!waits.tally.count)
@@ -172,7 +215,7 @@ static int drain_overflow(struct overflow *overflow, unsigned int cpu, unsigned 
 
 int tables_drain(struct tables *tables, row_taker *take, void *context)
 {
-	unsigned int parity = ~*tables->generation & 1;
+	unsigned int parity = ~tables->shared->generation & 1;
 	int err = 0;
 
 	tables->skipped[parity] = false;
@@ -190,8 +233,8 @@ int tables_drain(struct tables *tables, row_taker *take, void *context)
 			err = err ?: drain_row(tables, &rows[at], take, context);
 		for (unsigned int kind = 0; table->overflowed && kind < OVERFLOWS; kind++)
 			err = err   ?:
-				      drain_overflow(&table->overflows[kind], cpu, kind, take,
-						     context);
+				      drain_overflow(tables, &table->overflows[kind], cpu, kind,
+						     take, context);
 		table->rows = table->overflowed = 0;
 	}
 	return err;
@@ -199,11 +242,50 @@ int tables_drain(struct tables *tables, row_taker *take, void *context)
 
 struct losses tables_losses(const struct tables *tables)
 {
-	struct losses lost = { 0 };
+	struct losses lost = { .waits = shared_load(&tables->shared->lost_sleepers) };
 
 	for (unsigned int cpu = 0; cpu < tables->sizes.cpus; cpu++) {
 		lost.waits += shared_load(&tables->cpus[cpu].lost_waits);
 		lost.stacks += shared_load(&tables->cpus[cpu].lost_stacks);
 	}
 	return lost;
+}
+
+bool tables_has_sleeper(struct tables *tables, uint32_t thread)
+{
+	bool spares = shared_load(&tables->shared->spare_claims) && !tables_map_spares(tables);
+
+	for (uint32_t choice = 0; choice < (spares ? RACK_CHOICES : 1); choice++) {
+		const struct rack *rack =
+			&tables->racks[rack_choice(&tables->sizes.racks, thread, choice)];
+
+		for (int at = 0; at < RACK_SLOTS; at++)
+			if (slot_same_thread(shared_load(&rack->states[at]),
+					     slot_open_state(thread, 0)))
+				return true;
+	}
+	return false;
+}
+
+uint64_t *tables_add_sleeper(struct tables *tables, uint64_t state, const struct slot *slot)
+{
+	for (uint32_t choice = 0; choice < RACK_CHOICES; choice++) {
+		struct rack *rack;
+
+		if (choice && tables_map_spares(tables))
+			break;
+		rack = &tables->racks[rack_choice(&tables->sizes.racks, slot_thread(state),
+						  choice)];
+		for (int at = 0; at < RACK_SLOTS; at++) {
+			if (!shared_replace(&rack->states[at], SLOT_FREE, SLOT_BUSY))
+				continue;
+			if (choice)
+				__sync_fetch_and_add(&tables->shared->spare_claims, 1);
+			rack->slots[at] = *slot;
+			shared_replace(&rack->states[at], SLOT_BUSY, state);
+			return &rack->states[at];
+		}
+	}
+	__sync_fetch_and_add(&tables->shared->lost_sleepers, 1);
+	return NULL;
 }

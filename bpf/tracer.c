@@ -320,7 +320,12 @@ static size_t bytes_of(const struct bpf_map *map)
 
 void *tracer_map(struct tracer *tracer, const struct bpf_map *map)
 {
-	struct mapping mapping = { .bytes = bytes_of(map) };
+	return tracer_map_first(tracer, map, bpf_map__max_entries(map));
+}
+
+void *tracer_map_first(struct tracer *tracer, const struct bpf_map *map, size_t count)
+{
+	struct mapping mapping = { .bytes = count * bpf_map__value_size(map) };
 
 	mapping.start = array_reserve(&tracer->mappings, 1) ?
 				MAP_FAILED :

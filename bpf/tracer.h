@@ -73,6 +73,7 @@ bool tracer_run(const struct bpf_program *program);
 
 /* The values of an array, until the tracer is closed, or NULL. */
 void *tracer_map(struct tracer *tracer, const struct bpf_map *map);
+void *tracer_map_first(struct tracer *tracer, const struct bpf_map *map, size_t count);
 
 /*
  * Fails if any call here ran out of memory or descriptors. The part that made the call cannot tell

@@ -36,9 +36,10 @@ static uint64_t copy_slot(const struct watch *watch, uint32_t place, struct slot
 }
 
 /* The part of @wait up to @until that is in no sample yet. */
-static struct sample_entry credit(struct watched *wait, uint64_t until)
+static struct sample_entry credit(const struct watch *watch, struct watched *wait, uint64_t until)
 {
-	struct sample_entry entry = { .key = wait->slot.labels.key, .max_at = until };
+	struct sample_entry entry = { .key = wait->slot.labels.key,
+				      .max_at = tables_our_time(watch->tables, until) };
 	uint64_t spin = slot_spin_at(wait->slot.spin, until) - wait->spin;
 
 	if (until > wait->until) {
@@ -56,7 +57,7 @@ static struct sample_entry credit(struct watched *wait, uint64_t until)
 static void finish(struct watch *watch, struct watched *wait, uint64_t end)
 {
 	struct sample_entry entry =
-		credit(wait, end > wait->slot.start ? end : wait->slot.start + 1);
+		credit(watch, wait, end > wait->slot.start ? end : wait->slot.start + 1);
 	uint64_t length = wait->until - wait->slot.start;
 
 	tally_count(&entry.tally, length);
@@ -75,13 +76,15 @@ static int scan_slot(struct watch *watch, uint32_t place, uint64_t now)
 	if (state == SLOT_BUSY)
 		wait->seen = true;
 	if (state == SLOT_BUSY || state == SLOT_FREE ||
-	    fresh.slot.generation >= *watch->tables->generation || fresh.slot.start > now)
+	    fresh.slot.generation >= watch->tables->shared->generation || fresh.slot.start > now)
 		return 0;
 	if (known && wait->slot.start == fresh.slot.start) {
 		fresh.slot.labels.key.holder_stack = wait->slot.labels.key.holder_stack;
 		wait->slot = fresh.slot;
 	} else {
-		fresh.until = fresh.slot.start > watch->start ? fresh.slot.start : watch->start;
+		uint64_t start = tables_hook_time(watch->tables, watch->start);
+
+		fresh.until = fresh.slot.start > start ? fresh.slot.start : start;
 		wait = &fresh;
 	}
 
@@ -114,25 +117,45 @@ static int keep_seen(struct watch *watch)
 	return 0;
 }
 
+/* Scans the racks in [@first, @last). Returns 1 if a slot was not free, and otherwise 0 or an
+ * error. */
+static int scan_racks(struct watch *watch, uint32_t first, uint32_t last, uint64_t now)
+{
+	uint32_t end = last * RACK_SLOTS;
+	bool used = false;
+	int err = 0;
+
+	for (uint32_t place = first * RACK_SLOTS; !err && place < end; place++) {
+		if (place % (RACK_SLOTS / 2) == 0 && place + LOOKAHEAD < end)
+			__builtin_prefetch(state_at(watch, place + LOOKAHEAD));
+		if (shared_load(state_at(watch, place)) != SLOT_FREE) {
+			used = true;
+			err = scan_slot(watch, place, now);
+		}
+	}
+	return err ?: used;
+}
+
 int watch_scan(struct watch *watch, uint64_t now)
 {
-	const struct tables *tables = watch->tables;
-	uint32_t places = (tables->sizes.cpus + tables->sizes.task_racks) * RACK_SLOTS;
-	int err = 0;
+	struct tables *tables = watch->tables;
+	uint32_t first_spare = tables->sizes.cpus + tables->sizes.racks.homes;
+	uint64_t claims = shared_load(&tables->shared->spare_claims);
+	int result;
 
 	/* A hook that ran during a switch belongs to the generation after it. */
 	watch->quiet = tables->active || watch->waits.count ? 0 : watch->quiet + 1;
 	if (watch->quiet > 2)
 		return 0;
-	for (uint32_t place = 0; !err && place < places; place++) {
-		uint64_t state = shared_load(state_at(watch, place));
-
-		if (place % (RACK_SLOTS / 2) == 0 && place + LOOKAHEAD < places)
-			__builtin_prefetch(state_at(watch, place + LOOKAHEAD));
-		if (state != SLOT_FREE)
-			err = scan_slot(watch, place, now);
+	now = tables_hook_time(tables, now);
+	result = scan_racks(watch, 0, first_spare, now);
+	if (result >= 0 && claims != tables->shared->spares_free_at) {
+		result = tables_map_spares(tables) ?:
+				 scan_racks(watch, first_spare, tables->mapped_racks, now);
+		if (!result)
+			__atomic_store_n(&tables->shared->spares_free_at, claims, __ATOMIC_RELEASE);
 	}
-	return err ?: keep_seen(watch);
+	return result < 0 ? result : keep_seen(watch);
 }
 
 bool watch_is_open(const struct watch *watch, const struct watched *wait)
@@ -169,6 +192,15 @@ void watch_find_holder(const struct watch *watch, const struct watched *wait,
 
 void watch_report(struct watch *watch, uint64_t now)
 {
+	uint64_t lost = shared_load(&watch->tables->shared->lost_sleepers);
+
+	if (lost != watch->lost_sleepers)
+		harvest_note(
+			watch->harvest,
+			"More than %u tasks slept on locks at once, so some waits are counted only as lost. Raise --max-sleepers.",
+			watch->tables->sizes.sleepers);
+	watch->lost_sleepers = lost;
+	now = tables_hook_time(watch->tables, now);
 	array_for_each(wait, &watch->waits) {
 		const struct wait_labels *labels = &wait->slot.labels;
 		struct sample_entry entry;
@@ -176,7 +208,7 @@ void watch_report(struct watch *watch, uint64_t now)
 
 		if (wait->state == SLOT_FREE)
 			continue;
-		entry = credit(wait, now);
+		entry = credit(watch, wait, now);
 		watch_find_holder(watch, wait, &holder);
 		harvest_name_task(watch->harvest, holder.key.holder, &holder.holder, now);
 		harvest_add(watch->harvest, labels, &entry, 0);

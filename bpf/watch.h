@@ -29,6 +29,7 @@ struct watch {
 	struct harvest *harvest;
 	uint64_t start; /* of tracing; no time before it is counted */
 	uint64_t abandoned;
+	uint64_t lost_sleepers; /* as of the last report */
 
 	ARRAY(struct watched) waits;
 	struct idmap index; /* by place */

@@ -39,6 +39,8 @@ CMOCKA_SOURCES := $(wildcard tests/unit/*.c tests/screen/*.c)
 CMOCKA_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(CMOCKA_SOURCES)))
 FIXTURES := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(CMOCKA_SOURCES)))
 
+$(CMOCKA_SOURCES:%.c=$(BUILD)/%.o): | $(SKELETON)
+
 $(BUILD)/locktop.a: $(filter-out $(BUILD)/tui/main.o,$(OBJECTS))
 	rm -f $@
 	$(AR) qcs $@ $^

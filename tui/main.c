@@ -61,6 +61,7 @@ static int start_collector(struct session *session, struct collector **collector
 		.command = options_scope_is_command(options) ? session->command.pid : 0,
 		.max_stack = options->max_stack,
 		.map_entries = options->map_entries,
+		.max_sleepers = options->max_sleepers,
 		.all_stacks = options->all_stacks,
 		.user_stacks = options->user_stacks,
 		.frequency = options->frequency,

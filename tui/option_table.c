@@ -223,6 +223,11 @@ APPLY(set_max_stack)
 	return read_small(argument, 1, STACK_DEPTH_MAX, &options->max_stack);
 }
 
+APPLY(set_max_sleepers)
+{
+	return read_small(argument, 1, SLEEPERS_MAX, &options->max_sleepers);
+}
+
 APPLY(set_map_entries)
 {
 	return read_small(argument, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX, &options->map_entries);
@@ -307,6 +312,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", SETS(all_stacks) },
 	{ 0, "user-stacks", NULL, "add the application's frames", SETS(user_stacks) },
 	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", set_map_entries, 0 },
+	{ 0, "max-sleepers", "N", "room for this many tasks asleep on locks (32768)", set_max_sleepers, 0 },
 	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", set_frequency, 0 },
 	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", SETS(vmlinux) },
 	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", SETS(kallsyms) },

@@ -157,6 +157,7 @@ static const char *live_option(const struct options *options)
 		{ options->action == ACTION_CHECK, "--check" },
 		{ options->max_stack != DEFAULT_STACK_DEPTH, "--max-stack" },
 		{ options->map_entries, "-M" },
+		{ options->max_sleepers, "--max-sleepers" },
 		{ options->user_stacks, "--user-stacks" },
 		{ options->frequency, "--frequency" },
 		{ options->vmlinux, "--vmlinux" },

@@ -37,7 +37,8 @@ struct options {
 	struct filter filter;
 	bool whole_machine; /* also with a command */
 	unsigned int max_stack;
-	unsigned int map_entries; /* 0 to suit the machine */
+	unsigned int map_entries;  /* 0 to suit the machine */
+	unsigned int max_sleepers; /* 0 for the default */
 	bool all_stacks, user_stacks;
 	bool releases; /* trace holders as they let go */
 	const char *vmlinux, *kallsyms;

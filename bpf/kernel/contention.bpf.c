@@ -27,8 +27,12 @@ enum {
 const volatile uint32_t hardirq_bits, softirq_bits;
 const volatile int64_t preempt_count_distance;
 
-/* Only the poller writes this. */
-uint64_t generation CACHE_ALIGNED;
+/* The offsets of the pointer to a mutex's first waiter, and of the task within that waiter. */
+const volatile uint32_t mutex_first_waiter, mutex_waiter_task;
+
+struct task_struct___contention {
+	unsigned int __state;
+} RELOCATED;
 
 struct event {
 	uint64_t address;
@@ -116,29 +120,21 @@ __noinline int contention_describe(struct cpu_state *cpu, struct slot *slot,
 }
 
 /*
- * The next two decide what a begin event means. They return the slot to go on with, which they
- * have marked busy, or SLOT_NONE.
+ * contention_spin_slot() and contention_task_slot() decide what a begin event means. They return
+ * the place of the slot to go on with, which they have marked busy, or SLOT_NONE.
  */
-#define SLOT_RESUMED 0x100 /* added to a slot whose wait had begun before */
-#define SLOT_INNER 0x200   /* or otherwise not to be counted */
+#define SLOT_RESUMED (1 << 29) /* added to a slot whose wait had begun before */
+#define SLOT_INNER (1 << 30)   /* or otherwise not to be counted */
+#define SLOT_PLACE(found) ((uint32_t)(found) & (SLOT_RESUMED - 1))
 
-static __always_inline int claim(struct cpu_state *cpu, struct rack *rack, uint32_t first,
-				 uint32_t last, bool inner)
+__noinline int contention_spin_slot(struct cpu_state *cpu, struct event *event)
 {
-	int at = slot_claim(cpu, rack, first, last);
-
-	if (at == SLOT_NONE)
-		cpu->lost_waits += !inner;
-	return at != SLOT_NONE && inner ? at | SLOT_INNER : at;
-}
-
-__noinline int contention_spin_slot(struct cpu_state *cpu, struct rack *rack, struct event *event)
-{
+	struct rack *rack = event ? array_at(&racks, event->cpu) : NULL;
 	uint32_t first, last;
 	bool inner;
 	int at;
 
-	if (!cpu || !rack || !event)
+	if (!cpu || !rack)
 		return SLOT_NONE;
 	event->context = context_of(cpu, event->cpu, bpf_get_current_task_btf());
 	first = event->context * SLOTS_PER_INTERRUPT;
@@ -154,41 +150,94 @@ __noinline int contention_spin_slot(struct cpu_state *cpu, struct rack *rack, st
 		else if ((at = slot_find(rack, event->state)) != SLOT_NONE)
 			slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
 		inner = event->type == LOCK_SPINLOCK && event->context == CONTEXT_TASK &&
-			slot_surrounds(rack_of_thread(event->thread), event->state, event->address,
-				       0, RACK_SLOTS);
+			sleeper_surrounds(event->state, event->address);
 	}
 	if (!inner && !contention_wanted(event)) {
 		if (!has_wanted_parts(event))
 			return SLOT_NONE;
 		inner = true;
 	}
-	return claim(cpu, rack, first, last, inner);
+	at = slot_claim(cpu, rack, first, last);
+	if (at == SLOT_NONE) {
+		cpu->lost_waits += !inner;
+		return SLOT_NONE;
+	}
+	return ((int)event->cpu * RACK_SLOTS + at) | (inner ? SLOT_INNER : 0);
 }
 
-__noinline int contention_task_slot(struct cpu_state *cpu, struct rack *rack, struct event *event)
+/*
+ * Whether @event is a later phase of a wait. Only a mutex has those: it begins with a spin, and
+ * again for each sleep and each further spin. A task spins again only as the first in the queue,
+ * and has by then set its state for the next sleep, though a wake-up can undo that.
+ */
+__noinline int contention_is_later_phase(const struct event *event)
+{
+	struct task_struct___contention *task = (void *)bpf_get_current_task_btf();
+
+	if (!event || event->type != LOCK_MUTEX)
+		return false;
+	if (!event->spins || task->__state)
+		return true;
+	return can_read && read_word(read_word(event->address + mutex_first_waiter) +
+				     mutex_waiter_task) == bpf_get_current_task();
+}
+
+/* Marks the open slot at @place as busy if @event continues its wait, and frees it if not. */
+__noinline int contention_resume(struct cpu_state *cpu, const struct event *event, uint32_t place)
+{
+	struct rack *rack = array_at(&racks, place / RACK_SLOTS);
+	uint64_t at = within(place, RACK_SLOTS);
+	bool resumes;
+
+	if (!rack || !event)
+		return false;
+	/* Without the lock's queue to go by, a spin after a sleep must pass for a later phase. */
+	resumes = contention_is_later_phase(event) ||
+		  (!can_read && event->type == LOCK_MUTEX && (int64_t)rack->slots[at].spin >= 0);
+	if (resumes &&
+	    __sync_val_compare_and_swap(&rack->states[at], event->state, SLOT_BUSY) == event->state)
+		return true;
+	slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
+	return false;
+}
+
+/* Whether @event is part of a wait that found no slot, and so is already counted as lost. */
+static __always_inline bool is_part_of_lost_wait(struct cpu_state *cpu, const struct event *event)
+{
+	uint64_t offset = event->state - cpu->last_lost;
+
+	if (likely(!READ_ONCE(shared_state.lost_sleepers)))
+		return false;
+	cpu->last_lost = 0;
+	/* On PREEMPT_RT a reader goes straight on to wait for the mutex within its lock. */
+	if (event->type == LOCK_RT_MUTEX)
+		return offset && offset < lock_sizes[LOCK_RWLOCK_RT_READ];
+	return contention_is_later_phase(event);
+}
+
+__noinline int contention_task_slot(struct cpu_state *cpu, struct event *event)
 {
 	bool wanted;
-	int at;
+	int place;
 
-	if (!cpu || !rack || !event)
+	if (!cpu || !event)
 		return SLOT_NONE;
-	at = slot_find(rack, event->state);
-	if (at != SLOT_NONE) {
-		uint64_t place = within((uint64_t)at, RACK_SLOTS), *state = &rack->states[place];
-
-		/* Only a mutex begins several times in one wait, and never spins twice in a row. */
-		if (event->type == LOCK_MUTEX &&
-		    !(event->spins && (int64_t)rack->slots[place].spin < 0) &&
-		    __sync_val_compare_and_swap(state, event->state, SLOT_BUSY) == event->state)
-			return at | SLOT_RESUMED;
-		slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
-	}
-	if (event->type == LOCK_RT_MUTEX &&
-	    slot_surrounds(rack, event->state, event->address, 0, RACK_SLOTS))
+	place = sleeper_find(event->state);
+	if (place != SLOT_NONE && contention_resume(cpu, event, (uint32_t)place))
+		return place | SLOT_RESUMED;
+	if (event->type == LOCK_RT_MUTEX && sleeper_surrounds(event->state, event->address))
 		return SLOT_NONE;
 	wanted = contention_wanted(event);
-	return wanted || has_wanted_parts(event) ? claim(cpu, rack, 0, RACK_SLOTS, !wanted) :
-						   SLOT_NONE;
+	if ((!wanted && !has_wanted_parts(event)) || is_part_of_lost_wait(cpu, event))
+		return SLOT_NONE;
+	place = sleeper_claim(cpu, event->thread);
+	if (place != SLOT_NONE)
+		return place | (wanted ? 0 : SLOT_INNER);
+	if (wanted) {
+		__sync_fetch_and_add(&shared_state.lost_sleepers, 1);
+		cpu->last_lost = event->state;
+	}
+	return SLOT_NONE;
 }
 
 /* A mutex wait changes between spinning and sleeping. */
@@ -243,19 +292,14 @@ static __always_inline void take_stacks(void *context, struct cpu_state *cpu, st
 
 static __always_inline void begin(void *context, struct cpu_state *cpu, struct event *event)
 {
-	bool pinned = event->type <= LOCK_RWLOCK_WRITE;
-	struct rack *rack = pinned ? array_at(&racks, event->cpu) : rack_of_thread(event->thread);
+	int found = event->type <= LOCK_RWLOCK_WRITE ? contention_spin_slot(cpu, event) :
+						       contention_task_slot(cpu, event);
+	struct rack *rack = array_at(&racks, SLOT_PLACE(found) / RACK_SLOTS);
+	uint64_t at = within((uint64_t)found, RACK_SLOTS);
 	struct slot *slot;
-	uint64_t at;
-	int found;
 
-	if (!rack)
+	if (found == SLOT_NONE || !rack)
 		return;
-	found = pinned ? contention_spin_slot(cpu, rack, event) :
-			 contention_task_slot(cpu, rack, event);
-	if (found == SLOT_NONE)
-		return;
-	at = within((uint64_t)found, RACK_SLOTS);
 	slot = &rack->slots[at];
 
 	if (found & SLOT_RESUMED) {
@@ -300,7 +344,7 @@ int wait_begins(uint64_t *arguments)
 		return 0;
 	}
 	WRITE_ORDERED(cpu->sequence, sequence + 1);
-	cpu->generation = READ_ONCE(generation);
+	cpu->generation = READ_ONCE(shared_state.generation);
 
 	event.address = arguments[0];
 	event.state = slot_open_state(event.thread, event.address);
@@ -326,6 +370,16 @@ static __always_inline bool end_in(struct rack *rack, uint64_t state, uint64_t n
 	return false;
 }
 
+__noinline int contention_end_in_spare(uint64_t state, uint64_t now)
+{
+	uint32_t place = (uint32_t)sleeper_find(state);
+	struct rack *rack = array_at(&racks, place / RACK_SLOTS);
+
+	if (rack)
+		WRITE_ONCE(rack->states[within(place, RACK_SLOTS)], now);
+	return 0;
+}
+
 /* The lock is held here, so every nanosecond delays all of its other waiters. */
 SEC("tp_btf/contention_end")
 int wait_ends(uint64_t *arguments)
@@ -334,7 +388,9 @@ int wait_ends(uint64_t *arguments)
 	uint32_t thread = task_current_thread();
 	uint64_t state = slot_open_state(thread, arguments[0]);
 
-	if (!end_in(array_at(&racks, bpf_get_smp_processor_id()), state, now))
-		end_in(rack_of_thread(thread), state, now);
+	if (!end_in(array_at(&racks, bpf_get_smp_processor_id()), state, now) &&
+	    !end_in(array_at(&racks, rack_choice(&rack_counts, thread, 0)), state, now) &&
+	    spare_racks_in_use())
+		contention_end_in_spare(state, now);
 	return 0;
 }

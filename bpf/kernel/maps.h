@@ -11,11 +11,19 @@
 extern MAPPED_ARRAY(struct cpu_state) cpu_states SEC(".maps");
 extern MAPPED_ARRAY(struct rack) racks SEC(".maps");
 
-extern const volatile uint32_t cpu_count, task_rack_mask;
+extern const volatile struct rack_counts rack_counts;
+extern struct shared_state shared_state;
 
-static __always_inline struct rack *rack_of_thread(uint32_t thread)
+static __always_inline bool spare_racks_in_use(void)
 {
-	return array_at(&racks, cpu_count + (thread & task_rack_mask));
+	return unlikely(READ_ONCE(shared_state.spare_claims) !=
+			READ_ONCE(shared_state.spares_free_at));
+}
+
+/* How many of its choices of rack can hold a wait of a thread now. */
+static __always_inline uint32_t rack_choices_in_use(void)
+{
+	return spare_racks_in_use() ? RACK_CHOICES : 1;
 }
 
 #endif

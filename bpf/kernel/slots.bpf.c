@@ -6,7 +6,8 @@
 typeof(cpu_states) cpu_states SEC(".maps");
 typeof(racks) racks SEC(".maps");
 
-const volatile uint32_t cpu_count, task_rack_mask;
+const volatile struct rack_counts rack_counts;
+struct shared_state shared_state;
 
 const volatile uint32_t lock_sizes[RACK_SLOTS];
 
@@ -80,4 +81,42 @@ __noinline int slot_abandon(struct cpu_state *cpu, struct rack *rack, uint32_t f
 			cpu->lost_waits++;
 	}
 	return 0;
+}
+
+__noinline int sleeper_claim(struct cpu_state *cpu, uint32_t thread)
+{
+	for (uint32_t choice = 0; choice < RACK_CHOICES; choice++) {
+		uint32_t rack = rack_choice(&rack_counts, thread, choice);
+		int at = slot_claim(cpu, array_at(&racks, rack), 0, RACK_SLOTS);
+
+		if (at == SLOT_NONE)
+			continue;
+		if (choice)
+			__sync_fetch_and_add(&shared_state.spare_claims, 1);
+		return (int)rack * RACK_SLOTS + at;
+	}
+	return SLOT_NONE;
+}
+
+__noinline int sleeper_find(uint64_t state)
+{
+	for (uint32_t choice = 0, choices = rack_choices_in_use(); choice < choices; choice++) {
+		uint32_t rack = rack_choice(&rack_counts, slot_thread(state), choice);
+		int at = slot_find(array_at(&racks, rack), state);
+
+		if (at != SLOT_NONE)
+			return (int)rack * RACK_SLOTS + at;
+	}
+	return SLOT_NONE;
+}
+
+__noinline int sleeper_surrounds(uint64_t state, uint64_t address)
+{
+	for (uint32_t choice = 0, choices = rack_choices_in_use(); choice < choices; choice++) {
+		uint32_t rack = rack_choice(&rack_counts, slot_thread(state), choice);
+
+		if (slot_surrounds(array_at(&racks, rack), state, address, 0, RACK_SLOTS))
+			return true;
+	}
+	return false;
 }

@@ -26,4 +26,12 @@ int slot_surrounds(const struct rack *rack, uint64_t state, uint64_t address, ui
 /* Frees the open slots in [@first, @last), whose end was missed. */
 int slot_abandon(struct cpu_state *cpu, struct rack *rack, uint32_t first, uint32_t last);
 
+/*
+ * The same for a wait that may sleep, in all the racks of its thread. The first two return the
+ * slot's place, which is its number among the slots of all racks, or SLOT_NONE.
+ */
+int sleeper_claim(struct cpu_state *cpu, uint32_t thread);
+int sleeper_find(uint64_t state);
+int sleeper_surrounds(uint64_t state, uint64_t address);
+
 #endif

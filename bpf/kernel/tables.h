@@ -55,16 +55,55 @@ static inline uint64_t slot_spin_at(uint64_t spin, uint64_t time)
 	return (int64_t)spin < 0 ? spin + time : spin;
 }
 
-/*
- * Each CPU has a rack for spinlocks and rwlocks, whose waiters cannot be preempted. The racks after
- * those are for all other locks, and a thread's id picks one. A mutex's first spin is among them,
- * since it can end in a reschedule.
- */
+static inline uint32_t slot_thread(uint64_t state)
+{
+	return (uint32_t)(state >> SLOT_ADDRESS_BITS) & (THREAD_IDS - 1);
+}
+
 #define RACK_SLOTS 16
 
 struct rack {
 	uint64_t states[RACK_SLOTS];
 	struct slot slots[RACK_SLOTS];
+} CACHE_ALIGNED;
+
+/*
+ * The array of racks has three parts. Each CPU has a rack for spinlocks and rwlocks, whose waiters
+ * cannot be preempted. Any other wait goes to the home rack of its thread, and so does a mutex's
+ * first spin, since it can end in a reschedule. If that rack is full, the wait goes to one of the
+ * few spare racks that the thread's id hashes to.
+ */
+struct rack_counts {
+	uint32_t cpus;
+	uint32_t homes; /* a power of two */
+	uint32_t spares;
+};
+
+#define RACK_CHOICES 9
+
+/* The number of one of the racks that @thread may use. Choice 0 is its home. */
+static inline uint32_t rack_choice(const volatile struct rack_counts *counts, uint32_t thread,
+				   uint32_t choice)
+{
+	uint64_t hash;
+
+	if (!choice)
+		return counts->cpus + (thread & (counts->homes - 1));
+	hash = hash_add(hash_add(HASH_SEED, thread), choice);
+	return counts->cpus + counts->homes + (uint32_t)((hash >> 32) * counts->spares >> 32);
+}
+
+/* What every begin hook reads. It changes seldom, except in a pile-up. */
+struct shared_state {
+	uint64_t generation; /* only the poller writes this */
+
+	/*
+	 * Spare racks are searched only while these two differ. Whoever claims a spare slot adds 1
+	 * to the first, and the poller copies it to the second when it finds all of them free.
+	 */
+	uint64_t spare_claims, spares_free_at;
+
+	uint64_t lost_sleepers; /* waits that found all of their thread's racks full */
 } CACHE_ALIGNED;
 
 /* A row holds the waits of one key whose lengths lie in one band of the histogram. */
@@ -154,7 +193,8 @@ struct cpu_state {
 	uint64_t sequence;   /* odd while the begin hook runs */
 	uint64_t generation; /* as that run saw it */
 	uint64_t lost_waits, lost_stacks;
-	uint64_t runqueue; /* its address, or 0 */
+	uint64_t last_lost; /* the open state of the last sleeping wait that found no slot */
+	uint64_t runqueue;  /* its address, or 0 */
 	struct stack_budget budget;
 	struct row_table tables[2];
 	struct lock_memo memos[LOCK_MEMOS];

@@ -4,6 +4,7 @@
 uint32_t pid_level;
 uint64_t pid_namespace;
 uint64_t own_task;
+uint64_t kernel_time;
 
 __noinline uint32_t pid_number(uint64_t address)
 {
@@ -20,7 +21,7 @@ __noinline uint32_t pid_number(uint64_t address)
 		       0;
 }
 
-/* Never attached: user space runs it once, to learn where it stands. */
+/* Never attached: user space runs it, to learn where it stands. */
 SEC("raw_tp")
 int meet_self(void *context __attribute__((unused)))
 {
@@ -29,6 +30,7 @@ int meet_self(void *context __attribute__((unused)))
 	struct upid___task *number;
 	uint64_t level = pid->level;
 
+	kernel_time = bpf_ktime_get_ns();
 	own_task = bpf_get_current_task();
 	pid_level = (uint32_t)level;
 	if (can_read) {

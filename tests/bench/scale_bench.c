@@ -19,7 +19,7 @@
 int main(int argc, char **argv)
 {
 	size_t keys = argc > 1 ? strtoul(argv[1], NULL, 10) : SAMPLE_KEYS;
-	struct table_sizes sizes = tables_sizes(SYNTHETIC_CPUS, 20000, 0);
+	struct table_sizes sizes = tables_sizes(SYNTHETIC_CPUS, 0, 0);
 	struct selection selection = { 0 };
 	double intake = 0, slowest = 0;
 	struct table table = { 0 };

@@ -103,6 +103,12 @@ HOLDER(again_mutex, mutex_lock, mutex_unlock, hold_asleep)
 WAITER(again_mutex, mutex_lock, mutex_unlock)
 AFTER_LOST_END(again_mutex, again_mutex_lock, ON_RT(FLAG_RT, FLAG_MUTEX | FLAG_SPIN))
 
+/* Nor does a mutex's wait spin after a sleep, unless its task is in the queue. */
+static DEFINE_MUTEX(again_slept_lock);
+HOLDER(again_slept, mutex_lock, mutex_unlock, hold_asleep)
+WAITER(again_slept, mutex_lock, mutex_unlock)
+AFTER_LOST_END(again_slept, again_slept_lock, ON_RT(FLAG_RT, FLAG_MUTEX))
+
 static DECLARE_RWSEM(again_sleep_lock);
 HOLDER(again_sleep, down_read, up_read, hold_asleep)
 WAITER(again_sleep, down_write, up_write)
@@ -130,6 +136,7 @@ struct scene unfinished_scenes[] = {
 	{ "lost_sleep", { hold_lost_sleep, lose_lost_sleep } },
 	{ "lost_spin", { hold_lost_spin, lose_lost_spin } },
 	{ "again_mutex", { hold_again_mutex, lose_again_mutex } },
+	{ "again_slept", { hold_again_slept, lose_again_slept } },
 	{ "again_sleep", { hold_again_sleep, lose_again_sleep } },
 	{ "again_spin", { hold_again_spin, lose_again_spin } },
 	{ "abandoned", { abandon_sleep, abandon_spin } },
