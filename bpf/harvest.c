@@ -69,8 +69,8 @@ static void name_all(struct harvest *harvest, const struct wait_labels *labels)
 
 	if (is_new(harvest, NAME_LOCK, key->lock))
 		pass_on(harvest, lock_names_use(&harvest->locks, labels));
-	else
-		catalog_touch(&harvest->locks.known, NAME_LOCK, key->lock);
+	else if (!id_is_fixed(key->lock))
+		lock_names_use(&harvest->locks, labels);
 	harvest_name_task(harvest, key->task, &labels->task, labels->time);
 	/* The name of a guessed holder comes from an earlier release, not from this wait. */
 	harvest_name_task(harvest, key->holder, &labels->holder,
