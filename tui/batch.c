@@ -20,6 +20,7 @@ struct batch {
 	struct series_set series;
 	bool deferred; /* the store holds intervals for which the output had no room */
 
+	size_t notes_told; /* of those that arose during the run */
 	uint64_t began;
 	int progress; /* as last shown, or 0 */
 };
@@ -50,6 +51,24 @@ static int render(struct report *report, char **bytes, size_t *size)
 	return fclose(report->out) ? -ENOMEM : err;
 }
 
+static bool reports_have_notes(const struct batch *batch)
+{
+	const struct options *options = batch->session->options;
+
+	return batch->output && options->format->has_notes &&
+	       !(options->quiet && options->format->for_people);
+}
+
+static void tell_new_notes(struct batch *batch)
+{
+	const struct machine *machine = &batch->session->store.machine;
+
+	while (!reports_have_notes(batch) &&
+	       machine->start_notes + batch->notes_told < machine->notes.count)
+		text_complain("%s",
+			      machine->notes.items[machine->start_notes + batch->notes_told++]);
+}
+
 static int print(struct batch *batch, uint64_t span, struct error *error)
 {
 	struct options *options = batch->session->options;
@@ -64,11 +83,7 @@ static int print(struct batch *batch, uint64_t span, struct error *error)
 		err = output_write(batch->output, bytes, size, error);
 	free(bytes);
 	report->written++;
-	for (size_t i = 0;
-	     !err &&
-	     (!options->format->has_notes || (options->quiet && options->format->for_people)) &&
-	     i < report->notes.count;
-	     i++)
+	for (size_t i = 0; !err && !reports_have_notes(batch) && i < report->notes.count; i++)
 		text_complain("%s", report->notes.texts[i]);
 	return err;
 }
@@ -107,6 +122,7 @@ static int take_interval(struct batch *batch, struct error *error)
 	if (batch->output)
 		err = print(batch, batch->deferred ? SPAN_SINCE_START : SPAN_LAST_INTERVAL, error);
 	batch->deferred = false;
+	tell_new_notes(batch);
 	store_reset(&session->store);
 	return err;
 }
@@ -173,6 +189,7 @@ int batch_run(struct session *session, struct output *output, struct error *erro
 	/* What came before a failure of the source or the recording is still worth its report. */
 	if ((!err || err == -EBADMSG) && output && session->store.slices.count)
 		err = print(&batch, SPAN_SINCE_START, error) ?: err;
+	tell_new_notes(&batch);
 	if (!err && session->replay && replay_warning(session->replay))
 		text_complain("%s", replay_warning(session->replay));
 	report_free(&batch.report);
