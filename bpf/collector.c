@@ -46,6 +46,7 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	hooks_configure(tracer, config);
 	scope_configure(tracer, config);
 	peek_configure(tracer);
+	meter_configure(tracer);
 	lock_names_configure(&poller->harvest.locks);
 	releases_configure(tracer, config->release_stacks);
 	stack_names_configure(&poller->harvest.stacks);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "bpf/audit.h"
+#include "bpf/health.h"
 #include "bpf/hooks.h"
 #include "model/clock.h"
 #include "model/thread.h"
@@ -41,6 +42,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	harvest_receive_names(harvest, 0);
 	releases_read(&harvest->releases);
 	err = err ?: sampler_drain(&poller->sampler);
+	err = err ?: meter_follow(&poller->meter, harvest);
 	err = err ?: watch_scan(&poller->watch, *now);
 	err = err ?: tables_drain(&poller->tables, take_row, harvest);
 	audit_waits(&poller->watch, *now);
@@ -89,6 +91,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	err = err ?: lock_names_tell(&poller->harvest.locks, &poller->harvest.sample->names, last);
 	if (err)
 		return err;
+	health_check(&poller->harvest, &poller->meter);
 	sample = harvest_take(&poller->harvest);
 	if (!sample)
 		return poller->harvest.err;

@@ -3,7 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <linux/perf_event.h>
+#include <inttypes.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,6 +19,11 @@ struct sample_record {
 	struct perf_event_header header;
 	uint64_t count;
 	uint64_t frames[];
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id, count;
 };
 
 /* What a stack is, from the names of its functions. */
@@ -54,6 +59,17 @@ static enum bpf_perf_event_ret take_sample(void *context, int cpu __attribute__(
 	struct nature nature = { 0 };
 	size_t count = 0;
 
+	if (header->type == PERF_RECORD_LOST) {
+		sampler->lost += ((const struct lost_record *)header)->count;
+		harvest_note(sampler->harvest,
+			     "Hotspots are too low: %" PRIu64
+			     " samples were lost to a full buffer.",
+			     sampler->lost);
+	}
+	if (header->type == PERF_RECORD_THROTTLE)
+		harvest_note(
+			sampler->harvest,
+			"Hotspots are too low: the kernel held sampling to kernel.perf_event_max_sample_rate.");
 	if (header->type != PERF_RECORD_SAMPLE)
 		return LIBBPF_PERF_EVENT_CONT;
 	for (size_t i = 0; i < record->count && count < ARRAY_SIZE(frames); i++) {
@@ -95,22 +111,38 @@ static uint64_t cycles_in(uint64_t time)
 	return cycles * time / spent;
 }
 
-static bool open_buffers(struct sampler *sampler, uint32_t type, uint64_t config, uint64_t period)
+static uint64_t hotplug_steps(const struct sampler *sampler)
 {
-	struct perf_event_attr event = {
+	return shared_load(&sampler->harvest->stacks.tracer->programs->bss->hotplug_steps);
+}
+
+/* Replaces the buffers with one for each CPU that is online. After a failure the old ones stay. */
+static bool open_buffers(struct sampler *sampler)
+{
+	size_t pages = BUFFER_BYTES / (size_t)getpagesize();
+	struct perf_buffer *buffers;
+
+	sampler->hotplug_steps = hotplug_steps(sampler);
+	buffers = perf_buffer__new_raw(sampler->map_fd, pages ?: 1, &sampler->event, take_sample,
+				       sampler, NULL);
+	if (buffers) {
+		perf_buffer__free(sampler->buffers);
+		sampler->buffers = buffers;
+	}
+	return buffers;
+}
+
+static bool try_event(struct sampler *sampler, uint32_t type, uint64_t config, uint64_t period)
+{
+	sampler->event = (struct perf_event_attr){
 		.type = type,
-		.size = sizeof(event),
+		.size = sizeof(sampler->event),
 		.config = config,
 		.sample_period = period,
 		.sample_type = PERF_SAMPLE_CALLCHAIN,
 		.exclude_callchain_user = true,
 	};
-	size_t pages = BUFFER_BYTES / (size_t)getpagesize();
-
-	sampler->buffers = period ? perf_buffer__new_raw(sampler->map_fd, pages ?: 1, &event,
-							 take_sample, sampler, NULL) :
-				    NULL;
-	return sampler->buffers;
+	return period && open_buffers(sampler);
 }
 
 void sampler_start(struct sampler *sampler, struct harvest *harvest, unsigned int frequency,
@@ -123,12 +155,11 @@ void sampler_start(struct sampler *sampler, struct harvest *harvest, unsigned in
 	/* No program uses this map, but libbpf keeps its buffers in one. */
 	sampler->map_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "sampler", sizeof(int),
 					 sizeof(int), harvest->stacks.tracer->cpus, NULL);
-	if (open_buffers(sampler, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
-			 cycles_in(sampler->period)))
+	if (try_event(sampler, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
+		      cycles_in(sampler->period)))
 		machine_feature(machine, "hotspots", SUPPORT_FULL,
 				"CPUs are sampled by their cycles.");
-	else if (open_buffers(sampler, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
-			      sampler->period))
+	else if (try_event(sampler, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, sampler->period))
 		machine_feature(
 			machine, "hotspots", SUPPORT_LIMITED,
 			"CPUs are sampled by the clock, which cannot look into code that has interrupts off.");
@@ -146,6 +177,13 @@ int sampler_drain(struct sampler *sampler)
 		return 0;
 	sampler->found.count = 0;
 	perf_buffer__consume(sampler->buffers);
+	/* A failure while a CPU is on its way is followed by another step, and so by another try.
+	 */
+	if (sampler->hotplug_steps != hotplug_steps(sampler) && !open_buffers(sampler) &&
+	    errno != ENODEV)
+		harvest_note(
+			sampler->harvest,
+			"Hotspots leave out a CPU that came online, which cannot be sampled: %m.");
 	return sampler->err ?: hotspots_merge(&sampler->harvest->sample->hot, &sampler->found);
 }
 

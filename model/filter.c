@@ -51,7 +51,8 @@ static bool is_within(const struct name *cgroup, const char *wanted)
 {
 	static const char *const folders[] = { "",	  "unified", "perf_event", "cpu",
 					       "cpuacct", "memory",  "pids" };
-	const char *mounted = after(wanted, "/sys/fs/cgroup"), *rest;
+	const char *mounted = after(strstr(wanted, "/sys/fs/cgroup") ?: wanted, "/sys/fs/cgroup"),
+		   *rest;
 
 	if (!cgroup->text)
 		return false;

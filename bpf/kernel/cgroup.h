@@ -10,6 +10,8 @@
 #include "bpf/kernel/common.h"
 
 struct kernfs_node___cgroup {
+	const char *name;
+	unsigned int hash;
 	uint64_t id;
 } RELOCATED;
 
@@ -33,17 +35,16 @@ struct task_struct___cgroup {
 	struct css_set___cgroup *cgroups;
 } RELOCATED;
 
-struct cgroup_set {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 1);
-	__type(key, uint64_t);
-	__type(value, uint8_t);
-};
+/* The most that bpf_loop() allows. */
+#define LOOPS_MAX (1 << 23)
 
 /* The place in css_set.subsys of a controller of the v1 hierarchy, or -1 without one. */
 extern const volatile int cgroup_v1_subsys;
-extern const volatile bool cgroup_scoped;
-extern struct cgroup_set cgroup_scope SEC(".maps");
+
+/* The ids of the cgroups at the mount points, which in a namespace are not the roots. */
+extern const volatile uint64_t cgroup_v1_top, cgroup_v2_top;
+
+extern uint64_t cgroup_renames;
 
 /* @tag becomes what the cgroup's hierarchy adds to its ids. */
 static __always_inline struct cgroup___cgroup *cgroup_of(void *task, uint64_t *tag)
@@ -83,25 +84,6 @@ static __always_inline uint64_t cgroup_id_read(uint64_t task_address)
 	bpf_probe_read_kernel(&state, sizeof(void *), &set->subsys[subsys]);
 	id = BPF_CORE_READ(state, cgroup, kn, id);
 	return id > CGROUP_ROOT_ID ? id | CGROUP_V1_TAG : id;
-}
-
-/* Whether the cgroup that @task counts in is one of those asked for, or below one. */
-static __always_inline bool cgroup_in_scope(void *task)
-{
-	struct cgroup_subsys_state___cgroup *state;
-	uint64_t tag, id;
-
-	if (!cgroup_scoped)
-		return true;
-	state = &cgroup_of(task, &tag)->self;
-#pragma nounroll
-	for (int up = 0; up < CGROUP_DEPTH_MAX && state; up++) {
-		id = state->cgroup->kn->id | tag;
-		if (bpf_map_lookup_elem(&cgroup_scope, &id))
-			return true;
-		state = state->parent;
-	}
-	return false;
 }
 
 #endif

@@ -9,7 +9,7 @@
 
 #define CGROUP_V1_TAG (1ULL << 62) /* the model's ID_CGROUP_V1 */
 #define CGROUP_ROOT_ID 1	   /* in every hierarchy */
-#define CGROUP_DEPTH_MAX 64	   /* ancestors that are looked at */
+#define CGROUP_ANSWERS 16384	   /* entries in the cache of which cgroups are in scope */
 #define CGROUP_PATH_MAX 1024	   /* the tracepoints cut a path short at this size */
 
 enum cgroup_change {
@@ -20,9 +20,9 @@ enum cgroup_change {
 
 struct cgroup_event {
 	uint64_t id;
-	uint16_t change; /* enum cgroup_change */
-	uint16_t level;	 /* names in the whole path */
-	int16_t depth;	 /* how many of them are below the mount point; -1 if it is elsewhere */
+	uint32_t change; /* enum cgroup_change */
+	int32_t level;	 /* names in the whole path */
+	int32_t depth;	 /* how many of them are below the mount point; -1 if it is elsewhere */
 	char path[CGROUP_PATH_MAX]; /* from the hierarchy's true root; sent only up to its end */
 };
 

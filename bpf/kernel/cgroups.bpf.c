@@ -14,14 +14,9 @@ struct cgroup___cgroups {
 
 const volatile int cgroup_v1_subsys = -1;
 const volatile int cgroup_v1_hierarchy = -1;
-const volatile bool cgroup_scoped;
-
-/* The ids of the cgroups at the mount points, which in a namespace are not the roots. */
 const volatile uint64_t cgroup_v1_top, cgroup_v2_top;
 
-uint64_t cgroup_events_lost;
-
-struct cgroup_set cgroup_scope SEC(".maps");
+uint64_t cgroup_events_lost, cgroup_renames;
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -34,17 +29,29 @@ static union {
 	char reach[sizeof(struct cgroup_event) + CGROUP_PATH_MAX]; /* of a length that is masked */
 } told;
 
-static __always_inline int16_t depth_below(struct cgroup___cgroup *cgroup, uint64_t top)
-{
-	struct cgroup_subsys_state___cgroup *state = &cgroup->self;
+struct top_search {
+	struct cgroup_subsys_state___cgroup *at;
+	uint64_t top;
+};
 
-#pragma nounroll
-	for (int16_t up = 0; up < CGROUP_DEPTH_MAX && state; up++) {
-		if (state->cgroup->kn->id == top)
-			return up;
-		state = state->parent;
-	}
-	return -1;
+static long climb_to_top(uint32_t index __attribute__((unused)), struct top_search *search)
+{
+	struct cgroup___cgroup *cgroup = search->at->cgroup;
+
+	if (cgroup->kn->id == search->top || !cgroup->level)
+		return 1;
+	search->at = search->at->parent;
+	return 0;
+}
+
+static __always_inline int depth_below(struct cgroup___cgroup *cgroup, uint64_t top)
+{
+	struct top_search search = { &cgroup->self, top };
+	struct cgroup___cgroup *reached;
+
+	bpf_loop(LOOPS_MAX, climb_to_top, &search, 0);
+	reached = search.at->cgroup;
+	return reached->kn->id == top ? cgroup->level - reached->level : -1;
 }
 
 static __always_inline int tell(void **arguments, enum cgroup_change change)
@@ -56,8 +63,8 @@ static __always_inline int tell(void **arguments, enum cgroup_change change)
 	if (hierarchy && hierarchy != cgroup_v1_hierarchy)
 		return 0;
 	told.event.id = cgroup->kn->id | (hierarchy ? CGROUP_V1_TAG : 0);
-	told.event.change = (uint16_t)change;
-	told.event.level = (uint16_t)cgroup->level;
+	told.event.change = change;
+	told.event.level = cgroup->level;
 	told.event.depth = depth_below(cgroup, hierarchy ? cgroup_v1_top : cgroup_v2_top);
 	if (can_read)
 		length = (uint64_t)bpf_probe_read_kernel_str(told.event.path,
@@ -87,5 +94,6 @@ int cgroup_goes(void **arguments)
 SEC("?tp_btf/cgroup_rename")
 int cgroup_moves(void **arguments)
 {
+	cgroup_renames++;
 	return tell(arguments, CGROUP_RENAMED);
 }

@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_BPF_KERNEL_SCOPE_H
 #define LOCKTOP_BPF_KERNEL_SCOPE_H
 
-#include "bpf/kernel/cgroup.h"
+#include "bpf/kernel/cgroup_scope.h"
 #include "bpf/kernel/scope_marks.h"
 #include "bpf/kernel/task.h"
 

@@ -2,8 +2,7 @@
 #include "bpf/names/cgroups.h"
 
 #include <errno.h>
-
-#include <bpf/bpf.h>
+#include <stdio.h>
 
 #include "bpf/kernel/cgroup_event.h"
 #include "model/clock.h"
@@ -47,18 +46,23 @@ int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *f
 	struct cgroup_message message;
 
 	while (scout_receive(&names->scout, &message, sizeof(message), deadline)) {
+		uint64_t id = message.id & ~ID_CGROUP_V1;
+
 		if (message.topic == CGROUP_SCOPED)
 			return 0;
 		if (message.topic == CGROUP_LAYOUT) {
 			names->layout = message.layout;
 			continue;
 		}
-		if (!message.id)
+		if (message.topic == CGROUP_UNKNOWN)
 			return error_set(error, -EINVAL, "there is no cgroup %s", message.path);
-		update(names, message.id, message.path, false);
-		if (array_push(&names->scope, message.id))
+		if (id)
+			update(names, message.id, message.path, false);
+		if (cgroup_scope_add(&names->scope, message.path, message.id & ID_CGROUP_V1, id))
 			return error_system(error, -ENOMEM, "cannot list the cgroups");
 	}
+	if (filter->cgroups.count && scout_has_died(&names->scout))
+		return error_set(error, -EPIPE, "the helper process that reads cgroups has died");
 	if (filter->cgroups.count)
 		return error_set(
 			error, -ETIMEDOUT,
@@ -87,9 +91,8 @@ void cgroup_names_configure(struct cgroup_names *names)
 		programs->rodata->cgroup_v1_hierarchy = names->layout.v1_hierarchy;
 	}
 	programs->rodata->cgroup_v1_top = names->layout.trees[CGROUP_TREE_V1].top;
-	programs->rodata->cgroup_v2_top = names->layout.trees[CGROUP_TREE_V2].top;
-	programs->rodata->cgroup_scoped = names->scope.count;
-	bpf_map__set_max_entries(programs->maps.cgroup_scope, (uint32_t)names->scope.count + 1);
+	programs->rodata->cgroup_v2_top = cgroup_layout_v2_top(&names->layout);
+	cgroup_scope_configure(&names->scope, names->tracer);
 	tracer_want(names->tracer, programs->progs.cgroup_comes);
 	tracer_want(names->tracer, programs->progs.cgroup_goes);
 	tracer_want(names->tracer, programs->progs.cgroup_moves);
@@ -116,6 +119,7 @@ static int take_event(void *context, void *data, size_t size)
 		return 0;
 	update(names, event->id, whole && event->depth > 0 ? visible_path(event) : NULL,
 	       event->change == CGROUP_REMOVED);
+	names->arrivals += event->change != CGROUP_REMOVED;
 	/* A new name changes the paths of all descendants too. */
 	names->stale |= event->change == CGROUP_RENAMED || (!whole && event->change == CGROUP_MADE);
 	return 0;
@@ -146,12 +150,10 @@ static void describe(const struct cgroup_names *names, struct machine *machine)
 int cgroup_names_start(struct cgroup_names *names, struct machine *machine, struct error *error)
 {
 	struct programs *programs = names->tracer->programs;
-	const uint8_t present = 1;
+	int err = cgroup_scope_start(&names->scope, names->tracer);
 
-	array_for_each(id, &names->scope)
-		if (bpf_map_update_elem(bpf_map__fd(programs->maps.cgroup_scope), id, &present,
-					BPF_ANY))
-			return error_system(error, -errno, "cannot set the cgroups to trace");
+	if (err)
+		return error_system(error, err, "cannot set the cgroups to trace");
 	names->events = ring_buffer__new(bpf_map__fd(programs->maps.cgroup_events), take_event,
 					 names, NULL);
 	if (!names->events)
@@ -174,7 +176,7 @@ void cgroup_names_free(struct cgroup_names *names)
 {
 	scout_stop(&names->scout);
 	ring_buffer__free(names->events);
-	array_free(&names->scope);
+	cgroup_scope_free(&names->scope);
 	array_free(&names->changed);
 	catalog_free(&names->known);
 }
@@ -194,6 +196,21 @@ static void walk_if_stale(struct cgroup_names *names, bool now)
 	names->next_walk = clock_now() + WALK_GAP;
 }
 
+static void take_found(struct cgroup_names *names, uint64_t id, const char *path)
+{
+	const char *wanted =
+		names->tracer->can_read ?
+			NULL :
+			cgroup_scope_confused_with(&names->scope, path, id & ID_CGROUP_V1);
+
+	if (wanted)
+		snprintf(
+			names->confusion, sizeof(names->confusion),
+			"Under lockdown the cgroup %.200s cannot be told from %.200s, so its waits count too.",
+			path, wanted);
+	update(names, id, path, false);
+}
+
 int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
 {
 	struct cgroup_message message;
@@ -203,7 +220,7 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
 	while (scout_receive(&names->scout, &message, sizeof(message),
 			     names->walking ? deadline : 0)) {
 		if (message.topic == CGROUP_FOUND)
-			update(names, message.id, message.path, false);
+			take_found(names, message.id, message.path);
 		else if (message.topic == CGROUP_WALKED)
 			names->walking = false;
 	}

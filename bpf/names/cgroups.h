@@ -5,20 +5,22 @@
 #ifndef LOCKTOP_BPF_NAMES_CGROUPS_H
 #define LOCKTOP_BPF_NAMES_CGROUPS_H
 
-#include "bpf/tracer.h"
+#include "bpf/cgroup_scope.h"
 #include "model/names/cgroup_scout.h"
 
 struct cgroup_names {
 	struct tracer *tracer;
 	struct scout scout;
 	struct cgroup_layout layout;
-	ARRAY(uint64_t) scope;
+	cgroup_scope scope;
 	struct ring_buffer *events;
 
 	struct catalog known;
 	ARRAY(uint64_t) changed; /* of those in use, since the last sample */
 	bool walking, stale;
 	uint64_t next_walk, events_lost;
+	uint64_t arrivals;   /* how often a cgroup was made or renamed */
+	char confusion[512]; /* a sentence on a cgroup that is traced by mistake, or "" */
 	int err;
 };
 

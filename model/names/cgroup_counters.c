@@ -4,30 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libcgroup.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "model/clock.h"
+#include "model/hash.h"
 #include "model/names/cgroup_cpu.h"
-
-void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_layout *layout,
-			  uint64_t id, const char *path)
-{
-	char folder[PATH_MAX], *mount = NULL;
-
-	/* A v1 hierarchy that has the perf_event controller takes it away from v2. */
-	if (cgroup_get_subsys_mount_point("perf_event", &mount))
-		cgroup_folder(folder, layout, id, path);
-	else
-		snprintf(folder, sizeof(folder), "%s%s", mount, path);
-	free(mount);
-	*counters = (struct cgroup_counters){ .folder = open(folder, O_RDONLY | O_DIRECTORY),
-					      .is_root = cgroup_id_at(folder) == 1 };
-	if (counters->folder < 0)
-		counters->folder = -ENOENT;
-}
 
 static int open_event(int folder, int cpu, uint32_t type, uint64_t config)
 {
@@ -64,13 +48,6 @@ static int open_cycles(int folder, int cpu)
 	return fd;
 }
 
-static void replace(struct counter *counter, int fd)
-{
-	if (counter->fd >= 0)
-		close(counter->fd);
-	*counter = (struct counter){ .fd = fd < 0 ? -1 : fd };
-}
-
 /* The root's clock would count idle time too, so its time comes from the scheduler's accounts. */
 static void read_root_times(struct cgroup_counters *counters, struct counter_reading *readings)
 {
@@ -91,32 +68,58 @@ static void read_root_times(struct cgroup_counters *counters, struct counter_rea
 		fclose(file);
 }
 
-void cgroup_counters_follow(struct cgroup_counters *counters, const cpu_places *cpus)
+void cgroup_counters_close(struct cgroup_counters *counters)
 {
-	for (size_t cpu = 0; cpu < cpus->count; cpu++) {
-		struct cpu_counters *own;
-		int time, cycles;
-
-		if (cpu == counters->cpus.count &&
-		    array_push(&counters->cpus,
-			       (struct cpu_counters){ .time.fd = -1, .cycles.fd = -1 }))
-			return;
-		own = &counters->cpus.items[cpu];
-		if (own->online == cpus->items[cpu].online)
-			continue;
-		own->online = !own->online;
-		time = own->online && !counters->is_root ?
-			       open_event(counters->folder, (int)cpu, PERF_TYPE_SOFTWARE,
-					  PERF_COUNT_SW_CPU_CLOCK) :
-			       -1;
-		cycles = own->online ? open_cycles(counters->folder, (int)cpu) : -1;
-		if (own->online && !counters->is_root && time < 0)
-			counters->time_err = time;
-		if (own->online && cycles < 0)
-			counters->cycles_err = cycles;
-		replace(&own->time, time);
-		replace(&own->cycles, cycles);
+	array_for_each(own, &counters->cpus) {
+		if (own->time.fd >= 0)
+			close(own->time.fd);
+		if (own->cycles.fd >= 0)
+			close(own->cycles.fd);
 	}
+	counters->cpus.count = 0;
+	counters->time_err = counters->cycles_err = 0;
+}
+
+static struct cpu_counters open_on_cpu(struct cgroup_counters *counters, int folder, int cpu)
+{
+	struct cpu_counters own = { .time.fd = -1,
+				    .cycles.fd = open_cycles(folder, cpu),
+				    .online = true };
+
+	if (!counters->is_root)
+		own.time.fd = open_event(folder, cpu, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	if (!counters->is_root && own.time.fd < 0)
+		counters->time_err = own.time.fd;
+	if (own.cycles.fd < 0)
+		counters->cycles_err = own.cycles.fd;
+	return own;
+}
+
+void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_layout *layout,
+			  uint64_t id, const cpu_places *cpus)
+{
+	const struct cpu_counters offline = { .time.fd = -1, .cycles.fd = -1 };
+	char path[PATH_MAX];
+	int folder;
+
+	/* A v1 hierarchy that has the perf_event controller takes it away from v2. */
+	if (layout->v1_perf_event.top)
+		snprintf(path, sizeof(path), "%s%s", layout->v1_perf_event.mount, counters->path);
+	else
+		cgroup_folder(path, layout, id, counters->path);
+	folder = open(path, O_RDONLY | O_DIRECTORY);
+	counters->id = id;
+	counters->is_root = cgroup_id_at(path) == 1;
+	if (!array_reserve(&counters->cpus, cpus->count))
+		for (size_t cpu = 0; cpu < cpus->count; cpu++)
+			counters->cpus.items[counters->cpus.count++] =
+				cpus->items[cpu].online ?
+					open_on_cpu(counters, folder < 0 ? -ENOENT : folder,
+						    (int)cpu) :
+					offline;
+	if (folder >= 0)
+		close(folder);
+	cgroup_counters_read(counters, 0, NULL);
 }
 
 uint64_t counter_gain(const struct counter_reading *before, const struct counter_reading *after)
@@ -142,11 +145,17 @@ static bool advance(struct counter *counter, uint64_t *gain)
 	return true;
 }
 
-int cgroup_counters_read(struct cgroup_counters *counters, struct usage pattern, usages *list)
+int cgroup_counters_read(struct cgroup_counters *counters, uint64_t since, usages *list)
 {
+	const uint64_t now = clock_now();
+	const struct usage pattern = { .cgroup = counters->id,
+				       .subtree = hash_text(counters->path, strlen(counters->path)),
+				       .since = since,
+				       .span = now - counters->read_at };
 	struct counter_reading *root = calloc(counters->cpus.count + 1, sizeof(*root));
 	int err = root ? 0 : -ENOMEM;
 
+	counters->read_at = now;
 	if (root && counters->is_root)
 		read_root_times(counters, root);
 	for (size_t cpu = 0; !err && cpu < counters->cpus.count; cpu++) {
@@ -163,7 +172,7 @@ int cgroup_counters_read(struct cgroup_counters *counters, struct usage pattern,
 			usage.known |= USAGE_TIME;
 		if (advance(&own->cycles, &usage.cycles))
 			usage.known |= USAGE_CYCLES;
-		if (own->online)
+		if (own->online && list && list->count < USAGES_MAX)
 			err = array_push(list, usage);
 	}
 	free(root);

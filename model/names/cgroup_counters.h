@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Counts a cgroup's time and cycles on each CPU, with the kernel's performance counters.
+ * Counts the time and cycles of the cgroup at a path on each CPU, with the kernel's performance
+ * counters.
  */
 #ifndef LOCKTOP_MODEL_NAMES_CGROUP_COUNTERS_H
 #define LOCKTOP_MODEL_NAMES_CGROUP_COUNTERS_H
@@ -25,21 +26,22 @@ struct cpu_counters {
 };
 
 struct cgroup_counters {
-	int folder; /* or the negative errno value that says why there is none */
+	char *path;
+	uint64_t id; /* of the cgroup that is counted, or only its tag before the first */
 	bool is_root;
+	uint64_t read_at;
 	ARRAY(struct cpu_counters) cpus;
 	int time_err, cycles_err; /* the last failures to open one */
 };
 
+/* Counts the cgroup @id, which is now at the path, from zero on the CPUs that are online. */
 void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_layout *layout,
-			  uint64_t id, const char *path);
+			  uint64_t id, const cpu_places *cpus);
+void cgroup_counters_close(struct cgroup_counters *counters);
 
-/* Opens the counters of CPUs that have come online, and closes those of CPUs that have gone. */
-void cgroup_counters_follow(struct cgroup_counters *counters, const cpu_places *cpus);
-
-/* Appends a copy of @pattern for each CPU that is online, with what was used since the last call.
- */
-int cgroup_counters_read(struct cgroup_counters *counters, struct usage pattern, usages *list);
+/* Appends an entry for each CPU that was online, with what was used since the last call.
+ * With a NULL @list, that is dropped. */
+int cgroup_counters_read(struct cgroup_counters *counters, uint64_t since, usages *list);
 
 /* What a counter would have added between two readings, had it run all the time. */
 uint64_t counter_gain(const struct counter_reading *before, const struct counter_reading *after);

@@ -2,7 +2,7 @@
 #include "model/names/cgroup_cpu.h"
 
 #include <inttypes.h>
-#include <libcgroup.h>
+#include <stdio.h>
 
 #include "model/clock.h"
 
@@ -16,89 +16,77 @@ void cgroup_folder(char folder[PATH_MAX], const struct cgroup_layout *layout, ui
 		 layout->trees[v1 ? CGROUP_TREE_V1 : CGROUP_TREE_V2].mount, path);
 }
 
-/* The first line of a controller's file, or "". */
-static const char *read_value(char value[64], const char *controller, const char *path,
-			      const char *file)
+/* Sets @text to the start of a cgroup's file. Returns false if there is no such file. */
+static bool read_file(char text[1024], const struct cgroup_mount *mount, const char *path,
+		      const char *name)
 {
-	void *handle = NULL;
-
-	if (cgroup_read_value_begin(controller, path, (char *)file, &handle, value, 64))
-		*value = '\0';
-	if (handle)
-		cgroup_read_value_end(&handle);
-	return value;
-}
-
-/* Every v2 cgroup has this, also without the cpu controller, where libcgroup cannot find it. */
-static bool read_v2_time(const char *folder, uint64_t *time)
-{
-	char path[PATH_MAX + 16];
-	bool found;
+	char whole[2 * PATH_MAX];
 	FILE *file;
 
-	snprintf(path, sizeof(path), "%s/cpu.stat", folder);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	found = fscanf(file, "usage_usec %" SCNu64, time) == 1;
-	fclose(file);
-	*time *= MICROSECOND;
-	return found;
+	snprintf(whole, sizeof(whole), "%s%s/%s", mount->mount, path, name);
+	file = mount->top ? fopen(whole, "re") : NULL;
+	*text = '\0';
+	if (file) {
+		text[fread(text, 1, 1023, file)] = '\0';
+		fclose(file);
+	}
+	return *text;
 }
 
-static bool read_limit(const char *path, uint64_t *limit)
+/* The number that follows @key in the text of cpu.stat, or 0. */
+static uint64_t stat_value(const char *text, const char *key)
 {
-	char quota[64], period[64];
-	const char *microseconds;
+	const char *line = strstr(text, key);
 
-	if (*read_value(quota, "cpu", path, "cpu.max"))
-		microseconds = strchrnul(quota, ' ');
-	else if (*read_value(quota, "cpu", path, "cpu.cfs_quota_us"))
-		microseconds = read_value(period, "cpu", path, "cpu.cfs_period_us");
+	return line ? strtoull(line + strlen(key), NULL, 10) : 0;
+}
+
+static bool read_time(const struct cgroup_layout *layout, uint64_t id, const char *path,
+		      uint64_t *time)
+{
+	char text[1024];
+
+	/* Every v2 cgroup has this, also without the cpu controller. */
+	if (!(id & ID_CGROUP_V1) &&
+	    read_file(text, &layout->trees[CGROUP_TREE_V2], path, "cpu.stat"))
+		*time = stat_value(text, "usage_usec ") * MICROSECOND;
+	else if (read_file(text, &layout->v1_cpuacct, path, "cpuacct.usage"))
+		*time = strtoull(text, NULL, 10);
 	else
 		return false;
-	/* No limit is "max" in v2 and -1 in v1. */
-	if (strtod(quota, NULL) > 0 && strtod(microseconds, NULL) > 0)
-		*limit = (uint64_t)(strtod(quota, NULL) / strtod(microseconds, NULL) * SECOND);
 	return true;
 }
 
-static void read_throttling(const char *path, struct usage *totals)
+static bool read_limit(const struct cgroup_mount *mount, const char *path, struct usage *totals)
 {
-	struct cgroup_stat line;
-	void *handle = NULL;
+	char quota[1024], text[1024];
+	double period;
 
-	for (int err = cgroup_read_stats_begin("cpu", path, &handle, &line); !err;
-	     err = cgroup_read_stats_next(&handle, &line)) {
-		uint64_t value = strtoull(line.value, NULL, 10);
-
-		if (!strcmp(line.name, "nr_throttled"))
-			totals->throttles = value;
-		else if (!strcmp(line.name, "throttled_usec"))
-			totals->throttled = value * MICROSECOND;
-		else if (!strcmp(line.name, "throttled_time"))
-			totals->throttled = value;
-	}
-	if (handle)
-		cgroup_read_stats_end(&handle);
+	if (read_file(quota, mount, path, "cpu.max"))
+		period = strtod(strchrnul(quota, ' '), NULL);
+	else if (read_file(quota, mount, path, "cpu.cfs_quota_us") &&
+		 read_file(text, mount, path, "cpu.cfs_period_us"))
+		period = strtod(text, NULL);
+	else
+		return false;
+	/* No limit is "max" in v2 and -1 in v1. */
+	if (strtod(quota, NULL) > 0 && period > 0)
+		totals->limit = (uint64_t)(strtod(quota, NULL) / period * SECOND);
+	read_file(text, mount, path, "cpu.stat");
+	totals->throttles = stat_value(text, "nr_throttled ");
+	totals->throttled = stat_value(text, "throttled_usec ") * MICROSECOND ?:
+				    stat_value(text, "throttled_time ");
+	return true;
 }
 
+/* In v1 these are other hierarchies, in which a service or container has the same path. */
 void cgroup_cpu_read(const struct cgroup_layout *layout, uint64_t id, const char *path,
 		     struct usage *totals)
 {
-	char folder[PATH_MAX], value[64];
-
 	*totals = (struct usage){ 0 };
-	cgroup_folder(folder, layout, id, path);
-	/* In v1 these are other hierarchies, in which a service or container has the same path. */
-	if (read_v2_time(folder, &totals->time)) {
+	if (read_time(layout, id, path, &totals->time))
 		totals->known |= USAGE_TIME;
-	} else if (*read_value(value, "cpuacct", path, "cpuacct.usage")) {
-		totals->time = strtoull(value, NULL, 10);
-		totals->known |= USAGE_TIME;
-	}
-	if (read_limit(path, &totals->limit)) {
-		read_throttling(path, totals);
+	if (read_limit(layout->v1_cpu.top ? &layout->v1_cpu : &layout->trees[CGROUP_TREE_V2], path,
+		       totals))
 		totals->known |= USAGE_LIMIT;
-	}
 }

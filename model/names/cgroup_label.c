@@ -30,12 +30,15 @@ static const struct {
 } runtimes[] = {
 	{ "docker-", "docker", "docker" },
 	{ "libpod-conmon-", "", "conmon" },
+	{ "libpod-payload-", "", "podman" },
 	{ "libpod-", "", "podman" },
 	{ "crio-conmon-", "", "conmon" },
 	{ "crio-", "", "cri-o" },
 	{ "cri-containerd-", "k8s.io", "containerd" },
 	{ "nerdctl-", "default", "containerd" },
 	{ "containerd-", "moby", "containerd" },
+	{ "crun-", "", "crun" },
+	{ "runc-", "", "runc" },
 };
 
 static const char *after(const char *text, const char *prefix)

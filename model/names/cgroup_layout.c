@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
 #include <libcgroup.h>
+#include <linux/magic.h>
 #include <mntent.h>
+#include <sys/vfs.h>
 
 #include "model/names/cgroup_scout.h"
 
@@ -21,30 +23,39 @@ uint64_t cgroup_id_at(const char *path)
 	return id;
 }
 
-static bool use_mount(struct cgroup_layout *layout, enum cgroup_hierarchy tree, const char *mount)
+/* A mount stays listed when another covers it. */
+static bool is_mount_of(const struct mntent *entry, const char *controller)
 {
-	uint64_t top =
-		strlen(mount) < sizeof(layout->trees[tree].mount) ? cgroup_id_at(mount) : ID_NONE;
+	struct statfs status;
 
-	if (top) {
-		snprintf(layout->trees[tree].mount, sizeof(layout->trees[tree].mount), "%s", mount);
-		layout->trees[tree].top = top;
-	}
-	return top;
+	return !strcmp(entry->mnt_type, controller ? "cgroup" : "cgroup2") &&
+	       (!controller || hasmntopt(entry, controller)) && !statfs(entry->mnt_dir, &status) &&
+	       status.f_type == (controller ? CGROUP_SUPER_MAGIC : CGROUP2_SUPER_MAGIC);
 }
 
-/* libcgroup does not see a v2 mount that has no controllers. */
-static void find_v2(struct cgroup_layout *layout)
+/*
+ * Finds the v1 hierarchy of @controller, or v2 for NULL. A container may have its own part mounted
+ * and also the host's whole tree. The mount that shows the most has the lowest id, since a cgroup
+ * is older than its descendants. libcgroup would take the first.
+ */
+static struct cgroup_mount find_mount(const char *controller)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	struct cgroup_mount best = { 0 };
 	const struct mntent *entry;
 
-	while (mounts && (entry = getmntent(mounts)))
-		if (!strcmp(entry->mnt_type, "cgroup2") &&
-		    use_mount(layout, CGROUP_TREE_V2, entry->mnt_dir))
-			break;
+	while (mounts && (entry = getmntent(mounts))) {
+		uint64_t top = is_mount_of(entry, controller) ? cgroup_id_at(entry->mnt_dir) : 0;
+
+		if (top && (!best.top || top < best.top) &&
+		    strlen(entry->mnt_dir) < sizeof(best.mount)) {
+			snprintf(best.mount, sizeof(best.mount), "%s", entry->mnt_dir);
+			best.top = top;
+		}
+	}
 	if (mounts)
 		endmntent(mounts);
+	return best;
 }
 
 /* The hierarchy with the most groups tells the most tasks apart. perf_event wins a tie. */
@@ -57,32 +68,31 @@ static void find_v1(struct cgroup_layout *layout)
 	for (int err = cgroup_get_all_controller_begin(&handle, &controller); !err;
 	     err = cgroup_get_all_controller_next(&handle, &controller)) {
 		int rank = 2 * controller.num_cgroups + !strcmp(controller.name, "perf_event");
-		char *mount = NULL;
+		struct cgroup_mount found;
 
-		if (controller.hierarchy && rank > best &&
-		    !cgroup_get_subsys_mount_point(controller.name, &mount) &&
-		    use_mount(layout, CGROUP_TREE_V1, mount)) {
+		if (!controller.hierarchy)
+			continue;
+		found = find_mount(controller.name);
+		if (!strcmp(controller.name, "cpu"))
+			layout->v1_cpu = found;
+		if (!strcmp(controller.name, "cpuacct"))
+			layout->v1_cpuacct = found;
+		if (!strcmp(controller.name, "perf_event"))
+			layout->v1_perf_event = found;
+		if (found.top && rank > best) {
+			layout->trees[CGROUP_TREE_V1] = found;
 			snprintf(layout->v1_controller, sizeof(layout->v1_controller), "%.31s",
 				 controller.name);
 			layout->v1_hierarchy = controller.hierarchy;
 			best = rank;
 		}
-		free(mount);
 	}
 	if (handle)
 		cgroup_get_all_controller_end(&handle);
 }
 
-static void ignore_log(void *context, int level, const char *format, va_list args)
-{
-	(void)context, (void)level, (void)format, (void)args;
-}
-
 void cgroup_layout_read(struct cgroup_layout *layout)
 {
-	*layout = (struct cgroup_layout){ 0 };
-	find_v2(layout);
-	cgroup_set_logger(ignore_log, CGROUP_LOG_ERROR, NULL);
-	if (!cgroup_init())
-		find_v1(layout);
+	*layout = (struct cgroup_layout){ .trees[CGROUP_TREE_V2] = find_mount(NULL) };
+	find_v1(layout);
 }

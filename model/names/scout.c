@@ -35,7 +35,7 @@ int scout_start(struct scout *scout, void (*serve)(int fd, const void *context),
 	if (err)
 		close(ends[0]);
 	else
-		*scout = (struct scout){ pid, ends[0] };
+		*scout = (struct scout){ .pid = pid, .fd = ends[0] };
 	return err;
 }
 
@@ -52,12 +52,15 @@ void scout_stop(struct scout *scout)
 	scout->pid = 0;
 }
 
-bool scout_ask(const struct scout *scout, const void *request, size_t size)
+bool scout_ask(struct scout *scout, const void *request, size_t size)
 {
+	if (!scout->asked)
+		scout->silent_since = clock_now();
+	scout->asked = true;
 	return scout->pid && send(scout->fd, request, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
-size_t scout_receive(const struct scout *scout, void *message, size_t size, uint64_t deadline)
+size_t scout_receive(struct scout *scout, void *message, size_t size, uint64_t deadline)
 {
 	struct pollfd ready = { .fd = scout->fd, .events = POLLIN };
 	ssize_t received;
@@ -65,7 +68,25 @@ size_t scout_receive(const struct scout *scout, void *message, size_t size, uint
 	if (!scout->pid || (deadline && poll(&ready, 1, clock_timeout(deadline)) <= 0))
 		return 0;
 	received = recv(scout->fd, message, size, MSG_DONTWAIT);
-	return received > 0 ? (size_t)received : 0;
+	if (received <= 0)
+		return 0;
+	scout->silent_since = clock_now();
+	scout->asked = false;
+	return (size_t)received;
+}
+
+bool scout_has_died(const struct scout *scout)
+{
+	struct pollfd hang_up = { .fd = scout->fd };
+
+	return scout->pid && poll(&hang_up, 1, 0) > 0;
+}
+
+uint64_t scout_silence(const struct scout *scout)
+{
+	struct pollfd unread = { .fd = scout->fd, .events = POLLIN };
+
+	return poll(&unread, 1, 0) ? 0 : clock_now() - scout->silent_since;
 }
 
 uint64_t scout_cpu_time(const struct scout *scout)

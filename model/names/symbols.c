@@ -15,10 +15,10 @@ struct symbols {
 	const char *kallsyms, *vmlinux;
 	struct error failure;		     /* of reading the usual kallsyms */
 	char debug_file[VMLINUX_PATH_BYTES]; /* a vmlinux in a usual place */
-	bool debug_file_stuck;
+	int search_err;			     /* what vmlinux_search() returned */
 };
 
-static int read_objects(struct symbols *symbols, const struct scout *searcher, struct error *error)
+static int read_objects(struct symbols *symbols, struct scout *searcher, struct error *error)
 {
 	const struct symtab *table = &symbols->table;
 	const struct kernel_start start = { symtab_address(table, "_text"),
@@ -30,7 +30,7 @@ static int read_objects(struct symbols *symbols, const struct scout *searcher, s
 	if (!searcher || !table->functions || table->objects)
 		return 0;
 	err = vmlinux_search(searcher, &start, &symbols->objects, symbols->debug_file);
-	symbols->debug_file_stuck = err == -ETIMEDOUT;
+	symbols->search_err = err;
 	if (err)
 		symtab_free(&symbols->objects);
 	if (err == -ENOENT)
@@ -48,7 +48,7 @@ static int add_objects_and_sort(struct symtab *table, const struct symtab *objec
 	return 0;
 }
 
-static int load(struct symbols *symbols, const struct scout *searcher, struct error *error)
+static int load(struct symbols *symbols, struct scout *searcher, struct error *error)
 {
 	int err = kallsyms_read(&symbols->table, symbols->kallsyms ?: KALLSYMS, error);
 
@@ -63,7 +63,7 @@ static int load(struct symbols *symbols, const struct scout *searcher, struct er
 }
 
 int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
-		 const struct scout *searcher, struct error *error)
+		 struct scout *searcher, struct error *error)
 {
 	struct symbols *symbols = calloc(1, sizeof(*symbols));
 	int err;
@@ -91,14 +91,13 @@ void symbols_free(struct symbols *symbols)
 }
 
 /* Unlike a machine that has no vmlinux, this is unusual enough for a note in every report. */
-static void describe_stuck(const char *path, struct machine *machine)
+static void describe_failed_search(const char *what, const char *fate, struct machine *machine)
 {
 	char text[VMLINUX_PATH_BYTES + 128];
 
-	snprintf(
-		text, sizeof(text),
-		"Static locks have no names: %s does not answer. Give the kernel's ELF file with --vmlinux.",
-		path);
+	snprintf(text, sizeof(text),
+		 "Static locks have no names: %s %s. Give the kernel's ELF file with --vmlinux.",
+		 what, fate);
 	machine_feature(machine, "symbols", SUPPORT_LIMITED, "%s", text);
 	machine_note(machine, text);
 }
@@ -119,8 +118,10 @@ void symbols_describe(const struct symbols *symbols, struct machine *machine)
 			machine, "symbols", SUPPORT_MISSING,
 			"Callers have no names: %s shows no addresses. That takes CAP_SYSLOG, and kernel.kptr_restrict below 2.",
 			source);
-	else if (symbols->debug_file_stuck)
-		describe_stuck(symbols->debug_file, machine);
+	else if (symbols->search_err == -ETIMEDOUT)
+		describe_failed_search(symbols->debug_file, "does not answer", machine);
+	else if (symbols->search_err == -EPIPE)
+		describe_failed_search("the process that looks for a vmlinux", "has died", machine);
 	else if (!table->objects)
 		machine_feature(
 			machine, "symbols", SUPPORT_LIMITED,

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "model/clock.h"
 #include "model/hash.h"
 #include "model/names/cgroup_counters.h"
 #include "model/names/cgroup_cpu.h"
@@ -24,10 +25,9 @@ struct baseline {
 
 struct watched_cgroup {
 	char *path;
-	struct baseline last;		  /* its time is 0 before the first reading */
-	bool fresh;			  /* the last reading is a baseline */
-	uint64_t wanted;		  /* when it last had waits */
-	struct cgroup_counters *counters; /* or NULL */
+	struct baseline last; /* its time is 0 before the first reading */
+	bool fresh;	      /* the last reading is a baseline */
+	uint64_t wanted;      /* when it last had waits */
 };
 
 struct reader {
@@ -35,10 +35,15 @@ struct reader {
 	struct cgroup_layout layout;
 	cpu_places cpus;
 	char online[4096];
-	uint64_t started;
+	bool cpus_changed; /* and that has not been told */
+	uint64_t started, hotplug_steps;
 	ARRAY(struct baseline) baselines;
 	bool baselines_complete;
+	/* The last readings of v1 cgroups that left their paths, which may have been renames. */
+	struct baseline vanished[USAGE_WATCHED_MAX];
+	size_t vanished_count;
 	ARRAY(struct watched_cgroup) watched;
+	ARRAY(struct cgroup_counters) counted;
 	usages entries;
 	struct usage_message request, reply;
 };
@@ -110,6 +115,10 @@ static struct baseline baseline_of(const struct reader *reader, uint64_t id)
 {
 	const struct baseline *baseline = find_baseline(reader, id);
 
+	for (const struct baseline *last = reader->vanished;
+	     last < reader->vanished + USAGE_WATCHED_MAX; last++)
+		if (last->id == id && (!baseline || last->time > baseline->time))
+			baseline = last;
 	if (baseline)
 		return *baseline;
 	return (struct baseline){ .id = id,
@@ -127,6 +136,7 @@ static struct watched_cgroup *find(const struct reader *reader, uint64_t id)
 static struct watched_cgroup *watch(struct reader *reader, uint64_t id, const char *path)
 {
 	struct watched_cgroup *cgroup = find(reader, id);
+	char *renamed;
 
 	if (!cgroup && id && reader->watched.count < USAGE_WATCHED_MAX &&
 	    !array_reserve(&reader->watched, 1)) {
@@ -137,6 +147,10 @@ static struct watched_cgroup *watch(struct reader *reader, uint64_t id, const ch
 		if (!cgroup->path)
 			return NULL;
 		reader->watched.count++;
+	}
+	if (cgroup && strcmp(cgroup->path, path) != 0 && (renamed = strdup(path))) {
+		free(cgroup->path);
+		cgroup->path = renamed;
 	}
 	if (cgroup)
 		cgroup->wanted = reader->request.since;
@@ -155,20 +169,17 @@ static void watch_with_ancestors(struct reader *reader, uint64_t id, char *path)
 	}
 }
 
-static void count(struct reader *reader, uint64_t id, char *path)
+static void count(struct reader *reader, uint64_t tag, char *path)
 {
-	struct watched_cgroup *cgroup;
+	struct cgroup_counters counters = { .id = tag };
 
 	/* The same path in the other hierarchy stands for the same tasks. */
-	array_for_each(other, &reader->watched)
+	array_for_each(other, &reader->counted)
 		if (!strcmp(other->path, path))
 			return;
-	cgroup = watch(reader, id, path);
-	if (!cgroup || !(cgroup->counters = malloc(sizeof(*cgroup->counters))))
-		return;
-	cgroup_counters_open(cgroup->counters, &reader->layout, id, path);
-	cgroup_counters_follow(cgroup->counters, &reader->cpus);
-	cgroup_counters_read(cgroup->counters, (struct usage){ 0 }, &reader->entries);
+	counters.path = strdup(path);
+	if (counters.path && array_push(&reader->counted, counters))
+		free(counters.path);
 }
 
 static void for_each_listed(struct reader *reader,
@@ -184,42 +195,63 @@ static void for_each_listed(struct reader *reader,
 	}
 }
 
-/* Returns whether the CPUs that are online have changed. */
+/* Returns whether a CPU has come or gone, if only for a moment. */
 static bool follow_cpus(struct reader *reader)
 {
 	FILE *file = fopen("/sys/devices/system/cpu/online", "re");
-	char online[sizeof(reader->online)];
-	bool changed =
-		file && fgets(online, sizeof(online), file) && strcmp(online, reader->online) != 0;
+	char online[sizeof(reader->online)] = "";
+	bool changed = file && fgets(online, sizeof(online), file) &&
+		       (strcmp(online, reader->online) != 0 ||
+			reader->hotplug_steps != reader->request.hotplug_steps);
 
 	if (file)
 		fclose(file);
 	if (!changed || machine_read_cpus(&reader->cpus))
 		return false;
 	memcpy(reader->online, online, sizeof(online));
-	array_for_each(cgroup, &reader->watched)
-		if (cgroup->counters)
-			cgroup_counters_follow(cgroup->counters, &reader->cpus);
+	reader->hotplug_steps = reader->request.hotplug_steps;
+	reader->cpus_changed = true;
 	return true;
+}
+
+/*
+ * Opens counters anew where the path has another cgroup or the CPUs have changed. It also retries
+ * after a failure, since a service manager enables controllers after it has made the cgroup.
+ */
+static void follow(struct reader *reader)
+{
+	bool new_cpus = follow_cpus(reader);
+
+	array_for_each(counters, &reader->counted) {
+		uint64_t id = id_of(reader, counters->id, counters->path);
+
+		if (id != counters->id || new_cpus || counters->time_err) {
+			cgroup_counters_read(counters, reader->request.since, &reader->entries);
+			cgroup_counters_close(counters);
+		}
+		if (id && !counters->cpus.count)
+			cgroup_counters_open(counters, &reader->layout, id, &reader->cpus);
+		watch(reader, id, counters->path);
+	}
 }
 
 static void explain_counters(const struct reader *reader, char *text, size_t size)
 {
 	*text = '\0';
-	array_for_each(cgroup, &reader->watched) {
-		int err = cgroup->counters ? cgroup->counters->time_err : 0;
+	array_for_each(counters, &reader->counted) {
+		int err = counters->time_err;
 
 		if (err) {
 			snprintf(
 				text, size,
 				"CPU time on each CPU cannot be counted for %.200s: %s.",
-				cgroup->path,
+				counters->path,
 				err == -ENOENT || err == -EBADF ?
 					"it needs a controller in its parent's cgroup.subtree_control, or under v1 the same path in the perf_event hierarchy" :
 					strerror(-err));
 			return;
 		}
-		err = cgroup->counters ? cgroup->counters->cycles_err : 0;
+		err = counters->cycles_err;
 		if (err)
 			snprintf(text, size, "Cycles cannot be counted: %s.",
 				 err == -ENOENT || err == -EOPNOTSUPP ?
@@ -228,20 +260,26 @@ static void explain_counters(const struct reader *reader, char *text, size_t siz
 	}
 }
 
-static void start(struct reader *reader)
+static void tell_done(struct reader *reader)
 {
 	char text[512];
 
-	follow_cpus(reader);
-	for_each_listed(reader, count);
 	explain_counters(reader, text, sizeof(text));
+	tell(reader, USAGE_DONE, text, strlen(text) + 1);
+}
+
+static void start(struct reader *reader)
+{
+	for_each_listed(reader, count);
+	follow(reader);
+	reader->cpus_changed = false;
 	reader->started = clock_now();
 	array_for_each(cgroup, &reader->watched) {
 		cgroup->last.time = reader->started;
 		cgroup_cpu_read(&reader->layout, cgroup->last.id, cgroup->path,
 				&cgroup->last.totals);
 	}
-	tell(reader, USAGE_DONE, text, strlen(text) + 1);
+	tell_done(reader);
 	reader->baselines_complete =
 		take_baselines(reader, CGROUP_TREE_V2) && take_baselines(reader, CGROUP_TREE_V1);
 }
@@ -271,8 +309,6 @@ static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
 		.cpu = USAGE_ALL_CPUS,
 	};
 
-	if (cgroup->counters)
-		cgroup_counters_read(cgroup->counters, usage, &reader->entries);
 	cgroup_cpu_read(&reader->layout, now.id, cgroup->path, &now.totals);
 	usage.time = gain(before->time, after->time);
 	usage.throttled = gain(before->throttled, after->throttled);
@@ -291,26 +327,31 @@ static bool is_still_wanted(const struct reader *reader, const struct watched_cg
 	uint64_t life =
 		reader->watched.count < USAGE_WATCHED_MAX ? STORE_HORIZON : STORE_WINDOW_MAX;
 
-	return cgroup->counters || cgroup->wanted + life > reader->request.since;
+	return cgroup->wanted + life > reader->request.since;
 }
 
 static void read_all(struct reader *reader)
 {
 	size_t kept = 0, room = ARRAY_SIZE(reader->reply.entries);
 
-	reader->entries.count = 0;
+	array_for_each(counters, &reader->counted)
+		cgroup_counters_read(counters, reader->request.since, &reader->entries);
+	follow(reader);
 	for_each_listed(reader, watch_with_ancestors);
 	array_for_each(cgroup, &reader->watched) {
 		bool exists = id_of(reader, cgroup->last.id, cgroup->path) == cgroup->last.id;
 
 		if (exists)
 			read_cgroup(reader, cgroup);
-		if ((exists || cgroup->counters) && is_still_wanted(reader, cgroup)) {
+		if (exists && is_still_wanted(reader, cgroup)) {
 			reader->watched.items[kept++] = *cgroup;
 			continue;
 		}
 		if (exists)
 			keep_baseline(reader, &cgroup->last);
+		else if (cgroup->last.id & ID_CGROUP_V1)
+			reader->vanished[reader->vanished_count++ % USAGE_WATCHED_MAX] =
+				cgroup->last;
 		free(cgroup->path);
 	}
 	reader->watched.count = kept;
@@ -319,10 +360,12 @@ static void read_all(struct reader *reader)
 		tell(reader, USAGE_ENTRIES, reader->entries.items + at,
 		     (reader->entries.count - at < room ? reader->entries.count - at : room) *
 			     sizeof(struct usage));
-	if (follow_cpus(reader))
+	reader->entries.count = 0;
+	if (reader->cpus_changed)
 		tell(reader, USAGE_CPUS, reader->cpus.items,
 		     reader->cpus.count * sizeof(struct cpu_place));
-	tell(reader, USAGE_DONE, "", 1);
+	reader->cpus_changed = false;
+	tell_done(reader);
 }
 
 static void serve(int fd, const void *unused __attribute__((unused)))
@@ -338,10 +381,14 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 	reader.fd = fd;
 	cgroup_layout_read(&reader.layout);
 	while (recv(fd, &reader.request, sizeof(reader.request), 0) > 0) {
-		if (reader.request.topic == USAGE_START)
+		if (reader.request.topic == USAGE_START) {
 			start(&reader);
-		else
+		} else if (reader.request.topic == USAGE_READ) {
 			read_all(&reader);
+		} else {
+			follow(&reader);
+			tell(&reader, USAGE_DONE, "", 1);
+		}
 	}
 }
 

@@ -14,9 +14,9 @@
 #define USAGE_WATCHED_MAX 512
 
 enum usage_topic {
-	USAGE_START, /* open counters on each CPU for the cgroups listed; answered with USAGE_DONE
-		      */
-	USAGE_READ,  /* watch the cgroups listed too, and read all; likewise */
+	USAGE_START,  /* count the paths listed on each CPU; answered with USAGE_DONE */
+	USAGE_READ,   /* watch the cgroups listed too, and read all; likewise */
+	USAGE_FOLLOW, /* move the counters to the cgroups and CPUs that there are now; likewise */
 	USAGE_ENTRIES,
 	USAGE_CPUS, /* all of them, since one has come or gone */
 	USAGE_DONE, /* with a sentence on counters that could not be opened, or "" */
@@ -25,8 +25,9 @@ enum usage_topic {
 /* Only as much is sent as @size says. */
 struct usage_message {
 	enum usage_topic topic;
-	uint32_t size;	       /* of what follows the two times */
-	uint64_t start, since; /* of the run, and of the interval */
+	uint32_t size;		/* of the union */
+	uint64_t start, since;	/* of the run, and of the interval */
+	uint64_t hotplug_steps; /* changes whenever a CPU comes or goes */
 	union {
 		char text[65536]; /* in a request, a line of "ID PATH" for each cgroup */
 		struct usage entries[1024];

@@ -81,8 +81,8 @@ int vmlinux_search_start(struct scout *helper)
 	return scout_start(helper, serve, NULL);
 }
 
-int vmlinux_search(const struct scout *helper, const struct kernel_start *start,
-		   struct symtab *objects, char path[VMLINUX_PATH_BYTES])
+int vmlinux_search(struct scout *helper, const struct kernel_start *start, struct symtab *objects,
+		   char path[VMLINUX_PATH_BYTES])
 {
 	struct answer answer;
 
@@ -98,5 +98,5 @@ int vmlinux_search(const struct scout *helper, const struct kernel_start *start,
 				    answer.text, NULL))
 			return -ENOMEM;
 	}
-	return -ETIMEDOUT;
+	return scout_has_died(helper) ? -EPIPE : -ETIMEDOUT;
 }

@@ -16,9 +16,10 @@ int vmlinux_search_start(struct scout *helper);
 
 /*
  * Does what vmlinux_read() does, for the first file that fits, and sets @path to that file.
- * Returns -ENOENT if there is none, or -ETIMEDOUT if @path has not answered for three seconds.
+ * Returns -ENOENT if there is none, -ETIMEDOUT if @path has not answered for three seconds, or
+ * -EPIPE if the helper has died.
  */
-int vmlinux_search(const struct scout *helper, const struct kernel_start *start,
-		   struct symtab *objects, char path[VMLINUX_PATH_BYTES]);
+int vmlinux_search(struct scout *helper, const struct kernel_start *start, struct symtab *objects,
+		   char path[VMLINUX_PATH_BYTES]);
 
 #endif

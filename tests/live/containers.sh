@@ -58,4 +58,139 @@ test_inside_a_cgroup_namespace_paths_are_those_seen_there() {
 		'. == [["/", 1], ["/inner", 2], ["/later", 3]]'
 }
 
+# waits_by_cgroup REPORT
+waits_by_cgroup() {
+	query "$1" 'rows("cgroup"; .contended > 0) | map([.cgroup, .contended]) | sort'
+}
+
+# The collector is stopped meanwhile, so the kernel programs alone must know the new cgroup.
+test_a_scope_covers_the_cgroups_made_at_its_path_later() {
+	local slice service other
+	slice=$(make_cgroup slice) service=$(make_cgroup slice/db.service)
+	start_trace report --lock-cgroup -L f_pos_lock -G "$service" --record run
+	wait_in "$service"
+	signal report STOP
+	await remove_cgroup "$service"
+	wait_in "$(make_cgroup slice/db.service)" 5 2
+	await remove_cgroup "$slice"
+	wait_in "$(make_cgroup slice/db.service/worker)" 5 3
+	for other in slice slice/db.service2 db.service other/db.service; do
+		wait_in "$(make_cgroup $other)"
+	done
+	signal report CONT
+	stop_trace report
+	assert_equal "$(waits_by_cgroup report)" \
+		"[[\"$service\",1],[\"$service\",2],[\"$service/worker\",3]]"
+
+	"$LOCKTOP" --replay run -b --lock-cgroup -L f_pos_lock >text
+	assert_equal "$(grep -cF "$service (gone)" text)" 2
+	assert_match text "$service/worker +db"
+}
+
+test_a_scope_reaches_any_depth() {
+	local top levels old new
+	levels=$(printf '/d%.0s' {1..150})
+	top=$(make_cgroup) old=$(make_cgroup "old$levels")
+	start_trace below --lock-cgroup -L f_pos_lock -G "$top"
+	start_trace itself --lock-cgroup -L f_pos_lock -G "$old"
+	new=$(make_cgroup "new$levels")
+	wait_in "$old"
+	wait_in "$new" 5 2
+	stop_trace below
+	stop_trace itself
+	assert_equal "$(waits_by_cgroup below)" "[[\"$new\",2],[\"$old\",1]]"
+	assert_equal "$(waits_by_cgroup itself)" "[[\"$old\",1]]"
+}
+
+test_a_renamed_cgroup_leaves_or_enters_the_scope() {
+	local live next
+	[[ $(findmnt --noheadings --output FSTYPE "$(cgroup_mount)") == cgroup ]] ||
+		skip "only v1 cgroups can be renamed"
+	live=$(make_cgroup live) next=$(make_cgroup next)
+	make_cgroup live/app >/dev/null
+	make_cgroup next/app >/dev/null
+	start_trace report --lock-cgroup -L f_pos_lock -G "$live/app"
+	wait_in "$live/app" 5 1
+	wait_in "$next/app" 5 2
+	mv "$(cgroup_directory "$live")"{,.old}
+	mv "$(cgroup_directory "$next")" "$(cgroup_directory "$live")"
+	wait_in "$live.old/app" 5 4
+	wait_in "$live/app" 5 8
+	stop_trace report
+	assert_equal "$(waits_by_cgroup report)" "[[\"$live.old/app\",1],[\"$live/app\",8]]"
+}
+
+test_a_rename_does_not_count_cpu_time_twice() {
+	local cgroup accounts
+	[[ $(findmnt --noheadings --output FSTYPE "$(cgroup_mount)") == cgroup ]] ||
+		skip "only v1 cgroups can be renamed"
+	cgroup=$(make_cgroup before)
+	accounts=$(findmnt --noheadings --first-only --output TARGET --options cpuacct)$cgroup
+	mkdir -p "$accounts"
+	defer within 10 find "${accounts%/*}" -depth -type d -delete
+	start_trace report --lock-cgroup -d 0.2 -G "${cgroup%/*}" --record run
+	"$ROOT/tests/lib/in-cgroup" "$accounts" timeout 1 sh -c 'while :; do :; done' || true
+	wait_in "$cgroup"
+	await_json report "rows(\"cgroup\"; .cgroup == \"$cgroup\") != []"
+	await_lines report 2
+	mv "$accounts"{,.new}
+	mv "$(cgroup_directory "$cgroup")"{,.new}
+	await_lines report 2
+	wait_in "$cgroup.new"
+	stop_trace report
+	"$LOCKTOP" --replay run --format json --lock-cgroup >whole
+	assert_json whole "rows(\"cgroup\"; .cgroup == \"$cgroup.new\")" \
+		"one(.cpu_total | near($(<"$accounts.new/cpuacct.usage"); 5))"
+}
+
+# in_container CGROUP [--host] COMMAND...: with that cgroup at /sys/fs/cgroup and, after it in the
+# list of mounts, perhaps the whole tree at the folder `host`.
+in_container() {
+	local type options
+	read -r type options < <(findmnt --noheadings --output FSTYPE,FS-OPTIONS "$(cgroup_mount)")
+	mkdir -p own host
+	# shellcheck disable=SC2016
+	in_cgroup "$1" unshare --cgroup --mount sh -ec '
+		mount -t "$1" -o "$2" none own
+		if [ "$3" = --host ]; then
+			mount --bind "$0" host
+			shift
+		fi
+		shift 2
+		umount --recursive /sys/fs/cgroup
+		mount --bind own /sys/fs/cgroup
+		exec "$@"' "$(cgroup_mount)" "$type" "$options" "${@:2}"
+}
+
+test_inside_a_cgroup_namespace_a_scope_follows_its_path() {
+	local top
+	top=$(make_cgroup top)
+	make_cgroup top/inner >/dev/null
+	# shellcheck disable=SC2016
+	in_container "$top" "$LOCKTOP" --format json --lock-cgroup -L f_pos_lock -G /inner -- sh -ec '
+		"$0" wait --quiet --ms 5
+		rmdir own/inner
+		mkdir own/inner
+		echo 0 >own/inner/cgroup.procs
+		"$0" wait --quiet --ms 5 --repeat 2' "$LOCKLOAD" >report 2>report.err
+	assert_equal "$(waits_by_cgroup report)" '[["/inner",2]]'
+}
+
+test_a_container_uses_the_hosts_cgroups_wherever_they_are_mounted() {
+	local top a b c cgroup
+	top=$(make_cgroup top) a=$(make_cgroup a) b=$(make_cgroup b) c=$(make_cgroup top/c)
+	for cgroup in "$a" "$b" "$c" "$top"; do
+		CGROUP=$cgroup start_load "load-${cgroup##*/}" --gated --ms 5
+	done
+	in_container "$top" --host "$LOCKTOP" --format json -d 0.1 --lock-cgroup -L f_pos_lock \
+		-G "$a,$PWD/host$b,/sys/fs/cgroup/c" >report 2>report.err &
+	await test -s report
+	for cgroup in top a b c; do
+		open_gate "load-$cgroup"
+		reap "load-$cgroup"
+	done
+	await_json report "rows(\"cgroup\"; .cgroup == \"$c\" and .contended == 1) != []"
+	assert_json report 'rows("cgroup"; .contended > 0) | map(.cgroup) | unique' ". == [\"$a\", \"$b\", \"$c\"]"
+}
+
 run_tests "$@"

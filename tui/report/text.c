@@ -60,6 +60,18 @@ static void print_summary(const struct report *report)
 		print_clean(report->out, "! ", machine->notes.items[i]);
 }
 
+/* Returns the text's width. */
+static int format_cell(const struct sheet *sheet, enum column_id id, const struct row *row,
+		       char text[TEXT_MAX])
+{
+	int width = column_format(id, sheet->table, row, text);
+	size_t length = strlen(text);
+
+	if (id == COLUMN_CGROUP && row->value.facet == FACET_CGROUP && row->name && row->name->gone)
+		width += snprintf(text + length, TEXT_MAX - length, " (gone)");
+	return width;
+}
+
 static void measure(struct sheet *sheet)
 {
 	char text[TEXT_MAX];
@@ -72,8 +84,8 @@ static void measure(struct sheet *sheet)
 		if (column->unit == UNIT_TIME && *width < FIGURE_WIDTH)
 			*width = FIGURE_WIDTH;
 		for (size_t at = 0; at < sheet->table->order.count; at++) {
-			int own = column_format(sheet->ids[i], sheet->table,
-						table_row(sheet->table, at), text);
+			int own = format_cell(sheet, sheet->ids[i], table_row(sheet->table, at),
+					      text);
 
 			*width = own > *width ? own : *width;
 		}
@@ -88,7 +100,7 @@ static void print_line(const struct sheet *sheet, const struct row *row)
 
 	for (size_t i = 0; sheet->ids[i]; i++) {
 		const struct column *column = &columns[sheet->ids[i]];
-		int width = row ? column_format(sheet->ids[i], sheet->table, row, text) :
+		int width = row ? format_cell(sheet, sheet->ids[i], row, text) :
 				  snprintf(text, sizeof(text), "%s", column->title);
 		int padding = sheet->widths[i] - width;
 		bool left = column->unit == UNIT_TEXT;

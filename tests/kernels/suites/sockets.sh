@@ -74,6 +74,57 @@ test_an_offline_cpu_has_no_row_and_a_late_one_is_counted() {
 		"one(.contended >= 3 and (.cpu_total | near($(used "$cgroup"); 5)))"
 }
 
+test_counters_follow_a_cgroup_that_is_made_again() {
+	local cgroup
+	cgroup=$(make_counted_cgroup)
+	start_trace report --lock-cgroup -G "$cgroup" --per-socket -d 0.5 --record run
+	await_lines report 1
+	remove_cgroup "$cgroup"
+	make_cgroup >/dev/null
+	await_json report "rows(\"cgroup\"; .cgroup_id == $(cgroup_id "$cgroup")) != []"
+	work "$cgroup" 3
+	stop_trace report
+	"$LOCKTOP" --replay run --format json --lock-cgroup --per-socket >sockets
+	assert_json sockets 'rows("cgroup"; .socket == 1 and .gone != true)' \
+		"one(.contended >= 3 and (.cpu_total | near($(used "$cgroup"); 5)))"
+}
+
+test_counters_survive_a_cpu_that_is_offline_between_two_readings() {
+	local cgroup
+	cgroup=$(make_counted_cgroup)
+	defer set_online 3 1
+	start_trace report --lock-cgroup -G "$cgroup" --per-socket
+	signal report STOP
+	set_online 3 0
+	set_online 3 1
+	signal report CONT
+	sleep 1
+	work "$cgroup" 3
+	stop_trace report
+	assert_json report 'rows("cgroup"; .socket == 1)' "one(.cpu_total | near($(used "$cgroup"); 5))"
+}
+
+# is_sampled CPU: reading zeros there shows among the hotspots of a later report.
+is_sampled() {
+	taskset -c "$1" timeout 1 cat /dev/zero >/dev/null || true
+	tail -n +$((seen + 1)) report | grep -q read_zero
+}
+
+test_hotspots_follow_a_cpu_that_comes_online_or_returns() {
+	local seen=0
+	defer set_online 2 1
+	set_online 2 0
+	start_trace report --frequency 99 -d 0.5
+	set_online 2 1
+	await is_sampled 2
+	set_online 2 0
+	set_online 2 1
+	await_lines report 2
+	seen=$(wc -l <report)
+	await is_sampled 2
+	stop_trace report
+}
+
 test_a_counter_that_cannot_be_opened_gives_no_figure_but_the_reason() {
 	assert_status 0 "$LOCKTOP" --format json --lock-cgroup --per-socket --duration 0.2 \
 		-G "$(make_cgroup plain)"
