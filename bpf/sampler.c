@@ -145,6 +145,20 @@ static bool try_event(struct sampler *sampler, uint32_t type, uint64_t config, u
 	return period && open_buffers(sampler);
 }
 
+static void describe_failure(struct machine *machine, int err)
+{
+	const char *advice = "";
+
+	if (err == -EACCES)
+		advice = " That takes root where kernel.perf_event_paranoid is above 2.";
+	else if (err == -EPERM)
+		advice =
+			" The buffers may exceed the limit on locked memory (ulimit -l), or seccomp may forbid perf events.";
+	machine_feature(machine, "hotspots", SUPPORT_MISSING,
+			"There are no hotspots, since the CPUs cannot be sampled: %s.%s",
+			error_cause(err), advice);
+}
+
 void sampler_start(struct sampler *sampler, struct harvest *harvest, unsigned int frequency,
 		   struct machine *machine)
 {
@@ -164,10 +178,7 @@ void sampler_start(struct sampler *sampler, struct harvest *harvest, unsigned in
 			machine, "hotspots", SUPPORT_LIMITED,
 			"CPUs are sampled by the clock, which cannot look into code that has interrupts off.");
 	else
-		machine_feature(
-			machine, "hotspots", SUPPORT_MISSING,
-			"There are no hotspots, since the CPUs cannot be sampled: %s. That takes root where kernel.perf_event_paranoid is above 2.",
-			strerror(errno));
+		describe_failure(machine, -errno);
 	machine->frequency = sampler->buffers ? frequency : 0;
 }
 

@@ -55,7 +55,10 @@ int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *f
 			continue;
 		}
 		if (message.topic == CGROUP_UNKNOWN)
-			return error_set(error, -EINVAL, "there is no cgroup %s", message.path);
+			return error_set(error, -EINVAL, "there is no cgroup %s%s", message.path,
+					 filter->cgroups.count > 1 ?
+						 "; write a comma within a name as '\\,'" :
+						 "");
 		if (id)
 			update(names, message.id, message.path, false);
 		if (cgroup_scope_add(&names->scope, message.path, message.id & ID_CGROUP_V1, id))

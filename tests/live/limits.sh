@@ -61,6 +61,21 @@ test_the_limit_on_tasks_is_named() {
 	assert_match err ' 1 \(ulimit -u\)'
 }
 
+test_the_limit_on_locked_memory_is_named() {
+	local copy allowance
+
+	allowance=$(</proc/sys/kernel/perf_event_mlock_kb)
+	(($(</proc/sys/kernel/perf_event_paranoid) >= 0 && allowance < 1024)) ||
+		skip "perf events may lock much memory"
+	# Each copy takes over 128 KiB a CPU from its real user's allowance.
+	for ((copy = 0; copy <= allowance / 128; copy++)); do
+		spawn "copy$copy" prlimit --memlock=0 setpriv --ruid 65533 --bounding-set -ipc_lock \
+			"$LOCKTOP" -d 0.1 --frequency 11 -p $$
+		await_job "copy$copy" test -s "copy$copy"
+	done
+	await grep -q 'no hotspots.*ulimit -l' copy*.err
+}
+
 test_the_soft_descriptor_limit_is_raised_but_not_for_the_command() {
 	assert_status 0 prlimit --nofile=12: "$LOCKTOP" --output report -- sh -c 'ulimit -Sn'
 	assert_equal "$(<out)" 12

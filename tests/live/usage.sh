@@ -129,6 +129,7 @@ test_a_comma_in_a_name_is_escaped_and_the_messages_say_how() {
 		"$ROOT/tests/lib/in-cgroup" "$(cgroup_directory "$cgroup")" \
 		"$LOCKLOAD" wait --ms 200 --file "$PWD/c,d"
 	assert_json out 'rows("lock")' "any(.object == \"$PWD/c,d\")"
+	refused "as '\\,'" -G "$cgroup"
 	assert_status 0 "$LOCKTOP" -L c,d true
 	assert_match err "-L c matched no wait.*'\\\\,'"
 	assert_status 0 "$LOCKTOP" -L "c d" true
