@@ -18,12 +18,21 @@ static bool has_part(const char *text, const char *wanted)
 	return false;
 }
 
+/* A file that is deleted during the run does not drop out of it. */
+static bool is_object(const char *object, const char *wanted)
+{
+	size_t length = strlen(wanted);
+
+	return !strncmp(object, wanted, length) &&
+	       (!object[length] || !strcmp(object + length, " (deleted)"));
+}
+
 static bool is_lock(const struct name *lock, const char *wanted)
 {
 	char *end;
 
 	if ((lock->text && has_part(lock->text, wanted)) ||
-	    (lock->object && !strcmp(lock->object, wanted)))
+	    (lock->object && is_object(lock->object, wanted)))
 		return true;
 	return strtoull(wanted, &end, 16) == lock->address && !*end;
 }

@@ -65,6 +65,18 @@ test_a_file_is_followed_after_its_last_wait_and_in_the_recording() {
 	done
 }
 
+test_a_file_that_is_deleted_after_its_waits_says_so_and_still_matches_its_path() {
+	make_file_system
+	start_trace report -l -L "$fs/log"
+	run_load load --file fs/log --ms 400
+	# This keeps the inode from being used again before it is looked at.
+	exec 3<fs/log
+	rm fs/log
+	stop_trace report
+	assert_json report 'rows("lock"; .name == "file.f_pos_lock")' \
+		"one(.object == \"$fs/log (deleted)\")"
+}
+
 test_a_removed_link_gives_way_to_one_that_is_left() {
 	make_file_system
 	touch fs/db
