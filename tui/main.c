@@ -11,6 +11,7 @@
 #include "bpf/collector.h"
 #include "tui/batch.h"
 #include "tui/check.h"
+#include "tui/coverage.h"
 #include "tui/printer.h"
 #include "tui/screen/screen.h"
 #include "tui/signals.h"
@@ -72,7 +73,7 @@ static int start_collector(struct session *session, struct collector **collector
 		.vmlinux = options->vmlinux,
 		.kallsyms = options->kallsyms,
 	};
-	int err = machine_read(machine);
+	int err = machine_read(machine) ?: coverage_describe_scope(machine, options);
 
 	if (err)
 		return error_system(error, err, "cannot describe the machine");

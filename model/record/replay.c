@@ -120,6 +120,18 @@ static int send_joined(struct replay *replay)
 	return channel_send(replay->channel, sample);
 }
 
+/* Frees @sample. Names that were given up can go, since every sample brings its own. */
+static int join(struct sample *joined, struct sample *sample)
+{
+	uint64_t folded = joined->lost.detail_in_sample;
+	int err = sample_merge(joined, sample);
+
+	sample_free(sample);
+	if (joined->lost.detail_in_sample != folded)
+		sample_drop_unused_names(joined);
+	return err;
+}
+
 /* Takes @sample over. Intervals are never quite as long as was asked, so the nearest end counts. */
 static int pass_on(struct replay *replay, struct sample *sample)
 {
@@ -128,12 +140,10 @@ static int pass_on(struct replay *replay, struct sample *sample)
 	int err = 0;
 
 	replay->span += length;
-	if (replay->joined) {
-		err = sample_merge(replay->joined, sample);
-		sample_free(sample);
-	} else {
+	if (replay->joined)
+		err = join(replay->joined, sample);
+	else
 		replay->joined = sample;
-	}
 	if (!err && replay->joined->end - replay->joined->start + length / 2 >= pace->delay)
 		err = send_joined(replay);
 	if ((pace->duration && replay->span + length / 2 >= pace->duration) ||

@@ -44,6 +44,15 @@ test_a_replay_without_privilege_gives_the_report_of_the_live_run() {
 	assert_match out '^The recording was made of only some tasks'
 }
 
+test_a_recording_says_what_it_was_limited_to() {
+	"$LOCKTOP" --duration 0.1 -C 0 -Y mutex-spin -L nothing --record run >/dev/null 2>&1
+	"$LOCKTOP" --replay run --record again >/dev/null
+	assert_status 0 "$LOCKTOP" --replay again
+	assert_match out '^The recording was made of .*: CPU 0; type mutex\.$'
+	"$LOCKTOP" --replay again --format json >report
+	assert_json report '.[].scope' '. == "CPU 0; type mutex"'
+}
+
 test_zstdcat_and_jq_read_a_recording() {
 	"$LOCKTOP" -b -d 0.1 -n 3 --record run >/dev/null
 	zstdcat run >lines
