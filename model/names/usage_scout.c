@@ -310,6 +310,13 @@ static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
 	};
 
 	cgroup_cpu_read(&reader->layout, now.id, cgroup->path, &now.totals);
+	/* Under v1 the accounts are in other hierarchies, which are renamed at other moments. */
+	if (!(after->known & USAGE_TIME))
+		now.totals.time = before->time;
+	if (!(after->known & USAGE_LIMIT)) {
+		now.totals.throttled = before->throttled;
+		now.totals.throttles = before->throttles;
+	}
 	usage.time = gain(before->time, after->time);
 	usage.throttled = gain(before->throttled, after->throttled);
 	usage.throttles = gain(before->throttles, after->throttles);

@@ -134,6 +134,7 @@ test_a_rename_does_not_count_cpu_time_twice() {
 	await_json report "rows(\"cgroup\"; .cgroup == \"$cgroup\") != []"
 	await_lines report 2
 	mv "$accounts"{,.new}
+	await_lines report 2
 	mv "$(cgroup_directory "$cgroup")"{,.new}
 	await_lines report 2
 	wait_in "$cgroup.new"
