@@ -34,7 +34,7 @@ static bool is_lock(const struct name *lock, const char *wanted)
 	if ((lock->text && has_part(lock->text, wanted)) ||
 	    (lock->object && is_object(lock->object, wanted)))
 		return true;
-	return strtoull(wanted, &end, 16) == lock->address && !*end;
+	return !lock->partial && strtoull(wanted, &end, 16) == lock->address && !*end;
 }
 
 static bool has_function(const struct name *stack, const char *wanted)

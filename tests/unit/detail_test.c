@@ -206,6 +206,7 @@ static void a_filter_says_when_it_needs_what_was_given_up(void **state UNUSED)
 	assert_reports(&tight, "-L ffff888000000040", undecided, true);
 	assert_reports(&tight, "--tid 1001", undecided, true);
 	assert_reports(&tight, "--tid 7 -G /db", undecided, false);
+	assert_reports(&tight, "-L 0 -t", "cc1", false);
 	store_free(&tight);
 	store_free(&whole);
 }
