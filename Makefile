@@ -22,13 +22,13 @@ BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -iquote . \
 	-Wall -Wextra -Wconversion $(WERROR) \
 	-idirafter /usr/include/$(shell $(HOSTCC) -print-multiarch)
 
-BPF_SOURCES := $(wildcard bpf/kernel/*.bpf.c)
-SOURCES := $(wildcard bpf/*.c bpf/names/*.c model/*.c model/*/*.c tui/*.c tui/*/*.c)
+BPF_SOURCES := $(wildcard bpf/progs/*/*.bpf.c)
+SOURCES := $(wildcard bpf/*.c bpf/*/*.c model/*/*.c tui/*.c tui/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 SKELETON := $(BUILD)/skeletons/programs.skel.h
 MANUALS := $(wildcard man/*.[58])
 
-COMPLETION := tui/completion.bash
+COMPLETION := tui/install/completion.bash
 DIST = locktop-$(VERSION)-$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 .PHONY: all static dist run demo install uninstall clean

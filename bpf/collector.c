@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <malloc.h>
 
-#include "bpf/hooks.h"
-#include "bpf/peek.h"
+#include "bpf/core/scope.h"
+#include "bpf/kernel/memory.h"
 #include "bpf/poller.h"
-#include "bpf/scope.h"
-#include "model/clock.h"
-#include "model/names/vmlinux_search.h"
+#include "bpf/sources/contention.h"
+#include "model/base/clock.h"
+#include "model/symbols/vmlinux_search.h"
 
 struct collector {
 	struct poller poller;

@@ -8,9 +8,9 @@
 
 #include <sys/types.h>
 
-#include "model/channel.h"
-#include "model/filter.h"
-#include "model/machine.h"
+#include "model/data/machine.h"
+#include "model/data/sample_queue.h"
+#include "model/query/filter.h"
 
 struct collector_config {
 	uint64_t delay;

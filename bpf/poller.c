@@ -6,11 +6,11 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "bpf/audit.h"
-#include "bpf/health.h"
-#include "bpf/hooks.h"
-#include "model/clock.h"
-#include "model/thread.h"
+#include "bpf/sample/health.h"
+#include "bpf/sources/contention.h"
+#include "bpf/waits/stale.h"
+#include "model/base/clock.h"
+#include "model/base/thread.h"
 
 #define DRAIN_PERIOD (100 * MILLISECOND)
 #define EXTRA_DRAINS_MAX 8

@@ -8,11 +8,11 @@
 
 #include <pthread.h>
 
-#include "bpf/blocked.h"
 #include "bpf/collector.h"
-#include "bpf/meter.h"
-#include "bpf/sampler.h"
-#include "bpf/watch.h"
+#include "bpf/sample/cpu_profiler.h"
+#include "bpf/sample/usage_client.h"
+#include "bpf/waits/preexisting.h"
+#include "bpf/waits/tracker.h"
 
 struct poller {
 	struct tracer tracer;

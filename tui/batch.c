@@ -5,10 +5,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "tui/printer.h"
 #include "tui/report/format.h"
 #include "tui/report/series.h"
-#include "tui/signals.h"
+#include "tui/run/printer.h"
+#include "tui/run/signals.h"
 
 /* A recording that opens sooner than this needs no word about it. */
 #define PROGRESS_AFTER SECOND

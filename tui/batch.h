@@ -5,8 +5,8 @@
 #ifndef LOCKTOP_TUI_BATCH_H
 #define LOCKTOP_TUI_BATCH_H
 
-#include "tui/output.h"
-#include "tui/session.h"
+#include "tui/report/output.h"
+#include "tui/run/session.h"
 
 /* Returns when the source has ended or the reader has gone. Without @output, nothing is printed. */
 int batch_run(struct session *session, struct output *output, struct error *error);

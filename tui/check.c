@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tui/check.h"
 
-#include "tui/text.h"
+#include "tui/format/text.h"
 
 #define TOPIC_WIDTH 14
 #define VERDICT_WIDTH 8

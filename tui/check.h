@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "model/machine.h"
+#include "model/data/machine.h"
 
 void check_print(FILE *out, const struct machine *machine);
 

@@ -11,12 +11,12 @@
 #include "bpf/collector.h"
 #include "tui/batch.h"
 #include "tui/check.h"
-#include "tui/coverage.h"
-#include "tui/printer.h"
+#include "tui/format/coverage.h"
+#include "tui/format/text.h"
+#include "tui/run/printer.h"
+#include "tui/run/signals.h"
+#include "tui/run/start_guard.h"
 #include "tui/screen/screen.h"
-#include "tui/signals.h"
-#include "tui/start_guard.h"
-#include "tui/text.h"
 
 enum {
 	STATUS_FAILURE = 1,

@@ -1,38 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How to get from an address to its slab object. User space finds this out, and both sides use it.
+ * Reads the kernel's memory, through a program that is run on demand. A read takes under a
+ * microsecond and never sleeps. Nothing is locked, so the memory may be changing or freed.
+ *
+ * There is one buffer, so one thread at a time reads.
  */
 #ifndef LOCKTOP_BPF_KERNEL_MEMORY_H
 #define LOCKTOP_BPF_KERNEL_MEMORY_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-#define INODE_LOCKS_MAX 16
-#define SLAB_ORDER_MAX 5
+#include "bpf/kernel/tracer.h"
 
-struct memory_map {
-	/* The direct map lies within this range, which is empty where the rest is not known. */
-	uint64_t start, size;
-	uint64_t pages; /* the struct page of the first address */
-	uint32_t page_shift, page_bytes;
+/* Before each attempt to load. */
+void peek_configure(struct tracer *tracer);
 
-	/* In a struct page: the 32 bits that mark a slab, and its cache. */
-	uint32_t mark_offset, mark_mask, mark_value, cache_offset;
-	/* In a struct kmem_cache. */
-	uint32_t size_offset, padding_offset;
-	/* The slab caches of a process's structs. */
-	uint64_t files_cache, sighand_cache, signal_cache;
-	/* In a struct inode, ending with 0. */
-	uint32_t inode_locks[INODE_LOCKS_MAX];
-};
+/* Returns 0, -EFAULT where nothing is mapped, or -EPERM where the kernel forbids reading. */
+int peek_read(struct tracer *tracer, uint64_t address, void *out, size_t size);
 
-/* The second word of a struct page has this bit in all but the first page of a block. */
-#define PAGE_TAIL_OFFSET 8
-#define PAGE_TAIL 1
+/* Returns false if the string cannot be read or does not fit. */
+bool peek_text(struct tracer *tracer, uint64_t address, char *out, size_t size);
 
-static inline uint64_t memory_page_of(const struct memory_map *map, uint64_t address)
-{
-	return map->pages + ((address - map->start) >> (map->page_shift & 63)) * map->page_bytes;
-}
+/* The word at @address, or 0 if it cannot be read. */
+uint64_t peek_word(struct tracer *tracer, uint64_t address);
 
 #endif

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "bpf/kernel/cgroup_event.h"
-#include "model/clock.h"
+#include "bpf/progs/kernel/cgroup_event.h"
+#include "model/base/clock.h"
 
 #define LAYOUT_PATIENCE SECOND
 #define WALK_GAP (5 * SECOND)

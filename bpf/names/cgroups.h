@@ -5,8 +5,8 @@
 #ifndef LOCKTOP_BPF_NAMES_CGROUPS_H
 #define LOCKTOP_BPF_NAMES_CGROUPS_H
 
-#include "bpf/cgroup_scope.h"
-#include "model/names/cgroup_scout.h"
+#include "bpf/core/cgroup_scope.h"
+#include "model/cgroup/path_helper.h"
 
 struct cgroup_names {
 	struct tracer *tracer;

@@ -7,8 +7,8 @@
 
 #include <bpf/bpf.h>
 
-#include "bpf/census.h"
-#include "bpf/names/members.h"
+#include "bpf/kernel/task_iterator.h"
+#include "bpf/names/btf_member.h"
 #include "bpf/names/namers.h"
 #include "bpf/names/slabs.h"
 

@@ -5,8 +5,8 @@
 #ifndef LOCKTOP_BPF_NAMES_LOCKS_H
 #define LOCKTOP_BPF_NAMES_LOCKS_H
 
+#include "bpf/core/wait_maps.h"
 #include "bpf/names/objects.h"
-#include "bpf/tables.h"
 
 struct lock_names {
 	struct tracer *tracer;

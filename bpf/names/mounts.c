@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "bpf/census.h"
-#include "bpf/peek.h"
+#include "bpf/kernel/memory.h"
+#include "bpf/kernel/task_iterator.h"
 
 /* The kernel's own limit for a namespace, unless fs.mount-max is raised. */
 #define MOUNTS_MAX 100000

@@ -6,7 +6,7 @@
 #ifndef LOCKTOP_BPF_NAMES_MOUNTS_H
 #define LOCKTOP_BPF_NAMES_MOUNTS_H
 
-#include "bpf/tracer.h"
+#include "bpf/kernel/tracer.h"
 
 struct mount_entry {
 	uint64_t address;

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "bpf/peek.h"
-#include "model/clock.h"
+#include "bpf/kernel/memory.h"
+#include "model/base/clock.h"
 
 /* In each generation. A look at a file takes some ten reads of kernel memory. */
 #define BUSY_LOOKS 64

@@ -7,7 +7,7 @@
 #define LOCKTOP_BPF_NAMES_OBJECTS_H
 
 #include "bpf/names/paths.h"
-#include "model/name.h"
+#include "model/data/name.h"
 
 struct objects {
 	struct tracer *tracer;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "bpf/peek.h"
+#include "bpf/kernel/memory.h"
 
 /* Lists are read while they change, so every walk has a bound. */
 #define DEPTH_MAX (PATH_MAX / 2)

@@ -6,8 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "bpf/names/members.h"
-#include "bpf/peek.h"
+#include "bpf/kernel/memory.h"
+#include "bpf/names/btf_member.h"
 
 #define GIB (UINT64_C(1) << 30)
 

@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_BPF_NAMES_SLABS_H
 #define LOCKTOP_BPF_NAMES_SLABS_H
 
-#include "bpf/tracer.h"
+#include "bpf/kernel/tracer.h"
 
 struct slab_cache {
 	char name[64]; /* by size alone, where the kernel has merged several */

@@ -5,9 +5,9 @@
 #ifndef LOCKTOP_BPF_NAMES_STACKS_H
 #define LOCKTOP_BPF_NAMES_STACKS_H
 
-#include "bpf/tables.h"
-#include "model/names/frames.h"
-#include "model/names/user_stacks.h"
+#include "bpf/core/wait_maps.h"
+#include "model/symbols/frames.h"
+#include "model/symbols/user_stacks.h"
 
 struct stack_names {
 	struct tracer *tracer;

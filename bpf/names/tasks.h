@@ -6,8 +6,8 @@
 #ifndef LOCKTOP_BPF_NAMES_TASKS_H
 #define LOCKTOP_BPF_NAMES_TASKS_H
 
-#include "bpf/kernel/labels.h"
-#include "model/name.h"
+#include "bpf/progs/kernel/labels.h"
+#include "model/data/name.h"
 
 struct task_name {
 	uint64_t id, time;

@@ -8,7 +8,7 @@
 #ifndef LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
 #define LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
 
-#include "model/selection.h"
+#include "model/query/selection.h"
 
 #define INSIGHTS_MAX 12
 #define INSIGHT_FACTS_MAX 10

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <sys/param.h>
 
-#include "model/cacheline.h"
-#include "model/hash.h"
+#include "model/base/hash.h"
+#include "model/insights/false_sharing.h"
 
 #define STUCK_AGE (2 * SECOND)
 

@@ -5,9 +5,9 @@
 #ifndef LOCKTOP_MODEL_INSIGHTS_RULES_H
 #define LOCKTOP_MODEL_INSIGHTS_RULES_H
 
-#include "model/chain.h"
 #include "model/insights/insight.h"
-#include "model/table.h"
+#include "model/insights/wait_graph.h"
+#include "model/query/table.h"
 
 /* A group of waits. */
 struct portion {

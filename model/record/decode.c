@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <jansson.h>
 
-#include "model/bucket.h"
-#include "model/clock.h"
-#include "model/hash.h"
+#include "model/base/clock.h"
+#include "model/base/hash.h"
+#include "model/data/histogram_bin.h"
 #include "model/record/format.h"
-#include "model/store.h"
+#include "model/store/store.h"
 
 /* Functions here return 0, -ENOMEM, -EBADMSG for what makes no sense, or -EFBIG beyond a limit. */
 

@@ -5,10 +5,10 @@
 #ifndef LOCKTOP_MODEL_RECORD_DECODE_H
 #define LOCKTOP_MODEL_RECORD_DECODE_H
 
-#include "model/error.h"
-#include "model/machine.h"
+#include "model/base/error.h"
+#include "model/data/machine.h"
+#include "model/data/sample.h"
 #include "model/record/parser.h"
-#include "model/sample.h"
 
 struct known_name {
 	struct name name;

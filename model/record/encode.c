@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "model/bucket.h"
-#include "model/clock.h"
-#include "model/hash.h"
+#include "model/base/clock.h"
+#include "model/base/hash.h"
+#include "model/data/histogram_bin.h"
 #include "model/record/format.h"
 
 /* So that a line of the longest items stays within RECORD_LINE_MAX. */

@@ -7,8 +7,8 @@
 
 #include <jansson.h>
 
-#include "model/machine.h"
-#include "model/sample.h"
+#include "model/data/machine.h"
+#include "model/data/sample.h"
 
 /* A zeroed one is ready, once it has somewhere to write. */
 struct encoder {

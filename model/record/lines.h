@@ -12,8 +12,8 @@
 #include <sys/types.h>
 #include <zstd.h>
 
-#include "model/array.h"
-#include "model/error.h"
+#include "model/base/array.h"
+#include "model/base/error.h"
 
 /* A zeroed one is ready, once it has something to read. */
 struct lines {

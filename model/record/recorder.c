@@ -8,7 +8,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "model/channel.h"
+#include "model/data/sample_queue.h"
 #include "model/record/writer.h"
 
 /* Intervals, and keys in them, that may wait for the output before further ones are merged. */

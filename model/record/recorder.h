@@ -6,8 +6,8 @@
 #ifndef LOCKTOP_MODEL_RECORD_RECORDER_H
 #define LOCKTOP_MODEL_RECORD_RECORDER_H
 
-#include "model/error.h"
-#include "model/store.h"
+#include "model/base/error.h"
+#include "model/store/store.h"
 
 struct recorder;
 

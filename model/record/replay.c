@@ -11,11 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/base/thread.h"
 #include "model/record/decode.h"
 #include "model/record/lines.h"
 #include "model/record/parser.h"
 #include "model/record/scratch.h"
-#include "model/thread.h"
 
 /* Samples that may wait for the receiver. */
 #define BACKLOG_MAX 4

@@ -6,8 +6,8 @@
 #ifndef LOCKTOP_MODEL_RECORD_REPLAY_H
 #define LOCKTOP_MODEL_RECORD_REPLAY_H
 
-#include "model/channel.h"
-#include "model/machine.h"
+#include "model/data/machine.h"
+#include "model/data/sample_queue.h"
 
 struct replay;
 

@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "model/array.h"
+#include "model/base/array.h"
 
 /* A zeroed one is empty. */
 struct scratch {

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <uthash.h>
 
-#include "model/clock.h"
-#include "model/hash.h"
+#include "model/base/clock.h"
+#include "model/base/hash.h"
 #include "tests/bench/synthetic.h"
 
 #define IDS 100000

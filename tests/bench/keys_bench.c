@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "model/clock.h"
+#include "model/base/clock.h"
 #include "tests/bench/synthetic.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"

@@ -8,11 +8,11 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "bpf/tables.h"
-#include "model/clock.h"
-#include "model/table.h"
+#include "bpf/core/wait_maps.h"
+#include "model/base/clock.h"
+#include "model/query/table.h"
 #include "tests/bench/synthetic.h"
-#include "tui/views.h"
+#include "tui/format/views.h"
 
 #define SAMPLE_KEYS 100000
 

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/bucket.h"
-#include "model/clock.h"
-#include "model/hash.h"
-#include "model/lock_type.h"
+#include "model/base/clock.h"
+#include "model/base/hash.h"
+#include "model/data/histogram_bin.h"
+#include "model/data/wait_type.h"
 
 #define TASKS 20000
 #define STACKS 2000

@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_TESTS_BENCH_SYNTHETIC_H
 #define LOCKTOP_TESTS_BENCH_SYNTHETIC_H
 
-#include "model/store.h"
+#include "model/store/store.h"
 
 #define SYNTHETIC_CPUS 512
 

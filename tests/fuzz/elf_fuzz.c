@@ -2,9 +2,9 @@
 /*
  * An application's file, a vmlinux, and the kernel's notes.
  */
-#include "model/names/elf_file.h"
-#include "model/names/programs.h"
-#include "model/names/vmlinux.h"
+#include "model/symbols/elf_file.h"
+#include "model/symbols/user_symbols.h"
+#include "model/symbols/vmlinux.h"
 #include "tests/fuzz/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

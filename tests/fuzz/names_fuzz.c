@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/names/cgroup_label.h"
+#include "model/cgroup/label.h"
 #include "tests/fuzz/input.h"
-#include "tui/text.h"
+#include "tui/format/text.h"
 
 static void check_inert(const char *text)
 {

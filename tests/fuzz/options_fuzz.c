@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "tests/fuzz/input.h"
-#include "tui/options.h"
+#include "tui/cli/options.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -56,7 +56,7 @@ test_bash_completes_options_their_values_and_the_command() {
 	install /dev/null bin/zebra-command
 	touch zebra-file
 	term_start 100 10 HOME="$PWD" PATH="$PWD/bin:$PATH" PS1= INPUTRC=/dev/null bash --norc
-	term_keys "source '$ROOT/tui/completion.bash'; echo loaded \$?" Enter
+	term_keys "source '$ROOT/tui/install/completion.bash'; echo loaded \$?" Enter
 	await_screen 'loaded 0'
 
 	offers "locktop --per-" "--per-cpu --per-node --per-socket"

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "tests/unit/scenes.h"
-#include "tui/screen/contents.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"
+#include "tui/screen/view_cache.h"
 
 #define UP "\x01"
 #define DOWN "\x02"

@@ -2,11 +2,11 @@
 /*
  * Labels, trees and CPU usage of cgroups.
  */
-#include "model/hash.h"
-#include "model/names/cgroup_counters.h"
-#include "model/names/cgroup_label.h"
-#include "model/names/usage_scout.h"
-#include "model/table.h"
+#include "model/base/hash.h"
+#include "model/cgroup/counters.h"
+#include "model/cgroup/label.h"
+#include "model/cgroup/usage_helper.h"
+#include "model/query/table.h"
 #include "tests/unit/scenes.h"
 
 #define ID "3f2a1c9e5b7d4e6f8a0b1c2d3e4f5a6b7c8d9e0f1a2b3c4d5e6f7a8b9c0d1e2f"

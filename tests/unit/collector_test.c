@@ -2,8 +2,8 @@
 /* The parts of the collector that need no kernel. */
 #include <stdio.h>
 
-#include "bpf/kernel/tables.h"
 #include "bpf/names/tasks.h"
+#include "bpf/progs/core/shared.h"
 #include "tests/unit/fixture.h"
 
 static void keys_that_differ_only_in_fixed_ids_get_rows_of_their_own(void **state UNUSED)

@@ -4,9 +4,9 @@
  */
 #include <stdio.h>
 
-#include "model/table.h"
+#include "model/query/table.h"
 #include "tests/unit/scenes.h"
-#include "tui/notes.h"
+#include "tui/format/notes.h"
 
 #define KEYS 2048
 #define COMMANDS 5

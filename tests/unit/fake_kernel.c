@@ -7,8 +7,8 @@
 
 #include <bpf/bpf.h>
 
-#include "bpf/kernel/peek.h"
-#include "model/clock.h"
+#include "bpf/progs/kernel/memory.h"
+#include "model/base/clock.h"
 #include "tests/unit/fixture.h"
 
 enum fake_program {

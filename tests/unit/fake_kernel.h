@@ -6,7 +6,7 @@
 #ifndef LOCKTOP_TESTS_UNIT_FAKE_KERNEL_H
 #define LOCKTOP_TESTS_UNIT_FAKE_KERNEL_H
 
-#include "bpf/census.h"
+#include "bpf/kernel/task_iterator.h"
 #include "bpf/poller.h"
 
 #define FAKE_CPUS 2

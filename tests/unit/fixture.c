@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "model/hash.h"
+#include "model/base/hash.h"
 
 static uint64_t id_of(const char *text, uint64_t number)
 {

@@ -19,7 +19,7 @@
 
 #include <cmocka.h>
 
-#include "model/store.h"
+#include "model/store/store.h"
 
 #define UNUSED __attribute__((unused))
 

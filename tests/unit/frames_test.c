@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Which frames of a kernel stack are locking code. */
-#include "model/names/frames.h"
+#include "model/symbols/frames.h"
 #include "tests/unit/fixture.h"
 
 static void wrappers_of_locks_are_locking_code_and_their_users_are_not(void **state UNUSED)

@@ -3,9 +3,9 @@
  * Each rule, with waits for which it fires and nearly the same waits for which it stays silent.
  */
 #include "model/insights/rules.h"
-#include "model/names/frames.h"
+#include "model/symbols/frames.h"
 #include "tests/unit/scenes.h"
-#include "tui/sentence.h"
+#include "tui/format/sentence.h"
 
 static const char *tried[INSIGHTS_MAX * 8];
 static size_t tried_count;

@@ -5,7 +5,7 @@
 #include <errno.h>
 
 #include "tests/unit/scenes.h"
-#include "tui/options.h"
+#include "tui/cli/options.h"
 
 static struct options options;
 static struct error error;

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "bpf/audit.h"
-#include "model/clock.h"
+#include "bpf/waits/stale.h"
+#include "model/base/clock.h"
 #include "tests/unit/fake_kernel.h"
 #include "tests/unit/fixture.h"
 

@@ -4,10 +4,10 @@
  */
 #include <math.h>
 
-#include "model/bucket.h"
-#include "model/estimate.h"
-#include "model/rank.h"
-#include "model/table.h"
+#include "model/base/radix_sort.h"
+#include "model/data/estimate.h"
+#include "model/data/histogram_bin.h"
+#include "model/query/table.h"
 #include "tests/unit/scenes.h"
 
 #define SEEDS 20

@@ -6,8 +6,8 @@
 #include <jansson.h>
 
 #include "tests/unit/scenes.h"
+#include "tui/format/text.h"
 #include "tui/report/series.h"
-#include "tui/text.h"
 
 static char *report_of(void (*scene)(struct store *), const char *options)
 {

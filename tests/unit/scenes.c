@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "model/hash.h"
+#include "model/base/hash.h"
 #include "tui/report/format.h"
 #include "tui/report/series.h"
 

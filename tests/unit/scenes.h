@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_TESTS_UNIT_SCENES_H
 #define LOCKTOP_TESTS_UNIT_SCENES_H
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "tests/unit/fixture.h"
 
 /* ESC, a C1 control, a line end, quotes, markup, a comma, a turn of direction and broken UTF-8. */

@@ -10,8 +10,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "model/names/symbols.h"
-#include "model/names/vmlinux_search.h"
+#include "model/symbols/symbols.h"
+#include "model/symbols/vmlinux_search.h"
 #include "tests/unit/fixture.h"
 
 #define LINKED_TEXT 0x1000

@@ -5,8 +5,8 @@
  */
 #include <inttypes.h>
 
+#include "tui/format/stacks.h"
 #include "tui/report/format.h"
-#include "tui/stacks.h"
 
 struct sheet {
 	const struct report *report;

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "model/hash.h"
-#include "tui/stacks.h"
-#include "tui/title.h"
+#include "model/base/hash.h"
+#include "tui/format/stacks.h"
+#include "tui/format/title.h"
 
 static void print_frame(FILE *out, const char *frame)
 {

@@ -6,10 +6,10 @@
 
 #include <inttypes.h>
 
-#include "tui/coverage.h"
+#include "tui/format/coverage.h"
+#include "tui/format/sentence.h"
+#include "tui/format/stacks.h"
 #include "tui/report/format.h"
-#include "tui/sentence.h"
-#include "tui/stacks.h"
 
 #define HTML_FREQUENCY 11
 

@@ -4,8 +4,8 @@
  */
 #include <inttypes.h>
 
-#include "model/hash.h"
-#include "model/timeline.h"
+#include "model/base/hash.h"
+#include "model/query/timeline.h"
 #include "tui/report/flame.h"
 #include "tui/report/html.h"
 

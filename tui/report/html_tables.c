@@ -4,8 +4,8 @@
  */
 #include <inttypes.h>
 
+#include "tui/format/stacks.h"
 #include "tui/report/html.h"
-#include "tui/stacks.h"
 
 /* So that the page stays small enough to send. */
 #define ROWS_DEFAULT 100

@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <jansson.h>
 
-#include "model/chain.h"
+#include "model/insights/wait_graph.h"
+#include "tui/format/sentence.h"
+#include "tui/format/stacks.h"
 #include "tui/report/format.h"
-#include "tui/sentence.h"
-#include "tui/stacks.h"
 
 #define SCHEMA 1
 

@@ -5,7 +5,7 @@
  */
 #include <inttypes.h>
 
-#include "model/names/frames.h"
+#include "model/symbols/frames.h"
 #include "tui/report/format.h"
 #include "tui/report/series.h"
 

@@ -9,9 +9,9 @@
 #include <stdio.h>
 
 #include "model/insights/insight.h"
-#include "model/profile.h"
-#include "tui/notes.h"
-#include "tui/options.h"
+#include "model/query/profile.h"
+#include "tui/cli/options.h"
+#include "tui/format/notes.h"
 
 struct report {
 	const struct options *options;

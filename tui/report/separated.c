@@ -4,8 +4,8 @@
  */
 #include <inttypes.h>
 
+#include "tui/format/stacks.h"
 #include "tui/report/format.h"
-#include "tui/stacks.h"
 
 /* A spreadsheet may split a line at commas or semicolons, whatever the separator is. */
 static char *copy_guarded(char *out, const char *clean, const char *separator)

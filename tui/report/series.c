@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "model/hash.h"
+#include "model/base/hash.h"
 
 void counts_add(struct counts *counts, const struct figures *figures)
 {

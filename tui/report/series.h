@@ -6,8 +6,8 @@
 #ifndef LOCKTOP_TUI_REPORT_SERIES_H
 #define LOCKTOP_TUI_REPORT_SERIES_H
 
-#include "model/selection.h"
-#include "tui/views.h"
+#include "model/query/selection.h"
+#include "tui/format/views.h"
 
 struct counts {
 	uint64_t ended, time, spin;

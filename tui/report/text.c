@@ -4,11 +4,11 @@
  */
 #include <inttypes.h>
 
-#include "model/timeline.h"
-#include "tui/coverage.h"
+#include "model/query/timeline.h"
+#include "tui/format/coverage.h"
+#include "tui/format/sentence.h"
+#include "tui/format/stacks.h"
 #include "tui/report/format.h"
-#include "tui/sentence.h"
-#include "tui/stacks.h"
 
 #define FIGURE_WIDTH 10
 #define GAP 3

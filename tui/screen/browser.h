@@ -8,9 +8,9 @@
 #define LOCKTOP_TUI_SCREEN_BROWSER_H
 
 #include "model/insights/insight.h"
-#include "model/table.h"
+#include "model/query/table.h"
+#include "tui/run/session.h"
 #include "tui/screen/page.h"
-#include "tui/session.h"
 
 #define LEVELS_MAX 128
 #define SEARCH_MAX 128
@@ -75,7 +75,7 @@ struct browser {
 	struct recorder *saving;
 	char saved_as[64];
 
-	/* Kept by tui/screen/contents.c. */
+	/* Kept by tui/screen/view_cache.c. */
 	int columns, rows;
 	struct memo whole, listed, focused, history;
 	struct insights insights;

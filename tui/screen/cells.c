@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "model/names/cgroup_label.h"
-#include "tui/text.h"
+#include "model/cgroup/label.h"
+#include "tui/format/text.h"
 
 #define LONG_WAIT (100 * MILLISECOND)
 /* A tree's lines leave a name at least this much. */

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "tui/notes.h"
-#include "tui/screen/contents.h"
-#include "tui/text.h"
+#include "tui/format/notes.h"
+#include "tui/format/text.h"
+#include "tui/screen/view_cache.h"
 
 static int (*const sections[])(struct details *) = {
 	details_identity,      details_figures,	 details_now,	     details_holder_stacks,

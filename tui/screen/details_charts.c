@@ -4,8 +4,8 @@
  */
 #include "tui/screen/details.h"
 
+#include "tui/format/text.h"
 #include "tui/screen/graph.h"
-#include "tui/text.h"
 
 #define BANDS_MAX 12
 #define HISTORY_HEIGHT 2

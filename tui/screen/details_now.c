@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-#include "model/chain.h"
-#include "tui/sentence.h"
+#include "model/insights/wait_graph.h"
+#include "tui/format/sentence.h"
 
 #define WAITS_MAX 4
 

@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-#include "model/cacheline.h"
-#include "tui/sentence.h"
-#include "tui/title.h"
+#include "model/insights/false_sharing.h"
+#include "tui/format/sentence.h"
+#include "tui/format/title.h"
 
 #define RANKS_MAX 5
 #define PLACES_MAX 8

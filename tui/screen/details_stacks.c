@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-#include "model/hash.h"
-#include "tui/sentence.h"
-#include "tui/stacks.h"
+#include "model/base/hash.h"
+#include "tui/format/sentence.h"
+#include "tui/format/stacks.h"
 
 /* Before and after the rest is unfolded. */
 #define STACKS_FEW 5

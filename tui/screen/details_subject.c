@@ -7,9 +7,9 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "tui/format/title.h"
 #include "tui/screen/cells.h"
-#include "tui/screen/contents.h"
-#include "tui/title.h"
+#include "tui/screen/view_cache.h"
 
 #define INDENT 10
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/draw.h"
 
-#include "tui/screen/contents.h"
 #include "tui/screen/footer.h"
 #include "tui/screen/header.h"
 #include "tui/screen/rows.h"
+#include "tui/screen/view_cache.h"
 
 /* Below this there is no room to spare for the footer. */
 #define FOOTER_ROWS_MIN 6

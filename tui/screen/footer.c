@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/footer.h"
 
-#include "tui/coverage.h"
-#include "tui/notes.h"
+#include "tui/format/coverage.h"
+#include "tui/format/notes.h"
+#include "tui/format/text.h"
 #include "tui/screen/input.h"
-#include "tui/text.h"
 
 #define NOTE_ROWS_MIN 12
 #define IN(pane) (1U << (pane))

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "tui/screen/contents.h"
-#include "tui/text.h"
+#include "tui/format/text.h"
+#include "tui/screen/view_cache.h"
 
 #define LABEL_WIDTH 7
 #define LEGEND_WIDTH 22

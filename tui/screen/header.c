@@ -3,13 +3,13 @@
 
 #include <stdio.h>
 
-#include "tui/screen/contents.h"
+#include "tui/format/sentence.h"
+#include "tui/format/title.h"
 #include "tui/screen/draw.h"
-#include "tui/screen/findings.h"
 #include "tui/screen/graph.h"
 #include "tui/screen/input.h"
-#include "tui/sentence.h"
-#include "tui/title.h"
+#include "tui/screen/insights_page.h"
+#include "tui/screen/view_cache.h"
 
 static int graph_height(int rows)
 {

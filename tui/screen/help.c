@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
+#include "tui/format/text.h"
 #include "tui/screen/keys.h"
-#include "tui/text.h"
 
 #define INDENT 16
 

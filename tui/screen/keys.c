@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "tui/screen/contents.h"
-#include "tui/screen/moment.h"
 #include "tui/screen/navigate.h"
+#include "tui/screen/time_keys.h"
+#include "tui/screen/view_cache.h"
 
 #define WHEEL_LINES 3
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tui/text.h"
+#include "tui/format/text.h"
 
 void line_start(struct line *line, int limit)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/navigate.h"
 
-#include "tui/screen/contents.h"
 #include "tui/screen/draw.h"
+#include "tui/screen/view_cache.h"
 
 static bool is_blank(struct browser *browser)
 {

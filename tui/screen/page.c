@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "tui/text.h"
+#include "tui/format/text.h"
 
 #define TWO_COLUMNS_WIDTH 150
 #define GUTTER 3

@@ -8,9 +8,9 @@
 
 #include <stdbool.h>
 
-#include "model/facet.h"
+#include "model/query/grouping.h"
+#include "tui/screen/canvas.h"
 #include "tui/screen/line.h"
-#include "tui/screen/picture.h"
 
 struct page_entry {
 	struct line line;

@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "tui/format/text.h"
 #include "tui/screen/cells.h"
-#include "tui/screen/contents.h"
-#include "tui/screen/grid.h"
-#include "tui/text.h"
+#include "tui/screen/column_widths.h"
+#include "tui/screen/view_cache.h"
 
 /* Lines that the whole path of an expanded cgroup may take. */
 #define PATH_LINES_MAX 6

@@ -4,14 +4,14 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "tui/printer.h"
-#include "tui/screen/contents.h"
+#include "tui/format/text.h"
+#include "tui/run/printer.h"
+#include "tui/run/signals.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"
-#include "tui/screen/moment.h"
 #include "tui/screen/terminal.h"
-#include "tui/signals.h"
-#include "tui/text.h"
+#include "tui/screen/time_keys.h"
+#include "tui/screen/view_cache.h"
 
 /* For taking in samples or keys before the next picture is due. */
 #define TURN (50 * MILLISECOND)

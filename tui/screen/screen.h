@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_TUI_SCREEN_SCREEN_H
 #define LOCKTOP_TUI_SCREEN_SCREEN_H
 
-#include "tui/session.h"
+#include "tui/run/session.h"
 
 /* Returns when the user quits or the run is over, with the terminal restored. */
 int screen_run(struct session *session, struct error *error);

@@ -10,7 +10,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "tui/printer.h"
+#include "tui/run/printer.h"
 #include "tui/screen/terminfo.h"
 #include "tui/screen/tty.h"
 

@@ -8,9 +8,9 @@
 
 #include <stdbool.h>
 
-#include "model/error.h"
+#include "model/base/error.h"
+#include "tui/screen/canvas.h"
 #include "tui/screen/input.h"
-#include "tui/screen/picture.h"
 
 /*
  * Returns the descriptor that keys come from, or a negative errno value. The printer must have been

@@ -9,9 +9,9 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "model/array.h"
-#include "tui/printer.h"
-#include "tui/signals.h"
+#include "model/base/array.h"
+#include "tui/run/printer.h"
+#include "tui/run/signals.h"
 
 /* The steps of sending the reset to a terminal that takes nothing, in milliseconds. */
 #define RETRY_MS 10

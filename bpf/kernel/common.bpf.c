@@ -1,6 +1,0 @@
-// SPDX-License-Identifier: MIT
-#include "bpf/kernel/common.h"
-
-char LICENSE[] SEC("license") = "Dual MIT/GPL";
-
-const volatile bool can_read;

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/kernel/task_iterator.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include <bpf/bpf.h>
+
+#define ENTRY_HEAD offsetof(struct census_entry, frames)
+
+static int read_entries(FILE *file, census_visitor *visit, void *context)
+{
+	struct census_entry task;
+	int result = 0;
+
+	while (!result) {
+		if (fread(&task, ENTRY_HEAD, 1, file) != 1 || task.frame_count > STACK_FRAMES_MAX ||
+		    fread(task.frames, sizeof(*task.frames), task.frame_count, file) !=
+			    task.frame_count)
+			return feof(file) ? 0 : -EIO;
+		result = visit(&task, context);
+	}
+	return result;
+}
+
+static int iterate(struct tracer *tracer, uint32_t tid, census_visitor *visit, void *context)
+{
+	union bpf_iter_link_info which = { .task.tid = tid };
+	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &which,
+		    .iter_info_len = sizeof(which));
+	int program = bpf_program__fd(tracer->programs->progs.count_task), link, fd, err;
+	FILE *file;
+
+	if (program < 0)
+		return -EOPNOTSUPP;
+	tracer->programs->bss->census_unwinds_all = tid != 0;
+	link = bpf_link_create(program, 0, BPF_TRACE_ITER, &options);
+	if (link < 0)
+		return link;
+	fd = bpf_iter_create(link);
+	close(link);
+	if (fd < 0)
+		return fd;
+	file = fdopen(fd, "r");
+	if (!file) {
+		close(fd);
+		return -ENOMEM;
+	}
+	err = read_entries(file, visit, context);
+	fclose(file);
+	/* A visitor of all tasks may be looking at one. */
+	tracer->programs->bss->census_unwinds_all = false;
+	return err;
+}
+
+int census_all(struct tracer *tracer, census_visitor *visit, void *context)
+{
+	return iterate(tracer, 0, visit, context);
+}
+
+static int keep(const struct census_entry *task, void *kept)
+{
+	memcpy(kept, task, ENTRY_HEAD + task->frame_count * sizeof(*task->frames));
+	return 1;
+}
+
+int census_one(struct tracer *tracer, uint32_t tid, struct census_entry *task)
+{
+	int found = tid ? iterate(tracer, tid, keep, task) : -EINVAL;
+
+	if (found <= 0)
+		return found ?: -ESRCH;
+	/* Before Linux 6.1 an iterator cannot be limited to one thread. */
+	return task->label.tid == tid ? 0 : -EOPNOTSUPP;
+}

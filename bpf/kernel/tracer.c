@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/kernel/tracer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <bpf/bpf.h>
+
+/* For the ring buffer, the poller, the task iterator, the terminal and the files read for names. */
+#define SPARE_DESCRIPTORS 8
+
+/* Below this, the maps take less than locktop itself, and smaller ones would hardly help. */
+#define LARGE_MAP_BYTES (32 << 20)
+
+/* What libbpf last complained of. Its hook takes no context. */
+static struct {
+	char program[64];
+	char reason[256];
+	int shortage; /* libbpf passes some on as other errors, such as ESRCH for the kernel's BTF
+		       */
+} complaint;
+
+/* The verifier's reason is the last line of its log but for a line of statistics. */
+static void note_reason(char *log)
+{
+	char *end = strstr(log, "\nprocessed ") ?: strstr(log, "\n-- END"), *line;
+
+	if (!end)
+		return;
+	*end = '\0';
+	line = strrchr(log, '\n');
+	snprintf(complaint.reason, sizeof(complaint.reason), "%s", line ? line + 1 : log);
+}
+
+static int listen_to_libbpf(enum libbpf_print_level level, const char *format, va_list args)
+{
+	char *text;
+
+	if (error_is_shortage(-errno))
+		complaint.shortage = -errno;
+	if (level != LIBBPF_WARN || vasprintf(&text, format, args) < 0)
+		return 0;
+	sscanf(text, "libbpf: prog '%63[^']", complaint.program);
+	if (strstr(text, "PROG LOAD LOG"))
+		note_reason(text);
+	free(text);
+	return 0;
+}
+
+static void forget_complaint(void)
+{
+	memset(&complaint, 0, sizeof(complaint));
+	errno = 0;
+}
+
+/* Returns whether @err is a shortage, which tracer_check_resources() then reports. */
+static bool note_shortage(struct tracer *tracer, int err)
+{
+	if (error_is_shortage(err))
+		tracer->shortage = err;
+	return error_is_shortage(err);
+}
+
+int tracer_check_resources(const struct tracer *tracer, struct error *error)
+{
+	uint64_t bytes = tracer->programs ? tracer_map_bytes(tracer) : 0;
+
+	if (tracer->shortage == -ENOMEM && bytes > LARGE_MAP_BYTES)
+		return error_system(error, -ENOMEM,
+				    "cannot start tracing with %" PRIu64
+				    " MiB of BPF maps (-M sets their rows)",
+				    bytes >> 20);
+	return tracer->shortage ? error_system(error, tracer->shortage, "cannot start tracing") : 0;
+}
+
+/* Loads the smallest tracing program, which may also read kernel memory. */
+static int try_program(bool reads)
+{
+	const struct bpf_insn code[] = {
+		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10, 0, 0 },
+		{ BPF_ALU64 | BPF_ADD, BPF_REG_1, 0, 0, -8 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, 0, 0, 8 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_3, 0, 0, 0 },
+		{ BPF_JMP | BPF_CALL, 0, 0, 0,
+		  reads ? BPF_FUNC_probe_read_kernel : BPF_FUNC_ktime_get_ns },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, 0 },
+		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
+	};
+	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "Dual MIT/GPL", code,
+			       ARRAY_SIZE(code), NULL);
+
+	return fd < 0 ? fd : close(fd);
+}
+
+bool tracer_has_tracepoint(const struct tracer *tracer, const char *name)
+{
+	char type[96];
+
+	snprintf(type, sizeof(type), "btf_trace_%s", name);
+	return btf__find_by_name_kind(tracer->types.btf, type, BTF_KIND_TYPEDEF) > 0;
+}
+
+static void probe_privileges(struct tracer *tracer, struct machine *machine)
+{
+	int err = try_program(false);
+
+	if (note_shortage(tracer, err))
+		return;
+	if (err == -EPERM || err == -EACCES) {
+		machine_feature(
+			machine, "privileges", SUPPORT_FATAL,
+			"Tracing needs root, or CAP_BPF and CAP_PERFMON, and CAP_SYSLOG for names. Try sudo; in a container, ask for those capabilities.");
+		return;
+	}
+	if (err) {
+		machine_feature(
+			machine, "privileges", SUPPORT_FATAL,
+			"The kernel runs no BPF tracing programs (%s). It needs CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS.",
+			strerror(-err));
+		return;
+	}
+	machine_feature(machine, "privileges", SUPPORT_FULL, "BPF tracing programs may be loaded.");
+	err = try_program(true);
+	if (note_shortage(tracer, err))
+		return;
+	tracer->can_read = !err;
+	if (tracer->can_read)
+		machine_feature(machine, "lockdown", SUPPORT_FULL, "Kernel memory may be read.");
+	else
+		machine_feature(
+			machine, "lockdown", SUPPORT_MISSING,
+			"Lockdown forbids reading kernel memory, so holders, most lock names and waits older than locktop are unknown. Boot with lockdown=integrity to see them.");
+}
+
+static void probe_kernel(struct tracer *tracer, struct machine *machine)
+{
+	int err;
+
+	forget_complaint();
+	err = layout_open(&tracer->types);
+	if (err && note_shortage(tracer, complaint.shortage ?: err))
+		return;
+	if (err) {
+		machine_feature(
+			machine, "BTF", SUPPORT_FATAL,
+			"The kernel does not describe its types in /sys/kernel/btf/vmlinux. It needs CONFIG_DEBUG_INFO_BTF, and sysfs mounted.");
+		return;
+	}
+	machine_feature(machine, "BTF", SUPPORT_FULL, "The kernel describes its types.");
+	if (tracer_has_tracepoint(tracer, "contention_begin") &&
+	    tracer_has_tracepoint(tracer, "contention_end"))
+		machine_feature(machine, "tracepoints", SUPPORT_FULL,
+				"contention_begin and contention_end exist.");
+	else
+		machine_feature(
+			machine, "tracepoints", SUPPORT_FATAL,
+			"The kernel has no contention_begin and contention_end tracepoints. They came with Linux 5.19.");
+}
+
+int tracer_probe(struct tracer *tracer, struct machine *machine, struct error *error)
+{
+	int cpus;
+
+	libbpf_set_print(listen_to_libbpf);
+	probe_privileges(tracer, machine);
+	probe_kernel(tracer, machine);
+	array_for_each(feature, &machine->features)
+		if (feature->support == SUPPORT_FATAL)
+			return error_set(error, -EOPNOTSUPP, "%s", feature->text);
+	if (tracer->shortage)
+		return tracer_check_resources(tracer, error);
+
+	cpus = libbpf_num_possible_cpus();
+	if (cpus < 0)
+		return error_system(error, cpus,
+				    "cannot count the CPUs in /sys/devices/system/cpu");
+	tracer->cpus = (unsigned int)cpus > machine->cpus.count ? (unsigned int)cpus :
+								  (unsigned int)machine->cpus.count;
+	return 0;
+}
+
+int tracer_open(struct tracer *tracer, struct error *error)
+{
+	programs__destroy(tracer->programs);
+	tracer->programs = programs__open();
+	if (!tracer->programs)
+		return error_system(error, -errno, "cannot open the BPF programs");
+	tracer->programs->rodata->can_read = tracer->can_read;
+	return 0;
+}
+
+static uint64_t bit_of(const struct tracer *tracer, const struct bpf_program *wanted)
+{
+	struct bpf_program *program;
+	uint64_t bit = 1;
+
+	bpf_object__for_each_program(program, tracer->programs->obj)
+	{
+		if (program == wanted)
+			break;
+		bit <<= 1;
+	}
+	return bit;
+}
+
+void tracer_want(struct tracer *tracer, struct bpf_program *program)
+{
+	const char *section = bpf_program__section_name(program), *prefix = "tp_btf/";
+
+	if (tracer->refused & bit_of(tracer, program))
+		return;
+	if (strncmp(section, prefix, strlen(prefix)) != 0 ||
+	    tracer_has_tracepoint(tracer, section + strlen(prefix))) {
+		bpf_program__set_autoload(program, true);
+		tracer->optional |= bit_of(tracer, program);
+	}
+}
+
+/* One for the BTF, each map and each program, and one more for a program that gets attached. */
+static unsigned int descriptors_needed(const struct tracer *tracer)
+{
+	unsigned int count = 1 + SPARE_DESCRIPTORS + tracer->other_descriptors;
+	struct bpf_program *program;
+	const struct bpf_map *map;
+
+	bpf_object__for_each_map(map, tracer->programs->obj) count++;
+	bpf_object__for_each_program(program, tracer->programs->obj)
+	{
+		if (bpf_program__autoload(program))
+			count += bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP ?
+					 2 :
+					 1;
+	}
+	return count;
+}
+
+/*
+ * Without a descriptor, libbpf takes a feature that it probes for to be missing, and so would each
+ * optional part of locktop. So a limit that is too low is refused beforehand.
+ */
+static int check_descriptors(const struct tracer *tracer, struct error *error)
+{
+	struct rlimit limit;
+	int end = 0;
+
+	for (unsigned int left = descriptors_needed(tracer); left; end++)
+		left -= fcntl(end, F_GETFD) < 0;
+	if (getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)end <= limit.rlim_cur)
+		return 0;
+	/* The thread that reads symbols may hold a descriptor or two at the next try. */
+	return error_system(error, -EMFILE, "tracing needs up to %d descriptors", end + 2);
+}
+
+int tracer_load(struct tracer *tracer, struct error *error)
+{
+	const struct bpf_program *program;
+	int err = check_descriptors(tracer, error);
+
+	if (err)
+		return err;
+	forget_complaint();
+	err = programs__load(tracer->programs);
+	if (!err)
+		return 0;
+	if (note_shortage(tracer, complaint.shortage ?: err))
+		return tracer_check_resources(tracer, error);
+	program = bpf_object__find_program_by_name(tracer->programs->obj, complaint.program);
+	if (!program)
+		return error_system(error, err == -EINVAL || err == -EAGAIN ? -EIO : err,
+				    "cannot make the BPF maps");
+	if (tracer->optional & ~tracer->refused & bit_of(tracer, program)) {
+		tracer->refused |= bit_of(tracer, program);
+		return error_set(
+			&tracer->refusal, -EAGAIN,
+			"The kernel refused the optional program %s: %s. Please report that.",
+			complaint.program, complaint.reason[0] ? complaint.reason : strerror(-err));
+	}
+	return error_set(
+		error, -EOPNOTSUPP,
+		"This kernel has all that locktop needs, but refused its program %s: %s. Please report that, with the output of locktop --check.",
+		complaint.program, complaint.reason[0] ? complaint.reason : strerror(-err));
+}
+
+void tracer_close(struct tracer *tracer)
+{
+	array_for_each(mapping, &tracer->mappings)
+		munmap(mapping->start, mapping->bytes);
+	array_free(&tracer->mappings);
+	programs__destroy(tracer->programs);
+	symbols_free(tracer->symbols);
+	layout_close(&tracer->types);
+}
+
+bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bpf_link **link)
+{
+	if (bpf_program__fd(program) < 0)
+		return false;
+	*link = bpf_program__attach(program);
+	if (!*link)
+		note_shortage(tracer, -errno);
+	return *link;
+}
+
+bool tracer_run(const struct bpf_program *program)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run);
+
+	return !bpf_prog_test_run_opts(bpf_program__fd(program), &run);
+}
+
+static size_t bytes_of(const struct bpf_map *map)
+{
+	return (size_t)bpf_map__max_entries(map) * (bpf_map__value_size(map) ?: 1);
+}
+
+void *tracer_map(struct tracer *tracer, const struct bpf_map *map)
+{
+	return tracer_map_first(tracer, map, bpf_map__max_entries(map));
+}
+
+void *tracer_map_first(struct tracer *tracer, const struct bpf_map *map, size_t count)
+{
+	struct mapping mapping = { .bytes = count * bpf_map__value_size(map) };
+
+	mapping.start = array_reserve(&tracer->mappings, 1) ?
+				MAP_FAILED :
+				mmap(NULL, mapping.bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+				     bpf_map__fd(map), 0);
+	if (mapping.start == MAP_FAILED) {
+		note_shortage(tracer, -errno);
+		return NULL;
+	}
+	tracer->mappings.items[tracer->mappings.count++] = mapping;
+	return mapping.start;
+}
+
+uint64_t tracer_map_bytes(const struct tracer *tracer)
+{
+	const struct bpf_map *map;
+	uint64_t bytes = 0;
+
+	bpf_object__for_each_map(map, tracer->programs->obj) bytes += bytes_of(map);
+	return bytes;
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/kernel/types.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/hash.h"
+
+int layout_open(struct kernel_types *types)
+{
+	*types = (struct kernel_types){ .btf = btf__load_vmlinux_btf() };
+	if (!types->btf)
+		return -errno;
+	for (__u32 id = 1, count = btf__type_cnt(types->btf); id < count; id++) {
+		const struct btf_type *type = btf__type_by_id(types->btf, id);
+		const char *name;
+
+		if (btf_is_datasec(type) && !strcmp(layout_name(types, type), ".data..percpu"))
+			types->percpu = type;
+		if (!btf_is_struct(type) || !type->name_off)
+			continue;
+		name = layout_name(types, type);
+		if (idmap_intern(&types->structs, hash_text(name, strlen(name)), id) == IDMAP_NONE)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void layout_close(struct kernel_types *types)
+{
+	btf__free(types->btf);
+	idmap_free(&types->structs);
+}
+
+__u32 layout_struct(const struct kernel_types *types, const char *name)
+{
+	uint32_t id = idmap_get(&types->structs, hash_text(name, strlen(name)));
+
+	return id == IDMAP_NONE ? 0 : id;
+}
+
+const struct btf_type *layout_resolve(const struct btf *btf, __u32 id)
+{
+	const struct btf_type *type = btf__type_by_id(btf, id);
+
+	while (type && (btf_is_mod(type) || btf_is_typedef(type)))
+		type = btf__type_by_id(btf, type->type);
+	return type ? type : btf__type_by_id(btf, 0);
+}
+
+/* Bit-fields have no offset in bytes, and count as absent. */
+static long find_member(const struct btf *btf, __u32 *id, const char *name, size_t length)
+{
+	const struct btf_type *type = layout_resolve(btf, *id);
+
+	for (__u32 i = 0; btf_is_composite(type) && i < btf_vlen(type); i++) {
+		const struct btf_member *member = btf_members(type) + i;
+		const char *own = btf__name_by_offset(btf, member->name_off);
+		__u32 inner = member->type;
+		long offset = 0;
+
+		if (!*own)
+			offset = find_member(btf, &inner, name, length);
+		else if (strncmp(own, name, length) != 0 || own[length])
+			continue;
+		if (offset >= 0 && !btf_member_bitfield_size(type, i)) {
+			*id = inner;
+			return btf_member_bit_offset(type, i) / 8 + offset;
+		}
+	}
+	return -ENOENT;
+}
+
+/* An array of no elements is a flexible one, and takes any index. */
+static long find_element(const struct btf *btf, __u32 *id, const char *digits)
+{
+	const struct btf_type *type = layout_resolve(btf, *id);
+	unsigned long index = strtoul(digits, NULL, 10);
+	const struct btf_array *array = btf_array(type);
+
+	if (!btf_is_array(type) || (array->nelems && index >= array->nelems))
+		return -ENOENT;
+	*id = array->type;
+	return (long)index * btf__resolve_size(btf, array->type);
+}
+
+static long follow(const struct btf *btf, __u32 *id, const char *path)
+{
+	long total = 0;
+
+	while (*path) {
+		size_t length;
+		long offset;
+
+		path += *path == '.';
+		length = *path ? 1 + strcspn(path + 1, ".[") : 0;
+		offset = *path == '[' ? find_element(btf, id, path + 1) :
+					find_member(btf, id, path, length);
+		if (offset < 0)
+			return offset;
+		total += offset;
+		path += length;
+	}
+	return total;
+}
+
+long layout_offset(const struct kernel_types *types, const char *type, const char *path)
+{
+	__u32 id = layout_struct(types, type);
+
+	return id ? follow(types->btf, &id, path) : -ENOENT;
+}
+
+bool layout_offsets(const struct kernel_types *types, const struct wanted_offset *wanted)
+{
+	bool all = true;
+
+	for (; wanted->offset; wanted++) {
+		long offset = layout_offset(types, wanted->type, wanted->path);
+
+		if (offset < 0 && wanted->old_path)
+			offset = layout_offset(types, wanted->type, wanted->old_path);
+		*wanted->offset = offset < 0 ? 0 : (uint32_t)offset;
+		all &= offset >= 0;
+	}
+	return all;
+}
+
+long layout_size(const struct kernel_types *types, const char *type)
+{
+	__u32 id = layout_struct(types, type);
+
+	return id ? (long)btf__type_by_id(types->btf, id)->size : -ENOENT;
+}
+
+long layout_percpu(const struct kernel_types *types, const char *variable)
+{
+	for (__u32 i = 0; types->percpu && i < btf_vlen(types->percpu); i++) {
+		const struct btf_var_secinfo *place = btf_var_secinfos(types->percpu) + i;
+
+		if (!strcmp(layout_name(types, btf__type_by_id(types->btf, place->type)), variable))
+			return place->offset;
+	}
+	return -ENOENT;
+}
+
+static long find_enumerator(const struct btf *btf, const struct btf_type *type, const char *name)
+{
+	for (__u32 i = 0; i < btf_vlen(type); i++) {
+		if (btf_is_enum(type)) {
+			const struct btf_enum *item = btf_enum(type) + i;
+
+			if (!strcmp(btf__name_by_offset(btf, item->name_off), name))
+				return (__u32)item->val;
+		} else {
+			const struct btf_enum64 *item = btf_enum64(type) + i;
+
+			if (!strcmp(btf__name_by_offset(btf, item->name_off), name))
+				return (long)btf_enum64_value(item);
+		}
+	}
+	return -ENOENT;
+}
+
+long layout_enum(const struct kernel_types *types, const char *type, const char *enumerator)
+{
+	const struct btf *btf = types->btf;
+	for (__u32 id = 1, count = btf__type_cnt(btf); id < count; id++) {
+		const struct btf_type *candidate = btf__type_by_id(btf, id);
+		long value;
+
+		if (!btf_is_any_enum(candidate) || strcmp(layout_name(types, candidate), type) != 0)
+			continue;
+		value = find_enumerator(btf, candidate, enumerator);
+		if (value >= 0)
+			return value;
+	}
+	return -ENOENT;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The maps behind bpf/progs/core/shared.h. User space sets their sizes.
+ */
+#ifndef LOCKTOP_BPF_PROGS_CORE_MAPS_H
+#define LOCKTOP_BPF_PROGS_CORE_MAPS_H
+
+#include "bpf/progs/core/shared.h"
+#include "bpf/progs/kernel/common.h"
+
+extern MAPPED_ARRAY(struct cpu_state) cpu_states SEC(".maps");
+extern MAPPED_ARRAY(struct rack) racks SEC(".maps");
+
+extern const volatile struct rack_counts rack_counts;
+extern struct shared_state shared_state;
+
+static __always_inline bool spare_racks_in_use(void)
+{
+	return unlikely(READ_ONCE(shared_state.spare_claims) !=
+			READ_ONCE(shared_state.spares_free_at));
+}
+
+/* How many of its choices of rack can hold a wait of a thread now. */
+static __always_inline uint32_t rack_choices_in_use(void)
+{
+	return spare_racks_in_use() ? RACK_CHOICES : 1;
+}
+
+#endif

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/progs/core/rows.h"
+
+#define PROBES 8
+
+/* This part of a table is kept for shared rows, which take the waits that find no row of their own.
+ */
+#define SHARED_PART 8
+
+/* Both hold one stretch for each table of each CPU. */
+MAPPED_ARRAY(struct kernel_row) rows SEC(".maps");
+MAPPED_ARRAY(uint64_t) row_links SEC(".maps");
+
+const volatile uint32_t rows_per_table = 1;
+
+static __always_inline uint64_t command_id(uint64_t task, const struct task_label *label)
+{
+	uint64_t words[COMM_BYTES / sizeof(uint64_t)];
+
+	if (id_is_fixed(task))
+		return task;
+	__builtin_memcpy(words, label->comm, COMM_BYTES);
+	return hash_add(hash_add(HASH_SEED, words[0]), words[1]);
+}
+
+/*
+ * Tasks of one name share a row, and so do locks at one place in objects of one kind, which have
+ * one name too. Any other lock is named by its address, and stays apart.
+ */
+static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, uint32_t band)
+{
+	const struct lock_label *lock = &labels->lock;
+	struct wait_key key = labels->key;
+
+	key.task = command_id(key.task, &labels->task);
+	key.holder = command_id(key.holder, &labels->holder);
+	if (lock->home || lock->cache)
+		key.lock = hash_add(hash_add(HASH_SEED, lock->home ?: lock->cache), lock->offset);
+	return row_id(&key, band);
+}
+
+/* The number in the map of the row with @id, which is made if the table has under @limit, or -1. */
+__noinline int rows_find(struct cpu_state *cpu, const struct slot *slot, uint64_t id, uint32_t band,
+			 uint32_t limit)
+{
+	uint32_t links = rows_per_table * LINKS_PER_ROW, stretch, home;
+	struct row_table *table;
+
+	if (!cpu || !slot)
+		return -1;
+	table = &cpu->tables[cpu->generation & 1];
+	stretch = bpf_get_smp_processor_id() * 2 + (uint32_t)(cpu->generation & 1);
+	home = (uint32_t)((id >> 32) * (links - PROBES) >> 32) + stretch * links;
+
+	for (uint32_t probe = 0; probe < PROBES; probe++) {
+		uint64_t *link = array_at(&row_links, home + probe);
+		struct kernel_row *row;
+		uint32_t at;
+
+		if (!link || (!*link && table->rows >= limit))
+			return -1;
+		at = stretch * rows_per_table + (*link ? (uint32_t)*link - 1 : table->rows);
+		row = array_at(&rows, at);
+		if (!row)
+			return -1;
+		if (!*link) {
+			/* The poller left the figures zeroed. */
+			row->id = id;
+			row->band = band;
+			row->link = home + probe;
+			row->labels = slot->labels;
+			*link = ++table->rows;
+		}
+		if (row->id == id)
+			return (int)at;
+	}
+	return -1;
+}
+
+/* The number of the shared row for @slot, or -1. Its key notes in which parts its waits differ. */
+__noinline int rows_share(struct cpu_state *cpu, const struct slot *slot, uint32_t band)
+{
+	const struct wait_key *key;
+	struct kernel_row *row;
+	int at;
+
+	if (!slot)
+		return -1;
+	key = &slot->labels.key;
+	at = rows_find(cpu, slot, shared_row_id(&slot->labels, band), band, rows_per_table);
+	row = array_at(&rows, (uint32_t)at);
+	if (row)
+		row->labels.key.partial |= (row->labels.key.lock != key->lock) << PART_LOCK |
+					   (row->labels.key.task != key->task) << PART_TASK |
+					   (row->labels.key.holder != key->holder) << PART_HOLDER;
+	return at;
+}
+
+__noinline uint32_t rows_bucket(uint64_t length)
+{
+	return bucket_of(length);
+}
+
+static __always_inline void add_wait(struct tally *tally, uint64_t *max_at, const struct slot *slot,
+				     uint64_t end)
+{
+	uint64_t length = end - slot->start;
+
+	if (length >= tally->max)
+		*max_at = end;
+	tally_count(tally, length);
+	tally->time += length;
+	tally->spin += slot_spin_at(slot->spin, end);
+}
+
+__noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t end)
+{
+	struct kernel_row *row;
+	struct row_table *table;
+	struct overflow *overflow;
+	uint64_t kind;
+	uint32_t bucket, band;
+	int at;
+
+	if (!cpu || !slot)
+		return 0;
+	/* The clock that programs read can step back by a few nanoseconds. */
+	if (end <= slot->start)
+		end = slot->start + 1;
+	bucket = rows_bucket(end - slot->start);
+	band = bucket / BAND_BUCKETS;
+	at = rows_find(cpu, slot, row_id(&slot->labels.key, band), band,
+		       rows_per_table - rows_per_table / SHARED_PART);
+	if (at < 0)
+		at = rows_share(cpu, slot, band);
+	row = array_at(&rows, (uint32_t)at);
+	if (likely(row)) {
+		add_wait(&row->tally, &row->max_at, slot, end);
+		row->bins[within(bucket, BAND_BUCKETS)]++;
+		row->weight += slot->weight;
+		if (slot->labels.time > row->labels.time) {
+			row->labels.time = slot->labels.time;
+			row->labels.task = slot->labels.task;
+			row->labels.holder = slot->labels.holder;
+		}
+		return 0;
+	}
+
+	kind = slot->labels.key.type;
+	if (kind == LOCK_MUTEX && !(slot->labels.key.flags & WAIT_SLEPT))
+		kind = OVERFLOW_MUTEX_SPIN;
+	barrier_var(kind);
+	if (kind >= OVERFLOWS)
+		return 0;
+	table = &cpu->tables[cpu->generation & 1];
+	table->overflowed = true;
+	overflow = &table->overflows[kind];
+	add_wait(&overflow->tally, &overflow->max_at, slot, end);
+	overflow->bins[within(bucket, BUCKETS)]++;
+	return 0;
+}

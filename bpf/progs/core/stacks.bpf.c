@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/progs/core/stacks.h"
+
+/* In a generation, which lasts about a tenth of a second, on each CPU. */
+#define STACKS_FREE 64	/* up to this many spins all get one */
+#define STACKS_AIMED 40 /* beyond that, this many */
+#define STACKS_STEP \
+	16 /* when there are more spins than expected, the rate halves after each of these */
+#define PERIOD_MAX 65536
+
+/* So that a stack which stands only for itself still has some say. */
+#define WEIGHT_UNIT 64
+
+const volatile uint32_t stack_frames;
+const volatile bool all_stacks, user_stacks;
+
+__noinline uint32_t stack_budget_draw(struct cpu_state *cpu)
+{
+	struct stack_budget *budget;
+	uint32_t period;
+
+	if (!cpu || all_stacks)
+		return 1;
+	budget = &cpu->budget;
+	if (budget->generation != cpu->generation) {
+		bool busy =
+			budget->generation + 1 == cpu->generation && budget->spins > STACKS_FREE;
+
+		budget->period = busy ? budget->spins / STACKS_AIMED : 1;
+		budget->generation = cpu->generation;
+		budget->random += bpf_get_prandom_u32();
+		budget->spins = budget->taken = 0;
+	}
+	budget->spins++;
+	period = budget->period < PERIOD_MAX ? budget->period : PERIOD_MAX;
+
+	/* At random, since a fixed stride can fall into step with a program's loop. */
+	budget->random = budget->random * 6364136223846793005 + 1442695040888963407;
+	if ((budget->random >> 32) * period >> 32)
+		return 0;
+	if (++budget->taken >= STACKS_FREE && budget->taken % STACKS_STEP == 0)
+		budget->period = period * 2;
+	return (period - 1) * WEIGHT_UNIT + 1;
+}
+
+__noinline uint64_t stack_hash(const struct stack_ring *ring, uint32_t count, uint64_t hash)
+{
+	for (uint32_t at = 0; ring && at < STACK_FRAMES_MAX && at < stack_frames && at < count;
+	     at++)
+		hash = hash_add(hash, ring->frames[at]);
+	return hash;
+}
+
+__noinline int stack_send(struct stack_ring *ring, uint32_t count, uint64_t id, uint64_t header)
+{
+	uint64_t head;
+
+	if (!ring)
+		return false;
+	head = ring->head;
+	if (head + STACK_HEADER_WORDS + count - READ_ONCE(ring->tail) > STACK_RING_WORDS)
+		return false;
+	ring->words[within(head++, STACK_RING_WORDS)] = id;
+	ring->words[within(head++, STACK_RING_WORDS)] = header;
+	for (uint32_t at = 0; at < STACK_FRAMES_MAX && at < stack_frames && at < count; at++)
+		ring->words[within(head++, STACK_RING_WORDS)] = ring->frames[at];
+	WRITE_ORDERED(ring->head, head);
+	return true;
+}
+
+__noinline uint64_t stack_intern(struct cpu_state *cpu, int64_t bytes, uint64_t process,
+				 uint32_t pid)
+{
+	uint32_t count = (uint32_t)bytes / sizeof(uint64_t);
+	uint64_t id, *seen, mark;
+
+	if (!cpu || bytes <= 0)
+		return ID_NONE;
+	id = stack_hash(&cpu->stacks, count, HASH_SEED ^ process);
+	seen = &cpu->stacks.seen[within(id, STACKS_SEEN)];
+	/* The id in the sum spreads the sending out over the generations. */
+	mark = id + (cpu->generation + (id >> 32)) / STACK_RESEND;
+	if (*seen == mark)
+		return id;
+	if (!stack_send(&cpu->stacks, count, id, STACK_HEADER(count, process != 0, pid)))
+		return ID_NONE;
+	*seen = mark;
+	return id;
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/progs/core/task_iterator.h"
+
+#include "bpf/progs/core/context.h"
+#include "bpf/progs/core/scope.h"
+#include "bpf/progs/core/stacks.h"
+
+struct bpf_iter_meta___census {
+	struct seq_file *seq;
+} RELOCATED;
+
+struct bpf_iter__task___census {
+	struct bpf_iter_meta___census *meta;
+	struct task_struct___census *task;
+} RELOCATED;
+
+struct task_struct___census {
+	unsigned int __state;
+	int pid, tgid;
+	int on_cpu;
+	struct task_struct___census *real_parent;
+	unsigned long nvcsw, nivcsw;
+	uint64_t utime;
+} RELOCATED;
+
+/* Otherwise only blocked tasks are unwound. */
+bool census_unwinds_all;
+
+/* One thread at a time iterates. */
+static struct census_entry entry CACHE_ALIGNED;
+
+static __always_inline void note_runqueue(void *any)
+{
+	struct task_struct___context *task = any;
+	struct rq___context *runqueue = runqueue_of(task);
+	int64_t idle;
+
+	if (!runqueue)
+		return;
+	bare_address(runqueue, &entry.runqueue);
+	entry.cpu = (uint32_t)runqueue->cpu;
+	idle = (int64_t)(runqueue->clock_task - task->se.exec_start);
+	entry.idle = idle > 0 && task->se.exec_start ? (uint64_t)idle : 0;
+}
+
+SEC("?iter/task")
+int count_task(struct bpf_iter__task___census *context)
+{
+	struct task_struct___census *task = context->task;
+	long bytes = 0;
+
+	if (!task)
+		return 0;
+	bare_address(task, &entry.address);
+	entry.id = task_describe(task, TASK_TYPED, &entry.label);
+	entry.cgroup = cgroup_id_of(task);
+	entry.thread = (uint32_t)task->pid;
+	entry.process = (uint32_t)task->tgid;
+	entry.parent = (uint32_t)task->real_parent->tgid;
+	entry.state = task->__state;
+	entry.switches = task->nvcsw + task->nivcsw;
+	entry.user_time = task->utime;
+	note_runqueue(task);
+	entry.in_scope = scope_has_cpu(entry.cpu) && scope_has_task(task);
+
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): within libbpf's macro */
+	entry.on_cpu = bpf_core_field_exists(task->on_cpu) && BPF_CORE_READ_BITFIELD(task, on_cpu);
+
+	if (!entry.on_cpu && (census_unwinds_all || census_is_blocked(entry.state)))
+		bytes = bpf_get_task_stack((void *)task, entry.frames, stack_bytes(), 0);
+	if (bytes < 0 || bytes > (long)sizeof(entry.frames))
+		bytes = 0;
+	entry.frame_count = (uint64_t)bytes / sizeof(*entry.frames);
+	bpf_seq_write(context->meta->seq, &entry,
+		      (uint32_t)(sizeof(entry) - sizeof(entry.frames) + (uint64_t)bytes));
+	return 0;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the task iterator tells about a task. Both sides include this.
+ */
+#ifndef LOCKTOP_BPF_PROGS_CORE_TASK_ITERATOR_H
+#define LOCKTOP_BPF_PROGS_CORE_TASK_ITERATOR_H
+
+#include "bpf/progs/core/shared.h"
+
+/* Bits of a task's state. */
+#define TASK_INTERRUPTIBLE 0x1
+#define TASK_UNINTERRUPTIBLE 0x2
+#define TASK_NOLOAD 0x400
+#define TASK_RTLOCK_WAIT 0x1000
+
+struct census_entry {
+	uint64_t address, id, cgroup;
+	struct task_label label;
+	uint32_t thread, process, parent; /* in the machine's first PID namespace */
+	uint32_t state;
+	uint32_t cpu;
+	bool in_scope;
+	bool on_cpu;	   /* so that its stack cannot be taken */
+	uint64_t runqueue; /* of that CPU, or 0 */
+	uint64_t idle;	   /* time since it last ran, or a little less */
+	uint64_t switches, user_time;
+	uint64_t frame_count;
+	uint64_t frames[STACK_FRAMES_MAX]; /* only as many are sent */
+};
+
+static inline bool census_is_blocked(uint32_t state)
+{
+	return state & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT) && !(state & TASK_NOLOAD);
+}
+
+#endif

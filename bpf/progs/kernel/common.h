@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What every kernel program starts from. The build uses no BTF, so each file declares the members
+ * that it reads, as a flavour such as task_struct___scope, and libbpf relocates them.
+ *
+ * A function that is not static is verified once, by itself, which keeps loading quick. The
+ * verifier then takes its pointers as possibly NULL, so it has to test them.
+ */
+#ifndef LOCKTOP_BPF_PROGS_KERNEL_COMMON_H
+#define LOCKTOP_BPF_PROGS_KERNEL_COMMON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#define RELOCATED __attribute__((preserve_access_index))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define READ_ONCE(place) (*(const volatile typeof(place) *)&(place))
+#define WRITE_ONCE(place, value) (*(volatile typeof(place) *)&(place) = (value))
+
+/* An exchange is the one full barrier that BPF has on every kernel. */
+#define WRITE_ORDERED(place, value) ((void)__sync_lock_test_and_set(&(place), value))
+
+#define MAPPED_ARRAY(item)                         \
+	struct {                                   \
+		__uint(type, BPF_MAP_TYPE_ARRAY);  \
+		__uint(map_flags, BPF_F_MMAPABLE); \
+		__uint(max_entries, 1);            \
+		__type(key, uint32_t);             \
+		__type(value, item);               \
+	}
+
+/* Settings, which the verifier sees as constants. Each is defined in one file. */
+extern const volatile bool can_read;
+
+static __always_inline void *array_at(void *map, uint32_t index)
+{
+	return bpf_map_lookup_elem(map, &index);
+}
+
+/* The word at @address, or 0. Only where can_read holds. */
+static __always_inline uint64_t read_word(uint64_t address)
+{
+	uint64_t word;
+
+	bpf_probe_read_kernel(&word, sizeof(word), (const void *)address);
+	return word;
+}
+
+/* The verifier allows no arithmetic on a typed pointer, but forgets the type in a map. */
+static __always_inline uint64_t bare_address(const void *pointer, uint64_t *map_word)
+{
+	WRITE_ONCE(*map_word, (uint64_t)pointer);
+	return READ_ONCE(*map_word);
+}
+
+/* Keeps the compiler from dropping a mask that only the verifier needs. */
+static __always_inline uint64_t within(uint64_t index, uint64_t power_of_two)
+{
+	barrier_var(index);
+	return index & (power_of_two - 1);
+}
+
+#endif

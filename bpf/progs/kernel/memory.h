@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the program that reads kernel memory shares with user space.
+ */
+#ifndef LOCKTOP_BPF_PROGS_KERNEL_MEMORY_H
+#define LOCKTOP_BPF_PROGS_KERNEL_MEMORY_H
+
+#define PEEK_CHUNK 2048
+
+struct peek_request {
+	unsigned long long address, size;
+};
+
+#endif

@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/progs/locks/identity.h"
+
+#include "bpf/progs/kernel/task.h"
+#include "bpf/progs/locks/backlinks.h"
+#include "bpf/progs/locks/memory_map.h"
+
+struct address_space___identity {
+	void *host;
+} RELOCATED;
+
+struct inode___identity {
+	unsigned long i_ino;
+	uint32_t i_generation;
+	struct address_space___identity i_data;
+} RELOCATED;
+
+struct dentry___identity {
+	struct inode___identity *d_inode;
+} RELOCATED;
+
+struct path___identity {
+	struct dentry___identity *dentry;
+} RELOCATED;
+
+struct file___identity {
+	struct inode___identity *f_inode;
+	struct path___identity f_path;
+} RELOCATED;
+
+struct mm_struct___identity {
+	struct task_struct___identity *owner;
+} RELOCATED;
+
+struct files_struct___identity {
+} RELOCATED;
+struct sighand_struct___identity {
+} RELOCATED;
+
+struct signal_struct___identity {
+	struct task_struct___identity *curr_target;
+} RELOCATED;
+
+struct task_struct___identity {
+	struct mm_struct___identity *mm;
+	struct files_struct___identity *files;
+	struct sighand_struct___identity *sighand;
+	struct signal_struct___identity *signal;
+	struct task_struct___identity *group_leader;
+	uint64_t start_time, self_exec_id;
+} RELOCATED;
+
+struct memory_map memory_map;
+
+/* What identify_lock is asked, and finds. */
+struct lock_memo lock_question __attribute__((aligned(64)));
+uint64_t lock_answer;
+
+static __always_inline uint32_t read_half(uint64_t address)
+{
+	uint32_t half;
+
+	bpf_probe_read_kernel(&half, sizeof(half), (const void *)address);
+	return half;
+}
+
+/* Each of these proofs follows pointers that lead back to the object. */
+static __always_inline bool is_inode(struct inode___identity *inode)
+{
+	return BPF_CORE_READ(inode, i_data.host) == inode;
+}
+
+static __always_inline bool is_pointer(const void *word)
+{
+	return (uint64_t)word - memory_map.start < memory_map.size;
+}
+
+static __always_inline bool is_file(struct file___identity *file)
+{
+	struct inode___identity *inode = BPF_CORE_READ(file, f_inode);
+	struct dentry___identity *dentry = BPF_CORE_READ(file, f_path.dentry);
+
+	return is_pointer(inode) && is_pointer(dentry) && is_inode(inode) &&
+	       BPF_CORE_READ(dentry, d_inode) == inode;
+}
+
+static __always_inline struct task_struct___identity *owner_of(struct mm_struct___identity *mm)
+{
+	return bpf_core_field_exists(mm->owner) ? BPF_CORE_READ(mm, owner) : NULL;
+}
+
+static __always_inline bool is_mm(struct mm_struct___identity *mm)
+{
+	struct task_struct___identity *owner = owner_of(mm);
+
+	return is_pointer(owner) && BPF_CORE_READ(owner, mm) == mm;
+}
+
+static __always_inline bool is_task(struct task_struct___identity *task)
+{
+	struct task_struct___identity *leader = BPF_CORE_READ(task, group_leader);
+
+	return is_pointer(leader) && BPF_CORE_READ(leader, group_leader) == leader &&
+	       BPF_CORE_READ(leader, signal) == BPF_CORE_READ(task, signal);
+}
+
+static __always_inline bool is_signal(struct signal_struct___identity *signal)
+{
+	return BPF_CORE_READ(signal, curr_target, signal) == signal;
+}
+
+/* Sets the cache and the offset of a lock in a slab, and returns the size of its object or 0. */
+__noinline uint32_t identity_find_slab(struct lock_memo *memo)
+{
+	const struct memory_map *map = &memory_map;
+	uint64_t first = 0, page = 0, address;
+	uint32_t order, size;
+
+	if (!can_read || !memo || !is_pointer((void *)memo->label.address))
+		return 0;
+	address = memo->label.address;
+	/* A block is aligned to its size. The way in which a tail points at its head varies. */
+	for (order = 0; order <= SLAB_ORDER_MAX; order++) {
+		first = address & ~UINT64_C(0) << ((map->page_shift + order) & 63);
+		page = memory_page_of(map, first);
+		if (!(read_word(page + PAGE_TAIL_OFFSET) & PAGE_TAIL))
+			break;
+	}
+	if (order > SLAB_ORDER_MAX ||
+	    (read_half(page + map->mark_offset) & map->mark_mask) != map->mark_value)
+		return 0;
+	memo->cache_pointer = page + map->cache_offset;
+	memo->label.cache = read_word(memo->cache_pointer);
+	size = read_half(memo->label.cache + map->size_offset);
+	first += read_half(memo->label.cache + map->padding_offset);
+	memo->label.offset = size ? (uint32_t)(address - first) % size : 0;
+	return size;
+}
+
+/* An inode lies anywhere within its file system's own struct. */
+__noinline int identity_find_inode(struct lock_label *label)
+{
+	if (!can_read || !label)
+		return false;
+	for (int at = 0; at < INODE_LOCKS_MAX && memory_map.inode_locks[at]; at++) {
+		uint32_t offset = memory_map.inode_locks[at];
+
+		if (offset <= label->offset && is_inode((void *)(label->address - offset))) {
+			label->offset = offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A task of the process that the home belongs to. One that does not point back needs a @guess. */
+static __always_inline struct task_struct___identity *user_of(const struct lock_label *label,
+							      uint64_t guess)
+{
+	uint64_t home = label->address - label->offset;
+
+	switch (label->home) {
+	case HOME_MM:
+		return owner_of((void *)home);
+	case HOME_TASK:
+		return (void *)home;
+	case HOME_SIGNAL:
+		return BPF_CORE_READ((struct signal_struct___identity *)home, curr_target);
+	default:
+		return backlink_target(label->home, guess) == home ? (void *)guess : NULL;
+	}
+}
+
+static __always_inline uint64_t stamp_of(uint32_t home, struct task_struct___identity *leader,
+					 enum task_access access)
+{
+	return process_home_stamp(home, TASK_READ(access, leader, start_time),
+				  home == HOME_MM ? TASK_READ(access, leader, self_exec_id) : 0);
+}
+
+__noinline uint64_t identity_stamp(const struct lock_label *label)
+{
+	struct task_struct___identity *task;
+	struct inode___identity *inode;
+	struct file___identity *file;
+
+	if (!can_read || !label || label->home == HOME_UNKNOWN)
+		return 0;
+	if (label->home >= HOME_MM) {
+		task = user_of(label, label->leader);
+		if ((uint64_t)task != label->leader)
+			task = BPF_CORE_READ(task, group_leader);
+		return stamp_of(label->home, task, TASK_BARE);
+	}
+	file = (void *)(label->address - label->offset);
+	inode = label->home == HOME_FILE ? BPF_CORE_READ(file, f_inode) : (void *)file;
+	return inode_stamp(BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(inode, i_generation));
+}
+
+/* Completes the label of a lock that seems to lie in a process's @home, if that has a process. */
+__noinline int identity_find_process(struct lock_label *label, uint32_t home)
+{
+	struct task_struct___identity *task;
+	uint64_t guess = 0;
+
+	if (!can_read || !label)
+		return 0;
+	if (home == HOME_FILES || home == HOME_SIGHAND)
+		guess = backlink_find(home, label->address - label->offset);
+	label->home = home;
+	task = user_of(label, guess);
+	if (!task) {
+		label->home = HOME_UNKNOWN;
+		return 0;
+	}
+	task = BPF_CORE_READ(task, group_leader);
+	label->leader = (uint64_t)task;
+	label->stamp = stamp_of(home, task, TASK_BARE);
+	task_describe(task, TASK_BARE, &label->process);
+	return 0;
+}
+
+#define FITS(type, size)                             \
+	(label->offset < bpf_core_type_size(type) && \
+	 (size)-bpf_core_type_size(type) < bpf_core_type_size(type))
+
+__noinline int identity_survey(struct lock_memo *memo, uint64_t address)
+{
+	struct lock_label *label;
+	uint32_t size;
+	void *object;
+
+	if (!memo)
+		return 0;
+	*memo = (struct lock_memo){ .label.address = address };
+	label = &memo->label;
+	size = identity_find_slab(memo);
+	if (!can_read || !size)
+		return 0;
+
+	object = (void *)(address - label->offset);
+	if (size >= bpf_core_type_size(struct inode___identity) && identity_find_inode(label))
+		label->home = HOME_INODE;
+	else if (FITS(struct file___identity, size) && is_file(object))
+		label->home = HOME_FILE;
+	else if (FITS(struct mm_struct___identity, size) && is_mm(object))
+		return identity_find_process(label, HOME_MM);
+	else if (label->cache == memory_map.files_cache)
+		return identity_find_process(label, HOME_FILES);
+	else if (label->cache == memory_map.sighand_cache)
+		return identity_find_process(label, HOME_SIGHAND);
+	else if (label->cache == memory_map.signal_cache && is_signal(object))
+		return identity_find_process(label, HOME_SIGNAL);
+	else if (size >= bpf_core_type_size(struct task_struct___identity) / 2 && is_task(object))
+		return identity_find_process(label, HOME_TASK);
+	label->stamp = identity_stamp(label);
+	return 0;
+}
+
+/* The offset of the lock in what the waiter's @member points at, if it lies there. */
+#define IS_OWN(member)                                                    \
+	((offset = address - bare_address(task->member, &label->stamp)) < \
+	 bpf_core_type_size(*task->member))
+
+/*
+ * A quicker way to the label that a survey would give, for a lock of the waiter's own process. If
+ * that process shares the struct and a survey has to decide, it still sets the home and the leader.
+ */
+__noinline int identity_find_own(struct lock_label *label, uint64_t address)
+{
+	struct task_struct___identity *task = (void *)bpf_get_current_task_btf(), *leader;
+	uint64_t offset;
+	uint32_t home;
+
+	if (!label)
+		return false;
+	label->home = HOME_UNKNOWN;
+	if (IS_OWN(files)) {
+		home = HOME_FILES;
+	} else if (IS_OWN(sighand)) {
+		home = HOME_SIGHAND;
+	} else if (IS_OWN(signal)) {
+		home = HOME_SIGNAL;
+	} else if (IS_OWN(mm)) {
+		home = HOME_MM;
+		if (bpf_core_field_exists(task->mm->owner))
+			task = task->mm->owner;
+	} else {
+		return false;
+	}
+	leader = task->group_leader;
+	label->home = home;
+	if (!bare_address(leader, &label->leader))
+		return false;
+	/* Several processes can share these two. */
+	if ((home == HOME_FILES || home == HOME_SIGHAND) && is_pointer((void *)address) &&
+	    !backlink_is(home, address - offset, label->leader))
+		return false;
+	label->address = address;
+	label->offset = (uint32_t)offset;
+	label->stamp = stamp_of(home, leader, TASK_TYPED);
+	task_describe(leader, TASK_TYPED, &label->process);
+	return true;
+}
+
+static __always_inline bool is_current(const struct lock_memo *memo, const struct cpu_state *cpu,
+				       uint64_t address)
+{
+	const struct lock_label *label = &memo->label;
+
+	if (label->address != address || memo->generation != cpu->generation)
+		return false;
+	if (can_read && label->home < HOME_MM && memo->cache_pointer &&
+	    read_word(memo->cache_pointer) != label->cache)
+		return false;
+	return !label->home || identity_stamp(label) == label->stamp;
+}
+
+static __always_inline uint64_t id_of(const struct lock_label *label)
+{
+	return hash_add(hash_add(HASH_SEED, label->address),
+			label->home ? label->stamp : label->cache);
+}
+
+/* The leader is entered if it can be, since identity_find_own() looks for no other thread. */
+static __always_inline void link_waiter(const struct lock_label *label)
+{
+	backlink_add(label->home, label->leader, true);
+	backlink_add(label->home, bpf_get_current_task(), true);
+}
+
+__noinline uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *label, uint64_t address)
+{
+	struct lock_memo *memo;
+
+	if (!cpu || !label)
+		return ID_NONE;
+	if (identity_find_own(label, address))
+		return id_of(label);
+
+	memo = &cpu->memos[within(hash_add(HASH_SEED, address), LOCK_MEMOS)];
+	/* The waiter's own struct has no backlink after unshare(), or when the table is full. */
+	if (!is_current(memo, cpu, address) || (label->home && !memo->label.home)) {
+		if (label->home == HOME_FILES || label->home == HOME_SIGHAND)
+			link_waiter(label);
+		identity_survey(memo, address);
+		memo->generation = cpu->generation;
+	}
+	*label = memo->label;
+	return id_of(label);
+}
+
+/* Never attached: user space runs it, for memory that it knows to be in use. */
+SEC("raw_tp")
+int identify_lock(void *context __attribute__((unused)))
+{
+	identity_survey(&lock_question, lock_question.label.address);
+	lock_answer = id_of(&lock_question.label);
+	return 0;
+}

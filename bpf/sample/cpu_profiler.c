@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/sample/cpu_profiler.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "model/base/clock.h"
+
+/* A drain's worth of the deepest stacks at the highest frequency. */
+#define BUFFER_BYTES 131072
+
+/* Locking code calls out to a few helpers. Further up, it is only what an interrupt came upon. */
+#define LOCK_FRAMES 3
+
+struct sample_record {
+	struct perf_event_header header;
+	uint64_t count;
+	uint64_t frames[];
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id, count;
+};
+
+/* What a stack is, from the names of its functions. */
+struct nature {
+	bool idle, interrupted, in_lock;
+};
+
+/* Returns an address that is the same for all of a function, so that its samples add up. */
+static uint64_t judge(struct nature *nature, const struct symbols *symbols, uint64_t address,
+		      size_t depth)
+{
+	struct symbol function;
+
+	/* All but the first are return addresses, which can lie just past their function. */
+	address -= depth > 0;
+	if (!symbols_function(symbols, address, &function))
+		return address + 1;
+	nature->idle |=
+		!strcmp(function.name, "do_idle") || !strcmp(function.name, "cpu_startup_entry");
+	nature->interrupted |=
+		strstr(function.name, "softirq") || !strcmp(function.name, "handle_irq_event");
+	nature->in_lock |= depth < LOCK_FRAMES && frames_is_lock_work(function.name);
+	return address - function.offset + 1;
+}
+
+static enum bpf_perf_event_ret take_sample(void *context, int cpu __attribute__((unused)),
+					   struct perf_event_header *header)
+{
+	struct sampler *sampler = context;
+	struct stack_names *stacks = &sampler->harvest->stacks;
+	const struct sample_record *record = (void *)header;
+	uint64_t frames[STACK_FRAMES_MAX], stack;
+	struct nature nature = { 0 };
+	size_t count = 0;
+
+	if (header->type == PERF_RECORD_LOST) {
+		sampler->lost += ((const struct lost_record *)header)->count;
+		harvest_note(sampler->harvest,
+			     "Hotspots are too low: %" PRIu64
+			     " samples were lost to a full buffer.",
+			     sampler->lost);
+	}
+	if (header->type == PERF_RECORD_THROTTLE)
+		harvest_note(
+			sampler->harvest,
+			"Hotspots are too low: the kernel held sampling to kernel.perf_event_max_sample_rate.");
+	if (header->type != PERF_RECORD_SAMPLE)
+		return LIBBPF_PERF_EVENT_CONT;
+	for (size_t i = 0; i < record->count && count < ARRAY_SIZE(frames); i++) {
+		if (record->frames[i] >= (uint64_t)PERF_CONTEXT_MAX)
+			continue;
+		frames[count] = judge(&nature, stacks->tracer->symbols, record->frames[i], count);
+		count++;
+	}
+	if (nature.idle && !nature.interrupted)
+		return LIBBPF_PERF_EVENT_CONT;
+	stack = stack_names_add(stacks, frames, count, FRAMES_OF_SAMPLE);
+	harvest_name_stack(sampler->harvest, stack);
+	sampler->err = sampler->err ?:
+			       array_push(&sampler->found, (struct hotspot){ stack, sampler->period,
+									     nature.in_lock });
+	return LIBBPF_PERF_EVENT_CONT;
+}
+
+/*
+ * How many cycles a busy CPU counts in @time, or 0. Left to choose a period for a frequency, the
+ * kernel would sample a CPU that is mostly idle as often as a busy one.
+ */
+static uint64_t cycles_in(uint64_t time)
+{
+	struct perf_event_attr event = { .type = PERF_TYPE_HARDWARE,
+					 .size = sizeof(event),
+					 .config = PERF_COUNT_HW_CPU_CYCLES };
+	int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID), spent, cycles;
+
+	if (fd < 0)
+		return 0;
+	do
+		spent = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+	while (spent < 2 * MILLISECOND);
+	if (read(fd, &cycles, sizeof(cycles)) != sizeof(cycles))
+		cycles = 0;
+	close(fd);
+	return cycles * time / spent;
+}
+
+static uint64_t hotplug_steps(const struct sampler *sampler)
+{
+	return shared_load(&sampler->harvest->stacks.tracer->programs->bss->hotplug_steps);
+}
+
+/* Replaces the buffers with one for each CPU that is online. After a failure the old ones stay. */
+static bool open_buffers(struct sampler *sampler)
+{
+	size_t pages = BUFFER_BYTES / (size_t)getpagesize();
+	struct perf_buffer *buffers;
+
+	sampler->hotplug_steps = hotplug_steps(sampler);
+	buffers = perf_buffer__new_raw(sampler->map_fd, pages ?: 1, &sampler->event, take_sample,
+				       sampler, NULL);
+	if (buffers) {
+		perf_buffer__free(sampler->buffers);
+		sampler->buffers = buffers;
+	}
+	return buffers;
+}
+
+static bool try_event(struct sampler *sampler, uint32_t type, uint64_t config, uint64_t period)
+{
+	sampler->event = (struct perf_event_attr){
+		.type = type,
+		.size = sizeof(sampler->event),
+		.config = config,
+		.sample_period = period,
+		.sample_type = PERF_SAMPLE_CALLCHAIN,
+		.exclude_callchain_user = true,
+	};
+	return period && open_buffers(sampler);
+}
+
+static void describe_failure(struct machine *machine, int err)
+{
+	const char *advice = "";
+
+	if (err == -EACCES)
+		advice = " That takes root where kernel.perf_event_paranoid is above 2.";
+	else if (err == -EPERM)
+		advice =
+			" The buffers may exceed the limit on locked memory (ulimit -l), or seccomp may forbid perf events.";
+	machine_feature(machine, "hotspots", SUPPORT_MISSING,
+			"There are no hotspots, since the CPUs cannot be sampled: %s.%s",
+			error_cause(err), advice);
+}
+
+void sampler_start(struct sampler *sampler, struct harvest *harvest, unsigned int frequency,
+		   struct machine *machine)
+{
+	if (!frequency)
+		return;
+	sampler->harvest = harvest;
+	sampler->period = SECOND / frequency;
+	/* No program uses this map, but libbpf keeps its buffers in one. */
+	sampler->map_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "sampler", sizeof(int),
+					 sizeof(int), harvest->stacks.tracer->cpus, NULL);
+	if (try_event(sampler, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
+		      cycles_in(sampler->period)))
+		machine_feature(machine, "hotspots", SUPPORT_FULL,
+				"CPUs are sampled by their cycles.");
+	else if (try_event(sampler, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, sampler->period))
+		machine_feature(
+			machine, "hotspots", SUPPORT_LIMITED,
+			"CPUs are sampled by the clock, which cannot look into code that has interrupts off.");
+	else
+		describe_failure(machine, -errno);
+	machine->frequency = sampler->buffers ? frequency : 0;
+}
+
+int sampler_drain(struct sampler *sampler)
+{
+	if (!sampler->buffers)
+		return 0;
+	sampler->found.count = 0;
+	perf_buffer__consume(sampler->buffers);
+	/* A failure while a CPU is on its way is followed by another step, and so by another try.
+	 */
+	if (sampler->hotplug_steps != hotplug_steps(sampler) && !open_buffers(sampler) &&
+	    errno != ENODEV)
+		harvest_note(
+			sampler->harvest,
+			"Hotspots leave out a CPU that came online, which cannot be sampled: %m.");
+	return sampler->err ?: hotspots_merge(&sampler->harvest->sample->hot, &sampler->found);
+}
+
+void sampler_free(struct sampler *sampler)
+{
+	perf_buffer__free(sampler->buffers);
+	if (sampler->harvest)
+		close(sampler->map_fd);
+	array_free(&sampler->found);
+}

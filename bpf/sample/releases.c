@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/sample/releases.h"
+
+#include "model/symbols/frames.h"
+
+/* Generations for which a release still speaks for its lock. */
+#define RELEASE_LIFE 10
+
+void releases_configure(struct tracer *tracer, bool wanted)
+{
+	if (!wanted)
+		return;
+	tracer_want(tracer, tracer->programs->progs.holder_lets_go);
+	bpf_map__set_max_entries(tracer->programs->maps.release_rings, tracer->cpus);
+}
+
+void releases_start(struct releases *releases, struct stack_names *stacks, struct machine *machine)
+{
+	struct tracer *tracer = stacks->tracer;
+
+	releases->stacks = stacks;
+	if (TRACER_ATTACH(tracer, holder_lets_go))
+		releases->rings = tracer_map(tracer, tracer->programs->maps.release_rings);
+	if (tracer_has_tracepoint(tracer, "contended_release"))
+		machine_feature(machine, "releases", SUPPORT_FULL,
+				"With -o, holders are also seen as they let go.");
+	else
+		machine_feature(
+			machine, "releases", SUPPORT_LIMITED,
+			"Only holders that keep a sleeping lock for 0.1 s have a stack. Linux 7.2 adds contended_release, for the others.");
+}
+
+static struct releaser *set_of(struct releases *releases, uint64_t address)
+{
+	return releases->sets[hash_add(HASH_SEED, address) % RELEASE_SETS];
+}
+
+static void remember(struct releases *releases, const struct release *release)
+{
+	struct releaser *set = set_of(releases, release->address), *place = set;
+
+	for (struct releaser *way = set; way < set + RELEASE_WAYS; way++) {
+		if (way->address == release->address && way->holder == release->holder) {
+			place = way;
+			break;
+		}
+		if (way->round < place->round)
+			place = way;
+	}
+	*place = (struct releaser){
+		release->address,
+		release->holder,
+		release->cgroup,
+		stack_names_add(releases->stacks, release->frames, release->frame_count,
+				FRAMES_OF_HOOK),
+		release->label,
+		releases->round,
+	};
+}
+
+void releases_read(struct releases *releases)
+{
+	releases->round++;
+	for (unsigned int cpu = 0; releases->rings && cpu < releases->stacks->tracer->cpus; cpu++) {
+		struct release_ring *ring = &releases->rings[cpu];
+		uint64_t head = shared_load(&ring->head);
+
+		for (uint64_t at = ring->tail; at < head; at++)
+			remember(releases, &ring->releases[at % RELEASES_MAX]);
+		__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);
+	}
+}
+
+void releases_blame(struct releases *releases, struct wait_labels *labels)
+{
+	const struct releaser *set = set_of(releases, labels->lock.address),
+			      *suspects[RELEASE_WAYS], *chosen;
+	struct wait_key *key = &labels->key;
+	bool proven = !id_is_fixed(key->holder);
+	size_t count = 0;
+
+	if (!releases->rings || key->holder_stack)
+		return;
+	for (const struct releaser *way = set; way < set + RELEASE_WAYS; way++)
+		if (way->address == labels->lock.address &&
+		    way->round + RELEASE_LIFE > releases->round &&
+		    (proven ? way->holder == key->holder : way->holder != key->task))
+			suspects[count++] = way;
+	if (!count)
+		return;
+
+	chosen = suspects[hash_add(HASH_SEED, releases->turn++) % count];
+	key->holder_stack = chosen->stack;
+	if (!proven)
+		key->flags |= WAIT_UNCERTAIN;
+	if (key->holder == ID_NONE) {
+		key->holder = chosen->holder;
+		key->holder_cgroup = chosen->cgroup;
+		labels->holder = chosen->label;
+	}
+}

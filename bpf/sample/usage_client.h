@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Adds to each sample what its cgroups used of the CPUs, which a scout reads.
+ */
+#ifndef LOCKTOP_BPF_SAMPLE_USAGE_CLIENT_H
+#define LOCKTOP_BPF_SAMPLE_USAGE_CLIENT_H
+
+#include "bpf/sample/builder.h"
+#include "model/cgroup/usage_helper.h"
+
+struct meter {
+	struct scout scout;
+	bool asked; /* and not yet answered in full */
+	uint64_t start, asked_at;
+	bool counting;			  /* on each CPU */
+	uint64_t arrivals, hotplug_steps; /* of cgroups and CPUs, as of the last request */
+	char trouble[512];		  /* with the counters, as last told */
+	struct usage_message message;
+};
+
+/* Asks for the program that counts the steps of CPU hotplug, which the sampler needs too. */
+void meter_configure(struct tracer *tracer);
+
+/* With @per_cpu, the cgroups of the scope get counters, and @machine says how that went. */
+void meter_start(struct meter *meter, struct harvest *harvest, bool per_cpu,
+		 struct machine *machine);
+
+/* Has the counters move to new cgroups and CPUs, without waiting for the interval's end. */
+int meter_follow(struct meter *meter, struct harvest *harvest);
+
+/* Reads the interval that ends at @now. What has not come by @deadline goes into a later sample. */
+int meter_read(struct meter *meter, struct harvest *harvest, uint64_t now, uint64_t deadline);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Growable arrays. A zeroed array is empty, and growing one moves its items.
+ */
+#ifndef LOCKTOP_MODEL_BASE_ARRAY_H
+#define LOCKTOP_MODEL_BASE_ARRAY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY_SIZE(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
+
+#define ARRAY(type)                     \
+	struct {                        \
+		type *items;            \
+		size_t count, capacity; \
+	}
+
+/* Makes room for @more items. Returns 0 or -ENOMEM. */
+#define array_reserve(array, more)                                                        \
+	((array)->count + (more) <= (array)->capacity ?                                   \
+		 0 :                                                                      \
+		 array_grow(&(array)->items, &(array)->capacity, (array)->count + (more), \
+			    sizeof(*(array)->items)))
+
+/* Appends the value. Returns 0 or -ENOMEM. */
+#define array_push(array, ...)                                            \
+	({                                                                \
+		int push_err = array_reserve(array, 1);                   \
+		if (!push_err)                                            \
+			(array)->items[(array)->count++] = (__VA_ARGS__); \
+		push_err;                                                 \
+	})
+
+#define array_for_each(item, array)                            \
+	for (typeof(*(array)->items) *(item) = (array)->items; \
+	     (item) && (item) < (array)->items + (array)->count; (item)++)
+
+/* Closes the gap of @removed items from @at on. */
+#define array_remove(array, at, removed)                                   \
+	((array)->count -= (removed),                                      \
+	 memmove((array)->items + (at), (array)->items + (at) + (removed), \
+		 ((array)->count - (at)) * sizeof(*(array)->items)))
+
+/* Gives unused memory back, if there is much of it. */
+#define array_shrink(array) \
+	array_move(&(array)->items, &(array)->capacity, (array)->count, sizeof(*(array)->items))
+
+#define array_free(array) \
+	(free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+/*
+ * From now on, large allocations get mappings of their own. Left to itself, glibc moves them to the
+ * heap, which then stays as large as its fullest moment made it.
+ */
+void array_map_large(void);
+
+void array_move(void *items, size_t *capacity, size_t count, size_t item_size);
+int array_grow(void *items, size_t *capacity, size_t least, size_t item_size);
+
+#endif

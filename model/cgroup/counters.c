@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+#include "model/cgroup/counters.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "model/base/clock.h"
+#include "model/base/hash.h"
+#include "model/cgroup/cpu_files.h"
+
+static int open_event(int folder, int cpu, uint32_t type, uint64_t config)
+{
+	struct perf_event_attr event = {
+		.type = type,
+		.size = sizeof(event),
+		.config = config,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+	};
+	long fd = folder < 0 ? folder :
+			       syscall(SYS_perf_event_open, &event, folder, cpu, -1,
+				       PERF_FLAG_PID_CGROUP);
+
+	return fd < 0 && folder >= 0 ? -errno : (int)fd;
+}
+
+/* A hybrid processor has a unit for each type of core, which counts on those cores alone. */
+static int open_cycles(int folder, int cpu)
+{
+	static const char *const units[] = { "/sys/bus/event_source/devices/cpu_core/type",
+					     "/sys/bus/event_source/devices/cpu_atom/type" };
+	int fd = open_event(folder, cpu, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+
+	for (size_t i = 0; fd < 0 && i < ARRAY_SIZE(units); i++) {
+		FILE *file = fopen(units[i], "re");
+		uint64_t unit;
+
+		if (file && fscanf(file, "%" SCNu64, &unit) == 1)
+			fd = open_event(folder, cpu, PERF_TYPE_HARDWARE,
+					unit << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES);
+		if (file)
+			fclose(file);
+	}
+	return fd;
+}
+
+/* The root's clock would count idle time too, so its time comes from the scheduler's accounts. */
+static void read_root_times(struct cgroup_counters *counters, struct counter_reading *readings)
+{
+	FILE *file = fopen("/proc/stat", "re");
+	uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK), user, nice, system, irq, softirq;
+	char line[512];
+	size_t cpu;
+
+	while (file && fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3))
+		if (line[3] != ' ' &&
+		    sscanf(line,
+			   "cpu%zu %" SCNu64 " %" SCNu64 " %" SCNu64 " %*u %*u %" SCNu64
+			   " %" SCNu64,
+			   &cpu, &user, &nice, &system, &irq, &softirq) == 6 &&
+		    cpu < counters->cpus.count)
+			readings[cpu].value = (user + nice + system + irq + softirq) * tick;
+	if (file)
+		fclose(file);
+}
+
+void cgroup_counters_close(struct cgroup_counters *counters)
+{
+	array_for_each(own, &counters->cpus) {
+		if (own->time.fd >= 0)
+			close(own->time.fd);
+		if (own->cycles.fd >= 0)
+			close(own->cycles.fd);
+	}
+	counters->cpus.count = 0;
+	counters->time_err = counters->cycles_err = 0;
+}
+
+static struct cpu_counters open_on_cpu(struct cgroup_counters *counters, int folder, int cpu)
+{
+	struct cpu_counters own = { .time.fd = -1,
+				    .cycles.fd = open_cycles(folder, cpu),
+				    .online = true };
+
+	if (!counters->is_root)
+		own.time.fd = open_event(folder, cpu, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	if (!counters->is_root && own.time.fd < 0)
+		counters->time_err = own.time.fd;
+	if (own.cycles.fd < 0)
+		counters->cycles_err = own.cycles.fd;
+	return own;
+}
+
+void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_layout *layout,
+			  uint64_t id, const cpu_places *cpus)
+{
+	const struct cpu_counters offline = { .time.fd = -1, .cycles.fd = -1 };
+	char path[PATH_MAX];
+	int folder;
+
+	/* A v1 hierarchy that has the perf_event controller takes it away from v2. */
+	if (layout->v1_perf_event.top)
+		snprintf(path, sizeof(path), "%s%s", layout->v1_perf_event.mount, counters->path);
+	else
+		cgroup_folder(path, layout, id, counters->path);
+	folder = open(path, O_RDONLY | O_DIRECTORY);
+	counters->id = id;
+	counters->is_root = cgroup_id_at(path) == 1;
+	if (!array_reserve(&counters->cpus, cpus->count))
+		for (size_t cpu = 0; cpu < cpus->count; cpu++)
+			counters->cpus.items[counters->cpus.count++] =
+				cpus->items[cpu].online ?
+					open_on_cpu(counters, folder < 0 ? -ENOENT : folder,
+						    (int)cpu) :
+					offline;
+	if (folder >= 0)
+		close(folder);
+	cgroup_counters_read(counters, 0, NULL);
+}
+
+uint64_t counter_gain(const struct counter_reading *before, const struct counter_reading *after)
+{
+	uint64_t enabled = after->enabled - before->enabled,
+		 running = after->running - before->running;
+	uint64_t gain = after->value - before->value;
+
+	/* All three stand still on a CPU where the cgroup does not run, which is a true zero. */
+	return running && running < enabled ?
+		       (uint64_t)((double)gain * (double)enabled / (double)running) :
+		       gain;
+}
+
+static bool advance(struct counter *counter, uint64_t *gain)
+{
+	struct counter_reading now;
+
+	if (counter->fd < 0 || read(counter->fd, &now, sizeof(now)) != sizeof(now))
+		return false;
+	*gain = counter_gain(&counter->last, &now);
+	counter->last = now;
+	return true;
+}
+
+int cgroup_counters_read(struct cgroup_counters *counters, uint64_t since, usages *list)
+{
+	const uint64_t now = clock_now();
+	const struct usage pattern = { .cgroup = counters->id,
+				       .subtree = hash_text(counters->path, strlen(counters->path)),
+				       .since = since,
+				       .span = now - counters->read_at };
+	struct counter_reading *root = calloc(counters->cpus.count + 1, sizeof(*root));
+	int err = root ? 0 : -ENOMEM;
+
+	counters->read_at = now;
+	if (root && counters->is_root)
+		read_root_times(counters, root);
+	for (size_t cpu = 0; !err && cpu < counters->cpus.count; cpu++) {
+		struct cpu_counters *own = &counters->cpus.items[cpu];
+		struct usage usage = pattern;
+
+		usage.cpu = (uint16_t)cpu;
+		if (root[cpu].value) {
+			usage.time =
+				own->time.last.value ? root[cpu].value - own->time.last.value : 0;
+			own->time.last = root[cpu];
+		}
+		if (root[cpu].value || advance(&own->time, &usage.time))
+			usage.known |= USAGE_TIME;
+		if (advance(&own->cycles, &usage.cycles))
+			usage.known |= USAGE_CYCLES;
+		if (own->online && list && list->count < USAGES_MAX)
+			err = array_push(list, usage);
+	}
+	free(root);
+	return err;
+}

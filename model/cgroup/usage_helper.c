@@ -1,0 +1,405 @@
+// SPDX-License-Identifier: MIT
+#include "model/cgroup/usage_helper.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include "model/base/clock.h"
+#include "model/base/hash.h"
+#include "model/cgroup/counters.h"
+#include "model/cgroup/cpu_files.h"
+#include "model/store/store.h"
+
+/* Cgroups that are read at the start, so that their usage is known from then if they ever wait. */
+#define BASELINES_MAX 2048
+/* As many again keep their last reading when they are no longer watched. */
+#define BASELINES_KEPT_MAX ((size_t)2 * BASELINES_MAX)
+
+struct baseline {
+	uint64_t id, time;
+	struct usage totals;
+};
+
+struct watched_cgroup {
+	char *path;
+	struct baseline last; /* its time is 0 before the first reading */
+	bool fresh;	      /* the last reading is a baseline */
+	uint64_t wanted;      /* when it last had waits */
+};
+
+struct reader {
+	int fd;
+	struct cgroup_layout layout;
+	cpu_places cpus;
+	char online[4096];
+	bool cpus_changed; /* and that has not been told */
+	uint64_t started, hotplug_steps;
+	ARRAY(struct baseline) baselines;
+	bool baselines_complete;
+	/* The last readings of v1 cgroups that left their paths, which may have been renames. */
+	struct baseline vanished[USAGE_WATCHED_MAX];
+	size_t vanished_count;
+	ARRAY(struct watched_cgroup) watched;
+	ARRAY(struct cgroup_counters) counted;
+	usages entries;
+	struct usage_message request, reply;
+};
+
+static void tell(struct reader *reader, enum usage_topic topic, const void *data, size_t size)
+{
+	reader->reply.topic = topic;
+	reader->reply.size = (uint32_t)size;
+	memcpy(reader->reply.text, data, size);
+	send(reader->fd, &reader->reply, usage_message_size(&reader->reply), MSG_NOSIGNAL);
+}
+
+static uint64_t id_of(const struct reader *reader, uint64_t like, const char *path)
+{
+	char folder[PATH_MAX];
+	uint64_t id;
+
+	cgroup_folder(folder, &reader->layout, like, path);
+	id = cgroup_id_at(folder);
+	return id > 1 ? id | (like & ID_CGROUP_V1) : id;
+}
+
+static bool take_baselines(struct reader *reader, enum cgroup_hierarchy tree)
+{
+	char *roots[] = { reader->layout.trees[tree].mount, NULL };
+	FTS *walk = *roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOSTAT | FTS_NOCHDIR | FTS_XDEV,
+					 NULL) :
+				NULL;
+	const FTSENT *entry = NULL;
+
+	while (walk && (entry = fts_read(walk)) && reader->baselines.count < BASELINES_MAX) {
+		const char *path = entry->fts_level ? entry->fts_path + strlen(roots[0]) : "/";
+		struct baseline baseline = { .time = reader->started };
+
+		if (entry->fts_info != FTS_D)
+			continue;
+		baseline.id = id_of(reader, tree == CGROUP_TREE_V1 ? ID_CGROUP_V1 : 0, path);
+		cgroup_cpu_read(&reader->layout, baseline.id, path, &baseline.totals);
+		if (array_push(&reader->baselines, baseline))
+			break;
+	}
+	if (walk)
+		fts_close(walk);
+	return !entry;
+}
+
+static struct baseline *find_baseline(const struct reader *reader, uint64_t id)
+{
+	array_for_each(baseline, &reader->baselines)
+		if (baseline->id == id)
+			return baseline;
+	return NULL;
+}
+
+/* What has been told of a cgroup must not be told again if it comes back. */
+static void keep_baseline(struct reader *reader, const struct baseline *last)
+{
+	struct baseline *old = find_baseline(reader, last->id);
+
+	if (old)
+		*old = *last;
+	else if (reader->baselines.count == BASELINES_KEPT_MAX ||
+		 array_push(&reader->baselines, *last))
+		reader->baselines_complete = false;
+}
+
+/* A cgroup that a complete walk did not find was made later, and so started from nothing. */
+static struct baseline baseline_of(const struct reader *reader, uint64_t id)
+{
+	const struct baseline *baseline = find_baseline(reader, id);
+
+	for (const struct baseline *last = reader->vanished;
+	     last < reader->vanished + USAGE_WATCHED_MAX; last++)
+		if (last->id == id && (!baseline || last->time > baseline->time))
+			baseline = last;
+	if (baseline)
+		return *baseline;
+	return (struct baseline){ .id = id,
+				  .time = reader->baselines_complete ? reader->started : 0 };
+}
+
+static struct watched_cgroup *find(const struct reader *reader, uint64_t id)
+{
+	array_for_each(cgroup, &reader->watched)
+		if (cgroup->last.id == id)
+			return cgroup;
+	return NULL;
+}
+
+static struct watched_cgroup *watch(struct reader *reader, uint64_t id, const char *path)
+{
+	struct watched_cgroup *cgroup = find(reader, id);
+	char *renamed;
+
+	if (!cgroup && id && reader->watched.count < USAGE_WATCHED_MAX &&
+	    !array_reserve(&reader->watched, 1)) {
+		cgroup = &reader->watched.items[reader->watched.count];
+		*cgroup = (struct watched_cgroup){ .path = strdup(path),
+						   .last = baseline_of(reader, id),
+						   .fresh = true };
+		if (!cgroup->path)
+			return NULL;
+		reader->watched.count++;
+	}
+	if (cgroup && strcmp(cgroup->path, path) != 0 && (renamed = strdup(path))) {
+		free(cgroup->path);
+		cgroup->path = renamed;
+	}
+	if (cgroup)
+		cgroup->wanted = reader->request.since;
+	return cgroup;
+}
+
+/* A tree's inner rows need their own accounts, since siblings that never wait use CPU too. */
+static void watch_with_ancestors(struct reader *reader, uint64_t id, char *path)
+{
+	char *slash;
+
+	watch(reader, id, path);
+	while (path[1] && (slash = strrchr(path, '/'))) {
+		slash[slash == path] = '\0';
+		watch(reader, id_of(reader, id, path), path);
+	}
+}
+
+static void count(struct reader *reader, uint64_t tag, char *path)
+{
+	struct cgroup_counters counters = { .id = tag };
+
+	/* The same path in the other hierarchy stands for the same tasks. */
+	array_for_each(other, &reader->counted)
+		if (!strcmp(other->path, path))
+			return;
+	counters.path = strdup(path);
+	if (counters.path && array_push(&reader->counted, counters))
+		free(counters.path);
+}
+
+static void for_each_listed(struct reader *reader,
+			    void (*act)(struct reader *, uint64_t id, char *path))
+{
+	char *rest = reader->request.text, *line, *path;
+
+	while ((line = strsep(&rest, "\n")) && rest) {
+		uint64_t id = strtoull(line, &path, 16);
+
+		if (!strncmp(path, " /", 2))
+			act(reader, id, path + 1);
+	}
+}
+
+/* Returns whether a CPU has come or gone, if only for a moment. */
+static bool follow_cpus(struct reader *reader)
+{
+	FILE *file = fopen("/sys/devices/system/cpu/online", "re");
+	char online[sizeof(reader->online)] = "";
+	bool changed = file && fgets(online, sizeof(online), file) &&
+		       (strcmp(online, reader->online) != 0 ||
+			reader->hotplug_steps != reader->request.hotplug_steps);
+
+	if (file)
+		fclose(file);
+	if (!changed || machine_read_cpus(&reader->cpus))
+		return false;
+	memcpy(reader->online, online, sizeof(online));
+	reader->hotplug_steps = reader->request.hotplug_steps;
+	reader->cpus_changed = true;
+	return true;
+}
+
+/*
+ * Opens counters anew where the path has another cgroup or the CPUs have changed. It also retries
+ * after a failure, since a service manager enables controllers after it has made the cgroup.
+ */
+static void follow(struct reader *reader)
+{
+	bool new_cpus = follow_cpus(reader);
+
+	array_for_each(counters, &reader->counted) {
+		uint64_t id = id_of(reader, counters->id, counters->path);
+
+		if (id != counters->id || new_cpus || counters->time_err) {
+			cgroup_counters_read(counters, reader->request.since, &reader->entries);
+			cgroup_counters_close(counters);
+		}
+		if (id && !counters->cpus.count)
+			cgroup_counters_open(counters, &reader->layout, id, &reader->cpus);
+		watch(reader, id, counters->path);
+	}
+}
+
+static void explain_counters(const struct reader *reader, char *text, size_t size)
+{
+	*text = '\0';
+	array_for_each(counters, &reader->counted) {
+		int err = counters->time_err;
+
+		if (err) {
+			snprintf(
+				text, size,
+				"CPU time on each CPU cannot be counted for %.200s: %s.",
+				counters->path,
+				err == -ENOENT || err == -EBADF ?
+					"it needs a controller in its parent's cgroup.subtree_control, or under v1 the same path in the perf_event hierarchy" :
+					strerror(-err));
+			return;
+		}
+		err = counters->cycles_err;
+		if (err)
+			snprintf(text, size, "Cycles cannot be counted: %s.",
+				 err == -ENOENT || err == -EOPNOTSUPP ?
+					 "this machine has no hardware counter for them" :
+					 strerror(-err));
+	}
+}
+
+static void tell_done(struct reader *reader)
+{
+	char text[512];
+
+	explain_counters(reader, text, sizeof(text));
+	tell(reader, USAGE_DONE, text, strlen(text) + 1);
+}
+
+static void start(struct reader *reader)
+{
+	for_each_listed(reader, count);
+	follow(reader);
+	reader->cpus_changed = false;
+	reader->started = clock_now();
+	array_for_each(cgroup, &reader->watched) {
+		cgroup->last.time = reader->started;
+		cgroup_cpu_read(&reader->layout, cgroup->last.id, cgroup->path,
+				&cgroup->last.totals);
+	}
+	tell_done(reader);
+	reader->baselines_complete =
+		take_baselines(reader, CGROUP_TREE_V2) && take_baselines(reader, CGROUP_TREE_V1);
+}
+
+static uint64_t gain(uint64_t before, uint64_t after)
+{
+	return after > before ? after - before : 0;
+}
+
+/* The time of a cgroup's last reading, as the intervals count it. */
+static uint64_t last_read(const struct reader *reader, const struct watched_cgroup *cgroup)
+{
+	if (!cgroup->fresh)
+		return reader->request.since;
+	return cgroup->last.time == reader->started ? reader->request.start : cgroup->last.time;
+}
+
+static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
+{
+	struct baseline now = { .id = cgroup->last.id, .time = clock_now() };
+	const struct usage *before = &cgroup->last.totals, *after = &now.totals;
+	struct usage usage = {
+		.cgroup = now.id,
+		.subtree = hash_text(cgroup->path, strlen(cgroup->path)),
+		.since = last_read(reader, cgroup),
+		.span = now.time - cgroup->last.time,
+		.cpu = USAGE_ALL_CPUS,
+	};
+
+	cgroup_cpu_read(&reader->layout, now.id, cgroup->path, &now.totals);
+	/* Under v1 the accounts are in other hierarchies, which are renamed at other moments. */
+	if (!(after->known & USAGE_TIME))
+		now.totals.time = before->time;
+	if (!(after->known & USAGE_LIMIT)) {
+		now.totals.throttled = before->throttled;
+		now.totals.throttles = before->throttles;
+	}
+	usage.time = gain(before->time, after->time);
+	usage.throttled = gain(before->throttled, after->throttled);
+	usage.throttles = gain(before->throttles, after->throttles);
+	usage.limit = after->limit;
+	usage.known = after->known;
+	if (cgroup->last.time && usage.known)
+		(void)array_push(&reader->entries, usage);
+	cgroup->last = now;
+	cgroup->fresh = false;
+}
+
+/* Those that have not waited for a while make room, sooner when it is short. */
+static bool is_still_wanted(const struct reader *reader, const struct watched_cgroup *cgroup)
+{
+	uint64_t life =
+		reader->watched.count < USAGE_WATCHED_MAX ? STORE_HORIZON : STORE_WINDOW_MAX;
+
+	return cgroup->wanted + life > reader->request.since;
+}
+
+static void read_all(struct reader *reader)
+{
+	size_t kept = 0, room = ARRAY_SIZE(reader->reply.entries);
+
+	array_for_each(counters, &reader->counted)
+		cgroup_counters_read(counters, reader->request.since, &reader->entries);
+	follow(reader);
+	for_each_listed(reader, watch_with_ancestors);
+	array_for_each(cgroup, &reader->watched) {
+		bool exists = id_of(reader, cgroup->last.id, cgroup->path) == cgroup->last.id;
+
+		if (exists)
+			read_cgroup(reader, cgroup);
+		if (exists && is_still_wanted(reader, cgroup)) {
+			reader->watched.items[kept++] = *cgroup;
+			continue;
+		}
+		if (exists)
+			keep_baseline(reader, &cgroup->last);
+		else if (cgroup->last.id & ID_CGROUP_V1)
+			reader->vanished[reader->vanished_count++ % USAGE_WATCHED_MAX] =
+				cgroup->last;
+		free(cgroup->path);
+	}
+	reader->watched.count = kept;
+
+	for (size_t at = 0; at < reader->entries.count; at += room)
+		tell(reader, USAGE_ENTRIES, reader->entries.items + at,
+		     (reader->entries.count - at < room ? reader->entries.count - at : room) *
+			     sizeof(struct usage));
+	reader->entries.count = 0;
+	if (reader->cpus_changed)
+		tell(reader, USAGE_CPUS, reader->cpus.items,
+		     reader->cpus.count * sizeof(struct cpu_place));
+	reader->cpus_changed = false;
+	tell_done(reader);
+}
+
+static void serve(int fd, const void *unused __attribute__((unused)))
+{
+	static struct reader reader;
+	struct rlimit files;
+
+	/* Each CPU takes two descriptors for each cgroup that is counted. */
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+
+	reader.fd = fd;
+	cgroup_layout_read(&reader.layout);
+	while (recv(fd, &reader.request, sizeof(reader.request), 0) > 0) {
+		if (reader.request.topic == USAGE_START) {
+			start(&reader);
+		} else if (reader.request.topic == USAGE_READ) {
+			read_all(&reader);
+		} else {
+			follow(&reader);
+			tell(&reader, USAGE_DONE, "", 1);
+		}
+	}
+}
+
+int usage_scout_start(struct scout *scout)
+{
+	return scout_start(scout, serve, NULL);
+}

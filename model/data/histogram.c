@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+#include "model/data/histogram.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct bin *bins_of(struct histogram *histogram)
+{
+	return histogram->capacity ? histogram->many : &histogram->one;
+}
+
+static int reserve(struct histogram *histogram, unsigned int count)
+{
+	uint16_t capacity = (uint16_t)(count + histogram->capacity / 2 + 1);
+	struct bin *bins;
+
+	if (count <= 1 || count <= histogram->capacity)
+		return 0;
+	/* realloc() would keep it in the arena of the thread that made the sample,
+	 * and slow that thread's allocations. */
+	bins = malloc(capacity * sizeof(*bins));
+	if (!bins)
+		return -ENOMEM;
+	memcpy(bins, bins_of(histogram), histogram->count * sizeof(*bins));
+	if (histogram->capacity)
+		free(histogram->many);
+	histogram->many = bins;
+	histogram->capacity = capacity;
+	return 0;
+}
+
+int histogram_add(struct histogram *histogram, unsigned int bucket, uint64_t count)
+{
+	struct bin *bins = bins_of(histogram);
+	size_t at = histogram->count;
+
+	while (at && bins[at - 1].bucket > bucket)
+		at--;
+	if (at && bins[at - 1].bucket == bucket) {
+		count += bins[--at].count;
+	} else {
+		if (reserve(histogram, histogram->count + 1U))
+			return -ENOMEM;
+		bins = bins_of(histogram);
+		memmove(&bins[at + 1], &bins[at], (histogram->count++ - at) * sizeof(*bins));
+	}
+	bins[at] = (struct bin){ (uint8_t)bucket, count & (UINT64_MAX >> 8) };
+	return 0;
+}
+
+/* Every bucket has a count, which is valid only where its bit is set. */
+struct spread {
+	uint64_t counts[BUCKETS], bits[BUCKETS / 64];
+	uint16_t used;
+};
+
+static void spread_out(struct spread *spread, const struct bin *bins, size_t count)
+{
+	for (const struct bin *bin = bins; bin < bins + count; bin++) {
+		uint64_t *word = &spread->bits[bin->bucket / 64], bit = UINT64_C(1)
+									<< bin->bucket % 64;
+
+		if (!(*word & bit)) {
+			*word |= bit;
+			spread->counts[bin->bucket] = 0;
+			spread->used++;
+		}
+		spread->counts[bin->bucket] += bin->count;
+	}
+}
+
+int histogram_add_bins(struct histogram *histogram, const struct bin *bins, size_t count)
+{
+	struct spread spread;
+	struct bin *next;
+
+	memset(spread.bits, 0, sizeof(spread.bits));
+	spread.used = 0;
+	spread_out(&spread, histogram_bins(histogram), histogram->count);
+	spread_out(&spread, bins, count);
+	if (reserve(histogram, spread.used))
+		return -ENOMEM;
+	histogram->count = spread.used;
+	next = bins_of(histogram);
+	for (unsigned int word = 0; word < BUCKETS / 64; word++) {
+		for (uint64_t bits = spread.bits[word]; bits; bits &= bits - 1) {
+			uint8_t bucket = (uint8_t)(word * 64 + (unsigned int)__builtin_ctzll(bits));
+
+			*next++ = (struct bin){ bucket, spread.counts[bucket] & (UINT64_MAX >> 8) };
+		}
+	}
+	return 0;
+}
+
+int histogram_merge(struct histogram *into, const struct histogram *from)
+{
+	const struct bin *bins = histogram_bins(from);
+
+	return from->count == 1 ? histogram_add(into, bins->bucket, bins->count) :
+				  histogram_add_bins(into, bins, from->count);
+}
+
+static uint64_t middle_of(unsigned int bucket)
+{
+	static _Thread_local uint64_t middles[BUCKETS];
+
+	return middles[bucket] = middles[bucket] ?: histogram_length(bucket + 0.5);
+}
+
+uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent)
+{
+	const struct bin *bins = histogram_bins(histogram);
+	uint64_t total = 0, seen = 0;
+	size_t at;
+
+	for (at = 0; at < histogram->count; at++)
+		total += bins[at].count;
+	for (at = 0; at + 1 < histogram->count; at++) {
+		seen += bins[at].count;
+		if (seen * 100 >= total * percent)
+			break;
+	}
+	return middle_of(bins[at].bucket);
+}
+
+uint64_t histogram_length(double position)
+{
+	double length = round(exp2(position / BUCKETS_PER_OCTAVE));
+
+	return length < 0x1p64 ? (uint64_t)length : UINT64_MAX;
+}
+
+size_t histogram_bands(const struct histogram *histogram, struct band *bands, size_t room)
+{
+	const struct bin *bins = histogram_bins(histogram);
+	size_t first, octaves, stride, count;
+
+	if (!histogram->count)
+		return 0;
+	first = bins[0].bucket / BUCKETS_PER_OCTAVE;
+	octaves = bins[histogram->count - 1].bucket / BUCKETS_PER_OCTAVE - first + 1;
+	stride = (octaves + room - 1) / room;
+	count = (octaves + stride - 1) / stride;
+	for (size_t at = 0; at < count; at++) {
+		size_t end = first + (at + 1) * stride;
+
+		bands[at] = (struct band){ UINT64_C(1) << (end - stride),
+					   end < 64 ? UINT64_C(1) << end : UINT64_MAX, 0 };
+	}
+	for (const struct bin *bin = bins; bin < bins + histogram->count; bin++)
+		bands[(bin->bucket / BUCKETS_PER_OCTAVE - first) / stride].count += bin->count;
+	return count;
+}
+
+void histogram_free(struct histogram *histogram)
+{
+	if (histogram->capacity)
+		free(histogram->many);
+	*histogram = (struct histogram){ 0 };
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "model/data/sample.h"
+
+#include <errno.h>
+
+#include "model/data/detail.h"
+
+struct sample *sample_new(void)
+{
+	return calloc(1, sizeof(struct sample));
+}
+
+void sample_free(struct sample *sample)
+{
+	if (!sample)
+		return;
+	array_for_each(entry, &sample->entries)
+		histogram_free(&entry->lengths);
+	array_free(&sample->entries);
+	array_free(&sample->open);
+	array_free(&sample->usage);
+	array_free(&sample->hot);
+	array_free(&sample->cpus);
+	note_list_free(&sample->notes);
+	catalog_free(&sample->names);
+	idmap_free(&sample->index);
+	free(sample);
+}
+
+/* Room beyond the limit, so that a source that has filled a sample can still complete it. */
+#define KEYS_SLACK 16384
+
+static int merge_entry(struct sample_entry *into, const struct sample_entry *from)
+{
+	if (from->tally.count && from->tally.max >= into->tally.max)
+		into->max_at = from->max_at;
+	tally_merge(&into->tally, &from->tally);
+	return histogram_merge(&into->lengths, &from->lengths);
+}
+
+static uint64_t waits_lacking_detail(const struct sample *sample)
+{
+	uint64_t waits = 0;
+
+	array_for_each(entry, &sample->entries)
+		if (wait_key_lacks_detail(&entry->key))
+			waits += entry->tally.count;
+	return waits;
+}
+
+/* The index only shrinks, so it allocates nothing. */
+static int merge_equal_keys(struct sample *sample)
+{
+	size_t kept = 0;
+	int err = 0;
+
+	idmap_clear(&sample->index);
+	array_for_each(entry, &sample->entries) {
+		uint32_t at = idmap_intern(&sample->index, wait_key_id(&entry->key), kept);
+
+		if (at == kept) {
+			sample->entries.items[kept++] = *entry;
+		} else {
+			err = merge_entry(&sample->entries.items[at], entry) ?: err;
+			histogram_free(&entry->lengths);
+		}
+	}
+	sample->entries.count = kept;
+	return err;
+}
+
+int sample_make_room(struct sample *sample)
+{
+	struct sample_entry *entries = sample->entries.items;
+	size_t count = sample->entries.count;
+	uint64_t before = waits_lacking_detail(sample);
+	struct weighted_key *keys;
+	int err;
+
+	if (count <= SAMPLE_KEYS_MAX / 2)
+		return 0;
+	keys = calloc(count, sizeof(*keys));
+	if (!keys)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (struct weighted_key){ &entries[i].key, entries[i].tally.time };
+	err = detail_reduce(keys, count, SAMPLE_KEYS_MAX / 2, &sample->names) ?:
+		      merge_equal_keys(sample);
+	free(keys);
+	sample->lost.detail_in_sample += waits_lacking_detail(sample) - before;
+	return err;
+}
+
+void sample_drop_unused_names(struct sample *sample)
+{
+	struct catalog *names = &sample->names;
+
+	names->epoch++;
+	array_for_each(name, &names->names)
+		if (name->kind != NAME_TASK && name->kind != NAME_LOCK)
+			name->used = names->epoch;
+	array_for_each(entry, &sample->entries)
+		catalog_touch_key(names, &entry->key);
+	array_for_each(wait, &sample->open) {
+		catalog_touch_key(names, &wait->key);
+		catalog_touch(names, NAME_TASK, wait->holder);
+	}
+	catalog_sweep(names, names->epoch);
+}
+
+int sample_add(struct sample *sample, const struct sample_entry *waits)
+{
+	uint64_t id = wait_key_id(&waits->key);
+	uint32_t at;
+
+	if (sample->entries.count >= SAMPLE_KEYS_MAX + KEYS_SLACK && sample_make_room(sample))
+		return -ENOMEM;
+	if (array_reserve(&sample->entries, 1))
+		return -ENOMEM;
+	at = idmap_intern(&sample->index, id, sample->entries.count);
+	if (at == IDMAP_NONE)
+		return -ENOMEM;
+	if (at == sample->entries.count)
+		sample->entries.items[sample->entries.count++] =
+			(struct sample_entry){ .key = waits->key };
+	return merge_entry(&sample->entries.items[at], waits);
+}
+
+int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t length,
+		    uint64_t end, uint64_t time, uint64_t spin)
+{
+	struct sample_entry wait = { .key = *key,
+				     .tally = { .time = time, .spin = spin },
+				     .max_at = end };
+
+	tally_count(&wait.tally, length);
+	/* A first bin needs no memory. */
+	histogram_add(&wait.lengths, bucket_of(length), 1);
+	return sample_add(sample, &wait);
+}
+
+int sample_merge(struct sample *into, const struct sample *from)
+{
+	int err = catalog_merge(&into->names, &from->names) ?:
+			  note_list_merge(&into->notes, 0, &from->notes);
+
+	if (!from->end)
+		return err;
+
+	into->end = from->end;
+	into->wall = from->wall;
+	into->own_cpu += from->own_cpu;
+	losses_merge(&into->lost, &from->lost);
+	array_for_each(entry, &from->entries)
+		err = err ?: sample_add(into, entry);
+	into->open.count = 0;
+	array_for_each(wait, &from->open)
+		err = err ?: array_push(&into->open, *wait);
+	if (from->cpus.count)
+		into->cpus.count = 0;
+	array_for_each(place, &from->cpus)
+		err = err ?: array_push(&into->cpus, *place);
+	err = err ?: usages_merge(&into->usage, &from->usage, into->start);
+	return err ?: hotspots_merge(&into->hot, &from->hot);
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A sample is one interval's waits, with the names that they need. One thread fills it and hands
+ * it over through a channel, after which it does not change. A live run, a replay and a test
+ * all feed the model this way.
+ */
+#ifndef LOCKTOP_MODEL_DATA_SAMPLE_H
+#define LOCKTOP_MODEL_DATA_SAMPLE_H
+
+#include "model/data/cgroup_usage.h"
+#include "model/data/histogram.h"
+#include "model/data/hotspot.h"
+#include "model/data/machine.h"
+#include "model/data/name.h"
+#include "model/data/wait.h"
+
+/* Keys that a sample keeps apart. Beyond that, it gives up detail. */
+#define SAMPLE_KEYS_MAX 131072
+
+/* The waits of one key that ended in the interval, and the time of all its waits within it. */
+struct sample_entry {
+	struct wait_key key;
+	struct tally tally;
+	struct histogram lengths;
+	uint64_t max_at; /* a time during the longest wait */
+};
+
+/* A wait that had not ended when the interval did. Its time so far is in the entries. */
+struct open_wait {
+	struct wait_key key;
+	uint64_t age;
+	uint64_t holder;       /* who holds the lock now, which may no longer be the key's holder */
+	bool holder_uncertain; /* that is a guess, such as the last reader to take an rwsem */
+};
+
+struct losses {
+	uint64_t waits;	 /* missed altogether */
+	uint64_t stacks; /* counted, but their stack could not be kept */
+	uint64_t detail; /* counted under a key that lacks detail */
+	/* Where those first lost any. A recording need not say, so the sum can be less. */
+	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;
+};
+
+struct sample {
+	uint64_t start, end; /* monotonic; both 0 in a sample that only brings names */
+	uint64_t wall;	     /* the end, since the epoch */
+	uint64_t own_cpu;    /* CPU time that locktop's process used in the interval */
+	struct losses lost;
+	ARRAY(struct sample_entry) entries;
+	ARRAY(struct open_wait) open;
+	usages usage;
+	hotspots hot;
+	cpu_places cpus; /* all of the machine's anew, if any has come or gone */
+	note_list notes; /* that arose during the run, and may repeat earlier ones */
+	struct catalog names;
+	struct idmap index; /* of entries, by key id */
+};
+
+struct sample *sample_new(void);
+void sample_free(struct sample *sample);
+
+static inline bool sample_is_full(const struct sample *sample)
+{
+	return sample->entries.count >= SAMPLE_KEYS_MAX;
+}
+
+/* Gives up detail, by the sample's own names, until half of the room is free. */
+int sample_make_room(struct sample *sample);
+
+/* Drops the names of tasks and locks that no wait uses. */
+void sample_drop_unused_names(struct sample *sample);
+
+/* Adds to the entry of @waits' key. A sample that is well over its limit first makes room. */
+int sample_add(struct sample *sample, const struct sample_entry *waits);
+
+/* Adds one wait that lasted @length and ended at @end, of which @time was within the interval. */
+int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t length,
+		    uint64_t end, uint64_t time, uint64_t spin);
+
+/* Adds the sample that follows @into, which may be one that only brings names. */
+int sample_merge(struct sample *into, const struct sample *from);
+
+static inline void losses_merge(struct losses *into, const struct losses *from)
+{
+	into->waits += from->waits;
+	into->stacks += from->stacks;
+	into->detail += from->detail;
+	into->detail_in_kernel += from->detail_in_kernel;
+	into->detail_in_sample += from->detail_in_sample;
+	into->detail_in_history += from->detail_in_history;
+}
+
+#endif

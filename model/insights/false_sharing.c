@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+#include "model/insights/false_sharing.h"
+
+#include <errno.h>
+
+/* Every sleeping lock is at least this big, and has the spinlock of its wait list in that part. */
+#define SLEEPING_LOCK_BYTES 24
+
+static uint64_t line_of(const struct name *lock)
+{
+	return lock->address - lock->address % CACHELINE_BYTES;
+}
+
+/* Sets the offset plus 1 of each key whose lock is in @line. Returns whether those differ. */
+static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *places,
+			    struct line_lock *locks)
+{
+	size_t distinct = 0;
+
+	for (size_t at = 0; at < store->keys.count; at++) {
+		const struct name *name = facet_name(store, &store->keys.items[at], FACET_LOCK);
+
+		if (!name || line_of(name) != line)
+			continue;
+		distinct += !locks[name->address - line].name;
+		locks[name->address - line].name = name;
+		places[at] = (uint8_t)(name->address - line + 1);
+	}
+	return distinct > 1;
+}
+
+/* An address that was reused is still one lock, and goes by its latest name. */
+static void add_waits(const struct selection *selection, const uint8_t *places,
+		      struct line_lock *locks)
+{
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++) {
+		array_for_each(cell, &slice->cells) {
+			const struct wait_key *key = &selection->store->keys.items[cell->key];
+			struct line_lock *lock =
+				places[cell->key] ? &locks[places[cell->key] - 1] : NULL;
+
+			if (lock) {
+				lock->name = facet_name(selection->store, key, FACET_LOCK);
+				lock->type = key->type;
+				tally_merge(&lock->tally, &cell->tally);
+			}
+		}
+	}
+}
+
+/* @lock lies above all that @line has. */
+static void add_lock(struct shared_line *line, const struct line_lock *lock)
+{
+	struct line_lock *last = &line->locks[line->count ? line->count - 1 : 0];
+	uint64_t extent = last->type >= LOCK_MUTEX ? SLEEPING_LOCK_BYTES : 4;
+
+	line->time += lock->tally.time;
+	if (line->count && lock->name->address - last->name->address < extent)
+		tally_merge(&last->tally, &lock->tally);
+	else
+		line->locks[line->count++] = *lock;
+}
+
+int cacheline_find(const struct selection *selection, uint64_t lock, struct shared_line *line)
+{
+	const struct name *around = catalog_find(&selection->store->names, NAME_LOCK, lock);
+	struct line_lock locks[CACHELINE_BYTES] = { 0 };
+	uint8_t *places;
+
+	*line = (struct shared_line){ 0 };
+	if (!selection->last || !around || !around->address)
+		return 0;
+	places = calloc(selection->store->keys.count + 1, sizeof(*places));
+	if (!places)
+		return -ENOMEM;
+	line->address = line_of(around);
+	if (find_neighbours(selection->store, line->address, places, locks))
+		add_waits(selection, places, locks);
+	free(places);
+	for (size_t offset = 0; offset < CACHELINE_BYTES; offset++)
+		if (locks[offset].tally.time)
+			add_lock(line, &locks[offset]);
+	return 0;
+}

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+#include "model/insights/wait_graph.h"
+
+#include <errno.h>
+
+#include "model/base/radix_sort.h"
+
+/* A mutex is handed to its waiter before that wakes, which is not the same as locking it twice. */
+static bool has_holder(const struct open_wait *wait)
+{
+	return !id_is_fixed(wait->holder) && !(wait->key.flags & WAIT_UNPROVEN) &&
+	       (wait->holder != wait->key.task || wait->holder == wait->key.holder);
+}
+
+/* The position of the wait that @wait's holder is in, or IDMAP_NONE. */
+static uint32_t next_of(const struct chains *chains, const struct open_wait *wait)
+{
+	return has_holder(wait) ? idmap_get(&chains->wait_of_task, wait->holder) : IDMAP_NONE;
+}
+
+static enum chain_end judge_cycle(const struct chain *chain)
+{
+	for (size_t i = chain->cycle_start; i < chain->count; i++)
+		if (chain->waits[i]->holder_uncertain || chain->waits[i]->age < DEADLOCK_AGE_MIN)
+			return CHAIN_CYCLE;
+	return CHAIN_DEADLOCK;
+}
+
+void chains_follow(const struct chains *chains, const struct open_wait *wait, struct chain *chain)
+{
+	*chain = (struct chain){ .end = CHAIN_TOO_LONG };
+	while (chain->count < CHAIN_MAX) {
+		uint32_t next = next_of(chains, wait);
+
+		chain->waits[chain->count++] = wait;
+		if (next == IDMAP_NONE) {
+			chain->end = has_holder(wait) ? CHAIN_RUNS : CHAIN_UNKNOWN;
+			return;
+		}
+		wait = &chains->slice->open.items[next];
+		for (size_t i = 0; i < chain->count; i++) {
+			if (chain->waits[i] == wait) {
+				chain->cycle_start = i;
+				chain->end = judge_cycle(chain);
+				return;
+			}
+		}
+	}
+}
+
+/* A task with nested waits is known by the outer one, which is the older. */
+static int index_tasks(struct chains *chains)
+{
+	const struct open_wait *waits = chains->slice->open.items;
+	size_t count = chains->slice->open.count;
+	struct ranked *ranks = calloc(count + 1, sizeof(*ranks));
+	int err = ranks ? idmap_reserve(&chains->wait_of_task, count + 1) : -ENOMEM;
+
+	for (uint32_t at = 0; !err && at < count; at++)
+		ranks[at] = (struct ranked){ ~waits[at].age, at };
+	err = err ?: rank_sort(ranks, count);
+	for (size_t i = 0; !err && i < count; i++)
+		if (!(waits[ranks[i].item].key.flags & WAIT_UNPROVEN))
+			idmap_intern(&chains->wait_of_task, waits[ranks[i].item].key.task,
+				     ranks[i].item);
+	free(ranks);
+	return err;
+}
+
+/* Each walk marks the waits that it passes, and has found a cycle if it meets its own mark. */
+static int find_deadlocks(struct chains *chains)
+{
+	const struct open_wait *waits = chains->slice->open.items;
+	uint32_t *marks = calloc(chains->slice->open.count + 1, sizeof(*marks));
+	int err = marks ? 0 : -ENOMEM;
+
+	for (uint32_t walk = 1; !err && walk <= chains->slice->open.count; walk++) {
+		uint32_t at = walk - 1;
+		struct chain chain;
+
+		for (; at != IDMAP_NONE && !marks[at]; at = next_of(chains, &waits[at]))
+			marks[at] = walk;
+		if (at == IDMAP_NONE || marks[at] != walk)
+			continue;
+		chains_follow(chains, &waits[at], &chain);
+		if (chain.end == CHAIN_DEADLOCK)
+			err = array_push(&chains->deadlocks, chain);
+	}
+	free(marks);
+	return err;
+}
+
+int chains_build(struct chains *chains, const struct slice *slice)
+{
+	chains->slice = slice;
+	chains->deadlocks.count = 0;
+	idmap_clear(&chains->wait_of_task);
+	return index_tasks(chains) ?: find_deadlocks(chains);
+}
+
+void chains_free(struct chains *chains)
+{
+	array_free(&chains->deadlocks);
+	idmap_free(&chains->wait_of_task);
+}
+
+bool chains_longest(const struct chains *chains, const struct selection *selection,
+		    struct chain *longest)
+{
+	struct chain chain;
+
+	longest->count = 1;
+	for (size_t at = 0; at < selection->item_of_open.count; at++) {
+		if (selection->item_of_open.items[at] == IDMAP_NONE)
+			continue;
+		chains_follow(chains, &chains->slice->open.items[at], &chain);
+		if (chain.count > longest->count && chain.end != CHAIN_DEADLOCK)
+			*longest = chain;
+	}
+	return longest->count > 1;
+}
+
+const struct open_wait *chain_oldest_wait(const struct selection *selection)
+{
+	const struct open_wait *oldest = NULL;
+
+	for (size_t i = 0; i < selection->item_of_open.count; i++) {
+		const struct open_wait *wait = &selection->last->open.items[i];
+
+		if (selection->item_of_open.items[i] != IDMAP_NONE &&
+		    !(wait->key.flags & WAIT_UNPROVEN) && (!oldest || wait->age > oldest->age))
+			oldest = wait;
+	}
+	return oldest;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Who waits for whom at the end of a slice: holders that are themselves waiting, and deadlocks.
+ *
+ * All of this points into the slice. A zeroed struct chains is empty, and may be built again.
+ */
+#ifndef LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
+#define LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
+
+#include "model/query/selection.h"
+
+#define CHAIN_MAX 64
+
+/* Open waits are not read in one instant, so younger ones can seem to form a cycle. */
+#define DEADLOCK_AGE_MIN (100 * MILLISECOND)
+
+enum chain_end {
+	CHAIN_RUNS,	/* the last wait's holder waits for no lock */
+	CHAIN_UNKNOWN,	/* the last wait's lock has readers, or no known holder */
+	CHAIN_TOO_LONG, /* it goes on beyond CHAIN_MAX */
+	CHAIN_CYCLE,	/* it leads back into itself, but by a guess or by young waits */
+	CHAIN_DEADLOCK,
+};
+
+/* The holder of each wait is the task of the next. */
+struct chain {
+	const struct open_wait *waits[CHAIN_MAX];
+	size_t count;
+	enum chain_end end;
+	size_t cycle_start; /* in a cycle or deadlock, the wait of the last one's holder */
+};
+
+struct chains {
+	ARRAY(struct chain) deadlocks; /* each once, and with no waits but those of the cycle */
+
+	const struct slice *slice;
+	struct idmap wait_of_task;
+};
+
+int chains_build(struct chains *chains, const struct slice *slice);
+void chains_free(struct chains *chains);
+
+/* The chain that starts with @wait, which is one of the slice's. */
+void chains_follow(const struct chains *chains, const struct open_wait *wait, struct chain *chain);
+
+/* The longest chain of several waits that starts with a selected one and is no deadlock, if any. */
+bool chains_longest(const struct chains *chains, const struct selection *selection,
+		    struct chain *longest);
+
+/* The oldest proven open wait that is selected, or NULL. It is one of the last slice's. */
+const struct open_wait *chain_oldest_wait(const struct selection *selection);
+
+#endif

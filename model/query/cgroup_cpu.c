@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+#include "model/query/cgroup_cpu.h"
+
+#include <errno.h>
+
+#include "model/base/hash.h"
+
+/* Readings are taken just after an interval ends, so they never cover a window to the dot. */
+#define COVER_SLACK (30 * MILLISECOND)
+
+static uint64_t index_id(struct facet_value value, uint64_t place)
+{
+	return row_identity(&(struct row){ .value = value, .place = place });
+}
+
+static struct account *find(const struct table *table, struct facet_value value, uint64_t place)
+{
+	uint32_t at = idmap_get(&table->account_index, index_id(value, place));
+
+	return at == IDMAP_NONE ? NULL : &table->accounts.items[at];
+}
+
+static int book(struct table *table, struct usage usage, enum facet split)
+{
+	const struct wait_key key = { .cgroup = usage.cgroup, .cpu = usage.cpu };
+	uint64_t place = facet_of(table->selection->store, &key, split);
+	uint32_t at;
+
+	if (array_reserve(&table->accounts, 1))
+		return -ENOMEM;
+	at = idmap_intern(&table->account_index,
+			  index_id((struct facet_value){ FACET_CGROUP, usage.cgroup }, place),
+			  table->accounts.count);
+	if (at == IDMAP_NONE)
+		return -ENOMEM;
+	if (at == table->accounts.count)
+		table->accounts.items[table->accounts.count++] = (struct account){
+			.key = key, .place = place, .usage.subtree = usage.subtree
+		};
+	/* Unsplit, the time is the cgroup's own account, and only the cycles come from counters. */
+	if (!split && usage.cpu != USAGE_ALL_CPUS)
+		usage = (struct usage){ .cycles = usage.cycles,
+					.known = usage.known & USAGE_CYCLES };
+	/* A place's CPUs are read together, so the first tells how much time they cover. */
+	if (split && usage.cpu != table->accounts.items[at].key.cpu)
+		usage.span = 0;
+	usage_merge(&table->accounts.items[at].usage, &usage);
+	return 0;
+}
+
+static int add_empty_row(struct table *table, const struct account *account)
+{
+	const struct row row = { .value = { FACET_CGROUP, account->key.cgroup },
+				 .place = account->place,
+				 .key = &account->key,
+				 .parent = ROW_NONE };
+	uint32_t at = idmap_intern(&table->index, row_identity(&row), table->rows.count);
+
+	if (at == IDMAP_NONE)
+		return -ENOMEM;
+	return at == table->rows.count ? array_push(&table->rows, row) : 0;
+}
+
+int accounts_gather(struct table *table, enum facet split)
+{
+	const struct selection *selection = table->selection;
+	uint64_t needed = selection->duration - selection->duration / 50;
+	int err = 0;
+
+	for (const struct slice *slice = selection->first; slice && slice <= selection->last;
+	     slice++)
+		array_for_each(usage, &slice->usage)
+			if (usage->since >= selection->first->start &&
+			    (!split || usage->cpu != USAGE_ALL_CPUS))
+				err = err ?: book(table, *usage, split);
+	/* Of two cgroups that had one path in turn, the later stands for it. */
+	for (size_t at = table->accounts.count; !err && at--;) {
+		struct account *account = &table->accounts.items[at];
+		struct facet_value path = { FACET_SUBTREE, account->usage.subtree };
+
+		account->partial = account->usage.span + COVER_SLACK < needed;
+		if (idmap_intern(&table->account_index, index_id(path, account->place), at) ==
+		    IDMAP_NONE)
+			err = -ENOMEM;
+	}
+	array_for_each(account, &table->accounts)
+		if (split)
+			err = err ?: add_empty_row(table, account);
+	return err ?: array_reserve(&table->order, table->rows.count);
+}
+
+static void charge_ancestors(const struct table *table, const struct row *row)
+{
+	const char *path = row->name->text;
+	uint64_t hash = HASH_SEED;
+
+	for (const char *at = path; *at && at[1]; at++) {
+		struct account *account;
+
+		hash = hash_add(hash, (unsigned char)*at);
+		if (at != path && at[1] != '/')
+			continue;
+		account = find(table, (struct facet_value){ FACET_SUBTREE, hash }, row->place);
+		if (account)
+			account->spin += row->figures.tally.spin;
+	}
+}
+
+void accounts_assign(struct table *table)
+{
+	if (!table->accounts.count)
+		return;
+	array_for_each(row, &table->rows) {
+		struct account *account = find(table, row->value, row->place);
+
+		if (row->kind != ROW_NORMAL)
+			continue;
+		row->account = account;
+		if (row->value.facet != FACET_CGROUP)
+			continue;
+		if (account)
+			account->spin += row->figures.tally.spin;
+		if (row->name && row->name->text)
+			charge_ancestors(table, row);
+	}
+}

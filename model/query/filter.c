@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+#include "model/query/filter.h"
+
+#include <string.h>
+
+#include "model/query/grouping.h"
+
+typedef bool name_test(const struct name *name, const char *wanted);
+
+/* Whether @wanted is @text, or a run of its parts: "mmap_lock" of "mm_struct.mmap_lock". */
+static bool has_part(const char *text, const char *wanted)
+{
+	size_t length = strlen(wanted);
+
+	for (const char *at = text; *at && (at = strstr(at, wanted)); at++)
+		if ((at == text || at[-1] == '.') && strchr(".[+ ", at[length]))
+			return true;
+	return false;
+}
+
+/* A file that is deleted during the run does not drop out of it. */
+static bool is_object(const char *object, const char *wanted)
+{
+	size_t length = strlen(wanted);
+
+	return !strncmp(object, wanted, length) &&
+	       (!object[length] || !strcmp(object + length, " (deleted)"));
+}
+
+static bool is_lock(const struct name *lock, const char *wanted)
+{
+	char *end;
+
+	if ((lock->text && has_part(lock->text, wanted)) ||
+	    (lock->object && is_object(lock->object, wanted)))
+		return true;
+	return !lock->partial && strtoull(wanted, &end, 16) == lock->address && !*end;
+}
+
+static bool has_function(const struct name *stack, const char *wanted)
+{
+	return stack->text && strstr(stack->text, wanted);
+}
+
+/* What follows the whole components @top in @path, or NULL. Leading slashes do not count. */
+static const char *after(const char *path, const char *top)
+{
+	size_t length;
+
+	path += *path == '/';
+	top += *top == '/';
+	length = strlen(top);
+	return !strncmp(path, top, length) && (!length || strchr("/", path[length])) ?
+		       path + length :
+		       NULL;
+}
+
+/* A recording does not say where its machine had cgroups mounted, so the usual places count. */
+static bool is_within(const struct name *cgroup, const char *wanted)
+{
+	static const char *const folders[] = { "",	  "unified", "perf_event", "cpu",
+					       "cpuacct", "memory",  "pids" };
+	const char *mounted = after(strstr(wanted, "/sys/fs/cgroup") ?: wanted, "/sys/fs/cgroup"),
+		   *rest;
+
+	if (!cgroup->text)
+		return false;
+	for (size_t i = 0; mounted && i < ARRAY_SIZE(folders); i++)
+		if ((rest = after(mounted, folders[i])) && after(cgroup->text, rest))
+			return true;
+	return after(cgroup->text, wanted);
+}
+
+static bool any_matches(filter_names *list, const struct name *name, name_test *test)
+{
+	bool any = false;
+
+	array_for_each(item, list)
+		if (name && !(any && item->matched) && test(name, item->text))
+			any = item->matched = true;
+	return any;
+}
+
+static bool any_name(filter_names *list, const struct store *store, const struct wait_key *key,
+		     enum facet facet, name_test *test)
+{
+	return !list->count || any_matches(list, facet_name(store, key, facet), test);
+}
+
+static bool has_number(const filter_numbers *list, uint32_t wanted)
+{
+	array_for_each(number, list)
+		if (*number == wanted)
+			return true;
+	return false;
+}
+
+static bool in_scope(struct filter *filter, const struct store *store, const struct wait_key *key)
+{
+	bool cgroup = any_name(&filter->cgroups, store, key, FACET_CGROUP, is_within);
+	const struct name *task = filter->pids.count || filter->tids.count ?
+					  facet_name(store, key, FACET_TASK) :
+					  NULL;
+	bool listed = task && (has_number(&filter->pids, task->pid) ||
+			       has_number(&filter->tids, task->tid));
+
+	filter->task_matched |= listed;
+	if (!cgroup || (filter->cpus.count && !has_number(&filter->cpus, key->cpu)))
+		return false;
+	return listed || (!filter->pids.count && !filter->tids.count);
+}
+
+static bool has_type(unsigned int types, const struct wait_key *key)
+{
+	if (!types || types & 1U << key->type)
+		return true;
+	return types & LOCK_SET_MUTEX_SPIN && key->type == LOCK_MUTEX && !(key->flags & WAIT_SLEPT);
+}
+
+bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key)
+{
+	/* Every list sees every key, since each notes its own matches. */
+	bool lock = any_name(&filter->locks, store, key, FACET_LOCK, is_lock);
+	bool function = any_name(&filter->functions, store, key, FACET_STACK, has_function);
+	bool scope = filter->scope_applied || in_scope(filter, store, key);
+
+	if (filter->functions.count && key->user_stack)
+		function |= any_matches(&filter->functions,
+					catalog_find(&store->names, NAME_STACK, key->user_stack),
+					has_function);
+	return lock && function && scope && has_type(filter->types, key);
+}
+
+bool filter_limits_tracing(const struct filter *filter)
+{
+	return filter->types || filter->cpus.count || filter->pids.count || filter->tids.count ||
+	       filter->cgroups.count;
+}
+
+bool filter_is_empty(const struct filter *filter)
+{
+	return !filter_limits_tracing(filter) && !filter->locks.count && !filter->functions.count;
+}
+
+void filter_free(struct filter *filter)
+{
+	array_free(&filter->locks);
+	array_free(&filter->functions);
+	array_free(&filter->cpus);
+	array_free(&filter->pids);
+	array_free(&filter->tids);
+	array_free(&filter->cgroups);
+}

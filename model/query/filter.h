@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The waits that the command line asks for. Within a list any item may match, and all lists
+ * that are not empty must. A zeroed filter lets everything through. It borrows its text.
+ */
+#ifndef LOCKTOP_MODEL_QUERY_FILTER_H
+#define LOCKTOP_MODEL_QUERY_FILTER_H
+
+#include "model/store/store.h"
+
+/* Items in one list. */
+#define FILTER_ITEMS_MAX 1024
+
+struct filter_name {
+	const char *text;
+	bool matched; /* set by filter_accepts(), so that a typo can be pointed out */
+};
+
+typedef ARRAY(struct filter_name) filter_names;
+typedef ARRAY(uint32_t) filter_numbers;
+
+struct filter {
+	unsigned int types;	/* a set of lock types */
+	filter_names locks;	/* addresses, names or objects */
+	filter_names functions; /* part of a function's name, anywhere in the stack */
+
+	/* The scope. A live run applies it in the kernel, which also knows of descendants. */
+	filter_numbers cpus, pids, tids; /* the last two count as one list */
+	filter_names cgroups;		 /* paths, with no trailing slash */
+	bool scope_applied;
+	bool task_matched; /* set like the matched of a name, unless the scope was applied */
+};
+
+bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key);
+bool filter_is_empty(const struct filter *filter);
+/* Whether it has a part that a live run applies in the kernel: the scope or the types. */
+bool filter_limits_tracing(const struct filter *filter);
+void filter_free(struct filter *filter);
+
+#endif

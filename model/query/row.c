@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: MIT
+#include "model/query/row.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "model/base/hash.h"
+#include "model/cgroup/label.h"
+
+static const struct {
+	const char *name, *label;
+} kinds[] = {
+	[ROW_NORMAL] = { "normal", "" },
+	[ROW_OTHER] = { "other", OTHER_LABEL },
+	[ROW_NO_STACK] = { "no_stack", "(no stack)" },
+	[ROW_IRQ] = { "irq", "[irq]" },
+	[ROW_SOFTIRQ] = { "softirq", "[softirq]" },
+	[ROW_READERS] = { "readers", "(readers)" },
+	[ROW_UNKNOWN] = { "unknown", "(unknown)" },
+	[ROW_BLOCKED] = { "blocked", "blocked, cause unknown" },
+};
+
+const char *row_kind_name(enum row_kind kind)
+{
+	return kinds[kind].name;
+}
+
+const char *row_kind_label(enum row_kind kind)
+{
+	return kinds[kind].label;
+}
+
+enum row_kind row_kind_of(const struct store *store, const struct wait_key *key, enum facet facet)
+{
+	if (key->flags & WAIT_UNPROVEN)
+		return ROW_BLOCKED;
+	if (facet_is_lost(store, key, facet))
+		return ROW_OTHER;
+	switch (facet_subject(key, facet)) {
+	case ID_IRQ:
+		return ROW_IRQ;
+	case ID_SOFTIRQ:
+		return ROW_SOFTIRQ;
+	case ID_READERS:
+		return ROW_READERS;
+	case ID_NONE:
+		if (facet == FACET_NONE || facet >= FACET_CPU)
+			return ROW_NORMAL;
+		return facet_needs_stack(facet) || facet == FACET_HOLDER_STACK ? ROW_NO_STACK :
+										 ROW_UNKNOWN;
+	default:
+		return ROW_NORMAL;
+	}
+}
+
+/* A bucket's middle, or an estimated share's average, can lie beyond the real extremes. */
+static uint64_t within_extremes(const struct tally *tally, uint64_t length)
+{
+	return length < tally->min ? tally->min : length > tally->max ? tally->max : length;
+}
+
+static bool account_value(const struct account *account, enum field field, uint64_t *value)
+{
+	const struct usage *usage = &account->usage;
+
+	if (field == FIELD_CYCLES) {
+		*value = usage->cycles;
+		return usage->known & USAGE_CYCLES;
+	}
+	if (field == FIELD_CPU_TOTAL) {
+		*value = usage->time;
+		return usage->known & USAGE_TIME;
+	}
+	/* The kernel accounts for CPU time a tick at a time, and so can lag behind the spins. */
+	*value = account->spin < usage->time ?
+			 (uint64_t)((double)account->spin / (double)usage->time * SHARE_WHOLE) :
+			 SHARE_WHOLE;
+	return usage->time;
+}
+
+bool row_value(const struct row *row, enum field field, uint64_t *value)
+{
+	const struct tally *tally = &row->figures.tally;
+
+	*value = 0;
+	switch (field) {
+	case FIELD_CONTENDED:
+		*value = tally->count;
+		return true;
+	case FIELD_WAITING:
+		*value = row->figures.waiting;
+		return true;
+	case FIELD_WAIT_TOTAL:
+		*value = tally->time;
+		return row->kind != ROW_BLOCKED;
+	case FIELD_SPIN_TOTAL:
+		*value = tally->spin;
+		return row->kind != ROW_BLOCKED;
+	case FIELD_SLEEP_TOTAL:
+		*value = tally->time - tally->spin;
+		return row->kind != ROW_BLOCKED;
+	case FIELD_WAIT_MAX:
+		*value = tally->max;
+		return tally->count;
+	case FIELD_WAIT_MIN:
+		*value = tally->min;
+		return tally->count;
+	case FIELD_AVG_WAIT:
+		if (tally->count)
+			*value = within_extremes(tally, tally->sum / tally->count);
+		return tally->count;
+	case FIELD_P50:
+	case FIELD_P99:
+		if (row->lengths.count)
+			*value = within_extremes(
+				tally,
+				histogram_percentile(&row->lengths, field == FIELD_P50 ? 50 : 99));
+		return row->lengths.count;
+	case FIELD_CPU_TOTAL:
+	case FIELD_SPIN_SHARE:
+	case FIELD_CYCLES:
+		return row->account && account_value(row->account, field, value);
+	}
+	return false;
+}
+
+static bool contains(const char *text, const char *needle)
+{
+	return text && strcasestr(text, needle);
+}
+
+static bool numbers_contain(const struct name *name, const char *needle)
+{
+	char numbers[48];
+
+	/* Formatting is slow, and most needles are words. */
+	if (needle[strspn(needle, "0123456789abcdefABCDEFx")])
+		return false;
+	if (name->partial)
+		snprintf(numbers, sizeof(numbers), "%.0" PRIu32, name->pid);
+	else if (name->kind == NAME_LOCK)
+		snprintf(numbers, sizeof(numbers), "0x%016" PRIx64, name->address);
+	else
+		snprintf(numbers, sizeof(numbers), "%" PRIu32 " %" PRIu32, name->tid, name->pid);
+	return contains(numbers, needle);
+}
+
+static bool caller_contains(const char *frames, const char *needle)
+{
+	const char *found = frames ? strcasestr(frames, needle) : NULL;
+
+	return found && found < strchrnul(frames, '\n');
+}
+
+static bool cgroup_contains(const struct name *cgroup, const char *needle)
+{
+	char label[PATH_MAX];
+
+	return cgroup && cgroup->text &&
+	       (contains(cgroup->text, needle) ||
+		(cgroup_label(label, sizeof(label), cgroup->text) && contains(label, needle)));
+}
+
+bool row_contains(const struct row *row, const struct store *store, const char *needle)
+{
+	const struct name *name = row->name;
+
+	if (contains(row_kind_label(row->kind), needle))
+		return true;
+	if (!name)
+		return false;
+	switch (row->value.facet) {
+	case FACET_CALLER:
+		return caller_contains(name->text, needle) ||
+		       contains(lock_type_name(row->key->type), needle);
+	case FACET_LOCK:
+		return contains(name->text, needle) || contains(name->object, needle) ||
+		       contains(lock_type_family(row->key->type), needle) ||
+		       numbers_contain(name, needle);
+	case FACET_HOLDER:
+		if (cgroup_contains(
+			    catalog_find(&store->names, NAME_CGROUP, row->key->holder_cgroup),
+			    needle))
+			return true;
+		/* fall through */
+	case FACET_TASK:
+		return contains(name->text, needle) || numbers_contain(name, needle);
+	case FACET_CGROUP:
+	case FACET_SUBTREE:
+		return cgroup_contains(name, needle);
+	default:
+		return contains(name->text, needle);
+	}
+}

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT
+#include "model/query/selection.h"
+
+#include <errno.h>
+
+#include "model/query/undecided.h"
+
+/* In item_of_key while a selection is built: the query has turned this key down. */
+#define REJECTED (IDMAP_NONE - 1)
+/* The same, but only because the key lacks detail. */
+#define UNDECIDED (IDMAP_NONE - 2)
+
+static bool accepts(const struct store *store, const struct query *query,
+		    const struct wait_key *key)
+{
+	if (query->filter && !filter_accepts(query->filter, store, key))
+		return false;
+	for (size_t i = 0; i < query->step_count; i++)
+		if (!facet_matches(store, key, query->steps[i]))
+			return false;
+	return query->only_waiting || !(key->flags & WAIT_UNPROVEN);
+}
+
+/* A slice belongs to a window if its middle does, so that jitter does not change the count. */
+static void find_window(struct selection *selection, const struct query *query)
+{
+	const struct store *store = selection->store;
+	const struct slice *last =
+		&store->slices.items[store_slice_at(store, query->end ?: UINT64_MAX)];
+	const struct slice *first = last;
+
+	while (first > store->slices.items &&
+	       last->end - (first[-1].start / 2 + first[-1].end / 2) <= query->span)
+		first--;
+	selection->first = first;
+	selection->last = last;
+	selection->duration = last->end - first->start;
+}
+
+static uint32_t flags_of(const struct wait_key *key)
+{
+	return key->flags | (key->flags & WAIT_AT_LEAST ? (uint32_t)FIGURES_AT_LEAST : 0);
+}
+
+/* There is room for an item for every key and open wait. */
+static uint32_t add_item(struct selection *selection, const struct wait_key *key)
+{
+	selection->items.items[selection->items.count] =
+		(struct selected){ key, { .flags = flags_of(key) } };
+	return (uint32_t)selection->items.count++;
+}
+
+static void add_open_waits(struct selection *selection, const struct query *query)
+{
+	const struct store *store = selection->store;
+
+	array_for_each(wait, &selection->last->open) {
+		uint32_t key = idmap_get(&store->key_index, wait_key_id(&wait->key)),
+			 item = IDMAP_NONE;
+
+		if (accepts(store, query, &wait->key)) {
+			struct figures open = { .oldest = wait->age,
+						.waiting = 1,
+						.flags = flags_of(&wait->key) };
+
+			/* An open wait keeps its own key after the store has folded that. */
+			if (key != IDMAP_NONE)
+				item = selection->item_of_key.items[key];
+			if (item == IDMAP_NONE)
+				item = add_item(selection, &wait->key);
+			if (key != IDMAP_NONE)
+				selection->item_of_key.items[key] = item;
+			tally_count(&open.tally, wait->age);
+			figures_merge(&selection->items.items[item].figures, &open);
+		}
+		selection->item_of_open.items[selection->item_of_open.count++] = item;
+	}
+}
+
+static void add_slice(struct selection *selection, const struct query *query,
+		      const struct slice *slice)
+{
+	const struct store *store = selection->store;
+
+	losses_merge(&selection->lost, &slice->lost);
+	array_for_each(cell, &slice->cells) {
+		uint32_t *item = &selection->item_of_key.items[cell->key];
+
+		if (*item == IDMAP_NONE) {
+			const struct wait_key *key = &store->keys.items[cell->key];
+
+			if (!query->only_waiting && accepts(store, query, key))
+				*item = add_item(selection, key);
+			else
+				*item = undecided_might_match(store, query, key) ? UNDECIDED :
+										   REJECTED;
+		}
+		if (*item == UNDECIDED)
+			selection->undecided += cell->tally.count;
+		else if (*item != REJECTED)
+			tally_merge(&selection->items.items[*item].figures.tally, &cell->tally);
+	}
+}
+
+static int start_over(struct selection *selection, const struct store *store,
+		      const struct query *query)
+{
+	size_t open;
+
+	*selection = (struct selection){
+		.store = store,
+		.items = { selection->items.items, 0, selection->items.capacity },
+		.item_of_key = { selection->item_of_key.items, 0, selection->item_of_key.capacity },
+		.item_of_open = { selection->item_of_open.items, 0,
+				  selection->item_of_open.capacity },
+	};
+	for (size_t i = 0; i < query->step_count; i++)
+		selection->by_stack |= facet_needs_stack(query->steps[i].facet);
+	selection->by_stack |= query->filter && query->filter->functions.count;
+	selection->narrowed = store->machine.narrowed || query->step_count || query->only_waiting ||
+			      (query->filter && !filter_is_empty(query->filter));
+	if (!store->slices.count)
+		return 0;
+
+	find_window(selection, query);
+	open = selection->last->open.count;
+	if (array_reserve(&selection->items, store->keys.count + open) ||
+	    array_reserve(&selection->item_of_key, store->keys.count) ||
+	    array_reserve(&selection->item_of_open, open)) {
+		selection->first = selection->last = NULL;
+		return -ENOMEM;
+	}
+	while (selection->item_of_key.count < store->keys.count)
+		selection->item_of_key.items[selection->item_of_key.count++] = IDMAP_NONE;
+	return 0;
+}
+
+int selection_build(struct selection *selection, const struct store *store,
+		    const struct query *query)
+{
+	int err = start_over(selection, store, query);
+
+	if (!selection->last)
+		return err;
+	add_open_waits(selection, query);
+	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
+		add_slice(selection, query, slice);
+
+	array_for_each(item, &selection->item_of_key)
+		if (*item == REJECTED || *item == UNDECIDED)
+			*item = IDMAP_NONE;
+	array_for_each(item, &selection->items)
+		if (!(item->key->flags & WAIT_UNPROVEN))
+			figures_merge(&selection->total, &item->figures);
+	return 0;
+}
+
+void selection_free(struct selection *selection)
+{
+	array_free(&selection->items);
+	array_free(&selection->item_of_key);
+	array_free(&selection->item_of_open);
+}
+
+static size_t insert_wait(struct long_wait *waits, size_t count, size_t room, struct long_wait wait)
+{
+	size_t at;
+
+	if (count == room && (!room || wait.length <= waits[room - 1].length))
+		return count;
+	if (count < room)
+		count++;
+	for (at = count - 1; at && waits[at - 1].length < wait.length; at--)
+		waits[at] = waits[at - 1];
+	waits[at] = wait;
+	return count;
+}
+
+size_t selection_longest(const struct selection *selection, struct long_wait *waits, size_t room)
+{
+	const struct slice *last = selection->last;
+	size_t count = 0;
+
+	if (!last)
+		return 0;
+	for (size_t i = 0; i < last->open.count; i++) {
+		const struct open_wait *wait = &last->open.items[i];
+
+		if (selection->item_of_open.items[i] != IDMAP_NONE)
+			count = insert_wait(
+				waits, count, room,
+				(struct long_wait){ &wait->key, wait->age, last->wall, true });
+	}
+	for (const struct slice *slice = selection->first; slice <= last; slice++) {
+		array_for_each(cell, &slice->cells) {
+			struct long_wait wait = { &selection->store->keys.items[cell->key],
+						  cell->tally.max,
+						  slice->wall - (slice->end - cell->max_at),
+						  false };
+
+			if (cell->tally.count &&
+			    selection->item_of_key.items[cell->key] != IDMAP_NONE)
+				count = insert_wait(waits, count, room, wait);
+		}
+	}
+	return count;
+}
+
+uint64_t selection_time_in(const struct selection *selection, const struct slice *slice)
+{
+	uint64_t time = 0;
+
+	array_for_each(cell, &slice->cells)
+		if (selection->item_of_key.items[cell->key] != IDMAP_NONE)
+			time += cell->tally.time;
+	return time;
+}

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The waits of one window of time that pass a filter and a drill-down, added up by key. Any
+ * number of tables can be made from one selection, and they all have its totals.
+ *
+ * A selection points into its store, and is valid until that changes. A zeroed one is empty, and
+ * building one again reuses its memory.
+ */
+#ifndef LOCKTOP_MODEL_QUERY_SELECTION_H
+#define LOCKTOP_MODEL_QUERY_SELECTION_H
+
+#include "model/query/filter.h"
+#include "model/query/grouping.h"
+
+#define SPAN_LAST_INTERVAL UINT64_C(0)
+#define SPAN_SINCE_START UINT64_MAX
+
+struct query {
+	uint64_t end;  /* the window ends with the last slice that ends by then; 0 for the newest */
+	uint64_t span; /* it reaches back about this far, in whole slices */
+	struct filter *filter;		 /* or NULL */
+	const struct facet_value *steps; /* the drill-down: all must match */
+	size_t step_count;
+	bool only_waiting; /* only keys with an open wait, and also the unproven ones */
+};
+
+/* Which of the figures are the length of a wait with WAIT_AT_LEAST. They follow enum wait_flag. */
+enum figure_flag {
+	FIGURE_MAX_AT_LEAST = 1 << 8,
+	FIGURE_MIN_AT_LEAST = 1 << 9,
+	FIGURE_OLDEST_AT_LEAST = 1 << 10,
+	FIGURES_AT_LEAST = FIGURE_MAX_AT_LEAST | FIGURE_MIN_AT_LEAST | FIGURE_OLDEST_AT_LEAST,
+};
+
+/* The tally counts open waits too, with their age as their length. */
+struct figures {
+	struct tally tally;
+	uint64_t oldest; /* age among the open waits */
+	uint32_t waiting;
+	uint32_t flags; /* each enum wait_flag that any of the waits has, and enum figure_flag */
+};
+
+struct selected {
+	const struct wait_key *key;
+	struct figures figures;
+};
+
+struct selection {
+	const struct store *store;
+	const struct slice *first, *last; /* NULL while the store has no slice */
+	uint64_t duration;
+	struct figures total;
+	struct losses lost; /* of the whole window, whatever the query */
+	uint64_t undecided; /* waits that were left out, but lack the detail that the query needs */
+	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
+	bool narrowed;	    /* the query or the collection leaves some of the machine's waits out */
+	ARRAY(struct selected) items;
+
+	/* The item of each of the store's keys and of each of last's open waits, or IDMAP_NONE. */
+	ARRAY(uint32_t) item_of_key;
+	ARRAY(uint32_t) item_of_open;
+};
+
+/* One of the longest waits. Each key offers one for each slice. */
+struct long_wait {
+	const struct wait_key *key;
+	uint64_t length;
+	uint64_t wall; /* a time during the wait, since the epoch */
+	bool open;
+};
+
+int selection_build(struct selection *selection, const struct store *store,
+		    const struct query *query);
+void selection_free(struct selection *selection);
+
+/* Fills @waits with up to @room waits, longest first, and returns how many. */
+size_t selection_longest(const struct selection *selection, struct long_wait *waits, size_t room);
+
+/* The waiting time within @slice of the keys that are selected, for a graph of their history. */
+uint64_t selection_time_in(const struct selection *selection, const struct slice *slice);
+
+/* Whether even the totals are. */
+static inline bool selection_is_estimate(const struct selection *selection)
+{
+	return selection->by_stack && selection->total.flags & WAIT_ESTIMATED;
+}
+
+static inline void figures_merge(struct figures *into, const struct figures *from)
+{
+	bool first = !into->tally.count;
+	uint32_t taken = 0;
+
+	if (from->tally.count && (first || from->tally.max > into->tally.max))
+		taken |= FIGURE_MAX_AT_LEAST;
+	if (from->tally.count && (first || from->tally.min < into->tally.min))
+		taken |= FIGURE_MIN_AT_LEAST;
+	if (from->oldest > into->oldest) {
+		into->oldest = from->oldest;
+		taken |= FIGURE_OLDEST_AT_LEAST;
+	}
+	tally_merge(&into->tally, &from->tally);
+	into->waiting += from->waiting;
+	into->flags =
+		(into->flags & ~taken) | (from->flags & (taken | ~(uint32_t)FIGURES_AT_LEAST));
+}
+
+#endif

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT
+#include "model/query/timeline.h"
+
+struct timeline timeline_covering(uint64_t start, uint64_t end, uint64_t step, size_t count)
+{
+	uint64_t needed = count ? (end - start) / count + 1 : 1;
+
+	return (struct timeline){ end, needed > step ? needed : step, count };
+}
+
+int64_t timeline_point(const struct timeline *timeline, uint64_t time)
+{
+	/* Intervals end a little before or after their beat. */
+	uint64_t back = (timeline->end - time + timeline->step / 4) / timeline->step;
+
+	return (int64_t)timeline->count - 1 - (int64_t)back;
+}
+
+/* Positions count points back from the end. */
+static double position_of(const struct timeline *timeline, uint64_t time)
+{
+	return (double)(timeline->end - time) / (double)timeline->step;
+}
+
+static void spread(const struct timeline *timeline, const struct slice *slice, uint64_t time,
+		   double *points)
+{
+	double near = position_of(timeline, slice->end), far = position_of(timeline, slice->start);
+	double waiters = (double)time / (double)(slice->end - slice->start);
+
+	for (size_t back = (size_t)near; back < timeline->count && (double)back < far; back++) {
+		double from = near > (double)back ? near : (double)back;
+		double to = far < (double)back + 1 ? far : (double)back + 1;
+
+		points[timeline->count - 1 - back] += waiters * (to - from);
+	}
+}
+
+double timeline_fill(const struct timeline *timeline, const struct store *store,
+		     const struct selection *selection, double *points)
+{
+	double known =
+		store->slices.count ? position_of(timeline, store->slices.items[0].start) : 0;
+	double peak = 0;
+
+	for (size_t at = 0; at < timeline->count; at++)
+		points[at] = 0;
+	array_for_each(slice, &store->slices)
+		if (slice->end <= timeline->end && slice->end > slice->start &&
+		    position_of(timeline, slice->end) < (double)timeline->count)
+			spread(timeline, slice,
+			       selection ? selection_time_in(selection, slice) : slice->total.time,
+			       points);
+	for (size_t at = 0; at < timeline->count; at++) {
+		double covered = known - (double)(timeline->count - 1 - at);
+
+		/* The oldest point may be only partly within the run. */
+		if (covered < 1)
+			points[at] = covered > 0.05 ? points[at] / covered : -1;
+		peak = points[at] > peak ? points[at] : peak;
+	}
+	return peak;
+}

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+#include "model/query/tree.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "model/base/hash.h"
+
+/* Puts @child under the inner row of @value, which is made if need be. Returns that or ROW_NONE. */
+static uint32_t adopt(struct table *table, uint32_t child, struct facet_value value)
+{
+	struct row *rows, inner;
+	uint32_t at;
+
+	if (array_reserve(&table->rows, 1))
+		return ROW_NONE;
+	rows = table->rows.items;
+	inner = (struct row){
+		.value = value,
+		.place = rows[child].place,
+		.key = rows[child].key,
+		.name = rows[child].name,
+		.parent = ROW_NONE,
+	};
+	at = idmap_intern(&table->index, row_identity(&inner), table->rows.count);
+	if (at == ROW_NONE)
+		return ROW_NONE;
+	if (at == table->rows.count)
+		rows[table->rows.count++] = inner;
+	rows[child].parent = at;
+	rows[at].children++;
+	return at;
+}
+
+/* Hangs a cgroup below its own path, and that below each directory above it. */
+static int hang_by_path(struct table *table, uint32_t child)
+{
+	const char *path = table->rows.items[child].name->text;
+	size_t length = strnlen(path, UINT16_MAX);
+
+	for (;;) {
+		uint32_t at = adopt(table, child,
+				    (struct facet_value){ FACET_SUBTREE, hash_text(path, length) });
+		const char *slash = memrchr(path, '/', length);
+
+		if (at == ROW_NONE)
+			return -ENOMEM;
+		table->rows.items[at].path_end = (uint16_t)length;
+		if (table->rows.items[at].children > 1 || length <= 1 || !slash)
+			return 0;
+		length = slash == path ? 1 : (size_t)(slash - path);
+		child = at;
+	}
+}
+
+static int hang(struct table *table, uint32_t leaf, enum facet facet)
+{
+	const struct row *row = &table->rows.items[leaf];
+	struct facet_value value = { facet, facet_of(table->selection->store, row->key, facet) };
+
+	if (row->kind == ROW_BLOCKED || !row->name || !row->name->text)
+		return 0;
+	if (facet == FACET_SUBTREE)
+		return hang_by_path(table, leaf);
+	return adopt(table, leaf, value) == ROW_NONE ? -ENOMEM : 0;
+}
+
+/* A process goes by the name of its main thread, and any other group by its largest member's. */
+static bool speaks_for(const struct row *leaf, const struct row *inner)
+{
+	if (inner->value.facet == FACET_PROCESS) {
+		if (leaf->name->tid == leaf->name->pid)
+			return true;
+		if (inner->name->tid == inner->name->pid)
+			return false;
+	}
+	return leaf->key_time > inner->key_time;
+}
+
+/* Links @row to its nearest ancestor that has several children. */
+static void skip_chain(struct row *rows, struct row *row)
+{
+	while (row->parent != ROW_NONE && rows[row->parent].children == 1)
+		row->parent = rows[row->parent].parent;
+	if (row->parent != ROW_NONE)
+		row->path_start = rows[row->parent].path_end;
+}
+
+int tree_grow(struct table *table, const struct layout *layout)
+{
+	size_t leaves = table->order.count, first_inner = table->rows.count;
+	struct row *rows;
+
+	for (size_t i = 0; i < leaves; i++)
+		if (hang(table, table->order.items[i], layout->tree))
+			return -ENOMEM;
+	rows = table->rows.items;
+	for (size_t at = first_inner; at < table->rows.count; at++) {
+		skip_chain(rows, &rows[at]);
+		if (rows[at].children > 1 && array_push(&table->order, (uint32_t)at))
+			return -ENOMEM;
+	}
+	for (size_t i = 0; i < leaves; i++) {
+		struct row *leaf = &rows[table->order.items[i]];
+
+		skip_chain(rows, leaf);
+		for (uint32_t up = leaf->parent; up != ROW_NONE; up = rows[up].parent) {
+			figures_merge(&rows[up].figures, &leaf->figures);
+			if (speaks_for(leaf, &rows[up])) {
+				rows[up].key = leaf->key;
+				rows[up].key_time = leaf->key_time;
+				rows[up].name = leaf->name;
+			}
+		}
+	}
+	return 0;
+}
+
+struct links {
+	uint32_t child, sibling;
+};
+
+int tree_arrange(struct table *table, const struct layout *layout)
+{
+	struct links *links = calloc(table->rows.count + 1, sizeof(*links));
+	struct row *rows = table->rows.items;
+	uint32_t at = ROW_NONE;
+
+	if (!links)
+		return -ENOMEM;
+	for (size_t i = 0; i < table->rows.count; i++)
+		links[i] = (struct links){ ROW_NONE, ROW_NONE };
+	for (size_t i = table->order.count; i--;) {
+		uint32_t row = table->order.items[i];
+		uint32_t *first =
+			rows[row].parent == ROW_NONE ? &at : &links[rows[row].parent].child;
+
+		links[row].sibling = *first;
+		*first = row;
+	}
+
+	table->order.count = 0;
+	while (at != ROW_NONE) {
+		struct row *row = &rows[at];
+
+		table->order.items[table->order.count++] = at;
+		row->depth = row->parent == ROW_NONE ? 0 : (uint16_t)(rows[row->parent].depth + 1);
+		row->last_child = links[at].sibling == ROW_NONE;
+		row->expanded = row->children &&
+				(!layout->expanded || layout->expanded(row, layout->context));
+		if (row->expanded) {
+			at = links[at].child;
+			continue;
+		}
+		while (at != ROW_NONE && links[at].sibling == ROW_NONE)
+			at = rows[at].parent;
+		if (at != ROW_NONE)
+			at = links[at].sibling;
+	}
+	free(links);
+	return 0;
+}

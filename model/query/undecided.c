@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include "model/query/undecided.h"
+
+/* Unlike a lock's name, an address is a number, and an object has more than a C identifier. */
+static bool might_be_lock(const struct name *partial, const char *wanted)
+{
+	char *end;
+
+	strtoull(wanted, &end, 16);
+	return !*end || (!partial->object && strpbrk(wanted, "/:[ "));
+}
+
+static bool might_have_lock(const struct filter *filter, const struct store *store,
+			    const struct wait_key *key)
+{
+	const struct name *lock = facet_name(store, key, FACET_LOCK);
+
+	if (!facet_is_lost(store, key, FACET_LOCK))
+		return false;
+	array_for_each(wanted, &filter->locks)
+		if (!lock || might_be_lock(lock, wanted->text))
+			return true;
+	return false;
+}
+
+static bool might_pass_filter(const struct filter *filter, const struct store *store,
+			      const struct wait_key *key)
+{
+	/* The same filter, without the lists that the key cannot be checked against. */
+	struct filter rest = *filter;
+
+	if (might_have_lock(filter, store, key))
+		rest.locks.count = 0;
+	if (facet_is_lost(store, key, FACET_STACK) || key->user_stack == ID_OTHER)
+		rest.functions.count = 0;
+	if (facet_is_lost(store, key, FACET_CGROUP))
+		rest.cgroups.count = 0;
+	if (facet_is_lost(store, key, FACET_CPU))
+		rest.cpus.count = 0;
+	if (facet_is_lost(store, key, filter->tids.count ? FACET_TASK : FACET_PROCESS))
+		rest.pids.count = rest.tids.count = 0;
+	return filter_accepts(&rest, store, key);
+}
+
+static bool might_match_step(const struct store *store, const struct wait_key *key,
+			     struct facet_value value)
+{
+	const struct name *partial, *wanted;
+
+	if (facet_matches(store, key, value))
+		return true;
+	if (!facet_is_lost(store, key, value.facet))
+		return false;
+	partial = facet_name(store, key, value.facet);
+	if (!partial)
+		return value.id != ID_OTHER;
+	wanted = catalog_find(&store->names, partial->kind, value.id);
+	if (!wanted)
+		return !id_is_fixed(value.id);
+	/* The row of a partial name has its own waits only. */
+	if (wanted->partial || wanted->group != partial->group)
+		return false;
+	if (partial->object)
+		return wanted->object && !strcmp(wanted->object, partial->object);
+	return partial->kind != NAME_TASK || !partial->pid || partial->pid == wanted->pid;
+}
+
+bool undecided_might_match(const struct store *store, const struct query *query,
+			   const struct wait_key *key)
+{
+	if (query->only_waiting || !wait_key_lacks_detail(key) ||
+	    (query->filter && !might_pass_filter(query->filter, store, key)))
+		return false;
+	for (size_t i = 0; i < query->step_count; i++)
+		if (!might_match_step(store, key, query->steps[i]))
+			return false;
+	return true;
+}

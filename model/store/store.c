@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: MIT
+#include "model/store/store.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <sys/param.h>
+
+#include "model/store/downsample.h"
+#include "model/store/evict.h"
+
+#define NAME_SLACK 4096
+
+void store_init(struct store *store, struct store_limits limits)
+{
+	*store = (struct store){ .limits = limits, .names.epoch = STORE_GRACE_SAMPLES };
+}
+
+void store_reset(struct store *store)
+{
+	history_clear(store);
+	store->keys.count = 0;
+	idmap_clear(&store->key_index);
+	store->pin = 0;
+}
+
+void store_free(struct store *store)
+{
+	store_reset(store);
+	array_free(&store->slices);
+	array_free(&store->keys);
+	array_free(&store->hints);
+	array_free(&store->cell_of_key);
+	idmap_free(&store->key_index);
+	catalog_free(&store->names);
+	machine_free(&store->machine);
+}
+
+uint32_t store_intern(struct store *store, const struct wait_key *key)
+{
+	uint32_t at;
+
+	if (array_reserve(&store->keys, 1))
+		return IDMAP_NONE;
+	/* A key can do without hints. */
+	if (store->hints.count == store->keys.count)
+		(void)array_push(&store->hints, (struct name_hints){ 0 });
+	at = idmap_intern(&store->key_index, wait_key_id(key), store->keys.count);
+	if (at == store->keys.count)
+		store->keys.items[store->keys.count++] = *key;
+	return at;
+}
+
+const struct name *store_name(const struct store *store, const struct wait_key *key, size_t part)
+{
+	size_t at = ((uintptr_t)key - (uintptr_t)store->keys.items) / sizeof(*key);
+	uint32_t *hint = at < store->hints.count ? &store->hints.items[at].places[part] : NULL;
+	const struct name *names = store->names.names.items, *name;
+
+	if (hint && *hint < store->names.names.count && names[*hint].id == key->parts[part] &&
+	    names[*hint].kind == key_part_kinds[part])
+		return &names[*hint];
+	name = catalog_find(&store->names, key_part_kinds[part], key->parts[part]);
+	if (hint && name)
+		*hint = (uint32_t)(name - names);
+	return name;
+}
+
+static int fill_slice(struct store *store, struct slice *slice, struct sample *sample)
+{
+	if (array_reserve(&slice->cells, sample->entries.count) ||
+	    idmap_reserve(&store->key_index, sample->entries.count))
+		return -ENOMEM;
+	/* Lost detail is counted from the keys, wherever they were folded. */
+	slice->lost.detail = 0;
+	array_for_each(entry, &sample->entries) {
+		uint32_t key = store_intern(store, &entry->key);
+
+		if (key == IDMAP_NONE)
+			return -ENOMEM;
+		slice->cells.items[slice->cells.count++] =
+			(struct cell){ entry->tally, entry->lengths, entry->max_at, key };
+		entry->lengths = (struct histogram){ 0 };
+		store->cells++;
+		tally_merge(&slice->total, &entry->tally);
+		if (wait_key_lacks_detail(&entry->key))
+			slice->lost.detail += entry->tally.count;
+	}
+	if (array_reserve(&slice->open, sample->open.count))
+		return -ENOMEM;
+	array_for_each(wait, &sample->open)
+		slice->open.items[slice->open.count++] = *wait;
+	if (usages_merge(&slice->usage, &sample->usage, slice->start) ||
+	    hotspots_merge(&slice->hot, &sample->hot))
+		return -ENOMEM;
+	store->cells += history_extras(slice);
+	return 0;
+}
+
+static int add_slice(struct store *store, struct sample *sample)
+{
+	struct slice slice = {
+		.start = sample->start,
+		.end = sample->end,
+		.wall = sample->wall,
+		.own_cpu = sample->own_cpu,
+		.lost = sample->lost,
+	};
+	int err = fold_make_room(store, sample) ?: array_push(&store->slices, slice);
+
+	if (!err)
+		err = fill_slice(store, store_newest(store), sample);
+	return err ?: history_trim(store);
+}
+
+/* Drops unused names once the catalog has grown by a quarter, so the cost is constant a name. */
+static void sweep_names(struct store *store)
+{
+	struct catalog *names = &store->names;
+	uint64_t oldest = MIN(store->earlier_mark, names->epoch + 1 - STORE_GRACE_SAMPLES);
+	bool any_old = false;
+
+	if (names->names.count <
+	    store->names_after_sweep + store->names_after_sweep / 4 + NAME_SLACK)
+		return;
+	store->names_after_sweep = names->names.count;
+	array_for_each(name, &names->names)
+		any_old |= name->used < oldest;
+	if (!any_old)
+		return;
+	array_for_each(key, &store->keys)
+		catalog_touch_key(names, key);
+	array_for_each(slice, &store->slices) {
+		array_for_each(wait, &slice->open) {
+			catalog_touch_key(names, &wait->key);
+			catalog_touch(names, NAME_TASK, wait->holder);
+		}
+		array_for_each(spot, &slice->hot)
+			catalog_touch(names, NAME_STACK, spot->stack);
+	}
+	catalog_sweep(names, oldest);
+	store->names_after_sweep = names->names.count;
+	/* So that memory falls again after a burst. */
+	malloc_trim(0);
+}
+
+static void age_names(struct store *store)
+{
+	store->names.epoch++;
+	if (store->names_after_mark < STORE_GRACE_NAMES)
+		return;
+	store->earlier_mark = store->mark;
+	store->mark = store->names.epoch;
+	store->names_after_mark = 0;
+}
+
+int store_add(struct store *store, struct sample *sample)
+{
+	int err = catalog_merge(&store->names, &sample->names);
+
+	store->names_after_mark += sample->names.names.count;
+	err = err   ?:
+		      note_list_merge(&store->machine.notes, store->machine.start_notes,
+				      &sample->notes);
+	if (!err && sample->cpus.count)
+		err = machine_update_cpus(&store->machine, &sample->cpus);
+	if (!err && sample->end) {
+		err = add_slice(store, sample);
+		sweep_names(store);
+		age_names(store);
+	}
+	sample_free(sample);
+	return err;
+}
+
+static int copy_name(const struct store *store, enum name_kind kind, uint64_t id,
+		     struct sample *sample)
+{
+	const struct name *name = id_is_fixed(id) ? NULL : catalog_find(&store->names, kind, id);
+
+	return name && !catalog_find(&sample->names, kind, id) ? catalog_set(&sample->names, name) :
+								 0;
+}
+
+static int copy_names(const struct store *store, const struct wait_key *key, struct sample *sample)
+{
+	int err = 0;
+
+	for (size_t part = 0; part < KEY_PARTS; part++)
+		err = err ?: copy_name(store, key_part_kinds[part], key->parts[part], sample);
+	return err;
+}
+
+static int copy_waits(const struct store *store, const struct slice *slice, struct sample *sample)
+{
+	int err = 0;
+
+	array_for_each(cell, &slice->cells) {
+		const struct sample_entry entry = { store->keys.items[cell->key], cell->tally,
+						    cell->lengths, cell->max_at };
+
+		err = err ?: sample_add(sample, &entry);
+		err = err ?: copy_names(store, &entry.key, sample);
+	}
+	sample->open.count = 0;
+	array_for_each(wait, &slice->open) {
+		err = err ?: array_push(&sample->open, *wait);
+		err = err ?: copy_names(store, &wait->key, sample);
+		err = err ?: copy_name(store, NAME_TASK, wait->holder, sample);
+	}
+	return err;
+}
+
+int store_copy_slice(const struct store *store, const struct slice *slice, struct sample *sample)
+{
+	bool newest = slice == store_newest(store);
+	int err = copy_waits(store, slice, sample);
+
+	if (!sample->end)
+		sample->start = slice->start;
+	sample->end = slice->end;
+	sample->wall = slice->wall;
+	sample->own_cpu += slice->own_cpu;
+	losses_merge(&sample->lost, &slice->lost);
+	err = err ?: usages_merge(&sample->usage, &slice->usage, sample->start);
+	err = err ?: hotspots_merge(&sample->hot, &slice->hot);
+	array_for_each(usage, &slice->usage)
+		err = err ?: copy_name(store, NAME_CGROUP, usage->cgroup, sample);
+	array_for_each(spot, &slice->hot)
+		err = err ?: copy_name(store, NAME_STACK, spot->stack, sample);
+	return err || !newest ? err : store_copy_news(store, sample);
+}
+
+int store_copy_news(const struct store *store, struct sample *sample)
+{
+	int err = 0;
+	array_for_each(name, &store->names.names)
+		if (name->changed + 1 >= store->names.epoch)
+			err = err ?: catalog_set(&sample->names, name);
+	for (size_t i = store->machine.start_notes; i < store->machine.notes.count; i++)
+		err = err ?: note_list_update(&sample->notes, 0, store->machine.notes.items[i]);
+	sample->cpus.count = 0;
+	array_for_each(place, &store->machine.cpus)
+		err = err ?: array_push(&sample->cpus, *place);
+	return err;
+}
+
+size_t store_slice_at(const struct store *store, uint64_t time)
+{
+	size_t at = store->slices.count - 1;
+
+	while (at && store->slices.items[at].end > time)
+		at--;
+	return at;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What symbols are read from an ELF file with, through libelf.
+ */
+#ifndef LOCKTOP_MODEL_SYMBOLS_ELF_FILE_H
+#define LOCKTOP_MODEL_SYMBOLS_ELF_FILE_H
+
+#include <gelf.h>
+
+#include "model/symbols/symtab.h"
+
+#define BUILD_ID_MAX 64
+#define BUILD_ID_TEXT (2 * BUILD_ID_MAX + 1)
+
+struct elf_file {
+	Elf *elf;
+	int fd;
+};
+
+/* Returns 0, -ENOEXEC for anything but a regular ELF file, or the reason why it did not open. */
+int elf_file_open(struct elf_file *file, const char *path);
+void elf_file_close(struct elf_file *file);
+
+/* The build id in hex, or "". The second finds it among bare notes. */
+void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT]);
+void elf_notes_build_id(const void *notes, size_t size, char id[BUILD_ID_TEXT]);
+
+/* Calls @visit for each defined symbol in sections of @type, until that returns other than 0. */
+typedef int elf_visitor(const char *name, const GElf_Sym *symbol, void *context);
+int elf_file_symbols(const struct elf_file *file, GElf_Word type, elf_visitor *visit,
+		     void *context);
+
+#endif

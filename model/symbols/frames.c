@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT
+#include "model/symbols/frames.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Programs and their helpers lie on top of these, and may have no symbols. */
+#define TRACING_FRAMES_MAX 6
+
+/* Leading underscores and a compiler's suffix do not count. A final '*' stands for any rest. */
+static bool is_one_of(const char *function, const char *const *names)
+{
+	function += strspn(function, "_");
+	for (; *names; names++) {
+		size_t length = strcspn(*names, "*");
+
+		if (!strncmp(function, *names, length) &&
+		    ((*names)[length] || strchr(".", function[length])))
+			return true;
+	}
+	return false;
+}
+
+static bool is_tracing_code(const char *function)
+{
+	static const char *const names[] = { "bpf_trace_*",	   "traceiter_*",
+					     "trace_contention_*", "trace_contended_*",
+					     "trace_call__*",	   NULL };
+
+	return is_one_of(function, names);
+}
+
+/* By name, since the scheduler's section also holds code that only uses locks, and markers can be
+ * missing. */
+static bool is_lock_code(const char *function)
+{
+	static const char *const names[] = {
+		"raw_spin_*",
+		"raw_callee_save_*",
+		"raw_read_trylock",
+		"raw_write_trylock",
+		"raw_read_lock*",
+		"raw_read_unlock*",
+		"raw_write_lock*",
+		"raw_write_unlock*",
+		"do_raw_*",
+		"raw_res_spin_*",
+		"queued_spin_*",
+		"queued_read_*",
+		"queued_write_*",
+		"native_queued_spin_*",
+		"pv_queued_spin_*",
+		"pv_hybrid_queued_*",
+		"resilient_queued_spin_*",
+		"resilient_tas_*",
+		"mutex_*",
+		"ww_mutex_*",
+		"osq_*",
+		"rwsem_*",
+		"down",
+		"down_common",
+		"down_read*",
+		"down_write*",
+		"down_interruptible",
+		"down_killable",
+		"down_timeout",
+		"down_trylock",
+		"downgrade_write",
+		"up",
+		"up_read*",
+		"up_write*",
+		"percpu_down_*",
+		"percpu_up_*",
+		"percpu_rwsem_*",
+		"rt_mutex_*",
+		"rt_spin_*",
+		"rt_read_*",
+		"rt_write_*",
+		"rtlock_*",
+		"rwbase_*",
+
+		/* Wrappers that do no more than take or release their caller's lock. */
+		"spin_lock*",
+		"spin_trylock*",
+		"spin_unlock*",
+		"read_seqlock_excl*",
+		"read_sequnlock_excl*",
+		"write_seqlock*",
+		"write_sequnlock*",
+		"lockref_*",
+		"atomic_dec_and_*",
+		"refcount_dec_and_*",
+		"cond_resched_lock",
+		"cond_resched_rwlock_*",
+		"mmap_read_*",
+		"mmap_write_*",
+		"inode_lock*",
+		"inode_unlock*",
+		NULL,
+	};
+
+	return is_one_of(function, names);
+}
+
+/*
+ * A sample that falls due while interrupts are off arrives as they are turned on again. In such an
+ * unlock it stands for the work that was done under the lock.
+ */
+bool frames_is_lock_work(const char *function)
+{
+	return is_lock_code(function) && !strstr(function, "unlock_irq");
+}
+
+/* A return address can lie just past the end of its function. */
+static bool function_at(const struct symbols *symbols, uint64_t address, struct symbol *found)
+{
+	if (!symbols_function(symbols, address - 1, found))
+		return false;
+	found->offset++;
+	return true;
+}
+
+/* The number of frames above the caller, or -1 if the symbols do not tell. */
+static long find_caller(const struct symbols *symbols, const uint64_t *addresses, size_t count,
+			enum frames_source source)
+{
+	struct symbol symbol;
+	size_t at = 0;
+
+	if (source == FRAMES_OF_TASK || source == FRAMES_OF_SAMPLE)
+		return 0;
+	if (source == FRAMES_OF_HOOK) {
+		/* The function that fires a tracepoint is locking code, whatever its name. */
+		for (size_t i = 0; i < count && i < TRACING_FRAMES_MAX; i++)
+			if (function_at(symbols, addresses[i], &symbol) &&
+			    is_tracing_code(symbol.name))
+				at = i + 2;
+		if (!at || at > count)
+			return -1;
+		/* Without that function's symbol, those of the locking code above it may be missing
+		 * too. */
+		if (!function_at(symbols, addresses[at - 1], &symbol))
+			return -1;
+	}
+	while (at + 1 < count && function_at(symbols, addresses[at], &symbol) &&
+	       is_lock_code(symbol.name))
+		at++;
+	return (long)(at < count || !at ? at : at - 1);
+}
+
+char *frames_describe(const struct symbols *symbols, const uint64_t *addresses, size_t count,
+		      enum frames_source source, size_t depth)
+{
+	long caller = find_caller(symbols, addresses, count, source);
+	const char *separator = "";
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+	if (caller < 0) {
+		fputs(FRAMES_NO_SYMBOLS, out);
+		separator = "\n";
+	}
+	for (size_t at = caller < 0 ? 0 : (size_t)caller; at < count && depth; at++, depth--) {
+		struct symbol symbol;
+
+		if (!function_at(symbols, addresses[at], &symbol))
+			fprintf(out, "%s%016" PRIx64, separator, addresses[at]);
+		else if (source == FRAMES_OF_SAMPLE)
+			fprintf(out, "%s%s", separator, symbol.name);
+		else
+			fprintf(out, "%s%s+%#" PRIx64, separator, symbol.name, symbol.offset);
+		separator = "\n";
+	}
+	if (!fclose(out))
+		return text;
+	free(text);
+	return NULL;
+}

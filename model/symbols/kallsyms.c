@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+#include "model/symbols/kallsyms.h"
+
+#include <errno.h>
+
+/* The kernel's names have up to 512 bytes. */
+#define LINE_BYTES 1024
+#define BLANKS " \t\r\n"
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static bool has_suffix(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), wanted = strlen(suffix);
+
+	return length >= wanted && !strcmp(text + length - wanted, suffix);
+}
+
+/* The linker's names for the edges of sections. A kernel without data symbols still lists these. */
+static bool is_marker(const char *name, bool code)
+{
+	static const char *const edges[] = { "_text",	   "_stext", "_etext", "_sinittext",
+					     "_einittext", "_sdata", "_edata", "__per_cpu_load" };
+
+	if (name[0] != '_')
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(edges); i++)
+		if (!strcmp(name, edges[i]))
+			return true;
+	if (code)
+		return has_suffix(name, "_text_start") || has_suffix(name, "_text_end");
+	return has_prefix(name, "__start_") || has_prefix(name, "__stop_") ||
+	       has_prefix(name, "__end_") || has_suffix(name, "_start") ||
+	       has_suffix(name, "_stop") || has_suffix(name, "_begin") || has_suffix(name, "_end");
+}
+
+/* Padding before a function, a compiler's label, or an Arm mapping symbol. */
+static bool is_noise(const char *name)
+{
+	return has_prefix(name, "__pfx_") || has_prefix(name, "__cfi_") || has_prefix(name, ".L") ||
+	       name[0] == '$';
+}
+
+static int add_line(struct symtab *table, char *line)
+{
+	char *rest, *end, *number = strtok_r(line, BLANKS, &rest),
+			  *type = strtok_r(NULL, BLANKS, &rest);
+	char *name = strtok_r(NULL, BLANKS, &rest), *module = strtok_r(NULL, BLANKS "[]", &rest);
+	enum symbol_kind kind = SYMBOL_MARKER;
+	uint64_t address;
+	bool code;
+
+	if (!name || type[1] || strlen(number) > 16 || is_noise(name))
+		return 0;
+	address = strtoull(number, &end, 16);
+	if (!address || *end)
+		return 0;
+	code = strchr("TtWw", *type);
+	if (code)
+		kind = is_marker(name, code) ? SYMBOL_CODE_MARKER : SYMBOL_FUNCTION;
+	else if (strchr("DdBbVv", *type) && !is_marker(name, code))
+		kind = SYMBOL_OBJECT;
+	return symtab_add(table, kind, address, 0, name, module);
+}
+
+static int read_lines(struct symtab *table, FILE *file)
+{
+	char line[LINE_BYTES];
+	bool overlong = false;
+	size_t total = 0;
+	int err = 0;
+
+	while (!err) {
+		bool continued = overlong;
+
+		line[sizeof(line) - 1] = '\n';
+		if (!fgets_unlocked(line, sizeof(line), file))
+			return ferror(file) ? -errno : 0;
+		overlong = !line[sizeof(line) - 1] && line[sizeof(line) - 2] != '\n';
+		total += overlong ? sizeof(line) : strlen(line) + 1;
+		if (total > KALLSYMS_BYTES_MAX)
+			return -EFBIG;
+		if (!overlong && !continued)
+			err = add_line(table, line);
+	}
+	return err;
+}
+
+int kallsyms_read(struct symtab *table, const char *path, struct error *error)
+{
+	FILE *file = fopen(path, "re");
+	int err = file ? read_lines(table, file) : -errno;
+
+	if (file)
+		fclose(file);
+	if (err == -EFBIG)
+		return error_set(error, err, "%s has more than %u MiB of symbols", path,
+				 KALLSYMS_BYTES_MAX >> 20);
+	return err ? error_system(error, err, "cannot read symbols from %s", path) : 0;
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+#include "model/symbols/symbols.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "model/symbols/kallsyms.h"
+#include "model/symbols/vmlinux_search.h"
+
+#define KALLSYMS "/proc/kallsyms"
+
+struct symbols {
+	struct symtab table;
+	struct symtab objects; /* from the vmlinux, which is read only once */
+	const char *kallsyms, *vmlinux;
+	struct error failure;		     /* of reading the usual kallsyms */
+	char debug_file[VMLINUX_PATH_BYTES]; /* a vmlinux in a usual place */
+	int search_err;			     /* what vmlinux_search() returned */
+};
+
+static int read_objects(struct symbols *symbols, struct scout *searcher, struct error *error)
+{
+	const struct symtab *table = &symbols->table;
+	const struct kernel_start start = { symtab_address(table, "_text"),
+					    symtab_address(table, "_stext") };
+	int err;
+
+	if (symbols->vmlinux)
+		return vmlinux_read(&symbols->objects, &start, symbols->vmlinux, error);
+	if (!searcher || !table->functions || table->objects)
+		return 0;
+	err = vmlinux_search(searcher, &start, &symbols->objects, symbols->debug_file);
+	symbols->search_err = err;
+	if (err)
+		symtab_free(&symbols->objects);
+	if (err == -ENOENT)
+		symbols->debug_file[0] = '\0';
+	return err == -ENOMEM ? error_system(error, err, "cannot read %s", symbols->debug_file) : 0;
+}
+
+static int add_objects_and_sort(struct symtab *table, const struct symtab *objects)
+{
+	array_for_each(entry, &objects->entries)
+		if (symtab_add(table, SYMBOL_OBJECT, entry->address, entry->size,
+			       objects->text.items + entry->name, NULL))
+			return -ENOMEM;
+	symtab_sort(table);
+	return 0;
+}
+
+static int load(struct symbols *symbols, struct scout *searcher, struct error *error)
+{
+	int err = kallsyms_read(&symbols->table, symbols->kallsyms ?: KALLSYMS, error);
+
+	if (err && !symbols->kallsyms && !error_is_shortage(err)) {
+		symbols->failure = *error;
+		err = 0;
+	}
+	err = err ?: read_objects(symbols, searcher, error);
+	if (!err && add_objects_and_sort(&symbols->table, &symbols->objects))
+		return error_system(error, -ENOMEM, "cannot read symbols");
+	return err;
+}
+
+int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
+		 struct scout *searcher, struct error *error)
+{
+	struct symbols *symbols = calloc(1, sizeof(*symbols));
+	int err;
+
+	*result = NULL;
+	if (!symbols)
+		return error_system(error, -ENOMEM, "cannot read symbols");
+	symbols->kallsyms = kallsyms;
+	symbols->vmlinux = vmlinux;
+	err = load(symbols, searcher, error);
+	if (err)
+		symbols_free(symbols);
+	else
+		*result = symbols;
+	return err;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	symtab_free(&symbols->table);
+	symtab_free(&symbols->objects);
+	free(symbols);
+}
+
+/* Unlike a machine that has no vmlinux, this is unusual enough for a note in every report. */
+static void describe_failed_search(const char *what, const char *fate, struct machine *machine)
+{
+	char text[VMLINUX_PATH_BYTES + 128];
+
+	snprintf(text, sizeof(text),
+		 "Static locks have no names: %s %s. Give the kernel's ELF file with --vmlinux.",
+		 what, fate);
+	machine_feature(machine, "symbols", SUPPORT_LIMITED, "%s", text);
+	machine_note(machine, text);
+}
+
+void symbols_describe(const struct symbols *symbols, struct machine *machine)
+{
+	const char *source = symbols->kallsyms ?: KALLSYMS;
+	const char *vmlinux = symbols->vmlinux ?: symbols->debug_file;
+	const struct symtab *table = &symbols->table;
+
+	if (symbols->failure.text[0])
+		machine_feature(
+			machine, "symbols", SUPPORT_MISSING,
+			"Callers have no names: %s. Give a list of symbols with --kallsyms.",
+			symbols->failure.text);
+	else if (!table->functions)
+		machine_feature(
+			machine, "symbols", SUPPORT_MISSING,
+			"Callers have no names: %s shows no addresses. That takes CAP_SYSLOG, and kernel.kptr_restrict below 2.",
+			source);
+	else if (symbols->search_err == -ETIMEDOUT)
+		describe_failed_search(symbols->debug_file, "does not answer", machine);
+	else if (symbols->search_err == -EPIPE)
+		describe_failed_search("the process that looks for a vmlinux", "has died", machine);
+	else if (!table->objects)
+		machine_feature(
+			machine, "symbols", SUPPORT_LIMITED,
+			"Static locks have no names: %s has only functions. Give the kernel's ELF file with --vmlinux, or build it with CONFIG_KALLSYMS_ALL.",
+			source);
+	else
+		machine_feature(machine, "symbols", SUPPORT_FULL,
+				"Functions and data, from %s%s%s.", source, *vmlinux ? " and " : "",
+				vmlinux);
+}
+
+int symbols_reload(struct symbols *symbols)
+{
+	struct symtab table = { 0 };
+	struct error ignored;
+	int err;
+
+	/* A file of the user's own has not changed, and may have been a pipe. */
+	if (symbols->kallsyms)
+		return 0;
+	err = kallsyms_read(&table, KALLSYMS, &ignored) ?:
+		      add_objects_and_sort(&table, &symbols->objects);
+	symtab_free(err ? &table : &symbols->table);
+	if (!err)
+		symbols->table = table;
+	return err;
+}
+
+bool symbols_function(const struct symbols *symbols, uint64_t address, struct symbol *found)
+{
+	return symtab_find(&symbols->table, SYMBOL_FUNCTION, address, found);
+}
+
+bool symbols_data(const struct symbols *symbols, uint64_t address, struct symbol *found)
+{
+	return symtab_find(&symbols->table, SYMBOL_OBJECT, address, found);
+}
+
+uint64_t symbols_address(const struct symbols *symbols, const char *name)
+{
+	return symtab_address(&symbols->table, name);
+}

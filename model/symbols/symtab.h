@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A table of symbols, to be filled, sorted and then searched. A zeroed one is empty.
+ */
+#ifndef LOCKTOP_MODEL_SYMBOLS_SYMTAB_H
+#define LOCKTOP_MODEL_SYMBOLS_SYMTAB_H
+
+#include "model/symbols/symbols.h"
+
+enum symbol_kind {
+	SYMBOL_FUNCTION,
+	SYMBOL_OBJECT,
+	/* These end the symbol before them, and name nothing. */
+	SYMBOL_CODE_MARKER,
+	SYMBOL_MARKER,
+};
+
+struct symtab_entry {
+	uint64_t address;
+	uint32_t name; /* in the text, where a module's name follows it */
+	uint32_t size : 28;
+	uint32_t kind : 2;
+	uint32_t in_module : 1;
+	uint32_t sized : 1;
+};
+
+struct symtab {
+	ARRAY(struct symtab_entry) entries;
+	ARRAY(char) text;
+	size_t functions, objects;
+};
+
+/* With a @size of 0, the symbol ends where the next begins. @module may be NULL. */
+int symtab_add(struct symtab *table, enum symbol_kind kind, uint64_t address, uint64_t size,
+	       const char *name, const char *module);
+void symtab_sort(struct symtab *table);
+void symtab_free(struct symtab *table);
+
+bool symtab_find(const struct symtab *table, enum symbol_kind kind, uint64_t address,
+		 struct symbol *found);
+
+/* The address of a symbol outside any module, or 0. This needs no sorting. */
+uint64_t symtab_address(const struct symtab *table, const char *name);
+
+#endif

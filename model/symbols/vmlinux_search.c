@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+#include "model/symbols/vmlinux_search.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/utsname.h>
+
+#include "model/base/clock.h"
+#include "model/symbols/vmlinux.h"
+
+#define ANSWER_TIMEOUT (3 * SECOND)
+
+/* The helper names each file before it opens it, then sends the objects, and then the result. */
+struct answer {
+	enum {
+		ANSWER_PATH,
+		ANSWER_OBJECT,
+		ANSWER_FOUND,
+		ANSWER_NOT_FOUND
+	} topic;
+	uint64_t address, size;
+	char text[1024];
+};
+
+static void send_answer(int fd, struct answer *answer, const char *text)
+{
+	snprintf(answer->text, sizeof(answer->text), "%s", text);
+	send(fd, answer, offsetof(struct answer, text) + strlen(answer->text) + 1, MSG_NOSIGNAL);
+}
+
+static bool try_file(int fd, const struct kernel_start *start, const char *path)
+{
+	struct answer answer = { .topic = ANSWER_PATH };
+	struct symtab objects = { 0 };
+	struct error ignored;
+	bool found;
+
+	send_answer(fd, &answer, path);
+	found = !vmlinux_read(&objects, start, path, &ignored);
+	answer.topic = ANSWER_OBJECT;
+	for (size_t i = 0; found && i < objects.entries.count; i++) {
+		const struct symtab_entry *entry = &objects.entries.items[i];
+
+		answer.address = entry->address;
+		answer.size = entry->size;
+		send_answer(fd, &answer, objects.text.items + entry->name);
+	}
+	symtab_free(&objects);
+	return found;
+}
+
+static void serve(int fd, const void *unused __attribute__((unused)))
+{
+	static const struct {
+		const char *before, *after;
+	} places[] = {
+		{ "/usr/lib/debug/boot/vmlinux-", "" },
+		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
+		{ "/boot/vmlinux-", "" },
+		{ "/lib/modules/", "/build/vmlinux" },
+	};
+	char path[VMLINUX_PATH_BYTES];
+	struct kernel_start start;
+	struct utsname system;
+	bool found = false;
+
+	if (recv(fd, &start, sizeof(start), 0) != sizeof(start))
+		return;
+	uname(&system);
+	for (size_t i = 0; !found && i < ARRAY_SIZE(places); i++) {
+		snprintf(path, sizeof(path), "%s%s%s", places[i].before, system.release,
+			 places[i].after);
+		found = try_file(fd, &start, path);
+	}
+	send_answer(fd, &(struct answer){ .topic = found ? ANSWER_FOUND : ANSWER_NOT_FOUND }, "");
+}
+
+int vmlinux_search_start(struct scout *helper)
+{
+	return scout_start(helper, serve, NULL);
+}
+
+int vmlinux_search(struct scout *helper, const struct kernel_start *start, struct symtab *objects,
+		   char path[VMLINUX_PATH_BYTES])
+{
+	struct answer answer;
+
+	snprintf(path, VMLINUX_PATH_BYTES, "the process that looks for a vmlinux");
+	scout_ask(helper, start, sizeof(*start));
+	while (scout_receive(helper, &answer, sizeof(answer), clock_now() + ANSWER_TIMEOUT)) {
+		if (answer.topic == ANSWER_PATH)
+			snprintf(path, VMLINUX_PATH_BYTES, "%.*s", VMLINUX_PATH_BYTES - 1,
+				 answer.text);
+		else if (answer.topic != ANSWER_OBJECT)
+			return answer.topic == ANSWER_FOUND ? 0 : -ENOENT;
+		else if (symtab_add(objects, SYMBOL_OBJECT, answer.address, answer.size,
+				    answer.text, NULL))
+			return -ENOMEM;
+	}
+	return scout_has_died(helper) ? -EPIPE : -ETIMEDOUT;
+}

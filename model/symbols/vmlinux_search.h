@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Looks for the running kernel's ELF file in the usual places. A helper process does that, since
+ * those places may be on the very disk that is stuck.
+ */
+#ifndef LOCKTOP_MODEL_SYMBOLS_VMLINUX_SEARCH_H
+#define LOCKTOP_MODEL_SYMBOLS_VMLINUX_SEARCH_H
+
+#include "model/base/helper_process.h"
+#include "model/symbols/vmlinux.h"
+
+#define VMLINUX_PATH_BYTES 256
+
+/* The helper opens nothing until it is asked to. It serves one search; end it with scout_stop(). */
+int vmlinux_search_start(struct scout *helper);
+
+/*
+ * Does what vmlinux_read() does, for the first file that fits, and sets @path to that file.
+ * Returns -ENOENT if there is none, -ETIMEDOUT if @path has not answered for three seconds, or
+ * -EPIPE if the helper has died.
+ */
+int vmlinux_search(struct scout *helper, const struct kernel_start *start, struct symtab *objects,
+		   char path[VMLINUX_PATH_BYTES]);
+
+#endif

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: MIT
+#include "tui/format/columns.h"
+
+#include "model/cgroup/label.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+
+static bool set_text(struct value *value, const char *text)
+{
+	if (text)
+		snprintf(value->text, sizeof(value->text), "%s", text);
+	return text;
+}
+
+/* A row's name, or its label where it stands for no one thing. */
+static bool set_name(struct value *value, const struct row *row)
+{
+	if (row->name && row->name->text)
+		return set_text(value, row->name->text);
+	return row->kind != ROW_NORMAL && set_text(value, row_kind_label(row->kind));
+}
+
+static bool get_share(const struct table *table, const struct row *row, struct value *value)
+{
+	uint64_t total = table->selection->total.tally.time;
+
+	value->share = total ? (double)row->figures.tally.time / (double)total : 0;
+	return total && row->kind != ROW_BLOCKED;
+}
+
+#define GETTER(name)                                                                               \
+	static bool name(const struct table *table __attribute__((unused)), const struct row *row, \
+			 struct value *value)
+
+GETTER(get_type)
+{
+	if (row->kind == ROW_BLOCKED)
+		return false;
+	if (row->value.facet == FACET_CALLER)
+		return set_text(value, lock_type_name(row->key->type));
+	return (row->kind == ROW_NORMAL || row_is_partial(row)) &&
+	       set_text(value, lock_type_family(row->key->type));
+}
+
+GETTER(get_caller)
+{
+	if (!row->name || !row->name->text)
+		return set_name(value, row);
+	text_next_frame(value->text, sizeof(value->text), row->name->text);
+	return true;
+}
+
+GETTER(get_tid)
+{
+	value->number = row->name ? row->name->tid : 0;
+	return value->number && !row->children;
+}
+
+GETTER(get_pid)
+{
+	value->number = row->name ? row->name->pid : 0;
+	return value->number && row->value.facet != FACET_COMM;
+}
+
+GETTER(get_name)
+{
+	return set_name(value, row);
+}
+
+GETTER(get_address)
+{
+	if (row->name)
+		snprintf(value->text, sizeof(value->text), "%016" PRIx64, row->name->address);
+	return row->name && !row->name->partial && !row->children;
+}
+
+GETTER(get_object)
+{
+	return row->name && !row->children && set_text(value, row->name->object);
+}
+
+static uint64_t cgroup_of(const struct row *row)
+{
+	return row->value.facet == FACET_HOLDER ? row->key->holder_cgroup : row->key->cgroup;
+}
+
+static bool get_cgroup(const struct table *table, const struct row *row, struct value *value)
+{
+	uint64_t id = cgroup_of(row);
+	const struct name *cgroup = catalog_find(&table->selection->store->names, NAME_CGROUP, id);
+
+	/* Holders that share only their name need not share a cgroup. */
+	if (row_is_partial(row) && !row->name->pid)
+		return false;
+	if (id_is_fixed(id))
+		return row->value.facet == FACET_CGROUP && set_name(value, row);
+	if (!cgroup || !cgroup->text)
+		snprintf(value->text, sizeof(value->text), "(cgroup %" PRIu64 ")",
+			 id & ~ID_CGROUP_V1);
+	else
+		snprintf(value->text, sizeof(value->text), "%.*s",
+			 row->value.facet == FACET_SUBTREE ? row->path_end : TEXT_MAX,
+			 cgroup->text);
+	return true;
+}
+
+static bool get_label(const struct table *table, const struct row *row, struct value *value)
+{
+	struct value path;
+
+	return get_cgroup(table, row, &path) &&
+	       cgroup_label(value->text, sizeof(value->text), path.text);
+}
+
+GETTER(get_cgroup_id)
+{
+	value->number = cgroup_of(row) & ~ID_CGROUP_V1;
+	return !id_is_fixed(cgroup_of(row)) && !row->children;
+}
+
+GETTER(get_place)
+{
+	value->number = row->place;
+	return row->place != ID_OTHER;
+}
+
+/* clang-format off */
+const struct column columns[COLUMNS] = {
+	[COLUMN_CONTENDED] = { "contended", "count", "CONTENDED", "contended",
+		"waits that ended or are still open", UNIT_COUNT, .field = FIELD_CONTENDED },
+	[COLUMN_WAIT_TOTAL] = { "wait_total", "total", "TOTAL", "total wait",
+		"waiting time that passed in the window", UNIT_TIME, .field = FIELD_WAIT_TOTAL },
+	[COLUMN_WAIT_MAX] = { "wait_max", "max", "MAX", "max wait",
+		"the longest wait, at its whole length", UNIT_TIME, .field = FIELD_WAIT_MAX },
+	[COLUMN_WAIT_MIN] = { "wait_min", "min", "MIN", "min wait",
+		"the shortest wait", UNIT_TIME, .field = FIELD_WAIT_MIN },
+	[COLUMN_AVG_WAIT] = { "avg_wait", "avg", "AVG", "avg wait",
+		"the average wait", UNIT_TIME, .field = FIELD_AVG_WAIT },
+	[COLUMN_SPIN_TOTAL] = { "spin_total", "spin", "SPIN", "spinning",
+		"waiting time that burnt a CPU", UNIT_TIME, .field = FIELD_SPIN_TOTAL },
+	[COLUMN_SLEEP_TOTAL] = { "sleep_total", "sleep", "SLEEP", "sleeping",
+		"the rest of the waiting time", UNIT_TIME, .field = FIELD_SLEEP_TOTAL },
+	[COLUMN_WAITING] = { "waiting", NULL, "NOW", "waiting",
+		"waits that are still open", UNIT_COUNT, .field = FIELD_WAITING },
+	[COLUMN_P50] = { "p50", NULL, "P50", "p50",
+		"the median wait, within 10%", UNIT_TIME, .field = FIELD_P50 },
+	[COLUMN_P99] = { "p99", NULL, "P99", "p99",
+		"the 99th percentile, within 10%", UNIT_TIME, .field = FIELD_P99 },
+	[COLUMN_CPU_TOTAL] = { "cpu_total", NULL, "CPU TIME", "cpu time",
+		"of a cgroup and its descendants", UNIT_TIME, .field = FIELD_CPU_TOTAL },
+	[COLUMN_SPIN_SHARE] = { "spin_share", NULL, "SPIN%", "spin share",
+		"the part of that CPU time spent spinning", UNIT_SHARE, .field = FIELD_SPIN_SHARE },
+	[COLUMN_CYCLES] = { "cycles", NULL, "CYCLES", "cycles",
+		"of a cgroup named with -G", UNIT_COUNT, .field = FIELD_CYCLES },
+	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share",
+		"the row's part of all waiting time", UNIT_SHARE, .get = get_share },
+
+	[COLUMN_TYPE] = { "type", NULL, "TYPE", "type",
+		"the kind of lock", UNIT_TEXT, .get = get_type },
+	[COLUMN_CALLER] = { "caller", NULL, "CALLER", "caller",
+		"the code that asked for the lock", UNIT_TEXT, .get = get_caller },
+	[COLUMN_TID] = { "tid", NULL, "TID", "tid",
+		"the thread", UNIT_ID, .get = get_tid },
+	[COLUMN_PID] = { "pid", NULL, "PID", "pid",
+		"the process", UNIT_ID, .get = get_pid },
+	[COLUMN_COMM] = { "comm", NULL, "TASK", "comm",
+		"the thread's name", UNIT_TEXT, .get = get_name },
+	[COLUMN_ADDRESS] = { "address", NULL, "ADDRESS", "address",
+		"where the lock is", UNIT_TEXT, .get = get_address },
+	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol",
+		"the lock's name", UNIT_TEXT, .get = get_name },
+	[COLUMN_OBJECT] = { "object", NULL, "OBJECT", "object",
+		"what the lock belongs to", UNIT_TEXT, .get = get_object },
+	[COLUMN_CGROUP] = { "cgroup", NULL, "CGROUP", "cgroup",
+		"the cgroup's path", UNIT_TEXT, .get = get_cgroup },
+	[COLUMN_CGROUP_ID] = { "cgroup_id", NULL, "ID", "id",
+		"the cgroup's id", UNIT_ID, .get = get_cgroup_id },
+	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label",
+		"a short name for a service's or container's cgroup", UNIT_TEXT, .get = get_label },
+	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu",
+		"where the waits began", UNIT_ID, .get = get_place },
+	[COLUMN_NODE] = { "node", NULL, "NODE", "node",
+		"where the waits began", UNIT_ID, .get = get_place },
+	[COLUMN_SOCKET] = { "socket", NULL, "SOCKET", "socket",
+		"where the waits began", UNIT_ID, .get = get_place },
+};
+/* clang-format on */
+
+enum column_id column_find(const char *name)
+{
+	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
+		if (!strcasecmp(name, columns[id].name) ||
+		    (columns[id].alias && !strcasecmp(name, columns[id].alias)))
+			return id;
+	return COLUMN_END;
+}
+
+enum column_id column_of_split(enum facet split)
+{
+	static const enum column_id ids[FACETS] = {
+		[FACET_CPU] = COLUMN_CPU,
+		[FACET_NODE] = COLUMN_NODE,
+		[FACET_SOCKET] = COLUMN_SOCKET,
+	};
+
+	return ids[split];
+}
+
+void column_value(enum column_id id, const struct table *table, const struct row *row,
+		  struct value *value)
+{
+	const struct column *column = &columns[id];
+
+	value->text[0] = '\0';
+	value->known = column->get ? column->get(table, row, value) :
+				     row_value(row, column->field, &value->number);
+	if (!column->get && column->unit == UNIT_SHARE)
+		value->share = (double)value->number / SHARE_WHOLE;
+}
+
+bool column_is_known(enum column_id id, const struct table *table)
+{
+	struct value value = { .known = false };
+
+	for (size_t at = 0; !value.known && at < table->order.count; at++)
+		column_value(id, table, table_row(table, at), &value);
+	return value.known;
+}
+
+static const char *mark_of(enum column_id id, const struct row *row)
+{
+	uint32_t flags = row->figures.flags;
+
+	if (id == COLUMN_COMM && flags & WAIT_UNCERTAIN)
+		return "?";
+	if (columns[id].unit >= UNIT_ID)
+		return "";
+	if (id == COLUMN_CPU_TOTAL || id == COLUMN_CYCLES)
+		return row->account->partial && id == COLUMN_CPU_TOTAL ? ">" : "";
+	if (flags & WAIT_ESTIMATED || (id == COLUMN_SPIN_SHARE && row->account->partial))
+		return "~";
+	/* Time inside the window is known even where the start of a wait is not. */
+	if ((id == COLUMN_WAIT_MAX && flags & FIGURE_MAX_AT_LEAST) ||
+	    (id == COLUMN_WAIT_MIN && flags & FIGURE_MIN_AT_LEAST) ||
+	    (id == COLUMN_AVG_WAIT && flags & WAIT_AT_LEAST))
+		return ">";
+	return "";
+}
+
+void column_describe(enum column_id id, const struct table *table, const struct row *row,
+		     char out[TEXT_MAX])
+{
+	struct value value;
+
+	column_value(id, table, row, &value);
+	if (!value.known) {
+		snprintf(out, TEXT_MAX, "%s",
+			 columns[id].get == get_place && row->key->cpu == CPU_OTHER ? OTHER_LABEL :
+										      "-");
+		return;
+	}
+	switch (columns[id].unit) {
+	case UNIT_COUNT:
+		text_count(value.text, value.number);
+		break;
+	case UNIT_TIME:
+		text_time(value.text, value.number);
+		break;
+	case UNIT_SHARE:
+		text_percent(value.text, value.share);
+		break;
+	case UNIT_ID:
+		snprintf(value.text, sizeof(value.text), "%" PRIu64, value.number);
+		break;
+	case UNIT_TEXT:
+		break;
+	}
+	/* "<0.1%" is vague enough as it is. */
+	snprintf(out, TEXT_MAX, "%s%.*s%s",
+		 columns[id].unit == UNIT_SHARE && *value.text == '<' ? "" : mark_of(id, row),
+		 TEXT_MAX - (int)sizeof("? " OTHER_LABEL), value.text,
+		 columns[id].get == get_name && row_is_partial(row) ? " " OTHER_LABEL : "");
+}
+
+int column_format(enum column_id id, const struct table *table, const struct row *row,
+		  char out[TEXT_MAX])
+{
+	char text[TEXT_MAX];
+
+	column_describe(id, table, row, text);
+	return text_clean(out, TEXT_MAX, text);
+}

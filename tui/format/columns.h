@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one table of columns, which feeds the screen, the option parser and every report.
+ */
+#ifndef LOCKTOP_TUI_FORMAT_COLUMNS_H
+#define LOCKTOP_TUI_FORMAT_COLUMNS_H
+
+#include "model/query/table.h"
+#include "tui/format/text.h"
+
+enum column_id {
+	COLUMN_END, /* ends a list of columns */
+	COLUMN_CONTENDED,
+	COLUMN_WAIT_TOTAL,
+	COLUMN_WAIT_MAX,
+	COLUMN_WAIT_MIN,
+	COLUMN_AVG_WAIT,
+	COLUMN_SPIN_TOTAL,
+	COLUMN_SLEEP_TOTAL,
+	COLUMN_WAITING,
+	COLUMN_P50,
+	COLUMN_P99,
+	COLUMN_CPU_TOTAL,
+	COLUMN_SPIN_SHARE,
+	COLUMN_CYCLES,
+	COLUMN_SHARE,
+	COLUMN_TYPE,
+	COLUMN_CALLER,
+	COLUMN_TID,
+	COLUMN_PID,
+	COLUMN_COMM,
+	COLUMN_ADDRESS,
+	COLUMN_NAME,
+	COLUMN_OBJECT,
+	COLUMN_CGROUP,
+	COLUMN_CGROUP_ID,
+	COLUMN_LABEL,
+	COLUMN_CPU,
+	COLUMN_NODE,
+	COLUMN_SOCKET,
+	COLUMNS
+};
+
+enum unit {
+	UNIT_COUNT,
+	UNIT_TIME,
+	UNIT_SHARE,
+	UNIT_ID, /* a number that is never abbreviated */
+	UNIT_TEXT,
+};
+
+struct value {
+	bool known;
+	uint64_t number;
+	double share;
+	char text[TEXT_MAX]; /* as the machine gave it */
+};
+
+struct column {
+	const char *name;    /* in options, JSON and CSV */
+	const char *alias;   /* also accepted in options, or NULL */
+	const char *heading; /* on the screen */
+	const char *title;   /* in printed text, where it is perf's */
+	const char *help;
+	enum unit unit;
+	enum field field; /* what a column without get() shows, and sorts by */
+	bool (*get)(const struct table *table, const struct row *row, struct value *value);
+};
+
+extern const struct column columns[COLUMNS];
+
+/* The column with this name or alias in any letter case, or COLUMN_END. */
+enum column_id column_find(const char *name);
+
+/* The column that names the places of a split. */
+enum column_id column_of_split(enum facet split);
+
+void column_value(enum column_id id, const struct table *table, const struct row *row,
+		  struct value *value);
+
+/*
+ * The value for a person to read: with its unit, "-" if unknown, and in front "~" for an estimate,
+ * ">" for a lower bound or "?" for a guess.
+ */
+void column_describe(enum column_id id, const struct table *table, const struct row *row,
+		     char out[TEXT_MAX]);
+
+/* The same, cleaned for the terminal. Returns the width. */
+int column_format(enum column_id id, const struct table *table, const struct row *row,
+		  char out[TEXT_MAX]);
+
+/* Whether any row that shows has a value in this column. */
+bool column_is_known(enum column_id id, const struct table *table);
+
+/* @list ends with COLUMN_END. */
+static inline bool column_is_among(enum column_id id, const enum column_id *list)
+{
+	while (*list && *list != id)
+		list++;
+	return *list;
+}
+
+/* Otherwise it identifies a row. */
+static inline bool column_measures(enum column_id id)
+{
+	return id != COLUMN_END && columns[id].unit < UNIT_ID;
+}
+
+static inline bool column_sorts(enum column_id id)
+{
+	return id != COLUMN_END && !columns[id].get;
+}
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+#include "tui/format/sentence.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "model/cgroup/label.h"
+
+static void describe_lock(char out[TEXT_MAX], const struct name *lock)
+{
+	if (!lock->text)
+		snprintf(out, TEXT_MAX, "the lock at %016" PRIx64, lock->address);
+	else if (lock->object)
+		snprintf(out, TEXT_MAX, "%s of %s", lock->text, lock->object);
+	else
+		snprintf(out, TEXT_MAX, "%s", lock->text);
+}
+
+const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
+			  uint64_t id)
+{
+	const struct name *name = id_is_fixed(id) ? NULL : catalog_find(&store->names, kind, id);
+	const char *fixed = id == ID_READERS ? "readers" :
+			    id == ID_IRQ     ? "an interrupt" :
+			    id == ID_SOFTIRQ ? "a softirq" :
+			    id == ID_OTHER   ? OTHER_LABEL :
+					       "(unknown)";
+
+	if (name && kind == NAME_LOCK)
+		describe_lock(out, name);
+	else if (!name || !name->text)
+		snprintf(out, TEXT_MAX, "%s", fixed);
+	else if (kind == NAME_CGROUP)
+		cgroup_label(out, TEXT_MAX, name->text);
+	else if (name->partial)
+		snprintf(out, TEXT_MAX,
+			 name->pid ? "a thread %s of process %" PRIu32 : "a task named %s",
+			 name->text, name->pid);
+	else
+		snprintf(out, TEXT_MAX, name->tid ? "%s[%" PRIu32 "]" : "%s", name->text,
+			 name->tid);
+	return out;
+}
+
+const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const struct store *store)
+{
+	switch (fact->kind) {
+	case FACT_COUNT:
+		return text_count(out, fact->number);
+	case FACT_TIME:
+		return text_time(out, fact->number);
+	case FACT_SHARE:
+		return text_percent(out, fact->share);
+	case FACT_LOCK:
+		return sentence_name(out, store, NAME_LOCK, fact->number);
+	case FACT_TASK:
+		return sentence_name(out, store, NAME_TASK, fact->number);
+	case FACT_CGROUP:
+		return sentence_name(out, store, NAME_CGROUP, fact->number);
+	case FACT_TEXT:
+		break;
+	}
+	snprintf(out, TEXT_MAX, "%s", fact->text);
+	return out;
+}
+
+const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
+			const struct store *store)
+{
+	const char *pattern = insight->pattern;
+	char fact[TEXT_MAX];
+
+	out[0] = '\0';
+	for (size_t i = 0; *pattern; i++) {
+		const char *gap = i < insight->fact_count ? strstr(pattern, "{}") : NULL;
+		size_t used = strlen(out), length = gap ? (size_t)(gap - pattern) : strlen(pattern);
+
+		snprintf(out + used, TEXT_MAX - used, "%.*s%.300s", (int)length, pattern,
+			 gap ? sentence_fact(fact, &insight->facts[i], store) : "");
+		pattern += length + (gap ? 2 : 0);
+	}
+	return out;
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+#include "tui/format/stacks.h"
+
+#include <errno.h>
+
+#include "model/base/hash.h"
+#include "tui/format/text.h"
+
+static const char *frames_of(const struct name *name)
+{
+	return name && name->text && *name->text ? name->text : NULL;
+}
+
+/* Stacks that differ only in frames which are not shown have two ids, but are one to a reader. */
+static uint64_t identity_of(const struct row_stack *stack)
+{
+	uint64_t id = hash_add(HASH_SEED, stack->row);
+
+	for (const char *at = stack->frames; at && *at; at++)
+		id = hash_add(id, (unsigned char)*at);
+	return hash_add(id, (uintptr_t)stack->user_frames);
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct row_stack *a = left, *b = right;
+
+	if (a->row != b->row)
+		return a->row < b->row ? -1 : 1;
+	if (a->figures.tally.time != b->figures.tally.time)
+		return a->figures.tally.time > b->figures.tally.time ? -1 : 1;
+	return strcmp(a->frames ?: "", b->frames ?: "");
+}
+
+/* The position in the list of the stack of @key in @row, or IDMAP_NONE if it has no frames. */
+static uint32_t intern(struct stacks *stacks, struct idmap *by_frames, uint32_t row,
+		       const struct wait_key *key, enum facet facet)
+{
+	const struct store *store = stacks->table->selection->store;
+	struct row_stack stack = { row, .frames = frames_of(facet_name(store, key, facet)) };
+	uint32_t at;
+
+	if (facet == FACET_STACK)
+		stack.user_frames =
+			frames_of(catalog_find(&store->names, NAME_STACK, key->user_stack));
+	if (!stack.frames && !stack.user_frames)
+		return IDMAP_NONE;
+	at = idmap_intern(by_frames, identity_of(&stack), stacks->list.count);
+	if (at == stacks->list.count)
+		stacks->list.items[stacks->list.count++] = stack;
+	return at;
+}
+
+/* Reading frames is slow, so it is done once for each id in a row. */
+static int group(struct stacks *stacks, enum facet facet)
+{
+	const struct selection *selection = stacks->table->selection;
+	uint32_t untelling = facet == FACET_STACK ? WAIT_UNCERTAIN : WAIT_ESTIMATED;
+	struct idmap by_frames = { 0 }, by_id = { 0 };
+	int err = 0;
+
+	for (size_t i = 0; i < selection->items.count; i++) {
+		const struct selected *item = &selection->items.items[i];
+		uint32_t row = stacks->table->row_of_item.items[i];
+		uint64_t id = hash_add(hash_add(HASH_SEED, row),
+				       facet_of(selection->store, item->key, facet));
+		uint32_t at = idmap_get(&by_id, id);
+
+		if (at == IDMAP_NONE) {
+			err = idmap_reserve(&by_frames, by_frames.count + 1) ?:
+				      idmap_reserve(&by_id, by_id.count + 1);
+			if (err)
+				break;
+			at = intern(stacks, &by_frames, row, item->key, facet);
+			if (at == IDMAP_NONE)
+				continue;
+			idmap_intern(&by_id, id, at);
+		}
+		figures_merge(&stacks->list.items[at].figures, &item->figures);
+		stacks->list.items[at].figures.flags &= ~untelling;
+		/* A key is one thread's, so time without a wait is that of one wait at least. */
+		stacks->list.items[at].moved +=
+			item->figures.tally.time && !item->figures.tally.count;
+	}
+	/*
+	 * A wait's key changes when its holder is found in another stack, and the wait counts under
+	 * each of those. The waiter's stack stays the same, and has counted the wait already.
+	 */
+	array_for_each(stack, &stacks->list)
+		if (facet == FACET_HOLDER_STACK || !stack->figures.tally.count)
+			stack->figures.tally.count += stack->moved;
+	idmap_free(&by_frames);
+	idmap_free(&by_id);
+	return err;
+}
+
+int stacks_build(struct stacks *stacks, const struct table *table, enum facet facet)
+{
+	size_t most = table->selection->items.count + 1;
+	uint32_t at = 0;
+
+	stacks->table = table;
+	stacks->list.count = stacks->first.count = 0;
+	if (array_reserve(&stacks->list, most) ||
+	    array_reserve(&stacks->first, table->rows.count + 1) || group(stacks, facet))
+		return -ENOMEM;
+
+	qsort(stacks->list.items, stacks->list.count, sizeof(*stacks->list.items), compare);
+	for (size_t row = 0; row <= table->rows.count; row++) {
+		while (at < stacks->list.count && stacks->list.items[at].row < row)
+			at++;
+		stacks->first.items[stacks->first.count++] = at;
+	}
+	return 0;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+	array_free(&stacks->list);
+	array_free(&stacks->first);
+}
+
+size_t stacks_of(const struct stacks *stacks, const struct row *row, const struct row_stack **found)
+{
+	static const struct row_stack none;
+	const uint32_t *first;
+
+	*found = &none;
+	if (!stacks->list.count)
+		return 0;
+	first = &stacks->first.items[row - stacks->table->rows.items];
+	*found = &stacks->list.items[first[0]];
+	return first[1] - first[0];
+}
+
+bool stacks_next_frame(struct frame_walk *walk, char *out, size_t size)
+{
+	if (!walk->next)
+		*walk = (struct frame_walk){ walk->then, NULL };
+	if (!walk->next)
+		return false;
+	walk->next = text_next_frame(out, size, walk->next);
+	return true;
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include "tui/format/views.h"
+
+#include <strings.h>
+
+/* clang-format off */
+const struct view views[VIEWS] = {
+	[VIEW_CALLER] = {
+		"caller", NULL, "Callers", FACET_CALLER,
+		.identity = { COLUMN_CALLER, COLUMN_TYPE },
+		.shown = { COLUMN_TYPE, COLUMN_CALLER },
+		.perf = { COLUMN_TYPE, COLUMN_CALLER },
+	},
+	[VIEW_TASK] = {
+		"task", "thread", "Tasks", FACET_TASK,
+		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
+		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
+		.perf = { COLUMN_TID, COLUMN_COMM },
+		.trees = { FACET_PROCESS, FACET_COMM },
+	},
+	[VIEW_LOCK] = {
+		"lock", "address", "Addresses", FACET_LOCK,
+		.identity = { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_NAME, COLUMN_OBJECT },
+		.shown = { COLUMN_TYPE, COLUMN_ADDRESS, COLUMN_NAME, COLUMN_OBJECT },
+		.perf = { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE },
+		.trees = { FACET_LOCK_NAME },
+	},
+	[VIEW_CGROUP] = {
+		"cgroup", NULL, "Cgroups", FACET_CGROUP,
+		.identity = { COLUMN_CGROUP, COLUMN_CGROUP_ID, COLUMN_LABEL },
+		.measures = { COLUMN_CPU_TOTAL, COLUMN_SPIN_SHARE, COLUMN_CYCLES },
+		.shown = { COLUMN_CGROUP, COLUMN_LABEL },
+		.perf = { COLUMN_CGROUP },
+		.trees = { FACET_SUBTREE },
+	},
+	[VIEW_HOLDER] = {
+		"holder", NULL, "Holders", FACET_HOLDER,
+		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
+		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
+		.perf = { COLUMN_TID, COLUMN_COMM },
+	},
+};
+/* clang-format on */
+
+bool view_has_column(enum view_id view, enum column_id id)
+{
+	return column_is_among(id, views[view].identity);
+}
+
+bool view_measures(enum view_id view, enum column_id id)
+{
+	for (enum view_id other = 0; other < VIEWS; other++)
+		if (column_is_among(id, views[other].measures))
+			return column_is_among(id, views[view].measures);
+	return true;
+}
+
+enum view_id view_find(const char *name)
+{
+	enum view_id id = 0;
+
+	while (id < VIEWS && strcasecmp(name, views[id].name) != 0 &&
+	       !(views[id].alias && !strcasecmp(name, views[id].alias)))
+		id++;
+	return id;
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "tui/report/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/xattr.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "tui/format/text.h"
+#include "tui/report/format.h"
+#include "tui/run/printer.h"
+
+static int fail(const struct output *output, int err, struct error *error)
+{
+	return error_system(error, err, "cannot write to %s", output->path ?: "standard output");
+}
+
+static int open_for_writing(const char *path, int flags, mode_t mode)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | flags, mode);
+
+	return fd < 0 ? -errno : fd;
+}
+
+/* Makes a file beside the target. A collector that reads "*.prom" passes over its name. */
+static int make_draft(const struct output *output, char draft[PATH_MAX])
+{
+	if (snprintf(draft, PATH_MAX, "%s.%d.tmp", output->target, getpid()) >= PATH_MAX)
+		return -ENAMETOOLONG;
+	unlink(draft);
+	return open_for_writing(draft, O_EXCL, output->mode);
+}
+
+int output_open(struct output *output, const struct options *options, struct error *error)
+{
+	bool replace = options->format->cadence == CADENCE_REPLACE;
+	const char *path = options->output;
+	char draft[PATH_MAX];
+	struct stat status;
+
+	*output = (struct output){ path, .fd = STDOUT_FILENO,
+				   .mode = options->format->no_addresses ? 0666 : 0600 };
+	if (!path)
+		return 0;
+	replace &= stat(path, &status) || S_ISREG(status.st_mode);
+	if (replace && !realpath(path, output->target))
+		snprintf(output->target, sizeof(output->target), "%s", path);
+	output->fd = replace ? make_draft(output, draft) : open_for_writing(path, 0, output->mode);
+	if (output->fd < 0)
+		return fail(output, output->fd, error);
+	if (replace) {
+		close(output->fd);
+		unlink(draft);
+		output->fd = -1;
+		output->retries = options->each_interval;
+	}
+	return 0;
+}
+
+static int write_all(int fd, const char *bytes, size_t size)
+{
+	while (size) {
+		ssize_t written = write(fd, bytes, size);
+
+		if (written < 0)
+			return -errno;
+		bytes += written;
+		size -= (size_t)written;
+	}
+	return 0;
+}
+
+/* Gives the draft at @fd the owner, mode and access control list of the file that it replaces. */
+static int copy_access(struct output *output, int fd)
+{
+	char acl[XATTR_SIZE_MAX];
+	ssize_t size = getxattr(output->target, XATTR_NAME_POSIX_ACL_ACCESS, acl, sizeof(acl));
+	struct stat old;
+
+	if (stat(output->target, &old))
+		return 0;
+	/* The group may be ours to give where the owner is not. */
+	(void)!fchown(fd, (uid_t)-1, old.st_gid);
+	fchmod(fd, old.st_mode & ACCESSPERMS);
+	if (size > 0 && fsetxattr(fd, XATTR_NAME_POSIX_ACL_ACCESS, acl, (size_t)size, 0))
+		return -errno;
+	if (!fchown(fd, old.st_uid, old.st_gid))
+		return 0;
+	/* A full quota may pass, but a lack of privilege will not. */
+	if (errno == EDQUOT || errno == ENOSPC)
+		return -errno;
+	text_complain("%s cannot keep its owner %u:%u: %s", output->path, old.st_uid, old.st_gid,
+		      strerror(errno));
+	return 0;
+}
+
+static int replace(struct output *output, const char *bytes, size_t size)
+{
+	char draft[PATH_MAX];
+	int fd = make_draft(output, draft), err;
+
+	if (fd < 0)
+		return fd;
+	err = copy_access(output, fd) ?: write_all(fd, bytes, size);
+	if (close(fd) && !err)
+		err = -errno;
+	if (!err && rename(draft, output->target))
+		err = -errno;
+	if (err)
+		unlink(draft);
+	return err;
+}
+
+/* Says when writing starts to fail and when it works again, rather than at every interval. */
+static void note_outcome(struct output *output, int err)
+{
+	if (err && err != output->failure)
+		text_complain("cannot write to %s: %s; trying again at every interval",
+			      output->path, error_cause(err));
+	else if (!err && output->failure)
+		text_complain("%s is up to date again", output->path);
+	output->failure = err;
+}
+
+int output_write(struct output *output, const char *bytes, size_t size, struct error *error)
+{
+	int err;
+
+	/* Only now, so that a start that fails leaves an earlier report as it was. */
+	if (output->path && output->fd >= 0 && !output->written)
+		(void)!ftruncate(output->fd, 0);
+	output->written = true;
+	err = output->fd < 0 ? replace(output, bytes, size) : printer_add(bytes, size);
+	if (!output->retries)
+		return err ? fail(output, err, error) : 0;
+	note_outcome(output, err);
+	return 0;
+}
+
+int output_check(const struct output *output, struct error *error)
+{
+	int err = printer_error();
+
+	return err ? fail(output, err, error) : 0;
+}
+
+int output_close(struct output *output, struct error *error)
+{
+	int err = output->written ? printer_flush_output() : 0;
+
+	if (err == -ETIMEDOUT)
+		return error_set(error, err, "%s is stalled, so the report is cut off",
+				 output->path ?: "standard output");
+	if (err == -EPIPE)
+		return 0;
+	if (!err && output->path && output->fd >= 0 && close(output->fd))
+		err = -errno;
+	err = err ?: output->failure;
+	return err ? fail(output, err, error) : 0;
+}

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include "tui/run/session.h"
+
+#include <errno.h>
+
+/* How long a source that was asked to finish may send nothing. */
+#define FINISH_TIMEOUT_SECONDS 5
+
+static void renew_deadline(struct session *session)
+{
+	session->deadline = clock_now() + FINISH_TIMEOUT_SECONDS * SECOND;
+}
+
+void session_finish(struct session *session)
+{
+	if (session->finishing)
+		return;
+	session->finishing = true;
+	renew_deadline(session);
+	session->finish(session->source);
+}
+
+int session_timeout(const struct session *session)
+{
+	return session->finishing ? clock_timeout(session->deadline) : -1;
+}
+
+/* Unlike the kernel, a replay can wait for the recorder. Once it is to stop, it must not. */
+static int room_fd(struct session *session)
+{
+	return session->replay && session->recorder && !session->finishing ?
+		       recorder_room_fd(session->recorder) :
+		       -1;
+}
+
+int session_fd(struct session *session)
+{
+	int fd = room_fd(session);
+
+	return fd >= 0 ? fd : channel_fd(session->channel);
+}
+
+static enum session_news explain_silence(struct session *session, struct error *error)
+{
+	if (channel_ended(session->channel, error))
+		return error->text[0] ? SESSION_FAILED : SESSION_ENDED;
+	if (session_timeout(session) || channel_backlog(session->channel))
+		return SESSION_IDLE;
+	error_set(error, -ETIMEDOUT, "%s has been stuck for %d s, so the end of the run is missing",
+		  session->replay ? "reading the recording" : "reading the kernel's tables",
+		  FINISH_TIMEOUT_SECONDS);
+	return SESSION_FAILED;
+}
+
+enum session_news session_receive(struct session *session, struct error *error)
+{
+	enum session_news news;
+	struct sample *sample;
+	int err;
+
+	if (room_fd(session) >= 0)
+		return SESSION_IDLE;
+	sample = channel_receive(session->channel);
+	if (!sample)
+		return explain_silence(session, error);
+	renew_deadline(session);
+	news = sample->end ? SESSION_INTERVAL : SESSION_NAMES;
+	err = store_add(&session->store, sample);
+	if (err) {
+		error_system(error, err, "cannot keep a sample");
+		return SESSION_FAILED;
+	}
+	if (news == SESSION_INTERVAL && session->recorder)
+		err = recorder_add(session->recorder, &session->store, error);
+	/* A reader that has gone ends the run, as it does for reports. */
+	if (err == -EPIPE)
+		session_finish(session);
+	return err && err != -EPIPE ? SESSION_FAILED : news;
+}
