@@ -18,7 +18,7 @@ struct collector {
 /* Reading the symbols takes about as long as loading the programs, so the two overlap. */
 struct symbol_job {
 	const struct collector_config *config;
-	struct scout searcher;
+	struct helper_process searcher;
 	struct symbols *symbols;
 	struct error error;
 	int err;
@@ -38,20 +38,20 @@ static int try_load(struct poller *poller, const struct collector_config *config
 {
 	struct tracer *tracer = &poller->tracer;
 	int err = tracer_open(tracer, error) ?:
-			  tables_configure(&poller->tables, tracer, config->max_sleepers,
-					   config->map_entries, error);
+			  wait_maps_configure(&poller->maps, tracer, config->max_sleepers,
+					      config->map_entries, error);
 
 	if (err)
 		return err;
-	hooks_configure(tracer, config);
+	contention_configure(tracer, config);
 	scope_configure(tracer, config);
-	peek_configure(tracer);
-	meter_configure(tracer);
-	lock_names_configure(&poller->harvest.locks);
+	kernel_memory_configure(tracer);
+	usage_client_configure(tracer);
+	lock_names_configure(&poller->builder.locks);
 	releases_configure(tracer, config->release_stacks);
-	stack_names_configure(&poller->harvest.stacks);
-	cgroup_names_configure(&poller->harvest.cgroups);
-	tracer_want(tracer, tracer->programs->progs.count_task);
+	stack_names_configure(&poller->builder.stacks);
+	cgroup_names_configure(&poller->builder.cgroups);
+	tracer_want(tracer, tracer->programs->progs.snapshot_task);
 	/* The sampler has a perf event for each CPU, a map and an epoll instance. */
 	tracer->other_descriptors = config->frequency ? tracer->cpus + 2 : 0;
 	return tracer_load(tracer, error);
@@ -62,7 +62,7 @@ static int load_programs(struct poller *poller, const struct collector_config *c
 {
 	int err =
 		tracer_probe(&poller->tracer, machine, error) ?:
-			cgroup_names_await_layout(&poller->harvest.cgroups, config->filter, error);
+			cgroup_names_await_layout(&poller->builder.cgroups, config->filter, error);
 
 	if (err)
 		return err;
@@ -87,12 +87,12 @@ static int load(struct poller *poller, const struct collector_config *config,
 				    "cannot start the process that looks for a vmlinux");
 	err = -pthread_create(&reader, NULL, read_symbols, &job);
 	if (err) {
-		scout_stop(&job.searcher);
+		helper_process_stop(&job.searcher);
 		return error_system(error, err, "cannot start a thread");
 	}
 	err = load_programs(poller, config, machine, error);
 	pthread_join(reader, NULL);
-	scout_stop(&job.searcher);
+	helper_process_stop(&job.searcher);
 	poller->tracer.symbols = job.symbols;
 	if (job.symbols)
 		symbols_describe(job.symbols, machine);
@@ -102,66 +102,66 @@ static int load(struct poller *poller, const struct collector_config *config,
 	return -EIO;
 }
 
-static int start_scouts(struct poller *poller, const struct collector_config *config,
-			struct error *error)
+static int start_helpers(struct poller *poller, const struct collector_config *config,
+			 struct error *error)
 {
-	struct harvest *harvest = &poller->harvest;
-	int err = config->user_stacks ? user_stacks_start(&harvest->users) : 0;
+	struct sample_builder *builder = &poller->builder;
+	int err = config->user_stacks ? user_stacks_start(&builder->users) : 0;
 
 	if (err)
 		return error_system(error, err, "cannot start the process that reads user stacks");
-	err = usage_scout_start(&poller->meter.scout);
+	err = usage_helper_start(&poller->usage_client.helper);
 	if (err)
 		return error_system(error, err, "cannot start the process that reads CPU usage");
-	return cgroup_names_open(&harvest->cgroups, config->filter, error);
+	return cgroup_names_open(&builder->cgroups, config->filter, error);
 }
 
 static int attach(struct poller *poller, const struct collector_config *config,
 		  struct machine *machine, struct error *error)
 {
 	struct tracer *tracer = &poller->tracer;
-	struct harvest *harvest = &poller->harvest;
+	struct sample_builder *builder = &poller->builder;
 	int err;
 
 	/* libbpf has freed its own copy of the kernel's BTF. */
 	malloc_trim(0);
-	if (!tracer_run(tracer->programs->progs.meet_self))
+	if (!tracer_run(tracer->programs->progs.read_own_task))
 		return error_set(error, -EOPNOTSUPP, "cannot run a BPF program: %s",
 				 error_cause(-errno));
-	err = tables_map(&poller->tables, tracer, error) ?: scope_start(tracer, config, error);
-	err = err ?: cgroup_names_start(&harvest->cgroups, machine, error);
+	err = wait_maps_map(&poller->maps, tracer, error) ?: scope_start(tracer, config, error);
+	err = err ?: cgroup_names_start(&builder->cgroups, machine, error);
 	if (err)
 		return err;
-	stack_names_start(&harvest->stacks, machine);
-	if (lock_names_start(&harvest->locks, machine))
+	stack_names_start(&builder->stacks, machine);
+	if (lock_names_start(&builder->locks, machine))
 		return error_system(error, -ENOMEM, "cannot start");
 
-	releases_start(&harvest->releases, &harvest->stacks, machine);
-	meter_start(&poller->meter, harvest, config->cpu_counters, machine);
-	sampler_start(&poller->sampler, harvest, config->frequency, machine);
+	releases_start(&builder->releases, &builder->stacks, machine);
+	usage_client_start(&poller->usage_client, builder, config->cpu_counters, machine);
+	cpu_profiler_start(&poller->profiler, builder, config->frequency, machine);
 
-	poller->watch.start = clock_now();
-	err = hooks_attach(tracer, machine, error);
+	poller->tracker.start = clock_now();
+	err = contention_attach(tracer, machine, error);
 	if (err)
 		return err;
 	machine->map_bytes = tracer_map_bytes(tracer);
-	machine->narrowed = config->command || filter_limits_tracing(config->filter);
-	err = blocked_find(&poller->blocked, machine) ?: poller_start(poller);
+	machine->filtered = config->command || filter_limits_tracing(config->filter);
+	err = preexisting_find(&poller->preexisting, machine) ?: poller_start(poller);
 	return err ? error_system(error, err, "cannot start") : 0;
 }
 
 int collector_start(struct collector **result, const struct collector_config *config,
-		    struct channel *channel, struct machine *machine, struct error *error)
+		    struct sample_queue *queue, struct machine *machine, struct error *error)
 {
 	struct collector *collector = calloc(1, sizeof(*collector));
 	int err;
 
 	*result = NULL;
-	if (!collector || poller_init(&collector->poller, config, channel)) {
+	if (!collector || poller_init(&collector->poller, config, queue)) {
 		free(collector);
 		return error_system(error, -ENOMEM, "cannot start");
 	}
-	err = start_scouts(&collector->poller, config, error);
+	err = start_helpers(&collector->poller, config, error);
 	err = err ?: load(&collector->poller, config, machine, error);
 	err = err ?: attach(&collector->poller, config, machine, error);
 	err = tracer_check_resources(&collector->poller.tracer, error) ?: err;

@@ -38,7 +38,7 @@ struct collector;
  * aside, nothing is used after that but the channel. -EINVAL means a fault in @config.
  */
 int collector_start(struct collector **result, const struct collector_config *config,
-		    struct channel *channel, struct machine *machine, struct error *error);
+		    struct sample_queue *queue, struct machine *machine, struct error *error);
 
 /* Neither of these waits. The second makes a last sample, and then closes the channel. */
 void collector_set_delay(struct collector *collector, uint64_t delay);

@@ -19,41 +19,41 @@
 #define BACKLOG_MAX 16
 
 /* For names that the last sample needs. */
-#define NAME_PATIENCE (500 * MILLISECOND)
+#define NAME_TIMEOUT (500 * MILLISECOND)
 
 /* For the CPU usage of any other sample. It ends before the next drain is due. */
-#define USAGE_PATIENCE (80 * MILLISECOND)
+#define USAGE_TIMEOUT (80 * MILLISECOND)
 
-static void take_row(void *harvest, const struct wait_labels *labels,
+static void take_row(void *builder, const struct wait_labels *labels,
 		     const struct sample_entry *waits, uint64_t weight)
 {
-	harvest_add(harvest, labels, waits, weight);
+	builder_add(builder, labels, waits, weight);
 }
 
 int poller_drain(struct poller *poller, uint64_t *now)
 {
-	struct harvest *harvest = &poller->harvest;
+	struct sample_builder *builder = &poller->builder;
 	int err;
 
-	tables_switch(&poller->tables);
+	wait_maps_switch(&poller->maps);
 	*now = clock_now();
-	lock_names_age(&harvest->locks);
-	err = stack_names_read(&harvest->stacks, &poller->tables);
-	harvest_receive_names(harvest, 0);
-	releases_read(&harvest->releases);
-	err = err ?: sampler_drain(&poller->sampler);
-	err = err ?: meter_follow(&poller->meter, harvest);
-	err = err ?: watch_scan(&poller->watch, *now);
-	err = err ?: tables_drain(&poller->tables, take_row, harvest);
-	audit_waits(&poller->watch, *now);
-	blocked_keep(&poller->blocked);
-	return err ?: harvest->err;
+	lock_names_age(&builder->locks);
+	err = stack_names_read(&builder->stacks, &poller->maps);
+	builder_receive_names(builder, 0);
+	releases_read(&builder->releases);
+	err = err ?: cpu_profiler_drain(&poller->profiler);
+	err = err ?: usage_client_follow(&poller->usage_client, builder);
+	err = err ?: tracker_scan(&poller->tracker, *now);
+	err = err ?: wait_maps_drain(&poller->maps, take_row, builder);
+	stale_waits_drop(&poller->tracker, *now);
+	preexisting_keep(&poller->preexisting);
+	return err ?: builder->err;
 }
 
 /* A table that a slow hook kept from its drain has its next turn two generations later. */
 static int drain_rest(struct poller *poller, uint64_t *now)
 {
-	const bool *skipped = poller->tables.skipped;
+	const bool *skipped = poller->maps.skipped;
 	int err = 0;
 
 	for (int extra = 0; !err && extra < EXTRA_DRAINS_MAX && (skipped[0] || skipped[1]); extra++)
@@ -63,13 +63,14 @@ static int drain_rest(struct poller *poller, uint64_t *now)
 
 static void account(struct poller *poller, struct sample *sample)
 {
-	const struct harvest *harvest = &poller->harvest;
+	const struct sample_builder *builder = &poller->builder;
 	uint64_t cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) +
-		       scout_cpu_time(&harvest->cgroups.scout) +
-		       scout_cpu_time(&harvest->users.scout) + scout_cpu_time(&poller->meter.scout);
-	struct losses lost = tables_losses(&poller->tables);
+		       helper_process_cpu_time(&builder->cgroups.helper) +
+		       helper_process_cpu_time(&builder->users.helper) +
+		       helper_process_cpu_time(&poller->usage_client.helper);
+	struct losses lost = wait_maps_losses(&poller->maps);
 
-	lost.waits += hooks_missed(&poller->tracer) + poller->watch.abandoned;
+	lost.waits += contention_missed(&poller->tracer) + poller->tracker.abandoned;
 	sample->lost.waits = lost.waits - poller->sent_lost.waits;
 	sample->lost.stacks = lost.stacks - poller->sent_lost.stacks;
 	sample->own_cpu = cpu > poller->sent_cpu ? cpu - poller->sent_cpu : 0;
@@ -82,46 +83,46 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	struct sample *sample;
 	int err;
 
-	watch_report(&poller->watch, now);
-	blocked_report(&poller->blocked, now);
+	tracker_report(&poller->tracker, now);
+	preexisting_report(&poller->preexisting, now);
 	if (last)
-		harvest_receive_names(&poller->harvest, now + NAME_PATIENCE);
-	err = meter_read(&poller->meter, &poller->harvest, now,
-			 now + (last ? NAME_PATIENCE : USAGE_PATIENCE));
-	err = err ?: lock_names_tell(&poller->harvest.locks, &poller->harvest.sample->names, last);
+		builder_receive_names(&poller->builder, now + NAME_TIMEOUT);
+	err = usage_client_read(&poller->usage_client, &poller->builder, now,
+				now + (last ? NAME_TIMEOUT : USAGE_TIMEOUT));
+	err = err ?: lock_names_tell(&poller->builder.locks, &poller->builder.sample->names, last);
 	if (err)
 		return err;
-	health_check(&poller->harvest, &poller->meter);
-	sample = harvest_take(&poller->harvest);
+	health_check(&poller->builder, &poller->usage_client);
+	sample = builder_take(&poller->builder);
 	if (!sample)
-		return poller->harvest.err;
+		return poller->builder.err;
 	sample->start = poller->sent_until;
 	sample->end = poller->sent_until = now;
 	sample->wall = clock_read(CLOCK_REALTIME) - (clock_now() - now);
 	account(poller, sample);
-	return channel_send(poller->channel, sample);
+	return sample_queue_send(poller->queue, sample);
 }
 
 /* Sleeps until @deadline, and returns false if it is woken to look at the settings. */
 static bool sleep_until(struct poller *poller, uint64_t deadline)
 {
-	const struct cgroup_names *cgroups = &poller->harvest.cgroups;
+	const struct cgroup_names *cgroups = &poller->builder.cgroups;
 	uint64_t now;
 	eventfd_t wakes;
 
 	while ((now = clock_now()) < deadline) {
 		/* A walk tells more than its socket holds. */
 		struct pollfd fds[] = { { poller->wake_fd, POLLIN, 0 },
-					{ cgroups->walking ? cgroups->scout.fd : -1, POLLIN, 0 } };
+					{ cgroups->walking ? cgroups->helper.fd : -1, POLLIN, 0 } };
 		struct timespec left = clock_timespec(deadline - now);
 
 		if (ppoll(fds, ARRAY_SIZE(fds), &left, NULL) <= 0)
 			continue;
 		if (fds[0].revents)
 			return eventfd_read(poller->wake_fd, &wakes) != 0;
-		harvest_receive_names(&poller->harvest, 0);
+		builder_receive_names(&poller->builder, 0);
 		if (fds[1].revents & POLLHUP)
-			poller->harvest.cgroups.walking = false;
+			poller->builder.cgroups.walking = false;
 	}
 	return true;
 }
@@ -137,11 +138,11 @@ static uint64_t next_drain(uint64_t drained, uint64_t due)
 static int run(struct poller *poller)
 {
 	uint64_t stop = poller->duration ? poller->sent_until + poller->duration : UINT64_MAX;
-	uint64_t beat = poller->sent_until, now = beat, sent = 0;
+	uint64_t tick = poller->sent_until, now = tick, sent = 0;
 	bool early = poller->early_sample;
 
 	while (!poller->dropping) {
-		uint64_t delay = poller->delay, due = beat + (early ? DRAIN_PERIOD : delay);
+		uint64_t delay = poller->delay, due = tick + (early ? DRAIN_PERIOD : delay);
 		bool last;
 		int err;
 
@@ -158,8 +159,8 @@ static int run(struct poller *poller)
 			continue;
 
 		/* After a stall the beat starts anew, rather than catch up. */
-		beat = now - due < delay / 2 ? due : now;
-		if (!last && channel_backlog(poller->channel) >= BACKLOG_MAX)
+		tick = now - due < delay / 2 ? due : now;
+		if (!last && sample_queue_backlog(poller->queue) >= BACKLOG_MAX)
 			continue;
 		last |= !early && ++sent == poller->iterations;
 		early = false;
@@ -181,32 +182,32 @@ static void *poll_tables(void *context)
 	err = run(poller);
 	if (err)
 		error_system(&error, err, "cannot gather a sample");
-	channel_close(poller->channel, err ? &error : NULL);
+	sample_queue_close(poller->queue, err ? &error : NULL);
 	return NULL;
 }
 
 int poller_init(struct poller *poller, const struct collector_config *config,
-		struct channel *channel)
+		struct sample_queue *queue)
 {
 	struct tracer *tracer = &poller->tracer;
-	struct harvest *harvest = &poller->harvest;
+	struct sample_builder *builder = &poller->builder;
 
-	harvest->stacks = (struct stack_names){ .tracer = tracer,
-						.users = &harvest->users,
+	builder->stacks = (struct stack_names){ .tracer = tracer,
+						.users = &builder->users,
 						.depth = config->max_stack };
-	harvest->locks = (struct lock_names){ .tracer = tracer, .tables = &poller->tables };
-	harvest->cgroups.tracer = tracer;
-	poller->watch =
-		(struct watch){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
-	poller->blocked =
-		(struct blocked){ .tracer = tracer, .tables = &poller->tables, .harvest = harvest };
-	poller->channel = channel;
+	builder->locks = (struct lock_names){ .tracer = tracer, .maps = &poller->maps };
+	builder->cgroups.tracer = tracer;
+	poller->tracker =
+		(struct tracker){ .tracer = tracer, .maps = &poller->maps, .builder = builder };
+	poller->preexisting =
+		(struct preexisting){ .tracer = tracer, .maps = &poller->maps, .builder = builder };
+	poller->queue = queue;
 	poller->delay = config->delay;
 	poller->duration = config->duration;
 	poller->iterations = config->iterations;
 	poller->early_sample = config->early_sample;
-	harvest->sample = sample_new();
-	return harvest->sample ? 0 : -ENOMEM;
+	builder->sample = sample_new();
+	return builder->sample ? 0 : -ENOMEM;
 }
 
 int poller_start(struct poller *poller)
@@ -214,7 +215,7 @@ int poller_start(struct poller *poller)
 	struct sample start;
 	int err;
 
-	poller->sent_until = poller->meter.start = poller->watch.start;
+	poller->sent_until = poller->usage_client.start = poller->tracker.start;
 	account(poller, &start);
 	poller->sent_lost = (struct losses){ 0 };
 	poller->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -241,12 +242,12 @@ bool poller_free(struct poller *poller)
 			return false;
 		close(poller->wake_fd);
 	}
-	scout_stop(&poller->meter.scout);
-	sampler_free(&poller->sampler);
-	blocked_free(&poller->blocked);
-	watch_free(&poller->watch);
-	harvest_free(&poller->harvest);
-	tables_free(&poller->tables);
+	helper_process_stop(&poller->usage_client.helper);
+	cpu_profiler_free(&poller->profiler);
+	preexisting_free(&poller->preexisting);
+	tracker_free(&poller->tracker);
+	builder_free(&poller->builder);
+	wait_maps_free(&poller->maps);
 	tracer_close(&poller->tracer);
 	return true;
 }

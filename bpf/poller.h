@@ -16,13 +16,13 @@
 
 struct poller {
 	struct tracer tracer;
-	struct tables tables;
-	struct harvest harvest;
-	struct watch watch;
-	struct blocked blocked;
-	struct meter meter;
-	struct sampler sampler;
-	struct channel *channel;
+	struct wait_maps maps;
+	struct sample_builder builder;
+	struct tracker tracker;
+	struct preexisting preexisting;
+	struct usage_client usage_client;
+	struct cpu_profiler profiler;
+	struct sample_queue *queue;
 
 	uint64_t duration, iterations;
 	bool early_sample;
@@ -40,7 +40,7 @@ struct poller {
 
 /* Connects the parts of a zeroed @poller to each other. */
 int poller_init(struct poller *poller, const struct collector_config *config,
-		struct channel *channel);
+		struct sample_queue *queue);
 
 /* Empties the tables into the harvest, and sets @now to the time up to which that is complete. */
 int poller_drain(struct poller *poller, uint64_t *now);

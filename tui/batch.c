@@ -187,7 +187,7 @@ int batch_run(struct session *session, struct output *output, struct error *erro
 	if (batch.progress)
 		fprintf(stderr, "\r%30s\r", "");
 	/* What came before a failure of the source or the recording is still worth its report. */
-	if ((!err || err == -EBADMSG) && output && session->store.slices.count)
+	if ((!err || err == -EBADMSG) && output && session->store.intervals.count)
 		err = print(&batch, SPAN_SINCE_START, error) ?: err;
 	tell_new_notes(&batch);
 	if (!err && session->replay && replay_warning(session->replay))

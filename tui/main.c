@@ -78,7 +78,7 @@ static int start_collector(struct session *session, struct collector **collector
 	if (err)
 		return error_system(error, err, "cannot describe the machine");
 	err = check_cpus(&options->filter, machine, error) ?:
-		      collector_start(collector, &config, session->channel, machine, error);
+		      collector_start(collector, &config, session->queue, machine, error);
 	options->filter.scope_applied = true;
 	session->source = *collector;
 	session->set_delay = set_collector_delay;
@@ -95,7 +95,7 @@ static int start_replay(struct session *session, struct error *error)
 	session->source = session->replay;
 	session->finish = finish_replay;
 	return check_cpus(&options->filter, &session->store.machine, error) ?:
-		       replay_start(session->replay, pace, session->channel, error);
+		       replay_start(session->replay, pace, session->queue, error);
 }
 
 /* What to try if the user's list was perhaps not split as they meant. */
@@ -164,7 +164,7 @@ static int trace(struct session *session, struct output *output, struct error *e
 		err = present(session, output, error) ? -EIO : 0;
 	/* A thread that is stuck keeps the channel until the process ends. */
 	if (!collector_free(collector))
-		session->channel = NULL;
+		session->queue = NULL;
 	return err;
 }
 
@@ -236,16 +236,16 @@ static int run(struct session *session, struct error *error)
 
 static int run_session(struct options *options, struct error *error)
 {
-	struct session session = { .options = options, .channel = channel_new() };
+	struct session session = { .options = options, .queue = sample_queue_new() };
 	bool from_file = options->replay && strcmp(options->replay, "-") != 0;
 	int err;
 
 	/* A file or a report of the whole run needs no fine history, but all of it. */
 	store_init(&session.store, STORE_LIMITS(options->batch || from_file ? 0 : STORE_HORIZON));
-	err = session.channel ? run(&session, error) : error_system(error, -errno, "cannot start");
+	err = session.queue ? run(&session, error) : error_system(error, -errno, "cannot start");
 	command_dismiss(&session.command);
 	if (replay_free(session.replay))
-		channel_free(session.channel);
+		sample_queue_free(session.queue);
 	store_free(&session.store);
 	return err ?: session.command.status;
 }

@@ -34,7 +34,7 @@ void scope_configure(struct tracer *tracer, const struct collector_config *confi
 	if (filter->types)
 		settings->scope_types =
 			filter->types |
-			(filter->types & LOCK_SET_MUTEX_SPIN ? 1U << LOCK_MUTEX : 0);
+			(filter->types & TYPE_SET_MUTEX_SPIN ? 1U << TYPE_MUTEX : 0);
 	settings->scope_by_cpu = filter->cpus.count;
 	array_for_each(cpu, &filter->cpus)
 		if (*cpu / 8 < sizeof(settings->scope_cpus))
@@ -43,7 +43,7 @@ void scope_configure(struct tracer *tracer, const struct collector_config *confi
 		return;
 	settings->scope_by_task = true;
 	bpf_map__set_max_entries(tracer->programs->maps.scope_marks, THREAD_IDS / IDS_PER_WORD);
-	tracer_want(tracer, tracer->programs->progs.inherit_scope);
+	tracer_want(tracer, tracer->programs->progs.on_fork_scope);
 }
 
 /* Returns whether the mark is new. */
@@ -73,7 +73,7 @@ static bool is_listed(const filter_numbers *list, bool *found, uint32_t id)
 	return listed;
 }
 
-static int visit(const struct census_entry *task, void *context)
+static int visit(const struct task_snapshot *task, void *context)
 {
 	struct marking *marking = context;
 	const struct collector_config *config = marking->config;
@@ -124,13 +124,13 @@ int scope_start(struct tracer *tracer, const struct collector_config *config, st
 			error, -EOPNOTSUPP,
 			"under lockdown, processes cannot be told apart from within a PID namespace; use -a");
 	marking.marks = tracer_map(tracer, tracer->programs->maps.scope_marks);
-	if (!marking.marks || !TRACER_ATTACH(tracer, inherit_scope))
+	if (!marking.marks || !TRACER_ATTACH(tracer, on_fork_scope))
 		return error_set(
 			error, -EOPNOTSUPP,
 			"cannot follow processes through the sched_process_fork tracepoint; use -a");
 	for (int round = 0; !err && round < CENSUSES_MAX; round++) {
 		marking.processes.count = 0;
-		err = census_all(tracer, visit, &marking);
+		err = task_iterator_all(tracer, visit, &marking);
 		if (!mark_descendants(&marking))
 			break;
 	}

@@ -8,19 +8,19 @@
 #include "bpf/kernel/tracer.h"
 #include "model/data/sample.h"
 
-struct table_sizes {
+struct map_sizes {
 	uint32_t cpus;
-	struct rack_counts racks;
-	uint32_t sleepers; /* for which the spare racks have room */
+	struct bucket_counts buckets;
+	uint32_t sleepers; /* for which the spare buckets have room */
 	uint32_t rows;	   /* for each CPU and generation */
 };
 
-struct tables {
+struct wait_maps {
 	struct tracer *tracer;
-	struct table_sizes sizes;
+	struct map_sizes sizes;
 	struct cpu_state *cpus;
-	struct rack *racks; /* the spare ones are mapped only once they are needed */
-	uint32_t mapped_racks;
+	struct slot_bucket *buckets; /* the spare ones are mapped only once they are needed */
+	uint32_t mapped_buckets;
 	struct kernel_row *rows;
 	uint64_t *links;
 	struct shared_state *shared;
@@ -34,50 +34,50 @@ struct tables {
 };
 
 /* Sizes for a machine. @sleepers and @rows may be 0 for their defaults. */
-struct table_sizes tables_sizes(unsigned int cpus, unsigned int sleepers, unsigned int rows);
-uint64_t tables_bytes(const struct table_sizes *sizes);
+struct map_sizes wait_maps_sizes(unsigned int cpus, unsigned int sleepers, unsigned int rows);
+uint64_t wait_maps_bytes(const struct map_sizes *sizes);
 
-int tables_configure(struct tables *tables, struct tracer *tracer, unsigned int sleepers,
-		     unsigned int rows, struct error *error);
-int tables_map(struct tables *tables, struct tracer *tracer, struct error *error);
-int tables_map_spares(struct tables *tables);
-void tables_free(struct tables *tables);
+int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned int sleepers,
+			unsigned int rows, struct error *error);
+int wait_maps_map(struct wait_maps *maps, struct tracer *tracer, struct error *error);
+int wait_maps_map_spares(struct wait_maps *maps);
+void wait_maps_free(struct wait_maps *maps);
 
 /* Starts a generation, and waits a short while for the hooks that are still in the last. */
-void tables_switch(struct tables *tables);
+void wait_maps_switch(struct wait_maps *maps);
 
-static inline bool tables_cpu_lags(const struct tables *tables, unsigned int cpu)
+static inline bool wait_maps_cpu_lags(const struct wait_maps *maps, unsigned int cpu)
 {
-	return tables->sequences[cpu] & 1;
+	return maps->sequences[cpu] & 1;
 }
 
 /* Hands over and empties the rows of the last generation. @labels is NULL for folded waits. */
 typedef void row_taker(void *context, const struct wait_labels *labels,
 		       const struct sample_entry *waits, uint64_t weight);
-int tables_drain(struct tables *tables, row_taker *take, void *context);
+int wait_maps_drain(struct wait_maps *maps, row_taker *take, void *context);
 
 /* What has been lost since the start. */
-struct losses tables_losses(const struct tables *tables);
+struct losses wait_maps_losses(const struct wait_maps *maps);
 
 /* Times in the tables are by the hooks' clock, and all others by ours. */
-static inline uint64_t tables_hook_time(const struct tables *tables, uint64_t our_time)
+static inline uint64_t wait_maps_hook_time(const struct wait_maps *maps, uint64_t our_time)
 {
-	return our_time - tables->clock_lead;
+	return our_time - maps->clock_lead;
 }
 
-static inline uint64_t tables_our_time(const struct tables *tables, uint64_t hook_time)
+static inline uint64_t wait_maps_our_time(const struct wait_maps *maps, uint64_t hook_time)
 {
-	return hook_time + tables->clock_lead;
+	return hook_time + maps->clock_lead;
 }
 
 /* Whether @thread has an open wait that may sleep. */
-bool tables_has_sleeper(struct tables *tables, uint32_t thread);
+bool wait_maps_has_sleeper(struct wait_maps *maps, uint32_t thread);
 
 /*
  * Opens a slot in @state for a wait that the hooks did not see begin, and returns the slot's state
  * word. Without room it returns NULL, and counts the wait as lost.
  */
-uint64_t *tables_add_sleeper(struct tables *tables, uint64_t state, const struct slot *slot);
+uint64_t *wait_maps_add_sleeper(struct wait_maps *maps, uint64_t state, const struct slot *slot);
 
 /* These words change under us. */
 static inline uint64_t shared_load(const uint64_t *word)

@@ -8,35 +8,35 @@
 
 #include "bpf/progs/kernel/memory.h"
 
-void peek_configure(struct tracer *tracer)
+void kernel_memory_configure(struct tracer *tracer)
 {
 	if (tracer->can_read)
-		tracer_want(tracer, tracer->programs->progs.peek);
+		tracer_want(tracer, tracer->programs->progs.read_memory);
 }
 
-int peek_read(struct tracer *tracer, uint64_t address, void *out, size_t size)
+int kernel_memory_read(struct tracer *tracer, uint64_t address, void *out, size_t size)
 {
-	int program = bpf_program__fd(tracer->programs->progs.peek);
+	int program = bpf_program__fd(tracer->programs->progs.read_memory);
 
 	if (program < 0)
 		return -EPERM;
-	for (size_t done = 0; done < size; done += PEEK_CHUNK) {
-		struct peek_request request = { address + done, size - done < PEEK_CHUNK ?
-									size - done :
-									PEEK_CHUNK };
+	for (size_t done = 0; done < size; done += MEMORY_CHUNK) {
+		struct memory_request request = { address + done, size - done < MEMORY_CHUNK ?
+									  size - done :
+									  MEMORY_CHUNK };
 		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &request,
 			    .ctx_size_in = sizeof(request));
 		int err = bpf_prog_test_run_opts(program, &run);
 
 		if (err || run.retval)
 			return err ? err : -EFAULT;
-		memcpy((char *)out + done, tracer->programs->bss->peek_buffer, request.size);
+		memcpy((char *)out + done, tracer->programs->bss->memory_buffer, request.size);
 	}
 	return 0;
 }
 
 /* In aligned steps, since a string can end just before a page that is not mapped. */
-bool peek_text(struct tracer *tracer, uint64_t address, char *out, size_t size)
+bool kernel_memory_text(struct tracer *tracer, uint64_t address, char *out, size_t size)
 {
 	const size_t step = 64;
 
@@ -44,7 +44,7 @@ bool peek_text(struct tracer *tracer, uint64_t address, char *out, size_t size)
 		bytes = step - (address + done) % step;
 		if (bytes > size - done)
 			bytes = size - done;
-		if (peek_read(tracer, address + done, out + done, bytes))
+		if (kernel_memory_read(tracer, address + done, out + done, bytes))
 			return false;
 		if (memchr(out + done, '\0', bytes))
 			return true;
@@ -52,9 +52,9 @@ bool peek_text(struct tracer *tracer, uint64_t address, char *out, size_t size)
 	return false;
 }
 
-uint64_t peek_word(struct tracer *tracer, uint64_t address)
+uint64_t kernel_memory_word(struct tracer *tracer, uint64_t address)
 {
 	uint64_t word;
 
-	return peek_read(tracer, address, &word, sizeof(word)) ? 0 : word;
+	return kernel_memory_read(tracer, address, &word, sizeof(word)) ? 0 : word;
 }

@@ -14,15 +14,15 @@
 #include "bpf/kernel/tracer.h"
 
 /* Before each attempt to load. */
-void peek_configure(struct tracer *tracer);
+void kernel_memory_configure(struct tracer *tracer);
 
 /* Returns 0, -EFAULT where nothing is mapped, or -EPERM where the kernel forbids reading. */
-int peek_read(struct tracer *tracer, uint64_t address, void *out, size_t size);
+int kernel_memory_read(struct tracer *tracer, uint64_t address, void *out, size_t size);
 
 /* Returns false if the string cannot be read or does not fit. */
-bool peek_text(struct tracer *tracer, uint64_t address, char *out, size_t size);
+bool kernel_memory_text(struct tracer *tracer, uint64_t address, char *out, size_t size);
 
 /* The word at @address, or 0 if it cannot be read. */
-uint64_t peek_word(struct tracer *tracer, uint64_t address);
+uint64_t kernel_memory_word(struct tracer *tracer, uint64_t address);
 
 #endif

@@ -7,11 +7,11 @@
 
 #include <bpf/bpf.h>
 
-#define ENTRY_HEAD offsetof(struct census_entry, frames)
+#define ENTRY_HEAD offsetof(struct task_snapshot, frames)
 
-static int read_entries(FILE *file, census_visitor *visit, void *context)
+static int read_entries(FILE *file, task_visitor *visit, void *context)
 {
-	struct census_entry task;
+	struct task_snapshot task;
 	int result = 0;
 
 	while (!result) {
@@ -24,17 +24,17 @@ static int read_entries(FILE *file, census_visitor *visit, void *context)
 	return result;
 }
 
-static int iterate(struct tracer *tracer, uint32_t tid, census_visitor *visit, void *context)
+static int iterate(struct tracer *tracer, uint32_t tid, task_visitor *visit, void *context)
 {
 	union bpf_iter_link_info which = { .task.tid = tid };
 	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &which,
 		    .iter_info_len = sizeof(which));
-	int program = bpf_program__fd(tracer->programs->progs.count_task), link, fd, err;
+	int program = bpf_program__fd(tracer->programs->progs.snapshot_task), link, fd, err;
 	FILE *file;
 
 	if (program < 0)
 		return -EOPNOTSUPP;
-	tracer->programs->bss->census_unwinds_all = tid != 0;
+	tracer->programs->bss->unwind_all_tasks = tid != 0;
 	link = bpf_link_create(program, 0, BPF_TRACE_ITER, &options);
 	if (link < 0)
 		return link;
@@ -50,22 +50,22 @@ static int iterate(struct tracer *tracer, uint32_t tid, census_visitor *visit, v
 	err = read_entries(file, visit, context);
 	fclose(file);
 	/* A visitor of all tasks may be looking at one. */
-	tracer->programs->bss->census_unwinds_all = false;
+	tracer->programs->bss->unwind_all_tasks = false;
 	return err;
 }
 
-int census_all(struct tracer *tracer, census_visitor *visit, void *context)
+int task_iterator_all(struct tracer *tracer, task_visitor *visit, void *context)
 {
 	return iterate(tracer, 0, visit, context);
 }
 
-static int keep(const struct census_entry *task, void *kept)
+static int keep(const struct task_snapshot *task, void *kept)
 {
 	memcpy(kept, task, ENTRY_HEAD + task->frame_count * sizeof(*task->frames));
 	return 1;
 }
 
-int census_one(struct tracer *tracer, uint32_t tid, struct census_entry *task)
+int task_iterator_one(struct tracer *tracer, uint32_t tid, struct task_snapshot *task)
 {
 	int found = tid ? iterate(tracer, tid, keep, task) : -EINVAL;
 

@@ -10,12 +10,12 @@
 #include "bpf/progs/core/task_iterator.h"
 
 /* The entry lasts only for the call. A result other than 0 ends the census. */
-typedef int census_visitor(const struct census_entry *task, void *context);
+typedef int task_visitor(const struct task_snapshot *task, void *context);
 
 /* Visits every task in our PID namespace. Blocked ones come with their stacks. */
-int census_all(struct tracer *tracer, census_visitor *visit, void *context);
+int task_iterator_all(struct tracer *tracer, task_visitor *visit, void *context);
 
 /* One task, with its stack unless it is running. Returns -ESRCH if there is no such thread. */
-int census_one(struct tracer *tracer, uint32_t tid, struct census_entry *task);
+int task_iterator_one(struct tracer *tracer, uint32_t tid, struct task_snapshot *task);
 
 #endif

@@ -142,7 +142,7 @@ static void probe_kernel(struct tracer *tracer, struct machine *machine)
 	int err;
 
 	forget_complaint();
-	err = layout_open(&tracer->types);
+	err = kernel_types_open(&tracer->types);
 	if (err && note_shortage(tracer, complaint.shortage ?: err))
 		return;
 	if (err) {
@@ -293,7 +293,7 @@ void tracer_close(struct tracer *tracer)
 	array_free(&tracer->mappings);
 	programs__destroy(tracer->programs);
 	symbols_free(tracer->symbols);
-	layout_close(&tracer->types);
+	kernel_types_close(&tracer->types);
 }
 
 bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bpf_link **link)

@@ -7,7 +7,7 @@
 
 #include "model/base/hash.h"
 
-int layout_open(struct kernel_types *types)
+int kernel_types_open(struct kernel_types *types)
 {
 	*types = (struct kernel_types){ .btf = btf__load_vmlinux_btf() };
 	if (!types->btf)
@@ -16,31 +16,32 @@ int layout_open(struct kernel_types *types)
 		const struct btf_type *type = btf__type_by_id(types->btf, id);
 		const char *name;
 
-		if (btf_is_datasec(type) && !strcmp(layout_name(types, type), ".data..percpu"))
+		if (btf_is_datasec(type) &&
+		    !strcmp(kernel_types_name(types, type), ".data..percpu"))
 			types->percpu = type;
 		if (!btf_is_struct(type) || !type->name_off)
 			continue;
-		name = layout_name(types, type);
+		name = kernel_types_name(types, type);
 		if (idmap_intern(&types->structs, hash_text(name, strlen(name)), id) == IDMAP_NONE)
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-void layout_close(struct kernel_types *types)
+void kernel_types_close(struct kernel_types *types)
 {
 	btf__free(types->btf);
 	idmap_free(&types->structs);
 }
 
-__u32 layout_struct(const struct kernel_types *types, const char *name)
+__u32 kernel_types_struct(const struct kernel_types *types, const char *name)
 {
 	uint32_t id = idmap_get(&types->structs, hash_text(name, strlen(name)));
 
 	return id == IDMAP_NONE ? 0 : id;
 }
 
-const struct btf_type *layout_resolve(const struct btf *btf, __u32 id)
+const struct btf_type *kernel_types_resolve(const struct btf *btf, __u32 id)
 {
 	const struct btf_type *type = btf__type_by_id(btf, id);
 
@@ -52,7 +53,7 @@ const struct btf_type *layout_resolve(const struct btf *btf, __u32 id)
 /* Bit-fields have no offset in bytes, and count as absent. */
 static long find_member(const struct btf *btf, __u32 *id, const char *name, size_t length)
 {
-	const struct btf_type *type = layout_resolve(btf, *id);
+	const struct btf_type *type = kernel_types_resolve(btf, *id);
 
 	for (__u32 i = 0; btf_is_composite(type) && i < btf_vlen(type); i++) {
 		const struct btf_member *member = btf_members(type) + i;
@@ -75,7 +76,7 @@ static long find_member(const struct btf *btf, __u32 *id, const char *name, size
 /* An array of no elements is a flexible one, and takes any index. */
 static long find_element(const struct btf *btf, __u32 *id, const char *digits)
 {
-	const struct btf_type *type = layout_resolve(btf, *id);
+	const struct btf_type *type = kernel_types_resolve(btf, *id);
 	unsigned long index = strtoul(digits, NULL, 10);
 	const struct btf_array *array = btf_array(type);
 
@@ -105,41 +106,42 @@ static long follow(const struct btf *btf, __u32 *id, const char *path)
 	return total;
 }
 
-long layout_offset(const struct kernel_types *types, const char *type, const char *path)
+long kernel_types_offset(const struct kernel_types *types, const char *type, const char *path)
 {
-	__u32 id = layout_struct(types, type);
+	__u32 id = kernel_types_struct(types, type);
 
 	return id ? follow(types->btf, &id, path) : -ENOENT;
 }
 
-bool layout_offsets(const struct kernel_types *types, const struct wanted_offset *wanted)
+bool kernel_types_offsets(const struct kernel_types *types, const struct wanted_offset *wanted)
 {
 	bool all = true;
 
 	for (; wanted->offset; wanted++) {
-		long offset = layout_offset(types, wanted->type, wanted->path);
+		long offset = kernel_types_offset(types, wanted->type, wanted->path);
 
 		if (offset < 0 && wanted->old_path)
-			offset = layout_offset(types, wanted->type, wanted->old_path);
+			offset = kernel_types_offset(types, wanted->type, wanted->old_path);
 		*wanted->offset = offset < 0 ? 0 : (uint32_t)offset;
 		all &= offset >= 0;
 	}
 	return all;
 }
 
-long layout_size(const struct kernel_types *types, const char *type)
+long kernel_types_size(const struct kernel_types *types, const char *type)
 {
-	__u32 id = layout_struct(types, type);
+	__u32 id = kernel_types_struct(types, type);
 
 	return id ? (long)btf__type_by_id(types->btf, id)->size : -ENOENT;
 }
 
-long layout_percpu(const struct kernel_types *types, const char *variable)
+long kernel_types_percpu(const struct kernel_types *types, const char *variable)
 {
 	for (__u32 i = 0; types->percpu && i < btf_vlen(types->percpu); i++) {
 		const struct btf_var_secinfo *place = btf_var_secinfos(types->percpu) + i;
 
-		if (!strcmp(layout_name(types, btf__type_by_id(types->btf, place->type)), variable))
+		if (!strcmp(kernel_types_name(types, btf__type_by_id(types->btf, place->type)),
+			    variable))
 			return place->offset;
 	}
 	return -ENOENT;
@@ -163,14 +165,15 @@ static long find_enumerator(const struct btf *btf, const struct btf_type *type, 
 	return -ENOENT;
 }
 
-long layout_enum(const struct kernel_types *types, const char *type, const char *enumerator)
+long kernel_types_enum(const struct kernel_types *types, const char *type, const char *enumerator)
 {
 	const struct btf *btf = types->btf;
 	for (__u32 id = 1, count = btf__type_cnt(btf); id < count; id++) {
 		const struct btf_type *candidate = btf__type_by_id(btf, id);
 		long value;
 
-		if (!btf_is_any_enum(candidate) || strcmp(layout_name(types, candidate), type) != 0)
+		if (!btf_is_any_enum(candidate) ||
+		    strcmp(kernel_types_name(types, candidate), type) != 0)
 			continue;
 		value = find_enumerator(btf, candidate, enumerator);
 		if (value >= 0)

@@ -17,15 +17,15 @@ struct kernel_types {
 };
 
 /* Close the types in any case. */
-int layout_open(struct kernel_types *types);
-void layout_close(struct kernel_types *types);
+int kernel_types_open(struct kernel_types *types);
+void kernel_types_close(struct kernel_types *types);
 
 /* The id of the struct called @name, or 0. */
-__u32 layout_struct(const struct kernel_types *types, const char *name);
+__u32 kernel_types_struct(const struct kernel_types *types, const char *name);
 
 /* The offset of a member, such as "se.cfs_rq" or "node[1].lock", in the struct named @type. */
-long layout_offset(const struct kernel_types *types, const char *type, const char *path);
-long layout_size(const struct kernel_types *types, const char *type);
+long kernel_types_offset(const struct kernel_types *types, const char *type, const char *path);
+long kernel_types_size(const struct kernel_types *types, const char *type);
 
 struct wanted_offset {
 	uint32_t *offset; /* becomes 0 if the member is missing */
@@ -33,24 +33,25 @@ struct wanted_offset {
 };
 
 /* Fills in a list that ends with a zeroed item, and tells whether the kernel has them all. */
-bool layout_offsets(const struct kernel_types *types, const struct wanted_offset *wanted);
-#define LAYOUT_OFFSETS(types, ...) \
-	layout_offsets(types, (const struct wanted_offset[]){ __VA_ARGS__, { 0 } })
+bool kernel_types_offsets(const struct kernel_types *types, const struct wanted_offset *wanted);
+#define MEMBER_OFFSETS(types, ...) \
+	kernel_types_offsets(types, (const struct wanted_offset[]){ __VA_ARGS__, { 0 } })
 #define AT(place, ...)                                  \
 	{                                               \
 		.offset = &(place), .type = __VA_ARGS__ \
 	}
 
 /* The offset of a variable in the per-CPU section. Only distances between two are portable. */
-long layout_percpu(const struct kernel_types *types, const char *variable);
+long kernel_types_percpu(const struct kernel_types *types, const char *variable);
 
 /* The value of @enumerator in the enum named @type. This scans all types. */
-long layout_enum(const struct kernel_types *types, const char *type, const char *enumerator);
+long kernel_types_enum(const struct kernel_types *types, const char *type, const char *enumerator);
 
 /* The type behind any typedefs and qualifiers. */
-const struct btf_type *layout_resolve(const struct btf *btf, __u32 id);
+const struct btf_type *kernel_types_resolve(const struct btf *btf, __u32 id);
 
-static inline const char *layout_name(const struct kernel_types *types, const struct btf_type *type)
+static inline const char *kernel_types_name(const struct kernel_types *types,
+					    const struct btf_type *type)
 {
 	return btf__name_by_offset(types->btf, type->name_off);
 }

@@ -14,20 +14,20 @@ struct search {
 	size_t size;
 };
 
-static const char *const lock_names[LOCK_TYPES] = {
-	[LOCK_SPINLOCK] = " spinlock raw_spinlock qspinlock ",
-	[LOCK_RWLOCK_READ] = " rwlock_t qrwlock ",
-	[LOCK_RWLOCK_WRITE] = " rwlock_t qrwlock ",
-	[LOCK_MUTEX] = " mutex ",
-	[LOCK_RWSEM_READ] = " rw_semaphore ",
-	[LOCK_RWSEM_WRITE] = " rw_semaphore ",
-	[LOCK_SEMAPHORE] = " semaphore ",
-	[LOCK_RT_MUTEX] = " rt_mutex rt_mutex_base mutex spinlock ",
-	[LOCK_RWLOCK_RT_READ] = " rw_semaphore rwlock_t ",
-	[LOCK_RWLOCK_RT_WRITE] = " rw_semaphore rwlock_t ",
-	[LOCK_PCPU_SEM_READ] = " percpu_rw_semaphore ",
-	[LOCK_PCPU_SEM_WRITE] = " percpu_rw_semaphore ",
-	[LOCK_UNKNOWN] = "",
+static const char *const lock_names[WAIT_TYPES] = {
+	[TYPE_SPINLOCK] = " spinlock raw_spinlock qspinlock ",
+	[TYPE_RWLOCK_READ] = " rwlock_t qrwlock ",
+	[TYPE_RWLOCK_WRITE] = " rwlock_t qrwlock ",
+	[TYPE_MUTEX] = " mutex ",
+	[TYPE_RWSEM_READ] = " rw_semaphore ",
+	[TYPE_RWSEM_WRITE] = " rw_semaphore ",
+	[TYPE_SEMAPHORE] = " semaphore ",
+	[TYPE_RT_MUTEX] = " rt_mutex rt_mutex_base mutex spinlock ",
+	[TYPE_RWLOCK_RT_READ] = " rw_semaphore rwlock_t ",
+	[TYPE_RWLOCK_RT_WRITE] = " rw_semaphore rwlock_t ",
+	[TYPE_PCPU_SEM_READ] = " percpu_rw_semaphore ",
+	[TYPE_PCPU_SEM_WRITE] = " percpu_rw_semaphore ",
+	[TYPE_UNKNOWN] = "",
 };
 
 static bool is_lock(const struct search *search, __u32 id)
@@ -36,7 +36,7 @@ static bool is_lock(const struct search *search, __u32 id)
 		const struct btf_type *type = btf__type_by_id(search->types->btf, id);
 		char word[64];
 
-		snprintf(word, sizeof(word), " %.60s ", layout_name(search->types, type));
+		snprintf(word, sizeof(word), " %.60s ", kernel_types_name(search->types, type));
 		if (strstr(search->names, word))
 			return true;
 		if (!btf_is_mod(type) && !btf_is_typedef(type))
@@ -48,7 +48,7 @@ static bool is_lock(const struct search *search, __u32 id)
 static bool descend(const struct search *search, __u32 id, uint64_t offset, int depth)
 {
 	const struct btf *btf = search->types->btf;
-	const struct btf_type *type = layout_resolve(btf, id);
+	const struct btf_type *type = kernel_types_resolve(btf, id);
 	size_t length = strlen(search->path);
 
 	if (!offset && is_lock(search, id))
@@ -84,8 +84,8 @@ static bool descend(const struct search *search, __u32 id, uint64_t offset, int 
 	return false;
 }
 
-bool members_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
-		       enum lock_type lock, char *path, size_t size)
+bool btf_member_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
+			  enum wait_type lock, char *path, size_t size)
 {
 	struct search search = { .types = types, .names = lock_names[lock], .size = size };
 

@@ -9,7 +9,7 @@
 #include "model/data/wait_type.h"
 
 /* Appends the way to a lock of @lock's kind to @path, as in ".node[0].lock", if one is there. */
-bool members_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
-		       enum lock_type lock, char *path, size_t size);
+bool btf_member_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
+			  enum wait_type lock, char *path, size_t size);
 
 #endif

@@ -7,7 +7,7 @@
 #include "bpf/progs/kernel/cgroup_event.h"
 #include "model/base/clock.h"
 
-#define LAYOUT_PATIENCE SECOND
+#define LAYOUT_TIMEOUT SECOND
 #define WALK_GAP (5 * SECOND)
 
 /* In samples. */
@@ -20,7 +20,7 @@ _Static_assert(CGROUP_V1_TAG == ID_CGROUP_V1, "the two sides differ");
 
 int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, struct error *error)
 {
-	int err = cgroup_scout_start(&names->scout, filter);
+	int err = path_helper_start(&names->helper, filter);
 
 	return err ? error_system(error, err, "cannot start the process that reads cgroups") : 0;
 }
@@ -28,7 +28,7 @@ int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, s
 /* A NULL @path leaves it as it is. What is gone stays gone, whatever a slow walk still reports. */
 static void update(struct cgroup_names *names, uint64_t id, const char *path, bool gone)
 {
-	const struct name *held = catalog_find(&names->known, NAME_CGROUP, id);
+	const struct name *held = name_table_find(&names->known, NAME_CGROUP, id);
 	struct name name = held ? *held : (struct name){ .id = id, .kind = NAME_CGROUP };
 
 	if (path)
@@ -36,16 +36,16 @@ static void update(struct cgroup_names *names, uint64_t id, const char *path, bo
 	name.gone |= gone;
 	if (name.address == IN_USE)
 		names->err = names->err ?: array_push(&names->changed, id);
-	names->err = names->err ?: catalog_set(&names->known, &name);
+	names->err = names->err ?: name_table_set(&names->known, &name);
 }
 
 int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *filter,
 			      struct error *error)
 {
-	uint64_t deadline = clock_now() + LAYOUT_PATIENCE * (filter->cgroups.count ? 5 : 1);
+	uint64_t deadline = clock_now() + LAYOUT_TIMEOUT * (filter->cgroups.count ? 5 : 1);
 	struct cgroup_message message;
 
-	while (scout_receive(&names->scout, &message, sizeof(message), deadline)) {
+	while (helper_process_receive(&names->helper, &message, sizeof(message), deadline)) {
 		uint64_t id = message.id & ~ID_CGROUP_V1;
 
 		if (message.topic == CGROUP_SCOPED)
@@ -64,7 +64,7 @@ int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *f
 		if (cgroup_scope_add(&names->scope, message.path, message.id & ID_CGROUP_V1, id))
 			return error_system(error, -ENOMEM, "cannot list the cgroups");
 	}
-	if (filter->cgroups.count && scout_has_died(&names->scout))
+	if (filter->cgroups.count && helper_process_has_died(&names->helper))
 		return error_set(error, -EPIPE, "the helper process that reads cgroups has died");
 	if (filter->cgroups.count)
 		return error_set(
@@ -81,7 +81,7 @@ static int subsystem_of(const struct cgroup_names *names)
 	if (!*controller)
 		return -1;
 	snprintf(name, sizeof(name), "%s_cgrp_id", strcmp(controller, "blkio") ? controller : "io");
-	return (int)layout_enum(&names->tracer->types, "cgroup_subsys_id", name);
+	return (int)kernel_types_enum(&names->tracer->types, "cgroup_subsys_id", name);
 }
 
 void cgroup_names_configure(struct cgroup_names *names)
@@ -96,9 +96,9 @@ void cgroup_names_configure(struct cgroup_names *names)
 	programs->rodata->cgroup_v1_top = names->layout.trees[CGROUP_TREE_V1].top;
 	programs->rodata->cgroup_v2_top = cgroup_layout_v2_top(&names->layout);
 	cgroup_scope_configure(&names->scope, names->tracer);
-	tracer_want(names->tracer, programs->progs.cgroup_comes);
-	tracer_want(names->tracer, programs->progs.cgroup_goes);
-	tracer_want(names->tracer, programs->progs.cgroup_moves);
+	tracer_want(names->tracer, programs->progs.on_cgroup_mkdir);
+	tracer_want(names->tracer, programs->progs.on_cgroup_rmdir);
+	tracer_want(names->tracer, programs->progs.on_cgroup_move);
 }
 
 /* The part of an event's path that is below the mount point, or NULL. */
@@ -162,9 +162,9 @@ int cgroup_names_start(struct cgroup_names *names, struct machine *machine, stru
 	if (!names->events)
 		return error_system(error, -errno, "cannot listen for new cgroups");
 	describe(names, machine);
-	if (TRACER_ATTACH(names->tracer, cgroup_goes) &&
-	    TRACER_ATTACH(names->tracer, cgroup_moves) &&
-	    TRACER_ATTACH(names->tracer, cgroup_comes))
+	if (TRACER_ATTACH(names->tracer, on_cgroup_rmdir) &&
+	    TRACER_ATTACH(names->tracer, on_cgroup_move) &&
+	    TRACER_ATTACH(names->tracer, on_cgroup_mkdir))
 		machine_feature(machine, "new cgroups", SUPPORT_FULL,
 				"The kernel tells of cgroups that come and go.");
 	else
@@ -177,11 +177,11 @@ int cgroup_names_start(struct cgroup_names *names, struct machine *machine, stru
 
 void cgroup_names_free(struct cgroup_names *names)
 {
-	scout_stop(&names->scout);
+	helper_process_stop(&names->helper);
 	ring_buffer__free(names->events);
 	cgroup_scope_free(&names->scope);
 	array_free(&names->changed);
-	catalog_free(&names->known);
+	name_table_free(&names->known);
 }
 
 static void walk_if_stale(struct cgroup_names *names, bool now)
@@ -194,7 +194,7 @@ static void walk_if_stale(struct cgroup_names *names, bool now)
 	names->events_lost = lost;
 	if (!names->stale || names->walking || (!now && clock_now() < names->next_walk))
 		return;
-	names->walking = scout_ask(&names->scout, &request, sizeof(request));
+	names->walking = helper_process_ask(&names->helper, &request, sizeof(request));
 	names->stale = !names->walking;
 	names->next_walk = clock_now() + WALK_GAP;
 }
@@ -220,8 +220,8 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
 
 	ring_buffer__consume(names->events);
 	walk_if_stale(names, deadline);
-	while (scout_receive(&names->scout, &message, sizeof(message),
-			     names->walking ? deadline : 0)) {
+	while (helper_process_receive(&names->helper, &message, sizeof(message),
+				      names->walking ? deadline : 0)) {
 		if (message.topic == CGROUP_FOUND)
 			take_found(names, message.id, message.path);
 		else if (message.topic == CGROUP_WALKED)
@@ -232,23 +232,24 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
 
 const struct name *cgroup_names_use(struct cgroup_names *names, uint64_t id)
 {
-	const struct name *held = catalog_find(&names->known, NAME_CGROUP, id);
+	const struct name *held = name_table_find(&names->known, NAME_CGROUP, id);
 	struct name name = held ? *held : (struct name){ .id = id, .kind = NAME_CGROUP };
 
 	name.address = IN_USE;
-	return catalog_set(&names->known, &name) ? NULL :
-						   catalog_find(&names->known, NAME_CGROUP, id);
+	return name_table_set(&names->known, &name) ?
+		       NULL :
+		       name_table_find(&names->known, NAME_CGROUP, id);
 }
 
-int cgroup_names_tell(struct cgroup_names *names, struct catalog *into)
+int cgroup_names_tell(struct cgroup_names *names, struct name_table *into)
 {
-	struct catalog *known = &names->known;
+	struct name_table *known = &names->known;
 	int err = 0;
 
 	array_for_each(id, &names->changed)
-		err = err ?: catalog_set(into, catalog_find(known, NAME_CGROUP, *id));
+		err = err ?: name_table_set(into, name_table_find(known, NAME_CGROUP, *id));
 	names->changed.count = 0;
 	if (++known->epoch % GONE_LIFE == 0)
-		catalog_sweep(known, known->epoch - GONE_LIFE);
+		name_table_sweep(known, known->epoch - GONE_LIFE);
 	return err;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Keeps the paths of all cgroups: from one walk by the scout, and then from the kernel's events.
+ * Keeps the paths of all cgroups: from one walk by the helper process, and then from the kernel's
+ * events.
  */
 #ifndef LOCKTOP_BPF_NAMES_CGROUPS_H
 #define LOCKTOP_BPF_NAMES_CGROUPS_H
@@ -10,12 +11,12 @@
 
 struct cgroup_names {
 	struct tracer *tracer;
-	struct scout scout;
+	struct helper_process helper;
 	struct cgroup_layout layout;
 	cgroup_scope scope;
 	struct ring_buffer *events;
 
-	struct catalog known;
+	struct name_table known;
 	ARRAY(uint64_t) changed; /* of those in use, since the last sample */
 	bool walking, stale;
 	uint64_t next_walk, events_lost;
@@ -24,7 +25,7 @@ struct cgroup_names {
 	int err;
 };
 
-/* Starts the scout, so no thread may be running. */
+/* Starts the helper process, so no thread may be running. */
 int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, struct error *error);
 
 /* Waits a short while for the layout. Returns -EINVAL if a cgroup of @filter does not exist. */
@@ -44,6 +45,6 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline);
 const struct name *cgroup_names_use(struct cgroup_names *names, uint64_t id);
 
 /* Sets the cgroups that have changed in @into. Call it once for each sample. */
-int cgroup_names_tell(struct cgroup_names *names, struct catalog *into);
+int cgroup_names_tell(struct cgroup_names *names, struct name_table *into);
 
 #endif

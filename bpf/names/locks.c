@@ -21,8 +21,8 @@ void lock_names_configure(struct lock_names *names)
 	struct tracer *tracer = names->tracer;
 
 	if (tracer->can_read) {
-		tracer_want(tracer, tracer->programs->progs.link_on_fork);
-		tracer_want(tracer, tracer->programs->progs.link_on_exec);
+		tracer_want(tracer, tracer->programs->progs.on_fork_link);
+		tracer_want(tracer, tracer->programs->progs.on_exec_link);
 	}
 }
 
@@ -30,13 +30,13 @@ void lock_names_configure(struct lock_names *names)
 static void link_process(const struct tracer *tracer, uint64_t task)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &task, .ctx_size_in = sizeof(task));
-	int program = bpf_program__fd(tracer->programs->progs.link_on_exec);
+	int program = bpf_program__fd(tracer->programs->progs.on_exec_link);
 
 	if (program >= 0)
 		bpf_prog_test_run_opts(program, &run);
 }
 
-static int note_task(const struct census_entry *task, void *context)
+static int note_task(const struct task_snapshot *task, void *context)
 {
 	struct lock_names *names = context;
 
@@ -49,13 +49,13 @@ static int note_task(const struct census_entry *task, void *context)
 
 int lock_names_start(struct lock_names *names, struct machine *machine)
 {
-	names->runqueue_offset = layout_percpu(&names->tracer->types, "runqueues");
+	names->runqueue_offset = kernel_types_percpu(&names->tracer->types, "runqueues");
 	names->runqueues = calloc(names->tracer->cpus, sizeof(*names->runqueues));
 	if (!names->runqueues)
 		return -ENOMEM;
-	TRACER_ATTACH(names->tracer, link_on_fork);
-	TRACER_ATTACH(names->tracer, link_on_exec);
-	census_all(names->tracer, note_task, names);
+	TRACER_ATTACH(names->tracer, on_fork_link);
+	TRACER_ATTACH(names->tracer, on_exec_link);
+	task_iterator_all(names->tracer, note_task, names);
 	objects_start(&names->objects, names->tracer, &names->known);
 	if (!slabs_start(names->tracer))
 		machine_feature(
@@ -74,15 +74,15 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 void lock_names_free(struct lock_names *names)
 {
 	objects_free(&names->objects);
-	catalog_free(&names->known);
+	name_table_free(&names->known);
 	free(names->runqueues);
 }
 
 bool naming_try(struct naming *naming, const char *prefix, __u32 type, uint64_t offset)
 {
 	snprintf(naming->text, sizeof(naming->text), "%s", prefix);
-	return members_find_lock(&naming->names->tracer->types, type, offset, naming->type,
-				 naming->text, sizeof(naming->text));
+	return btf_member_find_lock(&naming->names->tracer->types, type, offset, naming->type,
+				    naming->text, sizeof(naming->text));
 }
 
 static bool name_by_offset(struct naming *naming, const char *prefix, uint64_t offset)
@@ -91,19 +91,20 @@ static bool name_by_offset(struct naming *naming, const char *prefix, uint64_t o
 	return true;
 }
 
-static bool name_home(struct naming *naming)
+static bool name_by_enclosing_struct(struct naming *naming)
 {
-	static const char *const structs[HOMES] = {
-		[HOME_INODE] = "inode",		 [HOME_FILE] = "file",
-		[HOME_MM] = "mm_struct",	 [HOME_TASK] = "task_struct",
-		[HOME_FILES] = "files_struct",	 [HOME_SIGHAND] = "sighand_struct",
-		[HOME_SIGNAL] = "signal_struct",
+	static const char *const structs[ENCLOSING_STRUCTS] = {
+		[ENCLOSING_INODE] = "inode",	      [ENCLOSING_FILE] = "file",
+		[ENCLOSING_MM] = "mm_struct",	      [ENCLOSING_TASK] = "task_struct",
+		[ENCLOSING_FILES] = "files_struct",   [ENCLOSING_SIGHAND] = "sighand_struct",
+		[ENCLOSING_SIGNAL] = "signal_struct",
 	};
 	const struct lock_label *lock = naming->lock;
-	const char *type = lock->home < HOMES ? structs[lock->home] : NULL;
+	const char *type = lock->enclosing < ENCLOSING_STRUCTS ? structs[lock->enclosing] : NULL;
 
-	if (!type || !naming_try(naming, type, layout_struct(&naming->names->tracer->types, type),
-				 lock->offset))
+	if (!type ||
+	    !naming_try(naming, type, kernel_types_struct(&naming->names->tracer->types, type),
+			lock->offset))
 		return false;
 	objects_follow(&naming->names->objects, naming->labels, naming->object);
 	return true;
@@ -118,9 +119,9 @@ static bool name_static(struct naming *naming)
 
 	if (!symbols_data(tracer->symbols, naming->lock->address, &symbol))
 		return false;
-	size = layout_size(&tracer->types, symbol.name);
+	size = kernel_types_size(&tracer->types, symbol.name);
 	if (size > 0 && symbol.size - (uint64_t)size < (uint64_t)size &&
-	    naming_try(naming, symbol.name, layout_struct(&tracer->types, symbol.name),
+	    naming_try(naming, symbol.name, kernel_types_struct(&tracer->types, symbol.name),
 		       symbol.offset))
 		return true;
 	if (symbol.offset)
@@ -136,11 +137,12 @@ static bool name_slab(struct naming *naming)
 	struct slab_cache cache;
 
 	/* With a home, the offset is not the one within the object. */
-	if (lock->home || !slabs_read_cache(tracer, lock->cache, &cache))
+	if (lock->enclosing || !slabs_read_cache(tracer, lock->cache, &cache))
 		return false;
 	if (cache.type &&
 	    naming_try(naming,
-		       layout_name(&tracer->types, btf__type_by_id(tracer->types.btf, cache.type)),
+		       kernel_types_name(&tracer->types,
+					 btf__type_by_id(tracer->types.btf, cache.type)),
 		       cache.type, lock->offset))
 		return true;
 	if (!cache.type && name_futex(naming))
@@ -151,16 +153,22 @@ static bool name_slab(struct naming *naming)
 const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels)
 {
 	static bool (*const namers[])(struct naming *) = {
-		name_home, name_per_cpu, name_page_table, name_zone,
-		name_lru,  name_slab,	 name_static,	  name_futex,
+		name_by_enclosing_struct,
+		name_per_cpu,
+		name_page_table,
+		name_zone,
+		name_lru,
+		name_slab,
+		name_static,
+		name_futex,
 	};
 	struct name name = { .id = labels->key.lock,
 			     .kind = NAME_LOCK,
 			     .address = labels->lock.address };
 	struct naming naming;
 
-	catalog_touch(&names->known, NAME_LOCK, name.id);
-	if (catalog_find(&names->known, NAME_LOCK, name.id)) {
+	name_table_touch(&names->known, NAME_LOCK, name.id);
+	if (name_table_find(&names->known, NAME_LOCK, name.id)) {
 		objects_use(&names->objects, labels);
 	} else {
 		naming.names = names;
@@ -172,13 +180,13 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 			if (namers[i](&naming))
 				name.text = naming.text;
 		name.object = naming.object[0] ? naming.object : NULL;
-		if (catalog_set(&names->known, &name))
+		if (name_table_set(&names->known, &name))
 			return NULL;
 	}
-	return catalog_find(&names->known, NAME_LOCK, name.id);
+	return name_table_find(&names->known, NAME_LOCK, name.id);
 }
 
-int lock_names_tell(struct lock_names *names, struct catalog *sample, bool last)
+int lock_names_tell(struct lock_names *names, struct name_table *sample, bool last)
 {
 	return objects_tell(&names->objects, sample, last);
 }
@@ -186,12 +194,12 @@ int lock_names_tell(struct lock_names *names, struct catalog *sample, bool last)
 static void sweep(struct lock_names *names, uint64_t epoch)
 {
 	objects_keep(&names->objects);
-	catalog_sweep(&names->known, epoch);
+	name_table_sweep(&names->known, epoch);
 }
 
 void lock_names_age(struct lock_names *names)
 {
-	struct catalog *known = &names->known;
+	struct name_table *known = &names->known;
 
 	if (known->names.count > LOCKS_KEPT)
 		sweep(names, known->epoch);

@@ -10,8 +10,8 @@
 
 struct lock_names {
 	struct tracer *tracer;
-	const struct tables *tables;
-	struct catalog known;
+	const struct wait_maps *maps;
+	struct name_table known;
 	struct objects objects;
 	uint64_t *runqueues;  /* of each CPU, or 0 */
 	long runqueue_offset; /* among the per-CPU variables */
@@ -31,7 +31,7 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
  * Completes the names of a sample with the objects that have been renamed since they were told.
  * For the @last sample, every object is looked at again.
  */
-int lock_names_tell(struct lock_names *names, struct catalog *sample, bool last);
+int lock_names_tell(struct lock_names *names, struct name_table *sample, bool last);
 
 /* Forgets locks that have not been waited for in a while. Call it once in each generation. */
 void lock_names_age(struct lock_names *names);

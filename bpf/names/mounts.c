@@ -12,21 +12,21 @@
 
 static uint64_t namespace_of(const struct mounts *mounts, uint64_t task)
 {
-	uint64_t proxy = peek_word(mounts->tracer, task + mounts->at.proxy);
+	uint64_t proxy = kernel_memory_word(mounts->tracer, task + mounts->at.proxy);
 
-	return proxy ? peek_word(mounts->tracer, proxy + mounts->at.namespace) : 0;
+	return proxy ? kernel_memory_word(mounts->tracer, proxy + mounts->at.namespace) : 0;
 }
 
 static void read_root(const struct mounts *mounts, struct mount_tree *tree)
 {
 	struct tracer *tracer = mounts->tracer;
-	uint64_t fs = peek_word(tracer, tree->task + mounts->at.fs);
-	uint64_t mount = peek_word(tracer, fs + mounts->at.root_mount) - mounts->at.inner;
+	uint64_t fs = kernel_memory_word(tracer, tree->task + mounts->at.fs);
+	uint64_t mount = kernel_memory_word(tracer, fs + mounts->at.root_mount) - mounts->at.inner;
 
 	if (mount != tree->root_mount)
 		tree->entries.count = 0;
 	tree->root_mount = mount;
-	tree->root = peek_word(tracer, fs + mounts->at.root);
+	tree->root = kernel_memory_word(tracer, fs + mounts->at.root);
 }
 
 bool mounts_start(struct mounts *mounts, struct tracer *tracer)
@@ -35,9 +35,9 @@ bool mounts_start(struct mounts *mounts, struct tracer *tracer)
 
 	mounts->tracer = tracer;
 	mounts->generation = 1;
-	mounts->mount_bytes = (uint32_t)layout_size(&tracer->types, "mount");
+	mounts->mount_bytes = (uint32_t)kernel_types_size(&tracer->types, "mount");
 	if (mounts->mount_bytes > MOUNT_WORDS_MAX * sizeof(uint64_t) ||
-	    !LAYOUT_OFFSETS(
+	    !MEMBER_OFFSETS(
 		    &tracer->types, AT(at->fs, "task_struct", "fs"),
 		    AT(at->root, "fs_struct", "root.dentry"),
 		    AT(at->root_mount, "fs_struct", "root.mnt"),
@@ -102,7 +102,7 @@ static uint64_t add_mount(const struct mounts *mounts, struct mount_tree *tree, 
 	uint64_t words[MOUNT_WORDS_MAX];
 
 	if (index == MOUNTS_MAX || array_reserve(&tree->entries, 1) ||
-	    peek_read(mounts->tracer, address, words, mounts->mount_bytes) ||
+	    kernel_memory_read(mounts->tracer, address, words, mounts->mount_bytes) ||
 	    (index && words[mounts->at.parent / 8] != tree->entries.items[parent].address) ||
 	    idmap_intern(&tree->by_address, address, index) != index)
 		return 0;
@@ -120,7 +120,7 @@ static uint64_t add_mount(const struct mounts *mounts, struct mount_tree *tree, 
 
 static const struct mount_tree *update(const struct mounts *mounts, struct mount_tree *tree)
 {
-	uint64_t event = peek_word(mounts->tracer, tree->namespace + mounts->at.event);
+	uint64_t event = kernel_memory_word(mounts->tracer, tree->namespace + mounts->at.event);
 
 	tree->checked = mounts->generation;
 	if (tree->entries.count && event == tree->event)
@@ -130,7 +130,7 @@ static const struct mount_tree *update(const struct mounts *mounts, struct mount
 	add_mount(mounts, tree, tree->root_mount, IDMAP_NONE);
 	for (uint32_t parent = 0; parent < tree->entries.count; parent++) {
 		uint64_t head = tree->entries.items[parent].address + mounts->at.children;
-		uint64_t link = peek_word(mounts->tracer, head);
+		uint64_t link = kernel_memory_word(mounts->tracer, head);
 
 		while (link && link != head)
 			link = add_mount(mounts, tree, link - mounts->at.child, parent);
@@ -145,7 +145,7 @@ const struct mount_tree *mounts_own(struct mounts *mounts)
 	return tree->checked == mounts->generation ? tree : update(mounts, tree);
 }
 
-static int note_namespace(const struct census_entry *task, void *context)
+static int note_namespace(const struct task_snapshot *task, void *context)
 {
 	struct mounts *mounts = context;
 	struct mount_tree tree = { .task = task->address,
@@ -175,9 +175,9 @@ static const struct mount_tree *find_namespace(struct mounts *mounts, uint64_t n
 	if (tree->checked == mounts->generation)
 		return tree;
 	if (namespace_of(mounts, tree->task) != namespace ||
-	    peek_read(tracer, tree->task + mounts->at.thread, &thread, sizeof(thread)) ||
+	    kernel_memory_read(tracer, tree->task + mounts->at.thread, &thread, sizeof(thread)) ||
 	    thread != tree->thread ||
-	    peek_read(tracer, tree->task + mounts->at.comm, tree->label.comm, COMM_BYTES))
+	    kernel_memory_read(tracer, tree->task + mounts->at.comm, tree->label.comm, COMM_BYTES))
 		return NULL;
 	read_root(mounts, tree);
 	return update(mounts, tree);
@@ -191,6 +191,6 @@ const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t nam
 		return tree;
 	mounts->searched = mounts->generation;
 	forget_others(mounts);
-	census_all(mounts->tracer, note_namespace, mounts);
+	task_iterator_all(mounts->tracer, note_namespace, mounts);
 	return find_namespace(mounts, namespace);
 }

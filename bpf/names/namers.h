@@ -11,7 +11,7 @@ struct naming {
 	struct lock_names *names;
 	const struct wait_labels *labels;
 	const struct lock_label *lock; /* of those */
-	enum lock_type type;
+	enum wait_type type;
 	char text[256];
 	char object[PATH_MAX];
 };

@@ -17,24 +17,24 @@
 struct followed {
 	uint64_t id;
 	uint64_t looked; /* a generation */
-	uint32_t home;
+	uint32_t enclosing;
 	bool gone, changed;
 	union {
 		struct file_trail file;
 		struct {
-			uint64_t leader, stamp;
+			uint64_t leader, instance_id;
 			uint64_t time; /* at which it had this label */
 			struct task_label label;
 		} process;
 	};
 };
 
-void objects_start(struct objects *objects, struct tracer *tracer, struct catalog *known)
+void objects_start(struct objects *objects, struct tracer *tracer, struct name_table *known)
 {
 	objects->tracer = tracer;
 	objects->known = known;
 	paths_start(&objects->paths, tracer);
-	LAYOUT_OFFSETS(&tracer->types, AT(objects->start_time, "task_struct", "start_time"),
+	MEMBER_OFFSETS(&tracer->types, AT(objects->start_time, "task_struct", "start_time"),
 		       AT(objects->exec_id, "task_struct", "self_exec_id"),
 		       AT(objects->comm, "task_struct", "comm"));
 }
@@ -53,11 +53,13 @@ static bool update_process(const struct objects *objects, struct followed *objec
 	typeof(object->process) *process = &object->process;
 	struct tracer *tracer = objects->tracer;
 	char comm[COMM_BYTES];
-	bool alive = !peek_read(tracer, process->leader + objects->comm, comm, sizeof(comm)) &&
-		     process_home_stamp(object->home,
-					peek_word(tracer, process->leader + objects->start_time),
-					peek_word(tracer, process->leader + objects->exec_id)) ==
-			     process->stamp;
+	bool alive =
+		!kernel_memory_read(tracer, process->leader + objects->comm, comm, sizeof(comm)) &&
+		process_struct_instance_id(
+			object->enclosing,
+			kernel_memory_word(tracer, process->leader + objects->start_time),
+			kernel_memory_word(tracer, process->leader + objects->exec_id)) ==
+			process->instance_id;
 
 	if (alive) {
 		memcpy(process->label.comm, comm, sizeof(comm));
@@ -71,14 +73,14 @@ static bool update_process(const struct objects *objects, struct followed *objec
 static void update(struct objects *objects, struct followed *object, char text[PATH_MAX])
 {
 	object->looked = objects->known->epoch;
-	object->gone = object->home >= HOME_MM ?
+	object->gone = object->enclosing >= ENCLOSING_MM ?
 			       !update_process(objects, object, text) :
 			       !paths_update(&objects->paths, &object->file, text);
 }
 
 static void look(struct objects *objects, struct followed *object)
 {
-	const struct name *held = catalog_find(objects->known, NAME_LOCK, object->id);
+	const struct name *held = name_table_find(objects->known, NAME_LOCK, object->id);
 	char text[PATH_MAX];
 	struct name name;
 
@@ -90,18 +92,18 @@ static void look(struct objects *objects, struct followed *object)
 		return;
 	name = *held;
 	name.object = text;
-	object->changed |= !catalog_set(objects->known, &name);
+	object->changed |= !name_table_set(objects->known, &name);
 }
 
 void objects_follow(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX])
 {
 	const struct lock_label *lock = &labels->lock;
-	struct followed object = { .id = labels->key.lock, .home = lock->home };
+	struct followed object = { .id = labels->key.lock, .enclosing = lock->enclosing };
 	uint32_t at;
 
-	if (lock->home >= HOME_MM)
-		object.process = (typeof(object.process)){ lock->leader, lock->stamp, labels->time,
-							   lock->process };
+	if (lock->enclosing >= ENCLOSING_MM)
+		object.process = (typeof(object.process)){ lock->leader, lock->instance_id,
+							   labels->time, lock->process };
 	else
 		object.file = paths_trail(&objects->paths, lock);
 	text[0] = '\0';
@@ -117,13 +119,14 @@ void objects_follow(struct objects *objects, const struct wait_labels *labels, c
 
 void objects_use(struct objects *objects, const struct wait_labels *labels)
 {
-	uint32_t at = labels->lock.home ? idmap_get(&objects->index, labels->key.lock) : IDMAP_NONE;
+	uint32_t at =
+		labels->lock.enclosing ? idmap_get(&objects->index, labels->key.lock) : IDMAP_NONE;
 	struct followed *object;
 
 	if (at == IDMAP_NONE)
 		return;
 	object = &objects->followed.items[at];
-	if (object->home >= HOME_MM && labels->time > object->process.time) {
+	if (object->enclosing >= ENCLOSING_MM && labels->time > object->process.time) {
 		/* The wait may be all that is left of a process, or know of a new leader. */
 		object->process.label = labels->lock.process;
 		object->process.leader = labels->lock.leader;
@@ -144,7 +147,7 @@ static void compact(struct objects *objects)
 
 	idmap_clear(&objects->index);
 	array_for_each(object, &objects->followed) {
-		if (!catalog_find(objects->known, NAME_LOCK, object->id) ||
+		if (!name_table_find(objects->known, NAME_LOCK, object->id) ||
 		    (object->gone && !object->changed && object->looked != objects->known->epoch))
 			continue;
 		idmap_intern(&objects->index, object->id, kept);
@@ -160,7 +163,7 @@ void objects_keep(struct objects *objects)
 	compact(objects);
 	count = objects->followed.count;
 	for (size_t at = count > IDLE_KEPT ? count - IDLE_KEPT : 0; at < count; at++)
-		catalog_touch(objects->known, NAME_LOCK, objects->followed.items[at].id);
+		name_table_touch(objects->known, NAME_LOCK, objects->followed.items[at].id);
 }
 
 void objects_age(struct objects *objects)
@@ -173,18 +176,19 @@ void objects_age(struct objects *objects)
 		look(objects, &objects->followed.items[objects->turn++ % count]);
 }
 
-int objects_tell(struct objects *objects, struct catalog *names, bool all)
+int objects_tell(struct objects *objects, struct name_table *names, bool all)
 {
 	int err = 0;
 
 	array_for_each(object, &objects->followed) {
 		const struct name *name;
 
-		if (all || catalog_find(names, NAME_LOCK, object->id))
+		if (all || name_table_find(names, NAME_LOCK, object->id))
 			look(objects, object);
-		name = object->changed ? catalog_find(objects->known, NAME_LOCK, object->id) : NULL;
+		name = object->changed ? name_table_find(objects->known, NAME_LOCK, object->id) :
+					 NULL;
 		if (name)
-			err = err ?: catalog_set(names, name);
+			err = err ?: name_table_set(names, name);
 		object->changed = false;
 	}
 	return err;

@@ -11,7 +11,7 @@
 
 struct objects {
 	struct tracer *tracer;
-	struct catalog *known; /* of locks, whose epoch is the generation */
+	struct name_table *known; /* of locks, whose epoch is the generation */
 	struct path_reader paths;
 	ARRAY(struct followed) followed;
 	struct idmap index;
@@ -20,7 +20,7 @@ struct objects {
 	uint32_t start_time, exec_id, comm; /* offsets in a task_struct */
 };
 
-void objects_start(struct objects *objects, struct tracer *tracer, struct catalog *known);
+void objects_start(struct objects *objects, struct tracer *tracer, struct name_table *known);
 void objects_free(struct objects *objects);
 
 /* Sets @text to the object of a lock that has a home and is new to the catalog. It may be empty. */
@@ -36,6 +36,6 @@ void objects_keep(struct objects *objects);
 void objects_age(struct objects *objects);
 
 /* Looks at the objects of the locks in @names, or at @all, and adds every name that has changed. */
-int objects_tell(struct objects *objects, struct catalog *names, bool all);
+int objects_tell(struct objects *objects, struct name_table *names, bool all);
 
 #endif

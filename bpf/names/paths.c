@@ -47,14 +47,14 @@ void paths_start(struct path_reader *reader, struct tracer *tracer)
 	typeof(reader->at) *at = &reader->at;
 
 	reader->tracer = tracer;
-	reader->mounts_listed = layout_offset(types, "mount", "mnt_instance") >= 0;
-	reader->inode_bytes = (uint32_t)layout_size(types, "inode");
-	reader->dentry_bytes = (uint32_t)layout_size(types, "dentry");
+	reader->mounts_listed = kernel_types_offset(types, "mount", "mnt_instance") >= 0;
+	reader->inode_bytes = (uint32_t)kernel_types_size(types, "inode");
+	reader->dentry_bytes = (uint32_t)kernel_types_size(types, "dentry");
 	reader->usable =
 		mounts_start(&reader->mounts, tracer) &&
 		reader->inode_bytes <= STRUCT_WORDS_MAX * sizeof(uint64_t) &&
 		reader->dentry_bytes <= STRUCT_WORDS_MAX * sizeof(uint64_t) &&
-		LAYOUT_OFFSETS(
+		MEMBER_OFFSETS(
 			types, AT(at->file_inode, "file", "f_inode"),
 			AT(at->file_dentry, "file", "f_path.dentry"),
 			AT(at->file_mount, "file", "f_path.mnt"), AT(at->number, "inode", "i_ino"),
@@ -82,7 +82,7 @@ void paths_free(struct path_reader *reader)
 
 static uint64_t word(const struct path_reader *reader, uint64_t base, uint32_t offset)
 {
-	return peek_word(reader->tracer, base + offset);
+	return kernel_memory_word(reader->tracer, base + offset);
 }
 
 static uint32_t half(const uint64_t *words, uint32_t offset)
@@ -99,7 +99,7 @@ static bool read_inode(const struct path_reader *reader, const struct file_trail
 {
 	uint64_t words[STRUCT_WORDS_MAX];
 
-	if (peek_read(reader->tracer, trail->inode, words, reader->inode_bytes))
+	if (kernel_memory_read(reader->tracer, trail->inode, words, reader->inode_bytes))
 		return false;
 	*inode = (struct inode_copy){ .number = words[reader->at.number / 8],
 				      .super = words[reader->at.super / 8],
@@ -109,7 +109,8 @@ static bool read_inode(const struct path_reader *reader, const struct file_trail
 	if (inode->aliases &&
 	    word(reader, inode->aliases - reader->at.alias, reader->at.inode) != trail->inode)
 		inode->aliases = 0;
-	return inode_stamp(inode->number, half(words, reader->at.generation)) == trail->stamp;
+	return inode_instance_id(inode->number, half(words, reader->at.generation)) ==
+	       trail->instance_id;
 }
 
 static bool read_dentry(const struct path_reader *reader, uint64_t address,
@@ -117,7 +118,7 @@ static bool read_dentry(const struct path_reader *reader, uint64_t address,
 {
 	uint64_t words[STRUCT_WORDS_MAX], name;
 
-	if (!address || peek_read(reader->tracer, address, words, reader->dentry_bytes))
+	if (!address || kernel_memory_read(reader->tracer, address, words, reader->dentry_bytes))
 		return false;
 	dentry->inode = words[reader->at.inode / 8];
 	dentry->parent = words[reader->at.parent / 8];
@@ -125,7 +126,7 @@ static bool read_dentry(const struct path_reader *reader, uint64_t address,
 	dentry->linked = words[reader->at.hashed / 8] || dentry->parent == address;
 	name = words[reader->at.name / 8];
 	if (name - address >= reader->dentry_bytes)
-		return peek_text(reader->tracer, name, dentry->name, sizeof(dentry->name));
+		return kernel_memory_text(reader->tracer, name, dentry->name, sizeof(dentry->name));
 	/* A short name lies in the dentry itself. */
 	snprintf(dentry->name, sizeof(dentry->name), "%.*s",
 		 (int)(reader->dentry_bytes - (name - address)), (char *)words + (name - address));
@@ -296,8 +297,8 @@ static bool prepend_file_system(struct route *route)
 	uint64_t type = word(reader, route->inode->super, reader->at.type);
 	char name[32];
 
-	return peek_text(reader->tracer, word(reader, type, reader->at.type_name), name,
-			 sizeof(name)) &&
+	return kernel_memory_text(reader->tracer, word(reader, type, reader->at.type_name), name,
+				  sizeof(name)) &&
 	       prepend(route, ":") && prepend(route, name);
 }
 
@@ -353,15 +354,15 @@ static bool spell(struct route *route, const uint64_t *links, size_t count)
 
 struct file_trail paths_trail(const struct path_reader *reader, const struct lock_label *lock)
 {
-	uint64_t home = lock->address - lock->offset;
+	uint64_t enclosing = lock->address - lock->offset;
 
-	if (lock->home == HOME_INODE)
-		return (struct file_trail){ .inode = home, .stamp = lock->stamp };
+	if (lock->enclosing == ENCLOSING_INODE)
+		return (struct file_trail){ .inode = enclosing, .instance_id = lock->instance_id };
 	return (struct file_trail){
-		.inode = word(reader, home, reader->at.file_inode),
-		.stamp = lock->stamp,
-		.dentry = word(reader, home, reader->at.file_dentry),
-		.mount = word(reader, home, reader->at.file_mount) - reader->at.inner,
+		.inode = word(reader, enclosing, reader->at.file_inode),
+		.instance_id = lock->instance_id,
+		.dentry = word(reader, enclosing, reader->at.file_dentry),
+		.mount = word(reader, enclosing, reader->at.file_mount) - reader->at.inner,
 	};
 }
 

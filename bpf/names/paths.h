@@ -31,7 +31,7 @@ struct path_reader {
 
 /* What is remembered of a file between two looks. The kernel may have freed any of it. */
 struct file_trail {
-	uint64_t inode, stamp;
+	uint64_t inode, instance_id;
 	uint64_t dentry, mount; /* the way by which it was last reached, or 0 */
 	uint32_t links;
 	bool has_path;	  /* as opposed to a number, or the name of a memfd */

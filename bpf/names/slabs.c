@@ -45,10 +45,10 @@ static __u32 type_of(const struct kernel_types *types, const char *cache)
 	char name[64];
 
 	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++)
-		if (!strcmp(cache, renamed[i].cache) && layout_struct(types, renamed[i].type))
-			return layout_struct(types, renamed[i].type);
+		if (!strcmp(cache, renamed[i].cache) && kernel_types_struct(types, renamed[i].type))
+			return kernel_types_struct(types, renamed[i].type);
 	snprintf(name, sizeof(name), "%.*s", suffix ? (int)(suffix - cache) : 0, cache);
-	return layout_struct(types, cache) ?: layout_struct(types, name);
+	return kernel_types_struct(types, cache) ?: kernel_types_struct(types, name);
 }
 
 bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache *cache)
@@ -57,13 +57,13 @@ bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache
 	int32_t sharers;
 
 	if (!address ||
-	    !LAYOUT_OFFSETS(&tracer->types, AT(name, "kmem_cache", "name"),
+	    !MEMBER_OFFSETS(&tracer->types, AT(name, "kmem_cache", "name"),
 			    AT(size, "kmem_cache", "object_size"),
 			    AT(users, "kmem_cache", "refcount")) ||
-	    peek_read(tracer, address + size, &cache->size, sizeof(cache->size)) ||
-	    peek_read(tracer, address + users, &sharers, sizeof(sharers)) ||
-	    !peek_text(tracer, peek_word(tracer, address + name), cache->name,
-		       sizeof(cache->name)) ||
+	    kernel_memory_read(tracer, address + size, &cache->size, sizeof(cache->size)) ||
+	    kernel_memory_read(tracer, address + users, &sharers, sizeof(sharers)) ||
+	    !kernel_memory_text(tracer, kernel_memory_word(tracer, address + name), cache->name,
+				sizeof(cache->name)) ||
 	    !cache->name[0])
 		return false;
 
@@ -83,17 +83,17 @@ bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache
  * by a type of its own. */
 static bool find_mark(const struct kernel_types *types, struct memory_map *map)
 {
-	long type = layout_enum(types, "pagetype", "PGTY_slab"), bit;
+	long type = kernel_types_enum(types, "pagetype", "PGTY_slab"), bit;
 
-	LAYOUT_OFFSETS(types, AT(map->mark_offset, "page", "page_type"));
+	MEMBER_OFFSETS(types, AT(map->mark_offset, "page", "page_type"));
 	if (type >= 0) {
 		map->mark_mask = 0xffU << 24;
 		map->mark_value = (uint32_t)type << 24;
-	} else if ((bit = layout_enum(types, "pageflags", "PG_slab")) >= 0) {
+	} else if ((bit = kernel_types_enum(types, "pageflags", "PG_slab")) >= 0) {
 		map->mark_offset = 0;
 		map->mark_mask = map->mark_value = 1U << bit;
-	} else if ((bit = layout_enum(types, "pagetype", "PG_slab")) >= 0) {
-		map->mark_value = (uint32_t)layout_enum(types, "pagetype", "PAGE_TYPE_BASE");
+	} else if ((bit = kernel_types_enum(types, "pagetype", "PG_slab")) >= 0) {
+		map->mark_value = (uint32_t)kernel_types_enum(types, "pagetype", "PAGE_TYPE_BASE");
 		map->mark_mask = map->mark_value | (uint32_t)bit;
 	}
 	return map->mark_mask;
@@ -101,17 +101,17 @@ static bool find_mark(const struct kernel_types *types, struct memory_map *map)
 
 static void list_inode_locks(const struct kernel_types *types, struct memory_map *map)
 {
-	static const enum lock_type kinds[] = { LOCK_RWSEM_WRITE, LOCK_SPINLOCK, LOCK_RT_MUTEX };
-	__u32 inode = layout_struct(types, "inode");
-	long size = layout_size(types, "inode");
+	static const enum wait_type kinds[] = { TYPE_RWSEM_WRITE, TYPE_SPINLOCK, TYPE_RT_MUTEX };
+	__u32 inode = kernel_types_struct(types, "inode");
+	long size = kernel_types_size(types, "inode");
 	size_t count = 0;
 
 	for (uint32_t offset = 4; offset < size && count < INODE_LOCKS_MAX; offset += 4) {
 		for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
 			char path[128] = "";
 
-			if (members_find_lock(types, inode, offset, kinds[kind], path,
-					      sizeof(path))) {
+			if (btf_member_find_lock(types, inode, offset, kinds[kind], path,
+						 sizeof(path))) {
 				map->inode_locks[count++] = offset;
 				break;
 			}
@@ -122,12 +122,12 @@ static void list_inode_locks(const struct kernel_types *types, struct memory_map
 /* The cache in which the kernel programs now take @object for the start of one, or 0. */
 static uint64_t cache_of(struct tracer *tracer, uint64_t object)
 {
-	struct lock_memo *question = &tracer->programs->bss->lock_question;
+	struct lock_cache_entry *question = &tracer->programs->bss->lock_question;
 
 	question->label.address = object;
 	return tracer_run(tracer->programs->progs.identify_lock) && question->cache_pointer &&
 			       !question->label.offset ?
-		       peek_word(tracer, question->cache_pointer) :
+		       kernel_memory_word(tracer, question->cache_pointer) :
 		       0;
 }
 
@@ -137,18 +137,20 @@ static bool lies_in(struct tracer *tracer, uint64_t object, const char *name)
 	uint32_t offset;
 	char seen[32];
 
-	return cache && LAYOUT_OFFSETS(&tracer->types, AT(offset, "kmem_cache", "name")) &&
-	       peek_text(tracer, peek_word(tracer, cache + offset), seen, sizeof(seen)) &&
+	return cache && MEMBER_OFFSETS(&tracer->types, AT(offset, "kmem_cache", "name")) &&
+	       kernel_memory_text(tracer, kernel_memory_word(tracer, cache + offset), seen,
+				  sizeof(seen)) &&
 	       !strcmp(seen, name);
 }
 
 /* What a member of our own task points at. */
 static uint64_t own_struct(struct tracer *tracer, const char *member)
 {
-	long offset = layout_offset(&tracer->types, "task_struct", member);
+	long offset = kernel_types_offset(&tracer->types, "task_struct", member);
 
 	return offset < 0 ? 0 :
-			    peek_word(tracer, tracer->programs->bss->own_task + (uint64_t)offset);
+			    kernel_memory_word(tracer,
+					       tracer->programs->bss->own_task + (uint64_t)offset);
 }
 
 /* The pages from the first of physical memory to the last, with all holes. 0 if unknown. */
@@ -186,9 +188,10 @@ static bool find_pages(struct tracer *tracer, struct memory_map *map)
 	uint64_t span = spanned_pages() << map->page_shift;
 	uint32_t pages;
 
-	if (!span || !LAYOUT_OFFSETS(&tracer->types, AT(pages, "vm_struct", "pages")))
+	if (!span || !MEMBER_OFFSETS(&tracer->types, AT(pages, "vm_struct", "pages")))
 		return false;
-	page = peek_word(tracer, peek_word(tracer, own_struct(tracer, "stack_vm_area") + pages));
+	page = kernel_memory_word(
+		tracer, kernel_memory_word(tracer, own_struct(tracer, "stack_vm_area") + pages));
 	handlers = own_struct(tracer, "sighand");
 	span = (2 * span + SPAN_SLACK) / GIB * GIB;
 	step = (GIB >> map->page_shift) * map->page_bytes;
@@ -214,10 +217,10 @@ bool slabs_start(struct tracer *tracer)
 	const struct kernel_types *types = &tracer->types;
 
 	map->page_shift = (uint32_t)__builtin_ctzl((unsigned long)sysconf(_SC_PAGESIZE));
-	map->page_bytes = (uint32_t)layout_size(types, "page");
+	map->page_bytes = (uint32_t)kernel_types_size(types, "page");
 	list_inode_locks(types, map);
 	if (!tracer->can_read || !find_mark(types, map) ||
-	    !LAYOUT_OFFSETS(types, AT(map->cache_offset, "slab", "slab_cache"),
+	    !MEMBER_OFFSETS(types, AT(map->cache_offset, "slab", "slab_cache"),
 			    AT(map->size_offset, "kmem_cache", "size"),
 			    AT(map->padding_offset, "kmem_cache", "red_left_pad")) ||
 	    !find_pages(tracer, map))

@@ -9,13 +9,14 @@
 
 void stack_names_configure(struct stack_names *names)
 {
-	tracer_want(names->tracer, names->tracer->programs->progs.module_comes);
-	tracer_want(names->tracer, names->tracer->programs->progs.module_goes);
+	tracer_want(names->tracer, names->tracer->programs->progs.on_module_load);
+	tracer_want(names->tracer, names->tracer->programs->progs.on_module_free);
 }
 
 void stack_names_start(struct stack_names *names, struct machine *machine)
 {
-	if (TRACER_ATTACH(names->tracer, module_comes) && TRACER_ATTACH(names->tracer, module_goes))
+	if (TRACER_ATTACH(names->tracer, on_module_load) &&
+	    TRACER_ATTACH(names->tracer, on_module_free))
 		machine_feature(machine, "modules", SUPPORT_FULL,
 				"Modules that are loaded later get their names.");
 	else if (access("/proc/modules", F_OK))
@@ -28,13 +29,14 @@ void stack_names_start(struct stack_names *names, struct machine *machine)
 
 void stack_names_free(struct stack_names *names)
 {
-	catalog_free(&names->known);
+	name_table_free(&names->known);
 }
 
 static int set(struct stack_names *names, uint64_t id, char *text)
 {
-	int err = text ? catalog_set(&names->known,
-				     &(struct name){ .id = id, .kind = NAME_STACK, .text = text }) :
+	int err = text ? name_table_set(
+				 &names->known,
+				 &(struct name){ .id = id, .kind = NAME_STACK, .text = text }) :
 			 -ENOMEM;
 
 	free(text);
@@ -84,14 +86,14 @@ static int read_ring(struct stack_names *names, struct stack_ring *ring)
 	return err;
 }
 
-int stack_names_read(struct stack_names *names, struct tables *tables)
+int stack_names_read(struct stack_names *names, struct wait_maps *maps)
 {
 	int err = 0;
 
 	if (++names->known.epoch % STACK_LIFE == 0)
-		catalog_sweep(&names->known, names->known.epoch - STACK_LIFE);
-	for (unsigned int cpu = 0; !err && cpu < tables->sizes.cpus; cpu++)
-		err = read_ring(names, &tables->cpus[cpu].stacks);
+		name_table_sweep(&names->known, names->known.epoch - STACK_LIFE);
+	for (unsigned int cpu = 0; !err && cpu < maps->sizes.cpus; cpu++)
+		err = read_ring(names, &maps->cpus[cpu].stacks);
 	return err;
 }
 
@@ -112,6 +114,6 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 
 const struct name *stack_names_use(struct stack_names *names, uint64_t id)
 {
-	catalog_touch(&names->known, NAME_STACK, id);
-	return catalog_find(&names->known, NAME_STACK, id);
+	name_table_touch(&names->known, NAME_STACK, id);
+	return name_table_find(&names->known, NAME_STACK, id);
 }

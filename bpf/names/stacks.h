@@ -12,7 +12,7 @@
 struct stack_names {
 	struct tracer *tracer;
 	struct user_stacks *users; /* or NULL */
-	struct catalog known;
+	struct name_table known;
 	unsigned int depth;
 	uint64_t module_changes; /* that the symbols reflect */
 };
@@ -22,7 +22,7 @@ void stack_names_start(struct stack_names *names, struct machine *machine);
 void stack_names_free(struct stack_names *names);
 
 /* Takes in what has been sent. Call it once in each generation. */
-int stack_names_read(struct stack_names *names, struct tables *tables);
+int stack_names_read(struct stack_names *names, struct wait_maps *maps);
 
 /* Names a stack that came some other way. Returns its id, or ID_NONE. */
 uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size_t count,

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 int task_names_use(struct task_names *names, uint64_t id, const struct task_label *label,
-		   uint64_t time, struct catalog *into)
+		   uint64_t time, struct name_table *into)
 {
 	char comm[COMM_BYTES + 1] = "";
 	struct task_name *task;
@@ -20,11 +20,11 @@ int task_names_use(struct task_names *names, uint64_t id, const struct task_labe
 	task->used = true;
 
 	memcpy(comm, task->label.comm, COMM_BYTES);
-	return catalog_set(into, &(struct name){ .id = id,
-						 .kind = NAME_TASK,
-						 .text = comm,
-						 .tid = task->label.tid,
-						 .pid = task->label.pid });
+	return name_table_set(into, &(struct name){ .id = id,
+						    .kind = NAME_TASK,
+						    .text = comm,
+						    .tid = task->label.tid,
+						    .pid = task->label.pid });
 }
 
 void task_names_age(struct task_names *names)

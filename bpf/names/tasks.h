@@ -23,7 +23,7 @@ struct task_names {
 
 /* Notes that the task @id had @label at @time, and sets its latest name in @into. */
 int task_names_use(struct task_names *names, uint64_t id, const struct task_label *label,
-		   uint64_t time, struct catalog *into);
+		   uint64_t time, struct name_table *into);
 
 /* Forgets the tasks that the last sample did not mention. Call it once for each sample. */
 void task_names_age(struct task_names *names);

@@ -16,8 +16,8 @@ static bool name_variable(struct naming *naming, uint64_t offset)
 		const struct btf_type *variable = btf__type_by_id(types->btf, place->type);
 
 		if (offset - place->offset < place->size)
-			return naming_try(naming, layout_name(types, variable), variable->type,
-					  offset - place->offset);
+			return naming_try(naming, kernel_types_name(types, variable),
+					  variable->type, offset - place->offset);
 	}
 	return false;
 }
@@ -30,7 +30,7 @@ bool name_per_cpu(struct naming *naming)
 	     !naming->lock->cache && names->runqueue_offset >= 0 && cpu < names->tracer->cpus;
 	     cpu++) {
 		uint64_t runqueue =
-			names->runqueues[cpu] ?: shared_load(&names->tables->cpus[cpu].runqueue);
+			names->runqueues[cpu] ?: shared_load(&names->maps->cpus[cpu].runqueue);
 		uint64_t offset =
 			naming->lock->address - runqueue + (uint64_t)names->runqueue_offset;
 
@@ -50,10 +50,10 @@ static int node_number(struct tracer *tracer, uint64_t data)
 	int number;
 
 	if (!data ||
-	    !LAYOUT_OFFSETS(&tracer->types, AT(back, "pglist_data", "node_zones[0].zone_pgdat"),
+	    !MEMBER_OFFSETS(&tracer->types, AT(back, "pglist_data", "node_zones[0].zone_pgdat"),
 			    AT(id, "pglist_data", "node_id")) ||
-	    peek_word(tracer, data + back) != data ||
-	    peek_read(tracer, data + id, &number, sizeof(number)))
+	    kernel_memory_word(tracer, data + back) != data ||
+	    kernel_memory_read(tracer, data + id, &number, sizeof(number)))
 		return -1;
 	return number;
 }
@@ -67,17 +67,18 @@ bool name_zone(struct naming *naming)
 	int number;
 
 	if (naming->lock->cache ||
-	    !LAYOUT_OFFSETS(&tracer->types, AT(lock, "zone", "lock"),
+	    !MEMBER_OFFSETS(&tracer->types, AT(lock, "zone", "lock"),
 			    AT(node, "zone", "zone_pgdat"), AT(name, "zone", "name"),
 			    AT(zones_end, "pglist_data", "node_zonelists")))
 		return false;
 	zone = naming->lock->address - lock;
-	data = peek_word(tracer, zone + node);
+	data = kernel_memory_word(tracer, zone + node);
 	if (zone - data >= zones_end ||
-	    (zone - data) % (uint64_t)layout_size(&tracer->types, "zone") ||
+	    (zone - data) % (uint64_t)kernel_types_size(&tracer->types, "zone") ||
 	    (number = node_number(tracer, data)) < 0 ||
-	    !peek_text(tracer, peek_word(tracer, zone + name), text, sizeof(text)) ||
-	    !naming_try(naming, "zone", layout_struct(&tracer->types, "zone"), lock))
+	    !kernel_memory_text(tracer, kernel_memory_word(tracer, zone + name), text,
+				sizeof(text)) ||
+	    !naming_try(naming, "zone", kernel_types_struct(&tracer->types, "zone"), lock))
 		return false;
 	snprintf(naming->object, sizeof(naming->object), "node %d %s", number, text);
 	return true;
@@ -85,7 +86,8 @@ bool name_zone(struct naming *naming)
 
 static bool is_list(struct tracer *tracer, uint64_t head)
 {
-	return peek_word(tracer, peek_word(tracer, head) + sizeof(uint64_t)) == head;
+	return kernel_memory_word(tracer, kernel_memory_word(tracer, head) + sizeof(uint64_t)) ==
+	       head;
 }
 
 bool name_lru(struct naming *naming)
@@ -94,14 +96,15 @@ bool name_lru(struct naming *naming)
 	uint32_t lock, node, within = 0;
 	int number;
 
-	LAYOUT_OFFSETS(&tracer->types, AT(within, "mem_cgroup_per_node", "lruvec"));
-	if (!LAYOUT_OFFSETS(&tracer->types, AT(lock, "lruvec", "lru_lock"),
+	MEMBER_OFFSETS(&tracer->types, AT(within, "mem_cgroup_per_node", "lruvec"));
+	if (!MEMBER_OFFSETS(&tracer->types, AT(lock, "lruvec", "lru_lock"),
 			    AT(node, "lruvec", "pgdat")) ||
 	    (naming->lock->cache && naming->lock->offset != within + lock))
 		return false;
-	number = node_number(tracer, peek_word(tracer, naming->lock->address - lock + node));
+	number = node_number(tracer,
+			     kernel_memory_word(tracer, naming->lock->address - lock + node));
 	if (number < 0 ||
-	    !naming_try(naming, "lruvec", layout_struct(&tracer->types, "lruvec"), lock))
+	    !naming_try(naming, "lruvec", kernel_types_struct(&tracer->types, "lruvec"), lock))
 		return false;
 	snprintf(naming->object, sizeof(naming->object), "node %d", number);
 	return true;
@@ -112,11 +115,11 @@ bool name_page_table(struct naming *naming)
 {
 	struct tracer *tracer = naming->names->tracer;
 	const struct memory_map *map = &tracer->programs->bss->memory_map;
-	const char *type = layout_struct(&tracer->types, "ptdesc") ? "ptdesc" : "page";
+	const char *type = kernel_types_struct(&tracer->types, "ptdesc") ? "ptdesc" : "page";
 	uint64_t offset = naming->lock->address - map->pages;
 
 	return offset < (map->size >> map->page_shift) * map->page_bytes &&
-	       naming_try(naming, type, layout_struct(&tracer->types, type),
+	       naming_try(naming, type, kernel_types_struct(&tracer->types, type),
 			  offset % map->page_bytes);
 }
 
@@ -124,17 +127,17 @@ bool name_page_table(struct naming *naming)
 bool name_futex(struct naming *naming)
 {
 	struct tracer *tracer = naming->names->tracer;
-	long size = layout_size(&tracer->types, "futex_hash_bucket");
+	long size = kernel_types_size(&tracer->types, "futex_hash_bucket");
 	uint32_t lock, chain, lists = 0;
-	uint64_t bucket;
+	uint64_t bin;
 
-	if (!LAYOUT_OFFSETS(&tracer->types, AT(lock, "futex_hash_bucket", "lock"),
+	if (!MEMBER_OFFSETS(&tracer->types, AT(lock, "futex_hash_bucket", "lock"),
 			    AT(chain, "futex_hash_bucket", "chain")) ||
 	    naming->lock->address % (uint64_t)size != lock)
 		return false;
-	bucket = naming->lock->address - lock;
+	bin = naming->lock->address - lock;
 	for (long away = -FUTEX_NEIGHBOURS; away <= FUTEX_NEIGHBOURS; away++) {
-		uint64_t head = bucket + (uint64_t)(away * size) + chain;
+		uint64_t head = bin + (uint64_t)(away * size) + chain;
 
 		/* In a slab, the neighbours could be other objects of the same size. */
 		if (!naming->lock->cache || naming->lock->offset >= (uint64_t)size)
@@ -142,5 +145,5 @@ bool name_futex(struct naming *naming)
 	}
 	return lists > FUTEX_NEIGHBOURS &&
 	       naming_try(naming, "futex_hash_bucket",
-			  layout_struct(&tracer->types, "futex_hash_bucket"), lock);
+			  kernel_types_struct(&tracer->types, "futex_hash_bucket"), lock);
 }

@@ -7,130 +7,130 @@
 
 #include "model/data/detail.h"
 
-static void check(struct harvest *harvest, int err)
+static void check(struct sample_builder *builder, int err)
 {
-	harvest->err = harvest->err ?: err;
+	builder->err = builder->err ?: err;
 }
 
-static void pass_on(struct harvest *harvest, const struct name *name)
+static void pass_on(struct sample_builder *builder, const struct name *name)
 {
-	check(harvest, name ? catalog_set(&harvest->sample->names, name) : -ENOMEM);
+	check(builder, name ? name_table_set(&builder->sample->names, name) : -ENOMEM);
 }
 
-static bool is_new(const struct harvest *harvest, enum name_kind kind, uint64_t id)
+static bool is_new(const struct sample_builder *builder, enum name_kind kind, uint64_t id)
 {
-	return !id_is_fixed(id) && !catalog_find(&harvest->sample->names, kind, id);
+	return !id_is_fixed(id) && !name_table_find(&builder->sample->names, kind, id);
 }
 
-void harvest_receive_names(struct harvest *harvest, uint64_t deadline)
+void builder_receive_names(struct sample_builder *builder, uint64_t deadline)
 {
 	struct name stack;
 
-	check(harvest, cgroup_names_read(&harvest->cgroups, deadline));
-	while (user_stacks_receive(&harvest->users, &stack, deadline)) {
-		check(harvest, catalog_set(&harvest->stacks.known, &stack));
-		pass_on(harvest, &stack);
+	check(builder, cgroup_names_read(&builder->cgroups, deadline));
+	while (user_stacks_receive(&builder->users, &stack, deadline)) {
+		check(builder, name_table_set(&builder->stacks.known, &stack));
+		pass_on(builder, &stack);
 	}
 }
 
-void harvest_keep(struct harvest *harvest, const struct wait_labels *labels)
+void builder_keep(struct sample_builder *builder, const struct wait_labels *labels)
 {
-	lock_names_use(&harvest->locks, labels);
-	stack_names_use(&harvest->stacks, labels->key.stack);
-	stack_names_use(&harvest->stacks, labels->key.user_stack);
-	stack_names_use(&harvest->stacks, labels->key.holder_stack);
+	lock_names_use(&builder->locks, labels);
+	stack_names_use(&builder->stacks, labels->key.stack);
+	stack_names_use(&builder->stacks, labels->key.user_stack);
+	stack_names_use(&builder->stacks, labels->key.holder_stack);
 }
 
-void harvest_name_task(struct harvest *harvest, uint64_t id, const struct task_label *label,
+void builder_name_task(struct sample_builder *builder, uint64_t id, const struct task_label *label,
 		       uint64_t time)
 {
 	if (!id_is_fixed(id))
-		check(harvest,
-		      task_names_use(&harvest->tasks, id, label, time, &harvest->sample->names));
+		check(builder,
+		      task_names_use(&builder->tasks, id, label, time, &builder->sample->names));
 }
 
-void harvest_name_stack(struct harvest *harvest, uint64_t id)
+void builder_name_stack(struct sample_builder *builder, uint64_t id)
 {
-	const struct name *stack = id_is_fixed(id) ? NULL : stack_names_use(&harvest->stacks, id);
+	const struct name *stack = id_is_fixed(id) ? NULL : stack_names_use(&builder->stacks, id);
 
-	if (stack && is_new(harvest, NAME_STACK, id))
-		pass_on(harvest, stack);
+	if (stack && is_new(builder, NAME_STACK, id))
+		pass_on(builder, stack);
 }
 
-void harvest_name_cgroup(struct harvest *harvest, uint64_t id)
+void builder_name_cgroup(struct sample_builder *builder, uint64_t id)
 {
-	if (is_new(harvest, NAME_CGROUP, id))
-		pass_on(harvest, cgroup_names_use(&harvest->cgroups, id));
+	if (is_new(builder, NAME_CGROUP, id))
+		pass_on(builder, cgroup_names_use(&builder->cgroups, id));
 }
 
-static void name_all(struct harvest *harvest, const struct wait_labels *labels)
+static void name_all(struct sample_builder *builder, const struct wait_labels *labels)
 {
 	const struct wait_key *key = &labels->key;
 
-	if (is_new(harvest, NAME_LOCK, key->lock))
-		pass_on(harvest, lock_names_use(&harvest->locks, labels));
+	if (is_new(builder, NAME_LOCK, key->lock))
+		pass_on(builder, lock_names_use(&builder->locks, labels));
 	else if (!id_is_fixed(key->lock))
-		lock_names_use(&harvest->locks, labels);
-	harvest_name_task(harvest, key->task, &labels->task, labels->time);
+		lock_names_use(&builder->locks, labels);
+	builder_name_task(builder, key->task, &labels->task, labels->time);
 	/* The name of a guessed holder comes from an earlier release, not from this wait. */
-	harvest_name_task(harvest, key->holder, &labels->holder,
+	builder_name_task(builder, key->holder, &labels->holder,
 			  key->flags & WAIT_UNCERTAIN ? 0 : labels->time);
-	harvest_name_cgroup(harvest, key->cgroup);
-	harvest_name_cgroup(harvest, key->holder_cgroup);
-	harvest_name_stack(harvest, key->stack);
-	harvest_name_stack(harvest, key->user_stack);
-	harvest_name_stack(harvest, key->holder_stack);
+	builder_name_cgroup(builder, key->cgroup);
+	builder_name_cgroup(builder, key->holder_cgroup);
+	builder_name_stack(builder, key->stack);
+	builder_name_stack(builder, key->user_stack);
+	builder_name_stack(builder, key->holder_stack);
 }
 
 /* Stacks are shared out first, since the estimator finds them by the ids that are about to go. */
-static void make_room(struct harvest *harvest)
+static void make_room(struct sample_builder *builder)
 {
-	check(harvest, estimator_apply(&harvest->estimator, harvest->sample));
-	check(harvest, sample_make_room(harvest->sample));
-	sample_drop_unused_names(harvest->sample);
-	task_names_age(&harvest->tasks);
+	check(builder, estimator_apply(&builder->estimator, builder->sample));
+	check(builder, sample_make_room(builder->sample));
+	sample_drop_unused_names(builder->sample);
+	task_names_age(&builder->tasks);
 }
 
 /* Where the waits of a kernel row differ, its labels are those of one, and tell only the text. */
-static void keep_common_text(struct harvest *harvest, struct wait_key *key)
+static void keep_common_text(struct sample_builder *builder, struct wait_key *key)
 {
 	for (enum key_part part = 0; part < KEY_PARTS; part++)
 		if (wait_key_is_partial(key, part))
-			check(harvest, detail_keep_text(key, part, &harvest->sample->names));
+			check(builder, detail_keep_text(key, part, &builder->sample->names));
 }
 
-void harvest_add(struct harvest *harvest, const struct wait_labels *labels,
+void builder_add(struct sample_builder *builder, const struct wait_labels *labels,
 		 const struct sample_entry *waits, uint64_t weight)
 {
 	struct sample_entry entry = *waits;
 	struct wait_labels blamed;
 
-	if (sample_is_full(harvest->sample))
-		make_room(harvest);
-	if (labels && waits->tally.count && harvest->releases.rings && !waits->key.partial) {
+	if (sample_is_full(builder->sample))
+		make_room(builder);
+	if (labels && waits->tally.count && builder->releases.rings && !waits->key.partial) {
 		blamed = *labels;
-		releases_blame(&harvest->releases, &blamed);
+		releases_blame(&builder->releases, &blamed);
 		labels = &blamed;
 		entry.key = blamed.key;
 	}
 	if (labels)
-		name_all(harvest, labels);
+		name_all(builder, labels);
 	if (!labels || entry.key.partial) {
-		keep_common_text(harvest, &entry.key);
-		harvest->sample->lost.detail_in_kernel += entry.tally.count;
+		keep_common_text(builder, &entry.key);
+		builder->sample->lost.detail_in_kernel += entry.tally.count;
 	}
-	check(harvest, sample_add(harvest->sample, &entry));
-	check(harvest, estimator_note(&harvest->estimator, &entry.key, weight));
+	check(builder, sample_add(builder->sample, &entry));
+	check(builder, estimator_note(&builder->estimator, &entry.key, weight));
 }
 
-void harvest_add_open(struct harvest *harvest, const struct wait_labels *labels,
+void builder_add_open(struct sample_builder *builder, const struct wait_labels *labels,
 		      const struct open_wait *wait)
 {
-	name_all(harvest, labels);
-	check(harvest, array_push(&harvest->sample->open, *wait));
+	name_all(builder, labels);
+	check(builder, array_push(&builder->sample->open, *wait));
 }
 
-void harvest_note(struct harvest *harvest, const char *format, ...)
+void builder_note(struct sample_builder *builder, const char *format, ...)
 {
 	char text[512];
 	va_list args;
@@ -138,32 +138,32 @@ void harvest_note(struct harvest *harvest, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	check(harvest, note_list_update(&harvest->sample->notes, 0, text));
+	check(builder, note_list_update(&builder->sample->notes, 0, text));
 }
 
-struct sample *harvest_take(struct harvest *harvest)
+struct sample *builder_take(struct sample_builder *builder)
 {
-	struct sample *sample = harvest->sample, *next = sample_new();
+	struct sample *sample = builder->sample, *next = sample_new();
 
-	check(harvest, next ? 0 : -ENOMEM);
-	check(harvest, estimator_apply(&harvest->estimator, sample));
-	check(harvest, cgroup_names_tell(&harvest->cgroups, &sample->names));
-	if (harvest->err) {
+	check(builder, next ? 0 : -ENOMEM);
+	check(builder, estimator_apply(&builder->estimator, sample));
+	check(builder, cgroup_names_tell(&builder->cgroups, &sample->names));
+	if (builder->err) {
 		sample_free(next);
 		return NULL;
 	}
-	task_names_age(&harvest->tasks);
-	harvest->sample = next;
+	task_names_age(&builder->tasks);
+	builder->sample = next;
 	return sample;
 }
 
-void harvest_free(struct harvest *harvest)
+void builder_free(struct sample_builder *builder)
 {
-	sample_free(harvest->sample);
-	estimator_free(&harvest->estimator);
-	stack_names_free(&harvest->stacks);
-	task_names_free(&harvest->tasks);
-	lock_names_free(&harvest->locks);
-	cgroup_names_free(&harvest->cgroups);
-	user_stacks_stop(&harvest->users);
+	sample_free(builder->sample);
+	estimator_free(&builder->estimator);
+	stack_names_free(&builder->stacks);
+	task_names_free(&builder->tasks);
+	lock_names_free(&builder->locks);
+	cgroup_names_free(&builder->cgroups);
+	user_stacks_stop(&builder->users);
 }

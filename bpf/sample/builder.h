@@ -12,7 +12,7 @@
 #include "bpf/sample/releases.h"
 #include "model/data/estimate.h"
 
-struct harvest {
+struct sample_builder {
 	struct sample *sample;
 	struct estimator estimator;
 	struct stack_names stacks;
@@ -26,32 +26,32 @@ struct harvest {
 
 /* Takes in the names that have arrived, waiting for those that are due until @deadline, which may
  * be 0. */
-void harvest_receive_names(struct harvest *harvest, uint64_t deadline);
+void builder_receive_names(struct sample_builder *builder, uint64_t deadline);
 
 /* Keeps the names of a wait that is open, and finds its lock's while that is alive. */
-void harvest_keep(struct harvest *harvest, const struct wait_labels *labels);
+void builder_keep(struct sample_builder *builder, const struct wait_labels *labels);
 
-void harvest_name_task(struct harvest *harvest, uint64_t id, const struct task_label *label,
+void builder_name_task(struct sample_builder *builder, uint64_t id, const struct task_label *label,
 		       uint64_t time);
-void harvest_name_stack(struct harvest *harvest, uint64_t id);
-void harvest_name_cgroup(struct harvest *harvest, uint64_t id);
+void builder_name_stack(struct sample_builder *builder, uint64_t id);
+void builder_name_cgroup(struct sample_builder *builder, uint64_t id);
 
 /* @labels is NULL for folded waits. @weight is that of their stacks, as the budget gave it. */
-void harvest_add(struct harvest *harvest, const struct wait_labels *labels,
+void builder_add(struct sample_builder *builder, const struct wait_labels *labels,
 		 const struct sample_entry *waits, uint64_t weight);
-void harvest_add_open(struct harvest *harvest, const struct wait_labels *labels,
+void builder_add_open(struct sample_builder *builder, const struct wait_labels *labels,
 		      const struct open_wait *wait);
 
 /*
  * Tells the user, in a whole sentence, what has gone wrong during the run. A note replaces an
  * earlier one that differs only in its numbers, so it may be repeated with a running total.
  */
-void harvest_note(struct harvest *harvest, const char *format, ...)
+void builder_note(struct sample_builder *builder, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 /* Completes the sample and starts the next. Returns NULL after a failure. */
-struct sample *harvest_take(struct harvest *harvest);
+struct sample *builder_take(struct sample_builder *builder);
 
-void harvest_free(struct harvest *harvest);
+void builder_free(struct sample_builder *builder);
 
 #endif

@@ -52,23 +52,23 @@ static uint64_t judge(struct nature *nature, const struct symbols *symbols, uint
 static enum bpf_perf_event_ret take_sample(void *context, int cpu __attribute__((unused)),
 					   struct perf_event_header *header)
 {
-	struct sampler *sampler = context;
-	struct stack_names *stacks = &sampler->harvest->stacks;
+	struct cpu_profiler *profiler = context;
+	struct stack_names *stacks = &profiler->builder->stacks;
 	const struct sample_record *record = (void *)header;
 	uint64_t frames[STACK_FRAMES_MAX], stack;
 	struct nature nature = { 0 };
 	size_t count = 0;
 
 	if (header->type == PERF_RECORD_LOST) {
-		sampler->lost += ((const struct lost_record *)header)->count;
-		harvest_note(sampler->harvest,
+		profiler->lost += ((const struct lost_record *)header)->count;
+		builder_note(profiler->builder,
 			     "Hotspots are too low: %" PRIu64
 			     " samples were lost to a full buffer.",
-			     sampler->lost);
+			     profiler->lost);
 	}
 	if (header->type == PERF_RECORD_THROTTLE)
-		harvest_note(
-			sampler->harvest,
+		builder_note(
+			profiler->builder,
 			"Hotspots are too low: the kernel held sampling to kernel.perf_event_max_sample_rate.");
 	if (header->type != PERF_RECORD_SAMPLE)
 		return LIBBPF_PERF_EVENT_CONT;
@@ -81,10 +81,11 @@ static enum bpf_perf_event_ret take_sample(void *context, int cpu __attribute__(
 	if (nature.idle && !nature.interrupted)
 		return LIBBPF_PERF_EVENT_CONT;
 	stack = stack_names_add(stacks, frames, count, FRAMES_OF_SAMPLE);
-	harvest_name_stack(sampler->harvest, stack);
-	sampler->err = sampler->err ?:
-			       array_push(&sampler->found, (struct hotspot){ stack, sampler->period,
-									     nature.in_lock });
+	builder_name_stack(profiler->builder, stack);
+	profiler->err =
+		profiler->err ?:
+				array_push(&profiler->found,
+					   (struct hotspot){ stack, profiler->period, nature.in_lock });
 	return LIBBPF_PERF_EVENT_CONT;
 }
 
@@ -111,38 +112,39 @@ static uint64_t cycles_in(uint64_t time)
 	return cycles * time / spent;
 }
 
-static uint64_t hotplug_steps(const struct sampler *sampler)
+static uint64_t hotplug_steps(const struct cpu_profiler *profiler)
 {
-	return shared_load(&sampler->harvest->stacks.tracer->programs->bss->hotplug_steps);
+	return shared_load(&profiler->builder->stacks.tracer->programs->bss->hotplug_steps);
 }
 
 /* Replaces the buffers with one for each CPU that is online. After a failure the old ones stay. */
-static bool open_buffers(struct sampler *sampler)
+static bool open_buffers(struct cpu_profiler *profiler)
 {
 	size_t pages = BUFFER_BYTES / (size_t)getpagesize();
 	struct perf_buffer *buffers;
 
-	sampler->hotplug_steps = hotplug_steps(sampler);
-	buffers = perf_buffer__new_raw(sampler->map_fd, pages ?: 1, &sampler->event, take_sample,
-				       sampler, NULL);
+	profiler->hotplug_steps = hotplug_steps(profiler);
+	buffers = perf_buffer__new_raw(profiler->map_fd, pages ?: 1, &profiler->event, take_sample,
+				       profiler, NULL);
 	if (buffers) {
-		perf_buffer__free(sampler->buffers);
-		sampler->buffers = buffers;
+		perf_buffer__free(profiler->buffers);
+		profiler->buffers = buffers;
 	}
 	return buffers;
 }
 
-static bool try_event(struct sampler *sampler, uint32_t type, uint64_t config, uint64_t period)
+static bool try_event(struct cpu_profiler *profiler, uint32_t type, uint64_t config,
+		      uint64_t period)
 {
-	sampler->event = (struct perf_event_attr){
+	profiler->event = (struct perf_event_attr){
 		.type = type,
-		.size = sizeof(sampler->event),
+		.size = sizeof(profiler->event),
 		.config = config,
 		.sample_period = period,
 		.sample_type = PERF_SAMPLE_CALLCHAIN,
 		.exclude_callchain_user = true,
 	};
-	return period && open_buffers(sampler);
+	return period && open_buffers(profiler);
 }
 
 static void describe_failure(struct machine *machine, int err)
@@ -159,49 +161,49 @@ static void describe_failure(struct machine *machine, int err)
 			error_cause(err), advice);
 }
 
-void sampler_start(struct sampler *sampler, struct harvest *harvest, unsigned int frequency,
-		   struct machine *machine)
+void cpu_profiler_start(struct cpu_profiler *profiler, struct sample_builder *builder,
+			unsigned int frequency, struct machine *machine)
 {
 	if (!frequency)
 		return;
-	sampler->harvest = harvest;
-	sampler->period = SECOND / frequency;
+	profiler->builder = builder;
+	profiler->period = SECOND / frequency;
 	/* No program uses this map, but libbpf keeps its buffers in one. */
-	sampler->map_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "sampler", sizeof(int),
-					 sizeof(int), harvest->stacks.tracer->cpus, NULL);
-	if (try_event(sampler, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
-		      cycles_in(sampler->period)))
+	profiler->map_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "sampler", sizeof(int),
+					  sizeof(int), builder->stacks.tracer->cpus, NULL);
+	if (try_event(profiler, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
+		      cycles_in(profiler->period)))
 		machine_feature(machine, "hotspots", SUPPORT_FULL,
 				"CPUs are sampled by their cycles.");
-	else if (try_event(sampler, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, sampler->period))
+	else if (try_event(profiler, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, profiler->period))
 		machine_feature(
 			machine, "hotspots", SUPPORT_LIMITED,
 			"CPUs are sampled by the clock, which cannot look into code that has interrupts off.");
 	else
 		describe_failure(machine, -errno);
-	machine->frequency = sampler->buffers ? frequency : 0;
+	machine->frequency = profiler->buffers ? frequency : 0;
 }
 
-int sampler_drain(struct sampler *sampler)
+int cpu_profiler_drain(struct cpu_profiler *profiler)
 {
-	if (!sampler->buffers)
+	if (!profiler->buffers)
 		return 0;
-	sampler->found.count = 0;
-	perf_buffer__consume(sampler->buffers);
+	profiler->found.count = 0;
+	perf_buffer__consume(profiler->buffers);
 	/* A failure while a CPU is on its way is followed by another step, and so by another try.
 	 */
-	if (sampler->hotplug_steps != hotplug_steps(sampler) && !open_buffers(sampler) &&
+	if (profiler->hotplug_steps != hotplug_steps(profiler) && !open_buffers(profiler) &&
 	    errno != ENODEV)
-		harvest_note(
-			sampler->harvest,
+		builder_note(
+			profiler->builder,
 			"Hotspots leave out a CPU that came online, which cannot be sampled: %m.");
-	return sampler->err ?: hotspots_merge(&sampler->harvest->sample->hot, &sampler->found);
+	return profiler->err ?: hotspots_merge(&profiler->builder->sample->hot, &profiler->found);
 }
 
-void sampler_free(struct sampler *sampler)
+void cpu_profiler_free(struct cpu_profiler *profiler)
 {
-	perf_buffer__free(sampler->buffers);
-	if (sampler->harvest)
-		close(sampler->map_fd);
-	array_free(&sampler->found);
+	perf_buffer__free(profiler->buffers);
+	if (profiler->builder)
+		close(profiler->map_fd);
+	array_free(&profiler->found);
 }

@@ -10,8 +10,8 @@
 #include "bpf/sample/builder.h"
 
 /* A zeroed one samples nothing. */
-struct sampler {
-	struct harvest *harvest;
+struct cpu_profiler {
+	struct sample_builder *builder;
 	struct perf_buffer *buffers;
 	struct perf_event_attr event;
 	int map_fd;
@@ -23,12 +23,12 @@ struct sampler {
 };
 
 /* Says in @machine how it went. A failure costs only the hotspots. */
-void sampler_start(struct sampler *sampler, struct harvest *harvest, unsigned int frequency,
-		   struct machine *machine);
+void cpu_profiler_start(struct cpu_profiler *profiler, struct sample_builder *builder,
+			unsigned int frequency, struct machine *machine);
 
 /* Moves what has been sampled into the harvest, and follows the CPUs that come online. */
-int sampler_drain(struct sampler *sampler);
+int cpu_profiler_drain(struct cpu_profiler *profiler);
 
-void sampler_free(struct sampler *sampler);
+void cpu_profiler_free(struct cpu_profiler *profiler);
 
 #endif

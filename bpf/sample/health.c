@@ -7,39 +7,39 @@
 
 #define ANSWER_TIMEOUT (3 * SECOND)
 
-static void check_helper(struct harvest *harvest, const struct scout *scout, bool owes_answer,
-			 const char *job, const char *loss)
+static void check_helper(struct sample_builder *builder, const struct helper_process *helper,
+			 bool owes_answer, const char *job, const char *loss)
 {
-	uint64_t silence = owes_answer ? scout_silence(scout) : 0;
+	uint64_t silence = owes_answer ? helper_process_silence(helper) : 0;
 
-	if (scout_has_died(scout))
-		harvest_note(
-			harvest,
+	if (helper_process_has_died(helper))
+		builder_note(
+			builder,
 			"The helper process that reads %s has died, so %s. Start locktop again.",
 			job, loss);
 	else if (silence > ANSWER_TIMEOUT)
-		harvest_note(harvest,
+		builder_note(builder,
 			     "The helper process that reads %s gave no answer for %" PRIu64
 			     " s, so %s. It may have been stuck on a lock.",
 			     job, (uint64_t)(silence / SECOND), loss);
 }
 
-void health_check(struct harvest *harvest, const struct meter *meter)
+void health_check(struct sample_builder *builder, const struct usage_client *usage_client)
 {
-	const struct cgroup_names *cgroups = &harvest->cgroups;
+	const struct cgroup_names *cgroups = &builder->cgroups;
 
-	check_helper(harvest, &cgroups->scout, cgroups->walking, "cgroups",
+	check_helper(builder, &cgroups->helper, cgroups->walking, "cgroups",
 		     "some cgroups may lack their paths");
-	check_helper(harvest, &meter->scout, meter->asked, "CPU usage",
+	check_helper(builder, &usage_client->helper, usage_client->asked, "CPU usage",
 		     "the CPU time of cgroups is incomplete");
-	check_helper(harvest, &harvest->users.scout, harvest->users.pending, "user stacks",
+	check_helper(builder, &builder->users.helper, builder->users.pending, "user stacks",
 		     "some frames have only addresses");
 	if (cgroups->events_lost)
-		harvest_note(
-			harvest,
+		builder_note(
+			builder,
 			"Cgroups came and went too fast: %" PRIu64
 			" changes were missed, so removed cgroups may lack their path or their mark.",
 			cgroups->events_lost);
 	if (*cgroups->confusion)
-		harvest_note(harvest, "%s", cgroups->confusion);
+		builder_note(builder, "%s", cgroups->confusion);
 }

@@ -8,6 +8,6 @@
 
 #include "bpf/sample/usage_client.h"
 
-void health_check(struct harvest *harvest, const struct meter *meter);
+void health_check(struct sample_builder *builder, const struct usage_client *usage_client);
 
 #endif

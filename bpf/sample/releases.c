@@ -10,7 +10,7 @@ void releases_configure(struct tracer *tracer, bool wanted)
 {
 	if (!wanted)
 		return;
-	tracer_want(tracer, tracer->programs->progs.holder_lets_go);
+	tracer_want(tracer, tracer->programs->progs.on_release);
 	bpf_map__set_max_entries(tracer->programs->maps.release_rings, tracer->cpus);
 }
 
@@ -19,7 +19,7 @@ void releases_start(struct releases *releases, struct stack_names *stacks, struc
 	struct tracer *tracer = stacks->tracer;
 
 	releases->stacks = stacks;
-	if (TRACER_ATTACH(tracer, holder_lets_go))
+	if (TRACER_ATTACH(tracer, on_release))
 		releases->rings = tracer_map(tracer, tracer->programs->maps.release_rings);
 	if (tracer_has_tracepoint(tracer, "contended_release"))
 		machine_feature(machine, "releases", SUPPORT_FULL,

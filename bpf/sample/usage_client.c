@@ -6,7 +6,7 @@
 
 #include "model/base/clock.h"
 
-#define START_PATIENCE (2 * SECOND)
+#define START_TIMEOUT (2 * SECOND)
 
 static void list(struct usage_message *request, uint64_t id, const char *path)
 {
@@ -17,37 +17,40 @@ static void list(struct usage_message *request, uint64_t id, const char *path)
 		request->size += (uint32_t)length;
 }
 
-static uint64_t hotplug_steps(const struct harvest *harvest)
+static uint64_t hotplug_steps(const struct sample_builder *builder)
 {
-	return shared_load(&harvest->cgroups.tracer->programs->bss->hotplug_steps);
+	return shared_load(&builder->cgroups.tracer->programs->bss->hotplug_steps);
 }
 
-static void ask(struct meter *meter, const struct harvest *harvest, enum usage_topic topic)
+static void ask(struct usage_client *usage_client, const struct sample_builder *builder,
+		enum usage_topic topic)
 {
-	struct usage_message *request = &meter->message;
+	struct usage_message *request = &usage_client->message;
 
 	request->topic = topic;
-	request->start = meter->start;
-	request->since = meter->asked_at ?: meter->start;
-	request->hotplug_steps = meter->hotplug_steps = hotplug_steps(harvest);
-	meter->arrivals = harvest->cgroups.arrivals;
+	request->start = usage_client->start;
+	request->since = usage_client->asked_at ?: usage_client->start;
+	request->hotplug_steps = usage_client->hotplug_steps = hotplug_steps(builder);
+	usage_client->arrivals = builder->cgroups.arrivals;
 	request->text[request->size++] = '\0';
-	meter->asked = scout_ask(&meter->scout, request, usage_message_size(request));
+	usage_client->asked =
+		helper_process_ask(&usage_client->helper, request, usage_message_size(request));
 }
 
-static int take_reply(struct meter *meter, struct harvest *harvest)
+static int take_reply(struct usage_client *usage_client, struct sample_builder *builder)
 {
-	const struct usage_message *reply = &meter->message;
-	struct sample *sample = harvest->sample;
+	const struct usage_message *reply = &usage_client->message;
+	struct sample *sample = builder->sample;
 	int err = 0;
 
 	if (reply->topic == USAGE_DONE)
-		meter->asked = false;
+		usage_client->asked = false;
 	if (reply->topic == USAGE_DONE && *reply->text &&
-	    strcmp(reply->text, meter->trouble) != 0) {
-		snprintf(meter->trouble, sizeof(meter->trouble), "%.511s", reply->text);
-		if (meter->start)
-			harvest_note(harvest, "%s", meter->trouble);
+	    strcmp(reply->text, usage_client->trouble) != 0) {
+		snprintf(usage_client->trouble, sizeof(usage_client->trouble), "%.511s",
+			 reply->text);
+		if (usage_client->start)
+			builder_note(builder, "%s", usage_client->trouble);
 	}
 	if (reply->topic == USAGE_CPUS)
 		sample->cpus.count = 0;
@@ -60,77 +63,80 @@ static int take_reply(struct meter *meter, struct harvest *harvest)
 	return err;
 }
 
-static int await_reply(struct meter *meter, struct harvest *harvest, uint64_t deadline)
+static int await_reply(struct usage_client *usage_client, struct sample_builder *builder,
+		       uint64_t deadline)
 {
 	int err = 0;
 
-	while (!err && meter->asked &&
-	       scout_receive(&meter->scout, &meter->message, sizeof(meter->message), deadline))
-		err = take_reply(meter, harvest);
+	while (!err && usage_client->asked &&
+	       helper_process_receive(&usage_client->helper, &usage_client->message,
+				      sizeof(usage_client->message), deadline))
+		err = take_reply(usage_client, builder);
 	return err;
 }
 
-void meter_configure(struct tracer *tracer)
+void usage_client_configure(struct tracer *tracer)
 {
 	tracer_want(tracer, tracer->programs->progs.on_cpu_hotplug);
 }
 
-void meter_start(struct meter *meter, struct harvest *harvest, bool per_cpu,
-		 struct machine *machine)
+void usage_client_start(struct usage_client *usage_client, struct sample_builder *builder,
+			bool per_cpu, struct machine *machine)
 {
-	const char *trouble = meter->trouble;
+	const char *trouble = usage_client->trouble;
 
-	if (!TRACER_ATTACH(harvest->cgroups.tracer, on_cpu_hotplug))
+	if (!TRACER_ATTACH(builder->cgroups.tracer, on_cpu_hotplug))
 		machine_feature(machine, "hotplug", SUPPORT_LIMITED,
 				"A CPU that comes online later is not sampled for hotspots.");
-	meter->counting = per_cpu && harvest->cgroups.scope.count;
-	array_for_each(wanted, &harvest->cgroups.scope)
-		if (meter->counting && wanted->exists)
-			list(&meter->message, wanted->tag, wanted->path);
-	ask(meter, harvest, USAGE_START);
-	if (!meter->counting)
+	usage_client->counting = per_cpu && builder->cgroups.scope.count;
+	array_for_each(wanted, &builder->cgroups.scope)
+		if (usage_client->counting && wanted->exists)
+			list(&usage_client->message, wanted->tag, wanted->path);
+	ask(usage_client, builder, USAGE_START);
+	if (!usage_client->counting)
 		return;
-	await_reply(meter, harvest, clock_now() + START_PATIENCE);
-	if (scout_has_died(&meter->scout))
+	await_reply(usage_client, builder, clock_now() + START_TIMEOUT);
+	if (helper_process_has_died(&usage_client->helper))
 		trouble = "There are no counters on each CPU: their helper process has died.";
-	else if (meter->asked)
+	else if (usage_client->asked)
 		trouble = "Counters on each CPU are late: cgroupfs does not answer.";
 	machine_feature(machine, "counters", *trouble ? SUPPORT_MISSING : SUPPORT_FULL, "%s",
 			*trouble ? trouble : "Time and cycles are counted on each CPU.");
 }
 
-int meter_follow(struct meter *meter, struct harvest *harvest)
+int usage_client_follow(struct usage_client *usage_client, struct sample_builder *builder)
 {
 	int err;
 
-	if (!meter->counting || (meter->arrivals == harvest->cgroups.arrivals &&
-				 meter->hotplug_steps == hotplug_steps(harvest)))
+	if (!usage_client->counting || (usage_client->arrivals == builder->cgroups.arrivals &&
+					usage_client->hotplug_steps == hotplug_steps(builder)))
 		return 0;
-	err = await_reply(meter, harvest, 0);
-	if (!meter->asked) {
-		meter->message.size = 0;
-		ask(meter, harvest, USAGE_FOLLOW);
+	err = await_reply(usage_client, builder, 0);
+	if (!usage_client->asked) {
+		usage_client->message.size = 0;
+		ask(usage_client, builder, USAGE_FOLLOW);
 	}
 	return err;
 }
 
-int meter_read(struct meter *meter, struct harvest *harvest, uint64_t now, uint64_t deadline)
+int usage_client_read(struct usage_client *usage_client, struct sample_builder *builder,
+		      uint64_t now, uint64_t deadline)
 {
-	struct usage_message *request = &meter->message;
-	struct sample *sample = harvest->sample;
-	int err = await_reply(meter, harvest, deadline);
+	struct usage_message *request = &usage_client->message;
+	struct sample *sample = builder->sample;
+	int err = await_reply(usage_client, builder, deadline);
 
-	if (!meter->asked) {
+	if (!usage_client->asked) {
 		request->size = 0;
 		array_for_each(name, &sample->names.names)
 			if (name->kind == NAME_CGROUP && name->text && !name->gone)
 				list(request, name->id, name->text);
-		ask(meter, harvest, USAGE_READ);
-		if (meter->asked)
-			meter->asked_at = now;
-		err = err ?: await_reply(meter, harvest, deadline);
+		ask(usage_client, builder, USAGE_READ);
+		if (usage_client->asked)
+			usage_client->asked_at = now;
+		err = err ?: await_reply(usage_client, builder, deadline);
 	}
 	array_for_each(usage, &sample->usage)
-		harvest_name_cgroup(harvest, usage->cgroup);
+		builder_name_cgroup(builder, usage->cgroup);
 	return err;
 }

@@ -15,61 +15,62 @@ _Static_assert(STACK_DEPTH_MAX + FRAMES_OVERHEAD <= STACK_FRAMES_MAX, "stacks do
 
 static long find_preempt_count(const struct kernel_types *types)
 {
-	long hot = layout_percpu(types, "pcpu_hot"),
-	     member = layout_offset(types, "pcpu_hot", "preempt_count");
+	long hot = kernel_types_percpu(types, "pcpu_hot"),
+	     member = kernel_types_offset(types, "pcpu_hot", "preempt_count");
 
-	return hot >= 0 && member >= 0 ? hot + member : layout_percpu(types, "__preempt_count");
+	return hot >= 0 && member >= 0 ? hot + member :
+					 kernel_types_percpu(types, "__preempt_count");
 }
 
 static void configure_context(struct tracer *tracer)
 {
 	const struct kernel_types *types = &tracer->types;
 	struct programs__rodata *settings = tracer->programs->rodata;
-	long count = find_preempt_count(types), runqueue = layout_percpu(types, "runqueues");
+	long count = find_preempt_count(types), runqueue = kernel_types_percpu(types, "runqueues");
 
-	if (layout_offset(types, "thread_info", "preempt_count") < 0 &&
+	if (kernel_types_offset(types, "thread_info", "preempt_count") < 0 &&
 	    (!tracer->can_read || count < 0 || runqueue < 0 ||
-	     layout_offset(types, "cfs_rq", "rq") < 0))
+	     kernel_types_offset(types, "cfs_rq", "rq") < 0))
 		return;
 	settings->preempt_count_distance = count - runqueue;
 	settings->softirq_bits = SOFTIRQ_OFFSET;
 	/* The counts of interrupts and NMIs moved up a byte when disabling them got a count too. */
-	settings->hardirq_bits = layout_percpu(types, "local_interrupt_disable_state") >= 0 ?
+	settings->hardirq_bits = kernel_types_percpu(types, "local_interrupt_disable_state") >= 0 ?
 					 0x7f000000 :
 					 0x00ff0000;
 }
 
 static void configure_locks(struct tracer *tracer)
 {
-	static const char *const structs[LOCK_TYPES] = {
-		[LOCK_RWLOCK_READ] = "qrwlock",
-		[LOCK_RWLOCK_WRITE] = "qrwlock",
-		[LOCK_MUTEX] = "mutex",
-		[LOCK_RWSEM_READ] = "rw_semaphore",
-		[LOCK_RWSEM_WRITE] = "rw_semaphore",
-		[LOCK_SEMAPHORE] = "semaphore",
-		[LOCK_RT_MUTEX] = "rt_mutex_base",
-		[LOCK_RWLOCK_RT_READ] = "rwbase_rt",
-		[LOCK_RWLOCK_RT_WRITE] = "rwbase_rt",
-		[LOCK_PCPU_SEM_READ] = "percpu_rw_semaphore",
-		[LOCK_PCPU_SEM_WRITE] = "percpu_rw_semaphore",
+	static const char *const structs[WAIT_TYPES] = {
+		[TYPE_RWLOCK_READ] = "qrwlock",
+		[TYPE_RWLOCK_WRITE] = "qrwlock",
+		[TYPE_MUTEX] = "mutex",
+		[TYPE_RWSEM_READ] = "rw_semaphore",
+		[TYPE_RWSEM_WRITE] = "rw_semaphore",
+		[TYPE_SEMAPHORE] = "semaphore",
+		[TYPE_RT_MUTEX] = "rt_mutex_base",
+		[TYPE_RWLOCK_RT_READ] = "rwbase_rt",
+		[TYPE_RWLOCK_RT_WRITE] = "rwbase_rt",
+		[TYPE_PCPU_SEM_READ] = "percpu_rw_semaphore",
+		[TYPE_PCPU_SEM_WRITE] = "percpu_rw_semaphore",
 	};
 	struct programs__rodata *settings = tracer->programs->rodata;
 	struct owner_layout *owners = &settings->owner_layout;
 
-	for (size_t type = 0; type < LOCK_TYPES; type++) {
-		long size = structs[type] ? layout_size(&tracer->types, structs[type]) : 0;
+	for (size_t type = 0; type < WAIT_TYPES; type++) {
+		long size = structs[type] ? kernel_types_size(&tracer->types, structs[type]) : 0;
 
 		settings->lock_sizes[type] = size > 0 ? (uint32_t)size : 0;
 	}
-	LAYOUT_OFFSETS(&tracer->types, AT(owners->rwsem_owner, "rw_semaphore", "owner"),
+	MEMBER_OFFSETS(&tracer->types, AT(owners->rwsem_owner, "rw_semaphore", "owner"),
 		       AT(owners->rt_mutex_owner, "rt_mutex_base", "owner"),
 		       AT(owners->rwbase_owner, "rwbase_rt", "rtmutex.owner"),
 		       AT(settings->mutex_first_waiter, "mutex", "first_waiter", "wait_list"),
 		       AT(settings->mutex_waiter_task, "mutex_waiter", "task"));
 }
 
-void hooks_configure(struct tracer *tracer, const struct collector_config *config)
+void contention_configure(struct tracer *tracer, const struct collector_config *config)
 {
 	struct programs__rodata *settings = tracer->programs->rodata;
 
@@ -85,12 +86,12 @@ static void describe_spinlocks(struct tracer *tracer, struct machine *machine)
 	uint64_t key = symbols_address(tracer->symbols, "virt_spin_lock_key");
 	int32_t enabled = 0;
 
-	if (layout_size(&tracer->types, "qspinlock") < 0) {
+	if (kernel_types_size(&tracer->types, "qspinlock") < 0) {
 		machine->spinlocks_silent = true;
 		machine_feature(
 			machine, "spinlocks", SUPPORT_MISSING,
 			"Spinlock waits cannot be seen: only queued spinlocks report them (CONFIG_QUEUED_SPINLOCKS). --frequency shows their cost.");
-	} else if (key && !peek_read(tracer, key, &enabled, sizeof(enabled)) && enabled) {
+	} else if (key && !kernel_memory_read(tracer, key, &enabled, sizeof(enabled)) && enabled) {
 		machine->spinlocks_silent = true;
 		machine_feature(
 			machine, "spinlocks", SUPPORT_MISSING,
@@ -108,7 +109,7 @@ static void describe_context(const struct tracer *tracer, struct machine *machin
 		machine_feature(
 			machine, "interrupts", SUPPORT_LIMITED,
 			"Waits in interrupts count for the interrupted task. Telling them apart takes CONFIG_FAIR_GROUP_SCHED and no lockdown.");
-	else if (layout_size(&tracer->types, "rwbase_rt") >= 0)
+	else if (kernel_types_size(&tracer->types, "rwbase_rt") >= 0)
 		machine_feature(
 			machine, "interrupts", SUPPORT_FULL,
 			"Waits in interrupts are told apart. PREEMPT_RT runs softirqs as tasks.");
@@ -117,22 +118,22 @@ static void describe_context(const struct tracer *tracer, struct machine *machin
 				"Waits in interrupts and softirqs are told apart.");
 }
 
-int hooks_attach(struct tracer *tracer, struct machine *machine, struct error *error)
+int contention_attach(struct tracer *tracer, struct machine *machine, struct error *error)
 {
 	describe_spinlocks(tracer, machine);
 	describe_context(tracer, machine);
 	/* In this order, no wait begins whose end is not seen. */
-	if (!TRACER_ATTACH(tracer, wait_ends) || !TRACER_ATTACH(tracer, wait_begins))
+	if (!TRACER_ATTACH(tracer, on_lock_end) || !TRACER_ATTACH(tracer, on_lock_begin))
 		return error_system(error, errno == EINVAL ? -EIO : -errno,
 				    "cannot attach to the contention tracepoints");
 	return 0;
 }
 
-uint64_t hooks_missed(const struct tracer *tracer)
+uint64_t contention_missed(const struct tracer *tracer)
 {
 	const struct programs__rodata *settings = tracer->programs->rodata;
 	const uint32_t spinning =
-		1U << LOCK_SPINLOCK | 1U << LOCK_RWLOCK_READ | 1U << LOCK_RWLOCK_WRITE;
+		1U << TYPE_SPINLOCK | 1U << TYPE_RWLOCK_READ | 1U << TYPE_RWLOCK_WRITE;
 	struct bpf_prog_info info = { 0 };
 	uint32_t size = sizeof(info);
 
@@ -142,6 +143,7 @@ uint64_t hooks_missed(const struct tracer *tracer)
 	    (settings->hardirq_bits && (settings->scope_by_task || settings->cgroup_scoped)))
 		return 0;
 
-	bpf_obj_get_info_by_fd(bpf_program__fd(tracer->programs->progs.wait_begins), &info, &size);
+	bpf_obj_get_info_by_fd(bpf_program__fd(tracer->programs->progs.on_lock_begin), &info,
+			       &size);
 	return info.recursion_misses;
 }

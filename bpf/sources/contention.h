@@ -8,10 +8,10 @@
 #include "bpf/collector.h"
 #include "bpf/kernel/tracer.h"
 
-void hooks_configure(struct tracer *tracer, const struct collector_config *config);
-int hooks_attach(struct tracer *tracer, struct machine *machine, struct error *error);
+void contention_configure(struct tracer *tracer, const struct collector_config *config);
+int contention_attach(struct tracer *tracer, struct machine *machine, struct error *error);
 
 /* How often the kernel has skipped the begin hook because that was already running. */
-uint64_t hooks_missed(const struct tracer *tracer);
+uint64_t contention_missed(const struct tracer *tracer);
 
 #endif

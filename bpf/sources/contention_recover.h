@@ -21,11 +21,11 @@ struct queue_layout {
 	uint32_t task; /* in a waiter's entry */
 };
 
-/* A zeroed one is ready for sleepers_start(). */
-struct sleepers {
+/* A zeroed one is ready for recovery_start(). */
+struct recovery {
 	struct tracer *tracer;
 	uint32_t stack_pointer, blocked_on, waiter_lock, inner_mutex, inner_owner;
-	struct queue_layout queue_layouts[LOCK_TYPES];
+	struct queue_layout queue_layouts[WAIT_TYPES];
 	uint64_t lock_code; /* an address within it */
 
 	struct idmap walks;	/* from a list node's address to the walk that reached it */
@@ -34,14 +34,14 @@ struct sleepers {
 
 struct proof {
 	uint64_t lock;
-	enum lock_type type;
+	enum wait_type type;
 };
 
 /* Returns whether waits can be proven on this kernel. */
-bool sleepers_start(struct sleepers *sleepers, struct tracer *tracer);
-void sleepers_free(struct sleepers *sleepers);
+bool recovery_start(struct recovery *recovery, struct tracer *tracer);
+void recovery_free(struct recovery *recovery);
 
-bool sleepers_prove(struct sleepers *sleepers, const struct census_entry *task,
+bool recovery_prove(struct recovery *recovery, const struct task_snapshot *task,
 		    struct proof *proof);
 
 #endif

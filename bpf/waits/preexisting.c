@@ -8,24 +8,24 @@
 #include "model/base/clock.h"
 
 /* A shorter uninterruptible sleep is most likely ordinary I/O. */
-#define UNPROVEN_AGE_MIN SECOND
+#define BLOCKED_AGE_MIN SECOND
 
 struct finding {
-	struct blocked *blocked;
-	struct sleepers sleepers;
+	struct preexisting *preexisting;
+	struct recovery recovery;
 	bool provable;
 };
 
-static struct wait_labels labels_of(struct blocked *blocked, const struct census_entry *task,
-				    enum frames_source source)
+static struct wait_labels labels_of(struct preexisting *preexisting,
+				    const struct task_snapshot *task, enum frames_source source)
 {
 	return (struct wait_labels){
 		.key = {
 			.task = task->id,
 			.cgroup = task->cgroup,
-			.stack = stack_names_add(&blocked->harvest->stacks, task->frames, task->frame_count, source),
+			.stack = stack_names_add(&preexisting->builder->stacks, task->frames, task->frame_count, source),
 			.cpu = (uint16_t)task->cpu,
-			.type = LOCK_UNKNOWN,
+			.type = TYPE_UNKNOWN,
 			.flags = WAIT_SLEPT | WAIT_AT_LEAST,
 		},
 		.task = task->label,
@@ -44,7 +44,7 @@ static void describe_lock(struct tracer *tracer, const struct proof *proof,
 	labels->key.type = (uint8_t)proof->type;
 
 	programs->bss->holder_question = *labels;
-	tracer_run(programs->progs.ask_holder);
+	tracer_run(programs->progs.read_holder);
 	*labels = programs->bss->holder_question;
 }
 
@@ -52,76 +52,79 @@ static void describe_lock(struct tracer *tracer, const struct proof *proof,
  * A task that has not run between the two looks was waiting all along, and its end will find the
  * slot. Returns false if there is no slot, or no way to look.
  */
-static bool seed(struct blocked *blocked, const struct census_entry *task,
+static bool seed(struct preexisting *preexisting, const struct task_snapshot *task,
 		 const struct proof *proof)
 {
 	uint64_t state = slot_open_state(task->thread, proof->lock), *word;
-	struct census_entry again = *task;
-	struct slot slot = { .start = tables_hook_time(blocked->tables, clock_now()) - task->idle -
-				      1 };
-	int err = task->frame_count ? 0 : census_one(blocked->tracer, task->label.tid, &again);
+	struct task_snapshot again = *task;
+	struct slot slot = { .start = wait_maps_hook_time(preexisting->maps, clock_now()) -
+				      task->idle - 1 };
+	int err = task->frame_count ?
+			  0 :
+			  task_iterator_one(preexisting->tracer, task->label.tid, &again);
 
 	if (err)
 		return err == -ESRCH;
-	slot.labels = labels_of(blocked, &again, FRAMES_OF_WAITER);
-	describe_lock(blocked->tracer, proof, &slot.labels);
+	slot.labels = labels_of(preexisting, &again, FRAMES_OF_WAITER);
+	describe_lock(preexisting->tracer, proof, &slot.labels);
 
-	word = tables_add_sleeper(blocked->tables, state, &slot);
+	word = wait_maps_add_sleeper(preexisting->maps, state, &slot);
 	if (!word)
 		return false;
-	err = census_one(blocked->tracer, task->label.tid, &again);
+	err = task_iterator_one(preexisting->tracer, task->label.tid, &again);
 	if (err || again.switches != task->switches || again.on_cpu)
 		shared_replace(word, state, SLOT_FREE);
 	return !err || err == -ESRCH;
 }
 
-static int keep_unproven(struct blocked *blocked, const struct census_entry *task)
+static int keep_blocked(struct preexisting *preexisting, const struct task_snapshot *task)
 {
-	struct unproven unproven = {
-		.labels = labels_of(blocked, task, FRAMES_OF_TASK),
+	struct blocked_task blocked_task = {
+		.labels = labels_of(preexisting, task, FRAMES_OF_TASK),
 		.since = clock_now() - task->idle,
 		.switches = task->switches,
 	};
 
-	unproven.labels.key.flags |= WAIT_UNPROVEN;
-	if (idmap_intern(&blocked->index, task->id, blocked->tasks.count) == IDMAP_NONE)
+	blocked_task.labels.key.flags |= WAIT_LOCK_UNKNOWN;
+	if (idmap_intern(&preexisting->index, task->id, preexisting->tasks.count) == IDMAP_NONE)
 		return -ENOMEM;
-	return array_push(&blocked->tasks, unproven);
+	return array_push(&preexisting->tasks, blocked_task);
 }
 
-static int consider(const struct census_entry *task, void *context)
+static int consider(const struct task_snapshot *task, void *context)
 {
 	struct finding *finding = context;
-	struct blocked *blocked = finding->blocked;
+	struct preexisting *preexisting = finding->preexisting;
 	struct proof proof;
 
 	if (!task->in_scope || task->on_cpu ||
-	    !(census_is_blocked(task->state) || task->state & TASK_INTERRUPTIBLE) ||
-	    tables_has_sleeper(blocked->tables, task->thread))
+	    !(task_state_is_blocked(task->state) || task->state & TASK_INTERRUPTIBLE) ||
+	    wait_maps_has_sleeper(preexisting->maps, task->thread))
 		return 0;
-	if (finding->provable && sleepers_prove(&finding->sleepers, task, &proof) &&
-	    (!(blocked->tracer->programs->rodata->scope_types & 1U << proof.type) ||
-	     seed(blocked, task, &proof)))
+	if (finding->provable && recovery_prove(&finding->recovery, task, &proof) &&
+	    (!(preexisting->tracer->programs->rodata->scope_types & 1U << proof.type) ||
+	     seed(preexisting, task, &proof)))
 		return 0;
-	return census_is_blocked(task->state) && task->idle >= UNPROVEN_AGE_MIN ?
-		       keep_unproven(blocked, task) :
+	return task_state_is_blocked(task->state) && task->idle >= BLOCKED_AGE_MIN ?
+		       keep_blocked(preexisting, task) :
 		       0;
 }
 
-int blocked_find(struct blocked *blocked, struct machine *machine)
+int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 {
-	struct finding finding = { .blocked = blocked };
-	struct census_entry own;
+	struct finding finding = { .preexisting = preexisting };
+	struct task_snapshot own;
 	int err;
 
-	finding.provable = sleepers_start(&finding.sleepers, blocked->tracer);
-	err = census_all(blocked->tracer, consider, &finding);
+	finding.provable = recovery_start(&finding.recovery, preexisting->tracer);
+	err = task_iterator_all(preexisting->tracer, consider, &finding);
 	if (err && err != -ENOMEM) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_MISSING,
 			"Waits older than locktop and holders' stacks are missing: the kernel's task iterator does not work here.");
 		err = 0;
-	} else if (census_one(blocked->tracer, (uint32_t)gettid(), &own) == -EOPNOTSUPP) {
+	} else if (task_iterator_one(preexisting->tracer, (uint32_t)gettid(), &own) ==
+		   -EOPNOTSUPP) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
 			"Tasks that were blocked before the start are listed without their locks, and holders have no stacks. Those take Linux 6.1.");
@@ -134,47 +137,49 @@ int blocked_find(struct blocked *blocked, struct machine *machine)
 			machine, "blocked tasks", SUPPORT_FULL,
 			"Waits older than locktop are found, and holders' stacks are taken.");
 	}
-	sleepers_free(&finding.sleepers);
+	recovery_free(&finding.recovery);
 	return err;
 }
 
-static int recognise(const struct census_entry *task, void *context)
+static int recognise(const struct task_snapshot *task, void *context)
 {
-	struct blocked *blocked = context;
-	uint32_t at = idmap_get(&blocked->index, task->id);
+	struct preexisting *preexisting = context;
+	uint32_t at = idmap_get(&preexisting->index, task->id);
 
 	if (at != IDMAP_NONE)
-		blocked->tasks.items[at].seen = census_is_blocked(task->state) &&
-						task->switches == blocked->tasks.items[at].switches;
+		preexisting->tasks.items[at].seen =
+			task_state_is_blocked(task->state) &&
+			task->switches == preexisting->tasks.items[at].switches;
 	return 0;
 }
 
-void blocked_keep(const struct blocked *blocked)
+void preexisting_keep(const struct preexisting *preexisting)
 {
-	array_for_each(task, &blocked->tasks)
-		stack_names_use(&blocked->harvest->stacks, task->labels.key.stack);
+	array_for_each(task, &preexisting->tasks)
+		stack_names_use(&preexisting->builder->stacks, task->labels.key.stack);
 }
 
-void blocked_report(struct blocked *blocked, uint64_t now)
+void preexisting_report(struct preexisting *preexisting, uint64_t now)
 {
 	bool any = false;
 
-	if (!blocked->tasks.count || census_all(blocked->tracer, recognise, blocked))
+	if (!preexisting->tasks.count ||
+	    task_iterator_all(preexisting->tracer, recognise, preexisting))
 		return;
-	array_for_each(task, &blocked->tasks) {
+	array_for_each(task, &preexisting->tasks) {
 		if (task->seen)
-			harvest_add_open(blocked->harvest, &task->labels,
+			builder_add_open(preexisting->builder, &task->labels,
 					 &(struct open_wait){ .key = task->labels.key,
 							      .age = now - task->since });
 		any |= task->seen;
 		task->seen = false;
 	}
 	if (!any)
-		blocked_free(blocked);
+		preexisting_free(preexisting);
 }
 
-void blocked_free(struct blocked *blocked)
+void preexisting_free(struct preexisting *preexisting)
 {
-	array_free(&blocked->tasks);
-	idmap_free(&blocked->index);
+	array_free(&preexisting->tasks);
+	idmap_free(&preexisting->index);
 }

@@ -8,29 +8,29 @@
 
 #include "bpf/sample/builder.h"
 
-struct unproven {
+struct blocked_task {
 	struct wait_labels labels;
 	uint64_t since, switches;
 	bool seen;
 };
 
-struct blocked {
+struct preexisting {
 	struct tracer *tracer;
-	struct tables *tables;
-	struct harvest *harvest;
-	ARRAY(struct unproven) tasks;
+	struct wait_maps *maps;
+	struct sample_builder *builder;
+	ARRAY(struct blocked_task) tasks;
 	struct idmap index; /* by task id, as they were found */
 };
 
 /* Once the hooks are attached. */
-int blocked_find(struct blocked *blocked, struct machine *machine);
+int preexisting_find(struct preexisting *preexisting, struct machine *machine);
 
 /* Keeps the names of their stacks, which are otherwise forgotten within a long interval. */
-void blocked_keep(const struct blocked *blocked);
+void preexisting_keep(const struct preexisting *preexisting);
 
 /* Adds those that are blocked for an unknown reason, and have not run since, to the sample. */
-void blocked_report(struct blocked *blocked, uint64_t now);
+void preexisting_report(struct preexisting *preexisting, uint64_t now);
 
-void blocked_free(struct blocked *blocked);
+void preexisting_free(struct preexisting *preexisting);
 
 #endif

@@ -8,6 +8,6 @@
 
 #include "bpf/waits/tracker.h"
 
-void audit_waits(struct watch *watch, uint64_t now);
+void stale_waits_drop(struct tracker *tracker, uint64_t now);
 
 #endif

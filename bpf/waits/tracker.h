@@ -8,10 +8,10 @@
 
 #include "bpf/sample/builder.h"
 
-struct watched {
+struct tracked_wait {
 	struct slot slot; /* as last seen, with the holder's stack added */
 	uint64_t state;
-	uint32_t place; /* among all slots */
+	uint32_t slot_index; /* among all slots */
 	bool seen;
 
 	/* How much of it is in samples. */
@@ -23,36 +23,36 @@ struct watched {
 	bool looked;
 };
 
-struct watch {
+struct tracker {
 	struct tracer *tracer;
-	struct tables *tables;
-	struct harvest *harvest;
+	struct wait_maps *maps;
+	struct sample_builder *builder;
 	uint64_t start; /* of tracing; no time before it is counted */
 	uint64_t abandoned;
 	uint64_t lost_sleepers; /* as of the last report */
 
-	ARRAY(struct watched) waits;
+	ARRAY(struct tracked_wait) waits;
 	struct idmap index; /* by place */
 	unsigned int quiet; /* scans since a hook last ran */
 };
 
 /* After a switch: copies the slots of earlier generations, and frees those that had ended by @now.
  */
-int watch_scan(struct watch *watch, uint64_t now);
+int tracker_scan(struct tracker *tracker, uint64_t now);
 
 /* Adds the waits that the last scan left open, and their time up to @now, to the sample. */
-void watch_report(struct watch *watch, uint64_t now);
+void tracker_report(struct tracker *tracker, uint64_t now);
 
 /* Whether @wait has still not ended, which also proves its lock alive. */
-bool watch_is_open(const struct watch *watch, const struct watched *wait);
+bool tracker_is_open(const struct tracker *tracker, const struct tracked_wait *wait);
 
 /* Frees the slot of a wait whose end was missed. */
-void watch_abandon(struct watch *watch, struct watched *wait);
+void tracker_abandon(struct tracker *tracker, struct tracked_wait *wait);
 
 /* Fills in who holds @wait's lock now. The holder is ID_NONE where that cannot be told. */
-void watch_find_holder(const struct watch *watch, const struct watched *wait,
-		       struct wait_labels *labels);
+void tracker_find_holder(const struct tracker *tracker, const struct tracked_wait *wait,
+			 struct wait_labels *labels);
 
-void watch_free(struct watch *watch);
+void tracker_free(struct tracker *tracker);
 
 #endif

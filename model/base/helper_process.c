@@ -11,10 +11,10 @@
 
 #include "model/base/clock.h"
 
-#define PATIENCE_MS 100
+#define TIMEOUT_MS 100
 
-int scout_start(struct scout *scout, void (*serve)(int fd, const void *context),
-		const void *context)
+int helper_process_start(struct helper_process *helper, void (*serve)(int fd, const void *context),
+			 const void *context)
 {
 	int ends[2], err;
 	pid_t pid;
@@ -35,63 +35,64 @@ int scout_start(struct scout *scout, void (*serve)(int fd, const void *context),
 	if (err)
 		close(ends[0]);
 	else
-		*scout = (struct scout){ .pid = pid, .fd = ends[0] };
+		*helper = (struct helper_process){ .pid = pid, .fd = ends[0] };
 	return err;
 }
 
-void scout_stop(struct scout *scout)
+void helper_process_stop(struct helper_process *helper)
 {
-	struct pollfd hang_up = { .fd = scout->fd };
+	struct pollfd hang_up = { .fd = helper->fd };
 
-	if (!scout->pid)
+	if (!helper->pid)
 		return;
-	kill(scout->pid, SIGKILL);
-	if (poll(&hang_up, 1, PATIENCE_MS) > 0)
-		waitpid(scout->pid, NULL, 0);
-	close(scout->fd);
-	scout->pid = 0;
+	kill(helper->pid, SIGKILL);
+	if (poll(&hang_up, 1, TIMEOUT_MS) > 0)
+		waitpid(helper->pid, NULL, 0);
+	close(helper->fd);
+	helper->pid = 0;
 }
 
-bool scout_ask(struct scout *scout, const void *request, size_t size)
+bool helper_process_ask(struct helper_process *helper, const void *request, size_t size)
 {
-	if (!scout->asked)
-		scout->silent_since = clock_now();
-	scout->asked = true;
-	return scout->pid && send(scout->fd, request, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+	if (!helper->asked)
+		helper->silent_since = clock_now();
+	helper->asked = true;
+	return helper->pid && send(helper->fd, request, size, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
-size_t scout_receive(struct scout *scout, void *message, size_t size, uint64_t deadline)
+size_t helper_process_receive(struct helper_process *helper, void *message, size_t size,
+			      uint64_t deadline)
 {
-	struct pollfd ready = { .fd = scout->fd, .events = POLLIN };
+	struct pollfd ready = { .fd = helper->fd, .events = POLLIN };
 	ssize_t received;
 
-	if (!scout->pid || (deadline && poll(&ready, 1, clock_timeout(deadline)) <= 0))
+	if (!helper->pid || (deadline && poll(&ready, 1, clock_timeout(deadline)) <= 0))
 		return 0;
-	received = recv(scout->fd, message, size, MSG_DONTWAIT);
+	received = recv(helper->fd, message, size, MSG_DONTWAIT);
 	if (received <= 0)
 		return 0;
-	scout->silent_since = clock_now();
-	scout->asked = false;
+	helper->silent_since = clock_now();
+	helper->asked = false;
 	return (size_t)received;
 }
 
-bool scout_has_died(const struct scout *scout)
+bool helper_process_has_died(const struct helper_process *helper)
 {
-	struct pollfd hang_up = { .fd = scout->fd };
+	struct pollfd hang_up = { .fd = helper->fd };
 
-	return scout->pid && poll(&hang_up, 1, 0) > 0;
+	return helper->pid && poll(&hang_up, 1, 0) > 0;
 }
 
-uint64_t scout_silence(const struct scout *scout)
+uint64_t helper_process_silence(const struct helper_process *helper)
 {
-	struct pollfd unread = { .fd = scout->fd, .events = POLLIN };
+	struct pollfd unread = { .fd = helper->fd, .events = POLLIN };
 
-	return poll(&unread, 1, 0) ? 0 : clock_now() - scout->silent_since;
+	return poll(&unread, 1, 0) ? 0 : clock_now() - helper->silent_since;
 }
 
-uint64_t scout_cpu_time(const struct scout *scout)
+uint64_t helper_process_cpu_time(const struct helper_process *helper)
 {
 	clockid_t clock;
 
-	return scout->pid && !clock_getcpuclockid(scout->pid, &clock) ? clock_read(clock) : 0;
+	return helper->pid && !clock_getcpuclockid(helper->pid, &clock) ? clock_read(clock) : 0;
 }

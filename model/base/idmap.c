@@ -17,14 +17,14 @@ struct idmap_slot {
 /* How many ids ahead a slot is fetched from memory. */
 #define LOOKAHEAD 16
 
-static size_t home_of(const struct idmap *map, uint64_t id)
+static size_t enclosing_of(const struct idmap *map, uint64_t id)
 {
 	return (hash_add(HASH_SEED, id) >> 16) & (map->capacity - 1);
 }
 
 static struct idmap_slot *probe(const struct idmap *map, uint64_t id)
 {
-	size_t mask = map->capacity - 1, at = home_of(map, id);
+	size_t mask = map->capacity - 1, at = enclosing_of(map, id);
 
 	while (map->slots[at].used && map->slots[at].id != id)
 		at = (at + 1) & mask;
@@ -79,7 +79,7 @@ int idmap_number(struct idmap *map, uint64_t *ids, size_t count)
 		return -ENOMEM;
 	for (size_t i = 0; i < count; i++) {
 		if (i + LOOKAHEAD < count)
-			__builtin_prefetch(&map->slots[home_of(map, ids[i + LOOKAHEAD])]);
+			__builtin_prefetch(&map->slots[enclosing_of(map, ids[i + LOOKAHEAD])]);
 		if (ids[i] != UINT64_MAX)
 			ids[i] = place(map, ids[i], map->count);
 	}

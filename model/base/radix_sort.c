@@ -21,7 +21,7 @@ static void sort_by_digit(const struct ranked *from, struct ranked *to, size_t c
 		to[next[(from[i].value >> shift) % DIGITS]++] = from[i];
 }
 
-int rank_sort(struct ranked *ranks, size_t count)
+int radix_sort(struct ranked *ranks, size_t count)
 {
 	struct ranked *spare, *sorted = ranks;
 	uint64_t varying = 0;

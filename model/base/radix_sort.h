@@ -15,6 +15,6 @@ struct ranked {
 };
 
 /* Sorts by rising value. Returns 0 or -ENOMEM. */
-int rank_sort(struct ranked *ranks, size_t count);
+int radix_sort(struct ranked *ranks, size_t count);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads a cgroup's CPU accounts and limit. It can block, so only a scout does.
+ * Reads a cgroup's CPU accounts and limit. It can block, so only a helper process does.
  */
 #ifndef LOCKTOP_MODEL_CGROUP_CPU_FILES_H
 #define LOCKTOP_MODEL_CGROUP_CPU_FILES_H

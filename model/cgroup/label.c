@@ -61,7 +61,7 @@ static bool is_id(const char *text)
 
 static bool read_container(struct reading *reading, const char *folder)
 {
-	/* containerd with the systemd driver but no systemd writes "slice:cri-containerd:id". */
+	/* containerd with the systemd driver but no systemd writes "interval:cri-containerd:id". */
 	const char *id = is_id(folder) ? folder :
 			 strrchr(folder, ':') && is_id(strrchr(folder, ':') + 1) ?
 					 strrchr(folder, ':') + 1 :

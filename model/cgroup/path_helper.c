@@ -6,20 +6,19 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-struct errand {
+struct job {
 	int fd;
 	struct cgroup_layout layout;
 };
 
-static void tell(const struct errand *errand, enum cgroup_topic topic, uint64_t id,
-		 const char *path)
+static void tell(const struct job *job, enum cgroup_topic topic, uint64_t id, const char *path)
 {
 	struct cgroup_message message;
 
 	message.topic = topic;
 	message.id = id;
 	snprintf(message.path, sizeof(message.path), "%s", path);
-	send(errand->fd, &message, offsetof(struct cgroup_message, path) + strlen(message.path) + 1,
+	send(job->fd, &message, offsetof(struct cgroup_message, path) + strlen(message.path) + 1,
 	     MSG_NOSIGNAL);
 }
 
@@ -93,14 +92,14 @@ static uint64_t locate(const char *mount, const char *folder, char path[PATH_MAX
  * Looks for @wanted below @prefix, or below each tree's mount point if that is NULL. A path that
  * names no mount counts in both trees, since the one that lacks it may get it later.
  */
-static bool find_folder(const struct errand *errand, const char *prefix, const char *wanted)
+static bool find_folder(const struct job *job, const char *prefix, const char *wanted)
 {
 	char folder[2 * PATH_MAX], paths[CGROUP_TREES][PATH_MAX];
 	uint64_t ids[CGROUP_TREES];
 	const char *path;
 
 	for (enum cgroup_hierarchy tree = 0; tree < CGROUP_TREES; tree++) {
-		const char *mount = errand->layout.trees[tree].mount;
+		const char *mount = job->layout.trees[tree].mount;
 
 		snprintf(folder, sizeof(folder), "%s/%s", prefix ?: mount, wanted);
 		ids[tree] = locate(mount, folder, paths[tree]);
@@ -110,59 +109,59 @@ static bool find_folder(const struct errand *errand, const char *prefix, const c
 	path = paths[ids[CGROUP_TREE_V2] ? CGROUP_TREE_V2 : CGROUP_TREE_V1];
 	for (enum cgroup_hierarchy tree = 0; tree < CGROUP_TREES; tree++)
 		if (ids[tree] || !prefix || !path[1])
-			tell(errand, CGROUP_SCOPE, tagged(ids[tree], tree),
+			tell(job, CGROUP_SCOPE, tagged(ids[tree], tree),
 			     ids[tree] ? paths[tree] : path);
 	return true;
 }
 
-static void find_scope(const struct errand *errand, const struct filter *filter)
+static void find_scope(const struct job *job, const struct filter *filter)
 {
 	array_for_each(wanted, &filter->cgroups) {
 		const char *text = wanted->text;
 
 		/* The last is for a container's own cgroups, where the host's are mounted too. */
-		if (!find_folder(errand, NULL, text) && !find_folder(errand, "", text) &&
-		    !find_folder(errand, "/sys/fs/cgroup", text))
-			tell(errand, CGROUP_UNKNOWN, ID_NONE, text);
+		if (!find_folder(job, NULL, text) && !find_folder(job, "", text) &&
+		    !find_folder(job, "/sys/fs/cgroup", text))
+			tell(job, CGROUP_UNKNOWN, ID_NONE, text);
 	}
-	tell(errand, CGROUP_SCOPED, ID_NONE, "");
+	tell(job, CGROUP_SCOPED, ID_NONE, "");
 }
 
-static void walk(const struct errand *errand)
+static void walk(const struct job *job)
 {
 	char path[PATH_MAX];
 
-	if (cgroup_layout_v2_top(&errand->layout))
-		tell(errand, CGROUP_FOUND, cgroup_layout_v2_top(&errand->layout), "/");
+	if (cgroup_layout_v2_top(&job->layout))
+		tell(job, CGROUP_FOUND, cgroup_layout_v2_top(&job->layout), "/");
 	for (enum cgroup_hierarchy tree = 0; tree < CGROUP_TREES; tree++) {
-		const char *mount = errand->layout.trees[tree].mount;
+		const char *mount = job->layout.trees[tree].mount;
 		FTS *folders = open_walk(mount);
 		uint64_t id;
 
 		while ((id = walk_on(folders, mount, path)))
-			tell(errand, CGROUP_FOUND, tagged(id, tree), path);
+			tell(job, CGROUP_FOUND, tagged(id, tree), path);
 		if (folders)
 			fts_close(folders);
 	}
-	tell(errand, CGROUP_WALKED, ID_NONE, "");
+	tell(job, CGROUP_WALKED, ID_NONE, "");
 }
 
 static void serve(int fd, const void *filter)
 {
 	struct cgroup_message message = { .topic = CGROUP_LAYOUT };
-	struct errand errand = { .fd = fd };
+	struct job job = { .fd = fd };
 
-	cgroup_layout_read(&errand.layout);
-	message.layout = errand.layout;
+	cgroup_layout_read(&job.layout);
+	message.layout = job.layout;
 	send(fd, &message, sizeof(message), MSG_NOSIGNAL);
-	find_scope(&errand, filter);
+	find_scope(&job, filter);
 	/* The first request comes once new cgroups announce themselves, so that none is missed. */
 	while (recv(fd, &message, sizeof(message), 0) > 0)
 		if (message.topic == CGROUP_WALK)
-			walk(&errand);
+			walk(&job);
 }
 
-int cgroup_scout_start(struct scout *scout, const struct filter *filter)
+int path_helper_start(struct helper_process *helper, const struct filter *filter)
 {
-	return scout_start(scout, serve, filter);
+	return helper_process_start(helper, serve, filter);
 }

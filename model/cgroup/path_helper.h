@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the scout that reads cgroupfs is asked, and what it tells.
+ * What the helper process that reads cgroupfs is asked, and what it tells.
  *
  * Unasked, it sends the layout, the cgroups of the scope, and a walk of the whole tree.
  */
@@ -51,7 +51,7 @@ struct cgroup_message {
 	};
 };
 
-int cgroup_scout_start(struct scout *scout, const struct filter *filter);
+int path_helper_start(struct helper_process *helper, const struct filter *filter);
 
 /* Finds the mounts. It can block. */
 void cgroup_layout_read(struct cgroup_layout *layout);

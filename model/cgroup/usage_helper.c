@@ -399,7 +399,7 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 	}
 }
 
-int usage_scout_start(struct scout *scout)
+int usage_helper_start(struct helper_process *helper)
 {
-	return scout_start(scout, serve, NULL);
+	return helper_process_start(helper, serve, NULL);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the scout that reads CPU usage is asked, and what it tells. It is not the one that walks
- * the tree, so that a long walk delays no reading.
+ * What the helper process that reads CPU usage is asked, and what it tells. It is not the one that
+ * walks the tree, so that a long walk delays no reading.
  */
 #ifndef LOCKTOP_MODEL_CGROUP_USAGE_HELPER_H
 #define LOCKTOP_MODEL_CGROUP_USAGE_HELPER_H
@@ -40,6 +40,6 @@ static inline size_t usage_message_size(const struct usage_message *message)
 	return offsetof(struct usage_message, text) + message->size;
 }
 
-int usage_scout_start(struct scout *scout);
+int usage_helper_start(struct helper_process *helper);
 
 #endif

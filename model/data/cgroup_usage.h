@@ -10,7 +10,7 @@
 
 #include "model/base/array.h"
 
-/* Entries that one slice keeps. Figures that would need further ones are marked as partial. */
+/* Entries that one interval keeps. Figures that would need further ones are marked as partial. */
 #define USAGES_MAX 16384
 #define USAGE_ALL_CPUS UINT16_MAX
 
@@ -23,7 +23,7 @@ enum usage_known {
 /* The difference between two readings. */
 struct usage {
 	uint64_t cgroup;
-	uint64_t subtree; /* the cgroup's path as a value of FACET_SUBTREE */
+	uint64_t subtree; /* the cgroup's path as a value of GROUPING_SUBTREE */
 	uint64_t since;	  /* the first reading; a window that starts later cannot use this entry */
 	uint64_t span;	  /* from then to the second */
 	uint64_t time, cycles;
@@ -38,7 +38,7 @@ typedef ARRAY(struct usage) usages;
 /* Adds a later @from. */
 void usage_merge(struct usage *into, const struct usage *from);
 
-/* Adds the entries of a later slice to those of one that began at @start. */
+/* Adds the entries of a later interval to those of one that began at @start. */
 int usages_merge(usages *into, const usages *from, uint64_t start);
 
 #endif

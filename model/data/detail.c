@@ -47,7 +47,7 @@ struct node {
 struct reduction {
 	const struct weighted_key *keys;
 	size_t count;
-	struct catalog *names;
+	struct name_table *names;
 	ARRAY(struct node) nodes;
 	uint32_t (*leaves)[KEY_PARTS]; /* the nodes of each key */
 	struct idmap index;	       /* first of the nodes, then of the keys being counted */
@@ -67,7 +67,7 @@ static bool can_widen(const struct name *name, enum key_part part)
 }
 
 /* The result shares its text with @name. */
-static struct name widen(struct name name, enum lock_type type)
+static struct name widen(struct name name, enum wait_type type)
 {
 	uint64_t id = hash_add(name.group, name.kind);
 
@@ -76,7 +76,7 @@ static struct name widen(struct name name, enum lock_type type)
 		name.pid = name.partial ? 0 : name.pid;
 		id = hash_add(id, name.pid);
 	} else if (name.kind == NAME_LOCK) {
-		const char *family = lock_type_family(type);
+		const char *family = wait_type_family(type);
 
 		name.address = 0;
 		name.object = name.partial ? NULL : name.object;
@@ -89,7 +89,7 @@ static struct name widen(struct name name, enum lock_type type)
 	return name;
 }
 
-static int add_partial_name(struct catalog *names, struct name name)
+static int add_partial_name(struct name_table *names, struct name name)
 {
 	char *frames = NULL;
 	int err;
@@ -98,14 +98,14 @@ static int add_partial_name(struct catalog *names, struct name name)
 	    asprintf(&frames, "%.*s\n" OTHER_LABEL, (int)strcspn(name.text, "\n"), name.text) < 0)
 		return -ENOMEM;
 	name.text = frames ?: name.text;
-	err = catalog_set(names, &name);
+	err = name_table_set(names, &name);
 	free(frames);
 	return err;
 }
 
-int detail_keep_text(struct wait_key *key, enum key_part part, struct catalog *names)
+int detail_keep_text(struct wait_key *key, enum key_part part, struct name_table *names)
 {
-	const struct name *found = catalog_find(names, key_part_kinds[part], key->parts[part]);
+	const struct name *found = name_table_find(names, key_part_kinds[part], key->parts[part]);
 	struct name name;
 
 	if (!can_widen(found, part)) {
@@ -138,7 +138,7 @@ static uint64_t index_id(enum key_part part, uint64_t id)
 /* Adds the node of a new @id, and those of its ancestors that are new too. */
 static int add_nodes(struct reduction *reduction, enum key_part part, uint64_t id, uint8_t type)
 {
-	const struct name *name = catalog_find(reduction->names, key_part_kinds[part], id);
+	const struct name *name = name_table_find(reduction->names, key_part_kinds[part], id);
 	uint32_t source = name ? (uint32_t)(name - reduction->names->names.items) : 0;
 	struct name wider;
 
@@ -300,7 +300,8 @@ static int add_partial_names(struct reduction *reduction)
 	return 0;
 }
 
-int detail_reduce(const struct weighted_key *keys, size_t count, size_t room, struct catalog *names)
+int detail_reduce(const struct weighted_key *keys, size_t count, size_t room,
+		  struct name_table *names)
 {
 	struct reduction reduction = { .keys = keys,
 				       .count = count,

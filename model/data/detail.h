@@ -28,9 +28,9 @@ struct weighted_key {
  * lock type. After a failure, the keys are unchanged.
  */
 int detail_reduce(const struct weighted_key *keys, size_t count, size_t room,
-		  struct catalog *names);
+		  struct name_table *names);
 
 /* Replaces one part of @key with the partial name that has only its text, which @names gets. */
-int detail_keep_text(struct wait_key *key, enum key_part part, struct catalog *names);
+int detail_keep_text(struct wait_key *key, enum key_part part, struct name_table *names);
 
 #endif

@@ -94,7 +94,7 @@ static uint64_t take(uint64_t *left, uint64_t part, uint64_t whole)
 }
 
 /*
- * Moves @weight out of @weights of @pool's waits to @share, bucket by bucket. Rounding starts at a
+ * Moves @weight out of @weights of @pool's waits to @share, bin by bin. Rounding starts at a
  * point that differs from pool to pool, so that it favours no stack.
  */
 static int split_off(struct sample_entry *pool, struct sample_entry *share, uint64_t weight,
@@ -108,7 +108,7 @@ static int split_off(struct sample_entry *pool, struct sample_entry *share, uint
 	int err = 0;
 
 	for (size_t i = 0; !err && i < pool->lengths.count; i++) {
-		uint64_t middle = histogram_length((double)bins[i].bucket + 0.5), count;
+		uint64_t middle = histogram_length((double)bins[i].bin + 0.5), count;
 
 		owed += (unsigned __int128)bins[i].count * weight;
 		count = (uint64_t)(owed / weights);
@@ -116,14 +116,14 @@ static int split_off(struct sample_entry *pool, struct sample_entry *share, uint
 		mass += bins[i].count * middle;
 		taken_mass += count * middle;
 		if (count < bins[i].count)
-			err = histogram_add(&rest, bins[i].bucket, bins[i].count - count);
+			err = histogram_add(&rest, bins[i].bin, bins[i].count - count);
 		if (!count)
 			continue;
 		middle = middle < pool->tally.min ? pool->tally.min :
 			 middle > pool->tally.max ? pool->tally.max :
 						    middle;
 		tally_merge(tally, &(struct tally){ .count = count, .min = middle, .max = middle });
-		err = err ?: histogram_add(&share->lengths, bins[i].bucket, count);
+		err = err ?: histogram_add(&share->lengths, bins[i].bin, count);
 	}
 	histogram_free(&pool->lengths);
 	pool->lengths = rest;
@@ -138,7 +138,7 @@ static int split_off(struct sample_entry *pool, struct sample_entry *share, uint
 	return err;
 }
 
-/* The pool's true extremes go to the shares that have the outermost buckets. */
+/* The pool's true extremes go to the shares that have the outermost bins. */
 static void restore_extremes(struct sample_entry *shares, size_t count, const struct tally *pool)
 {
 	struct tally *shortest = NULL, *longest = NULL;

@@ -31,14 +31,14 @@ static int reserve(struct histogram *histogram, unsigned int count)
 	return 0;
 }
 
-int histogram_add(struct histogram *histogram, unsigned int bucket, uint64_t count)
+int histogram_add(struct histogram *histogram, unsigned int bin, uint64_t count)
 {
 	struct bin *bins = bins_of(histogram);
 	size_t at = histogram->count;
 
-	while (at && bins[at - 1].bucket > bucket)
+	while (at && bins[at - 1].bin > bin)
 		at--;
-	if (at && bins[at - 1].bucket == bucket) {
+	if (at && bins[at - 1].bin == bin) {
 		count += bins[--at].count;
 	} else {
 		if (reserve(histogram, histogram->count + 1U))
@@ -46,28 +46,27 @@ int histogram_add(struct histogram *histogram, unsigned int bucket, uint64_t cou
 		bins = bins_of(histogram);
 		memmove(&bins[at + 1], &bins[at], (histogram->count++ - at) * sizeof(*bins));
 	}
-	bins[at] = (struct bin){ (uint8_t)bucket, count & (UINT64_MAX >> 8) };
+	bins[at] = (struct bin){ (uint8_t)bin, count & (UINT64_MAX >> 8) };
 	return 0;
 }
 
-/* Every bucket has a count, which is valid only where its bit is set. */
+/* Every bin has a count, which is valid only where its bit is set. */
 struct spread {
-	uint64_t counts[BUCKETS], bits[BUCKETS / 64];
+	uint64_t counts[BINS], bits[BINS / 64];
 	uint16_t used;
 };
 
 static void spread_out(struct spread *spread, const struct bin *bins, size_t count)
 {
 	for (const struct bin *bin = bins; bin < bins + count; bin++) {
-		uint64_t *word = &spread->bits[bin->bucket / 64], bit = UINT64_C(1)
-									<< bin->bucket % 64;
+		uint64_t *word = &spread->bits[bin->bin / 64], bit = UINT64_C(1) << bin->bin % 64;
 
 		if (!(*word & bit)) {
 			*word |= bit;
-			spread->counts[bin->bucket] = 0;
+			spread->counts[bin->bin] = 0;
 			spread->used++;
 		}
-		spread->counts[bin->bucket] += bin->count;
+		spread->counts[bin->bin] += bin->count;
 	}
 }
 
@@ -84,11 +83,11 @@ int histogram_add_bins(struct histogram *histogram, const struct bin *bins, size
 		return -ENOMEM;
 	histogram->count = spread.used;
 	next = bins_of(histogram);
-	for (unsigned int word = 0; word < BUCKETS / 64; word++) {
+	for (unsigned int word = 0; word < BINS / 64; word++) {
 		for (uint64_t bits = spread.bits[word]; bits; bits &= bits - 1) {
-			uint8_t bucket = (uint8_t)(word * 64 + (unsigned int)__builtin_ctzll(bits));
+			uint8_t bin = (uint8_t)(word * 64 + (unsigned int)__builtin_ctzll(bits));
 
-			*next++ = (struct bin){ bucket, spread.counts[bucket] & (UINT64_MAX >> 8) };
+			*next++ = (struct bin){ bin, spread.counts[bin] & (UINT64_MAX >> 8) };
 		}
 	}
 	return 0;
@@ -98,15 +97,15 @@ int histogram_merge(struct histogram *into, const struct histogram *from)
 {
 	const struct bin *bins = histogram_bins(from);
 
-	return from->count == 1 ? histogram_add(into, bins->bucket, bins->count) :
+	return from->count == 1 ? histogram_add(into, bins->bin, bins->count) :
 				  histogram_add_bins(into, bins, from->count);
 }
 
-static uint64_t middle_of(unsigned int bucket)
+static uint64_t middle_of(unsigned int bin)
 {
-	static _Thread_local uint64_t middles[BUCKETS];
+	static _Thread_local uint64_t middles[BINS];
 
-	return middles[bucket] = middles[bucket] ?: histogram_length(bucket + 0.5);
+	return middles[bin] = middles[bin] ?: histogram_length(bin + 0.5);
 }
 
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent)
@@ -122,12 +121,12 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned int pe
 		if (seen * 100 >= total * percent)
 			break;
 	}
-	return middle_of(bins[at].bucket);
+	return middle_of(bins[at].bin);
 }
 
 uint64_t histogram_length(double position)
 {
-	double length = round(exp2(position / BUCKETS_PER_OCTAVE));
+	double length = round(exp2(position / BINS_PER_OCTAVE));
 
 	return length < 0x1p64 ? (uint64_t)length : UINT64_MAX;
 }
@@ -139,8 +138,8 @@ size_t histogram_bands(const struct histogram *histogram, struct band *bands, si
 
 	if (!histogram->count)
 		return 0;
-	first = bins[0].bucket / BUCKETS_PER_OCTAVE;
-	octaves = bins[histogram->count - 1].bucket / BUCKETS_PER_OCTAVE - first + 1;
+	first = bins[0].bin / BINS_PER_OCTAVE;
+	octaves = bins[histogram->count - 1].bin / BINS_PER_OCTAVE - first + 1;
 	stride = (octaves + room - 1) / room;
 	count = (octaves + stride - 1) / stride;
 	for (size_t at = 0; at < count; at++) {
@@ -150,7 +149,7 @@ size_t histogram_bands(const struct histogram *histogram, struct band *bands, si
 					   end < 64 ? UINT64_C(1) << end : UINT64_MAX, 0 };
 	}
 	for (const struct bin *bin = bins; bin < bins + histogram->count; bin++)
-		bands[(bin->bucket / BUCKETS_PER_OCTAVE - first) / stride].count += bin->count;
+		bands[(bin->bin / BINS_PER_OCTAVE - first) / stride].count += bin->count;
 	return count;
 }
 

@@ -11,7 +11,7 @@
 #include "model/data/histogram_bin.h"
 
 struct bin {
-	uint64_t bucket : 8;
+	uint64_t bin : 8;
 	uint64_t count : 56;
 };
 
@@ -23,13 +23,13 @@ struct histogram {
 	};
 };
 
-/* The histogram's @count bins, by rising bucket. */
+/* The histogram's @count bins, by rising bin. */
 static inline const struct bin *histogram_bins(const struct histogram *histogram)
 {
 	return histogram->capacity ? histogram->many : &histogram->one;
 }
 
-int histogram_add(struct histogram *histogram, unsigned int bucket, uint64_t count);
+int histogram_add(struct histogram *histogram, unsigned int bin, uint64_t count);
 /* Adds many bins at once, in any order. */
 int histogram_add_bins(struct histogram *histogram, const struct bin *bins, size_t count);
 int histogram_merge(struct histogram *into, const struct histogram *from);
@@ -37,7 +37,7 @@ int histogram_merge(struct histogram *into, const struct histogram *from);
 /* The length that @percent of the waits do not exceed. The histogram must not be empty. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
 
-/* The length at a position on the bucket scale: n is bucket n's start, and n + 0.5 its middle. */
+/* The length at a position on the bin scale: n is bin n's start, and n + 0.5 its middle. */
 uint64_t histogram_length(double position);
 
 /* The waits with lengths from @from up to @to. */

@@ -2,15 +2,15 @@
 /*
  * The scale of histograms. The BPF programs include this too, so it uses no libc.
  *
- * Bucket n starts at 2^(n/4) ns, which puts every length within 9.1% of its bucket's middle.
+ * Bin n starts at 2^(n/4) ns, which puts every length within 9.1% of its bin's middle.
  */
 #ifndef LOCKTOP_MODEL_DATA_HISTOGRAM_BIN_H
 #define LOCKTOP_MODEL_DATA_HISTOGRAM_BIN_H
 
-#define BUCKETS 256
-#define BUCKETS_PER_OCTAVE 4
+#define BINS 256
+#define BINS_PER_OCTAVE 4
 
-static inline unsigned int bucket_of(unsigned long long ns)
+static inline unsigned int bin_of(unsigned long long ns)
 {
 	unsigned int octave = 63;
 
@@ -23,7 +23,7 @@ static inline unsigned int bucket_of(unsigned long long ns)
 	}
 	/* The three inner bounds of an octave, in units of 2^-15. */
 	ns >>= 48;
-	return octave * BUCKETS_PER_OCTAVE + (ns >= 38968) + (ns >= 46341) + (ns >= 55109);
+	return octave * BINS_PER_OCTAVE + (ns >= 38968) + (ns >= 46341) + (ns >= 55109);
 }
 
 #endif

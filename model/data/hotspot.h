@@ -10,7 +10,7 @@
 
 #include "model/base/array.h"
 
-/* Stacks that one slice keeps apart. */
+/* Stacks that one interval keeps apart. */
 #define HOTSPOTS_MAX 8192
 
 struct hotspot {

@@ -41,7 +41,7 @@ struct machine {
 	cpu_places cpus;
 	unsigned int frequency; /* of samples of what the CPUs run, or 0 */
 	bool spinlocks_silent;	/* the kernel's spinlocks fire no tracepoint here */
-	bool narrowed;		/* a scope or a filter in the kernel let only some waits through */
+	bool filtered;		/* a scope or a filter in the kernel let only some waits through */
 	char *scope;	    /* which ones, as in "process 7; type mutex", or NULL if not known */
 	uint64_t map_bytes; /* kernel memory that tracing takes */
 	note_list notes;

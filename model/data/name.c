@@ -17,16 +17,17 @@ static uint64_t index_id(enum name_kind kind, uint64_t id)
 	return hash_add(hash_add(HASH_SEED, id), kind);
 }
 
-static struct name *find(const struct catalog *catalog, enum name_kind kind, uint64_t id)
+static struct name *find(const struct name_table *name_table, enum name_kind kind, uint64_t id)
 {
-	uint32_t at = idmap_get(&catalog->index, index_id(kind, id));
+	uint32_t at = idmap_get(&name_table->index, index_id(kind, id));
 
-	return at == IDMAP_NONE ? NULL : &catalog->names.items[at];
+	return at == IDMAP_NONE ? NULL : &name_table->names.items[at];
 }
 
-const struct name *catalog_find(const struct catalog *catalog, enum name_kind kind, uint64_t id)
+const struct name *name_table_find(const struct name_table *name_table, enum name_kind kind,
+				   uint64_t id)
 {
-	return find(catalog, kind, id);
+	return find(name_table, kind, id);
 }
 
 /* Returns 1 if the text changed, 0 if not, or -ENOMEM. */
@@ -51,23 +52,24 @@ static uint64_t group_of(const struct name *name)
 	return hash_text(name->text, strcspn(name->text, name->kind == NAME_STACK ? "\n" : ""));
 }
 
-int catalog_set(struct catalog *catalog, const struct name *name)
+int name_table_set(struct name_table *name_table, const struct name *name)
 {
 	struct name *held;
 	int text, object;
 	uint32_t at;
 
-	if (array_reserve(&catalog->names, 1))
+	if (array_reserve(&name_table->names, 1))
 		return -ENOMEM;
-	at = idmap_intern(&catalog->index, index_id(name->kind, name->id), catalog->names.count);
+	at = idmap_intern(&name_table->index, index_id(name->kind, name->id),
+			  name_table->names.count);
 	if (at == IDMAP_NONE)
 		return -ENOMEM;
-	held = &catalog->names.items[at];
-	if (at == catalog->names.count) {
+	held = &name_table->names.items[at];
+	if (at == name_table->names.count) {
 		*held = (struct name){ .id = name->id,
 				       .kind = name->kind,
-				       .changed = catalog->epoch };
-		catalog->names.count++;
+				       .changed = name_table->epoch };
+		name_table->names.count++;
 	}
 
 	text = update_text(&held->text, name->text);
@@ -75,36 +77,36 @@ int catalog_set(struct catalog *catalog, const struct name *name)
 	if (text)
 		held->group = group_of(held);
 	if (text || object || held->gone != name->gone || held->address != name->address)
-		held->changed = catalog->epoch;
+		held->changed = name_table->epoch;
 	held->gone = name->gone;
 	held->partial = name->partial;
 	held->address = name->address;
-	held->used = catalog->epoch;
+	held->used = name_table->epoch;
 	return text < 0 || object < 0 ? -ENOMEM : 0;
 }
 
-int catalog_merge(struct catalog *catalog, const struct catalog *from)
+int name_table_merge(struct name_table *name_table, const struct name_table *from)
 {
 	/* At least this many will be held, and growing by steps costs more than filling. */
-	int err = idmap_reserve(&catalog->index, from->names.count);
+	int err = idmap_reserve(&name_table->index, from->names.count);
 
 	array_for_each(name, &from->names)
-		err = err ?: catalog_set(catalog, name);
+		err = err ?: name_table_set(name_table, name);
 	return err;
 }
 
-void catalog_touch(struct catalog *catalog, enum name_kind kind, uint64_t id)
+void name_table_touch(struct name_table *name_table, enum name_kind kind, uint64_t id)
 {
-	struct name *name = id_is_fixed(id) ? NULL : find(catalog, kind, id);
+	struct name *name = id_is_fixed(id) ? NULL : find(name_table, kind, id);
 
 	if (name)
-		name->used = catalog->epoch;
+		name->used = name_table->epoch;
 }
 
-void catalog_touch_key(struct catalog *catalog, const struct wait_key *key)
+void name_table_touch_key(struct name_table *name_table, const struct wait_key *key)
 {
 	for (enum key_part part = 0; part < KEY_PARTS; part++)
-		catalog_touch(catalog, key_part_kinds[part], key->parts[part]);
+		name_table_touch(name_table, key_part_kinds[part], key->parts[part]);
 }
 
 static void free_name(struct name *name)
@@ -113,26 +115,26 @@ static void free_name(struct name *name)
 	free(name->object);
 }
 
-void catalog_sweep(struct catalog *catalog, uint64_t epoch)
+void name_table_sweep(struct name_table *name_table, uint64_t epoch)
 {
 	size_t kept = 0;
 
-	idmap_clear(&catalog->index);
-	array_for_each(name, &catalog->names) {
+	idmap_clear(&name_table->index);
+	array_for_each(name, &name_table->names) {
 		if (name->used >= epoch || (name->kind == NAME_CGROUP && !name->gone)) {
-			idmap_intern(&catalog->index, index_id(name->kind, name->id), kept);
-			catalog->names.items[kept++] = *name;
+			idmap_intern(&name_table->index, index_id(name->kind, name->id), kept);
+			name_table->names.items[kept++] = *name;
 		} else {
 			free_name(name);
 		}
 	}
-	catalog->names.count = kept;
+	name_table->names.count = kept;
 }
 
-void catalog_free(struct catalog *catalog)
+void name_table_free(struct name_table *name_table)
 {
-	array_for_each(name, &catalog->names)
+	array_for_each(name, &name_table->names)
 		free_name(name);
-	array_free(&catalog->names);
-	idmap_free(&catalog->index);
+	array_free(&name_table->names);
+	idmap_free(&name_table->index);
 }

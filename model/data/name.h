@@ -49,27 +49,28 @@ struct name {
 	uint64_t changed, used; /* the catalog's epoch when that last happened */
 };
 
-struct catalog {
+struct name_table {
 	ARRAY(struct name) names;
 	struct idmap index;
 	uint64_t epoch;
 };
 
-const struct name *catalog_find(const struct catalog *catalog, enum name_kind kind, uint64_t id);
+const struct name *name_table_find(const struct name_table *name_table, enum name_kind kind,
+				   uint64_t id);
 
 /* Adds a copy of @name, or updates the name that has its kind and id. */
-int catalog_set(struct catalog *catalog, const struct name *name);
+int name_table_set(struct name_table *name_table, const struct name *name);
 
 /* Does that for every name of @from. */
-int catalog_merge(struct catalog *catalog, const struct catalog *from);
+int name_table_merge(struct name_table *name_table, const struct name_table *from);
 
 /* Marks a name, or all of a key's, as used in this epoch. */
-void catalog_touch(struct catalog *catalog, enum name_kind kind, uint64_t id);
-void catalog_touch_key(struct catalog *catalog, const struct wait_key *key);
+void name_table_touch(struct name_table *name_table, enum name_kind kind, uint64_t id);
+void name_table_touch_key(struct name_table *name_table, const struct wait_key *key);
 
 /* Drops the names that were last used before @epoch, except those of cgroups that exist. */
-void catalog_sweep(struct catalog *catalog, uint64_t epoch);
+void name_table_sweep(struct name_table *name_table, uint64_t epoch);
 
-void catalog_free(struct catalog *catalog);
+void name_table_free(struct name_table *name_table);
 
 #endif

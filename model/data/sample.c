@@ -22,7 +22,7 @@ void sample_free(struct sample *sample)
 	array_free(&sample->hot);
 	array_free(&sample->cpus);
 	note_list_free(&sample->notes);
-	catalog_free(&sample->names);
+	name_table_free(&sample->names);
 	idmap_free(&sample->index);
 	free(sample);
 }
@@ -93,19 +93,19 @@ int sample_make_room(struct sample *sample)
 
 void sample_drop_unused_names(struct sample *sample)
 {
-	struct catalog *names = &sample->names;
+	struct name_table *names = &sample->names;
 
 	names->epoch++;
 	array_for_each(name, &names->names)
 		if (name->kind != NAME_TASK && name->kind != NAME_LOCK)
 			name->used = names->epoch;
 	array_for_each(entry, &sample->entries)
-		catalog_touch_key(names, &entry->key);
+		name_table_touch_key(names, &entry->key);
 	array_for_each(wait, &sample->open) {
-		catalog_touch_key(names, &wait->key);
-		catalog_touch(names, NAME_TASK, wait->holder);
+		name_table_touch_key(names, &wait->key);
+		name_table_touch(names, NAME_TASK, wait->holder);
 	}
-	catalog_sweep(names, names->epoch);
+	name_table_sweep(names, names->epoch);
 }
 
 int sample_add(struct sample *sample, const struct sample_entry *waits)
@@ -135,13 +135,13 @@ int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t 
 
 	tally_count(&wait.tally, length);
 	/* A first bin needs no memory. */
-	histogram_add(&wait.lengths, bucket_of(length), 1);
+	histogram_add(&wait.lengths, bin_of(length), 1);
 	return sample_add(sample, &wait);
 }
 
 int sample_merge(struct sample *into, const struct sample *from)
 {
-	int err = catalog_merge(&into->names, &from->names) ?:
+	int err = name_table_merge(&into->names, &from->names) ?:
 			  note_list_merge(&into->notes, 0, &from->notes);
 
 	if (!from->end)

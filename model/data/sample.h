@@ -52,7 +52,7 @@ struct sample {
 	hotspots hot;
 	cpu_places cpus; /* all of the machine's anew, if any has come or gone */
 	note_list notes; /* that arose during the run, and may repeat earlier ones */
-	struct catalog names;
+	struct name_table names;
 	struct idmap index; /* of entries, by key id */
 };
 

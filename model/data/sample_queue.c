@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-struct channel {
+struct sample_queue {
 	pthread_mutex_t lock;
 	pthread_cond_t room;
 	ARRAY(struct sample *) samples;
@@ -15,111 +15,111 @@ struct channel {
 	int fd;
 };
 
-struct channel *channel_new(void)
+struct sample_queue *sample_queue_new(void)
 {
-	struct channel *channel = calloc(1, sizeof(*channel));
+	struct sample_queue *queue = calloc(1, sizeof(*queue));
 
-	if (!channel)
+	if (!queue)
 		return NULL;
-	channel->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (channel->fd < 0) {
-		free(channel);
+	queue->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (queue->fd < 0) {
+		free(queue);
 		return NULL;
 	}
-	pthread_mutex_init(&channel->lock, NULL);
-	pthread_cond_init(&channel->room, NULL);
-	return channel;
+	pthread_mutex_init(&queue->lock, NULL);
+	pthread_cond_init(&queue->room, NULL);
+	return queue;
 }
 
-void channel_free(struct channel *channel)
+void sample_queue_free(struct sample_queue *queue)
 {
-	if (!channel)
+	if (!queue)
 		return;
-	while (channel->received < channel->samples.count)
-		sample_free(channel->samples.items[channel->received++]);
-	array_free(&channel->samples);
-	pthread_cond_destroy(&channel->room);
-	pthread_mutex_destroy(&channel->lock);
-	close(channel->fd);
-	free(channel);
+	while (queue->received < queue->samples.count)
+		sample_free(queue->samples.items[queue->received++]);
+	array_free(&queue->samples);
+	pthread_cond_destroy(&queue->room);
+	pthread_mutex_destroy(&queue->lock);
+	close(queue->fd);
+	free(queue);
 }
 
-int channel_fd(const struct channel *channel)
+int sample_queue_fd(const struct sample_queue *queue)
 {
-	return channel->fd;
+	return queue->fd;
 }
 
-int channel_send(struct channel *channel, struct sample *sample)
+int sample_queue_send(struct sample_queue *queue, struct sample *sample)
 {
 	int err;
 
-	pthread_mutex_lock(&channel->lock);
-	err = array_push(&channel->samples, sample);
+	pthread_mutex_lock(&queue->lock);
+	err = array_push(&queue->samples, sample);
 	if (err)
 		sample_free(sample);
 	else
-		eventfd_write(channel->fd, 1);
-	pthread_mutex_unlock(&channel->lock);
+		eventfd_write(queue->fd, 1);
+	pthread_mutex_unlock(&queue->lock);
 	return err;
 }
 
-size_t channel_backlog(struct channel *channel)
+size_t sample_queue_backlog(struct sample_queue *queue)
 {
 	size_t backlog;
 
-	pthread_mutex_lock(&channel->lock);
-	backlog = channel->samples.count - channel->received;
-	pthread_mutex_unlock(&channel->lock);
+	pthread_mutex_lock(&queue->lock);
+	backlog = queue->samples.count - queue->received;
+	pthread_mutex_unlock(&queue->lock);
 	return backlog;
 }
 
-void channel_await_room(struct channel *channel, size_t backlog)
+void sample_queue_await_room(struct sample_queue *queue, size_t backlog)
 {
-	pthread_mutex_lock(&channel->lock);
-	while (!channel->closed && channel->samples.count - channel->received >= backlog)
-		pthread_cond_wait(&channel->room, &channel->lock);
-	pthread_mutex_unlock(&channel->lock);
+	pthread_mutex_lock(&queue->lock);
+	while (!queue->closed && queue->samples.count - queue->received >= backlog)
+		pthread_cond_wait(&queue->room, &queue->lock);
+	pthread_mutex_unlock(&queue->lock);
 }
 
-void channel_close(struct channel *channel, const struct error *reason)
+void sample_queue_close(struct sample_queue *queue, const struct error *reason)
 {
-	pthread_mutex_lock(&channel->lock);
-	channel->closed = true;
-	pthread_cond_broadcast(&channel->room);
+	pthread_mutex_lock(&queue->lock);
+	queue->closed = true;
+	pthread_cond_broadcast(&queue->room);
 	if (reason)
-		channel->reason = *reason;
-	eventfd_write(channel->fd, 1);
-	pthread_mutex_unlock(&channel->lock);
+		queue->reason = *reason;
+	eventfd_write(queue->fd, 1);
+	pthread_mutex_unlock(&queue->lock);
 }
 
-struct sample *channel_receive(struct channel *channel)
+struct sample *sample_queue_receive(struct sample_queue *queue)
 {
 	struct sample *sample = NULL;
 	eventfd_t sent;
 
-	pthread_mutex_lock(&channel->lock);
-	if (channel->received < channel->samples.count) {
-		sample = channel->samples.items[channel->received++];
-		pthread_cond_signal(&channel->room);
-		if (channel->received * 2 >= channel->samples.count) {
-			array_remove(&channel->samples, 0, channel->received);
-			channel->received = 0;
+	pthread_mutex_lock(&queue->lock);
+	if (queue->received < queue->samples.count) {
+		sample = queue->samples.items[queue->received++];
+		pthread_cond_signal(&queue->room);
+		if (queue->received * 2 >= queue->samples.count) {
+			array_remove(&queue->samples, 0, queue->received);
+			queue->received = 0;
 		}
 	}
-	if (!channel->samples.count && !channel->closed)
-		eventfd_read(channel->fd, &sent);
-	pthread_mutex_unlock(&channel->lock);
+	if (!queue->samples.count && !queue->closed)
+		eventfd_read(queue->fd, &sent);
+	pthread_mutex_unlock(&queue->lock);
 	return sample;
 }
 
-bool channel_ended(struct channel *channel, struct error *reason)
+bool sample_queue_ended(struct sample_queue *queue, struct error *reason)
 {
 	bool ended;
 
-	pthread_mutex_lock(&channel->lock);
-	ended = channel->closed && !channel->samples.count;
+	pthread_mutex_lock(&queue->lock);
+	ended = queue->closed && !queue->samples.count;
 	if (ended)
-		*reason = channel->reason;
-	pthread_mutex_unlock(&channel->lock);
+		*reason = queue->reason;
+	pthread_mutex_unlock(&queue->lock);
 	return ended;
 }

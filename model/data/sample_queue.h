@@ -11,30 +11,30 @@
 #include "model/base/error.h"
 #include "model/data/sample.h"
 
-struct channel;
+struct sample_queue;
 
-struct channel *channel_new(void);
-void channel_free(struct channel *channel);
+struct sample_queue *sample_queue_new(void);
+void sample_queue_free(struct sample_queue *queue);
 
 /* Polls as readable while there is a sample to receive, or the channel is closed. */
-int channel_fd(const struct channel *channel);
+int sample_queue_fd(const struct sample_queue *queue);
 
 /* Takes @sample over, also when it fails. */
-int channel_send(struct channel *channel, struct sample *sample);
+int sample_queue_send(struct sample_queue *queue, struct sample *sample);
 
 /* Samples not yet received. Senders hold back while the receiver is stalled. */
-size_t channel_backlog(struct channel *channel);
+size_t sample_queue_backlog(struct sample_queue *queue);
 
 /* Waits until fewer than @backlog samples are left to receive, or the channel is closed. */
-void channel_await_room(struct channel *channel, size_t backlog);
+void sample_queue_await_room(struct sample_queue *queue, size_t backlog);
 
 /* Says that no more intervals will come, with a @reason unless that is the normal end. */
-void channel_close(struct channel *channel, const struct error *reason);
+void sample_queue_close(struct sample_queue *queue, const struct error *reason);
 
 /* The oldest sample, which the caller then owns, or NULL. It does not wait. */
-struct sample *channel_receive(struct channel *channel);
+struct sample *sample_queue_receive(struct sample_queue *queue);
 
 /* Whether the channel is closed and empty. If so, @reason is set, to "" after a normal end. */
-bool channel_ended(struct channel *channel, struct error *reason);
+bool sample_queue_ended(struct sample_queue *queue, struct error *reason);
 
 #endif

@@ -34,7 +34,7 @@ struct wait_key wait_key_folded(const struct wait_key *key)
 		.holder = ID_OTHER,
 		.cpu = key->cpu,
 		.type = key->type,
-		.flags = key->flags & (WAIT_SLEPT | WAIT_AT_LEAST | WAIT_UNPROVEN),
+		.flags = key->flags & (WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN),
 	};
 }
 

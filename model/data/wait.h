@@ -28,10 +28,10 @@
 
 enum wait_flag {
 	WAIT_SLEPT = 1 << 0,
-	WAIT_ESTIMATED = 1 << 1, /* no stack was taken; the key has that of similar waits */
-	WAIT_UNCERTAIN = 1 << 2, /* the holder is a guess */
-	WAIT_AT_LEAST = 1 << 3,	 /* began before tracing did, so its length is a lower bound */
-	WAIT_UNPROVEN = 1 << 4,	 /* blocked, but not provably on a lock: outside all totals */
+	WAIT_ESTIMATED = 1 << 1,    /* no stack was taken; the key has that of similar waits */
+	WAIT_UNCERTAIN = 1 << 2,    /* the holder is a guess */
+	WAIT_AT_LEAST = 1 << 3,	    /* began before tracing did, so its length is a lower bound */
+	WAIT_LOCK_UNKNOWN = 1 << 4, /* blocked, but not provably on a lock: outside all totals */
 };
 
 enum key_part {
@@ -56,7 +56,7 @@ struct wait_key {
 		uint64_t parts[KEY_PARTS];
 	};
 	uint16_t cpu;
-	uint8_t type;	 /* enum lock_type */
+	uint8_t type;	 /* enum wait_type */
 	uint8_t flags;	 /* enum wait_flag */
 	uint8_t partial; /* a bit for each part that stands for several things; see
 			  * model/data/detail.h

@@ -18,7 +18,8 @@ static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *p
 	size_t distinct = 0;
 
 	for (size_t at = 0; at < store->keys.count; at++) {
-		const struct name *name = facet_name(store, &store->keys.items[at], FACET_LOCK);
+		const struct name *name =
+			grouping_name(store, &store->keys.items[at], GROUPING_LOCK);
 
 		if (!name || line_of(name) != line)
 			continue;
@@ -33,14 +34,15 @@ static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *p
 static void add_waits(const struct selection *selection, const uint8_t *places,
 		      struct line_lock *locks)
 {
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++) {
-		array_for_each(cell, &slice->cells) {
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++) {
+		array_for_each(cell, &interval->cells) {
 			const struct wait_key *key = &selection->store->keys.items[cell->key];
 			struct line_lock *lock =
 				places[cell->key] ? &locks[places[cell->key] - 1] : NULL;
 
 			if (lock) {
-				lock->name = facet_name(selection->store, key, FACET_LOCK);
+				lock->name = grouping_name(selection->store, key, GROUPING_LOCK);
 				lock->type = key->type;
 				tally_merge(&lock->tally, &cell->tally);
 			}
@@ -52,7 +54,7 @@ static void add_waits(const struct selection *selection, const uint8_t *places,
 static void add_lock(struct shared_line *line, const struct line_lock *lock)
 {
 	struct line_lock *last = &line->locks[line->count ? line->count - 1 : 0];
-	uint64_t extent = last->type >= LOCK_MUTEX ? SLEEPING_LOCK_BYTES : 4;
+	uint64_t extent = last->type >= TYPE_MUTEX ? SLEEPING_LOCK_BYTES : 4;
 
 	line->time += lock->tally.time;
 	if (line->count && lock->name->address - last->name->address < extent)
@@ -61,9 +63,9 @@ static void add_lock(struct shared_line *line, const struct line_lock *lock)
 		line->locks[line->count++] = *lock;
 }
 
-int cacheline_find(const struct selection *selection, uint64_t lock, struct shared_line *line)
+int false_sharing_find(const struct selection *selection, uint64_t lock, struct shared_line *line)
 {
-	const struct name *around = catalog_find(&selection->store->names, NAME_LOCK, lock);
+	const struct name *around = name_table_find(&selection->store->names, NAME_LOCK, lock);
 	struct line_lock locks[CACHELINE_BYTES] = { 0 };
 	uint8_t *places;
 

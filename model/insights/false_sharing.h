@@ -14,7 +14,7 @@
 
 struct line_lock {
 	const struct name *name;
-	enum lock_type type;
+	enum wait_type type;
 	struct tally tally;
 };
 
@@ -29,6 +29,6 @@ struct shared_line {
  * Describes the line of the lock with the id @lock, which is shared if it gets a count above 1.
  * All waits in the selection's window count, whatever its query leaves out.
  */
-int cacheline_find(const struct selection *selection, uint64_t lock, struct shared_line *line);
+int false_sharing_find(const struct selection *selection, uint64_t lock, struct shared_line *line);
 
 #endif

@@ -46,7 +46,7 @@ int insights_find(struct insights *insights, const struct selection *selection)
 	evidence.calm = is_calm(selection);
 	evidence.err = chains_build(&evidence.chains, selection->last);
 	if (!evidence.err && !evidence.calm)
-		portions_rank(&evidence, by_lock, ID_NONE, &evidence.lock, 1);
+		top_groups_find(&evidence, by_lock, ID_NONE, &evidence.lock, 1);
 	for (const struct rule *rule = rules;
 	     !evidence.err && rule->name && insights->count < INSIGHTS_MAX; rule++) {
 		struct insight *insight = &insights->items[insights->count];

@@ -44,8 +44,8 @@ struct fact {
 struct insight {
 	const char *rule; /* its name, as in "dominant_lock" */
 	enum insight_level level;
-	struct facet_value subject; /* a drill-down to the waits in question, or FACET_NONE */
-	char pattern[512];	    /* with "{}" for each fact in turn */
+	struct grouping_value subject; /* a drill-down to the waits in question, or GROUPING_NONE */
+	char pattern[512];	       /* with "{}" for each fact in turn */
 	struct fact facts[INSIGHT_FACTS_MAX];
 	size_t fact_count;
 };

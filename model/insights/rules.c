@@ -31,7 +31,7 @@ static struct portion largest(struct evidence *evidence, grouping *group, uint64
 {
 	struct portion best;
 
-	*all = portions_rank(evidence, group, lock, &best, 1);
+	*all = top_groups_find(evidence, group, lock, &best, 1);
 	return best;
 }
 
@@ -66,7 +66,7 @@ static bool deadlock(struct evidence *evidence, struct insight *insight)
 
 			if (!is_selected(evidence->selection, wait))
 				continue;
-			insight->subject = (struct facet_value){ FACET_LOCK, wait->key.lock };
+			insight->subject = (struct grouping_value){ GROUPING_LOCK, wait->key.lock };
 			SAY(insight,
 			    "Deadlock: {} tasks wait for each other. {} has waited {} for {}, which {} holds.",
 			    FACT(FACT_COUNT, "tasks", cycle->count),
@@ -90,7 +90,7 @@ static bool stuck_task(struct evidence *evidence, struct insight *insight)
 	chains_follow(&evidence->chains, wait, &chain);
 	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)
 		return false;
-	insight->subject = (struct facet_value){ FACET_LOCK, wait->key.lock };
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, wait->key.lock };
 	SAY(insight,
 	    wait->key.flags & WAIT_AT_LEAST ? "{} has been stuck for at least {} on {}" :
 					      "{} has been stuck for {} on {}",
@@ -112,12 +112,12 @@ static bool blocked_tasks(struct evidence *evidence, struct insight *insight)
 	uint64_t count = 0;
 
 	array_for_each(wait, &evidence->selection->last->open) {
-		if (wait->key.flags & WAIT_UNPROVEN && wait->age >= STUCK_AGE) {
+		if (wait->key.flags & WAIT_LOCK_UNKNOWN && wait->age >= STUCK_AGE) {
 			count++;
 			oldest = oldest && oldest->age > wait->age ? oldest : wait;
 		}
 	}
-	if (!oldest || evidence->selection->narrowed)
+	if (!oldest || evidence->selection->filtered)
 		return false;
 	SAY(insight, "{} has been blocked for at least {}, on no lock that can be proven",
 	    FACT(FACT_TASK, "task", oldest->key.task), FACT(FACT_TIME, "age", oldest->age));
@@ -142,7 +142,7 @@ static bool past_stall(struct evidence *evidence, struct insight *insight)
 		    FACT(FACT_TIME, "wait_max", wait.length));
 		return true;
 	}
-	insight->subject = (struct facet_value){ FACET_LOCK, wait.key->lock };
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, wait.key->lock };
 	SAY(insight,
 	    wait.key->flags & WAIT_AT_LEAST ? "{} was stuck for at least {} on {}" :
 					      "{} was stuck for {} on {}",
@@ -170,7 +170,7 @@ static bool cgroup_stall(struct evidence *evidence, struct insight *insight)
 
 	if (!pair.key || share_of_all(evidence, pair.time) < NOTABLE_SHARE)
 		return false;
-	insight->subject = (struct facet_value){ FACET_CGROUP, pair.key->cgroup };
+	insight->subject = (struct grouping_value){ GROUPING_CGROUP, pair.key->cgroup };
 	SAY(insight,
 	    "Cgroup {} stalls {}: it held the locks for {} of that one's waiting, {} of all.",
 	    FACT(FACT_CGROUP, "holder_cgroup", pair.key->holder_cgroup),
@@ -196,7 +196,7 @@ static bool dominant_lock(struct evidence *evidence, struct insight *insight)
 	if (!lock)
 		return false;
 	time = lock->time;
-	insight->subject = (struct facet_value){ FACET_LOCK, lock->id };
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
 	SAY(insight, "{} of the waiting ({}) is for {}",
 	    SHARE("share", share_of_all(evidence, time)), FACT(FACT_TIME, "wait_total", time),
 	    FACT(FACT_LOCK, "lock", lock->id));
@@ -210,7 +210,7 @@ static bool dominant_lock(struct evidence *evidence, struct insight *insight)
 
 static uint64_t by_socket(const struct store *store, const struct wait_key *key, uint64_t lock)
 {
-	return key->lock == lock ? facet_of(store, key, FACET_SOCKET) : ID_OTHER;
+	return key->lock == lock ? grouping_of(store, key, GROUPING_SOCKET) : ID_OTHER;
 }
 
 static bool across_sockets(struct evidence *evidence, struct insight *insight)
@@ -225,7 +225,7 @@ static bool across_sockets(struct evidence *evidence, struct insight *insight)
 	socket = largest(evidence, by_socket, lock->id, &all);
 	if (share_of(all - socket.time, all) < REMOTE_SHARE)
 		return false;
-	insight->subject = (struct facet_value){ FACET_LOCK, lock->id };
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
 	SAY(insight,
 	    "{} is fought over between sockets: {} of its waiting is outside socket {}. Keep its users on one.",
 	    FACT(FACT_LOCK, "lock", lock->id),
@@ -243,7 +243,7 @@ static bool is_inside(const struct name *inner, const struct name *outer)
 
 static uint64_t by_line(const struct store *store, const struct wait_key *key, uint64_t lock)
 {
-	const struct name *name = facet_name(store, key, FACET_LOCK);
+	const struct name *name = grouping_name(store, key, GROUPING_LOCK);
 
 	(void)lock;
 	return name && !name->partial ? name->address / CACHELINE_BYTES : ID_OTHER;
@@ -259,7 +259,7 @@ static bool tell_of_line(struct evidence *evidence, struct insight *insight,
 		    share_of(lock->tally.time, line->time) < LINE_SHARE ||
 		    share_of(first->tally.time, line->time) < LINE_SHARE)
 			continue;
-		insight->subject = (struct facet_value){ FACET_LOCK, first->name->id };
+		insight->subject = (struct grouping_value){ GROUPING_LOCK, first->name->id };
 		SAY(insight,
 		    "{} and {} share a cache line, and slow each other down; they have {} of the waiting.",
 		    FACT(FACT_LOCK, "lock", first->name->id),
@@ -275,15 +275,15 @@ static bool shared_line(struct evidence *evidence, struct insight *insight)
 	struct portion busiest[4];
 	struct shared_line line;
 
-	if (evidence->selection->narrowed)
+	if (evidence->selection->filtered)
 		return false;
-	portions_rank(evidence, by_line, ID_NONE, busiest, ARRAY_SIZE(busiest));
+	top_groups_find(evidence, by_line, ID_NONE, busiest, ARRAY_SIZE(busiest));
 	for (size_t i = 0;
 	     i < ARRAY_SIZE(busiest) && share_of_all(evidence, busiest[i].time) >= LINE_SHARE;
 	     i++) {
-		evidence->err =
-			evidence->err ?:
-				cacheline_find(evidence->selection, busiest[i].key->lock, &line);
+		evidence->err = evidence->err ?:
+						false_sharing_find(evidence->selection,
+								   busiest[i].key->lock, &line);
 		if (!evidence->err && tell_of_line(evidence, insight, &line))
 			return true;
 	}
@@ -292,7 +292,7 @@ static bool shared_line(struct evidence *evidence, struct insight *insight)
 
 static uint64_t by_known_name(const struct store *store, const struct wait_key *key, uint64_t lock)
 {
-	const struct name *name = facet_name(store, key, FACET_LOCK);
+	const struct name *name = grouping_name(store, key, GROUPING_LOCK);
 
 	(void)lock;
 	return name && advice_for(name->text) ? name->group : ID_OTHER;
@@ -306,8 +306,8 @@ static bool known_lock(struct evidence *evidence, struct insight *insight)
 
 	if (!kind.key || share_of_all(evidence, kind.time) < NOTABLE_SHARE)
 		return false;
-	name = facet_name(evidence->selection->store, kind.key, FACET_LOCK);
-	insight->subject = (struct facet_value){ FACET_LOCK_NAME, kind.id };
+	name = grouping_name(evidence->selection->store, kind.key, GROUPING_LOCK);
+	insight->subject = (struct grouping_value){ GROUPING_LOCK_NAME, kind.id };
 	SAY(insight, "For {} ({} of the waiting), it usually helps to {}.",
 	    TEXT("name", name->text), SHARE("share", share_of_all(evidence, kind.time)),
 	    TEXT("advice", advice_for(name->text)));
@@ -324,10 +324,11 @@ static uint64_t unexplained_lock_time(const struct selection *selection)
 {
 	uint64_t time = 0;
 
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
-		array_for_each(spot, &slice->hot)
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		array_for_each(spot, &interval->hot)
 			time += spot->in_lock ? spot->time : 0;
-	if (selection->narrowed || time / 2 < selection->total.tally.spin ||
+	if (selection->filtered || time / 2 < selection->total.tally.spin ||
 	    share_of_cpus(selection, time) < LOCK_CODE_SHARE ||
 	    time / LOCK_CODE_SAMPLES < SECOND / (selection->store->machine.frequency ?: 1))
 		return 0;
@@ -354,7 +355,7 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 	const struct tally *total = &selection->total.tally;
 
 	/* What was not looked at, or cannot be seen, may still be one. */
-	if (!evidence->calm || selection->narrowed || total->max >= STUCK_AGE ||
+	if (!evidence->calm || selection->filtered || total->max >= STUCK_AGE ||
 	    selection->lost.waits > MAX(LOST_FEW, total->count / 10) ||
 	    unexplained_lock_time(selection))
 		return false;

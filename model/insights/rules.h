@@ -22,7 +22,7 @@ struct evidence {
 	bool calm; /* there is too little waiting for its make-up to matter */
 	int err;
 
-	/* Room for portions_rank(). */
+	/* Room for top_groups_find(). */
 	ARRAY(uint64_t) ids;
 	ARRAY(struct portion) portions;
 	struct idmap index;
@@ -35,8 +35,8 @@ typedef uint64_t grouping(const struct store *store, const struct wait_key *key,
 #define PORTION_PARTS 128
 
 /* Fills @best with the @room groups that have the most waiting. Returns the time of all groups. */
-uint64_t portions_rank(struct evidence *evidence, grouping *group, uint64_t lock,
-		       struct portion *best, size_t room);
+uint64_t top_groups_find(struct evidence *evidence, grouping *group, uint64_t lock,
+			 struct portion *best, size_t room);
 
 struct rule {
 	const char *name;

@@ -64,8 +64,8 @@ static void offer(struct portion *best, size_t room, const struct portion *porti
 	}
 }
 
-uint64_t portions_rank(struct evidence *evidence, grouping *group, uint64_t lock,
-		       struct portion *best, size_t room)
+uint64_t top_groups_find(struct evidence *evidence, grouping *group, uint64_t lock,
+			 struct portion *best, size_t room)
 {
 	const struct selection *selection = evidence->selection;
 	size_t count = selection->items.count;

@@ -8,7 +8,7 @@
 /* A mutex is handed to its waiter before that wakes, which is not the same as locking it twice. */
 static bool has_holder(const struct open_wait *wait)
 {
-	return !id_is_fixed(wait->holder) && !(wait->key.flags & WAIT_UNPROVEN) &&
+	return !id_is_fixed(wait->holder) && !(wait->key.flags & WAIT_LOCK_UNKNOWN) &&
 	       (wait->holder != wait->key.task || wait->holder == wait->key.holder);
 }
 
@@ -37,7 +37,7 @@ void chains_follow(const struct chains *chains, const struct open_wait *wait, st
 			chain->end = has_holder(wait) ? CHAIN_RUNS : CHAIN_UNKNOWN;
 			return;
 		}
-		wait = &chains->slice->open.items[next];
+		wait = &chains->interval->open.items[next];
 		for (size_t i = 0; i < chain->count; i++) {
 			if (chain->waits[i] == wait) {
 				chain->cycle_start = i;
@@ -51,16 +51,16 @@ void chains_follow(const struct chains *chains, const struct open_wait *wait, st
 /* A task with nested waits is known by the outer one, which is the older. */
 static int index_tasks(struct chains *chains)
 {
-	const struct open_wait *waits = chains->slice->open.items;
-	size_t count = chains->slice->open.count;
+	const struct open_wait *waits = chains->interval->open.items;
+	size_t count = chains->interval->open.count;
 	struct ranked *ranks = calloc(count + 1, sizeof(*ranks));
 	int err = ranks ? idmap_reserve(&chains->wait_of_task, count + 1) : -ENOMEM;
 
 	for (uint32_t at = 0; !err && at < count; at++)
 		ranks[at] = (struct ranked){ ~waits[at].age, at };
-	err = err ?: rank_sort(ranks, count);
+	err = err ?: radix_sort(ranks, count);
 	for (size_t i = 0; !err && i < count; i++)
-		if (!(waits[ranks[i].item].key.flags & WAIT_UNPROVEN))
+		if (!(waits[ranks[i].item].key.flags & WAIT_LOCK_UNKNOWN))
 			idmap_intern(&chains->wait_of_task, waits[ranks[i].item].key.task,
 				     ranks[i].item);
 	free(ranks);
@@ -70,11 +70,11 @@ static int index_tasks(struct chains *chains)
 /* Each walk marks the waits that it passes, and has found a cycle if it meets its own mark. */
 static int find_deadlocks(struct chains *chains)
 {
-	const struct open_wait *waits = chains->slice->open.items;
-	uint32_t *marks = calloc(chains->slice->open.count + 1, sizeof(*marks));
+	const struct open_wait *waits = chains->interval->open.items;
+	uint32_t *marks = calloc(chains->interval->open.count + 1, sizeof(*marks));
 	int err = marks ? 0 : -ENOMEM;
 
-	for (uint32_t walk = 1; !err && walk <= chains->slice->open.count; walk++) {
+	for (uint32_t walk = 1; !err && walk <= chains->interval->open.count; walk++) {
 		uint32_t at = walk - 1;
 		struct chain chain;
 
@@ -90,9 +90,9 @@ static int find_deadlocks(struct chains *chains)
 	return err;
 }
 
-int chains_build(struct chains *chains, const struct slice *slice)
+int chains_build(struct chains *chains, const struct interval *interval)
 {
-	chains->slice = slice;
+	chains->interval = interval;
 	chains->deadlocks.count = 0;
 	idmap_clear(&chains->wait_of_task);
 	return index_tasks(chains) ?: find_deadlocks(chains);
@@ -113,7 +113,7 @@ bool chains_longest(const struct chains *chains, const struct selection *selecti
 	for (size_t at = 0; at < selection->item_of_open.count; at++) {
 		if (selection->item_of_open.items[at] == IDMAP_NONE)
 			continue;
-		chains_follow(chains, &chains->slice->open.items[at], &chain);
+		chains_follow(chains, &chains->interval->open.items[at], &chain);
 		if (chain.count > longest->count && chain.end != CHAIN_DEADLOCK)
 			*longest = chain;
 	}
@@ -128,7 +128,7 @@ const struct open_wait *chain_oldest_wait(const struct selection *selection)
 		const struct open_wait *wait = &selection->last->open.items[i];
 
 		if (selection->item_of_open.items[i] != IDMAP_NONE &&
-		    !(wait->key.flags & WAIT_UNPROVEN) && (!oldest || wait->age > oldest->age))
+		    !(wait->key.flags & WAIT_LOCK_UNKNOWN) && (!oldest || wait->age > oldest->age))
 			oldest = wait;
 	}
 	return oldest;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Who waits for whom at the end of a slice: holders that are themselves waiting, and deadlocks.
+ * Who waits for whom at the end of an interval: holders that are themselves waiting, and deadlocks.
  *
- * All of this points into the slice. A zeroed struct chains is empty, and may be built again.
+ * All of this points into the interval. A zeroed struct chains is empty, and may be built again.
  */
 #ifndef LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
 #define LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
@@ -33,21 +33,21 @@ struct chain {
 struct chains {
 	ARRAY(struct chain) deadlocks; /* each once, and with no waits but those of the cycle */
 
-	const struct slice *slice;
+	const struct interval *interval;
 	struct idmap wait_of_task;
 };
 
-int chains_build(struct chains *chains, const struct slice *slice);
+int chains_build(struct chains *chains, const struct interval *interval);
 void chains_free(struct chains *chains);
 
-/* The chain that starts with @wait, which is one of the slice's. */
+/* The chain that starts with @wait, which is one of the interval's. */
 void chains_follow(const struct chains *chains, const struct open_wait *wait, struct chain *chain);
 
 /* The longest chain of several waits that starts with a selected one and is no deadlock, if any. */
 bool chains_longest(const struct chains *chains, const struct selection *selection,
 		    struct chain *longest);
 
-/* The oldest proven open wait that is selected, or NULL. It is one of the last slice's. */
+/* The oldest proven open wait that is selected, or NULL. It is one of the last interval's. */
 const struct open_wait *chain_oldest_wait(const struct selection *selection);
 
 #endif

@@ -8,28 +8,28 @@
 /* Readings are taken just after an interval ends, so they never cover a window to the dot. */
 #define COVER_SLACK (30 * MILLISECOND)
 
-static uint64_t index_id(struct facet_value value, uint64_t place)
+static uint64_t index_id(struct grouping_value value, uint64_t place)
 {
 	return row_identity(&(struct row){ .value = value, .place = place });
 }
 
-static struct account *find(const struct table *table, struct facet_value value, uint64_t place)
+static struct account *find(const struct table *table, struct grouping_value value, uint64_t place)
 {
 	uint32_t at = idmap_get(&table->account_index, index_id(value, place));
 
 	return at == IDMAP_NONE ? NULL : &table->accounts.items[at];
 }
 
-static int book(struct table *table, struct usage usage, enum facet split)
+static int book(struct table *table, struct usage usage, enum grouping split)
 {
 	const struct wait_key key = { .cgroup = usage.cgroup, .cpu = usage.cpu };
-	uint64_t place = facet_of(table->selection->store, &key, split);
+	uint64_t place = grouping_of(table->selection->store, &key, split);
 	uint32_t at;
 
 	if (array_reserve(&table->accounts, 1))
 		return -ENOMEM;
 	at = idmap_intern(&table->account_index,
-			  index_id((struct facet_value){ FACET_CGROUP, usage.cgroup }, place),
+			  index_id((struct grouping_value){ GROUPING_CGROUP, usage.cgroup }, place),
 			  table->accounts.count);
 	if (at == IDMAP_NONE)
 		return -ENOMEM;
@@ -50,7 +50,7 @@ static int book(struct table *table, struct usage usage, enum facet split)
 
 static int add_empty_row(struct table *table, const struct account *account)
 {
-	const struct row row = { .value = { FACET_CGROUP, account->key.cgroup },
+	const struct row row = { .value = { GROUPING_CGROUP, account->key.cgroup },
 				 .place = account->place,
 				 .key = &account->key,
 				 .parent = ROW_NONE };
@@ -61,22 +61,22 @@ static int add_empty_row(struct table *table, const struct account *account)
 	return at == table->rows.count ? array_push(&table->rows, row) : 0;
 }
 
-int accounts_gather(struct table *table, enum facet split)
+int accounts_gather(struct table *table, enum grouping split)
 {
 	const struct selection *selection = table->selection;
 	uint64_t needed = selection->duration - selection->duration / 50;
 	int err = 0;
 
-	for (const struct slice *slice = selection->first; slice && slice <= selection->last;
-	     slice++)
-		array_for_each(usage, &slice->usage)
+	for (const struct interval *interval = selection->first;
+	     interval && interval <= selection->last; interval++)
+		array_for_each(usage, &interval->usage)
 			if (usage->since >= selection->first->start &&
 			    (!split || usage->cpu != USAGE_ALL_CPUS))
 				err = err ?: book(table, *usage, split);
 	/* Of two cgroups that had one path in turn, the later stands for it. */
 	for (size_t at = table->accounts.count; !err && at--;) {
 		struct account *account = &table->accounts.items[at];
-		struct facet_value path = { FACET_SUBTREE, account->usage.subtree };
+		struct grouping_value path = { GROUPING_SUBTREE, account->usage.subtree };
 
 		account->partial = account->usage.span + COVER_SLACK < needed;
 		if (idmap_intern(&table->account_index, index_id(path, account->place), at) ==
@@ -100,7 +100,8 @@ static void charge_ancestors(const struct table *table, const struct row *row)
 		hash = hash_add(hash, (unsigned char)*at);
 		if (at != path && at[1] != '/')
 			continue;
-		account = find(table, (struct facet_value){ FACET_SUBTREE, hash }, row->place);
+		account =
+			find(table, (struct grouping_value){ GROUPING_SUBTREE, hash }, row->place);
 		if (account)
 			account->spin += row->figures.tally.spin;
 	}
@@ -116,7 +117,7 @@ void accounts_assign(struct table *table)
 		if (row->kind != ROW_NORMAL)
 			continue;
 		row->account = account;
-		if (row->value.facet != FACET_CGROUP)
+		if (row->value.grouping != GROUPING_CGROUP)
 			continue;
 		if (account)
 			account->spin += row->figures.tally.spin;

@@ -82,9 +82,9 @@ static bool any_matches(filter_names *list, const struct name *name, name_test *
 }
 
 static bool any_name(filter_names *list, const struct store *store, const struct wait_key *key,
-		     enum facet facet, name_test *test)
+		     enum grouping grouping, name_test *test)
 {
-	return !list->count || any_matches(list, facet_name(store, key, facet), test);
+	return !list->count || any_matches(list, grouping_name(store, key, grouping), test);
 }
 
 static bool has_number(const filter_numbers *list, uint32_t wanted)
@@ -97,9 +97,9 @@ static bool has_number(const filter_numbers *list, uint32_t wanted)
 
 static bool in_scope(struct filter *filter, const struct store *store, const struct wait_key *key)
 {
-	bool cgroup = any_name(&filter->cgroups, store, key, FACET_CGROUP, is_within);
+	bool cgroup = any_name(&filter->cgroups, store, key, GROUPING_CGROUP, is_within);
 	const struct name *task = filter->pids.count || filter->tids.count ?
-					  facet_name(store, key, FACET_TASK) :
+					  grouping_name(store, key, GROUPING_TASK) :
 					  NULL;
 	bool listed = task && (has_number(&filter->pids, task->pid) ||
 			       has_number(&filter->tids, task->tid));
@@ -114,19 +114,19 @@ static bool has_type(unsigned int types, const struct wait_key *key)
 {
 	if (!types || types & 1U << key->type)
 		return true;
-	return types & LOCK_SET_MUTEX_SPIN && key->type == LOCK_MUTEX && !(key->flags & WAIT_SLEPT);
+	return types & TYPE_SET_MUTEX_SPIN && key->type == TYPE_MUTEX && !(key->flags & WAIT_SLEPT);
 }
 
 bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key)
 {
 	/* Every list sees every key, since each notes its own matches. */
-	bool lock = any_name(&filter->locks, store, key, FACET_LOCK, is_lock);
-	bool function = any_name(&filter->functions, store, key, FACET_STACK, has_function);
+	bool lock = any_name(&filter->locks, store, key, GROUPING_LOCK, is_lock);
+	bool function = any_name(&filter->functions, store, key, GROUPING_STACK, has_function);
 	bool scope = filter->scope_applied || in_scope(filter, store, key);
 
 	if (filter->functions.count && key->user_stack)
 		function |= any_matches(&filter->functions,
-					catalog_find(&store->names, NAME_STACK, key->user_stack),
+					name_table_find(&store->names, NAME_STACK, key->user_stack),
 					has_function);
 	return lock && function && scope && has_type(filter->types, key);
 }

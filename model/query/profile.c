@@ -30,7 +30,7 @@ static int hotter_first(const void *left, const void *right)
 static int add_spot(struct profile *profile, struct idmap indexes[2], const struct store *store,
 		    const struct hotspot *spot)
 {
-	const struct name *stack = catalog_find(&store->names, NAME_STACK, spot->stack);
+	const struct name *stack = name_table_find(&store->names, NAME_STACK, spot->stack);
 	struct profile_line line = { spot->stack ? "(other)" : "(user space)", spot->time,
 				     spot->in_lock };
 
@@ -51,9 +51,9 @@ int profile_build(struct profile *profile, const struct selection *selection)
 	profile->functions.count = profile->stacks.count = 0;
 	profile->busy = profile->in_lock = 0;
 	profile->capacity = machine->frequency ? selection->duration * machine->online_cpus : 0;
-	for (const struct slice *slice = selection->first; slice && slice <= selection->last;
-	     slice++)
-		array_for_each(spot, &slice->hot)
+	for (const struct interval *interval = selection->first;
+	     interval && interval <= selection->last; interval++)
+		array_for_each(spot, &interval->hot)
 			err = err ?: add_spot(profile, indexes, selection->store, spot);
 	idmap_free(&indexes[0]);
 	idmap_free(&indexes[1]);

@@ -32,13 +32,14 @@ const char *row_kind_label(enum row_kind kind)
 	return kinds[kind].label;
 }
 
-enum row_kind row_kind_of(const struct store *store, const struct wait_key *key, enum facet facet)
+enum row_kind row_kind_of(const struct store *store, const struct wait_key *key,
+			  enum grouping grouping)
 {
-	if (key->flags & WAIT_UNPROVEN)
+	if (key->flags & WAIT_LOCK_UNKNOWN)
 		return ROW_BLOCKED;
-	if (facet_is_lost(store, key, facet))
+	if (grouping_is_lost(store, key, grouping))
 		return ROW_OTHER;
-	switch (facet_subject(key, facet)) {
+	switch (grouping_subject(key, grouping)) {
 	case ID_IRQ:
 		return ROW_IRQ;
 	case ID_SOFTIRQ:
@@ -46,16 +47,17 @@ enum row_kind row_kind_of(const struct store *store, const struct wait_key *key,
 	case ID_READERS:
 		return ROW_READERS;
 	case ID_NONE:
-		if (facet == FACET_NONE || facet >= FACET_CPU)
+		if (grouping == GROUPING_NONE || grouping >= GROUPING_CPU)
 			return ROW_NORMAL;
-		return facet_needs_stack(facet) || facet == FACET_HOLDER_STACK ? ROW_NO_STACK :
-										 ROW_UNKNOWN;
+		return grouping_needs_stack(grouping) || grouping == GROUPING_HOLDER_STACK ?
+			       ROW_NO_STACK :
+			       ROW_UNKNOWN;
 	default:
 		return ROW_NORMAL;
 	}
 }
 
-/* A bucket's middle, or an estimated share's average, can lie beyond the real extremes. */
+/* A bin's middle, or an estimated share's average, can lie beyond the real extremes. */
 static uint64_t within_extremes(const struct tally *tally, uint64_t length)
 {
 	return length < tally->min ? tally->min : length > tally->max ? tally->max : length;
@@ -171,24 +173,24 @@ bool row_contains(const struct row *row, const struct store *store, const char *
 		return true;
 	if (!name)
 		return false;
-	switch (row->value.facet) {
-	case FACET_CALLER:
+	switch (row->value.grouping) {
+	case GROUPING_CALLER:
 		return caller_contains(name->text, needle) ||
-		       contains(lock_type_name(row->key->type), needle);
-	case FACET_LOCK:
+		       contains(wait_type_name(row->key->type), needle);
+	case GROUPING_LOCK:
 		return contains(name->text, needle) || contains(name->object, needle) ||
-		       contains(lock_type_family(row->key->type), needle) ||
+		       contains(wait_type_family(row->key->type), needle) ||
 		       numbers_contain(name, needle);
-	case FACET_HOLDER:
+	case GROUPING_HOLDER:
 		if (cgroup_contains(
-			    catalog_find(&store->names, NAME_CGROUP, row->key->holder_cgroup),
+			    name_table_find(&store->names, NAME_CGROUP, row->key->holder_cgroup),
 			    needle))
 			return true;
 		/* fall through */
-	case FACET_TASK:
+	case GROUPING_TASK:
 		return contains(name->text, needle) || numbers_contain(name, needle);
-	case FACET_CGROUP:
-	case FACET_SUBTREE:
+	case GROUPING_CGROUP:
+	case GROUPING_SUBTREE:
 		return cgroup_contains(name, needle);
 	default:
 		return contains(name->text, needle);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One line of a table: the waits that share a facet's value, and the fields that measure them.
+ * One line of a table: the waits that share a grouping's value, and the fields that measure them.
  */
 #ifndef LOCKTOP_MODEL_QUERY_ROW_H
 #define LOCKTOP_MODEL_QUERY_ROW_H
@@ -49,10 +49,10 @@ struct account {
 };
 
 struct row {
-	struct facet_value value;   /* a drill-down step that selects this row's waits */
-	uint64_t place;		    /* the value of the facet that the table is split by */
-	const struct wait_key *key; /* the one with the most waiting */
-	const struct name *name;    /* of what that key has for this facet, or NULL */
+	struct grouping_value value; /* a drill-down step that selects this row's waits */
+	uint64_t place;		     /* the value of the grouping that the table is split by */
+	const struct wait_key *key;  /* the one with the most waiting */
+	const struct name *name;     /* of what that key has for this grouping, or NULL */
 	/* Its flags are those that qualify this row's figures, in this table. */
 	struct figures figures;
 	struct histogram lengths;      /* empty until table_measure() */
@@ -63,7 +63,7 @@ struct row {
 	/* In a tree. */
 	uint32_t parent, children;
 	uint16_t depth;
-	/* A row of FACET_SUBTREE is the path name->text up to path_end; its parent shows up to
+	/* A row of GROUPING_SUBTREE is the path name->text up to path_end; its parent shows up to
 	 * path_start. */
 	uint16_t path_start, path_end;
 	bool expanded, last_child;
@@ -82,12 +82,13 @@ const char *row_kind_name(enum row_kind kind);
 /* What a row that is not ROW_NORMAL shows for a name, as in "(no stack)". */
 const char *row_kind_label(enum row_kind kind);
 
-enum row_kind row_kind_of(const struct store *store, const struct wait_key *key, enum facet facet);
+enum row_kind row_kind_of(const struct store *store, const struct wait_key *key,
+			  enum grouping grouping);
 
-static inline uint64_t row_identity_of(struct facet_value value, uint64_t place, bool blocked)
+static inline uint64_t row_identity_of(struct grouping_value value, uint64_t place, bool blocked)
 {
 	return hash_add(hash_add(hash_add(HASH_SEED, value.id), place),
-			(uint64_t)value.facet << 1 | blocked);
+			(uint64_t)value.grouping << 1 | blocked);
 }
 
 /* An id that stays with the row from one refresh to the next. */

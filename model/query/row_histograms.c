@@ -52,8 +52,9 @@ static int visit_sources(struct measure *measure, void (*visit)(struct measure *
 	}
 	for (size_t key = 0; key < keys; key++)
 		target_of_key[key] = target_of(measure, selection->item_of_key.items[key]);
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
-		array_for_each(cell, &slice->cells)
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		array_for_each(cell, &interval->cells)
 			if (target_of_key[cell->key] != ROW_NONE)
 				visit(measure, (struct source){ histogram_bins(&cell->lengths),
 								cell->lengths.count,
@@ -62,7 +63,7 @@ static int visit_sources(struct measure *measure, void (*visit)(struct measure *
 		uint32_t row = target_of(measure, selection->item_of_open.items[i]);
 
 		measure->ages[i] =
-			(struct bin){ (uint8_t)bucket_of(selection->last->open.items[i].age), 1 };
+			(struct bin){ (uint8_t)bin_of(selection->last->open.items[i].age), 1 };
 		if (row != ROW_NONE)
 			visit(measure, (struct source){ &measure->ages[i], 1, row });
 	}
@@ -72,12 +73,11 @@ static int visit_sources(struct measure *measure, void (*visit)(struct measure *
 
 static void count_source(struct measure *measure, struct source source)
 {
-	struct bin *full = measure->bins + measure->ends[source.row] - BUCKETS;
+	struct bin *full = measure->bins + measure->ends[source.row] - BINS;
 
 	for (const struct bin *bin = source.bins; bin < source.bins + source.count; bin++)
-		full[bin->bucket] =
-			(struct bin){ bin->bucket,
-				      (full[bin->bucket].count + bin->count) & (UINT64_MAX >> 8) };
+		full[bin->bin] = (struct bin){ bin->bin, (full[bin->bin].count + bin->count) &
+								 (UINT64_MAX >> 8) };
 }
 
 static int count_bins(struct measure *measure)
@@ -85,7 +85,7 @@ static int count_bins(struct measure *measure)
 	size_t rows = measure->table->rows.count, total = 0;
 
 	for (size_t row = 0; row < rows; row++)
-		measure->ends[row] = total += measure->targets[row] == row ? BUCKETS : 0;
+		measure->ends[row] = total += measure->targets[row] == row ? BINS : 0;
 	measure->bins = calloc(total + 1, sizeof(*measure->bins));
 	if (!measure->bins || visit_sources(measure, count_source))
 		return -ENOMEM;
@@ -108,8 +108,9 @@ static int list_sources(struct measure *measure)
 	const struct selection *selection = measure->table->selection;
 	size_t most = selection->last->open.count + 1;
 
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
-		most += slice->cells.count;
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		most += interval->cells.count;
 	return array_reserve(&measure->sources, most) ?: visit_sources(measure, list_source);
 }
 

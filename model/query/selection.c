@@ -16,20 +16,20 @@ static bool accepts(const struct store *store, const struct query *query,
 	if (query->filter && !filter_accepts(query->filter, store, key))
 		return false;
 	for (size_t i = 0; i < query->step_count; i++)
-		if (!facet_matches(store, key, query->steps[i]))
+		if (!grouping_matches(store, key, query->steps[i]))
 			return false;
-	return query->only_waiting || !(key->flags & WAIT_UNPROVEN);
+	return query->only_waiting || !(key->flags & WAIT_LOCK_UNKNOWN);
 }
 
-/* A slice belongs to a window if its middle does, so that jitter does not change the count. */
+/* An interval belongs to a window if its middle does, so that jitter does not change the count. */
 static void find_window(struct selection *selection, const struct query *query)
 {
 	const struct store *store = selection->store;
-	const struct slice *last =
-		&store->slices.items[store_slice_at(store, query->end ?: UINT64_MAX)];
-	const struct slice *first = last;
+	const struct interval *last =
+		&store->intervals.items[store_interval_at(store, query->end ?: UINT64_MAX)];
+	const struct interval *first = last;
 
-	while (first > store->slices.items &&
+	while (first > store->intervals.items &&
 	       last->end - (first[-1].start / 2 + first[-1].end / 2) <= query->span)
 		first--;
 	selection->first = first;
@@ -77,13 +77,13 @@ static void add_open_waits(struct selection *selection, const struct query *quer
 	}
 }
 
-static void add_slice(struct selection *selection, const struct query *query,
-		      const struct slice *slice)
+static void add_interval(struct selection *selection, const struct query *query,
+			 const struct interval *interval)
 {
 	const struct store *store = selection->store;
 
-	losses_merge(&selection->lost, &slice->lost);
-	array_for_each(cell, &slice->cells) {
+	losses_merge(&selection->lost, &interval->lost);
+	array_for_each(cell, &interval->cells) {
 		uint32_t *item = &selection->item_of_key.items[cell->key];
 
 		if (*item == IDMAP_NONE) {
@@ -115,11 +115,11 @@ static int start_over(struct selection *selection, const struct store *store,
 				  selection->item_of_open.capacity },
 	};
 	for (size_t i = 0; i < query->step_count; i++)
-		selection->by_stack |= facet_needs_stack(query->steps[i].facet);
+		selection->by_stack |= grouping_needs_stack(query->steps[i].grouping);
 	selection->by_stack |= query->filter && query->filter->functions.count;
-	selection->narrowed = store->machine.narrowed || query->step_count || query->only_waiting ||
+	selection->filtered = store->machine.filtered || query->step_count || query->only_waiting ||
 			      (query->filter && !filter_is_empty(query->filter));
-	if (!store->slices.count)
+	if (!store->intervals.count)
 		return 0;
 
 	find_window(selection, query);
@@ -143,14 +143,15 @@ int selection_build(struct selection *selection, const struct store *store,
 	if (!selection->last)
 		return err;
 	add_open_waits(selection, query);
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
-		add_slice(selection, query, slice);
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		add_interval(selection, query, interval);
 
 	array_for_each(item, &selection->item_of_key)
 		if (*item == REJECTED || *item == UNDECIDED)
 			*item = IDMAP_NONE;
 	array_for_each(item, &selection->items)
-		if (!(item->key->flags & WAIT_UNPROVEN))
+		if (!(item->key->flags & WAIT_LOCK_UNKNOWN))
 			figures_merge(&selection->total, &item->figures);
 	return 0;
 }
@@ -178,7 +179,7 @@ static size_t insert_wait(struct long_wait *waits, size_t count, size_t room, st
 
 size_t selection_longest(const struct selection *selection, struct long_wait *waits, size_t room)
 {
-	const struct slice *last = selection->last;
+	const struct interval *last = selection->last;
 	size_t count = 0;
 
 	if (!last)
@@ -191,11 +192,11 @@ size_t selection_longest(const struct selection *selection, struct long_wait *wa
 				waits, count, room,
 				(struct long_wait){ &wait->key, wait->age, last->wall, true });
 	}
-	for (const struct slice *slice = selection->first; slice <= last; slice++) {
-		array_for_each(cell, &slice->cells) {
+	for (const struct interval *interval = selection->first; interval <= last; interval++) {
+		array_for_each(cell, &interval->cells) {
 			struct long_wait wait = { &selection->store->keys.items[cell->key],
 						  cell->tally.max,
-						  slice->wall - (slice->end - cell->max_at),
+						  interval->wall - (interval->end - cell->max_at),
 						  false };
 
 			if (cell->tally.count &&
@@ -206,11 +207,11 @@ size_t selection_longest(const struct selection *selection, struct long_wait *wa
 	return count;
 }
 
-uint64_t selection_time_in(const struct selection *selection, const struct slice *slice)
+uint64_t selection_time_in(const struct selection *selection, const struct interval *interval)
 {
 	uint64_t time = 0;
 
-	array_for_each(cell, &slice->cells)
+	array_for_each(cell, &interval->cells)
 		if (selection->item_of_key.items[cell->key] != IDMAP_NONE)
 			time += cell->tally.time;
 	return time;

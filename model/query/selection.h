@@ -16,10 +16,11 @@
 #define SPAN_SINCE_START UINT64_MAX
 
 struct query {
-	uint64_t end;  /* the window ends with the last slice that ends by then; 0 for the newest */
-	uint64_t span; /* it reaches back about this far, in whole slices */
-	struct filter *filter;		 /* or NULL */
-	const struct facet_value *steps; /* the drill-down: all must match */
+	uint64_t end;  /* the window ends with the last interval that ends by then; 0 for the newest
+			*/
+	uint64_t span; /* it reaches back about this far, in whole intervals */
+	struct filter *filter;		    /* or NULL */
+	const struct grouping_value *steps; /* the drill-down: all must match */
 	size_t step_count;
 	bool only_waiting; /* only keys with an open wait, and also the unproven ones */
 };
@@ -47,13 +48,13 @@ struct selected {
 
 struct selection {
 	const struct store *store;
-	const struct slice *first, *last; /* NULL while the store has no slice */
+	const struct interval *first, *last; /* NULL while the store has no interval */
 	uint64_t duration;
 	struct figures total;
 	struct losses lost; /* of the whole window, whatever the query */
 	uint64_t undecided; /* waits that were left out, but lack the detail that the query needs */
 	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
-	bool narrowed;	    /* the query or the collection leaves some of the machine's waits out */
+	bool filtered;	    /* the query or the collection leaves some of the machine's waits out */
 	ARRAY(struct selected) items;
 
 	/* The item of each of the store's keys and of each of last's open waits, or IDMAP_NONE. */
@@ -61,7 +62,7 @@ struct selection {
 	ARRAY(uint32_t) item_of_open;
 };
 
-/* One of the longest waits. Each key offers one for each slice. */
+/* One of the longest waits. Each key offers one for each interval. */
 struct long_wait {
 	const struct wait_key *key;
 	uint64_t length;
@@ -76,8 +77,8 @@ void selection_free(struct selection *selection);
 /* Fills @waits with up to @room waits, longest first, and returns how many. */
 size_t selection_longest(const struct selection *selection, struct long_wait *waits, size_t room);
 
-/* The waiting time within @slice of the keys that are selected, for a graph of their history. */
-uint64_t selection_time_in(const struct selection *selection, const struct slice *slice);
+/* The waiting time within @interval of the keys that are selected, for a graph of their history. */
+uint64_t selection_time_in(const struct selection *selection, const struct interval *interval);
 
 /* Whether even the totals are. */
 static inline bool selection_is_estimate(const struct selection *selection)

@@ -7,14 +7,14 @@
 #include "model/query/cgroup_cpu.h"
 #include "model/query/tree.h"
 
-/* The flags that say something about figures grouped by @facet. */
-static uint32_t telling_flags(const struct selection *selection, enum facet facet)
+/* The flags that say something about figures grouped by @grouping. */
+static uint32_t telling_flags(const struct selection *selection, enum grouping grouping)
 {
-	uint32_t flags = WAIT_SLEPT | WAIT_AT_LEAST | WAIT_UNPROVEN | FIGURES_AT_LEAST;
+	uint32_t flags = WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN | FIGURES_AT_LEAST;
 
-	if (selection->by_stack || facet_needs_stack(facet))
+	if (selection->by_stack || grouping_needs_stack(grouping))
 		flags |= WAIT_ESTIMATED;
-	if (facet == FACET_HOLDER || facet == FACET_HOLDER_STACK)
+	if (grouping == GROUPING_HOLDER || grouping == GROUPING_HOLDER_STACK)
 		flags |= WAIT_UNCERTAIN;
 	return flags;
 }
@@ -23,10 +23,10 @@ static struct row row_of(const struct store *store, const struct wait_key *key,
 			 const struct layout *layout)
 {
 	return (struct row){
-		.value = { layout->facet, facet_of(store, key, layout->facet) },
-		.place = facet_of(store, key, layout->split),
+		.value = { layout->grouping, grouping_of(store, key, layout->grouping) },
+		.place = grouping_of(store, key, layout->split),
 		.key = key,
-		.kind = row_kind_of(store, key, layout->facet),
+		.kind = row_kind_of(store, key, layout->grouping),
 		.parent = ROW_NONE,
 	};
 }
@@ -44,11 +44,11 @@ static int group(struct table *table, const struct layout *layout)
 		return -ENOMEM;
 	for (size_t i = 0; i < count; i++)
 		identities[i] = row_identity_of(
-			(struct facet_value){
-				layout->facet,
-				facet_of(selection->store, items[i].key, layout->facet) },
-			facet_of(selection->store, items[i].key, layout->split),
-			items[i].key->flags & WAIT_UNPROVEN);
+			(struct grouping_value){
+				layout->grouping,
+				grouping_of(selection->store, items[i].key, layout->grouping) },
+			grouping_of(selection->store, items[i].key, layout->split),
+			items[i].key->flags & WAIT_LOCK_UNKNOWN);
 	if (idmap_number(&table->index, identities, count)) {
 		free(identities);
 		return -ENOMEM;
@@ -76,7 +76,7 @@ static int group(struct table *table, const struct layout *layout)
 static void list(struct table *table, const struct layout *layout)
 {
 	const struct store *store = table->selection->store;
-	uint32_t flags = telling_flags(table->selection, layout->facet);
+	uint32_t flags = telling_flags(table->selection, layout->grouping);
 
 	for (uint32_t at = 0; at < table->rows.count; at++) {
 		struct row *row = &table->rows.items[at];
@@ -84,7 +84,7 @@ static void list(struct table *table, const struct layout *layout)
 		/* Of readers, only the stack can be a guess. */
 		row->figures.flags &=
 			row->kind == ROW_READERS ? flags & ~(uint32_t)WAIT_UNCERTAIN : flags;
-		row->name = facet_name(store, row->key, layout->facet);
+		row->name = grouping_name(store, row->key, layout->grouping);
 		if (!layout->search || !*layout->search || row_contains(row, store, layout->search))
 			table->order.items[table->order.count++] = at;
 	}
@@ -112,7 +112,7 @@ static int sort(struct table *table, const struct layout *layout)
 			row_value(&table->rows.items[at], layout->sort, &fields[at].value);
 	}
 	if (!err && layout->sort != FIELD_WAIT_TOTAL)
-		err = rank_sort(ranks, count);
+		err = radix_sort(ranks, count);
 	for (size_t i = 0; !err && i < count; i++) {
 		uint32_t at = ranks[i].item;
 
@@ -123,7 +123,7 @@ static int sort(struct table *table, const struct layout *layout)
 		else
 			table->order.items[unknown++] = at;
 	}
-	err = err ?: rank_sort(ranks, known);
+	err = err ?: radix_sort(ranks, known);
 	for (size_t i = count; !err && i--;)
 		table->order.items[i] = i < known ? ranks[i].item : table->order.items[i - known];
 	free(ranks);
@@ -153,7 +153,7 @@ int table_build(struct table *table, const struct selection *selection, const st
 	    array_reserve(&table->row_of_item, most))
 		return -ENOMEM;
 	if (group(table, layout) ||
-	    (layout->facet == FACET_CGROUP && accounts_gather(table, layout->split)))
+	    (layout->grouping == GROUPING_CGROUP && accounts_gather(table, layout->split)))
 		return -ENOMEM;
 	list(table, layout);
 	if (layout->tree)

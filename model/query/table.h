@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A selection grouped by a facet and sorted, as a flat list or as a tree.
+ * A selection grouped by a grouping and sorted, as a flat list or as a tree.
  *
  * A table points into its selection and is valid as long as that is. A zeroed one is empty, and
  * building one again reuses its memory.
@@ -11,14 +11,15 @@
 #include "model/query/row.h"
 
 struct layout {
-	enum facet facet;
-	enum facet split; /* FACET_CPU, FACET_NODE or FACET_SOCKET gives a row for each place */
+	enum grouping grouping;
+	enum grouping split; /* GROUPING_CPU, GROUPING_NODE or GROUPING_SOCKET gives a row for each
+				place */
 	/*
-	 * Makes a tree whose inner rows are of this facet: FACET_PROCESS or FACET_COMM above tasks,
-	 * FACET_LOCK_NAME above locks, or FACET_SUBTREE above cgroups. A row that would have one
-	 * child is left out.
+	 * Makes a tree whose inner rows are of this grouping: GROUPING_PROCESS or GROUPING_COMM
+	 * above tasks, GROUPING_LOCK_NAME above locks, or GROUPING_SUBTREE above cgroups. A row
+	 * that would have one child is left out.
 	 */
-	enum facet tree;
+	enum grouping tree;
 	/* Whether an inner row shows its children. Without this, all do. */
 	bool (*expanded)(const struct row *row, void *context);
 	void *context;

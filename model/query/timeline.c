@@ -22,11 +22,12 @@ static double position_of(const struct timeline *timeline, uint64_t time)
 	return (double)(timeline->end - time) / (double)timeline->step;
 }
 
-static void spread(const struct timeline *timeline, const struct slice *slice, uint64_t time,
+static void spread(const struct timeline *timeline, const struct interval *interval, uint64_t time,
 		   double *points)
 {
-	double near = position_of(timeline, slice->end), far = position_of(timeline, slice->start);
-	double waiters = (double)time / (double)(slice->end - slice->start);
+	double near = position_of(timeline, interval->end),
+	       far = position_of(timeline, interval->start);
+	double waiters = (double)time / (double)(interval->end - interval->start);
 
 	for (size_t back = (size_t)near; back < timeline->count && (double)back < far; back++) {
 		double from = near > (double)back ? near : (double)back;
@@ -40,16 +41,17 @@ double timeline_fill(const struct timeline *timeline, const struct store *store,
 		     const struct selection *selection, double *points)
 {
 	double known =
-		store->slices.count ? position_of(timeline, store->slices.items[0].start) : 0;
+		store->intervals.count ? position_of(timeline, store->intervals.items[0].start) : 0;
 	double peak = 0;
 
 	for (size_t at = 0; at < timeline->count; at++)
 		points[at] = 0;
-	array_for_each(slice, &store->slices)
-		if (slice->end <= timeline->end && slice->end > slice->start &&
-		    position_of(timeline, slice->end) < (double)timeline->count)
-			spread(timeline, slice,
-			       selection ? selection_time_in(selection, slice) : slice->total.time,
+	array_for_each(interval, &store->intervals)
+		if (interval->end <= timeline->end && interval->end > interval->start &&
+		    position_of(timeline, interval->end) < (double)timeline->count)
+			spread(timeline, interval,
+			       selection ? selection_time_in(selection, interval) :
+					   interval->total.time,
 			       points);
 	for (size_t at = 0; at < timeline->count; at++) {
 		double covered = known - (double)(timeline->count - 1 - at);

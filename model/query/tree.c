@@ -7,7 +7,7 @@
 #include "model/base/hash.h"
 
 /* Puts @child under the inner row of @value, which is made if need be. Returns that or ROW_NONE. */
-static uint32_t adopt(struct table *table, uint32_t child, struct facet_value value)
+static uint32_t adopt(struct table *table, uint32_t child, struct grouping_value value)
 {
 	struct row *rows, inner;
 	uint32_t at;
@@ -39,8 +39,9 @@ static int hang_by_path(struct table *table, uint32_t child)
 	size_t length = strnlen(path, UINT16_MAX);
 
 	for (;;) {
-		uint32_t at = adopt(table, child,
-				    (struct facet_value){ FACET_SUBTREE, hash_text(path, length) });
+		uint32_t at =
+			adopt(table, child,
+			      (struct grouping_value){ GROUPING_SUBTREE, hash_text(path, length) });
 		const char *slash = memrchr(path, '/', length);
 
 		if (at == ROW_NONE)
@@ -53,14 +54,15 @@ static int hang_by_path(struct table *table, uint32_t child)
 	}
 }
 
-static int hang(struct table *table, uint32_t leaf, enum facet facet)
+static int hang(struct table *table, uint32_t leaf, enum grouping grouping)
 {
 	const struct row *row = &table->rows.items[leaf];
-	struct facet_value value = { facet, facet_of(table->selection->store, row->key, facet) };
+	struct grouping_value value = { grouping,
+					grouping_of(table->selection->store, row->key, grouping) };
 
 	if (row->kind == ROW_BLOCKED || !row->name || !row->name->text)
 		return 0;
-	if (facet == FACET_SUBTREE)
+	if (grouping == GROUPING_SUBTREE)
 		return hang_by_path(table, leaf);
 	return adopt(table, leaf, value) == ROW_NONE ? -ENOMEM : 0;
 }
@@ -68,7 +70,7 @@ static int hang(struct table *table, uint32_t leaf, enum facet facet)
 /* A process goes by the name of its main thread, and any other group by its largest member's. */
 static bool speaks_for(const struct row *leaf, const struct row *inner)
 {
-	if (inner->value.facet == FACET_PROCESS) {
+	if (inner->value.grouping == GROUPING_PROCESS) {
 		if (leaf->name->tid == leaf->name->pid)
 			return true;
 		if (inner->name->tid == inner->name->pid)

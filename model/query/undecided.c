@@ -13,9 +13,9 @@ static bool might_be_lock(const struct name *partial, const char *wanted)
 static bool might_have_lock(const struct filter *filter, const struct store *store,
 			    const struct wait_key *key)
 {
-	const struct name *lock = facet_name(store, key, FACET_LOCK);
+	const struct name *lock = grouping_name(store, key, GROUPING_LOCK);
 
-	if (!facet_is_lost(store, key, FACET_LOCK))
+	if (!grouping_is_lost(store, key, GROUPING_LOCK))
 		return false;
 	array_for_each(wanted, &filter->locks)
 		if (!lock || might_be_lock(lock, wanted->text))
@@ -31,30 +31,30 @@ static bool might_pass_filter(const struct filter *filter, const struct store *s
 
 	if (might_have_lock(filter, store, key))
 		rest.locks.count = 0;
-	if (facet_is_lost(store, key, FACET_STACK) || key->user_stack == ID_OTHER)
+	if (grouping_is_lost(store, key, GROUPING_STACK) || key->user_stack == ID_OTHER)
 		rest.functions.count = 0;
-	if (facet_is_lost(store, key, FACET_CGROUP))
+	if (grouping_is_lost(store, key, GROUPING_CGROUP))
 		rest.cgroups.count = 0;
-	if (facet_is_lost(store, key, FACET_CPU))
+	if (grouping_is_lost(store, key, GROUPING_CPU))
 		rest.cpus.count = 0;
-	if (facet_is_lost(store, key, filter->tids.count ? FACET_TASK : FACET_PROCESS))
+	if (grouping_is_lost(store, key, filter->tids.count ? GROUPING_TASK : GROUPING_PROCESS))
 		rest.pids.count = rest.tids.count = 0;
 	return filter_accepts(&rest, store, key);
 }
 
 static bool might_match_step(const struct store *store, const struct wait_key *key,
-			     struct facet_value value)
+			     struct grouping_value value)
 {
 	const struct name *partial, *wanted;
 
-	if (facet_matches(store, key, value))
+	if (grouping_matches(store, key, value))
 		return true;
-	if (!facet_is_lost(store, key, value.facet))
+	if (!grouping_is_lost(store, key, value.grouping))
 		return false;
-	partial = facet_name(store, key, value.facet);
+	partial = grouping_name(store, key, value.grouping);
 	if (!partial)
 		return value.id != ID_OTHER;
-	wanted = catalog_find(&store->names, partial->kind, value.id);
+	wanted = name_table_find(&store->names, partial->kind, value.id);
 	if (!wanted)
 		return !id_is_fixed(value.id);
 	/* The row of a partial name has its own waits only. */

@@ -90,7 +90,7 @@ static int send_name(struct decoder *decoder, struct known_name *known)
 
 	known->due_intervals = decoder->intervals + (each ? 0 : STORE_GRACE_SAMPLES) + 1;
 	known->due_sent = decoder->names_sent++ + (each ? 0 : STORE_GRACE_NAMES);
-	return known->described ? catalog_set(&decoder->sample->names, &known->name) : 0;
+	return known->described ? name_table_set(&decoder->sample->names, &known->name) : 0;
 }
 
 static int parse_name(json_t *line, struct known_name *known)
@@ -190,8 +190,8 @@ static int read_key(struct decoder *decoder, struct cursor *cursor)
 	for (size_t part = 0; part < KEY_PARTS; part++)
 		key.parts[part] = take_name(decoder, cursor, key_part_kinds[part]);
 	key.cpu = (uint16_t)take_within(cursor, 0, UINT16_MAX);
-	key.type = (uint8_t)take_within(cursor, 0, LOCK_UNKNOWN);
-	key.flags = (uint8_t)take_within(cursor, 0, 2 * WAIT_UNPROVEN - 1);
+	key.type = (uint8_t)take_within(cursor, 0, TYPE_UNKNOWN);
+	key.flags = (uint8_t)take_within(cursor, 0, 2 * WAIT_LOCK_UNKNOWN - 1);
 	return decoder->keys.count < RECORD_KEYS_MAX ? array_push(&decoder->keys, key) : -EFBIG;
 }
 
@@ -219,35 +219,34 @@ static int take_key(struct decoder *decoder, struct cursor *cursor, struct wait_
 static int take_lengths(struct cursor *cursor, struct sample_entry *entry)
 {
 	struct tally *tally = &entry->tally;
-	json_int_t bucket = 0;
+	json_int_t bin = 0;
 	int err = 0;
 
 	if (!has_more(cursor)) {
 		tally->min = tally->max = tally->sum;
 		cursor->bad |= tally->count > 1;
-		return tally->count ? histogram_add(&entry->lengths, bucket_of(tally->sum), 1) : 0;
+		return tally->count ? histogram_add(&entry->lengths, bin_of(tally->sum), 1) : 0;
 	}
 	tally->min = take(cursor);
 	tally->max = take(cursor);
 	cursor->bad |= tally->min > tally->max;
 	while (!err && has_more(cursor)) {
-		json_int_t number = take_within(cursor, -BUCKETS, INT64_MAX);
+		json_int_t number = take_within(cursor, -BINS, INT64_MAX);
 
-		if (bucket >= BUCKETS)
+		if (bin >= BINS)
 			return -EBADMSG;
 		if (number > 0)
-			err = histogram_add(&entry->lengths, (unsigned int)bucket,
-					    (uint64_t)number);
-		bucket += number < 0 ? -number : 1;
+			err = histogram_add(&entry->lengths, (unsigned int)bin, (uint64_t)number);
+		bin += number < 0 ? -number : 1;
 	}
 	return err;
 }
 
 static int read_waits(struct decoder *decoder, struct cursor *cursor)
 {
-	/* With room for every bucket, the histogram never allocates. */
-	struct bin bins[BUCKETS];
-	struct sample_entry entry = { .lengths = { .capacity = BUCKETS, .many = bins } };
+	/* With room for every bin, the histogram never allocates. */
+	struct bin bins[BINS];
+	struct sample_entry entry = { .lengths = { .capacity = BINS, .many = bins } };
 	struct tally *tally = &entry.tally;
 	int err = take_key(decoder, cursor, &entry.key);
 
@@ -478,18 +477,18 @@ static int read_label(const json_t *value, char *label, size_t size)
 static int read_machine(json_t *line, struct machine *machine)
 {
 	json_t *host, *release, *arch, *list, *notes;
-	int frequency, silent, narrowed, err;
+	int frequency, silent, filtered, err;
 	cpu_places cpus = { 0 };
 	json_int_t map_bytes;
 
 	if (json_unpack(line, "{so so so so si sb sb sI so}", "host", &host, "release", &release,
 			"arch", &arch, "cpus", &list, "frequency", &frequency, "spinlocks_silent",
-			&silent, "narrowed", &narrowed, "map_bytes", &map_bytes, "notes", &notes) ||
+			&silent, "narrowed", &filtered, "map_bytes", &map_bytes, "notes", &notes) ||
 	    frequency < 0 || map_bytes < 0)
 		return -EBADMSG;
 	machine->frequency = (unsigned int)frequency;
 	machine->spinlocks_silent = silent;
-	machine->narrowed = narrowed;
+	machine->filtered = filtered;
 	machine->map_bytes = (uint64_t)map_bytes;
 	err = read_cpus(list, &cpus) ?: machine_update_cpus(machine, &cpus);
 	array_free(&cpus);

@@ -14,7 +14,7 @@
 
 /* The numbers of one item. */
 struct numbers {
-	json_int_t values[16 + BUCKETS];
+	json_int_t values[16 + BINS];
 	size_t count;
 };
 
@@ -109,7 +109,7 @@ static int describe(json_t *line, const struct name *name)
 static void write_name(struct encoder *encoder, uint32_t at, enum name_kind kind, uint64_t id)
 {
 	static const char *const kinds[NAME_KINDS] = RECORD_NAME_KINDS;
-	const struct name *name = catalog_find(&encoder->sample->names, kind, id);
+	const struct name *name = name_table_find(&encoder->sample->names, kind, id);
 	json_t *line = json_pack("{sIssso}", "name", (json_int_t)at + 1, "kind", kinds[kind], "id",
 				 hex_of(id));
 
@@ -199,7 +199,7 @@ static bool is_one_wait(const struct sample_entry *entry)
 	const struct bin *bin = histogram_bins(&entry->lengths);
 
 	return tally->count == 1 && tally->min == tally->sum && tally->max == tally->sum &&
-	       entry->lengths.count == 1 && bin->count == 1 && bin->bucket == bucket_of(tally->sum);
+	       entry->lengths.count == 1 && bin->count == 1 && bin->bin == bin_of(tally->sum);
 }
 
 static void put_waits(struct encoder *encoder, struct numbers *numbers, const void *item)
@@ -207,7 +207,7 @@ static void put_waits(struct encoder *encoder, struct numbers *numbers, const vo
 	const struct sample_entry *entry = item;
 	const struct tally *tally = &entry->tally;
 	const struct bin *bins = histogram_bins(&entry->lengths);
-	uint64_t end = encoder->sample->end, bucket = 0;
+	uint64_t end = encoder->sample->end, number = 0;
 
 	put(numbers, number_key(encoder, &entry->key));
 	put(numbers, tally->count);
@@ -220,11 +220,11 @@ static void put_waits(struct encoder *encoder, struct numbers *numbers, const vo
 	put(numbers, tally->min);
 	put(numbers, tally->max);
 	for (const struct bin *bin = bins; bin < bins + entry->lengths.count; bin++) {
-		/* A negative number passes over that many empty buckets. */
-		if (bin->bucket > bucket)
-			put(numbers, bucket - bin->bucket);
+		/* A negative number passes over that many empty bins. */
+		if (bin->bin > number)
+			put(numbers, number - bin->bin);
 		put(numbers, bin->count);
-		bucket = bin->bucket + UINT64_C(1);
+		number = bin->bin + UINT64_C(1);
 	}
 }
 
@@ -340,7 +340,7 @@ json_t *encode_machine(const struct machine *machine)
 		text_of(machine->release, sizeof(machine->release)), "arch",
 		text_of(machine->arch, sizeof(machine->arch)), "cpus", cpus_of(&machine->cpus),
 		"frequency", machine->frequency, "spinlocks_silent", machine->spinlocks_silent,
-		"narrowed", machine->narrowed, "scope",
+		"narrowed", machine->filtered, "scope",
 		machine->scope ? text_of(machine->scope, RECORD_TEXT_MAX) : NULL, "map_bytes",
 		(json_int_t)machine->map_bytes, "notes",
 		notes_of(&machine->notes, machine->start_notes));

@@ -18,14 +18,14 @@
 /* Merged intervals fold their keys but not their names, so this many of those end the recording. */
 #define HELD_NAMES_MAX 1048576
 
-#define PATIENCE_SECONDS 5
+#define TIMEOUT_SECONDS 5
 
 struct recorder {
 	char *path; /* NULL for standard output */
 	int fd, done_fd, room_fd;
 	json_t *machine; /* once the thread runs */
 	pthread_t thread;
-	struct channel *channel;
+	struct sample_queue *queue;
 	struct sample *held; /* back, while the output is far behind */
 	_Atomic size_t waiting_keys;
 	bool closed;
@@ -42,12 +42,12 @@ static int create(struct recorder *recorder)
 
 static int write_samples(struct recorder *recorder)
 {
-	struct pollfd ready = { channel_fd(recorder->channel), POLLIN, 0 };
+	struct pollfd ready = { sample_queue_fd(recorder->queue), POLLIN, 0 };
 	struct error unused;
 	int err = 0;
 
-	while (!err && !channel_ended(recorder->channel, &unused)) {
-		struct sample *sample = channel_receive(recorder->channel);
+	while (!err && !sample_queue_ended(recorder->queue, &unused)) {
+		struct sample *sample = sample_queue_receive(recorder->queue);
 
 		if (sample) {
 			err = writer_add(&recorder->writer, sample);
@@ -90,7 +90,7 @@ static void destroy(struct recorder *recorder)
 	}
 	writer_free(&recorder->writer);
 	sample_free(recorder->held);
-	channel_free(recorder->channel);
+	sample_queue_free(recorder->queue);
 	json_decref(recorder->machine);
 	close(recorder->done_fd);
 	close(recorder->room_fd);
@@ -110,8 +110,8 @@ static struct recorder *make(const char *path)
 	recorder->fd = path ? -1 : STDOUT_FILENO;
 	recorder->done_fd = eventfd(0, EFD_CLOEXEC);
 	recorder->room_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	recorder->channel = channel_new();
-	if (recorder->done_fd >= 0 && recorder->room_fd >= 0 && recorder->channel &&
+	recorder->queue = sample_queue_new();
+	if (recorder->done_fd >= 0 && recorder->room_fd >= 0 && recorder->queue &&
 	    (recorder->path || !path))
 		return recorder;
 	cause = errno;
@@ -166,7 +166,7 @@ int recorder_start(struct recorder *recorder, const struct store *store, struct 
 
 static bool has_room(const struct recorder *recorder)
 {
-	return channel_backlog(recorder->channel) < BACKLOG_MAX &&
+	return sample_queue_backlog(recorder->queue) < BACKLOG_MAX &&
 	       recorder->waiting_keys < BACKLOG_KEYS_MAX;
 }
 
@@ -179,10 +179,11 @@ int recorder_room_fd(struct recorder *recorder)
 	return recorder->err || has_room(recorder) ? -1 : recorder->room_fd;
 }
 
-static int hold(struct recorder *recorder, const struct store *store, const struct slice *slice)
+static int hold(struct recorder *recorder, const struct store *store,
+		const struct interval *interval)
 {
 	recorder->held = recorder->held ?: sample_new();
-	return recorder->held ? store_copy_slice(store, slice, recorder->held) : -ENOMEM;
+	return recorder->held ? store_copy_interval(store, interval, recorder->held) : -ENOMEM;
 }
 
 static int send_held(struct recorder *recorder)
@@ -191,7 +192,7 @@ static int send_held(struct recorder *recorder)
 
 	recorder->held = NULL;
 	recorder->waiting_keys += sample->entries.count;
-	return channel_send(recorder->channel, sample);
+	return sample_queue_send(recorder->queue, sample);
 }
 
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error)
@@ -215,7 +216,7 @@ static int send_rest(struct recorder *recorder, const struct store *store)
 	recorder->held = recorder->held ?: sample_new();
 	err = recorder->held ? store_copy_news(store, recorder->held) ?: send_held(recorder) :
 			       -ENOMEM;
-	channel_close(recorder->channel, NULL);
+	sample_queue_close(recorder->queue, NULL);
 	recorder->closed = true;
 	return err;
 }
@@ -226,8 +227,8 @@ int recorder_save(struct recorder **saving, const char *path, const struct store
 	struct recorder *recorder = make(path);
 	int err = recorder ? 0 : -errno;
 
-	array_for_each(slice, &store->slices)
-		err = err ?: hold(recorder, store, slice) ?: send_held(recorder);
+	array_for_each(interval, &store->intervals)
+		err = err ?: hold(recorder, store, interval) ?: send_held(recorder);
 	err = err ?: send_rest(recorder, store) ?: start(recorder, store);
 	return deliver(saving, recorder, path, err, error);
 }
@@ -244,7 +245,7 @@ static bool await_thread(struct recorder *recorder)
 
 	do {
 		steps = recorder->writer.steps;
-		if (poll(&done, 1, PATIENCE_SECONDS * 1000) > 0)
+		if (poll(&done, 1, TIMEOUT_SECONDS * 1000) > 0)
 			return !pthread_join(recorder->thread, NULL);
 	} while (steps != recorder->writer.steps);
 	return false;
@@ -261,7 +262,7 @@ int recorder_close(struct recorder *recorder, const struct store *store, struct 
 	if (recorder->machine && !await_thread(recorder))
 		return error_set(error, -ETIMEDOUT,
 				 "%s has taken nothing for %d s, so the recording is cut off",
-				 recorder->path ?: "standard output", PATIENCE_SECONDS);
+				 recorder->path ?: "standard output", TIMEOUT_SECONDS);
 	err = recorder->err ?: err;
 	if (err)
 		fail(recorder->path, err, error);

@@ -18,7 +18,7 @@ int recorder_open(struct recorder **opened, const char *path, struct error *erro
 int recorder_start(struct recorder *recorder, const struct store *store, struct error *error);
 
 /*
- * Writes the store's newest slice; call it after each store_add() of an interval. It fails once
+ * Writes the store's newest interval; call it after each store_add() of an interval. It fails once
  * writing has failed. While the output falls far behind, intervals are merged.
  */
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error);

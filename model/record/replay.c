@@ -29,7 +29,7 @@ struct replay {
 	atomic_bool interrupted; /* and not by the pace or a fault */
 
 	pthread_t thread;
-	struct channel *channel; /* once the thread runs */
+	struct sample_queue *queue; /* once the thread runs */
 	struct replay_pace pace;
 	struct lines lines;
 	struct decoder decoder;
@@ -116,8 +116,8 @@ static int send_joined(struct replay *replay)
 
 	replay->joined = NULL;
 	replay->sent++;
-	channel_await_room(replay->channel, BACKLOG_MAX);
-	return channel_send(replay->channel, sample);
+	sample_queue_await_room(replay->queue, BACKLOG_MAX);
+	return sample_queue_send(replay->queue, sample);
 }
 
 /* Frees @sample. Names that were given up can go, since every sample brings its own. */
@@ -191,21 +191,21 @@ static void *run(void *context)
 			  replay->name, *intervals, *intervals == 1 ? "" : "s");
 	if (replay->joined && send_joined(replay))
 		error_system(failure, -ENOMEM, "cannot read %s", replay->name);
-	channel_close(replay->channel, failure);
+	sample_queue_close(replay->queue, failure);
 	return NULL;
 }
 
-int replay_start(struct replay *replay, struct replay_pace pace, struct channel *channel,
+int replay_start(struct replay *replay, struct replay_pace pace, struct sample_queue *queue,
 		 struct error *error)
 {
 	int err;
 
 	replay->pace = pace;
 	replay->decoder.names_in_each_sample = pace.delay;
-	replay->channel = channel;
+	replay->queue = queue;
 	err = pthread_create(&replay->thread, NULL, run, replay);
 	if (err)
-		replay->channel = NULL;
+		replay->queue = NULL;
 	return err ? error_system(error, -err, "cannot start to read %s", replay->name) : 0;
 }
 
@@ -234,9 +234,9 @@ bool replay_free(struct replay *replay)
 {
 	if (!replay)
 		return true;
-	if (replay->channel) {
+	if (replay->queue) {
 		replay_finish(replay);
-		channel_close(replay->channel, NULL);
+		sample_queue_close(replay->queue, NULL);
 		if (!thread_join_briefly(replay->thread))
 			return false;
 	}

@@ -25,7 +25,7 @@ int replay_open(struct replay **opened, const char *path, struct machine *machin
 		struct error *error);
 
 /* Sends the samples, and then closes the channel: with a reason, if the file is damaged. */
-int replay_start(struct replay *replay, struct replay_pace pace, struct channel *channel,
+int replay_start(struct replay *replay, struct replay_pace pace, struct sample_queue *queue,
 		 struct error *error);
 
 /* How much has been read, from 0 to 100, or -1 for a pipe, whose samples may be live. */

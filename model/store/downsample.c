@@ -6,27 +6,27 @@
 /* How many cells ahead a merge asks for histograms, which have long left the caches. */
 #define LOOK_AHEAD 8
 
-static void free_slice(struct store *store, struct slice *slice)
+static void free_interval(struct store *store, struct interval *interval)
 {
-	store->cells -= slice->cells.count + history_extras(slice);
-	array_for_each(cell, &slice->cells)
+	store->cells -= interval->cells.count + history_extras(interval);
+	array_for_each(cell, &interval->cells)
 		histogram_free(&cell->lengths);
-	array_free(&slice->cells);
-	array_free(&slice->open);
-	array_free(&slice->usage);
-	array_free(&slice->hot);
+	array_free(&interval->cells);
+	array_free(&interval->open);
+	array_free(&interval->usage);
+	array_free(&interval->hot);
 }
 
-void history_clear(struct store *store)
+void downsample_clear(struct store *store)
 {
-	array_for_each(slice, &store->slices)
-		free_slice(store, slice);
-	store->slices.count = 0;
+	array_for_each(interval, &store->intervals)
+		free_interval(store, interval);
+	store->intervals.count = 0;
 	store->cell_of_key.count = 0;
-	store->grain = 0;
+	store->resolution = 0;
 }
 
-int history_merge_cell(struct cell *into, struct cell *from)
+int downsample_merge_cell(struct cell *into, struct cell *from)
 {
 	int err = histogram_merge(&into->lengths, &from->lengths);
 
@@ -38,38 +38,40 @@ int history_merge_cell(struct cell *into, struct cell *from)
 }
 
 /*
- * Makes cell_of_key describe @slice. The same slice is merged into again and again, so the index
- * is kept, and a merge costs only as much as the slice that is absorbed. Entries of keys that the
- * slice lacks are left over from other slices, and are recognised by the cell they point to.
+ * Makes cell_of_key describe @interval. The same interval is merged into again and again, so the
+ * index is kept, and a merge costs only as much as the interval that is absorbed. Entries of keys
+ * that the interval lacks are left over from other intervals, and are recognised by the cell they
+ * point to.
  */
-static int index_slice(struct store *store, const struct slice *slice)
+static int index_interval(struct store *store, const struct interval *interval)
 {
-	bool current = store->cell_of_key.count && store->indexed_start == slice->start;
+	bool current = store->cell_of_key.count && store->indexed_start == interval->start;
 
 	while (store->cell_of_key.count < store->keys.count)
 		if (array_push(&store->cell_of_key, IDMAP_NONE))
 			return -ENOMEM;
-	for (uint32_t at = 0; !current && at < slice->cells.count; at++)
-		store->cell_of_key.items[slice->cells.items[at].key] = at;
-	store->indexed_start = slice->start;
+	for (uint32_t at = 0; !current && at < interval->cells.count; at++)
+		store->cell_of_key.items[interval->cells.items[at].key] = at;
+	store->indexed_start = interval->start;
 	return 0;
 }
 
-/* The cell that the indexed @slice has for @key, or NULL. */
-static struct cell *cell_of(const struct store *store, const struct slice *slice, uint32_t key)
+/* The cell that the indexed @interval has for @key, or NULL. */
+static struct cell *cell_of(const struct store *store, const struct interval *interval,
+			    uint32_t key)
 {
 	uint32_t at = store->cell_of_key.items[key];
 
-	return at < slice->cells.count && slice->cells.items[at].key == key ?
-		       &slice->cells.items[at] :
+	return at < interval->cells.count && interval->cells.items[at].key == key ?
+		       &interval->cells.items[at] :
 		       NULL;
 }
 
-/* Merges @from into the slice before it, and frees it. */
-static int absorb(struct store *store, struct slice *into, struct slice *from)
+/* Merges @from into the interval before it, and frees it. */
+static int absorb(struct store *store, struct interval *into, struct interval *from)
 {
 	typeof(into->open) superseded = into->open;
-	int err = index_slice(store, into);
+	int err = index_interval(store, into);
 
 	array_for_each(cell, &from->cells) {
 		struct cell *match;
@@ -83,7 +85,7 @@ static int absorb(struct store *store, struct slice *into, struct slice *from)
 		}
 		match = cell_of(store, into, cell->key);
 		if (match) {
-			err = history_merge_cell(match, cell);
+			err = downsample_merge_cell(match, cell);
 		} else if (!(err = array_push(&into->cells, *cell))) {
 			store->cell_of_key.items[cell->key] = (uint32_t)into->cells.count - 1;
 			cell->lengths = (struct histogram){ 0 };
@@ -101,21 +103,22 @@ static int absorb(struct store *store, struct slice *into, struct slice *from)
 	tally_merge(&into->total, &from->total);
 	into->open = from->open;
 	from->open = superseded;
-	free_slice(store, from);
+	free_interval(store, from);
 	return err;
 }
 
 static bool over_limits(const struct store *store)
 {
-	return store->cells > store->limits.cells || store->slices.count > store->limits.slices;
+	return store->cells > store->limits.cells ||
+	       store->intervals.count > store->limits.intervals;
 }
 
-/* The slice that takes in expired ones: the first, unless that would change a pinned window. */
+/* The interval that takes in expired ones: the first, unless that would change a pinned window. */
 static size_t sink_of(const struct store *store)
 {
-	if (!store->pin || store->slices.items[1].end + 2 * STORE_WINDOW_MAX <= store->pin)
+	if (!store->pin || store->intervals.items[1].end + 2 * STORE_WINDOW_MAX <= store->pin)
 		return 0;
-	return store_slice_at(store, store->pin) + 1;
+	return store_interval_at(store, store->pin) + 1;
 }
 
 static int expire(struct store *store)
@@ -123,53 +126,54 @@ static int expire(struct store *store)
 	uint64_t now = store_newest(store)->end;
 	int err = 0;
 
-	while (!err && store->slices.count > 2) {
+	while (!err && store->intervals.count > 2) {
 		size_t sink = sink_of(store);
-		struct slice *into = &store->slices.items[sink];
+		struct interval *into = &store->intervals.items[sink];
 
-		if (sink + 2 >= store->slices.count)
+		if (sink + 2 >= store->intervals.count)
 			break;
 		if (!over_limits(store) && into[1].end + store->limits.horizon > now)
 			break;
 		err = absorb(store, into, into + 1);
-		array_remove(&store->slices, sink + 1, 1);
+		array_remove(&store->intervals, sink + 1, 1);
 	}
 	return err;
 }
 
-/* Merges the slices from @first on up to the grain. The newest always stays by itself. */
+/* Merges the intervals from @first on up to the grain. The newest always stays by itself. */
 static int coarsen(struct store *store, size_t first)
 {
-	struct slice *into = &store->slices.items[first];
-	struct slice *newest = store_newest(store);
+	struct interval *into = &store->intervals.items[first];
+	struct interval *newest = store_newest(store);
 	int err = 0;
 
-	for (struct slice *next = into + 1; next < newest; next++) {
-		if (!err && next->end - into->start <= store->grain)
+	for (struct interval *next = into + 1; next < newest; next++) {
+		if (!err && next->end - into->start <= store->resolution)
 			err = absorb(store, into, next);
 		else
 			*++into = *next;
 	}
 	*++into = *newest;
-	store->slices.count = (size_t)(into - store->slices.items) + 1;
+	store->intervals.count = (size_t)(into - store->intervals.items) + 1;
 	return err;
 }
 
-int history_trim(struct store *store)
+int downsample_trim(struct store *store)
 {
 	int err;
 
-	if (store->slices.count <= 2)
+	if (store->intervals.count <= 2)
 		return 0;
 	if (store->limits.horizon)
 		return expire(store);
 
-	err = coarsen(store, store->slices.count - 3);
-	while (!err && over_limits(store) && store->slices.count > 2) {
-		if (store->grain > UINT64_MAX / 4)
-			store->grain = UINT64_MAX;
+	err = coarsen(store, store->intervals.count - 3);
+	while (!err && over_limits(store) && store->intervals.count > 2) {
+		if (store->resolution > UINT64_MAX / 4)
+			store->resolution = UINT64_MAX;
 		else
-			store->grain = store->grain ? store->grain * 2 : 150 * MILLISECOND;
+			store->resolution =
+				store->resolution ? store->resolution * 2 : 150 * MILLISECOND;
 		err = coarsen(store, 0);
 	}
 	return err;

@@ -16,12 +16,12 @@ static void weigh_keys(struct store *store, struct weighted_key *keys)
 
 	for (size_t key = 0; key < store->keys.count; key++)
 		keys[key] = (struct weighted_key){ &store->keys.items[key], 0 };
-	array_for_each(slice, &store->slices) {
-		bool shown =
-			slice->start + STORE_WINDOW_MAX >= now ||
-			(slice->end <= store->pin && slice->start + STORE_WINDOW_MAX >= store->pin);
+	array_for_each(interval, &store->intervals) {
+		bool shown = interval->start + STORE_WINDOW_MAX >= now ||
+			     (interval->end <= store->pin &&
+			      interval->start + STORE_WINDOW_MAX >= store->pin);
 
-		array_for_each(cell, &slice->cells)
+		array_for_each(cell, &interval->cells)
 			keys[cell->key].weight +=
 				shown ? cell->tally.time : cell->tally.time / RECENT_WEIGHT;
 	}
@@ -42,32 +42,32 @@ static void merge_equal_keys(struct store *store, uint32_t *moved)
 }
 
 /* @cell_of_key is scratch space, whose stale entries are recognised by the cell they point to. */
-static int rekey_slice(struct store *store, struct slice *slice, const uint32_t *moved,
-		       uint32_t *cell_of_key)
+static int rekey_interval(struct store *store, struct interval *interval, const uint32_t *moved,
+			  uint32_t *cell_of_key)
 {
-	struct cell *cells = slice->cells.items;
-	uint64_t lacked_detail = slice->lost.detail;
+	struct cell *cells = interval->cells.items;
+	uint64_t lacked_detail = interval->lost.detail;
 	uint32_t kept = 0;
 	int err = 0;
 
-	slice->lost.detail = 0;
-	array_for_each(cell, &slice->cells) {
+	interval->lost.detail = 0;
+	array_for_each(cell, &interval->cells) {
 		uint32_t key = moved[cell->key], at = cell_of_key[key];
 
 		if (wait_key_lacks_detail(&store->keys.items[key]))
-			slice->lost.detail += cell->tally.count;
+			interval->lost.detail += cell->tally.count;
 		if (at < kept && cells[at].key == key) {
-			err = history_merge_cell(&cells[at], cell) ?: err;
+			err = downsample_merge_cell(&cells[at], cell) ?: err;
 		} else {
 			cell->key = key;
 			cell_of_key[key] = kept;
 			cells[kept++] = *cell;
 		}
 	}
-	slice->lost.detail_in_history += slice->lost.detail - lacked_detail;
-	store->cells -= slice->cells.count - kept;
-	slice->cells.count = kept;
-	array_shrink(&slice->cells);
+	interval->lost.detail_in_history += interval->lost.detail - lacked_detail;
+	store->cells -= interval->cells.count - kept;
+	interval->cells.count = kept;
+	array_shrink(&interval->cells);
 	return err;
 }
 
@@ -84,8 +84,8 @@ static int fold(struct store *store, size_t room)
 	}
 	if (!err) {
 		merge_equal_keys(store, moved);
-		array_for_each(slice, &store->slices)
-			err = rekey_slice(store, slice, moved, moved + count) ?: err;
+		array_for_each(interval, &store->intervals)
+			err = rekey_interval(store, interval, moved, moved + count) ?: err;
 		store->cell_of_key.count = 0;
 	}
 	free(keys);
@@ -93,7 +93,7 @@ static int fold(struct store *store, size_t room)
 	return err;
 }
 
-int fold_make_room(struct store *store, const struct sample *sample)
+int evict_make_room(struct store *store, const struct sample *sample)
 {
 	size_t limit = store->limits.keys, count = store->keys.count, fresh = 0, room;
 

@@ -9,6 +9,6 @@
 
 /* If the keys of @sample do not fit, the store's give up detail until they do, with room to spare.
  */
-int fold_make_room(struct store *store, const struct sample *sample);
+int evict_make_room(struct store *store, const struct sample *sample);
 
 #endif

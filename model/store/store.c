@@ -17,7 +17,7 @@ void store_init(struct store *store, struct store_limits limits)
 
 void store_reset(struct store *store)
 {
-	history_clear(store);
+	downsample_clear(store);
 	store->keys.count = 0;
 	idmap_clear(&store->key_index);
 	store->pin = 0;
@@ -26,12 +26,12 @@ void store_reset(struct store *store)
 void store_free(struct store *store)
 {
 	store_reset(store);
-	array_free(&store->slices);
+	array_free(&store->intervals);
 	array_free(&store->keys);
 	array_free(&store->hints);
 	array_free(&store->cell_of_key);
 	idmap_free(&store->key_index);
-	catalog_free(&store->names);
+	name_table_free(&store->names);
 	machine_free(&store->machine);
 }
 
@@ -59,63 +59,63 @@ const struct name *store_name(const struct store *store, const struct wait_key *
 	if (hint && *hint < store->names.names.count && names[*hint].id == key->parts[part] &&
 	    names[*hint].kind == key_part_kinds[part])
 		return &names[*hint];
-	name = catalog_find(&store->names, key_part_kinds[part], key->parts[part]);
+	name = name_table_find(&store->names, key_part_kinds[part], key->parts[part]);
 	if (hint && name)
 		*hint = (uint32_t)(name - names);
 	return name;
 }
 
-static int fill_slice(struct store *store, struct slice *slice, struct sample *sample)
+static int fill_interval(struct store *store, struct interval *interval, struct sample *sample)
 {
-	if (array_reserve(&slice->cells, sample->entries.count) ||
+	if (array_reserve(&interval->cells, sample->entries.count) ||
 	    idmap_reserve(&store->key_index, sample->entries.count))
 		return -ENOMEM;
 	/* Lost detail is counted from the keys, wherever they were folded. */
-	slice->lost.detail = 0;
+	interval->lost.detail = 0;
 	array_for_each(entry, &sample->entries) {
 		uint32_t key = store_intern(store, &entry->key);
 
 		if (key == IDMAP_NONE)
 			return -ENOMEM;
-		slice->cells.items[slice->cells.count++] =
+		interval->cells.items[interval->cells.count++] =
 			(struct cell){ entry->tally, entry->lengths, entry->max_at, key };
 		entry->lengths = (struct histogram){ 0 };
 		store->cells++;
-		tally_merge(&slice->total, &entry->tally);
+		tally_merge(&interval->total, &entry->tally);
 		if (wait_key_lacks_detail(&entry->key))
-			slice->lost.detail += entry->tally.count;
+			interval->lost.detail += entry->tally.count;
 	}
-	if (array_reserve(&slice->open, sample->open.count))
+	if (array_reserve(&interval->open, sample->open.count))
 		return -ENOMEM;
 	array_for_each(wait, &sample->open)
-		slice->open.items[slice->open.count++] = *wait;
-	if (usages_merge(&slice->usage, &sample->usage, slice->start) ||
-	    hotspots_merge(&slice->hot, &sample->hot))
+		interval->open.items[interval->open.count++] = *wait;
+	if (usages_merge(&interval->usage, &sample->usage, interval->start) ||
+	    hotspots_merge(&interval->hot, &sample->hot))
 		return -ENOMEM;
-	store->cells += history_extras(slice);
+	store->cells += history_extras(interval);
 	return 0;
 }
 
-static int add_slice(struct store *store, struct sample *sample)
+static int add_interval(struct store *store, struct sample *sample)
 {
-	struct slice slice = {
+	struct interval interval = {
 		.start = sample->start,
 		.end = sample->end,
 		.wall = sample->wall,
 		.own_cpu = sample->own_cpu,
 		.lost = sample->lost,
 	};
-	int err = fold_make_room(store, sample) ?: array_push(&store->slices, slice);
+	int err = evict_make_room(store, sample) ?: array_push(&store->intervals, interval);
 
 	if (!err)
-		err = fill_slice(store, store_newest(store), sample);
-	return err ?: history_trim(store);
+		err = fill_interval(store, store_newest(store), sample);
+	return err ?: downsample_trim(store);
 }
 
 /* Drops unused names once the catalog has grown by a quarter, so the cost is constant a name. */
 static void sweep_names(struct store *store)
 {
-	struct catalog *names = &store->names;
+	struct name_table *names = &store->names;
 	uint64_t oldest = MIN(store->earlier_mark, names->epoch + 1 - STORE_GRACE_SAMPLES);
 	bool any_old = false;
 
@@ -128,16 +128,16 @@ static void sweep_names(struct store *store)
 	if (!any_old)
 		return;
 	array_for_each(key, &store->keys)
-		catalog_touch_key(names, key);
-	array_for_each(slice, &store->slices) {
-		array_for_each(wait, &slice->open) {
-			catalog_touch_key(names, &wait->key);
-			catalog_touch(names, NAME_TASK, wait->holder);
+		name_table_touch_key(names, key);
+	array_for_each(interval, &store->intervals) {
+		array_for_each(wait, &interval->open) {
+			name_table_touch_key(names, &wait->key);
+			name_table_touch(names, NAME_TASK, wait->holder);
 		}
-		array_for_each(spot, &slice->hot)
-			catalog_touch(names, NAME_STACK, spot->stack);
+		array_for_each(spot, &interval->hot)
+			name_table_touch(names, NAME_STACK, spot->stack);
 	}
-	catalog_sweep(names, oldest);
+	name_table_sweep(names, oldest);
 	store->names_after_sweep = names->names.count;
 	/* So that memory falls again after a burst. */
 	malloc_trim(0);
@@ -155,7 +155,7 @@ static void age_names(struct store *store)
 
 int store_add(struct store *store, struct sample *sample)
 {
-	int err = catalog_merge(&store->names, &sample->names);
+	int err = name_table_merge(&store->names, &sample->names);
 
 	store->names_after_mark += sample->names.names.count;
 	err = err   ?:
@@ -164,7 +164,7 @@ int store_add(struct store *store, struct sample *sample)
 	if (!err && sample->cpus.count)
 		err = machine_update_cpus(&store->machine, &sample->cpus);
 	if (!err && sample->end) {
-		err = add_slice(store, sample);
+		err = add_interval(store, sample);
 		sweep_names(store);
 		age_names(store);
 	}
@@ -175,10 +175,11 @@ int store_add(struct store *store, struct sample *sample)
 static int copy_name(const struct store *store, enum name_kind kind, uint64_t id,
 		     struct sample *sample)
 {
-	const struct name *name = id_is_fixed(id) ? NULL : catalog_find(&store->names, kind, id);
+	const struct name *name = id_is_fixed(id) ? NULL : name_table_find(&store->names, kind, id);
 
-	return name && !catalog_find(&sample->names, kind, id) ? catalog_set(&sample->names, name) :
-								 0;
+	return name && !name_table_find(&sample->names, kind, id) ?
+		       name_table_set(&sample->names, name) :
+		       0;
 }
 
 static int copy_names(const struct store *store, const struct wait_key *key, struct sample *sample)
@@ -190,11 +191,12 @@ static int copy_names(const struct store *store, const struct wait_key *key, str
 	return err;
 }
 
-static int copy_waits(const struct store *store, const struct slice *slice, struct sample *sample)
+static int copy_waits(const struct store *store, const struct interval *interval,
+		      struct sample *sample)
 {
 	int err = 0;
 
-	array_for_each(cell, &slice->cells) {
+	array_for_each(cell, &interval->cells) {
 		const struct sample_entry entry = { store->keys.items[cell->key], cell->tally,
 						    cell->lengths, cell->max_at };
 
@@ -202,7 +204,7 @@ static int copy_waits(const struct store *store, const struct slice *slice, stru
 		err = err ?: copy_names(store, &entry.key, sample);
 	}
 	sample->open.count = 0;
-	array_for_each(wait, &slice->open) {
+	array_for_each(wait, &interval->open) {
 		err = err ?: array_push(&sample->open, *wait);
 		err = err ?: copy_names(store, &wait->key, sample);
 		err = err ?: copy_name(store, NAME_TASK, wait->holder, sample);
@@ -210,22 +212,23 @@ static int copy_waits(const struct store *store, const struct slice *slice, stru
 	return err;
 }
 
-int store_copy_slice(const struct store *store, const struct slice *slice, struct sample *sample)
+int store_copy_interval(const struct store *store, const struct interval *interval,
+			struct sample *sample)
 {
-	bool newest = slice == store_newest(store);
-	int err = copy_waits(store, slice, sample);
+	bool newest = interval == store_newest(store);
+	int err = copy_waits(store, interval, sample);
 
 	if (!sample->end)
-		sample->start = slice->start;
-	sample->end = slice->end;
-	sample->wall = slice->wall;
-	sample->own_cpu += slice->own_cpu;
-	losses_merge(&sample->lost, &slice->lost);
-	err = err ?: usages_merge(&sample->usage, &slice->usage, sample->start);
-	err = err ?: hotspots_merge(&sample->hot, &slice->hot);
-	array_for_each(usage, &slice->usage)
+		sample->start = interval->start;
+	sample->end = interval->end;
+	sample->wall = interval->wall;
+	sample->own_cpu += interval->own_cpu;
+	losses_merge(&sample->lost, &interval->lost);
+	err = err ?: usages_merge(&sample->usage, &interval->usage, sample->start);
+	err = err ?: hotspots_merge(&sample->hot, &interval->hot);
+	array_for_each(usage, &interval->usage)
 		err = err ?: copy_name(store, NAME_CGROUP, usage->cgroup, sample);
-	array_for_each(spot, &slice->hot)
+	array_for_each(spot, &interval->hot)
 		err = err ?: copy_name(store, NAME_STACK, spot->stack, sample);
 	return err || !newest ? err : store_copy_news(store, sample);
 }
@@ -235,7 +238,7 @@ int store_copy_news(const struct store *store, struct sample *sample)
 	int err = 0;
 	array_for_each(name, &store->names.names)
 		if (name->changed + 1 >= store->names.epoch)
-			err = err ?: catalog_set(&sample->names, name);
+			err = err ?: name_table_set(&sample->names, name);
 	for (size_t i = store->machine.start_notes; i < store->machine.notes.count; i++)
 		err = err ?: note_list_update(&sample->notes, 0, store->machine.notes.items[i]);
 	sample->cpus.count = 0;
@@ -244,11 +247,11 @@ int store_copy_news(const struct store *store, struct sample *sample)
 	return err;
 }
 
-size_t store_slice_at(const struct store *store, uint64_t time)
+size_t store_interval_at(const struct store *store, uint64_t time)
 {
-	size_t at = store->slices.count - 1;
+	size_t at = store->intervals.count - 1;
 
-	while (at && store->slices.items[at].end > time)
+	while (at && store->intervals.items[at].end > time)
 		at--;
 	return at;
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Everything that a run has seen, in bounded memory: a history of slices, each a sample or several
- * merged, over one table of keys and one catalog of names. It belongs to the main thread.
+ * Everything that a run has seen, in bounded memory: a history of intervals, each a sample or
+ * several merged, over one table of keys and one catalog of names. It belongs to the main thread.
  *
- * The bounds cost detail but never totals. Old slices merge, and keys give up detail. The newest
- * slice is always its sample as that arrived.
+ * The bounds cost detail but never totals. Old intervals merge, and keys give up detail. The newest
+ * interval is always its sample as that arrived.
  */
 #ifndef LOCKTOP_MODEL_STORE_STORE_H
 #define LOCKTOP_MODEL_STORE_STORE_H
@@ -28,7 +28,7 @@
 
 struct store_limits {
 	size_t keys; /* a sample with more than three quarters of these exceeds the limit */
-	size_t cells, slices;
+	size_t cells, intervals;
 	/* Slices older than this merge into the first. With 0, all of history coarsens evenly. */
 	uint64_t horizon;
 };
@@ -44,7 +44,7 @@ struct cell {
 	uint32_t key;
 };
 
-struct slice {
+struct interval {
 	uint64_t start, end, wall, own_cpu;
 	struct losses lost;
 	struct tally total;
@@ -62,10 +62,10 @@ struct name_hints {
 struct store {
 	struct store_limits limits;
 	struct machine machine;
-	struct catalog names;
+	struct name_table names;
 	ARRAY(struct wait_key) keys;
-	ARRAY(struct slice) slices; /* oldest first, without gaps */
-	uint64_t pin; /* the end of a slice whose windows must stay as they are, or 0 */
+	ARRAY(struct interval) intervals; /* oldest first, without gaps */
+	uint64_t pin; /* the end of an interval whose windows must stay as they are, or 0 */
 
 	/* Private to model/store/store.c, model/store/downsample.c and model/store/evict.c. */
 	struct idmap key_index;
@@ -73,9 +73,10 @@ struct store {
 	/* Two epochs of the catalog with STORE_GRACE_NAMES between them, and the names since. */
 	uint64_t earlier_mark, mark;
 	size_t names_after_mark;
-	uint64_t grain; /* neighbouring slices merge while they are together no longer than this */
+	uint64_t resolution; /* neighbouring intervals merge while they are together no longer than
+				this */
 	ARRAY(struct name_hints) hints; /* for each key */
-	ARRAY(uint32_t) cell_of_key;	/* in the slice that starts at indexed_start */
+	ARRAY(uint32_t) cell_of_key;	/* in the interval that starts at indexed_start */
 	uint64_t indexed_start;
 };
 
@@ -89,10 +90,11 @@ int store_add(struct store *store, struct sample *sample);
 void store_reset(struct store *store);
 
 /*
- * Adds a slice's waits and their names to @sample, which must end where the slice starts or be new.
- * The newest slice also brings the CPUs, and all names that changed with it.
+ * Adds an interval's waits and their names to @sample, which must end where the interval starts or
+ * be new. The newest interval also brings the CPUs, and all names that changed with it.
  */
-int store_copy_slice(const struct store *store, const struct slice *slice, struct sample *sample);
+int store_copy_interval(const struct store *store, const struct interval *interval,
+			struct sample *sample);
 
 /* Adds just those CPUs and names to @sample, with any names that have come since. */
 int store_copy_news(const struct store *store, struct sample *sample);
@@ -100,16 +102,16 @@ int store_copy_news(const struct store *store, struct sample *sample);
 /* The name of one of @key's parts, or NULL. For the store's own keys, it needs no hashing. */
 const struct name *store_name(const struct store *store, const struct wait_key *key, size_t part);
 
-/* The last slice that ends by @time, or else the first. There must be one. */
-size_t store_slice_at(const struct store *store, uint64_t time);
+/* The last interval that ends by @time, or else the first. There must be one. */
+size_t store_interval_at(const struct store *store, uint64_t time);
 
 /* The position of @key in the table, where it is added if new, or IDMAP_NONE without memory. */
 uint32_t store_intern(struct store *store, const struct wait_key *key);
 
-/* The store must have a slice. */
-static inline struct slice *store_newest(const struct store *store)
+/* The store must have an interval. */
+static inline struct interval *store_newest(const struct store *store)
 {
-	return &store->slices.items[store->slices.count - 1];
+	return &store->intervals.items[store->intervals.count - 1];
 }
 
 #endif

@@ -18,7 +18,8 @@ struct symbols {
 	int search_err;			     /* what vmlinux_search() returned */
 };
 
-static int read_objects(struct symbols *symbols, struct scout *searcher, struct error *error)
+static int read_objects(struct symbols *symbols, struct helper_process *searcher,
+			struct error *error)
 {
 	const struct symtab *table = &symbols->table;
 	const struct kernel_start start = { symtab_address(table, "_text"),
@@ -48,7 +49,7 @@ static int add_objects_and_sort(struct symtab *table, const struct symtab *objec
 	return 0;
 }
 
-static int load(struct symbols *symbols, struct scout *searcher, struct error *error)
+static int load(struct symbols *symbols, struct helper_process *searcher, struct error *error)
 {
 	int err = kallsyms_read(&symbols->table, symbols->kallsyms ?: KALLSYMS, error);
 
@@ -63,7 +64,7 @@ static int load(struct symbols *symbols, struct scout *searcher, struct error *e
 }
 
 int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
-		 struct scout *searcher, struct error *error)
+		 struct helper_process *searcher, struct error *error)
 {
 	struct symbols *symbols = calloc(1, sizeof(*symbols));
 	int err;

@@ -23,7 +23,7 @@ struct symbol {
  * asked for a vmlinux if none is given and kallsyms lacks variables.
  */
 int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
-		 struct scout *searcher, struct error *error);
+		 struct helper_process *searcher, struct error *error);
 void symbols_free(struct symbols *symbols);
 
 /* Says in @machine which symbols there are, and why others are missing. */

@@ -19,7 +19,7 @@ struct answer {
 };
 
 /* @programs may be NULL for no names. */
-static char *describe(struct programs_seen *programs, const uint64_t *frames, size_t count)
+static char *describe(struct user_symbols *programs, const uint64_t *frames, size_t count)
 {
 	char *text = NULL, name[256];
 	size_t size;
@@ -30,7 +30,8 @@ static char *describe(struct programs_seen *programs, const uint64_t *frames, si
 	for (size_t at = 0; at < count; at++) {
 		/* All but the first are return addresses, which can lie just past their function.
 		 */
-		if (!programs || !programs_name(programs, frames[at], at > 0, name, sizeof(name)))
+		if (!programs ||
+		    !user_symbols_name(programs, frames[at], at > 0, name, sizeof(name)))
 			snprintf(name, sizeof(name), "%" PRIx64, frames[at]);
 		name[strcspn(name, "\n")] = '\0';
 		fprintf(out, "%s%s", at ? "\n" : "", name);
@@ -43,7 +44,7 @@ static char *describe(struct programs_seen *programs, const uint64_t *frames, si
 
 static void serve(int fd, const void *context)
 {
-	struct programs_seen programs = { 0 };
+	struct user_symbols programs = { 0 };
 	static struct answer answer;
 	struct question question;
 
@@ -51,7 +52,7 @@ static void serve(int fd, const void *context)
 	while (recv(fd, &question, sizeof(question), 0) > 0) {
 		char *text;
 
-		programs_enter(&programs, question.pid);
+		user_symbols_enter(&programs, question.pid);
 		text = describe(&programs, question.frames, question.count);
 		answer.id = question.id;
 		snprintf(answer.text, sizeof(answer.text), "%s", text ?: "");
@@ -63,12 +64,12 @@ static void serve(int fd, const void *context)
 
 int user_stacks_start(struct user_stacks *users)
 {
-	return scout_start(&users->scout, serve, NULL);
+	return helper_process_start(&users->helper, serve, NULL);
 }
 
 void user_stacks_stop(struct user_stacks *users)
 {
-	scout_stop(&users->scout);
+	helper_process_stop(&users->helper);
 }
 
 char *user_stacks_bare(const uint64_t *frames, size_t count)
@@ -85,8 +86,9 @@ void user_stacks_ask(struct user_stacks *users, uint64_t id, uint32_t pid, const
 									USER_FRAMES_MAX };
 
 	memcpy(question.frames, frames, question.count * sizeof(*frames));
-	if (pid && scout_ask(&users->scout, &question,
-			     offsetof(struct question, frames) + question.count * sizeof(*frames)))
+	if (pid && helper_process_ask(&users->helper, &question,
+				      offsetof(struct question, frames) +
+					      question.count * sizeof(*frames)))
 		users->pending++;
 }
 
@@ -94,7 +96,8 @@ bool user_stacks_receive(struct user_stacks *users, struct name *stack, uint64_t
 {
 	static struct answer answer;
 
-	if (!users->pending || !scout_receive(&users->scout, &answer, sizeof(answer), deadline))
+	if (!users->pending ||
+	    !helper_process_receive(&users->helper, &answer, sizeof(answer), deadline))
 		return false;
 	users->pending--;
 	*stack = (struct name){ .id = answer.id, .kind = NAME_STACK, .text = answer.text };

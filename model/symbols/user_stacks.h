@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Names the frames of applications. A scout does that, since reading a process's mappings takes
- * its mmap_lock, and reading its files can take any other.
+ * Names the frames of applications. A helper process does that, since reading a process's mappings
+ * takes its mmap_lock, and reading its files can take any other.
  */
 #ifndef LOCKTOP_MODEL_SYMBOLS_USER_STACKS_H
 #define LOCKTOP_MODEL_SYMBOLS_USER_STACKS_H
@@ -12,7 +12,7 @@
 #define USER_FRAMES_MAX 128
 
 struct user_stacks {
-	struct scout scout;
+	struct helper_process helper;
 	unsigned int pending;
 };
 
@@ -22,7 +22,7 @@ void user_stacks_stop(struct user_stacks *users);
 /* The frames as bare addresses, in memory that the caller frees, or NULL. */
 char *user_stacks_bare(const uint64_t *frames, size_t count);
 
-/* Asks for the names, if the scout has room for the question. */
+/* Asks for the names, if the helper process has room for the question. */
 void user_stacks_ask(struct user_stacks *users, uint64_t id, uint32_t pid, const uint64_t *frames,
 		     size_t count);
 

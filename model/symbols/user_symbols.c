@@ -62,21 +62,21 @@ void program_free(struct program *program)
 	array_free(&program->segments);
 }
 
-static void forget_mappings(struct programs_seen *seen)
+static void forget_mappings(struct user_symbols *seen)
 {
 	array_for_each(mapping, &seen->mappings)
 		free(mapping->path);
 	seen->mappings.count = 0;
 }
 
-static void forget_programs(struct programs_seen *seen)
+static void forget_programs(struct user_symbols *seen)
 {
 	array_for_each(program, &seen->programs)
 		program_free(program);
 	seen->programs.count = 0;
 }
 
-void programs_free(struct programs_seen *seen)
+void user_symbols_free(struct user_symbols *seen)
 {
 	forget_mappings(seen);
 	forget_programs(seen);
@@ -84,7 +84,7 @@ void programs_free(struct programs_seen *seen)
 	array_free(&seen->programs);
 }
 
-void programs_read_mappings(struct programs_seen *seen, FILE *maps)
+void user_symbols_read_mappings(struct user_symbols *seen, FILE *maps)
 {
 	char line[PATH_MAX + 128], access[5];
 
@@ -105,7 +105,7 @@ void programs_read_mappings(struct programs_seen *seen, FILE *maps)
 	}
 }
 
-void programs_enter(struct programs_seen *seen, uint32_t pid)
+void user_symbols_enter(struct user_symbols *seen, uint32_t pid)
 {
 	char path[64];
 	FILE *maps;
@@ -116,7 +116,7 @@ void programs_enter(struct programs_seen *seen, uint32_t pid)
 	maps = fopen(path, "re");
 	if (!maps)
 		return;
-	programs_read_mappings(seen, maps);
+	user_symbols_read_mappings(seen, maps);
 	fclose(maps);
 }
 
@@ -124,7 +124,7 @@ void programs_enter(struct programs_seen *seen, uint32_t pid)
  * The mapped file itself takes more privilege than its path does, but is also there once it has
  * been deleted. The kernel then adds a suffix to the path, so a file that replaced it is not read.
  */
-static const struct program *program_of(struct programs_seen *seen,
+static const struct program *program_of(struct user_symbols *seen,
 					const struct program_mapping *mapping)
 {
 	char root[32], path[PATH_MAX + sizeof(root)];
@@ -165,8 +165,8 @@ static bool find_function(const struct program *program, uint64_t offset, struct
 	return false;
 }
 
-bool programs_name(struct programs_seen *seen, uint64_t address, bool returns, char *out,
-		   size_t size)
+bool user_symbols_name(struct user_symbols *seen, uint64_t address, bool returns, char *out,
+		       size_t size)
 {
 	array_for_each(mapping, &seen->mappings) {
 		uint64_t offset = address - mapping->start + mapping->offset;

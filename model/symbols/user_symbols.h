@@ -27,23 +27,23 @@ struct program_mapping {
 	char *path;
 };
 
-struct programs_seen {
+struct user_symbols {
 	ARRAY(struct program) programs;
 	ARRAY(struct program_mapping) mappings; /* of the process that was entered last */
 	uint32_t pid;
 };
 
-void programs_enter(struct programs_seen *seen, uint32_t pid);
+void user_symbols_enter(struct user_symbols *seen, uint32_t pid);
 
 /* As in "main+0x1a (server)", or "server+0x41a" without a symbol. Returns false outside any file.
  */
-bool programs_name(struct programs_seen *seen, uint64_t address, bool returns, char *out,
-		   size_t size);
+bool user_symbols_name(struct user_symbols *seen, uint64_t address, bool returns, char *out,
+		       size_t size);
 
-void programs_free(struct programs_seen *seen);
+void user_symbols_free(struct user_symbols *seen);
 
 /* The steps of the above. Debug files are looked for below the folder @root, and then below "/". */
-void programs_read_mappings(struct programs_seen *seen, FILE *maps);
+void user_symbols_read_mappings(struct user_symbols *seen, FILE *maps);
 void program_read(struct program *program, const char *path, const char *root);
 void program_free(struct program *program);
 

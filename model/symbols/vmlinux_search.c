@@ -76,19 +76,20 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 	send_answer(fd, &(struct answer){ .topic = found ? ANSWER_FOUND : ANSWER_NOT_FOUND }, "");
 }
 
-int vmlinux_search_start(struct scout *helper)
+int vmlinux_search_start(struct helper_process *helper)
 {
-	return scout_start(helper, serve, NULL);
+	return helper_process_start(helper, serve, NULL);
 }
 
-int vmlinux_search(struct scout *helper, const struct kernel_start *start, struct symtab *objects,
-		   char path[VMLINUX_PATH_BYTES])
+int vmlinux_search(struct helper_process *helper, const struct kernel_start *start,
+		   struct symtab *objects, char path[VMLINUX_PATH_BYTES])
 {
 	struct answer answer;
 
 	snprintf(path, VMLINUX_PATH_BYTES, "the process that looks for a vmlinux");
-	scout_ask(helper, start, sizeof(*start));
-	while (scout_receive(helper, &answer, sizeof(answer), clock_now() + ANSWER_TIMEOUT)) {
+	helper_process_ask(helper, start, sizeof(*start));
+	while (helper_process_receive(helper, &answer, sizeof(answer),
+				      clock_now() + ANSWER_TIMEOUT)) {
 		if (answer.topic == ANSWER_PATH)
 			snprintf(path, VMLINUX_PATH_BYTES, "%.*s", VMLINUX_PATH_BYTES - 1,
 				 answer.text);
@@ -98,5 +99,5 @@ int vmlinux_search(struct scout *helper, const struct kernel_start *start, struc
 				    answer.text, NULL))
 			return -ENOMEM;
 	}
-	return scout_has_died(helper) ? -EPIPE : -ETIMEDOUT;
+	return helper_process_has_died(helper) ? -EPIPE : -ETIMEDOUT;
 }

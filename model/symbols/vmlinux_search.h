@@ -11,15 +11,16 @@
 
 #define VMLINUX_PATH_BYTES 256
 
-/* The helper opens nothing until it is asked to. It serves one search; end it with scout_stop(). */
-int vmlinux_search_start(struct scout *helper);
+/* The helper opens nothing until it is asked to. It serves one search; end it with
+ * helper_process_stop(). */
+int vmlinux_search_start(struct helper_process *helper);
 
 /*
  * Does what vmlinux_read() does, for the first file that fits, and sets @path to that file.
  * Returns -ENOENT if there is none, -ETIMEDOUT if @path has not answered for three seconds, or
  * -EPIPE if the helper has died.
  */
-int vmlinux_search(struct scout *helper, const struct kernel_start *start, struct symtab *objects,
-		   char path[VMLINUX_PATH_BYTES]);
+int vmlinux_search(struct helper_process *helper, const struct kernel_start *start,
+		   struct symtab *objects, char path[VMLINUX_PATH_BYTES]);
 
 #endif

@@ -31,7 +31,7 @@ static struct costs read_costs(void)
 		close(fd);
 		if (info.type == BPF_PROG_TYPE_TRACING)
 			costs.all += (double)info.run_time_ns;
-		if (!strcmp(info.name, "wait_ends") || !strcmp(info.name, "contention_end")) {
+		if (!strcmp(info.name, "on_lock_end") || !strcmp(info.name, "contention_end")) {
 			costs.end += (double)info.run_time_ns;
 			costs.waits += (double)info.run_cnt;
 		}

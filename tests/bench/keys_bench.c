@@ -23,16 +23,16 @@
 #define PRESSES "mac>>>>>>>>>>>>trrwwwwTTTjG/zq\x1bnn[ g\n\x1b"
 
 static struct browser browser;
-static struct picture picture;
+static struct canvas canvas;
 
 static double press(int key)
 {
 	uint64_t start = clock_now();
 
-	keys_handle(&browser, &(struct input){ .key = key }, &picture);
+	keys_handle(&browser, &(struct input){ .key = key }, &canvas);
 	terminal_size(&browser.columns, &browser.rows);
-	bench_check(draw_screen(&browser, &picture));
-	terminal_show(&picture);
+	bench_check(draw_screen(&browser, &canvas));
+	terminal_show(&canvas);
 	return bench_ms_since(start);
 }
 

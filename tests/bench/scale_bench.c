@@ -19,7 +19,7 @@
 int main(int argc, char **argv)
 {
 	size_t keys = argc > 1 ? strtoul(argv[1], NULL, 10) : SAMPLE_KEYS;
-	struct table_sizes sizes = tables_sizes(SYNTHETIC_CPUS, 0, 0);
+	struct map_sizes sizes = wait_maps_sizes(SYNTHETIC_CPUS, 0, 0);
 	struct selection selection = { 0 };
 	double intake = 0, slowest = 0;
 	struct table table = { 0 };
@@ -41,13 +41,13 @@ int main(int argc, char **argv)
 	bench_check(
 		selection_build(&selection, &store, &(struct query){ .span = SPAN_SINCE_START }));
 	for (enum view_id view = 0; view < VIEWS; view++)
-		bench_check(table_build(
-			&table, &selection,
-			&(struct layout){ .facet = views[view].facet, .sort = FIELD_WAIT_TOTAL }));
+		bench_check(table_build(&table, &selection,
+					&(struct layout){ .grouping = views[view].grouping,
+							  .sort = FIELD_WAIT_TOTAL }));
 	printf("views-%zu %.2f\n", keys, bench_ms_since(start));
 	getrusage(RUSAGE_SELF, &usage);
 	printf("intake-%zu %.2f\nslowest-intake-%zu %.2f\n", keys, intake, keys, slowest);
 	printf("memory-%zu %.1f\n", keys, (double)usage.ru_maxrss / 1024);
-	printf("maps-512 %.1f\n", (double)tables_bytes(&sizes) / (1 << 20));
+	printf("maps-512 %.1f\n", (double)wait_maps_bytes(&sizes) / (1 << 20));
 	return 0;
 }

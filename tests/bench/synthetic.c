@@ -43,7 +43,7 @@ static uint64_t add_name(struct sample *sample, enum name_kind kind, uint64_t nu
 	struct name name = { .id = hash_add(HASH_SEED + kind, number), .kind = kind };
 	char text[256], object[64];
 
-	if (catalog_find(&sample->names, kind, name.id))
+	if (name_table_find(&sample->names, kind, name.id))
 		return name.id;
 	name.text = text;
 	if (kind == NAME_TASK) {
@@ -65,7 +65,7 @@ static uint64_t add_name(struct sample *sample, enum name_kind kind, uint64_t nu
 			 "do_syscall_64+0x82\nentry_SYSCALL_64_after_hwframe+0x76",
 			 number / 4, number);
 	}
-	bench_check(catalog_set(&sample->names, &name));
+	bench_check(name_table_set(&sample->names, &name));
 	return name.id;
 }
 
@@ -79,7 +79,7 @@ static struct wait_key add_key(struct sample *sample, uint64_t number)
 				.cpu = (uint16_t)((mixed >> 40) % SYNTHETIC_CPUS) };
 
 	if (number % 2) {
-		key.type = LOCK_MUTEX;
+		key.type = TYPE_MUTEX;
 		key.flags = WAIT_SLEPT;
 		key.holder = add_name(sample, NAME_TASK, (task + 1) % TASKS);
 		key.holder_cgroup = add_name(sample, NAME_CGROUP, (task + 1) % CGROUPS);

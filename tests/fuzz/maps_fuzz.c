@@ -7,10 +7,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	FILE *maps = fopen(input_file(bytes, size), "re");
-	struct programs_seen seen = { 0 };
+	struct user_symbols seen = { 0 };
 
-	programs_read_mappings(&seen, maps);
-	programs_free(&seen);
+	user_symbols_read_mappings(&seen, maps);
+	user_symbols_free(&seen);
 	fclose(maps);
 	return 0;
 }

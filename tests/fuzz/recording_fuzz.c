@@ -14,21 +14,21 @@
 
 static void load(struct store *store, const char *path)
 {
-	struct channel *channel = channel_new();
+	struct sample_queue *queue = sample_queue_new();
 	struct replay *replay;
 	struct sample *sample;
 	struct error error;
 
 	if (!replay_open(&replay, path, &store->machine, &error) &&
-	    !replay_start(replay, (struct replay_pace){ 0 }, channel, &error)) {
-		while (!channel_ended(channel, &error)) {
-			poll(&(struct pollfd){ channel_fd(channel), POLLIN, 0 }, 1, -1);
-			if ((sample = channel_receive(channel)) && store_add(store, sample))
+	    !replay_start(replay, (struct replay_pace){ 0 }, queue, &error)) {
+		while (!sample_queue_ended(queue, &error)) {
+			poll(&(struct pollfd){ sample_queue_fd(queue), POLLIN, 0 }, 1, -1);
+			if ((sample = sample_queue_receive(queue)) && store_add(store, sample))
 				abort();
 		}
 	}
 	replay_free(replay);
-	channel_free(channel);
+	sample_queue_free(queue);
 }
 
 static void print(const struct session *session)
@@ -52,7 +52,7 @@ static void print(const struct session *session)
 static void browse(struct session *session)
 {
 	static struct browser browser;
-	static struct picture picture;
+	static struct canvas canvas;
 
 	browser_init(&browser, session);
 	browser.columns = 120;
@@ -61,9 +61,9 @@ static void browse(struct session *session)
 	for (const char *key = "2T\n3T\n\x1b\x1b\x1b"
 			       "4\n5[niq";
 	     *key; key++) {
-		if (draw_screen(&browser, &picture))
+		if (draw_screen(&browser, &canvas))
 			abort();
-		keys_handle(&browser, &(struct input){ .key = *key }, &picture);
+		keys_handle(&browser, &(struct input){ .key = *key }, &canvas);
 	}
 	browser_free(&browser);
 }
@@ -81,7 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		abort();
 	store_init(&session.store, STORE_LIMITS(0));
 	load(&session.store, input_file(bytes, size));
-	if (session.store.slices.count) {
+	if (session.store.intervals.count) {
 		print(&session);
 		browse(&session);
 	}

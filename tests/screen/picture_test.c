@@ -19,8 +19,8 @@ static struct {
 	struct options options;
 	struct session session;
 	struct browser browser;
-	struct picture picture;
-	char text[PICTURE_ROWS_MAX * (LINE_BYTES_MAX + 1)];
+	struct canvas canvas;
+	char text[CANVAS_ROWS_MAX * (LINE_BYTES_MAX + 1)];
 } screen;
 
 static void set_delay(void *source UNUSED, uint64_t delay UNUSED)
@@ -43,7 +43,7 @@ static void open_screen(void (*scene)(struct store *), const char *options, int 
 static int close_screen(void **state UNUSED)
 {
 	browser_free(&screen.browser);
-	picture_free(&screen.picture);
+	canvas_free(&screen.canvas);
 	store_free(&screen.session.store);
 	options_free(&screen.options);
 	return 0;
@@ -54,9 +54,9 @@ static const char *look(void)
 	char *end = screen.text;
 
 	screen.browser.heard = clock_now();
-	assert_int_equal(draw_screen(&screen.browser, &screen.picture), 0);
-	for (int y = 0; y < screen.picture.rows; y++) {
-		const struct line *line = picture_line(&screen.picture, y);
+	assert_int_equal(draw_screen(&screen.browser, &screen.canvas), 0);
+	for (int y = 0; y < screen.canvas.rows; y++) {
+		const struct line *line = canvas_line(&screen.canvas, y);
 		char clean[TEXT_MAX];
 
 		assert_in_range(text_clean(clean, sizeof(clean), line->text), 0,
@@ -72,7 +72,7 @@ static const char *look(void)
 static void act(struct input input)
 {
 	look();
-	keys_handle(&screen.browser, &input, &screen.picture);
+	keys_handle(&screen.browser, &input, &screen.canvas);
 }
 
 static const char *press(const char *keys)
@@ -85,10 +85,10 @@ static const char *press(const char *keys)
 static void click_on(const char *text)
 {
 	look();
-	for (int y = screen.picture.rows - 1; y >= 0; y--) {
+	for (int y = screen.canvas.rows - 1; y >= 0; y--) {
 		char before[LINE_BYTES_MAX + 1], *found;
 
-		snprintf(before, sizeof(before), "%s", picture_line(&screen.picture, y)->text);
+		snprintf(before, sizeof(before), "%s", canvas_line(&screen.canvas, y)->text);
 		if ((found = strstr(before, text))) {
 			*found = '\0';
 			act((struct input){ PRESS_CLICK, text_width(before), y });
@@ -101,8 +101,8 @@ static void click_on(const char *text)
 static const char *chosen_line(void)
 {
 	look();
-	for (int y = 0; y < screen.picture.rows; y++) {
-		const struct line *line = picture_line(&screen.picture, y);
+	for (int y = 0; y < screen.canvas.rows; y++) {
+		const struct line *line = canvas_line(&screen.canvas, y);
 
 		if (line->bytes && line->styles[0] == STYLE_CHOSEN &&
 		    line->styles[line->bytes - 1] == STYLE_CHOSEN)
@@ -224,7 +224,7 @@ static void a_quiet_machine_is_told_from_a_kernel_that_cannot_tell(void **state 
 	assert_screen("no-spinlocks", look());
 }
 
-static void pausing_freezes_the_picture_but_not_collection(void **state UNUSED)
+static void pausing_freezes_the_canvas_but_not_collection(void **state UNUSED)
 {
 	open_screen(scene_database, "-t", 100, 24);
 	press(" ");
@@ -265,7 +265,7 @@ static void scene_chain(struct store *store)
 	  .tid = (id),                         \
 	  .lock = (what),                      \
 	  .address = (at),                     \
-	  .type = LOCK_MUTEX,                  \
+	  .type = TYPE_MUTEX,                  \
 	  .holder = (next),                    \
 	  .holder_tid = (next_id),             \
 	  .length = (9 - (id)) * SECOND,       \
@@ -278,7 +278,7 @@ static void scene_chain(struct store *store)
 		      .stack = "rpc_wait_bit_killable+0xd",
 		      .length = 90 * SECOND,
 		      .open = true,
-		      .flags = WAIT_UNPROVEN | WAIT_AT_LEAST });
+		      .flags = WAIT_LOCK_UNKNOWN | WAIT_AT_LEAST });
 }
 
 static void details_show_a_chain_a_deadlock_and_a_shared_line(void **state UNUSED)
@@ -321,7 +321,7 @@ static void a_wait_that_began_while_watching_is_not_marked(void **state UNUSED)
 static void scene_holder_found_late(struct store *store)
 {
 	const struct fixture_wait known = {
-		.comm = "b", .tid = 2, .lock = "lock_a", .type = LOCK_MUTEX, .length = 5
+		.comm = "b", .tid = 2, .lock = "lock_a", .type = TYPE_MUTEX, .length = 5
 	};
 	struct sample *sample = fixture_next(store);
 
@@ -329,7 +329,7 @@ static void scene_holder_found_late(struct store *store)
 	fixture_fill(sample, FIXTURE_WAITS({ .comm = "a",
 					     .tid = 1,
 					     .lock = "lock_a",
-					     .type = LOCK_MUTEX,
+					     .type = TYPE_MUTEX,
 					     .length = SECOND,
 					     .open = true }));
 	sample->open.items[0].holder = fixture_key(&known).task;
@@ -353,7 +353,7 @@ static void a_blocked_task_shows_its_age_and_no_zero(void **state UNUSED)
 static void scene_narrow_recording(struct store *store)
 {
 	scene_database(store);
-	store->machine.narrowed = true;
+	store->machine.filtered = true;
 	store->machine.scope = strdup("cgroup /db");
 }
 
@@ -406,7 +406,7 @@ RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a
 	  TEST(keys_sort_and_the_selection_follows_its_row),
 	  TEST(a_filter_ignores_case_and_an_empty_table_says_why),
 	  TEST(a_quiet_machine_is_told_from_a_kernel_that_cannot_tell),
-	  TEST(pausing_freezes_the_picture_but_not_collection),
+	  TEST(pausing_freezes_the_canvas_but_not_collection),
 	  TEST(brackets_step_through_time_and_the_graph_marks_the_moment),
 	  TEST(the_mouse_picks_tabs_headings_and_rows),
 	  TEST(details_show_a_chain_a_deadlock_and_a_shared_line),

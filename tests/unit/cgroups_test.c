@@ -72,7 +72,7 @@ static void add_usage(struct sample *sample, const char *path, uint16_t cpu, str
 	usage.since = usage.since ?: sample->start;
 	usage.span = sample->end - usage.since;
 	usage.cpu = cpu;
-	assert_int_equal(catalog_set(&sample->names, &name), 0);
+	assert_int_equal(name_table_set(&sample->names, &name), 0);
 	assert_int_equal(array_push(&sample->usage, usage), 0);
 }
 
@@ -164,8 +164,8 @@ static void usage_that_covers_part_of_the_window_is_marked(void **state UNUSED)
 	store_free(&store);
 }
 
-/* Returns the reading that the scout tells, or one that is all zeros. */
-static struct usage ask_usage(struct scout *scout, enum usage_topic topic, uint64_t since,
+/* Returns the reading that the helper process tells, or one that is all zeros. */
+static struct usage ask_usage(struct helper_process *helper, enum usage_topic topic, uint64_t since,
 			      const char *list)
 {
 	static struct usage_message message;
@@ -174,10 +174,10 @@ static struct usage ask_usage(struct scout *scout, enum usage_topic topic, uint6
 	message = (struct usage_message){ topic, (uint32_t)strlen(list) + 1, .start = 1,
 					  .since = since };
 	memcpy(message.text, list, message.size);
-	assert_true(scout_ask(scout, &message, usage_message_size(&message)));
+	assert_true(helper_process_ask(helper, &message, usage_message_size(&message)));
 	do {
-		assert_true(
-			scout_receive(scout, &message, sizeof(message), clock_now() + 60 * SECOND));
+		assert_true(helper_process_receive(helper, &message, sizeof(message),
+						   clock_now() + 60 * SECOND));
 		if (message.topic == USAGE_ENTRIES)
 			usage = message.entries[0];
 	} while (message.topic != USAGE_DONE);
@@ -188,17 +188,17 @@ static void a_cgroup_that_is_watched_again_goes_on_from_its_last_reading(void **
 {
 	const uint64_t later = 2 * STORE_HORIZON;
 	struct usage first, again;
-	struct scout scout = { 0 };
+	struct helper_process helper = { 0 };
 	uint64_t before_drop;
 
-	assert_int_equal(usage_scout_start(&scout), 0);
-	ask_usage(&scout, USAGE_START, 1, "");
-	first = ask_usage(&scout, USAGE_READ, 1, "1 /\n");
+	assert_int_equal(usage_helper_start(&helper), 0);
+	ask_usage(&helper, USAGE_START, 1, "");
+	first = ask_usage(&helper, USAGE_READ, 1, "1 /\n");
 	before_drop = clock_now();
-	ask_usage(&scout, USAGE_READ, later, "");
-	assert_false(ask_usage(&scout, USAGE_READ, later, "").known);
-	again = ask_usage(&scout, USAGE_READ, later, "1 /\n");
-	scout_stop(&scout);
+	ask_usage(&helper, USAGE_READ, later, "");
+	assert_false(ask_usage(&helper, USAGE_READ, later, "").known);
+	again = ask_usage(&helper, USAGE_READ, later, "1 /\n");
+	helper_process_stop(&helper);
 	/* Only the root of a v2 hierarchy is sure to have that id and path. */
 	if (!first.known)
 		skip();

@@ -30,12 +30,12 @@ static void assert_named(struct task_names *names, const char *comm, uint64_t ti
 			 const char *expected)
 {
 	struct task_label label = { 0 };
-	struct catalog sample = { 0 };
+	struct name_table sample = { 0 };
 
 	snprintf(label.comm, sizeof(label.comm), "%s", comm);
 	assert_int_equal(task_names_use(names, 7, &label, time, &sample), 0);
-	assert_string_equal(catalog_find(&sample, NAME_TASK, 7)->text, expected);
-	catalog_free(&sample);
+	assert_string_equal(name_table_find(&sample, NAME_TASK, 7)->text, expected);
+	name_table_free(&sample);
 }
 
 static void an_open_wait_does_not_bring_back_its_holders_old_name(void **state UNUSED)

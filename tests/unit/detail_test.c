@@ -25,7 +25,7 @@ static const struct fixture_wait hot = { .comm = "db",
 					 .lock = "inode.i_rwsem",
 					 .object = "/db/log",
 					 .stack = "sync+0x4\nsys_fsync",
-					 .type = LOCK_RWSEM_WRITE };
+					 .type = TYPE_RWSEM_WRITE };
 
 /* Processes of @threads threads each, which meet a new lock at every wait. */
 static void churn(struct sample *sample, uint64_t *random, unsigned int waits, unsigned int threads)
@@ -50,7 +50,7 @@ static void churn(struct sample *sample, uint64_t *random, unsigned int waits, u
 					.object = object,
 					.address = 0xffff888000000000 + serial * UINT64_C(64),
 					.stack = stacks[fixture_random(random, ARRAY_SIZE(stacks))],
-					.type = LOCK_MUTEX,
+					.type = TYPE_MUTEX,
 					.cpu = (uint16_t)fixture_random(random, 8),
 					.length = 1 + fixture_random(random, 2 * MICROSECOND) }));
 	}
@@ -82,7 +82,8 @@ static void select_all(struct selection *selection, const struct store *store, s
 }
 
 /* Every row of @tight that is not (other) is as in @whole. Returns the waiting in those. */
-static uint64_t compare_rows(const struct store *tight, const struct store *whole, enum facet facet)
+static uint64_t compare_rows(const struct store *tight, const struct store *whole,
+			     enum grouping grouping)
 {
 	struct selection selections[2] = { 0 };
 	struct table tables[2] = { 0 };
@@ -90,9 +91,9 @@ static uint64_t compare_rows(const struct store *tight, const struct store *whol
 
 	for (int i = 0; i < 2; i++) {
 		select_all(&selections[i], i ? whole : tight, (struct query){ 0 });
-		assert_int_equal(
-			table_build(&tables[i], &selections[i], &(struct layout){ .facet = facet }),
-			0);
+		assert_int_equal(table_build(&tables[i], &selections[i],
+					     &(struct layout){ .grouping = grouping }),
+				 0);
 	}
 	array_for_each(row, &tables[0].rows) {
 		uint32_t at = idmap_get(&tables[1].index, row_identity(row));
@@ -113,12 +114,12 @@ static uint64_t compare_rows(const struct store *tight, const struct store *whol
 
 static void assert_subjects_are_whole(const struct store *tight, const struct store *whole)
 {
-	static const enum facet facets[] = { FACET_CALLER, FACET_LOCK_NAME, FACET_COMM,
-					     FACET_CGROUP };
+	static const enum grouping groupings[] = { GROUPING_CALLER, GROUPING_LOCK_NAME,
+						   GROUPING_COMM, GROUPING_CGROUP };
 
-	for (size_t i = 0; i < ARRAY_SIZE(facets); i++)
-		assert_int_equal(compare_rows(tight, whole, facets[i]),
-				 compare_rows(whole, whole, FACET_NONE));
+	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
+		assert_int_equal(compare_rows(tight, whole, groupings[i]),
+				 compare_rows(whole, whole, GROUPING_NONE));
 }
 
 static void churn_leaves_callers_lock_names_commands_and_cgroups_right(void **state UNUSED)
@@ -129,8 +130,8 @@ static void churn_leaves_callers_lock_names_commands_and_cgroups_right(void **st
 		fill(&tight, &whole, seed * 1000003, seed % 2 ? 1 : 8);
 		assert_subjects_are_whole(&tight, &whole);
 		/* The lasting thread and lock keep their rows. */
-		assert_true(compare_rows(&tight, &whole, FACET_TASK) > MICROSECOND * 30 * 44);
-		assert_true(compare_rows(&tight, &whole, FACET_LOCK) > MICROSECOND * 30 * 44);
+		assert_true(compare_rows(&tight, &whole, GROUPING_TASK) > MICROSECOND * 30 * 44);
+		assert_true(compare_rows(&tight, &whole, GROUPING_LOCK) > MICROSECOND * 30 * 44);
 		store_free(&tight);
 		store_free(&whole);
 	}
@@ -213,15 +214,16 @@ static void a_filter_says_when_it_needs_what_was_given_up(void **state UNUSED)
 
 static void a_drill_down_accounts_for_every_wait_that_it_may_lack(void **state UNUSED)
 {
-	static const enum facet facets[] = { FACET_TASK, FACET_PROCESS, FACET_LOCK, FACET_HOLDER,
-					     FACET_CPU };
+	static const enum grouping groupings[] = { GROUPING_TASK, GROUPING_PROCESS, GROUPING_LOCK,
+						   GROUPING_HOLDER, GROUPING_CPU };
 	struct selection seen = { 0 }, all = { 0 };
 	struct store tight, whole;
 
 	fill(&tight, &whole, 3, 8);
 	for (size_t at = 0; at < whole.keys.count; at += 397) {
-		enum facet facet = facets[at % ARRAY_SIZE(facets)];
-		struct facet_value step = { facet, facet_of(&whole, &whole.keys.items[at], facet) };
+		enum grouping grouping = groupings[at % ARRAY_SIZE(groupings)];
+		struct grouping_value step = { grouping, grouping_of(&whole, &whole.keys.items[at],
+								     grouping) };
 		const struct query query = { .steps = &step, .step_count = 1 };
 
 		select_all(&seen, &tight, query);

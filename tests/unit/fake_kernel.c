@@ -13,8 +13,8 @@
 
 enum fake_program {
 	OTHER_PROGRAM,
-	PEEK,
-	ASK_HOLDER
+	READ_MEMORY,
+	READ_HOLDER
 };
 
 struct fake_kernel kernel;
@@ -23,24 +23,24 @@ int bpf_program__fd(const struct bpf_program *prog)
 {
 	const struct programs *programs = kernel.poller.tracer.programs;
 
-	if (prog == programs->progs.peek)
-		return PEEK;
-	return prog == programs->progs.ask_holder ? ASK_HOLDER : OTHER_PROGRAM;
+	if (prog == programs->progs.read_memory)
+		return READ_MEMORY;
+	return prog == programs->progs.read_holder ? READ_HOLDER : OTHER_PROGRAM;
 }
 
 int bpf_prog_test_run_opts(int prog_fd, struct bpf_test_run_opts *opts)
 {
 	struct programs__bss *variables = kernel.poller.tracer.programs->bss;
-	const struct peek_request *request = opts->ctx_in;
+	const struct memory_request *request = opts->ctx_in;
 
-	if (prog_fd == ASK_HOLDER)
+	if (prog_fd == READ_HOLDER)
 		variables->holder_question.key.holder = kernel.holder;
-	if (prog_fd != PEEK)
+	if (prog_fd != READ_MEMORY)
 		return 0;
 	kernel.reads++;
 	opts->retval = request->address - FAKE_MEMORY > sizeof(kernel.memory) - request->size;
 	if (!opts->retval)
-		memcpy(variables->peek_buffer,
+		memcpy(variables->memory_buffer,
 		       (char *)kernel.memory + (request->address - FAKE_MEMORY), request->size);
 	return 0;
 }
@@ -54,7 +54,7 @@ int bpf_link_create(int prog_fd UNUSED, int target_fd UNUSED,
 	int file = memfd_create("tasks", MFD_CLOEXEC);
 
 	array_for_each(task, &kernel.tasks) {
-		size_t bytes = offsetof(struct census_entry, frames) +
+		size_t bytes = offsetof(struct task_snapshot, frames) +
 			       task->frame_count * sizeof(*task->frames);
 
 		if (!tid || task->label.tid == tid)
@@ -94,24 +94,24 @@ static struct symbols *fake_symbols(void)
 	return symbols;
 }
 
-static void fake_tables(struct tables *tables, struct tracer *tracer)
+static void fake_tables(struct wait_maps *maps, struct tracer *tracer)
 {
-	struct table_sizes sizes = tables_sizes(FAKE_CPUS, 64, 16);
-	uint32_t racks = sizes.cpus + sizes.racks.homes + sizes.racks.spares;
+	struct map_sizes sizes = wait_maps_sizes(FAKE_CPUS, 64, 16);
+	uint32_t buckets = sizes.cpus + sizes.buckets.primaries + sizes.buckets.spares;
 	size_t rows = (size_t)sizes.cpus * 2 * sizes.rows;
-	struct mapping all = { .bytes = tables_bytes(&sizes) };
+	struct mapping all = { .bytes = wait_maps_bytes(&sizes) };
 
 	all.start =
 		mmap(NULL, all.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	assert_int_equal(array_push(&tracer->mappings, all), 0);
-	*tables = (struct tables){ .tracer = tracer, .sizes = sizes, .mapped_racks = racks };
-	tables->cpus = all.start;
-	tables->racks = (struct rack *)(tables->cpus + sizes.cpus);
-	tables->rows = (struct kernel_row *)(tables->racks + racks);
-	tables->links = (uint64_t *)(tables->rows + rows);
-	tables->sequences = calloc(sizes.cpus, sizeof(*tables->sequences));
-	tables->shared = &tracer->programs->bss->shared_state;
-	tables->shared->generation = 2;
+	*maps = (struct wait_maps){ .tracer = tracer, .sizes = sizes, .mapped_buckets = buckets };
+	maps->cpus = all.start;
+	maps->buckets = (struct slot_bucket *)(maps->cpus + sizes.cpus);
+	maps->rows = (struct kernel_row *)(maps->buckets + buckets);
+	maps->links = (uint64_t *)(maps->rows + rows);
+	maps->sequences = calloc(sizes.cpus, sizeof(*maps->sequences));
+	maps->shared = &tracer->programs->bss->shared_state;
+	maps->shared->generation = 2;
 }
 
 int fake_kernel_start(void **state UNUSED)
@@ -122,21 +122,21 @@ int fake_kernel_start(void **state UNUSED)
 	struct error error;
 
 	memset(&kernel, 0, sizeof(kernel));
-	assert_int_equal(poller_init(poller, &config, channel_new()), 0);
+	assert_int_equal(poller_init(poller, &config, sample_queue_new()), 0);
 	tracer->cpus = FAKE_CPUS;
 	tracer->can_read = true;
 	assert_int_equal(tracer_open(tracer, &error), 0);
 	tracer->programs->rodata->scope_types = UINT32_MAX;
 	tracer->symbols = fake_symbols();
-	fake_tables(&poller->tables, tracer);
-	poller->harvest.locks.runqueue_offset = -1;
+	fake_tables(&poller->maps, tracer);
+	poller->builder.locks.runqueue_offset = -1;
 	return 0;
 }
 
 int fake_kernel_stop(void **state UNUSED)
 {
 	assert_true(poller_free(&kernel.poller));
-	channel_free(kernel.poller.channel);
+	sample_queue_free(kernel.poller.queue);
 	array_free(&kernel.tasks);
 	return 0;
 }

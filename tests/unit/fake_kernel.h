@@ -23,7 +23,7 @@ struct fake_kernel {
 	struct poller poller;
 	uint64_t memory[FAKE_WORDS];
 	size_t reads; /* of that memory */
-	ARRAY(struct census_entry) tasks;
+	ARRAY(struct task_snapshot) tasks;
 	bool iterator_ignores_tid; /* as before Linux 6.1 */
 	uint64_t holder;	   /* of every lock */
 };

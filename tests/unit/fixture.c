@@ -32,7 +32,7 @@ static uint64_t address_of(const struct fixture_wait *wait)
 
 static uint64_t spin_of(const struct fixture_wait *wait)
 {
-	return wait->type <= LOCK_RWLOCK_WRITE ? wait->length : wait->spin;
+	return wait->type <= TYPE_RWLOCK_WRITE ? wait->length : wait->spin;
 }
 
 struct wait_key fixture_key(const struct fixture_wait *wait)
@@ -82,7 +82,7 @@ static void add_names(struct sample *sample, const struct fixture_wait *wait,
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!id_is_fixed(names[i].id))
-			assert_int_equal(catalog_set(&sample->names, &names[i]), 0);
+			assert_int_equal(name_table_set(&sample->names, &names[i]), 0);
 }
 
 static void add_wait(struct sample *sample, const struct fixture_wait *wait,
@@ -102,7 +102,7 @@ static void add_wait(struct sample *sample, const struct fixture_wait *wait,
 	}
 	open.holder_uncertain = wait->flags & WAIT_UNCERTAIN;
 	assert_int_equal(array_push(&sample->open, open), 0);
-	if (!(wait->flags & WAIT_UNPROVEN))
+	if (!(wait->flags & WAIT_LOCK_UNKNOWN))
 		assert_int_equal(sample_add(sample, &so_far), 0);
 }
 
@@ -131,8 +131,8 @@ struct sample *fixture_sample(unsigned int second)
 
 struct sample *fixture_next(const struct store *store)
 {
-	size_t count = store->slices.count;
-	uint64_t end = count ? store->slices.items[count - 1].end : FIXTURE_START;
+	size_t count = store->intervals.count;
+	uint64_t end = count ? store->intervals.items[count - 1].end : FIXTURE_START;
 
 	return fixture_sample((unsigned int)((end - FIXTURE_START) / SECOND));
 }

@@ -51,7 +51,7 @@ struct fixture_wait {
 	uint64_t address; /* made up from the two texts if left out */
 	const char *holder, *holder_cgroup, *holder_stack;
 	uint32_t holder_tid, holder_pid;
-	enum lock_type type;
+	enum wait_type type;
 	uint16_t cpu;
 	uint8_t flags; /* WAIT_SLEPT is added unless all of the length is spin */
 

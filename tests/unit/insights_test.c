@@ -53,7 +53,7 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 #define SILENT(rule, ...) check(rule, NULL, FIXTURE_WAITS(__VA_ARGS__))
 
 #define SLEEPS(who, id, what, ms) \
-	.comm = (who), .tid = (id), .lock = (what), .type = LOCK_MUTEX, .length = (ms)*MILLISECOND
+	.comm = (who), .tid = (id), .lock = (what), .type = TYPE_MUTEX, .length = (ms)*MILLISECOND
 #define HELD_BY(who, id) .holder = (who), .holder_tid = (id)
 #define SPINS(what, on, ms) \
 	.comm = "spinner", .tid = 9, .lock = (what), .cpu = (on), .length = (ms)*MILLISECOND
@@ -104,7 +104,7 @@ static void a_task_blocked_on_no_lock_is_mentioned(void **state UNUSED)
 {
 	FIRES("blocked_tasks",
 	      "a[1] has been blocked for at least 9.00 s, on no lock that can be proven.",
-	      { SLEEPS("a", 1, NULL, 9000), .open = true, .flags = WAIT_UNPROVEN });
+	      { SLEEPS("a", 1, NULL, 9000), .open = true, .flags = WAIT_LOCK_UNKNOWN });
 	SILENT("blocked_tasks", { SLEEPS("a", 1, "x", 9000), .open = true });
 }
 

@@ -13,41 +13,41 @@
 
 static void add_task(uint32_t tid, uint32_t state)
 {
-	struct census_entry task = { .id = tid,
-				     .label.tid = tid,
-				     .thread = tid,
-				     .state = state,
-				     .in_scope = true,
-				     .idle = 5 * SECOND,
-				     .frame_count = 2,
-				     .frames = { IN_MUTEX_LOCK, IN_PIPE_READ } };
+	struct task_snapshot task = { .id = tid,
+				      .label.tid = tid,
+				      .thread = tid,
+				      .state = state,
+				      .in_scope = true,
+				      .idle = 5 * SECOND,
+				      .frame_count = 2,
+				      .frames = { IN_MUTEX_LOCK, IN_PIPE_READ } };
 
 	assert_int_equal(array_push(&kernel.tasks, task), 0);
 }
 
 static struct sample *last_sample(void)
 {
-	struct pollfd ready = { channel_fd(kernel.poller.channel), POLLIN, 0 };
+	struct pollfd ready = { sample_queue_fd(kernel.poller.queue), POLLIN, 0 };
 
-	kernel.poller.watch.start = clock_now();
+	kernel.poller.tracker.start = clock_now();
 	kernel.poller.finishing = true;
 	assert_int_equal(poller_start(&kernel.poller), 0);
 	assert_int_equal(poll(&ready, 1, 60000), 1);
-	return channel_receive(kernel.poller.channel);
+	return sample_queue_receive(kernel.poller.queue);
 }
 
 static void the_last_sample_has_a_table_that_a_slow_hook_kept_from_its_drain(void **state UNUSED)
 {
-	struct tables *tables = &kernel.poller.tables;
-	struct row_table *table = &tables->cpus[1].tables[0];
+	struct wait_maps *maps = &kernel.poller.maps;
+	struct row_table *table = &maps->cpus[1].tables[0];
 	struct sample *sample;
 
 	table->overflowed = true;
-	table->overflows[LOCK_SPINLOCK].tally = (struct tally){ .count = 3, .time = 30 };
-	tables->cpus[1].sequence = 1;
-	tables_switch(tables);
-	assert_int_equal(tables_drain(tables, NULL, NULL), 0);
-	tables->cpus[1].sequence = 2;
+	table->overflows[TYPE_SPINLOCK].tally = (struct tally){ .count = 3, .time = 30 };
+	maps->cpus[1].sequence = 1;
+	wait_maps_switch(maps);
+	assert_int_equal(wait_maps_drain(maps, NULL, NULL), 0);
+	maps->cpus[1].sequence = 2;
 
 	sample = last_sample();
 	assert_int_equal(sample->entries.count, 1);
@@ -63,13 +63,14 @@ static void a_blocked_task_keeps_its_stack_through_a_long_interval(void **state 
 	uint64_t now;
 
 	add_task(WAITER, TASK_UNINTERRUPTIBLE);
-	assert_int_equal(blocked_find(&poller->blocked, &machine), 0);
+	assert_int_equal(preexisting_find(&poller->preexisting, &machine), 0);
 	for (int drains = 0; drains < 8 * STACK_RESEND; drains++)
 		assert_int_equal(poller_drain(poller, &now), 0);
 
 	sample = last_sample();
 	assert_int_equal(sample->open.count, 1);
-	assert_non_null(catalog_find(&sample->names, NAME_STACK, sample->open.items[0].key.stack));
+	assert_non_null(
+		name_table_find(&sample->names, NAME_STACK, sample->open.items[0].key.stack));
 	sample_free(sample);
 	machine_free(&machine);
 }
@@ -77,14 +78,14 @@ static void a_blocked_task_keeps_its_stack_through_a_long_interval(void **state 
 static void a_kernel_that_cannot_iterate_one_task_never_passes_off_another(void **state UNUSED)
 {
 	struct machine machine = { 0 };
-	struct census_entry task;
+	struct task_snapshot task;
 
 	kernel.iterator_ignores_tid = true;
 	add_task(1, TASK_INTERRUPTIBLE);
 	add_task(WAITER, TASK_UNINTERRUPTIBLE);
-	assert_int_equal(census_one(&kernel.poller.tracer, WAITER, &task), -EOPNOTSUPP);
-	assert_int_equal(blocked_find(&kernel.poller.blocked, &machine), 0);
-	assert_int_equal(kernel.poller.blocked.tasks.count, 1);
+	assert_int_equal(task_iterator_one(&kernel.poller.tracer, WAITER, &task), -EOPNOTSUPP);
+	assert_int_equal(preexisting_find(&kernel.poller.preexisting, &machine), 0);
+	assert_int_equal(kernel.poller.preexisting.tasks.count, 1);
 	assert_non_null(strstr(machine.features.items[0].text, "Linux 6.1"));
 	machine_free(&machine);
 }
@@ -95,27 +96,27 @@ static void a_holder_that_was_running_is_asked_for_its_stack_at_the_next_drain(v
 		.start = SECOND,
 		.labels = { .key = { .task = WAITER,
 				     .holder = HOLDER,
-				     .type = LOCK_MUTEX,
+				     .type = TYPE_MUTEX,
 				     .flags = WAIT_SLEPT },
 			    .task.tid = WAITER,
 			    .holder.tid = HOLDER },
 	};
-	struct watch *watch = &kernel.poller.watch;
+	struct tracker *tracker = &kernel.poller.tracker;
 	const struct name *stack;
 
 	add_task(HOLDER, 0);
 	add_task(WAITER, TASK_UNINTERRUPTIBLE);
 	kernel.holder = HOLDER;
 	kernel.tasks.items[0].frame_count = 0;
-	assert_non_null(tables_add_sleeper(watch->tables, slot_open_state(WAITER, 0), &slot));
-	assert_int_equal(watch_scan(watch, 9 * SECOND), 0);
-	audit_waits(watch, 9 * SECOND);
-	assert_int_equal(watch->waits.items[0].slot.labels.key.holder_stack, ID_NONE);
+	assert_non_null(wait_maps_add_sleeper(tracker->maps, slot_open_state(WAITER, 0), &slot));
+	assert_int_equal(tracker_scan(tracker, 9 * SECOND), 0);
+	stale_waits_drop(tracker, 9 * SECOND);
+	assert_int_equal(tracker->waits.items[0].slot.labels.key.holder_stack, ID_NONE);
 
 	kernel.tasks.items[0].frame_count = 2;
-	audit_waits(watch, 9 * SECOND + 100 * MILLISECOND);
-	stack = stack_names_use(&watch->harvest->stacks,
-				watch->waits.items[0].slot.labels.key.holder_stack);
+	stale_waits_drop(tracker, 9 * SECOND + 100 * MILLISECOND);
+	stack = stack_names_use(&tracker->builder->stacks,
+				tracker->waits.items[0].slot.labels.key.holder_stack);
 	assert_non_null(stack);
 	/* The holder sleeps on another lock, whose code is left out. */
 	assert_string_equal(stack->text, "pipe_read+0x10");

@@ -58,16 +58,17 @@ static void assert_same(const struct figures *seen, const struct figures *expect
 	assert_int_equal(seen->waiting, expected->waiting);
 }
 
-static const enum facet view_facets[] = { FACET_CALLER, FACET_TASK, FACET_LOCK, FACET_CGROUP,
-					  FACET_HOLDER };
+static const enum grouping view_groupings[] = { GROUPING_CALLER, GROUPING_TASK, GROUPING_LOCK,
+						GROUPING_CGROUP, GROUPING_HOLDER };
 
 static void check_totals(const struct selection *selection)
 {
-	static const enum facet splits[] = { FACET_NONE, FACET_CPU, FACET_NODE, FACET_SOCKET };
+	static const enum grouping splits[] = { GROUPING_NONE, GROUPING_CPU, GROUPING_NODE,
+						GROUPING_SOCKET };
 	struct table table = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(view_facets) * ARRAY_SIZE(splits); i++) {
-		const struct layout layout = { .facet = view_facets[i / ARRAY_SIZE(splits)],
+	for (size_t i = 0; i < ARRAY_SIZE(view_groupings) * ARRAY_SIZE(splits); i++) {
+		const struct layout layout = { .grouping = view_groupings[i / ARRAY_SIZE(splits)],
 					       .split = splits[i % ARRAY_SIZE(splits)] };
 		struct figures sum = { 0 };
 
@@ -87,11 +88,11 @@ static void every_view_and_split_has_the_same_totals(void **state UNUSED)
 static void check_trees(const struct selection *selection)
 {
 	static const struct layout layouts[] = {
-		{ .facet = FACET_TASK, .tree = FACET_PROCESS },
-		{ .facet = FACET_TASK, .tree = FACET_COMM },
-		{ .facet = FACET_LOCK, .tree = FACET_LOCK_NAME },
-		{ .facet = FACET_CGROUP, .tree = FACET_SUBTREE },
-		{ .facet = FACET_CGROUP, .tree = FACET_SUBTREE, .split = FACET_SOCKET },
+		{ .grouping = GROUPING_TASK, .tree = GROUPING_PROCESS },
+		{ .grouping = GROUPING_TASK, .tree = GROUPING_COMM },
+		{ .grouping = GROUPING_LOCK, .tree = GROUPING_LOCK_NAME },
+		{ .grouping = GROUPING_CGROUP, .tree = GROUPING_SUBTREE },
+		{ .grouping = GROUPING_CGROUP, .tree = GROUPING_SUBTREE, .split = GROUPING_SOCKET },
 	};
 	struct table table = { 0 };
 
@@ -126,14 +127,14 @@ static void a_parent_is_the_sum_of_its_children(void **state UNUSED)
 
 static void check_narrowing(const struct selection *selection)
 {
-	struct selection narrowed = { 0 };
+	struct selection filtered = { 0 };
 	struct table table = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(view_facets); i++) {
-		const struct layout layout = { .facet = view_facets[i],
-					       .tree = view_facets[i] == FACET_CGROUP ?
-							       FACET_SUBTREE :
-							       FACET_NONE };
+	for (size_t i = 0; i < ARRAY_SIZE(view_groupings); i++) {
+		const struct layout layout = { .grouping = view_groupings[i],
+					       .tree = view_groupings[i] == GROUPING_CGROUP ?
+							       GROUPING_SUBTREE :
+							       GROUPING_NONE };
 
 		assert_int_equal(table_build(&table, selection, &layout), 0);
 		for (size_t at = 0; at < table.order.count; at += 3) {
@@ -142,11 +143,11 @@ static void check_narrowing(const struct selection *selection)
 						     .steps = &row->value,
 						     .step_count = 1 };
 
-			assert_int_equal(selection_build(&narrowed, selection->store, &query), 0);
-			assert_same(&narrowed.total, &row->figures);
+			assert_int_equal(selection_build(&filtered, selection->store, &query), 0);
+			assert_same(&filtered.total, &row->figures);
 		}
 	}
-	selection_free(&narrowed);
+	selection_free(&filtered);
 	table_free(&table);
 }
 
@@ -160,7 +161,7 @@ static void check_order(const struct selection *selection)
 	struct table table = { 0 };
 
 	for (unsigned int i = 0; i < 2 * (FIELD_P99 + 1); i++) {
-		const struct layout layout = { .facet = FACET_LOCK,
+		const struct layout layout = { .grouping = GROUPING_LOCK,
 					       .sort = (enum field)(i / 2),
 					       .reverse = i % 2 };
 		uint64_t before = 0, value, min, average, max;
@@ -193,9 +194,10 @@ static void check_windows(const struct selection *selection)
 	struct selection part = { 0 };
 	uint64_t time = 0, ended = 0;
 
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++) {
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++) {
 		assert_int_equal(selection_build(&part, selection->store,
-						 &(struct query){ .end = slice->end,
+						 &(struct query){ .end = interval->end,
 								  .span = SPAN_LAST_INTERVAL }),
 				 0);
 		time += part.total.tally.time;
@@ -228,7 +230,7 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 		assert_int_equal(selection.total.tally.count - selection.total.waiting,
 				 total.count);
 		assert_int_equal(selection.duration, SECONDS * SECOND);
-		assert_true(store.keys.count <= 1024 && store.slices.count <= 6 &&
+		assert_true(store.keys.count <= 1024 && store.intervals.count <= 6 &&
 			    selection.lost.detail > 0);
 		check_totals(&selection);
 		selection_free(&selection);
@@ -238,7 +240,7 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 
 static void rows_have_the_same_lengths_however_many_are_measured(void **state UNUSED)
 {
-	const struct layout layout = { .facet = FACET_LOCK, .tree = FACET_LOCK_NAME };
+	const struct layout layout = { .grouping = GROUPING_LOCK, .tree = GROUPING_LOCK_NAME };
 	struct table at_once = { 0 }, by_screen = { 0 };
 	struct selection selection = { 0 };
 	struct store store;
@@ -286,7 +288,7 @@ static void percentiles_are_within_a_tenth(void **state UNUSED)
 		for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
 			lengths[i] = 50 + fixture_random(&random, UINT64_C(64) << fixture_random(
 									  &random, 1 + seed % 34));
-			assert_int_equal(histogram_add(&histogram, bucket_of(lengths[i]), 1), 0);
+			assert_int_equal(histogram_add(&histogram, bin_of(lengths[i]), 1), 0);
 		}
 		qsort(lengths, ARRAY_SIZE(lengths), sizeof(*lengths), compare_lengths);
 		assert_true(
@@ -348,7 +350,7 @@ static void ranking_is_a_stable_sort(void **state UNUSED)
 		for (uint32_t i = 0; i < count; i++)
 			ranks[i] =
 				(struct ranked){ fixture_random(&random, UINT64_C(1) << seed), i };
-		assert_int_equal(rank_sort(ranks, count), 0);
+		assert_int_equal(radix_sort(ranks, count), 0);
 		for (size_t i = 1; i < count; i++)
 			assert_true(ranks[i - 1].value < ranks[i].value ||
 				    (ranks[i - 1].value == ranks[i].value &&

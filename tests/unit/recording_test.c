@@ -45,23 +45,23 @@ static void save(const struct store *store)
 static bool load_with(int (*add)(struct store *, struct sample *), struct store *store,
 		      struct replay_pace pace, struct error *message)
 {
-	struct channel *channel = channel_new();
+	struct sample_queue *queue = sample_queue_new();
 	struct replay *replay;
 	struct sample *sample;
 
 	store_init(store, STORE_LIMITS(0));
 	if (!replay_open(&replay, path, &store->machine, message) &&
-	    !replay_start(replay, pace, channel, message)) {
-		while (!channel_ended(channel, message)) {
-			poll(&(struct pollfd){ channel_fd(channel), POLLIN, 0 }, 1, -1);
-			if ((sample = channel_receive(channel)))
+	    !replay_start(replay, pace, queue, message)) {
+		while (!sample_queue_ended(queue, message)) {
+			poll(&(struct pollfd){ sample_queue_fd(queue), POLLIN, 0 }, 1, -1);
+			if ((sample = sample_queue_receive(queue)))
 				assert_int_equal(add(store, sample), 0);
 		}
 		if (replay_warning(replay))
 			error_set(message, 0, "%s", replay_warning(replay));
 	}
 	replay_free(replay);
-	channel_free(channel);
+	sample_queue_free(queue);
 	return !message->text[0];
 }
 
@@ -121,7 +121,7 @@ static void bytes_that_are_no_utf8_come_back_as_they_were(void **state UNUSED)
 	scene_hostile(&store);
 	save(&store);
 	assert_true(load(&copy, (struct replay_pace){ 0 }, &message));
-	assert_string_equal(catalog_find(&copy.names, NAME_TASK, fixture_key(&task).task)->text,
+	assert_string_equal(name_table_find(&copy.names, NAME_TASK, fixture_key(&task).task)->text,
 			    SCENE_HOSTILE);
 	store_free(&store);
 	store_free(&copy);
@@ -143,7 +143,7 @@ static void a_name_that_comes_after_the_last_interval_is_kept(void **state UNUSE
 		assert_int_equal(recorder_add(recorder, &store, &error), 0);
 	}
 	gone.id = fixture_key(&(struct fixture_wait){ .cgroup = "/first" }).cgroup;
-	assert_int_equal(catalog_set(&late->names, &gone), 0);
+	assert_int_equal(name_table_set(&late->names, &gone), 0);
 	assert_int_equal(store_add(&store, late), 0);
 	assert_int_equal(recorder_close(recorder, &store, &error), 0);
 	assert_loads_as(&store, (struct replay_pace){ 0 });
@@ -206,8 +206,8 @@ static void more_keys_than_a_reader_remembers_come_back(void **state UNUSED)
 	}
 	save(&store);
 	assert_true(load(&copy, (struct replay_pace){ 0 }, &message));
-	array_for_each(slice, &copy.slices)
-		time += slice->total.time;
+	array_for_each(interval, &copy.intervals)
+		time += interval->total.time;
 	assert_int_equal(time, 3 * (RECORD_KEYS_MAX / 3 + 9));
 	store_free(&store);
 	store_free(&copy);
@@ -221,7 +221,7 @@ static int add_alone(struct store *store, struct sample *sample)
 	store_reset(store);
 	err = store_add(store, sample);
 	array_for_each(key, &store->keys)
-		assert_non_null(catalog_find(&store->names, NAME_LOCK, key->lock));
+		assert_non_null(name_table_find(&store->names, NAME_LOCK, key->lock));
 	return err;
 }
 
@@ -270,9 +270,9 @@ static off_t save_database(void)
 /* Every interval of the scene has this wait once, so its count tells whether they are whole. */
 static size_t whole_intervals(const struct store *store)
 {
-	array_for_each(slice, &store->slices)
-		assert_int_equal(slice->total.max, 150 * MILLISECOND);
-	return store->slices.count;
+	array_for_each(interval, &store->intervals)
+		assert_int_equal(interval->total.max, 150 * MILLISECOND);
+	return store->intervals.count;
 }
 
 static void a_file_cut_anywhere_opens_up_to_its_last_whole_interval(void **state UNUSED)
@@ -340,9 +340,10 @@ static void a_changed_byte_never_gives_wrong_figures(void **state UNUSED)
 		assert_int_equal(pread(fileno(file), &byte, 1, at), 1);
 		assert_int_equal(pwrite(fileno(file), &(unsigned char){ byte ^ 0x10 }, 1, at), 1);
 		noticed += !load(&store, (struct replay_pace){ 0 }, &message);
-		for (size_t i = 0; i < store.slices.count; i++)
-			assert_memory_equal(&store.slices.items[i].total,
-					    &original.slices.items[i].total, sizeof(struct tally));
+		for (size_t i = 0; i < store.intervals.count; i++)
+			assert_memory_equal(&store.intervals.items[i].total,
+					    &original.intervals.items[i].total,
+					    sizeof(struct tally));
 		store_free(&store);
 		assert_int_equal(pwrite(fileno(file), &byte, 1, at), 1);
 	}
@@ -359,15 +360,15 @@ static void a_pace_joins_intervals_and_stops_early(void **state UNUSED)
 
 	save_database();
 	assert_true(load(&store, (struct replay_pace){ .delay = 5 * SECOND }, &message));
-	assert_int_equal(store.slices.count, 3);
+	assert_int_equal(store.intervals.count, 3);
 	store_free(&store);
 	assert_true(load(&store, (struct replay_pace){ .delay = 2 * SECOND, .iterations = 2 },
 			 &message));
-	assert_int_equal(store.slices.items[store.slices.count - 1].end,
+	assert_int_equal(store.intervals.items[store.intervals.count - 1].end,
 			 FIXTURE_START + 4 * SECOND);
 	store_free(&store);
 	assert_true(load(&store, (struct replay_pace){ .duration = 7 * SECOND }, &message));
-	assert_int_equal(store.slices.count, 7);
+	assert_int_equal(store.intervals.count, 7);
 	store_free(&store);
 }
 
@@ -401,8 +402,8 @@ static int record_second(struct stall *stall, unsigned int second, uint64_t lock
 
 	for (uint64_t id = second * locks + 1; !err && locks; id++, locks--)
 		err = sample_add_wait(sample, &(struct wait_key){ .lock = id }, 1, sample->end, 1, 0) ?:
-			      catalog_set(&sample->names,
-					  &(struct name){ .id = id, .kind = NAME_LOCK });
+			      name_table_set(&sample->names,
+					     &(struct name){ .id = id, .kind = NAME_LOCK });
 	store_reset(&stall->store);
 	return store_add(&stall->store, sample) ?:
 		       err			?:
@@ -457,9 +458,9 @@ static void a_stalled_output_costs_intervals_but_no_waits(void **state UNUSED)
 	assert_int_equal(end_stall(&stall, copy_to_file), 0);
 	assert_int_equal(err, 0);
 	assert_true(load(&copy, (struct replay_pace){ 0 }, &stall.error));
-	assert_in_range(copy.slices.count, 64, 299);
-	array_for_each(slice, &copy.slices)
-		waits += slice->total.count;
+	assert_in_range(copy.intervals.count, 64, 299);
+	array_for_each(interval, &copy.intervals)
+		waits += interval->total.count;
 	assert_int_equal(waits, 300 * 100);
 	store_free(&copy);
 }
@@ -508,7 +509,7 @@ static void a_full_history_costs_a_recording_nothing_and_a_saved_one_says_so(voi
 		assert_int_equal(recorder_add(recorder, &store, &error), 0);
 	}
 	assert_int_equal(recorder_close(recorder, &store, &error), 0);
-	assert_true(store.slices.items[0].lost.detail > 0);
+	assert_true(store.intervals.items[0].lost.detail > 0);
 	assert_true(load(&copy, (struct replay_pace){ 0 }, &error));
 	assert_int_equal(copy.keys.count, 5 * 700);
 	store_free(&copy);

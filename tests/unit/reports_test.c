@@ -206,7 +206,7 @@ static void scene_guesses(struct store *store)
 	FIXTURE_ADD(store,
 		    { .comm = "a",
 		      .tid = 1,
-		      .type = LOCK_MUTEX,
+		      .type = TYPE_MUTEX,
 		      .holder = "b",
 		      .holder_tid = 2,
 		      .length = 900 },
@@ -218,7 +218,7 @@ static void scene_guesses(struct store *store)
 		      .length = 20 },
 		    { .comm = "a",
 		      .tid = 1,
-		      .type = LOCK_RWSEM_WRITE,
+		      .type = TYPE_RWSEM_WRITE,
 		      .holder = "(readers)",
 		      .flags = WAIT_UNCERTAIN,
 		      .length = 10 });
@@ -259,7 +259,7 @@ static void scene_holder_moves_on(struct store *store)
 	struct fixture_wait wait = { .comm = "a",
 				     .tid = 1,
 				     .stack = "take+0x1",
-				     .type = LOCK_MUTEX,
+				     .type = TYPE_MUTEX,
 				     .holder = "b",
 				     .holder_tid = 2,
 				     .holder_stack = "first+0x1",
@@ -288,7 +288,7 @@ static void scene_blocked(struct store *store)
 			     .tid = 1,
 			     .length = 9 * SECOND,
 			     .open = true,
-			     .flags = WAIT_UNPROVEN });
+			     .flags = WAIT_LOCK_UNKNOWN });
 }
 
 static void the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound(void **state UNUSED)

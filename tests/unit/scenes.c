@@ -14,7 +14,7 @@
 
 #define LOG_WRITER(thread)                                                                     \
 	.comm = "walwriter", .tid = (thread), .pid = 811, .cgroup = DATABASE,                  \
-	.type = LOCK_RWSEM_WRITE, .lock = "inode.i_rwsem", .object = "/srv/db/wal.log",        \
+	.type = TYPE_RWSEM_WRITE, .lock = "inode.i_rwsem", .object = "/srv/db/wal.log",        \
 	.stack = "ext4_buffered_write_iter+0x30\nvfs_write+0x2a1" SYSCALL, .holder = "backup", \
 	.holder_tid = 990, .holder_cgroup = BACKUP,                                            \
 	.holder_stack = "io_schedule+0x46\nfolio_wait_bit+0x11e" SYSCALL
@@ -43,7 +43,7 @@ static void add_hotspot(struct sample *sample, const char *frames, uint64_t time
 			      .kind = NAME_STACK,
 			      .text = (char *)frames };
 
-	assert_int_equal(catalog_set(&sample->names, &stack), 0);
+	assert_int_equal(name_table_set(&sample->names, &stack), 0);
 	assert_int_equal(array_push(&sample->hot, (struct hotspot){ stack.id, time, in_lock }), 0);
 }
 
@@ -63,7 +63,7 @@ void scene_database(struct store *store)
 				{ .comm = "postgres",
 				  .tid = 811,
 				  .cgroup = DATABASE,
-				  .type = LOCK_RWSEM_READ,
+				  .type = TYPE_RWSEM_READ,
 				  .lock = "mm_struct.mmap_lock",
 				  .object = "postgres[811]",
 				  .holder = "(readers)",
@@ -74,7 +74,7 @@ void scene_database(struct store *store)
 				  .tid = 1401,
 				  .pid = 1400,
 				  .cgroup = WEB,
-				  .type = LOCK_SPINLOCK,
+				  .type = TYPE_SPINLOCK,
 				  .lock = "files_struct.file_lock",
 				  .object = "nginx[1400]",
 				  .stack = "alloc_fd+0x35" SYSCALL,
@@ -86,7 +86,7 @@ void scene_database(struct store *store)
 				  .tid = 1402,
 				  .pid = 1400,
 				  .cgroup = WEB,
-				  .type = LOCK_MUTEX,
+				  .type = TYPE_MUTEX,
 				  .lock = "file.f_pos_lock",
 				  .object = "/var/log/access.log",
 				  .stack = "fdget_pos+0x6f" SYSCALL,
@@ -132,7 +132,7 @@ void scene_hostile(struct store *store)
 		      .holder_tid = 8,
 		      .holder_cgroup = "/x" SCENE_HOSTILE,
 		      .holder_stack = SCENE_HOSTILE,
-		      .type = LOCK_MUTEX,
+		      .type = TYPE_MUTEX,
 		      .length = 3 * SECOND,
 		      .open = true },
 		    { .comm = "plain",
@@ -140,7 +140,7 @@ void scene_hostile(struct store *store)
 		      .cgroup = "/plain",
 		      .lock = "plain",
 		      .stack = "plain+0x1",
-		      .type = LOCK_MUTEX,
+		      .type = TYPE_MUTEX,
 		      .length = MILLISECOND });
 }
 
@@ -159,7 +159,7 @@ static void draw_wait(struct sample *sample, uint64_t *seed, unsigned int variet
 		.stack = stack,
 		.lock = lock % 7 ? name : NULL,
 		.address = 0xffff888000000000 + lock * UINT64_C(64),
-		.type = (enum lock_type)(lock % LOCK_UNKNOWN),
+		.type = (enum wait_type)(lock % TYPE_UNKNOWN),
 	};
 
 	snprintf(comm, sizeof(comm), "task%u", task % 5);

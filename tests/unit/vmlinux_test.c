@@ -95,7 +95,7 @@ static void a_reload_keeps_the_variables_without_opening_the_vmlinux(void **stat
 static void the_helper_finds_a_vmlinux_in_a_usual_place(void **state UNUSED)
 {
 	struct symbols *symbols;
-	struct scout searcher;
+	struct helper_process searcher;
 	struct error error;
 	FILE *functions;
 
@@ -108,7 +108,7 @@ static void the_helper_finds_a_vmlinux_in_a_usual_place(void **state UNUSED)
 	assert_int_equal(fclose(functions), 0);
 	assert_int_equal(vmlinux_search_start(&searcher), 0);
 	assert_int_equal(symbols_open(&symbols, "/boot/functions", NULL, &searcher, &error), 0);
-	scout_stop(&searcher);
+	helper_process_stop(&searcher);
 	assert_names_the_lock(symbols);
 	symbols_free(symbols);
 }

@@ -135,7 +135,7 @@ APPLY(set_split)
 		return error_set(argument->error, -EINVAL,
 				 "%s cannot be combined with another --per- option",
 				 argument->option);
-	options->split = (enum facet)which;
+	options->split = (enum grouping)which;
 	return 0;
 }
 
@@ -152,15 +152,15 @@ APPLY(add_tasks)
 
 static const char *type_name(size_t index)
 {
-	return index < LOCK_UNKNOWN  ? lock_type_name((enum lock_type)index) :
-	       index == LOCK_UNKNOWN ? "mutex-spin, and each without :R or :W" :
+	return index < TYPE_UNKNOWN  ? wait_type_name((enum wait_type)index) :
+	       index == TYPE_UNKNOWN ? "mutex-spin, and each without :R or :W" :
 				       NULL;
 }
 
 static int read_type(const struct argument *item, void *types)
 {
 	char singular[VALUE_WORD_MAX];
-	unsigned int set = lock_type_parse(value_singular(singular, item->text));
+	unsigned int set = wait_type_parse(value_singular(singular, item->text));
 
 	*(unsigned int *)types |= set;
 	return set ? 0 : value_refuse(item, type_name);
@@ -293,9 +293,9 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 'E', "entries", "N", "print only N rows of each view", set_entries, 0 },
 	{ 'v', "verbose", NULL, "print call stacks", SETS(stacks) },
 	{ 'q', "quiet", NULL, "print no headings", SETS(quiet) },
-	{ 0, "per-socket", NULL, "split each row by socket", set_split, FACET_SOCKET },
-	{ 0, "per-node", NULL, "split each row by NUMA node", set_split, FACET_NODE },
-	{ 0, "per-cpu", NULL, "split each row by CPU", set_split, FACET_CPU },
+	{ 0, "per-socket", NULL, "split each row by socket", set_split, GROUPING_SOCKET },
+	{ 0, "per-node", NULL, "split each row by NUMA node", set_split, GROUPING_NODE },
+	{ 0, "per-cpu", NULL, "split each row by CPU", set_split, GROUPING_CPU },
 
 	GROUP("Which waits"),
 	{ 'a', "all-cpus", NULL, "the whole machine, also with a command", SETS(whole_machine) },

@@ -51,7 +51,7 @@ struct options {
 	size_t view_count;
 	enum column_id sort;
 	enum column_id fields[COLUMNS]; /* ends with COLUMN_END, at once for the default */
-	enum facet split;
+	enum grouping split;
 	uint64_t entries; /* 0 for all */
 	bool stacks, quiet;
 

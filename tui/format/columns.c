@@ -38,10 +38,10 @@ GETTER(get_type)
 {
 	if (row->kind == ROW_BLOCKED)
 		return false;
-	if (row->value.facet == FACET_CALLER)
-		return set_text(value, lock_type_name(row->key->type));
+	if (row->value.grouping == GROUPING_CALLER)
+		return set_text(value, wait_type_name(row->key->type));
 	return (row->kind == ROW_NORMAL || row_is_partial(row)) &&
-	       set_text(value, lock_type_family(row->key->type));
+	       set_text(value, wait_type_family(row->key->type));
 }
 
 GETTER(get_caller)
@@ -61,7 +61,7 @@ GETTER(get_tid)
 GETTER(get_pid)
 {
 	value->number = row->name ? row->name->pid : 0;
-	return value->number && row->value.facet != FACET_COMM;
+	return value->number && row->value.grouping != GROUPING_COMM;
 }
 
 GETTER(get_name)
@@ -83,25 +83,26 @@ GETTER(get_object)
 
 static uint64_t cgroup_of(const struct row *row)
 {
-	return row->value.facet == FACET_HOLDER ? row->key->holder_cgroup : row->key->cgroup;
+	return row->value.grouping == GROUPING_HOLDER ? row->key->holder_cgroup : row->key->cgroup;
 }
 
 static bool get_cgroup(const struct table *table, const struct row *row, struct value *value)
 {
 	uint64_t id = cgroup_of(row);
-	const struct name *cgroup = catalog_find(&table->selection->store->names, NAME_CGROUP, id);
+	const struct name *cgroup =
+		name_table_find(&table->selection->store->names, NAME_CGROUP, id);
 
 	/* Holders that share only their name need not share a cgroup. */
 	if (row_is_partial(row) && !row->name->pid)
 		return false;
 	if (id_is_fixed(id))
-		return row->value.facet == FACET_CGROUP && set_name(value, row);
+		return row->value.grouping == GROUPING_CGROUP && set_name(value, row);
 	if (!cgroup || !cgroup->text)
 		snprintf(value->text, sizeof(value->text), "(cgroup %" PRIu64 ")",
 			 id & ~ID_CGROUP_V1);
 	else
 		snprintf(value->text, sizeof(value->text), "%.*s",
-			 row->value.facet == FACET_SUBTREE ? row->path_end : TEXT_MAX,
+			 row->value.grouping == GROUPING_SUBTREE ? row->path_end : TEXT_MAX,
 			 cgroup->text);
 	return true;
 }
@@ -197,12 +198,12 @@ enum column_id column_find(const char *name)
 	return COLUMN_END;
 }
 
-enum column_id column_of_split(enum facet split)
+enum column_id column_of_split(enum grouping split)
 {
-	static const enum column_id ids[FACETS] = {
-		[FACET_CPU] = COLUMN_CPU,
-		[FACET_NODE] = COLUMN_NODE,
-		[FACET_SOCKET] = COLUMN_SOCKET,
+	static const enum column_id ids[GROUPINGS] = {
+		[GROUPING_CPU] = COLUMN_CPU,
+		[GROUPING_NODE] = COLUMN_NODE,
+		[GROUPING_SOCKET] = COLUMN_SOCKET,
 	};
 
 	return ids[split];

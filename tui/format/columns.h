@@ -73,7 +73,7 @@ extern const struct column columns[COLUMNS];
 enum column_id column_find(const char *name);
 
 /* The column that names the places of a split. */
-enum column_id column_of_split(enum facet split);
+enum column_id column_of_split(enum grouping split);
 
 void column_value(enum column_id id, const struct table *table, const struct row *row,
 		  struct value *value);

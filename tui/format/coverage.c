@@ -55,9 +55,9 @@ static void add_scope(struct listing *listing, const struct options *options, un
 	add_numbers(listing, filter->pids.count ? "or thread" : "thread", &filter->tids);
 	add_numbers(listing, "CPU", &filter->cpus);
 	add_names(listing, "cgroup", &filter->cgroups);
-	for (enum lock_type type = 0; type < LOCK_TYPES; type++)
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
 		if (types & 1U << type)
-			add_item(listing, "type", lock_type_name(type));
+			add_item(listing, "type", wait_type_name(type));
 }
 
 int coverage_describe_scope(struct machine *machine, const struct options *options)
@@ -68,7 +68,7 @@ int coverage_describe_scope(struct machine *machine, const struct options *optio
 
 	/* Whether a mutex wait only spins is known at its end, so all of them are traced. */
 	add_scope(&listing, options,
-		  types & LOCK_SET_MUTEX_SPIN ? types | 1U << LOCK_MUTEX : types);
+		  types & TYPE_SET_MUTEX_SPIN ? types | 1U << TYPE_MUTEX : types);
 	if (!listing.noun)
 		return 0;
 	machine->scope = strdup(scope);
@@ -79,7 +79,7 @@ const char *coverage_of_recording(char *out, size_t size, const struct options *
 				  const struct machine *machine)
 {
 	*out = '\0';
-	if (options->replay && machine->narrowed)
+	if (options->replay && machine->filtered)
 		snprintf(out, size,
 			 "The recording was made of only some tasks, CPUs or lock types%s%s.",
 			 machine->scope ? ": " : "", machine->scope ?: "");
@@ -94,7 +94,7 @@ const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 	char *end;
 
 	add_scope(&listing, options, filter->types);
-	if (filter->types & LOCK_SET_MUTEX_SPIN)
+	if (filter->types & TYPE_SET_MUTEX_SPIN)
 		add_item(&listing, "type", "mutex-spin");
 	add_names(&listing, "lock", &filter->locks);
 	add_names(&listing, "function", &filter->functions);

@@ -19,7 +19,7 @@ static void describe_lock(char out[TEXT_MAX], const struct name *lock)
 const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
 			  uint64_t id)
 {
-	const struct name *name = id_is_fixed(id) ? NULL : catalog_find(&store->names, kind, id);
+	const struct name *name = id_is_fixed(id) ? NULL : name_table_find(&store->names, kind, id);
 	const char *fixed = id == ID_READERS ? "readers" :
 			    id == ID_IRQ     ? "an interrupt" :
 			    id == ID_SOFTIRQ ? "a softirq" :

@@ -34,15 +34,15 @@ static int compare(const void *left, const void *right)
 
 /* The position in the list of the stack of @key in @row, or IDMAP_NONE if it has no frames. */
 static uint32_t intern(struct stacks *stacks, struct idmap *by_frames, uint32_t row,
-		       const struct wait_key *key, enum facet facet)
+		       const struct wait_key *key, enum grouping grouping)
 {
 	const struct store *store = stacks->table->selection->store;
-	struct row_stack stack = { row, .frames = frames_of(facet_name(store, key, facet)) };
+	struct row_stack stack = { row, .frames = frames_of(grouping_name(store, key, grouping)) };
 	uint32_t at;
 
-	if (facet == FACET_STACK)
+	if (grouping == GROUPING_STACK)
 		stack.user_frames =
-			frames_of(catalog_find(&store->names, NAME_STACK, key->user_stack));
+			frames_of(name_table_find(&store->names, NAME_STACK, key->user_stack));
 	if (!stack.frames && !stack.user_frames)
 		return IDMAP_NONE;
 	at = idmap_intern(by_frames, identity_of(&stack), stacks->list.count);
@@ -52,10 +52,10 @@ static uint32_t intern(struct stacks *stacks, struct idmap *by_frames, uint32_t 
 }
 
 /* Reading frames is slow, so it is done once for each id in a row. */
-static int group(struct stacks *stacks, enum facet facet)
+static int group(struct stacks *stacks, enum grouping grouping)
 {
 	const struct selection *selection = stacks->table->selection;
-	uint32_t untelling = facet == FACET_STACK ? WAIT_UNCERTAIN : WAIT_ESTIMATED;
+	uint32_t untelling = grouping == GROUPING_STACK ? WAIT_UNCERTAIN : WAIT_ESTIMATED;
 	struct idmap by_frames = { 0 }, by_id = { 0 };
 	int err = 0;
 
@@ -63,7 +63,7 @@ static int group(struct stacks *stacks, enum facet facet)
 		const struct selected *item = &selection->items.items[i];
 		uint32_t row = stacks->table->row_of_item.items[i];
 		uint64_t id = hash_add(hash_add(HASH_SEED, row),
-				       facet_of(selection->store, item->key, facet));
+				       grouping_of(selection->store, item->key, grouping));
 		uint32_t at = idmap_get(&by_id, id);
 
 		if (at == IDMAP_NONE) {
@@ -71,7 +71,7 @@ static int group(struct stacks *stacks, enum facet facet)
 				      idmap_reserve(&by_id, by_id.count + 1);
 			if (err)
 				break;
-			at = intern(stacks, &by_frames, row, item->key, facet);
+			at = intern(stacks, &by_frames, row, item->key, grouping);
 			if (at == IDMAP_NONE)
 				continue;
 			idmap_intern(&by_id, id, at);
@@ -87,14 +87,14 @@ static int group(struct stacks *stacks, enum facet facet)
 	 * each of those. The waiter's stack stays the same, and has counted the wait already.
 	 */
 	array_for_each(stack, &stacks->list)
-		if (facet == FACET_HOLDER_STACK || !stack->figures.tally.count)
+		if (grouping == GROUPING_HOLDER_STACK || !stack->figures.tally.count)
 			stack->figures.tally.count += stack->moved;
 	idmap_free(&by_frames);
 	idmap_free(&by_id);
 	return err;
 }
 
-int stacks_build(struct stacks *stacks, const struct table *table, enum facet facet)
+int stacks_build(struct stacks *stacks, const struct table *table, enum grouping grouping)
 {
 	size_t most = table->selection->items.count + 1;
 	uint32_t at = 0;
@@ -102,7 +102,7 @@ int stacks_build(struct stacks *stacks, const struct table *table, enum facet fa
 	stacks->table = table;
 	stacks->list.count = stacks->first.count = 0;
 	if (array_reserve(&stacks->list, most) ||
-	    array_reserve(&stacks->first, table->rows.count + 1) || group(stacks, facet))
+	    array_reserve(&stacks->first, table->rows.count + 1) || group(stacks, grouping))
 		return -ENOMEM;
 
 	qsort(stacks->list.items, stacks->list.count, sizeof(*stacks->list.items), compare);

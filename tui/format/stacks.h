@@ -22,8 +22,8 @@ struct stacks {
 	ARRAY(uint32_t) first;	      /* for each row, and for one past the last */
 };
 
-/* @facet is FACET_STACK or FACET_HOLDER_STACK. Waits without such a stack are left out. */
-int stacks_build(struct stacks *stacks, const struct table *table, enum facet facet);
+/* @grouping is GROUPING_STACK or GROUPING_HOLDER_STACK. Waits without such a stack are left out. */
+int stacks_build(struct stacks *stacks, const struct table *table, enum grouping grouping);
 void stacks_free(struct stacks *stacks);
 
 /* Points @found at the stacks of @row, and returns how many there are. */

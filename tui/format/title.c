@@ -10,24 +10,24 @@
 static const struct {
 	const char *noun;
 	enum column_id name, fallback, detail;
-} titles[FACETS] = {
-	[FACET_CALLER] = { "caller", COLUMN_CALLER, COLUMN_END, COLUMN_END },
-	[FACET_TASK] = { "task", COLUMN_COMM, COLUMN_END, COLUMN_TID },
-	[FACET_PROCESS] = { "process", COLUMN_COMM, COLUMN_END, COLUMN_PID },
-	[FACET_COMM] = { "tasks", COLUMN_COMM, COLUMN_END, COLUMN_END },
-	[FACET_LOCK] = { "lock", COLUMN_NAME, COLUMN_ADDRESS, COLUMN_OBJECT },
-	[FACET_LOCK_NAME] = { "locks", COLUMN_NAME, COLUMN_END, COLUMN_END },
-	[FACET_CGROUP] = { "cgroup", COLUMN_LABEL, COLUMN_CGROUP, COLUMN_END },
-	[FACET_SUBTREE] = { "cgroups", COLUMN_LABEL, COLUMN_CGROUP, COLUMN_END },
-	[FACET_HOLDER] = { "holder", COLUMN_COMM, COLUMN_END, COLUMN_TID },
-	[FACET_CPU] = { "CPU", COLUMN_END, COLUMN_END, COLUMN_END },
-	[FACET_NODE] = { "node", COLUMN_END, COLUMN_END, COLUMN_END },
-	[FACET_SOCKET] = { "socket", COLUMN_END, COLUMN_END, COLUMN_END },
+} titles[GROUPINGS] = {
+	[GROUPING_CALLER] = { "caller", COLUMN_CALLER, COLUMN_END, COLUMN_END },
+	[GROUPING_TASK] = { "task", COLUMN_COMM, COLUMN_END, COLUMN_TID },
+	[GROUPING_PROCESS] = { "process", COLUMN_COMM, COLUMN_END, COLUMN_PID },
+	[GROUPING_COMM] = { "tasks", COLUMN_COMM, COLUMN_END, COLUMN_END },
+	[GROUPING_LOCK] = { "lock", COLUMN_NAME, COLUMN_ADDRESS, COLUMN_OBJECT },
+	[GROUPING_LOCK_NAME] = { "locks", COLUMN_NAME, COLUMN_END, COLUMN_END },
+	[GROUPING_CGROUP] = { "cgroup", COLUMN_LABEL, COLUMN_CGROUP, COLUMN_END },
+	[GROUPING_SUBTREE] = { "cgroups", COLUMN_LABEL, COLUMN_CGROUP, COLUMN_END },
+	[GROUPING_HOLDER] = { "holder", COLUMN_COMM, COLUMN_END, COLUMN_TID },
+	[GROUPING_CPU] = { "CPU", COLUMN_END, COLUMN_END, COLUMN_END },
+	[GROUPING_NODE] = { "node", COLUMN_END, COLUMN_END, COLUMN_END },
+	[GROUPING_SOCKET] = { "socket", COLUMN_END, COLUMN_END, COLUMN_END },
 };
 
-const char *title_noun(enum facet facet)
+const char *title_noun(enum grouping grouping)
 {
-	return titles[facet].noun ?: "waits";
+	return titles[grouping].noun ?: "waits";
 }
 
 static bool read_column(enum column_id id, const struct table *table, const struct row *row,
@@ -40,18 +40,18 @@ static bool read_column(enum column_id id, const struct table *table, const stru
 
 const char *title_of(char out[TEXT_MAX], const struct table *table, const struct row *row)
 {
-	enum facet facet = row->value.facet;
+	enum grouping grouping = row->value.grouping;
 	struct value name, detail;
 
-	if (facet >= FACET_CPU && row->value.id != ID_OTHER)
-		snprintf(out, TEXT_MAX, "%s %" PRIu64, title_noun(facet), row->value.id);
-	else if (!read_column(titles[facet].name, table, row, &name) &&
-		 !read_column(titles[facet].fallback, table, row, &name))
+	if (grouping >= GROUPING_CPU && row->value.id != ID_OTHER)
+		snprintf(out, TEXT_MAX, "%s %" PRIu64, title_noun(grouping), row->value.id);
+	else if (!read_column(titles[grouping].name, table, row, &name) &&
+		 !read_column(titles[grouping].fallback, table, row, &name))
 		snprintf(out, TEXT_MAX, "%s",
 			 row_kind_label(row->kind == ROW_OTHER ? ROW_OTHER : ROW_UNKNOWN));
-	else if (!read_column(titles[facet].detail, table, row, &detail))
+	else if (!read_column(titles[grouping].detail, table, row, &detail))
 		snprintf(out, TEXT_MAX, "%s", name.text);
-	else if (columns[titles[facet].detail].unit == UNIT_ID)
+	else if (columns[titles[grouping].detail].unit == UNIT_ID)
 		snprintf(out, TEXT_MAX, "%.100s[%" PRIu64 "]", name.text, detail.number);
 	else
 		snprintf(out, TEXT_MAX, "%.300s  %.3800s", name.text, detail.text);

@@ -12,6 +12,6 @@
 const char *title_of(char out[TEXT_MAX], const struct table *table, const struct row *row);
 
 /* As in "task". */
-const char *title_noun(enum facet facet);
+const char *title_noun(enum grouping grouping);
 
 #endif

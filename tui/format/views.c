@@ -6,35 +6,35 @@
 /* clang-format off */
 const struct view views[VIEWS] = {
 	[VIEW_CALLER] = {
-		"caller", NULL, "Callers", FACET_CALLER,
+		"caller", NULL, "Callers", GROUPING_CALLER,
 		.identity = { COLUMN_CALLER, COLUMN_TYPE },
 		.shown = { COLUMN_TYPE, COLUMN_CALLER },
 		.perf = { COLUMN_TYPE, COLUMN_CALLER },
 	},
 	[VIEW_TASK] = {
-		"task", "thread", "Tasks", FACET_TASK,
+		"task", "thread", "Tasks", GROUPING_TASK,
 		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.perf = { COLUMN_TID, COLUMN_COMM },
-		.trees = { FACET_PROCESS, FACET_COMM },
+		.trees = { GROUPING_PROCESS, GROUPING_COMM },
 	},
 	[VIEW_LOCK] = {
-		"lock", "address", "Addresses", FACET_LOCK,
+		"lock", "address", "Addresses", GROUPING_LOCK,
 		.identity = { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_NAME, COLUMN_OBJECT },
 		.shown = { COLUMN_TYPE, COLUMN_ADDRESS, COLUMN_NAME, COLUMN_OBJECT },
 		.perf = { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE },
-		.trees = { FACET_LOCK_NAME },
+		.trees = { GROUPING_LOCK_NAME },
 	},
 	[VIEW_CGROUP] = {
-		"cgroup", NULL, "Cgroups", FACET_CGROUP,
+		"cgroup", NULL, "Cgroups", GROUPING_CGROUP,
 		.identity = { COLUMN_CGROUP, COLUMN_CGROUP_ID, COLUMN_LABEL },
 		.measures = { COLUMN_CPU_TOTAL, COLUMN_SPIN_SHARE, COLUMN_CYCLES },
 		.shown = { COLUMN_CGROUP, COLUMN_LABEL },
 		.perf = { COLUMN_CGROUP },
-		.trees = { FACET_SUBTREE },
+		.trees = { GROUPING_SUBTREE },
 	},
 	[VIEW_HOLDER] = {
-		"holder", NULL, "Holders", FACET_HOLDER,
+		"holder", NULL, "Holders", GROUPING_HOLDER,
 		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
 		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
 		.perf = { COLUMN_TID, COLUMN_COMM },

@@ -23,12 +23,12 @@ struct view {
 	const char *name;  /* in options and reports */
 	const char *alias; /* also accepted in options, or NULL */
 	const char *title; /* on the screen */
-	enum facet facet;
+	enum grouping grouping;
 	enum column_id identity[VIEW_COLUMNS_MAX]; /* all that identifies a row */
 	enum column_id shown[VIEW_COLUMNS_MAX];	   /* what a person needs of that, in order */
 	enum column_id perf[VIEW_COLUMNS_MAX];	   /* what perf prints with -x, in its order */
 	enum column_id measures[VIEW_COLUMNS_MAX]; /* that only this view's rows have */
-	enum facet trees[3]; /* what its rows can be grouped by; ends with FACET_NONE */
+	enum grouping trees[3]; /* what its rows can be grouped by; ends with GROUPING_NONE */
 };
 
 extern const struct view views[VIEWS];

@@ -121,8 +121,8 @@ static int write_csv(const struct report *report)
 		err = report_table(report, sheet.view, &sheet.table);
 		if (!err && options->stacks)
 			err = stacks_build(&sheet.stacks, &sheet.table,
-					   sheet.view == VIEW_HOLDER ? FACET_HOLDER_STACK :
-								       FACET_STACK);
+					   sheet.view == VIEW_HOLDER ? GROUPING_HOLDER_STACK :
+								       GROUPING_STACK);
 		for (size_t at = 0; !err && at < sheet.table.order.count; at++)
 			print_row(&sheet, table_row(&sheet.table, at));
 	}

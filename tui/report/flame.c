@@ -52,7 +52,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 			      frames && *frames ?
 				      frames :
 				      row_kind_label(stack == ID_OTHER ? ROW_OTHER : ROW_NO_STACK));
-	fprintf(out, "[%s]", lock_type_name(key->type));
+	fprintf(out, "[%s]", wait_type_name(key->type));
 	if (!fclose(out))
 		return text;
 	free(text);
@@ -93,7 +93,8 @@ int flame_build(flame *paths, const struct report *report, enum view_id view)
 	const struct selection *selection = &report->selection;
 	struct table table = { 0 };
 	struct idmap index = { 0 };
-	int err = table_build(&table, selection, &(struct layout){ .facet = views[view].facet });
+	int err = table_build(&table, selection,
+			      &(struct layout){ .grouping = views[view].grouping });
 
 	for (size_t item = 0; !err && item < selection->items.count; item++)
 		if (selection->items.items[item].figures.tally.time)

@@ -21,9 +21,10 @@
 void html_timeline(const struct report *report)
 {
 	const struct selection *selection = &report->selection;
-	size_t slices = (size_t)(selection->last - selection->first) + 1;
-	struct timeline timeline = timeline_covering(selection->first->start, selection->last->end,
-						     0, slices < POINTS_MAX ? slices : POINTS_MAX);
+	size_t intervals = (size_t)(selection->last - selection->first) + 1;
+	struct timeline timeline =
+		timeline_covering(selection->first->start, selection->last->end, 0,
+				  intervals < POINTS_MAX ? intervals : POINTS_MAX);
 	double points[POINTS_MAX],
 		peak = timeline_fill(&timeline, report->store, selection, points);
 	uint64_t start = selection->last->wall - selection->duration;

@@ -107,8 +107,8 @@ int html_view(const struct report *report, enum view_id view)
 
 	if (!report->options->entries && count > ROWS_DEFAULT)
 		count = ROWS_DEFAULT;
-	err = err ?: stacks_build(&sheet.waiters, &sheet.table, FACET_STACK);
-	err = err ?: stacks_build(&sheet.holders, &sheet.table, FACET_HOLDER_STACK);
+	err = err ?: stacks_build(&sheet.waiters, &sheet.table, GROUPING_STACK);
+	err = err ?: stacks_build(&sheet.holders, &sheet.table, GROUPING_HOLDER_STACK);
 	fprintf(sheet.out, "<section id=%s><h2>%s</h2>\n", views[view].name, views[view].title);
 	if (!count) {
 		fputs(HTML_NONE, sheet.out);

@@ -282,8 +282,8 @@ static int write_view(struct builder *builder, json_t *head, enum view_id view)
 	int err = report_table(report, view, &table);
 
 	if (!err && report->options->stacks)
-		err = stacks_build(&waiters, &table, FACET_STACK) ?:
-			      stacks_build(&holders, &table, FACET_HOLDER_STACK);
+		err = stacks_build(&waiters, &table, GROUPING_STACK) ?:
+			      stacks_build(&holders, &table, GROUPING_HOLDER_STACK);
 	report_add_measures(view, usual);
 	report_columns(report, usual, views[view].identity, ids);
 	set(builder, head, "view", json_string(views[view].name));

@@ -90,7 +90,7 @@ static int count_view(const struct report *report, enum view_id view)
 	struct table table = { 0 };
 	int err = table_build(
 		&table, &report->selection,
-		&(struct layout){ .facet = views[view].facet, .sort = FIELD_WAIT_TOTAL });
+		&(struct layout){ .grouping = views[view].grouping, .sort = FIELD_WAIT_TOTAL });
 
 	labels_of(other, view, NULL, NULL);
 	for (size_t at = 0; !err && at < table.order.count; at++) {
@@ -116,8 +116,9 @@ static void count_machine(const struct report *report)
 		counts_add(&set->types[item->key->type], &item->figures);
 	losses_merge(&set->lost, &selection->lost);
 	set->duration += selection->duration;
-	for (const struct slice *slice = selection->first; slice <= selection->last; slice++)
-		set->own_cpu += slice->own_cpu;
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		set->own_cpu += interval->own_cpu;
 }
 
 static void print_family(FILE *out, const char *name, const char *type, const char *help)
@@ -156,8 +157,8 @@ static void print_machine(const struct report *report)
 	     counter++) {
 		snprintf(name, sizeof(name), "%s_total", counter->name);
 		print_family(out, name, "counter", counter->help);
-		for (enum lock_type type = 0; type < LOCK_TYPES; type++) {
-			add_label(labels, "type", lock_type_name(type));
+		for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
+			add_label(labels, "type", wait_type_name(type));
 			print_sample(out, name, labels, value_of(&set->types[type], counter),
 				     counter->is_time);
 		}

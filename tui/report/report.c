@@ -33,7 +33,7 @@ void report_free(struct report *report)
 int report_table(const struct report *report, enum view_id view, struct table *table)
 {
 	const struct options *options = report->options;
-	const struct layout layout = { .facet = views[view].facet,
+	const struct layout layout = { .grouping = views[view].grouping,
 				       .split = options->split,
 				       .sort = columns[options->sort].field };
 	int err = table_build(table, &report->selection, &layout);
@@ -45,7 +45,7 @@ int report_table(const struct report *report, enum view_id view, struct table *t
 
 int report_whole(const struct report *report, struct table *table)
 {
-	return table_build(table, &report->selection, &(struct layout){ .facet = FACET_NONE }) ?:
+	return table_build(table, &report->selection, &(struct layout){ .grouping = GROUPING_NONE }) ?:
 		       table_measure(table, 0, table->order.count);
 }
 
@@ -113,17 +113,17 @@ const struct name *report_name(const struct report *report, enum name_kind kind,
 {
 	static const struct name unknown;
 
-	return catalog_find(&report->store->names, kind, id) ?: &unknown;
+	return name_table_find(&report->store->names, kind, id) ?: &unknown;
 }
 
 const struct open_wait *report_next_blocked(const struct report *report,
 					    const struct open_wait *after)
 {
-	const struct slice *last = report->now.last;
+	const struct interval *last = report->now.last;
 
 	for (size_t at = after ? (size_t)(after - last->open.items) + 1 : 0; at < last->open.count;
 	     at++)
-		if (last->open.items[at].key.flags & WAIT_UNPROVEN &&
+		if (last->open.items[at].key.flags & WAIT_LOCK_UNKNOWN &&
 		    report->now.item_of_open.items[at] != IDMAP_NONE)
 			return &last->open.items[at];
 	return NULL;

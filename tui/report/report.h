@@ -19,7 +19,7 @@ struct report {
 	FILE *out;
 	uint64_t written; /* reports that went before this one */
 
-	struct selection selection; /* it always has a slice */
+	struct selection selection; /* it always has an interval */
 	struct selection now;	    /* only what is waiting at the end, unproven waits included */
 	struct notes notes;
 	struct insights insights;

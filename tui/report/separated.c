@@ -109,7 +109,7 @@ static int print_view(const struct report *report, enum view_id view)
 
 	if (!err && options->stacks)
 		err = stacks_build(&stacks, &table,
-				   view == VIEW_HOLDER ? FACET_HOLDER_STACK : FACET_STACK);
+				   view == VIEW_HOLDER ? GROUPING_HOLDER_STACK : GROUPING_STACK);
 	report_columns(report, usual, views[view].perf, ids);
 	if (!options->quiet)
 		print_headings(report, ids);

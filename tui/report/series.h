@@ -28,7 +28,7 @@ struct series_list {
 };
 
 struct series_set {
-	struct counts types[LOCK_TYPES];
+	struct counts types[WAIT_TYPES];
 	struct series_list views[VIEWS];
 	struct losses lost;
 	uint64_t duration, own_cpu;

@@ -67,7 +67,8 @@ static int format_cell(const struct sheet *sheet, enum column_id id, const struc
 	int width = column_format(id, sheet->table, row, text);
 	size_t length = strlen(text);
 
-	if (id == COLUMN_CGROUP && row->value.facet == FACET_CGROUP && row->name && row->name->gone)
+	if (id == COLUMN_CGROUP && row->value.grouping == GROUPING_CGROUP && row->name &&
+	    row->name->gone)
 		width += snprintf(text + length, TEXT_MAX - length, " (gone)");
 	return width;
 }
@@ -164,9 +165,9 @@ static int print_view(const struct report *report, enum view_id view)
 	int err = report_table(report, view, &table);
 
 	if (!err && options->stacks && view != VIEW_HOLDER)
-		err = stacks_build(&waiters, &table, FACET_STACK);
+		err = stacks_build(&waiters, &table, GROUPING_STACK);
 	if (!err && options->stacks && (view == VIEW_HOLDER || view == VIEW_LOCK))
-		err = stacks_build(&holders, &table, FACET_HOLDER_STACK);
+		err = stacks_build(&holders, &table, GROUPING_HOLDER_STACK);
 	choose_columns(&sheet, view);
 	if (!err)
 		measure(&sheet);

@@ -13,7 +13,7 @@
 #include "model/base/error.h"
 
 /*
- * @fd is the output, for reports or the picture, or -1 for none. From now on `stderr` is queued
+ * @fd is the output, for reports or the canvas, or -1 for none. From now on `stderr` is queued
  * too, and in order with the output if the two are the same file.
  */
 int printer_start(int fd, struct error *error);

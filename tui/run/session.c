@@ -37,14 +37,14 @@ int session_fd(struct session *session)
 {
 	int fd = room_fd(session);
 
-	return fd >= 0 ? fd : channel_fd(session->channel);
+	return fd >= 0 ? fd : sample_queue_fd(session->queue);
 }
 
 static enum session_news explain_silence(struct session *session, struct error *error)
 {
-	if (channel_ended(session->channel, error))
+	if (sample_queue_ended(session->queue, error))
 		return error->text[0] ? SESSION_FAILED : SESSION_ENDED;
-	if (session_timeout(session) || channel_backlog(session->channel))
+	if (session_timeout(session) || sample_queue_backlog(session->queue))
 		return SESSION_IDLE;
 	error_set(error, -ETIMEDOUT, "%s has been stuck for %d s, so the end of the run is missing",
 		  session->replay ? "reading the recording" : "reading the kernel's tables",
@@ -60,7 +60,7 @@ enum session_news session_receive(struct session *session, struct error *error)
 
 	if (room_fd(session) >= 0)
 		return SESSION_IDLE;
-	sample = channel_receive(session->channel);
+	sample = sample_queue_receive(session->queue);
 	if (!sample)
 		return explain_silence(session, error);
 	renew_deadline(session);

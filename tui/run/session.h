@@ -15,7 +15,7 @@
 struct session {
 	struct options *options;
 	struct store store;
-	struct channel *channel;
+	struct sample_queue *queue;
 	struct command command;
 	struct recorder *recorder; /* or NULL */
 	struct replay *replay;	   /* the source, if that is a recording */

@@ -25,7 +25,7 @@ void browser_init(struct browser *browser, struct session *session)
 		.heard = clock_now(),
 		.levels = { { .pane = PANE_TABLE, .view = options->views[0] } },
 		.sort = options->sort,
-		.trees = { [VIEW_CGROUP] = FACET_SUBTREE },
+		.trees = { [VIEW_CGROUP] = GROUPING_SUBTREE },
 		.delay = session->replay ? DELAY_MAX : options->delay,
 	};
 	/* The end of a recording is seldom its most telling part. */
@@ -58,7 +58,7 @@ struct level *browser_push(struct browser *browser, enum pane pane)
 	return level + 1;
 }
 
-void browser_focus(struct browser *browser, struct facet_value step, struct facet_value place)
+void browser_focus(struct browser *browser, struct grouping_value step, struct grouping_value place)
 {
 	struct level *level = browser_push(browser, PANE_DETAILS);
 
@@ -66,7 +66,7 @@ void browser_focus(struct browser *browser, struct facet_value step, struct face
 		return;
 	level->first_step = level->steps;
 	browser->steps[level->steps++] = step;
-	if (place.facet)
+	if (place.grouping)
 		browser->steps[level->steps++] = place;
 }
 

@@ -40,7 +40,7 @@ struct window {
 };
 
 /* What was last made, and a hash of all that it was made from. */
-struct memo {
+struct cached {
 	struct selection selection;
 	uint64_t basis;
 };
@@ -55,11 +55,11 @@ struct browser {
 
 	struct level levels[LEVELS_MAX];
 	size_t depth; /* the current level's place */
-	struct facet_value steps[2 * LEVELS_MAX];
+	struct grouping_value steps[2 * LEVELS_MAX];
 
 	enum column_id sort;
 	bool reverse, only_waiting;
-	enum facet trees[VIEWS];
+	enum grouping trees[VIEWS];
 	size_t window;
 	uint64_t delay; /* of a recording: its last interval's length, or DELAY_MAX before any */
 	uint64_t
@@ -77,7 +77,7 @@ struct browser {
 
 	/* Kept by tui/screen/view_cache.c. */
 	int columns, rows;
-	struct memo whole, listed, focused, history;
+	struct cached whole, listed, focused, history;
 	struct insights insights;
 	struct table table;
 	struct page page;
@@ -106,8 +106,9 @@ static inline int browser_progress(const struct browser *browser)
 /* Goes one level deeper, with the same view and steps. Returns NULL at the limit. */
 struct level *browser_push(struct browser *browser, enum pane pane);
 
-/* Opens the details of the waits that also match @step and, unless it is FACET_NONE, @place. */
-void browser_focus(struct browser *browser, struct facet_value step, struct facet_value place);
+/* Opens the details of the waits that also match @step and, unless it is GROUPING_NONE, @place. */
+void browser_focus(struct browser *browser, struct grouping_value step,
+		   struct grouping_value place);
 
 /* The level whose table shows, or would after going back. */
 struct level *browser_table_level(struct browser *browser);

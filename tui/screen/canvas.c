@@ -3,42 +3,42 @@
 
 #include <errno.h>
 
-int picture_start(struct picture *picture, int columns, int rows)
+int canvas_start(struct canvas *canvas, int columns, int rows)
 {
-	picture->columns = columns < LINE_COLUMNS_MAX ? columns : LINE_COLUMNS_MAX;
-	picture->rows = rows < PICTURE_ROWS_MAX ? rows : PICTURE_ROWS_MAX;
-	picture->lines.count = picture->spots.count = 0;
-	if (array_reserve(&picture->lines, (size_t)picture->rows))
+	canvas->columns = columns < LINE_COLUMNS_MAX ? columns : LINE_COLUMNS_MAX;
+	canvas->rows = rows < CANVAS_ROWS_MAX ? rows : CANVAS_ROWS_MAX;
+	canvas->lines.count = canvas->spots.count = 0;
+	if (array_reserve(&canvas->lines, (size_t)canvas->rows))
 		return -ENOMEM;
-	while (picture->lines.count < (size_t)picture->rows)
-		line_start(&picture->lines.items[picture->lines.count++], columns);
+	while (canvas->lines.count < (size_t)canvas->rows)
+		line_start(&canvas->lines.items[canvas->lines.count++], columns);
 	return 0;
 }
 
-void picture_free(struct picture *picture)
+void canvas_free(struct canvas *canvas)
 {
-	array_free(&picture->lines);
-	array_free(&picture->spots);
+	array_free(&canvas->lines);
+	array_free(&canvas->spots);
 }
 
-struct line *picture_line(struct picture *picture, int y)
+struct line *canvas_line(struct canvas *canvas, int y)
 {
-	if (y >= 0 && y < picture->rows)
-		return &picture->lines.items[y];
-	line_start(&picture->outside, 0);
-	return &picture->outside;
+	if (y >= 0 && y < canvas->rows)
+		return &canvas->lines.items[y];
+	line_start(&canvas->outside, 0);
+	return &canvas->outside;
 }
 
 /* Without memory, a click is all that is lost. */
-void picture_mark(struct picture *picture, int y, int from, enum target target, size_t which)
+void canvas_mark(struct canvas *canvas, int y, int from, enum target target, size_t which)
 {
-	array_push(&picture->spots,
-		   (struct spot){ y, from, picture_line(picture, y)->width, target, which });
+	array_push(&canvas->spots,
+		   (struct spot){ y, from, canvas_line(canvas, y)->width, target, which });
 }
 
-const struct spot *picture_spot(const struct picture *picture, int x, int y)
+const struct spot *canvas_spot(const struct canvas *canvas, int x, int y)
 {
-	array_for_each(spot, &picture->spots)
+	array_for_each(spot, &canvas->spots)
 		if (spot->y == y && x >= spot->from && x < spot->to)
 			return spot;
 	return NULL;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the terminal is to show, and what a click on each part of it means. A zeroed picture is
+ * What the terminal is to show, and what a click on each part of it means. A zeroed canvas is
  * empty, and may be started again.
  */
 #ifndef LOCKTOP_TUI_SCREEN_CANVAS_H
@@ -9,7 +9,7 @@
 #include "model/base/array.h"
 #include "tui/screen/line.h"
 
-#define PICTURE_ROWS_MAX 500
+#define CANVAS_ROWS_MAX 500
 
 enum target {
 	TARGET_TAB,	/* of a view */
@@ -24,21 +24,21 @@ struct spot {
 	size_t which;
 };
 
-struct picture {
+struct canvas {
 	int columns, rows;
 	ARRAY(struct line) lines;
 	ARRAY(struct spot) spots;
 	struct line outside;
 };
 
-int picture_start(struct picture *picture, int columns, int rows);
-void picture_free(struct picture *picture);
+int canvas_start(struct canvas *canvas, int columns, int rows);
+void canvas_free(struct canvas *canvas);
 
-/* Beyond the picture's edge, a line that nobody sees. */
-struct line *picture_line(struct picture *picture, int y);
+/* Beyond the canvas's edge, a line that nobody sees. */
+struct line *canvas_line(struct canvas *canvas, int y);
 
 /* Makes what has been added to line @y since column @from a target. */
-void picture_mark(struct picture *picture, int y, int from, enum target target, size_t which);
-const struct spot *picture_spot(const struct picture *picture, int x, int y);
+void canvas_mark(struct canvas *canvas, int y, int from, enum target target, size_t which);
+const struct spot *canvas_spot(const struct canvas *canvas, int x, int y);
 
 #endif

@@ -79,8 +79,9 @@ static const char *cgroup_name(char out[TEXT_MAX], const char *path, size_t pare
 
 static void draw_cgroup(struct line *line, const struct table *table, const struct row *row)
 {
-	const char *gone =
-		row->value.facet == FACET_CGROUP && row->name && row->name->gone ? " (gone)" : "";
+	const char *gone = row->value.grouping == GROUPING_CGROUP && row->name && row->name->gone ?
+				   " (gone)" :
+				   "";
 	char label[TEXT_MAX];
 	struct value path;
 

@@ -81,7 +81,7 @@ static bool belongs(const struct plan *plan, enum column_id id)
 	if (!id || !column_measures(id))
 		return id && (id == column_of_split(options->split) ||
 			      view_has_column(plan->level->view, id));
-	if (column_is_among(id, options->fields) || id == contents_sort(plan->browser))
+	if (column_is_among(id, options->fields) || id == view_cache_sort(plan->browser))
 		return view_measures(plan->level->view, id);
 	return !options->fields[0] && view_measures(plan->level->view, id) &&
 	       (id != COLUMN_CYCLES || column_is_known(id, &plan->browser->table));
@@ -109,7 +109,7 @@ static int needed_width(const struct plan *plan, enum column_id id)
 
 static void grant(struct plan *plan, int *width, int wanted, bool partly)
 {
-	int cost = wanted - *width + (*width ? 0 : GRID_GAP);
+	int cost = wanted - *width + (*width ? 0 : COLUMN_GAP);
 
 	if (cost > plan->room && partly) {
 		wanted -= cost - plan->room;
@@ -136,14 +136,14 @@ static void claim(struct plan *plan, int column, int up_to)
 	      column == NAME || (widths[id] && up_to < WHOLE));
 }
 
-void grid_plan(struct grid *grid, struct browser *browser, size_t count)
+void column_widths_plan(struct grid *grid, struct browser *browser, size_t count)
 {
 	struct plan plan = { grid, browser, browser_level(browser), count, browser->columns - 2 };
 	enum column_id *next = grid->ids;
 
 	*grid = (struct grid){ 0 };
 	claim(&plan, NAME, 8);
-	claim(&plan, (int)contents_sort(browser), WHOLE);
+	claim(&plan, (int)view_cache_sort(browser), WHOLE);
 	for (const enum column_id *id = browser->session->options->fields; *id; id++)
 		claim(&plan, (int)*id, WHOLE);
 	for (size_t i = 0; i < ARRAY_SIZE(claims); i++)

@@ -7,7 +7,7 @@
 
 #include "tui/screen/browser.h"
 
-#define GRID_GAP 1
+#define COLUMN_GAP 1
 
 struct grid {
 	enum column_id ids[COLUMNS + 1]; /* from the left; ends with COLUMN_END */
@@ -16,6 +16,6 @@ struct grid {
 };
 
 /* For the @count rows from the level's top on. */
-void grid_plan(struct grid *grid, struct browser *browser, size_t count);
+void column_widths_plan(struct grid *grid, struct browser *browser, size_t count);
 
 #endif

@@ -21,7 +21,7 @@ void details_portion(const struct details *details, struct line *line,
 	const char *mark = figures->flags & WAIT_ESTIMATED ? "~" : "";
 	char figure[FIGURE_MAX], marked[2 * FIGURE_MAX];
 	/* Such tasks are outside the totals, so their age is all the time that they have. */
-	bool blocked = figures->flags & WAIT_UNPROVEN && !figures->tally.time;
+	bool blocked = figures->flags & WAIT_LOCK_UNKNOWN && !figures->tally.time;
 
 	line_right(line, STYLE_STRONG,
 		   total && !blocked ?
@@ -43,9 +43,9 @@ int details_write(struct browser *browser)
 		.browser = browser,
 		.page = &browser->page,
 		.store = browser->store,
-		.selection = contents_select(browser, &browser->focused, level->steps),
+		.selection = view_cache_select(browser, &browser->focused, level->steps),
 		.subject = browser->steps[level->first_step],
-		.scratch = contents_lend_table(browser),
+		.scratch = view_cache_lend_table(browser),
 	};
 	struct notes notes;
 	int err;

@@ -13,7 +13,7 @@ struct details {
 	struct page *page;
 	const struct store *store;
 	const struct selection *selection;
-	struct facet_value subject;
+	struct grouping_value subject;
 	struct table whole;    /* all of the selection in one row, with its histogram */
 	struct table *scratch; /* for any section to use */
 };

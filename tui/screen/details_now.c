@@ -19,7 +19,7 @@ static void write_wait(struct details *details, const char *lead, const struct o
 	int used;
 
 	sentence_name(task, store, NAME_TASK, wait->key.task);
-	if (wait->key.flags & WAIT_UNPROVEN)
+	if (wait->key.flags & WAIT_LOCK_UNKNOWN)
 		used = snprintf(text, sizeof(text),
 				"%.100s has been blocked for at least %s, cause unknown", task,
 				text_time(age, wait->age));
@@ -82,7 +82,7 @@ static int write_chain(struct details *details, const struct open_wait *oldest)
 	return err;
 }
 
-/* The oldest selected wait that is younger than @after, or as old but later in the slice. */
+/* The oldest selected wait that is younger than @after, or as old but later in the interval. */
 static const struct open_wait *next_oldest(const struct selection *selection,
 					   const struct open_wait *after)
 {
@@ -102,7 +102,7 @@ int details_now(struct details *details)
 {
 	const struct open_wait *oldest = chain_oldest_wait(details->selection),
 			       *wait = next_oldest(details->selection, NULL);
-	bool of_lock = details->subject.facet == FACET_LOCK;
+	bool of_lock = details->subject.grouping == GROUPING_LOCK;
 	uint32_t waiting = 0;
 	char more[2 * FIGURE_MAX];
 

@@ -36,10 +36,10 @@ static void write_ranking(struct details *details, const char *heading, size_t m
 			   table->order.count - most);
 }
 
-static int rank(struct details *details, enum facet facet)
+static int rank(struct details *details, enum grouping grouping)
 {
 	return table_build(details->scratch, details->selection,
-			   &(struct layout){ .facet = facet, .sort = FIELD_WAIT_TOTAL });
+			   &(struct layout){ .grouping = grouping, .sort = FIELD_WAIT_TOTAL });
 }
 
 int details_rankings(struct details *details)
@@ -49,9 +49,9 @@ int details_rankings(struct details *details)
 	for (enum view_id view = 0; view < VIEWS; view++) {
 		int err;
 
-		if (views[view].facet == details->subject.facet)
+		if (views[view].grouping == details->subject.grouping)
 			continue;
-		err = rank(details, views[view].facet);
+		err = rank(details, views[view].grouping);
 		if (err)
 			return err;
 		snprintf(heading, sizeof(heading), "%s (%d)", views[view].title, view + 1);
@@ -60,16 +60,16 @@ int details_rankings(struct details *details)
 	return 0;
 }
 
-static bool has_several(const struct machine *machine, enum facet facet)
+static bool has_several(const struct machine *machine, enum grouping grouping)
 {
 	const struct cpu_place *first = NULL;
 
 	array_for_each(place, &machine->cpus) {
 		if (place->socket < 0)
 			continue;
-		if (first &&
-		    (facet == FACET_CPU || (facet == FACET_NODE ? place->node != first->node :
-								  place->socket != first->socket)))
+		if (first && (grouping == GROUPING_CPU ||
+			      (grouping == GROUPING_NODE ? place->node != first->node :
+							   place->socket != first->socket)))
 			return true;
 		first = first ?: place;
 	}
@@ -78,19 +78,19 @@ static bool has_several(const struct machine *machine, enum facet facet)
 
 int details_places(struct details *details)
 {
-	static const char *const headings[FACETS] = {
-		[FACET_SOCKET] = "Sockets", [FACET_NODE] = "Nodes", [FACET_CPU] = "CPUs"
+	static const char *const headings[GROUPINGS] = {
+		[GROUPING_SOCKET] = "Sockets", [GROUPING_NODE] = "Nodes", [GROUPING_CPU] = "CPUs"
 	};
 
-	for (enum facet facet = FACET_SOCKET; facet >= FACET_CPU; facet--) {
+	for (enum grouping grouping = GROUPING_SOCKET; grouping >= GROUPING_CPU; grouping--) {
 		int err;
 
-		if (!has_several(&details->store->machine, facet))
+		if (!has_several(&details->store->machine, grouping))
 			continue;
-		err = rank(details, facet);
+		err = rank(details, grouping);
 		if (err)
 			return err;
-		write_ranking(details, headings[facet], PLACES_MAX);
+		write_ranking(details, headings[grouping], PLACES_MAX);
 	}
 	return 0;
 }
@@ -99,8 +99,8 @@ int details_cache_line(struct details *details)
 {
 	char name[TEXT_MAX], time[FIGURE_MAX];
 	struct shared_line shared = { 0 };
-	int err = details->subject.facet == FACET_LOCK ?
-			  cacheline_find(details->selection, details->subject.id, &shared) :
+	int err = details->subject.grouping == GROUPING_LOCK ?
+			  false_sharing_find(details->selection, details->subject.id, &shared) :
 			  0;
 
 	if (err || shared.count < 2)

@@ -63,10 +63,10 @@ static void write_summary(struct line *line, struct frame_walk walk)
 	line_fit(line, STYLE_PLAIN, summary, line_room(line) - 1, CUT_END);
 }
 
-static void write_stack(struct details *details, enum facet facet, const struct row_stack *stack,
-			bool first)
+static void write_stack(struct details *details, enum grouping grouping,
+			const struct row_stack *stack, bool first)
 {
-	uint64_t fold = hash_frames(facet, FRAME_WALK(stack));
+	uint64_t fold = hash_frames(grouping, FRAME_WALK(stack));
 	struct page_entry *entry = add_fold(details, fold, first);
 
 	details_portion(details, &entry->line, &stack->figures);
@@ -78,11 +78,11 @@ static void write_stack(struct details *details, enum facet facet, const struct 
 		write_summary(&entry->line, FRAME_WALK(stack));
 }
 
-static int write_stacks(struct details *details, enum facet facet, const char *heading)
+static int write_stacks(struct details *details, enum grouping grouping, const char *heading)
 {
 	struct stacks stacks = { 0 };
 	const struct row_stack *found = NULL;
-	int err = stacks_build(&stacks, &details->whole, facet);
+	int err = stacks_build(&stacks, &details->whole, grouping);
 	size_t count = err ? 0 : stacks_of(&stacks, table_row(&details->whole, 0), &found);
 
 	if (count)
@@ -90,13 +90,13 @@ static int write_stacks(struct details *details, enum facet facet, const char *h
 	for (size_t at = 0; at < count && at < STACKS_MAX; at++) {
 		if (at == STACKS_FEW) {
 			struct page_entry *rest =
-				add_fold(details, hash_add(HASH_SEED, facet), false);
+				add_fold(details, hash_add(HASH_SEED, grouping), false);
 
 			line_print(&rest->line, STYLE_FAINT, " %zu more", count - at);
 			if (!rest->unfolded)
 				break;
 		}
-		write_stack(details, facet, &found[at], !at);
+		write_stack(details, grouping, &found[at], !at);
 	}
 	stacks_free(&stacks);
 	return err;
@@ -104,17 +104,17 @@ static int write_stacks(struct details *details, enum facet facet, const char *h
 
 int details_holder_stacks(struct details *details)
 {
-	return write_stacks(details, FACET_HOLDER_STACK, "Holder's stacks");
+	return write_stacks(details, GROUPING_HOLDER_STACK, "Holder's stacks");
 }
 
 int details_waiter_stacks(struct details *details)
 {
-	return write_stacks(details, FACET_STACK, "Waiters' stacks");
+	return write_stacks(details, GROUPING_STACK, "Waiters' stacks");
 }
 
 static const char *frames_of(const struct store *store, uint64_t id)
 {
-	const struct name *stack = catalog_find(&store->names, NAME_STACK, id);
+	const struct name *stack = name_table_find(&store->names, NAME_STACK, id);
 
 	return stack ? stack->text : NULL;
 }

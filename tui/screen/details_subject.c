@@ -14,19 +14,20 @@
 #define INDENT 10
 
 /* What names a subject whole, beside its title. */
-static const enum column_id traits[FACETS][VIEW_COLUMNS_MAX] = {
-	[FACET_CALLER] = { COLUMN_TYPE },
-	[FACET_TASK] = { COLUMN_PID, COLUMN_CGROUP },
-	[FACET_LOCK] = { COLUMN_TYPE, COLUMN_ADDRESS },
-	[FACET_CGROUP] = { COLUMN_CGROUP, COLUMN_CGROUP_ID },
-	[FACET_SUBTREE] = { COLUMN_CGROUP },
-	[FACET_HOLDER] = { COLUMN_PID, COLUMN_CGROUP },
+static const enum column_id traits[GROUPINGS][VIEW_COLUMNS_MAX] = {
+	[GROUPING_CALLER] = { COLUMN_TYPE },
+	[GROUPING_TASK] = { COLUMN_PID, COLUMN_CGROUP },
+	[GROUPING_LOCK] = { COLUMN_TYPE, COLUMN_ADDRESS },
+	[GROUPING_CGROUP] = { COLUMN_CGROUP, COLUMN_CGROUP_ID },
+	[GROUPING_SUBTREE] = { COLUMN_CGROUP },
+	[GROUPING_HOLDER] = { COLUMN_PID, COLUMN_CGROUP },
 };
 
 static void flow_column(struct page *page, enum column_id id, const struct table *table,
 			const struct row *row)
 {
-	bool own = row->value.facet == FACET_CGROUP || row->value.facet == FACET_SUBTREE;
+	bool own =
+		row->value.grouping == GROUPING_CGROUP || row->value.grouping == GROUPING_SUBTREE;
 	const char *title = id == COLUMN_CGROUP && own ? "path" : columns[id].title;
 	char text[TEXT_MAX];
 
@@ -62,19 +63,19 @@ static int find_subject(struct details *details, const struct row **row)
 {
 	struct browser *browser = details->browser;
 	const struct level *level = browser_level(browser);
-	struct facet_value place = level->steps > level->first_step + 1 ?
-					   browser->steps[level->steps - 1] :
-					   (struct facet_value){ FACET_NONE, ID_NONE };
-	struct layout layout = { .facet = details->subject.facet, .sort = FIELD_WAIT_TOTAL };
+	struct grouping_value place = level->steps > level->first_step + 1 ?
+					      browser->steps[level->steps - 1] :
+					      (struct grouping_value){ GROUPING_NONE, ID_NONE };
+	struct layout layout = { .grouping = details->subject.grouping, .sort = FIELD_WAIT_TOTAL };
 	const struct selection *selection = details->selection;
 	struct table *table = details->scratch;
 	uint32_t at;
 
-	if (layout.facet == FACET_CGROUP || layout.facet == FACET_SUBTREE) {
-		layout = (struct layout){ .facet = FACET_CGROUP,
-					  .tree = FACET_SUBTREE,
-					  .split = place.facet };
-		selection = contents_select(browser, &browser->listed, level->first_step);
+	if (layout.grouping == GROUPING_CGROUP || layout.grouping == GROUPING_SUBTREE) {
+		layout = (struct layout){ .grouping = GROUPING_CGROUP,
+					  .tree = GROUPING_SUBTREE,
+					  .split = place.grouping };
+		selection = view_cache_select(browser, &browser->listed, level->first_step);
 	}
 	if (!selection || table_build(table, selection, &layout))
 		return -ENOMEM;
@@ -88,9 +89,9 @@ static int find_subject(struct details *details, const struct row **row)
 int details_identity(struct details *details)
 {
 	struct level *level = browser_level(details->browser);
-	const struct facet_value *last = &details->browser->steps[level->steps - 1];
+	const struct grouping_value *last = &details->browser->steps[level->steps - 1];
 	const struct table *table = details->scratch;
-	const char *noun = title_noun(details->subject.facet);
+	const char *noun = title_noun(details->subject.grouping);
 	struct page *page = details->page;
 	const struct row *row;
 	char text[TEXT_MAX];
@@ -101,13 +102,13 @@ int details_identity(struct details *details)
 		return err;
 	used = strlen(title_of(text, table, row));
 	if (level->steps > level->first_step + 1 && last->id != ID_OTHER)
-		snprintf(text + used, sizeof(text) - used, " on %s %llu", title_noun(last->facet),
-			 (unsigned long long)last->id);
-	if (details->subject.facet == FACET_CGROUP && row->name && row->name->gone)
+		snprintf(text + used, sizeof(text) - used, " on %s %llu",
+			 title_noun(last->grouping), (unsigned long long)last->id);
+	if (details->subject.grouping == GROUPING_CGROUP && row->name && row->name->gone)
 		snprintf(text + strlen(text), sizeof(text) - strlen(text), " (gone)");
 	text_clean(level->title, sizeof(level->title), text);
 	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, text);
-	for (const enum column_id *id = traits[details->subject.facet];
+	for (const enum column_id *id = traits[details->subject.grouping];
 	     *id && row->kind == ROW_NORMAL; id++)
 		if (*id != COLUMN_CGROUP || !row->name || !row->name->text ||
 		    strcmp(row->name->text, text) != 0)

@@ -15,7 +15,7 @@ struct area {
 
 static struct area body_of(struct browser *browser)
 {
-	int rows = browser->rows < PICTURE_ROWS_MAX ? browser->rows : PICTURE_ROWS_MAX;
+	int rows = browser->rows < CANVAS_ROWS_MAX ? browser->rows : CANVAS_ROWS_MAX;
 	int y = header_height(browser->rows);
 
 	return (struct area){ y,
@@ -40,7 +40,7 @@ uint64_t draw_stale_at(const struct browser *browser)
 /* Scrolls no further than keeps the screen full and the cursor on it. */
 static void scroll_to_cursor(struct browser *browser)
 {
-	size_t capacity = draw_capacity(browser), count = contents_count(browser);
+	size_t capacity = draw_capacity(browser), count = view_cache_count(browser);
 	struct level *level = browser_level(browser);
 
 	if (level->top + capacity > count)
@@ -54,10 +54,10 @@ static void scroll_to_cursor(struct browser *browser)
 }
 
 /* Tables of a part would only slow the reading down. */
-static bool draw_progress(struct browser *browser, struct picture *picture)
+static bool draw_progress(struct browser *browser, struct canvas *canvas)
 {
 	int progress = browser_progress(browser);
-	struct line *line = picture_line(picture, picture->rows / 2);
+	struct line *line = canvas_line(canvas, canvas->rows / 2);
 
 	if (progress < 0)
 		return false;
@@ -66,24 +66,24 @@ static bool draw_progress(struct browser *browser, struct picture *picture)
 	return true;
 }
 
-int draw_screen(struct browser *browser, struct picture *picture)
+int draw_screen(struct browser *browser, struct canvas *canvas)
 {
 	const struct level *level = browser_level(browser);
-	int err = picture_start(picture, browser->columns, browser->rows);
+	int err = canvas_start(canvas, browser->columns, browser->rows);
 	struct area body;
 
-	if (err || draw_progress(browser, picture))
+	if (err || draw_progress(browser, canvas))
 		return err;
-	err = contents_update(browser) ?: header_draw(browser, picture);
+	err = view_cache_update(browser) ?: header_draw(browser, canvas);
 	if (err)
 		return err;
 	body = body_of(browser);
 	scroll_to_cursor(browser);
 	if (level->pane == PANE_TABLE)
-		err = rows_draw(browser, picture, body.y, body.height);
+		err = rows_draw(browser, canvas, body.y, body.height);
 	else
-		page_draw(&browser->page, picture, body.y, body.height, level->top,
+		page_draw(&browser->page, canvas, body.y, body.height, level->top,
 			  level->pane == PANE_HELP ? SIZE_MAX : level->cursor);
-	footer_draw(browser, picture, body.y + body.height);
+	footer_draw(browser, canvas, body.y + body.height);
 	return err;
 }

@@ -8,7 +8,7 @@
 #include "tui/screen/browser.h"
 
 /* Brings the contents up to date, and draws them at the browser's size. Returns 0 or -ENOMEM. */
-int draw_screen(struct browser *browser, struct picture *picture);
+int draw_screen(struct browser *browser, struct canvas *canvas);
 
 /* How many rows or entries fit on the screen. */
 size_t draw_capacity(struct browser *browser);

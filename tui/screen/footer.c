@@ -80,9 +80,9 @@ static int width_of_hints(enum pane pane, int rank)
 	return width;
 }
 
-static void draw_hints(enum pane pane, struct picture *picture, int y)
+static void draw_hints(enum pane pane, struct canvas *canvas, int y)
 {
-	struct line *line = picture_line(picture, y);
+	struct line *line = canvas_line(canvas, y);
 	int rank = RANK_MAX;
 
 	while (rank && width_of_hints(pane, rank) > line_room(line) + 1)
@@ -94,22 +94,22 @@ static void draw_hints(enum pane pane, struct picture *picture, int y)
 			continue;
 		line_print(line, STYLE_TITLE, " %s", hint->keys);
 		line_print(line, STYLE_PLAIN, " %s ", hint->meaning);
-		picture_mark(picture, y, from, TARGET_KEY, (size_t)hint->key);
+		canvas_mark(canvas, y, from, TARGET_KEY, (size_t)hint->key);
 	}
 }
 
-void footer_draw(struct browser *browser, struct picture *picture, int y)
+void footer_draw(struct browser *browser, struct canvas *canvas, int y)
 {
 	const struct level *level = browser_level(browser);
 	struct notes notes;
 	const char *note = first_note(browser, &notes);
-	struct line *line = picture_line(picture, y);
+	struct line *line = canvas_line(canvas, y);
 
 	if (note) {
 		line_add(line, STYLE_WARNING, " ! ");
 		line_fit(line, STYLE_WARNING, note, line_room(line), CUT_END);
-		picture_mark(picture, y, 0, TARGET_KEY, 'i');
-		line = picture_line(picture, ++y);
+		canvas_mark(canvas, y, 0, TARGET_KEY, 'i');
+		line = canvas_line(canvas, ++y);
 	}
 	if (*browser->message) {
 		line_add(line, STYLE_STRONG, " ");
@@ -124,5 +124,5 @@ void footer_draw(struct browser *browser, struct picture *picture, int y)
 	if (browser->searching)
 		line_add(line, STYLE_FAINT, "  Enter keeps it, Esc clears it");
 	else
-		draw_hints(level->pane, picture, y);
+		draw_hints(level->pane, canvas, y);
 }

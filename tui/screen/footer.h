@@ -8,6 +8,6 @@
 #include "tui/screen/browser.h"
 
 int footer_height(struct browser *browser);
-void footer_draw(struct browser *browser, struct picture *picture, int y);
+void footer_draw(struct browser *browser, struct canvas *canvas, int y);
 
 #endif

@@ -41,11 +41,11 @@ int graph_draw(struct browser *browser, size_t steps, struct line *const *lines,
 	int count = lines[0]->limit - LABEL_WIDTH - LEGEND_WIDTH;
 	char figures[2][FIGURE_MAX];
 	struct graph graph;
-	int err = count > 0 ? contents_history(browser, steps, &history) : 0;
+	int err = count > 0 ? view_cache_history(browser, steps, &history) : 0;
 
 	if (err || count <= 0)
 		return err;
-	graph.timeline = contents_timeline(browser, (size_t)count);
+	graph.timeline = view_cache_timeline(browser, (size_t)count);
 	graph.peak = timeline_fill(&graph.timeline, browser->store, history, graph.points);
 	graph.before_window = timeline_point(&graph.timeline, whole->first->start);
 	graph.last = timeline_point(&graph.timeline, whole->last->end);

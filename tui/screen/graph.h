@@ -7,7 +7,8 @@
 
 #include "tui/screen/browser.h"
 
-/* Graphs the waits that match the first @steps on @height empty lines. There must be a slice. */
+/* Graphs the waits that match the first @steps on @height empty lines. There must be an interval.
+ */
 int graph_draw(struct browser *browser, size_t steps, struct line *const *lines, int height);
 
 #endif

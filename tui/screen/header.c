@@ -114,10 +114,10 @@ static void draw_scale(const struct selection *whole, struct line *line)
 	describe_scale(whole, line, line->limit >= 110);
 }
 
-static void draw_insight(struct browser *browser, struct picture *picture, int y)
+static void draw_insight(struct browser *browser, struct canvas *canvas, int y)
 {
 	const struct insight *first = browser->insights.items;
-	struct line *line = picture_line(picture, y);
+	struct line *line = canvas_line(canvas, y);
 	char text[TEXT_MAX], more[FIGURE_MAX] = "";
 
 	if (!browser->insights.count)
@@ -125,10 +125,10 @@ static void draw_insight(struct browser *browser, struct picture *picture, int y
 	if (browser->insights.count > 1)
 		snprintf(more, sizeof(more), "  i: %zu more", browser->insights.count - 1);
 	line_add(line, STYLE_PLAIN, " ");
-	line_fit(line, findings_style(first->level), sentence_of(text, first, browser->store),
+	line_fit(line, insights_page_style(first->level), sentence_of(text, first, browser->store),
 		 line_room(line) - text_width(more) - 1, CUT_END);
 	line_add(line, STYLE_FAINT, more);
-	picture_mark(picture, y, 0, TARGET_KEY, 'i');
+	canvas_mark(canvas, y, 0, TARGET_KEY, 'i');
 }
 
 /* The last steps are the most telling, so it is the first that give way. */
@@ -143,16 +143,17 @@ static void draw_breadcrumb(struct browser *browser, struct line *line)
 
 		if (level->pane == PANE_DETAILS)
 			snprintf(trail + used, sizeof(trail) - used, "%s %s › ",
-				 title_noun(browser->steps[level->first_step].facet), level->title);
+				 title_noun(browser->steps[level->first_step].grouping),
+				 level->title);
 	}
 	line_add(line, STYLE_PLAIN, " ");
 	line_fit(line, STYLE_STRONG, trail, line_room(line), CUT_START);
 }
 
-static void draw_tabs(struct browser *browser, struct picture *picture, int y)
+static void draw_tabs(struct browser *browser, struct canvas *canvas, int y)
 {
 	const struct level *level = browser_level(browser);
-	struct line *line = picture_line(picture, y);
+	struct line *line = canvas_line(canvas, y);
 	/* A narrow terminal spells out either all tabs or the breadcrumb. */
 	bool brief = line->limit < (level->steps ? 110 : 62);
 
@@ -167,31 +168,31 @@ static void draw_tabs(struct browser *browser, struct picture *picture, int y)
 			line_print(line, STYLE_PLAIN, " %s%s", brief ? "" : views[view].title,
 				   brief ? "" : " ");
 		}
-		picture_mark(picture, y, from, TARGET_TAB, view);
+		canvas_mark(canvas, y, from, TARGET_TAB, view);
 	}
 	if (browser->only_waiting)
 		line_add(line, STYLE_WARNING, " waiting now");
 	draw_breadcrumb(browser, line);
 }
 
-int header_draw(struct browser *browser, struct picture *picture)
+int header_draw(struct browser *browser, struct canvas *canvas)
 {
 	const struct selection *whole = &browser->whole.selection;
 	int rows = browser->rows, y = 0, err = 0;
 	struct line *graph[3];
 
 	if (rows >= TITLE_ROWS_MIN)
-		draw_title(browser, picture_line(picture, y++));
+		draw_title(browser, canvas_line(canvas, y++));
 	if (rows >= SCALE_ROWS_MIN && whole->last)
-		draw_scale(whole, picture_line(picture, y));
+		draw_scale(whole, canvas_line(canvas, y));
 	y += rows >= SCALE_ROWS_MIN;
 	for (int at = 0; at < graph_height(rows); at++)
-		graph[at] = picture_line(picture, y++);
+		graph[at] = canvas_line(canvas, y++);
 	if (graph_height(rows) && whole->last)
 		err = graph_draw(browser, 0, graph, graph_height(rows));
 	if (rows >= INSIGHT_ROWS_MIN)
-		draw_insight(browser, picture, y++);
+		draw_insight(browser, canvas, y++);
 	if (rows >= TABS_ROWS_MIN)
-		draw_tabs(browser, picture, y);
+		draw_tabs(browser, canvas, y);
 	return err;
 }

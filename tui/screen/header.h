@@ -9,6 +9,6 @@
 #include "tui/screen/browser.h"
 
 int header_height(int terminal_rows);
-int header_draw(struct browser *browser, struct picture *picture);
+int header_draw(struct browser *browser, struct canvas *canvas);
 
 #endif

@@ -13,8 +13,9 @@ static void write_cost(struct page *page, const struct selection *whole)
 	char text[TEXT_MAX], share[FIGURE_MAX] = "-";
 	uint64_t cpu = 0;
 
-	for (const struct slice *slice = whole->first; slice && slice <= whole->last; slice++)
-		cpu += slice->own_cpu;
+	for (const struct interval *interval = whole->first; interval && interval <= whole->last;
+	     interval++)
+		cpu += interval->own_cpu;
 	if (whole->duration)
 		text_percent(share, (double)cpu / (double)whole->duration);
 	snprintf(text, sizeof(text), "%s of a CPU besides its hooks, and %.1f MiB of kernel memory",

@@ -11,7 +11,7 @@
 
 #define HOT_FUNCTIONS 20
 
-enum style findings_style(enum insight_level level)
+enum style insights_page_style(enum insight_level level)
 {
 	static const enum style styles[] = { [INSIGHT_CALM] = STYLE_CALM,
 					     [INSIGHT_NOTE] = STYLE_PLAIN,
@@ -27,7 +27,7 @@ static void write_insight(struct browser *browser, const struct insight *insight
 	size_t first = page->entries.count;
 	char text[TEXT_MAX];
 
-	page_wrap(page, "›", 3, findings_style(insight->level),
+	page_wrap(page, "›", 3, insights_page_style(insight->level),
 		  sentence_of(text, insight, browser->store));
 	for (size_t at = first; at < page->entries.count; at++) {
 		page->entries.items[at].step = insight->subject;
@@ -79,7 +79,7 @@ static void write_hotspots(struct page *page, const struct profile *profile)
 	page_wrap(page, "!", 3, STYLE_PLAIN, PROFILE_CAVEAT);
 }
 
-int findings_write(struct browser *browser)
+int insights_page_write(struct browser *browser)
 {
 	struct profile profile = { 0 };
 	int err = profile_build(&profile, &browser->whole.selection);

@@ -7,7 +7,7 @@
 
 #include "tui/screen/browser.h"
 
-int findings_write(struct browser *browser);
-enum style findings_style(enum insight_level level);
+int insights_page_write(struct browser *browser);
+enum style insights_page_style(enum insight_level level);
 
 #endif

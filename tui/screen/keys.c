@@ -17,7 +17,7 @@ static void sort_by(struct browser *browser, int column)
 
 static void sort_next(struct browser *browser, int direction)
 {
-	int column = (int)contents_sort(browser);
+	int column = (int)view_cache_sort(browser);
 
 	do
 		column = (column + direction + COLUMNS) % COLUMNS;
@@ -34,7 +34,7 @@ static void reverse(struct browser *browser, int unused __attribute__((unused)))
 static void next_tree(struct browser *browser, int unused __attribute__((unused)))
 {
 	enum view_id view = browser_table_level(browser)->view;
-	const enum facet *next = views[view].trees;
+	const enum grouping *next = views[view].trees;
 
 	if (!*next)
 		browser_say(browser, "This view has no tree; tasks, addresses and cgroups do.");
@@ -97,14 +97,14 @@ const struct binding bindings[] = {
 	{ "/", "filter rows as you type", start_search, { { '/', 0 } } },
 	{ "n", "only what is waiting now, and blocked tasks", toggle_waiting, { { 'n', 0 } } },
 	GROUP("Time"),
-	{ "Space", "pause or go on; collection never stops", moment_pause, { { ' ', 0 } } },
-	{ "[ ] { }", "back or forth in time, by one interval or by ten", moment_step,
+	{ "Space", "pause or go on; collection never stops", time_keys_pause, { { ' ', 0 } } },
+	{ "[ ] { }", "back or forth in time, by one interval or by ten", time_keys_step,
 	  { { '[', -1 }, { ']', 1 }, { '{', -10 }, { '}', 10 } } },
-	{ "w", "window: 10 s, 60 s, since start, last interval", moment_next_window, { { 'w', 0 } } },
-	{ "+ -", "a longer or a shorter delay", moment_change_delay,
+	{ "w", "window: 10 s, 60 s, since start, last interval", time_keys_next_window, { { 'w', 0 } } },
+	{ "+ -", "a longer or a shorter delay", time_keys_change_delay,
 	  { { '+', true }, { '=', true }, { '-', false } } },
-	{ "z", "forget all waits so far", moment_reset, { { 'z', 0 } } },
-	{ "s", "save the history as a recording", moment_save, { { 's', 0 } } },
+	{ "z", "forget all waits so far", time_keys_reset, { { 'z', 0 } } },
+	{ "s", "save the history as a recording", time_keys_save, { { 's', 0 } } },
 	GROUP("Other"),
 	{ "? h F1", "this help", navigate_pane,
 	  { { '?', PANE_HELP }, { 'h', PANE_HELP }, { PRESS_F1, PANE_HELP } } },
@@ -174,20 +174,20 @@ static void click(struct browser *browser, const struct spot *spot)
 		navigate_view(browser, (int)spot->which);
 	else if (spot->target == TARGET_KEY)
 		press(browser, (int)spot->which);
-	else if (spot->target == TARGET_HEADING && spot->which == contents_sort(browser))
+	else if (spot->target == TARGET_HEADING && spot->which == view_cache_sort(browser))
 		reverse(browser, 0);
 	else if (spot->target == TARGET_HEADING)
 		sort_by(browser, (int)spot->which);
 	else if (spot->which == browser_level(browser)->cursor && browser_level(browser)->selected)
 		navigate_enter(browser, 0);
 	else
-		contents_choose(browser, spot->which);
+		view_cache_choose(browser, spot->which);
 }
 
-void keys_handle(struct browser *browser, const struct input *input, const struct picture *picture)
+void keys_handle(struct browser *browser, const struct input *input, const struct canvas *canvas)
 {
 	const struct spot *spot =
-		input->key == PRESS_CLICK ? picture_spot(picture, input->x, input->y) : NULL;
+		input->key == PRESS_CLICK ? canvas_spot(canvas, input->x, input->y) : NULL;
 
 	if (input->key == PRESS_OTHER)
 		return;

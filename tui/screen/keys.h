@@ -22,8 +22,8 @@ struct binding {
 /* Ends with an entry that has no help. */
 extern const struct binding bindings[];
 
-/* The contents must be up to date. @picture is what the user saw, for clicks. */
-void keys_handle(struct browser *browser, const struct input *input, const struct picture *picture);
+/* The contents must be up to date. @canvas is what the user saw, for clicks. */
+void keys_handle(struct browser *browser, const struct input *input, const struct canvas *canvas);
 
 bool keys_is_quit(int key);
 

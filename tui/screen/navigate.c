@@ -6,7 +6,7 @@
 
 static bool is_blank(struct browser *browser)
 {
-	const struct page_entry *entry = contents_entry(browser);
+	const struct page_entry *entry = view_cache_entry(browser);
 
 	return entry && !entry->line.width;
 }
@@ -17,9 +17,9 @@ void navigate_lines(struct browser *browser, int lines)
 	size_t *place = level->pane == PANE_HELP ? &level->top : &level->cursor;
 
 	*place = lines < 0 && *place < (size_t)-lines ? 0 : *place + (size_t)lines;
-	contents_choose(browser, level->cursor);
+	view_cache_choose(browser, level->cursor);
 	if (is_blank(browser) && level->cursor)
-		contents_choose(browser, lines < 0 ? level->cursor - 1 : level->cursor + 1);
+		view_cache_choose(browser, lines < 0 ? level->cursor - 1 : level->cursor + 1);
 }
 
 void navigate_screens(struct browser *browser, int screens)
@@ -36,8 +36,8 @@ void navigate_screens(struct browser *browser, int screens)
 
 void navigate_edge(struct browser *browser, int last)
 {
-	browser_level(browser)->top = last ? contents_count(browser) : 0;
-	contents_choose(browser, last ? SIZE_MAX : 0);
+	browser_level(browser)->top = last ? view_cache_count(browser) : 0;
+	view_cache_choose(browser, last ? SIZE_MAX : 0);
 }
 
 static void fold_row(struct browser *browser, const struct row *row, bool unfold)
@@ -47,7 +47,7 @@ static void fold_row(struct browser *browser, const struct row *row, bool unfold
 					browser_is_unfolded(browser, row_identity(row), false);
 
 	level->selected = row_identity(row);
-	if (unfold != unfolded && (row->children || row->value.facet == FACET_CGROUP))
+	if (unfold != unfolded && (row->children || row->value.grouping == GROUPING_CGROUP))
 		browser_fold(browser, row_identity(row), unfold);
 	else if (!unfold && row->parent != ROW_NONE)
 		level->selected = row_identity(&browser->table.rows.items[row->parent]);
@@ -55,8 +55,8 @@ static void fold_row(struct browser *browser, const struct row *row, bool unfold
 
 void navigate_fold(struct browser *browser, int unfold)
 {
-	const struct page_entry *entry = contents_entry(browser);
-	const struct row *row = contents_row(browser);
+	const struct page_entry *entry = view_cache_entry(browser);
+	const struct row *row = view_cache_row(browser);
 
 	if (row) {
 		fold_row(browser, row, unfold);
@@ -90,16 +90,17 @@ void navigate_next_view(struct browser *browser, int direction)
 
 void navigate_enter(struct browser *browser, int unused)
 {
-	const struct page_entry *entry = contents_entry(browser);
-	const struct row *row = contents_row(browser);
+	const struct page_entry *entry = view_cache_entry(browser);
+	const struct row *row = view_cache_row(browser);
 	struct level *level = browser_level(browser);
 
-	contents_choose(browser, level->cursor);
+	view_cache_choose(browser, level->cursor);
 	if (row)
-		browser_focus(browser, row->value,
-			      (struct facet_value){ browser->session->options->split, row->place });
-	else if (entry && entry->step.facet)
-		browser_focus(browser, entry->step, (struct facet_value){ FACET_NONE, 0 });
+		browser_focus(
+			browser, row->value,
+			(struct grouping_value){ browser->session->options->split, row->place });
+	else if (entry && entry->step.grouping)
+		browser_focus(browser, entry->step, (struct grouping_value){ GROUPING_NONE, 0 });
 	else if (entry && entry->fold)
 		navigate_fold(browser, !entry->unfolded);
 	else if (level->pane == PANE_HELP)

@@ -82,11 +82,11 @@ void page_flow(struct page *page, const char *label, enum style style, const cha
 	line_add(line, style, value);
 }
 
-void page_draw(const struct page *page, struct picture *picture, int y, int height, size_t top,
+void page_draw(const struct page *page, struct canvas *canvas, int y, int height, size_t top,
 	       size_t cursor)
 {
-	for (int at = 0; at < height * page_columns(picture->columns); at++) {
-		struct line *line = picture_line(picture, y + at % height), text;
+	for (int at = 0; at < height * page_columns(canvas->columns); at++) {
+		struct line *line = canvas_line(canvas, y + at % height), text;
 		size_t position = top + (size_t)at;
 		int x = at / height * (page->width + GUTTER);
 
@@ -100,6 +100,6 @@ void page_draw(const struct page *page, struct picture *picture, int y, int heig
 			line_add(line, STYLE_FAINT, " │ ");
 		}
 		line_join(line, &text);
-		picture_mark(picture, y + at % height, x, TARGET_ROW, position);
+		canvas_mark(canvas, y + at % height, x, TARGET_ROW, position);
 	}
 }

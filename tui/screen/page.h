@@ -17,7 +17,7 @@ struct page_entry {
 	uint64_t identity; /* which the cursor follows, or 0 */
 	uint64_t fold;	   /* that the line heads or lies in, or 0 */
 	bool unfolded;
-	struct facet_value step; /* where Enter leads, or FACET_NONE */
+	struct grouping_value step; /* where Enter leads, or GROUPING_NONE */
 };
 
 struct page {
@@ -46,7 +46,7 @@ void page_wrap(struct page *page, const char *label, int indent, enum style styl
 void page_flow(struct page *page, const char *label, enum style style, const char *value);
 
 /* Draws the entries from @top on in @height lines from @y, with the one at @cursor chosen. */
-void page_draw(const struct page *page, struct picture *picture, int y, int height, size_t top,
+void page_draw(const struct page *page, struct canvas *canvas, int y, int height, size_t top,
 	       size_t cursor);
 
 #endif

@@ -23,23 +23,23 @@ static int start_of(const struct grid *grid, const enum column_id *id, int end)
 {
 	bool first_text = is_text(*id) && id > grid->ids && !is_text(id[-1]);
 
-	return end + GRID_GAP + first_text;
+	return end + COLUMN_GAP + first_text;
 }
 
 static int end_of(const struct grid *grid, enum column_id id, int start)
 {
 	return start + grid->widths[id] +
-	       (id == COLUMN_SHARE && grid->bar ? GRID_GAP + grid->bar : 0);
+	       (id == COLUMN_SHARE && grid->bar ? COLUMN_GAP + grid->bar : 0);
 }
 
-static void draw_headings(struct browser *browser, const struct grid *grid, struct picture *picture,
+static void draw_headings(struct browser *browser, const struct grid *grid, struct canvas *canvas,
 			  int y)
 {
-	struct line *line = picture_line(picture, y);
+	struct line *line = canvas_line(canvas, y);
 	int end = 0;
 
 	for (const enum column_id *id = grid->ids; *id; id++) {
-		bool sorted = *id == contents_sort(browser);
+		bool sorted = *id == view_cache_sort(browser);
 		enum style style = sorted ? STYLE_CHOSEN : STYLE_HEADING;
 		int start = start_of(grid, id, end);
 
@@ -51,8 +51,8 @@ static void draw_headings(struct browser *browser, const struct grid *grid, stru
 		if (sorted)
 			line_add(line, style, browser->reverse ? "▲" : "▼");
 		if (column_sorts(*id) || *id == COLUMN_SHARE)
-			picture_mark(picture, y, start, TARGET_HEADING,
-				     *id == COLUMN_SHARE ? COLUMN_WAIT_TOTAL : *id);
+			canvas_mark(canvas, y, start, TARGET_HEADING,
+				    *id == COLUMN_SHARE ? COLUMN_WAIT_TOTAL : *id);
 		end = end_of(grid, *id, start);
 	}
 	line_pad(line, STYLE_HEADING, line->limit);
@@ -89,7 +89,7 @@ static void write_path(struct browser *browser, const struct row *row, struct pa
 
 	*page = (struct page){ .entries = page->entries, .width = browser->columns };
 	page->entries.count = 0;
-	if (row->value.facet != FACET_CGROUP ||
+	if (row->value.grouping != GROUPING_CGROUP ||
 	    !browser_is_unfolded(browser, row_identity(row), false))
 		return;
 	column_value(COLUMN_CGROUP, &browser->table, row, &path);
@@ -133,7 +133,7 @@ static const char *why_empty(struct browser *browser)
 		return "No wait is known to belong here, but some have lost the detail that would tell.";
 	if (level->steps)
 		return "There are no such waits in this window. Esc goes back, and w widens it.";
-	if (selection->narrowed)
+	if (selection->filtered)
 		return "No wait in this window is within the scope and filters that were asked for.";
 	if (selection->lost.waits)
 		return "No wait was seen in this window, but some were missed.";
@@ -142,28 +142,28 @@ static const char *why_empty(struct browser *browser)
 	return "No task waited for a kernel lock in this window: the machine is quiet.";
 }
 
-static void draw_rows(struct browser *browser, const struct grid *grid, struct picture *picture,
+static void draw_rows(struct browser *browser, const struct grid *grid, struct canvas *canvas,
 		      int y, int bottom, struct page *path)
 {
 	const struct level *level = browser_level(browser);
 
 	for (size_t at = level->top; y < bottom && at < browser->table.order.count; at++) {
 		const struct row *row = table_row(&browser->table, at);
-		struct line *line = picture_line(picture, y);
+		struct line *line = canvas_line(canvas, y);
 
 		draw_row(browser, grid, line, row);
 		if (at == level->cursor)
 			line_paint(line, STYLE_CHOSEN);
 		line_pad(line, STYLE_PLAIN, line->limit);
-		picture_mark(picture, y++, 0, TARGET_ROW, at);
+		canvas_mark(canvas, y++, 0, TARGET_ROW, at);
 		write_path(browser, row, path);
 		array_for_each(entry, &path->entries)
 			if (y < bottom)
-				line_join(picture_line(picture, y++), &entry->line);
+				line_join(canvas_line(canvas, y++), &entry->line);
 	}
 }
 
-int rows_draw(struct browser *browser, struct picture *picture, int y, int height)
+int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height)
 {
 	const struct level *level = browser_level(browser);
 	size_t count = browser->table.order.count, room = height > 1 ? (size_t)height - 1 : 1;
@@ -174,18 +174,18 @@ int rows_draw(struct browser *browser, struct picture *picture, int y, int heigh
 	if (count)
 		make_room(browser, &lines, room);
 	count = count - level->top < room ? count - level->top : room;
-	grid_plan(&grid, browser, count);
+	column_widths_plan(&grid, browser, count);
 	if (grid.widths[COLUMN_P50] || grid.widths[COLUMN_P99]) {
 		err = table_measure(&browser->table, level->top, count);
-		grid_plan(&grid, browser, count);
+		column_widths_plan(&grid, browser, count);
 	}
 	if (height > 1)
-		draw_headings(browser, &grid, picture, y);
-	draw_rows(browser, &grid, picture, y + (height > 1), y + height, &lines);
+		draw_headings(browser, &grid, canvas, y);
+	draw_rows(browser, &grid, canvas, y + (height > 1), y + height, &lines);
 	if (!count) {
 		page_wrap(&lines, "", 2, STYLE_PLAIN, why_empty(browser));
 		for (int at = 0; at < (int)lines.entries.count && at + 2 < height; at++)
-			line_join(picture_line(picture, y + 2 + at), &lines.entries.items[at].line);
+			line_join(canvas_line(canvas, y + 2 + at), &lines.entries.items[at].line);
 	}
 	page_free(&lines);
 	return err;

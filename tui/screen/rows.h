@@ -7,6 +7,6 @@
 
 #include "tui/screen/browser.h"
 
-int rows_draw(struct browser *browser, struct picture *picture, int y, int height);
+int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height);
 
 #endif

@@ -13,18 +13,18 @@
 #include "tui/screen/time_keys.h"
 #include "tui/screen/view_cache.h"
 
-/* For taking in samples or keys before the next picture is due. */
+/* For taking in samples or keys before the next canvas is due. */
 #define TURN (50 * MILLISECOND)
 /* A shell sends no signal when it brings a running job to the foreground. */
 #define FOREGROUND_CHECK_MS 200
 
 struct screen {
 	struct browser browser;
-	struct picture picture;
+	struct canvas canvas;
 	int keyboard;
 	bool in_background;
 	bool may_stop; /* if it is in the background */
-	bool behind;   /* the terminal was too busy for the latest picture */
+	bool behind;   /* the terminal was too busy for the latest canvas */
 };
 
 static void take_signals(struct screen *screen)
@@ -50,7 +50,7 @@ static int take_end(struct browser *browser, const struct error *failure)
 {
 	const struct session *session = browser->session;
 
-	if (failure && (!session->replay || !browser->store->slices.count))
+	if (failure && (!session->replay || !browser->store->intervals.count))
 		return -EIO;
 	browser->ended = true;
 	browser->quitting |= !session->replay;
@@ -77,7 +77,7 @@ static int take_samples(struct browser *browser, struct error *error)
 			return take_end(browser, news == SESSION_FAILED ? error : NULL);
 		browser->heard = clock_now();
 		if (news == SESSION_INTERVAL && browser->session->replay) {
-			const struct slice *last = store_newest(browser->store);
+			const struct interval *last = store_newest(browser->store);
 
 			browser->delay = last->end - last->start;
 		}
@@ -100,10 +100,10 @@ static int take_keys(struct screen *screen)
 			browser->quitting = keys_is_quit(input.key);
 			continue;
 		}
-		err = contents_update(browser);
+		err = view_cache_update(browser);
 		if (err)
 			return err;
-		keys_handle(browser, &input, &screen->picture);
+		keys_handle(browser, &input, &screen->canvas);
 		if (clock_now() > deadline)
 			return 1;
 	}
@@ -121,10 +121,10 @@ static int show(struct screen *screen)
 		raise(SIGTTOU);
 	screen->may_stop = false;
 	terminal_size(&browser->columns, &browser->rows);
-	err = screen->in_background ? 0 : draw_screen(browser, &screen->picture);
+	err = screen->in_background ? 0 : draw_screen(browser, &screen->canvas);
 	/* This rearms printer_fd(). A terminal that cannot be written to has hung up. */
 	browser->quitting |= printer_error() != 0;
-	screen->behind = !err && !screen->in_background && !terminal_show(&screen->picture);
+	screen->behind = !err && !screen->in_background && !terminal_show(&screen->canvas);
 	return err;
 }
 
@@ -155,7 +155,7 @@ static void await_event(struct screen *screen, bool keys_left)
 	poll(fds, ARRAY_SIZE(fds), keys_left ? 0 : idle_timeout(screen));
 	browser->quitting |= fds[0].revents & (POLLHUP | POLLERR | POLLNVAL);
 	if (fds[1].revents)
-		moment_end_save(browser, &error);
+		time_keys_end_save(browser, &error);
 }
 
 static int converse(struct screen *screen, struct error *error)
@@ -179,7 +179,7 @@ static int converse(struct screen *screen, struct error *error)
 static int take_last_interval(struct browser *browser, struct error *error)
 {
 	struct session *session = browser->session;
-	struct pollfd ready = { channel_fd(session->channel), POLLIN, 0 };
+	struct pollfd ready = { sample_queue_fd(session->queue), POLLIN, 0 };
 	int err = 0;
 
 	session_finish(session);
@@ -206,7 +206,8 @@ int screen_run(struct session *session, struct error *error)
 		terminal_close();
 	}
 	if (screen->browser.saving)
-		err = moment_end_save(&screen->browser, err ? &(struct error){ 0 } : error) ?: err;
+		err = time_keys_end_save(&screen->browser, err ? &(struct error){ 0 } : error) ?:
+												 err;
 	if (!err && session->recorder)
 		err = take_last_interval(&screen->browser, error);
 	if (!err && screen->browser.damage.text[0])
@@ -214,7 +215,7 @@ int screen_run(struct session *session, struct error *error)
 	else if (screen->browser.ended && session->replay && replay_warning(session->replay))
 		text_complain("%s", replay_warning(session->replay));
 	browser_free(&screen->browser);
-	picture_free(&screen->picture);
+	canvas_free(&screen->canvas);
 	free(screen);
 	return err;
 }

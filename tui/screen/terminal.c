@@ -250,13 +250,13 @@ void terminal_size(int *width, int *height)
 	getmaxyx(stdscr, *height, *width);
 }
 
-bool terminal_show(const struct picture *picture)
+bool terminal_show(const struct canvas *canvas)
 {
 	if (!printer_is_idle())
 		return false;
 	erase();
-	for (int y = 0; y < picture->rows; y++) {
-		const struct line *line = &picture->lines.items[y];
+	for (int y = 0; y < canvas->rows; y++) {
+		const struct line *line = &canvas->lines.items[y];
 
 		move(y, 0);
 		for (size_t from = 0, to = 0; from < line->bytes; from = to) {

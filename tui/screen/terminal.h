@@ -32,7 +32,7 @@ bool terminal_read(struct input *input);
 /* Asks the kernel, so it also follows a resize. */
 void terminal_size(int *width, int *height);
 
-/* Returns false if the terminal has not yet taken the last picture; see printer_fd(). */
-bool terminal_show(const struct picture *picture);
+/* Returns false if the terminal has not yet taken the last canvas; see printer_fd(). */
+bool terminal_show(const struct canvas *canvas);
 
 #endif

@@ -5,42 +5,42 @@
 
 #include "tui/format/text.h"
 
-void moment_pause(struct browser *browser, int unused __attribute__((unused)))
+void time_keys_pause(struct browser *browser, int unused __attribute__((unused)))
 {
 	struct store *store = browser->store;
 
 	browser->frozen = store->pin =
-		store->pin || !store->slices.count ? 0 : store_newest(store)->end;
+		store->pin || !store->intervals.count ? 0 : store_newest(store)->end;
 }
 
-void moment_step(struct browser *browser, int intervals)
+void time_keys_step(struct browser *browser, int intervals)
 {
 	struct store *store = browser->store;
-	long last = (long)store->slices.count - 1, at;
+	long last = (long)store->intervals.count - 1, at;
 
 	if (last < 0 || (!store->pin && intervals > 0))
 		return;
 	if (!store->pin)
-		moment_pause(browser, 0);
-	at = (long)store_slice_at(store, store->pin);
+		time_keys_pause(browser, 0);
+	at = (long)store_interval_at(store, store->pin);
 	if (at == last && intervals > 0) {
-		moment_pause(browser, 0);
+		time_keys_pause(browser, 0);
 		return;
 	}
 	if (!at && intervals < 0)
 		browser_say(browser, "This is the oldest moment that is held.");
 	at += intervals;
-	store->pin = store->slices.items[at < 0 ? 0 : at > last ? last : at].end;
+	store->pin = store->intervals.items[at < 0 ? 0 : at > last ? last : at].end;
 	if (store->pin > browser->frozen)
 		browser->frozen = store->pin;
 }
 
-void moment_next_window(struct browser *browser, int unused __attribute__((unused)))
+void time_keys_next_window(struct browser *browser, int unused __attribute__((unused)))
 {
 	browser->window = windows[browser->window + 1].name ? browser->window + 1 : 0;
 }
 
-void moment_change_delay(struct browser *browser, int longer)
+void time_keys_change_delay(struct browser *browser, int longer)
 {
 	static const uint64_t tenths[] = { 1, 2, 5, 10, 20, 50, 100, 300, 600 };
 	struct session *session = browser->session;
@@ -61,7 +61,7 @@ void moment_change_delay(struct browser *browser, int longer)
 	}
 }
 
-void moment_reset(struct browser *browser, int unused __attribute__((unused)))
+void time_keys_reset(struct browser *browser, int unused __attribute__((unused)))
 {
 	if (browser->ended) {
 		browser_say(browser, "Nothing would follow: the recording has ended.");
@@ -72,13 +72,13 @@ void moment_reset(struct browser *browser, int unused __attribute__((unused)))
 	browser->version++;
 }
 
-void moment_save(struct browser *browser, int unused __attribute__((unused)))
+void time_keys_save(struct browser *browser, int unused __attribute__((unused)))
 {
 	time_t now = time(NULL);
 	struct error error;
 	struct tm local;
 
-	if (browser->saving || !browser->store->slices.count) {
+	if (browser->saving || !browser->store->intervals.count) {
 		browser_say(browser, browser->saving ? "A save is still under way." :
 						       "There is nothing to save yet.");
 		return;
@@ -91,7 +91,7 @@ void moment_save(struct browser *browser, int unused __attribute__((unused)))
 		browser_say(browser, "Saving %s…", browser->saved_as);
 }
 
-int moment_end_save(struct browser *browser, struct error *error)
+int time_keys_end_save(struct browser *browser, struct error *error)
 {
 	int err = recorder_close(browser->saving, browser->store, error);
 

@@ -77,7 +77,7 @@ static ssize_t write_without_waiting(const char *bytes, size_t size)
 }
 
 /*
- * The reset must follow the last picture, which makes way for it if the terminal is stalled.
+ * The reset must follow the last canvas, which makes way for it if the terminal is stalled.
  * Returns false if the terminal has still taken nothing.
  */
 static bool send_reset(bool foreground)

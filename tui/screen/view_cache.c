@@ -37,30 +37,32 @@ static uint64_t basis_of(const struct browser *browser, const struct query *quer
 	uint64_t basis = MIX(browser->version, query->end, query->span, query->only_waiting);
 
 	for (size_t i = 0; i < query->step_count; i++)
-		basis = MIX(basis, query->steps[i].facet, query->steps[i].id);
+		basis = MIX(basis, query->steps[i].grouping, query->steps[i].id);
 	return basis;
 }
 
-static const struct selection *recall(struct browser *browser, struct memo *memo,
+static const struct selection *recall(struct browser *browser, struct cached *cached,
 				      const struct query *query)
 {
 	uint64_t basis = basis_of(browser, query);
 
 	if (basis == browser->whole.basis)
 		return &browser->whole.selection;
-	if (basis != memo->basis)
-		memo->basis = selection_build(&memo->selection, browser->store, query) ? 0 : basis;
-	return memo->basis ? &memo->selection : NULL;
+	if (basis != cached->basis)
+		cached->basis =
+			selection_build(&cached->selection, browser->store, query) ? 0 : basis;
+	return cached->basis ? &cached->selection : NULL;
 }
 
-const struct selection *contents_select(struct browser *browser, struct memo *memo, size_t steps)
+const struct selection *view_cache_select(struct browser *browser, struct cached *cached,
+					  size_t steps)
 {
 	struct query query = query_of(browser, steps);
 
-	return recall(browser, memo, &query);
+	return recall(browser, cached, &query);
 }
 
-int contents_history(struct browser *browser, size_t steps, const struct selection **selection)
+int view_cache_history(struct browser *browser, size_t steps, const struct selection **selection)
 {
 	struct query query = query_of(browser, steps);
 
@@ -74,23 +76,23 @@ int contents_history(struct browser *browser, size_t steps, const struct selecti
 	return *selection ? 0 : -ENOMEM;
 }
 
-struct timeline contents_timeline(const struct browser *browser, size_t count)
+struct timeline view_cache_timeline(const struct browser *browser, size_t count)
 {
 	const struct store *store = browser->store;
-	const struct slice *newest =
-		&store->slices.items[store_slice_at(store, browser->frozen ?: UINT64_MAX)];
+	const struct interval *newest =
+		&store->intervals.items[store_interval_at(store, browser->frozen ?: UINT64_MAX)];
 	uint64_t step = browser->session->set_delay ? browser->delay : 0;
 	uint64_t start = browser->whole.selection.first->start;
 
 	/* The last interval of a recording is cut short, and the one before tells its pace. */
-	if (!step && newest > store->slices.items)
+	if (!step && newest > store->intervals.items)
 		step = newest[-1].end - newest[-1].start;
 	if (browser->ended)
-		return timeline_covering(store->slices.items[0].start, newest->end, 0, count);
+		return timeline_covering(store->intervals.items[0].start, newest->end, 0, count);
 	return timeline_covering(start, newest->end, step, count);
 }
 
-enum column_id contents_sort(struct browser *browser)
+enum column_id view_cache_sort(struct browser *browser)
 {
 	return view_measures(browser_table_level(browser)->view, browser->sort) ? browser->sort :
 										  COLUMN_WAIT_TOTAL;
@@ -101,24 +103,24 @@ static bool is_expanded(const struct row *row, void *context)
 	struct browser *browser = context;
 
 	return browser_is_unfolded(browser, row_identity(row),
-				   row->value.facet == FACET_SUBTREE ||
+				   row->value.grouping == GROUPING_SUBTREE ||
 					   *browser_level(browser)->search);
 }
 
 static int update_table(struct browser *browser, const struct level *level)
 {
 	const struct selection *selection =
-		contents_select(browser, &browser->listed, level->steps);
+		view_cache_select(browser, &browser->listed, level->steps);
 	const struct query query = query_of(browser, level->steps);
-	const struct layout layout = { .facet = views[level->view].facet,
+	const struct layout layout = { .grouping = views[level->view].grouping,
 				       .split = browser->session->options->split,
 				       .tree = browser->trees[level->view],
 				       .expanded = is_expanded,
 				       .context = browser,
 				       .search = level->search,
-				       .sort = columns[contents_sort(browser)].field,
+				       .sort = columns[view_cache_sort(browser)].field,
 				       .reverse = browser->reverse };
-	uint64_t basis = MIX(basis_of(browser, &query), (uintptr_t)selection, layout.facet,
+	uint64_t basis = MIX(basis_of(browser, &query), (uintptr_t)selection, layout.grouping,
 			     layout.tree, hash_text(level->search, strlen(level->search)));
 	uint64_t order = MIX(layout.sort, layout.reverse, layout.tree ? browser->fold_changes : 0);
 	int err = selection ? 0 : -ENOMEM;
@@ -132,7 +134,7 @@ static int update_table(struct browser *browser, const struct level *level)
 	return err;
 }
 
-struct table *contents_lend_table(struct browser *browser)
+struct table *view_cache_lend_table(struct browser *browser)
 {
 	browser->table_basis = 0;
 	return &browser->table;
@@ -142,7 +144,7 @@ static int update_page(struct browser *browser, const struct level *level)
 {
 	static int (*const writers[])(struct browser *) = {
 		[PANE_DETAILS] = details_write,
-		[PANE_INSIGHTS] = findings_write,
+		[PANE_INSIGHTS] = insights_page_write,
 		[PANE_HELP] = help_write,
 	};
 	const struct query query = query_of(browser, level->steps);
@@ -157,45 +159,45 @@ static int update_page(struct browser *browser, const struct level *level)
 	return browser->page_basis ? 0 : -ENOMEM;
 }
 
-size_t contents_count(struct browser *browser)
+size_t view_cache_count(struct browser *browser)
 {
 	return browser_level(browser)->pane == PANE_TABLE ? browser->table.order.count :
 							    browser->page.entries.count;
 }
 
-const struct row *contents_row(struct browser *browser)
+const struct row *view_cache_row(struct browser *browser)
 {
 	const struct level *level = browser_level(browser);
 
-	return level->pane == PANE_TABLE && contents_count(browser) ?
+	return level->pane == PANE_TABLE && view_cache_count(browser) ?
 		       table_row(&browser->table, level->cursor) :
 		       NULL;
 }
 
-const struct page_entry *contents_entry(struct browser *browser)
+const struct page_entry *view_cache_entry(struct browser *browser)
 {
 	const struct level *level = browser_level(browser);
 
-	return level->pane != PANE_TABLE && contents_count(browser) ?
+	return level->pane != PANE_TABLE && view_cache_count(browser) ?
 		       &browser->page.entries.items[level->cursor] :
 		       NULL;
 }
 
 static void place_cursor(struct browser *browser, size_t position)
 {
-	size_t count = contents_count(browser);
+	size_t count = view_cache_count(browser);
 
 	browser_level(browser)->cursor = position < count ? position : count ? count - 1 : 0;
 }
 
-void contents_choose(struct browser *browser, size_t position)
+void view_cache_choose(struct browser *browser, size_t position)
 {
 	const struct page_entry *entry;
 	const struct row *row;
 
 	place_cursor(browser, position);
-	row = contents_row(browser);
-	entry = contents_entry(browser);
+	row = view_cache_row(browser);
+	entry = view_cache_entry(browser);
 	browser_level(browser)->selected = row ? row_identity(row) : entry ? entry->identity : 0;
 }
 
@@ -213,7 +215,7 @@ static void follow_selected(struct browser *browser, struct level *level)
 	place_cursor(browser, position == ROW_NONE ? level->cursor : position);
 }
 
-int contents_update(struct browser *browser)
+int view_cache_update(struct browser *browser)
 {
 	struct level *level = browser_level(browser);
 	struct query query = query_of(browser, 0);

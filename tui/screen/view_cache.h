@@ -10,31 +10,32 @@
 #include "tui/screen/browser.h"
 
 /* Call it after every change to the browser or the store. Returns 0 or -ENOMEM. */
-int contents_update(struct browser *browser);
+int view_cache_update(struct browser *browser);
 
 /* The waits of the window that match the first @steps, in @memo unless the whole has them. */
-const struct selection *contents_select(struct browser *browser, struct memo *memo, size_t steps);
+const struct selection *view_cache_select(struct browser *browser, struct cached *cached,
+					  size_t steps);
 
 /* The same from all of history, for graphs. *@selection is NULL if that is every wait. */
-int contents_history(struct browser *browser, size_t steps, const struct selection **selection);
+int view_cache_history(struct browser *browser, size_t steps, const struct selection **selection);
 
 /* The table is made again when it next shows, so a page can use its memory meanwhile. */
-struct table *contents_lend_table(struct browser *browser);
+struct table *view_cache_lend_table(struct browser *browser);
 
 /* What a graph of @count points covers: at least the window, and up to the newest moment shown. */
-struct timeline contents_timeline(const struct browser *browser, size_t count);
+struct timeline view_cache_timeline(const struct browser *browser, size_t count);
 
 /* The rows of the table, or the entries of the page. */
-size_t contents_count(struct browser *browser);
+size_t view_cache_count(struct browser *browser);
 
 /* Puts the cursor as near to @position as it can be, and has it follow what is there. */
-void contents_choose(struct browser *browser, size_t position);
+void view_cache_choose(struct browser *browser, size_t position);
 
 /* The row under the cursor, if a table shows and has any. */
-const struct row *contents_row(struct browser *browser);
-const struct page_entry *contents_entry(struct browser *browser);
+const struct row *view_cache_row(struct browser *browser);
+const struct page_entry *view_cache_entry(struct browser *browser);
 
 /* The sort column, or the total in a view that lacks that. */
-enum column_id contents_sort(struct browser *browser);
+enum column_id view_cache_sort(struct browser *browser);
 
 #endif

@@ -9,21 +9,21 @@
 #include "bpf/progs/kernel/common.h"
 
 extern MAPPED_ARRAY(struct cpu_state) cpu_states SEC(".maps");
-extern MAPPED_ARRAY(struct rack) racks SEC(".maps");
+extern MAPPED_ARRAY(struct slot_bucket) buckets SEC(".maps");
 
-extern const volatile struct rack_counts rack_counts;
+extern const volatile struct bucket_counts bucket_counts;
 extern struct shared_state shared_state;
 
-static __always_inline bool spare_racks_in_use(void)
+static __always_inline bool spare_buckets_in_use(void)
 {
 	return unlikely(READ_ONCE(shared_state.spare_claims) !=
 			READ_ONCE(shared_state.spares_free_at));
 }
 
-/* How many of its choices of rack can hold a wait of a thread now. */
-static __always_inline uint32_t rack_choices_in_use(void)
+/* How many of its choices of bucket can hold a wait of a thread now. */
+static __always_inline uint32_t bucket_choices_in_use(void)
 {
-	return spare_racks_in_use() ? RACK_CHOICES : 1;
+	return spare_buckets_in_use() ? BUCKET_CHOICES : 1;
 }
 
 #endif

@@ -34,8 +34,9 @@ static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, 
 
 	key.task = command_id(key.task, &labels->task);
 	key.holder = command_id(key.holder, &labels->holder);
-	if (lock->home || lock->cache)
-		key.lock = hash_add(hash_add(HASH_SEED, lock->home ?: lock->cache), lock->offset);
+	if (lock->enclosing || lock->cache)
+		key.lock =
+			hash_add(hash_add(HASH_SEED, lock->enclosing ?: lock->cache), lock->offset);
 	return row_id(&key, band);
 }
 
@@ -96,9 +97,9 @@ __noinline int rows_share(struct cpu_state *cpu, const struct slot *slot, uint32
 	return at;
 }
 
-__noinline uint32_t rows_bucket(uint64_t length)
+__noinline uint32_t rows_bin(uint64_t length)
 {
-	return bucket_of(length);
+	return bin_of(length);
 }
 
 static __always_inline void add_wait(struct tally *tally, uint64_t *max_at, const struct slot *slot,
@@ -119,7 +120,7 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 	struct row_table *table;
 	struct overflow *overflow;
 	uint64_t kind;
-	uint32_t bucket, band;
+	uint32_t bin, band;
 	int at;
 
 	if (!cpu || !slot)
@@ -127,8 +128,8 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 	/* The clock that programs read can step back by a few nanoseconds. */
 	if (end <= slot->start)
 		end = slot->start + 1;
-	bucket = rows_bucket(end - slot->start);
-	band = bucket / BAND_BUCKETS;
+	bin = rows_bin(end - slot->start);
+	band = bin / BAND_BINS;
 	at = rows_find(cpu, slot, row_id(&slot->labels.key, band), band,
 		       rows_per_table - rows_per_table / SHARED_PART);
 	if (at < 0)
@@ -136,7 +137,7 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 	row = array_at(&rows, (uint32_t)at);
 	if (likely(row)) {
 		add_wait(&row->tally, &row->max_at, slot, end);
-		row->bins[within(bucket, BAND_BUCKETS)]++;
+		row->bins[within(bin, BAND_BINS)]++;
 		row->weight += slot->weight;
 		if (slot->labels.time > row->labels.time) {
 			row->labels.time = slot->labels.time;
@@ -147,7 +148,7 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 	}
 
 	kind = slot->labels.key.type;
-	if (kind == LOCK_MUTEX && !(slot->labels.key.flags & WAIT_SLEPT))
+	if (kind == TYPE_MUTEX && !(slot->labels.key.flags & WAIT_SLEPT))
 		kind = OVERFLOW_MUTEX_SPIN;
 	barrier_var(kind);
 	if (kind >= OVERFLOWS)
@@ -156,6 +157,6 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 	table->overflowed = true;
 	overflow = &table->overflows[kind];
 	add_wait(&overflow->tally, &overflow->max_at, slot, end);
-	overflow->bins[within(bucket, BUCKETS)]++;
+	overflow->bins[within(bin, BINS)]++;
 	return 0;
 }

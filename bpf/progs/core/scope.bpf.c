@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/progs/core/scope.h"
 
-const volatile uint32_t scope_types = LOCK_SET_ALL;
+const volatile uint32_t scope_types = TYPE_SET_ALL;
 const volatile bool scope_by_cpu, scope_by_task;
 const volatile uint8_t scope_cpus[SCOPE_CPUS / 8];
 
@@ -9,7 +9,7 @@ typeof(scope_marks) scope_marks SEC(".maps");
 
 /* A new task loses the marks of its id's last owner, and a new process takes its parent's. */
 SEC("?tp_btf/sched_process_fork")
-int inherit_scope(void **arguments)
+int on_fork_scope(void **arguments)
 {
 	struct task_struct___task *parent = arguments[0], *child = arguments[1];
 	uint32_t id = (uint32_t)child->pid;

@@ -60,37 +60,37 @@ static inline uint32_t slot_thread(uint64_t state)
 	return (uint32_t)(state >> SLOT_ADDRESS_BITS) & (THREAD_IDS - 1);
 }
 
-#define RACK_SLOTS 16
+#define BUCKET_SLOTS 16
 
-struct rack {
-	uint64_t states[RACK_SLOTS];
-	struct slot slots[RACK_SLOTS];
+struct slot_bucket {
+	uint64_t states[BUCKET_SLOTS];
+	struct slot slots[BUCKET_SLOTS];
 } CACHE_ALIGNED;
 
 /*
- * The array of racks has three parts. Each CPU has a rack for spinlocks and rwlocks, whose waiters
- * cannot be preempted. Any other wait goes to the home rack of its thread, and so does a mutex's
- * first spin, since it can end in a reschedule. If that rack is full, the wait goes to one of the
- * few spare racks that the thread's id hashes to.
+ * The array of buckets has three parts. Each CPU has a bucket for spinlocks and rwlocks, whose
+ * waiters cannot be preempted. Any other wait goes to the home bucket of its thread, and so does a
+ * mutex's first spin, since it can end in a reschedule. If that bucket is full, the wait goes to
+ * one of the few spare buckets that the thread's id hashes to.
  */
-struct rack_counts {
+struct bucket_counts {
 	uint32_t cpus;
-	uint32_t homes; /* a power of two */
+	uint32_t primaries; /* a power of two */
 	uint32_t spares;
 };
 
-#define RACK_CHOICES 9
+#define BUCKET_CHOICES 9
 
-/* The number of one of the racks that @thread may use. Choice 0 is its home. */
-static inline uint32_t rack_choice(const volatile struct rack_counts *counts, uint32_t thread,
-				   uint32_t choice)
+/* The number of one of the buckets that @thread may use. Choice 0 is its home. */
+static inline uint32_t bucket_choice(const volatile struct bucket_counts *counts, uint32_t thread,
+				     uint32_t choice)
 {
 	uint64_t hash;
 
 	if (!choice)
-		return counts->cpus + (thread & (counts->homes - 1));
+		return counts->cpus + (thread & (counts->primaries - 1));
 	hash = hash_add(hash_add(HASH_SEED, thread), choice);
-	return counts->cpus + counts->homes + (uint32_t)((hash >> 32) * counts->spares >> 32);
+	return counts->cpus + counts->primaries + (uint32_t)((hash >> 32) * counts->spares >> 32);
 }
 
 /* What every begin hook reads. It changes seldom, except in a pile-up. */
@@ -98,16 +98,16 @@ struct shared_state {
 	uint64_t generation; /* only the poller writes this */
 
 	/*
-	 * Spare racks are searched only while these two differ. Whoever claims a spare slot adds 1
-	 * to the first, and the poller copies it to the second when it finds all of them free.
+	 * Spare buckets are searched only while these two differ. Whoever claims a spare slot adds
+	 * 1 to the first, and the poller copies it to the second when it finds all of them free.
 	 */
 	uint64_t spare_claims, spares_free_at;
 
-	uint64_t lost_sleepers; /* waits that found all of their thread's racks full */
+	uint64_t lost_sleepers; /* waits that found all of their thread's buckets full */
 } CACHE_ALIGNED;
 
 /* A row holds the waits of one key whose lengths lie in one band of the histogram. */
-#define BAND_BUCKETS 16
+#define BAND_BINS 16
 
 struct kernel_row {
 	uint64_t id;
@@ -115,7 +115,7 @@ struct kernel_row {
 	uint64_t max_at, weight;
 	uint32_t band;
 	uint32_t link; /* where the index points at this row */
-	uint32_t bins[BAND_BUCKETS];
+	uint32_t bins[BAND_BINS];
 	struct wait_labels labels;
 } CACHE_ALIGNED;
 
@@ -136,13 +136,13 @@ static inline uint64_t row_id(const struct wait_key *key, uint32_t band)
 #define LINKS_PER_ROW 4
 
 /* Takes the waits that find no row. There is one for each type, and one for mutex spins. */
-#define OVERFLOWS (LOCK_TYPES + 1)
-#define OVERFLOW_MUTEX_SPIN LOCK_TYPES
+#define OVERFLOWS (WAIT_TYPES + 1)
+#define OVERFLOW_MUTEX_SPIN WAIT_TYPES
 
 struct overflow {
 	struct tally tally;
 	uint64_t max_at;
-	uint32_t bins[BUCKETS];
+	uint32_t bins[BINS];
 };
 
 /* A CPU has two, for odd and for even generations. */
@@ -180,10 +180,10 @@ struct stack_budget {
 	uint32_t period;       /* one spin in this many gets a stack */
 };
 
-#define LOCK_MEMOS 128
+#define LOCK_CACHE_ENTRIES 128
 
 /* What was last found out about an address. */
-struct lock_memo {
+struct lock_cache_entry {
 	struct lock_label label;
 	uint64_t cache_pointer; /* where the page says which slab cache it belongs to */
 	uint64_t generation;
@@ -197,7 +197,7 @@ struct cpu_state {
 	uint64_t runqueue;  /* its address, or 0 */
 	struct stack_budget budget;
 	struct row_table tables[2];
-	struct lock_memo memos[LOCK_MEMOS];
+	struct lock_cache_entry lock_cache[LOCK_CACHE_ENTRIES];
 	struct stack_ring stacks;
 } CACHE_ALIGNED;
 

@@ -5,29 +5,29 @@
 #include "bpf/progs/core/scope.h"
 #include "bpf/progs/core/stacks.h"
 
-struct bpf_iter_meta___census {
+struct bpf_iter_meta___iterator {
 	struct seq_file *seq;
 } RELOCATED;
 
-struct bpf_iter__task___census {
-	struct bpf_iter_meta___census *meta;
-	struct task_struct___census *task;
+struct bpf_iter__task___iterator {
+	struct bpf_iter_meta___iterator *meta;
+	struct task_struct___iterator *task;
 } RELOCATED;
 
-struct task_struct___census {
+struct task_struct___iterator {
 	unsigned int __state;
 	int pid, tgid;
 	int on_cpu;
-	struct task_struct___census *real_parent;
+	struct task_struct___iterator *real_parent;
 	unsigned long nvcsw, nivcsw;
 	uint64_t utime;
 } RELOCATED;
 
 /* Otherwise only blocked tasks are unwound. */
-bool census_unwinds_all;
+bool unwind_all_tasks;
 
 /* One thread at a time iterates. */
-static struct census_entry entry CACHE_ALIGNED;
+static struct task_snapshot entry CACHE_ALIGNED;
 
 static __always_inline void note_runqueue(void *any)
 {
@@ -44,9 +44,9 @@ static __always_inline void note_runqueue(void *any)
 }
 
 SEC("?iter/task")
-int count_task(struct bpf_iter__task___census *context)
+int snapshot_task(struct bpf_iter__task___iterator *context)
 {
-	struct task_struct___census *task = context->task;
+	struct task_struct___iterator *task = context->task;
 	long bytes = 0;
 
 	if (!task)
@@ -66,7 +66,7 @@ int count_task(struct bpf_iter__task___census *context)
 	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): within libbpf's macro */
 	entry.on_cpu = bpf_core_field_exists(task->on_cpu) && BPF_CORE_READ_BITFIELD(task, on_cpu);
 
-	if (!entry.on_cpu && (census_unwinds_all || census_is_blocked(entry.state)))
+	if (!entry.on_cpu && (unwind_all_tasks || task_state_is_blocked(entry.state)))
 		bytes = bpf_get_task_stack((void *)task, entry.frames, stack_bytes(), 0);
 	if (bytes < 0 || bytes > (long)sizeof(entry.frames))
 		bytes = 0;

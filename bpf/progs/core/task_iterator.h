@@ -13,7 +13,7 @@
 #define TASK_NOLOAD 0x400
 #define TASK_RTLOCK_WAIT 0x1000
 
-struct census_entry {
+struct task_snapshot {
 	uint64_t address, id, cgroup;
 	struct task_label label;
 	uint32_t thread, process, parent; /* in the machine's first PID namespace */
@@ -28,7 +28,7 @@ struct census_entry {
 	uint64_t frames[STACK_FRAMES_MAX]; /* only as many are sent */
 };
 
-static inline bool census_is_blocked(uint32_t state)
+static inline bool task_state_is_blocked(uint32_t state)
 {
 	return state & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT) && !(state & TASK_NOLOAD);
 }

@@ -80,19 +80,19 @@ static __always_inline int tell(void **arguments, enum cgroup_change change)
 }
 
 SEC("?tp_btf/cgroup_mkdir")
-int cgroup_comes(void **arguments)
+int on_cgroup_mkdir(void **arguments)
 {
 	return tell(arguments, CGROUP_MADE);
 }
 
 SEC("?tp_btf/cgroup_rmdir")
-int cgroup_goes(void **arguments)
+int on_cgroup_rmdir(void **arguments)
 {
 	return tell(arguments, CGROUP_REMOVED);
 }
 
 SEC("?tp_btf/cgroup_rename")
-int cgroup_moves(void **arguments)
+int on_cgroup_move(void **arguments)
 {
 	cgroup_renames++;
 	return tell(arguments, CGROUP_RENAMED);

@@ -17,17 +17,17 @@ struct task_label {
 };
 
 /* The struct that a lock is proven to lie in. */
-enum lock_home {
-	HOME_UNKNOWN,
-	HOME_INODE,
-	HOME_FILE,
+enum enclosing_struct {
+	ENCLOSING_UNKNOWN,
+	ENCLOSING_INODE,
+	ENCLOSING_FILE,
 	/* These belong to a process. */
-	HOME_MM,
-	HOME_TASK,
-	HOME_FILES,
-	HOME_SIGHAND,
-	HOME_SIGNAL,
-	HOMES
+	ENCLOSING_MM,
+	ENCLOSING_TASK,
+	ENCLOSING_FILES,
+	ENCLOSING_SIGHAND,
+	ENCLOSING_SIGNAL,
+	ENCLOSING_STRUCTS
 };
 
 struct lock_label {
@@ -37,9 +37,9 @@ struct lock_label {
 		uint64_t leader; /* instead, the first task of the process that the home belongs to
 				  */
 	};
-	uint64_t stamp;	 /* tells apart the homes that live at one address in turn */
-	uint32_t offset; /* within the home if that is known, or else within the slab object */
-	uint32_t home;	 /* enum lock_home */
+	uint64_t instance_id; /* tells apart the homes that live at one address in turn */
+	uint32_t offset;      /* within the home if that is known, or else within the slab object */
+	uint32_t enclosing;   /* enum enclosing_struct */
 	struct task_label process;
 };
 
@@ -50,15 +50,16 @@ struct wait_labels {
 	struct lock_label lock;
 };
 
-static inline uint64_t inode_stamp(uint64_t number, uint32_t generation)
+static inline uint64_t inode_instance_id(uint64_t number, uint32_t generation)
 {
 	return hash_add(hash_add(HASH_SEED, number), generation);
 }
 
 /* A process keeps its other structs across exec. */
-static inline uint64_t process_home_stamp(uint32_t home, uint64_t start_time, uint64_t exec_id)
+static inline uint64_t process_struct_instance_id(uint32_t enclosing, uint64_t start_time,
+						  uint64_t exec_id)
 {
-	return home == HOME_MM ? hash_add(start_time, exec_id) : start_time;
+	return enclosing == ENCLOSING_MM ? hash_add(start_time, exec_id) : start_time;
 }
 
 #endif

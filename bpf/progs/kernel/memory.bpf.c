@@ -4,15 +4,16 @@
 #include "bpf/progs/kernel/common.h"
 
 /* Aligned, so that it shares no cache line with what the contention hooks read. */
-char peek_buffer[PEEK_CHUNK] __attribute__((aligned(64)));
+char memory_buffer[MEMORY_CHUNK] __attribute__((aligned(64)));
 
 /* Never attached: user space runs it. */
 SEC("?raw_tp")
-int peek(const struct peek_request *request)
+int read_memory(const struct memory_request *request)
 {
 	uint64_t size = request->size;
 
-	if (!can_read || size > sizeof(peek_buffer))
+	if (!can_read || size > sizeof(memory_buffer))
 		return 1;
-	return !!bpf_probe_read_kernel(peek_buffer, (uint32_t)size, (const void *)request->address);
+	return !!bpf_probe_read_kernel(memory_buffer, (uint32_t)size,
+				       (const void *)request->address);
 }

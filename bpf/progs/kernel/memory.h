@@ -5,9 +5,9 @@
 #ifndef LOCKTOP_BPF_PROGS_KERNEL_MEMORY_H
 #define LOCKTOP_BPF_PROGS_KERNEL_MEMORY_H
 
-#define PEEK_CHUNK 2048
+#define MEMORY_CHUNK 2048
 
-struct peek_request {
+struct memory_request {
 	unsigned long long address, size;
 };
 

@@ -5,14 +5,14 @@
 uint64_t module_changes;
 
 SEC("?tp_btf/module_load")
-int module_comes(void *context __attribute__((unused)))
+int on_module_load(void *context __attribute__((unused)))
 {
 	__sync_fetch_and_add(&module_changes, 1);
 	return 0;
 }
 
 SEC("?tp_btf/module_free")
-int module_goes(void *context __attribute__((unused)))
+int on_module_free(void *context __attribute__((unused)))
 {
 	__sync_fetch_and_add(&module_changes, 1);
 	return 0;

@@ -23,7 +23,7 @@ __noinline uint32_t pid_number(uint64_t address)
 
 /* Never attached: user space runs it, to learn where it stands. */
 SEC("raw_tp")
-int meet_self(void *context __attribute__((unused)))
+int read_own_task(void *context __attribute__((unused)))
 {
 	struct task_struct___task *task = (void *)bpf_get_current_task_btf();
 	struct pid___task *pid = task->thread_pid;

@@ -75,7 +75,7 @@ static __always_inline uint64_t task_describe(void *any, enum task_access access
 }
 
 /* The same for all threads of a process, and for nothing else. */
-static __always_inline uint64_t process_stamp(void *any, enum task_access access)
+static __always_inline uint64_t process_instance_id(void *any, enum task_access access)
 {
 	struct task_struct___task *task = any, *leader = TASK_READ(access, task, group_leader);
 	uint64_t id = hash_add(HASH_SEED, (uint32_t)TASK_READ(access, leader, pid));

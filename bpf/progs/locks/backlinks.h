@@ -12,18 +12,18 @@
 #include "bpf/progs/kernel/common.h"
 #include "bpf/progs/kernel/labels.h"
 
-/* In all of these, @home is HOME_FILES or HOME_SIGHAND. */
+/* In all of these, @home is ENCLOSING_FILES or ENCLOSING_SIGHAND. */
 
 /* The address of that struct of @task. It is 0 once the task has let go of it. */
-uint64_t backlink_target(uint32_t home, uint64_t task);
+uint64_t backlink_target(uint32_t enclosing, uint64_t task);
 
 /* The task that is entered for the struct at @address, or 0. */
-uint64_t backlink_find(uint32_t home, uint64_t address);
+uint64_t backlink_find(uint32_t enclosing, uint64_t address);
 
 /* Whether that is @task, which is known to use the struct. This follows no pointer. */
-int backlink_is(uint32_t home, uint64_t address, uint64_t task);
+int backlink_is(uint32_t enclosing, uint64_t address, uint64_t task);
 
 /* Enters @task, unless its struct has an entry. With @evict it may take another struct's place. */
-int backlink_add(uint32_t home, uint64_t task, uint32_t evict);
+int backlink_add(uint32_t enclosing, uint64_t task, uint32_t evict);
 
 #endif

@@ -7,7 +7,7 @@
 
 const volatile struct owner_layout owner_layout;
 
-/* What the last run of ask_holder was asked, and found. */
+/* What the last run of read_holder was asked, and found. */
 struct wait_labels holder_question __attribute__((aligned(64)));
 
 /* A task is freed only after an RCU grace period, which cannot pass while a program runs. */
@@ -36,7 +36,7 @@ __noinline int holder_describe(struct wait_labels *labels)
 
 /* Never attached: user space runs it, for a lock that something is waiting for. */
 SEC("raw_tp")
-int ask_holder(void *context __attribute__((unused)))
+int read_holder(void *context __attribute__((unused)))
 {
 	return holder_describe(&holder_question);
 }

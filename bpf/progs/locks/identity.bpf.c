@@ -53,7 +53,7 @@ struct task_struct___identity {
 struct memory_map memory_map;
 
 /* What identify_lock is asked, and finds. */
-struct lock_memo lock_question __attribute__((aligned(64)));
+struct lock_cache_entry lock_question __attribute__((aligned(64)));
 uint64_t lock_answer;
 
 static __always_inline uint32_t read_half(uint64_t address)
@@ -110,15 +110,15 @@ static __always_inline bool is_signal(struct signal_struct___identity *signal)
 }
 
 /* Sets the cache and the offset of a lock in a slab, and returns the size of its object or 0. */
-__noinline uint32_t identity_find_slab(struct lock_memo *memo)
+__noinline uint32_t identity_find_slab(struct lock_cache_entry *cached)
 {
 	const struct memory_map *map = &memory_map;
 	uint64_t first = 0, page = 0, address;
 	uint32_t order, size;
 
-	if (!can_read || !memo || !is_pointer((void *)memo->label.address))
+	if (!can_read || !cached || !is_pointer((void *)cached->label.address))
 		return 0;
-	address = memo->label.address;
+	address = cached->label.address;
 	/* A block is aligned to its size. The way in which a tail points at its head varies. */
 	for (order = 0; order <= SLAB_ORDER_MAX; order++) {
 		first = address & ~UINT64_C(0) << ((map->page_shift + order) & 63);
@@ -129,11 +129,11 @@ __noinline uint32_t identity_find_slab(struct lock_memo *memo)
 	if (order > SLAB_ORDER_MAX ||
 	    (read_half(page + map->mark_offset) & map->mark_mask) != map->mark_value)
 		return 0;
-	memo->cache_pointer = page + map->cache_offset;
-	memo->label.cache = read_word(memo->cache_pointer);
-	size = read_half(memo->label.cache + map->size_offset);
-	first += read_half(memo->label.cache + map->padding_offset);
-	memo->label.offset = size ? (uint32_t)(address - first) % size : 0;
+	cached->cache_pointer = page + map->cache_offset;
+	cached->label.cache = read_word(cached->cache_pointer);
+	size = read_half(cached->label.cache + map->size_offset);
+	first += read_half(cached->label.cache + map->padding_offset);
+	cached->label.offset = size ? (uint32_t)(address - first) % size : 0;
 	return size;
 }
 
@@ -157,65 +157,67 @@ __noinline int identity_find_inode(struct lock_label *label)
 static __always_inline struct task_struct___identity *user_of(const struct lock_label *label,
 							      uint64_t guess)
 {
-	uint64_t home = label->address - label->offset;
+	uint64_t enclosing = label->address - label->offset;
 
-	switch (label->home) {
-	case HOME_MM:
-		return owner_of((void *)home);
-	case HOME_TASK:
-		return (void *)home;
-	case HOME_SIGNAL:
-		return BPF_CORE_READ((struct signal_struct___identity *)home, curr_target);
+	switch (label->enclosing) {
+	case ENCLOSING_MM:
+		return owner_of((void *)enclosing);
+	case ENCLOSING_TASK:
+		return (void *)enclosing;
+	case ENCLOSING_SIGNAL:
+		return BPF_CORE_READ((struct signal_struct___identity *)enclosing, curr_target);
 	default:
-		return backlink_target(label->home, guess) == home ? (void *)guess : NULL;
+		return backlink_target(label->enclosing, guess) == enclosing ? (void *)guess : NULL;
 	}
 }
 
-static __always_inline uint64_t stamp_of(uint32_t home, struct task_struct___identity *leader,
-					 enum task_access access)
+static __always_inline uint64_t instance_id_of(uint32_t enclosing,
+					       struct task_struct___identity *leader,
+					       enum task_access access)
 {
-	return process_home_stamp(home, TASK_READ(access, leader, start_time),
-				  home == HOME_MM ? TASK_READ(access, leader, self_exec_id) : 0);
+	return process_struct_instance_id(
+		enclosing, TASK_READ(access, leader, start_time),
+		enclosing == ENCLOSING_MM ? TASK_READ(access, leader, self_exec_id) : 0);
 }
 
-__noinline uint64_t identity_stamp(const struct lock_label *label)
+__noinline uint64_t identity_instance_id(const struct lock_label *label)
 {
 	struct task_struct___identity *task;
 	struct inode___identity *inode;
 	struct file___identity *file;
 
-	if (!can_read || !label || label->home == HOME_UNKNOWN)
+	if (!can_read || !label || label->enclosing == ENCLOSING_UNKNOWN)
 		return 0;
-	if (label->home >= HOME_MM) {
+	if (label->enclosing >= ENCLOSING_MM) {
 		task = user_of(label, label->leader);
 		if ((uint64_t)task != label->leader)
 			task = BPF_CORE_READ(task, group_leader);
-		return stamp_of(label->home, task, TASK_BARE);
+		return instance_id_of(label->enclosing, task, TASK_BARE);
 	}
 	file = (void *)(label->address - label->offset);
-	inode = label->home == HOME_FILE ? BPF_CORE_READ(file, f_inode) : (void *)file;
-	return inode_stamp(BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(inode, i_generation));
+	inode = label->enclosing == ENCLOSING_FILE ? BPF_CORE_READ(file, f_inode) : (void *)file;
+	return inode_instance_id(BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(inode, i_generation));
 }
 
 /* Completes the label of a lock that seems to lie in a process's @home, if that has a process. */
-__noinline int identity_find_process(struct lock_label *label, uint32_t home)
+__noinline int identity_find_process(struct lock_label *label, uint32_t enclosing)
 {
 	struct task_struct___identity *task;
 	uint64_t guess = 0;
 
 	if (!can_read || !label)
 		return 0;
-	if (home == HOME_FILES || home == HOME_SIGHAND)
-		guess = backlink_find(home, label->address - label->offset);
-	label->home = home;
+	if (enclosing == ENCLOSING_FILES || enclosing == ENCLOSING_SIGHAND)
+		guess = backlink_find(enclosing, label->address - label->offset);
+	label->enclosing = enclosing;
 	task = user_of(label, guess);
 	if (!task) {
-		label->home = HOME_UNKNOWN;
+		label->enclosing = ENCLOSING_UNKNOWN;
 		return 0;
 	}
 	task = BPF_CORE_READ(task, group_leader);
 	label->leader = (uint64_t)task;
-	label->stamp = stamp_of(home, task, TASK_BARE);
+	label->instance_id = instance_id_of(enclosing, task, TASK_BARE);
 	task_describe(task, TASK_BARE, &label->process);
 	return 0;
 }
@@ -224,42 +226,42 @@ __noinline int identity_find_process(struct lock_label *label, uint32_t home)
 	(label->offset < bpf_core_type_size(type) && \
 	 (size)-bpf_core_type_size(type) < bpf_core_type_size(type))
 
-__noinline int identity_survey(struct lock_memo *memo, uint64_t address)
+__noinline int identity_survey(struct lock_cache_entry *cached, uint64_t address)
 {
 	struct lock_label *label;
 	uint32_t size;
 	void *object;
 
-	if (!memo)
+	if (!cached)
 		return 0;
-	*memo = (struct lock_memo){ .label.address = address };
-	label = &memo->label;
-	size = identity_find_slab(memo);
+	*cached = (struct lock_cache_entry){ .label.address = address };
+	label = &cached->label;
+	size = identity_find_slab(cached);
 	if (!can_read || !size)
 		return 0;
 
 	object = (void *)(address - label->offset);
 	if (size >= bpf_core_type_size(struct inode___identity) && identity_find_inode(label))
-		label->home = HOME_INODE;
+		label->enclosing = ENCLOSING_INODE;
 	else if (FITS(struct file___identity, size) && is_file(object))
-		label->home = HOME_FILE;
+		label->enclosing = ENCLOSING_FILE;
 	else if (FITS(struct mm_struct___identity, size) && is_mm(object))
-		return identity_find_process(label, HOME_MM);
+		return identity_find_process(label, ENCLOSING_MM);
 	else if (label->cache == memory_map.files_cache)
-		return identity_find_process(label, HOME_FILES);
+		return identity_find_process(label, ENCLOSING_FILES);
 	else if (label->cache == memory_map.sighand_cache)
-		return identity_find_process(label, HOME_SIGHAND);
+		return identity_find_process(label, ENCLOSING_SIGHAND);
 	else if (label->cache == memory_map.signal_cache && is_signal(object))
-		return identity_find_process(label, HOME_SIGNAL);
+		return identity_find_process(label, ENCLOSING_SIGNAL);
 	else if (size >= bpf_core_type_size(struct task_struct___identity) / 2 && is_task(object))
-		return identity_find_process(label, HOME_TASK);
-	label->stamp = identity_stamp(label);
+		return identity_find_process(label, ENCLOSING_TASK);
+	label->instance_id = identity_instance_id(label);
 	return 0;
 }
 
 /* The offset of the lock in what the waiter's @member points at, if it lies there. */
-#define IS_OWN(member)                                                    \
-	((offset = address - bare_address(task->member, &label->stamp)) < \
+#define IS_OWN(member)                                                          \
+	((offset = address - bare_address(task->member, &label->instance_id)) < \
 	 bpf_core_type_size(*task->member))
 
 /*
@@ -270,83 +272,83 @@ __noinline int identity_find_own(struct lock_label *label, uint64_t address)
 {
 	struct task_struct___identity *task = (void *)bpf_get_current_task_btf(), *leader;
 	uint64_t offset;
-	uint32_t home;
+	uint32_t enclosing;
 
 	if (!label)
 		return false;
-	label->home = HOME_UNKNOWN;
+	label->enclosing = ENCLOSING_UNKNOWN;
 	if (IS_OWN(files)) {
-		home = HOME_FILES;
+		enclosing = ENCLOSING_FILES;
 	} else if (IS_OWN(sighand)) {
-		home = HOME_SIGHAND;
+		enclosing = ENCLOSING_SIGHAND;
 	} else if (IS_OWN(signal)) {
-		home = HOME_SIGNAL;
+		enclosing = ENCLOSING_SIGNAL;
 	} else if (IS_OWN(mm)) {
-		home = HOME_MM;
+		enclosing = ENCLOSING_MM;
 		if (bpf_core_field_exists(task->mm->owner))
 			task = task->mm->owner;
 	} else {
 		return false;
 	}
 	leader = task->group_leader;
-	label->home = home;
+	label->enclosing = enclosing;
 	if (!bare_address(leader, &label->leader))
 		return false;
 	/* Several processes can share these two. */
-	if ((home == HOME_FILES || home == HOME_SIGHAND) && is_pointer((void *)address) &&
-	    !backlink_is(home, address - offset, label->leader))
+	if ((enclosing == ENCLOSING_FILES || enclosing == ENCLOSING_SIGHAND) &&
+	    is_pointer((void *)address) && !backlink_is(enclosing, address - offset, label->leader))
 		return false;
 	label->address = address;
 	label->offset = (uint32_t)offset;
-	label->stamp = stamp_of(home, leader, TASK_TYPED);
+	label->instance_id = instance_id_of(enclosing, leader, TASK_TYPED);
 	task_describe(leader, TASK_TYPED, &label->process);
 	return true;
 }
 
-static __always_inline bool is_current(const struct lock_memo *memo, const struct cpu_state *cpu,
-				       uint64_t address)
+static __always_inline bool is_current(const struct lock_cache_entry *cached,
+				       const struct cpu_state *cpu, uint64_t address)
 {
-	const struct lock_label *label = &memo->label;
+	const struct lock_label *label = &cached->label;
 
-	if (label->address != address || memo->generation != cpu->generation)
+	if (label->address != address || cached->generation != cpu->generation)
 		return false;
-	if (can_read && label->home < HOME_MM && memo->cache_pointer &&
-	    read_word(memo->cache_pointer) != label->cache)
+	if (can_read && label->enclosing < ENCLOSING_MM && cached->cache_pointer &&
+	    read_word(cached->cache_pointer) != label->cache)
 		return false;
-	return !label->home || identity_stamp(label) == label->stamp;
+	return !label->enclosing || identity_instance_id(label) == label->instance_id;
 }
 
 static __always_inline uint64_t id_of(const struct lock_label *label)
 {
 	return hash_add(hash_add(HASH_SEED, label->address),
-			label->home ? label->stamp : label->cache);
+			label->enclosing ? label->instance_id : label->cache);
 }
 
 /* The leader is entered if it can be, since identity_find_own() looks for no other thread. */
 static __always_inline void link_waiter(const struct lock_label *label)
 {
-	backlink_add(label->home, label->leader, true);
-	backlink_add(label->home, bpf_get_current_task(), true);
+	backlink_add(label->enclosing, label->leader, true);
+	backlink_add(label->enclosing, bpf_get_current_task(), true);
 }
 
 __noinline uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *label, uint64_t address)
 {
-	struct lock_memo *memo;
+	struct lock_cache_entry *cached;
 
 	if (!cpu || !label)
 		return ID_NONE;
 	if (identity_find_own(label, address))
 		return id_of(label);
 
-	memo = &cpu->memos[within(hash_add(HASH_SEED, address), LOCK_MEMOS)];
+	cached = &cpu->lock_cache[within(hash_add(HASH_SEED, address), LOCK_CACHE_ENTRIES)];
 	/* The waiter's own struct has no backlink after unshare(), or when the table is full. */
-	if (!is_current(memo, cpu, address) || (label->home && !memo->label.home)) {
-		if (label->home == HOME_FILES || label->home == HOME_SIGHAND)
+	if (!is_current(cached, cpu, address) || (label->enclosing && !cached->label.enclosing)) {
+		if (label->enclosing == ENCLOSING_FILES || label->enclosing == ENCLOSING_SIGHAND)
 			link_waiter(label);
-		identity_survey(memo, address);
-		memo->generation = cpu->generation;
+		identity_survey(cached, address);
+		cached->generation = cpu->generation;
 	}
-	*label = memo->label;
+	*label = cached->label;
 	return id_of(label);
 }
 

@@ -24,15 +24,15 @@ struct owner_layout {
 static inline int owner_offset(const volatile struct owner_layout *layout, unsigned int type)
 {
 	switch (type) {
-	case LOCK_MUTEX:
+	case TYPE_MUTEX:
 		return 0;
-	case LOCK_RWSEM_READ:
-	case LOCK_RWSEM_WRITE:
+	case TYPE_RWSEM_READ:
+	case TYPE_RWSEM_WRITE:
 		return (int)layout->rwsem_owner ?: -1;
-	case LOCK_RT_MUTEX:
+	case TYPE_RT_MUTEX:
 		return (int)layout->rt_mutex_owner ?: -1;
-	case LOCK_RWLOCK_RT_READ:
-	case LOCK_RWLOCK_RT_WRITE:
+	case TYPE_RWLOCK_RT_READ:
+	case TYPE_RWLOCK_RT_WRITE:
 		return (int)layout->rwbase_owner ?: -1;
 	default:
 		return -1;
@@ -46,15 +46,15 @@ static inline int owner_offset(const volatile struct owner_layout *layout, unsig
 static inline uint64_t owner_decode(unsigned int type, uint64_t first, uint64_t owner)
 {
 	switch (type) {
-	case LOCK_RWSEM_READ:
-	case LOCK_RWSEM_WRITE:
+	case TYPE_RWSEM_READ:
+	case TYPE_RWSEM_WRITE:
 		if (!(first & RWSEM_WRITER_LOCKED))
 			return first >> RWSEM_READER_SHIFT && owner & RWSEM_READER_OWNED ?
 				       ID_READERS :
 				       ID_NONE;
 		return owner & RWSEM_READER_OWNED ? ID_NONE : owner & ~OWNER_FLAGS;
-	case LOCK_RWLOCK_RT_READ:
-	case LOCK_RWLOCK_RT_WRITE:
+	case TYPE_RWLOCK_RT_READ:
+	case TYPE_RWLOCK_RT_WRITE:
 		/* A writer takes the inner mutex first, and then waits for the readers. */
 		return (uint32_t)first == RWBASE_WRITER_BIAS ? owner & ~OWNER_FLAGS : ID_READERS;
 	default:

@@ -13,7 +13,7 @@
 MAPPED_ARRAY(struct release_ring) release_rings SEC(".maps");
 
 SEC("?tp_btf/contended_release")
-int holder_lets_go(uint64_t *arguments)
+int on_release(uint64_t *arguments)
 {
 	uint32_t number = bpf_get_smp_processor_id(), context;
 	struct release_ring *ring = array_at(&release_rings, number);

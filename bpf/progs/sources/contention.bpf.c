@@ -20,7 +20,7 @@ enum {
 	FLAG_MUTEX = 0x20,
 };
 
-/* Each context has its own part of a CPU's rack. Inner ones come first, where the end hook looks
+/* Each context has its own part of a CPU's bucket. Inner ones come first, where the end hook looks
  * first. */
 #define SLOTS_PER_INTERRUPT 3
 
@@ -46,32 +46,32 @@ __noinline uint32_t contention_type(uint32_t flags)
 {
 	switch (flags) {
 	case FLAG_SPIN:
-		return LOCK_SPINLOCK;
+		return TYPE_SPINLOCK;
 	case FLAG_SPIN | FLAG_READ:
-		return LOCK_RWLOCK_READ;
+		return TYPE_RWLOCK_READ;
 	case FLAG_SPIN | FLAG_WRITE:
-		return LOCK_RWLOCK_WRITE;
+		return TYPE_RWLOCK_WRITE;
 	case FLAG_MUTEX:
 	case FLAG_MUTEX | FLAG_SPIN:
-		return LOCK_MUTEX;
+		return TYPE_MUTEX;
 	case FLAG_READ:
-		return LOCK_RWSEM_READ;
+		return TYPE_RWSEM_READ;
 	case FLAG_WRITE:
-		return LOCK_RWSEM_WRITE;
+		return TYPE_RWSEM_WRITE;
 	case 0:
-		return LOCK_SEMAPHORE;
+		return TYPE_SEMAPHORE;
 	case FLAG_RT:
-		return LOCK_RT_MUTEX;
+		return TYPE_RT_MUTEX;
 	case FLAG_RT | FLAG_READ:
-		return LOCK_RWLOCK_RT_READ;
+		return TYPE_RWLOCK_RT_READ;
 	case FLAG_RT | FLAG_WRITE:
-		return LOCK_RWLOCK_RT_WRITE;
+		return TYPE_RWLOCK_RT_WRITE;
 	case FLAG_PERCPU | FLAG_READ:
-		return LOCK_PCPU_SEM_READ;
+		return TYPE_PCPU_SEM_READ;
 	case FLAG_PERCPU | FLAG_WRITE:
-		return LOCK_PCPU_SEM_WRITE;
+		return TYPE_PCPU_SEM_WRITE;
 	default:
-		return LOCK_UNKNOWN;
+		return TYPE_UNKNOWN;
 	}
 }
 
@@ -90,9 +90,9 @@ __noinline int contention_wanted(const struct event *event)
  */
 static __always_inline bool has_wanted_parts(const struct event *event)
 {
-	uint32_t inner_types = 1U << LOCK_SPINLOCK | 1U << LOCK_RT_MUTEX;
+	uint32_t inner_types = 1U << TYPE_SPINLOCK | 1U << TYPE_RT_MUTEX;
 
-	if (!lock_sizes[within(event->type, RACK_SLOTS)])
+	if (!lock_sizes[within(event->type, BUCKET_SLOTS)])
 		return false;
 	return scope_by_cpu || cgroup_scoped ||
 	       (!(scope_types >> (event->type & 31) & 1) && scope_types & inner_types);
@@ -125,31 +125,31 @@ __noinline int contention_describe(struct cpu_state *cpu, struct slot *slot,
  */
 #define SLOT_RESUMED (1 << 29) /* added to a slot whose wait had begun before */
 #define SLOT_INNER (1 << 30)   /* or otherwise not to be counted */
-#define SLOT_PLACE(found) ((uint32_t)(found) & (SLOT_RESUMED - 1))
+#define SLOT_INDEX(found) ((uint32_t)(found) & (SLOT_RESUMED - 1))
 
 __noinline int contention_spin_slot(struct cpu_state *cpu, struct event *event)
 {
-	struct rack *rack = event ? array_at(&racks, event->cpu) : NULL;
+	struct slot_bucket *bucket = event ? array_at(&buckets, event->cpu) : NULL;
 	uint32_t first, last;
 	bool inner;
 	int at;
 
-	if (!cpu || !rack)
+	if (!cpu || !bucket)
 		return SLOT_NONE;
 	event->context = context_of(cpu, event->cpu, bpf_get_current_task_btf());
 	first = event->context * SLOTS_PER_INTERRUPT;
-	last = event->context == CONTEXT_TASK ? RACK_SLOTS : first + SLOTS_PER_INTERRUPT;
+	last = event->context == CONTEXT_TASK ? BUCKET_SLOTS : first + SLOTS_PER_INTERRUPT;
 
-	inner = event->type == LOCK_SPINLOCK &&
-		slot_surrounds(rack, event->state, event->address, first, last);
+	inner = event->type == TYPE_SPINLOCK &&
+		slot_surrounds(bucket, event->state, event->address, first, last);
 	if (!inner) {
 		/* Nothing else spins within a spin of the same context, so what is open there
 		 * missed its end. */
 		if (hardirq_bits)
-			slot_abandon(cpu, rack, 0, last);
-		else if ((at = slot_find(rack, event->state)) != SLOT_NONE)
-			slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
-		inner = event->type == LOCK_SPINLOCK && event->context == CONTEXT_TASK &&
+			slot_abandon(cpu, bucket, 0, last);
+		else if ((at = slot_find(bucket, event->state)) != SLOT_NONE)
+			slot_abandon(cpu, bucket, (uint32_t)at, (uint32_t)at + 1);
+		inner = event->type == TYPE_SPINLOCK && event->context == CONTEXT_TASK &&
 			sleeper_surrounds(event->state, event->address);
 	}
 	if (!inner && !contention_wanted(event)) {
@@ -157,12 +157,12 @@ __noinline int contention_spin_slot(struct cpu_state *cpu, struct event *event)
 			return SLOT_NONE;
 		inner = true;
 	}
-	at = slot_claim(cpu, rack, first, last);
+	at = slot_claim(cpu, bucket, first, last);
 	if (at == SLOT_NONE) {
 		cpu->lost_waits += !inner;
 		return SLOT_NONE;
 	}
-	return ((int)event->cpu * RACK_SLOTS + at) | (inner ? SLOT_INNER : 0);
+	return ((int)event->cpu * BUCKET_SLOTS + at) | (inner ? SLOT_INNER : 0);
 }
 
 /*
@@ -174,7 +174,7 @@ __noinline int contention_is_later_phase(const struct event *event)
 {
 	struct task_struct___contention *task = (void *)bpf_get_current_task_btf();
 
-	if (!event || event->type != LOCK_MUTEX)
+	if (!event || event->type != TYPE_MUTEX)
 		return false;
 	if (!event->spins || task->__state)
 		return true;
@@ -183,21 +183,22 @@ __noinline int contention_is_later_phase(const struct event *event)
 }
 
 /* Marks the open slot at @place as busy if @event continues its wait, and frees it if not. */
-__noinline int contention_resume(struct cpu_state *cpu, const struct event *event, uint32_t place)
+__noinline int contention_resume(struct cpu_state *cpu, const struct event *event,
+				 uint32_t slot_index)
 {
-	struct rack *rack = array_at(&racks, place / RACK_SLOTS);
-	uint64_t at = within(place, RACK_SLOTS);
+	struct slot_bucket *bucket = array_at(&buckets, slot_index / BUCKET_SLOTS);
+	uint64_t at = within(slot_index, BUCKET_SLOTS);
 	bool resumes;
 
-	if (!rack || !event)
+	if (!bucket || !event)
 		return false;
 	/* Without the lock's queue to go by, a spin after a sleep must pass for a later phase. */
 	resumes = contention_is_later_phase(event) ||
-		  (!can_read && event->type == LOCK_MUTEX && (int64_t)rack->slots[at].spin >= 0);
-	if (resumes &&
-	    __sync_val_compare_and_swap(&rack->states[at], event->state, SLOT_BUSY) == event->state)
+		  (!can_read && event->type == TYPE_MUTEX && (int64_t)bucket->slots[at].spin >= 0);
+	if (resumes && __sync_val_compare_and_swap(&bucket->states[at], event->state, SLOT_BUSY) ==
+			       event->state)
 		return true;
-	slot_abandon(cpu, rack, (uint32_t)at, (uint32_t)at + 1);
+	slot_abandon(cpu, bucket, (uint32_t)at, (uint32_t)at + 1);
 	return false;
 }
 
@@ -210,29 +211,29 @@ static __always_inline bool is_part_of_lost_wait(struct cpu_state *cpu, const st
 		return false;
 	cpu->last_lost = 0;
 	/* On PREEMPT_RT a reader goes straight on to wait for the mutex within its lock. */
-	if (event->type == LOCK_RT_MUTEX)
-		return offset && offset < lock_sizes[LOCK_RWLOCK_RT_READ];
+	if (event->type == TYPE_RT_MUTEX)
+		return offset && offset < lock_sizes[TYPE_RWLOCK_RT_READ];
 	return contention_is_later_phase(event);
 }
 
 __noinline int contention_task_slot(struct cpu_state *cpu, struct event *event)
 {
 	bool wanted;
-	int place;
+	int slot_index;
 
 	if (!cpu || !event)
 		return SLOT_NONE;
-	place = sleeper_find(event->state);
-	if (place != SLOT_NONE && contention_resume(cpu, event, (uint32_t)place))
-		return place | SLOT_RESUMED;
-	if (event->type == LOCK_RT_MUTEX && sleeper_surrounds(event->state, event->address))
+	slot_index = sleeper_find(event->state);
+	if (slot_index != SLOT_NONE && contention_resume(cpu, event, (uint32_t)slot_index))
+		return slot_index | SLOT_RESUMED;
+	if (event->type == TYPE_RT_MUTEX && sleeper_surrounds(event->state, event->address))
 		return SLOT_NONE;
 	wanted = contention_wanted(event);
 	if ((!wanted && !has_wanted_parts(event)) || is_part_of_lost_wait(cpu, event))
 		return SLOT_NONE;
-	place = sleeper_claim(cpu, event->thread);
-	if (place != SLOT_NONE)
-		return place | (wanted ? 0 : SLOT_INNER);
+	slot_index = sleeper_claim(cpu, event->thread);
+	if (slot_index != SLOT_NONE)
+		return slot_index | (wanted ? 0 : SLOT_INNER);
 	if (wanted) {
 		__sync_fetch_and_add(&shared_state.lost_sleepers, 1);
 		cpu->last_lost = event->state;
@@ -285,22 +286,22 @@ static __always_inline void take_stacks(void *context, struct cpu_state *cpu, st
 	if (!user_stacks || event->context != CONTEXT_TASK)
 		return;
 	bytes = bpf_get_stack(context, cpu->stacks.frames, stack_bytes(), BPF_F_USER_STACK);
-	labels->key.user_stack =
-		stack_intern(cpu, bytes, process_stamp(bpf_get_current_task_btf(), TASK_TYPED),
-			     labels->task.pid);
+	labels->key.user_stack = stack_intern(
+		cpu, bytes, process_instance_id(bpf_get_current_task_btf(), TASK_TYPED),
+		labels->task.pid);
 }
 
 static __always_inline void begin(void *context, struct cpu_state *cpu, struct event *event)
 {
-	int found = event->type <= LOCK_RWLOCK_WRITE ? contention_spin_slot(cpu, event) :
+	int found = event->type <= TYPE_RWLOCK_WRITE ? contention_spin_slot(cpu, event) :
 						       contention_task_slot(cpu, event);
-	struct rack *rack = array_at(&racks, SLOT_PLACE(found) / RACK_SLOTS);
-	uint64_t at = within((uint64_t)found, RACK_SLOTS);
+	struct slot_bucket *bucket = array_at(&buckets, SLOT_INDEX(found) / BUCKET_SLOTS);
+	uint64_t at = within((uint64_t)found, BUCKET_SLOTS);
 	struct slot *slot;
 
-	if (found == SLOT_NONE || !rack)
+	if (found == SLOT_NONE || !bucket)
 		return;
-	slot = &rack->slots[at];
+	slot = &bucket->slots[at];
 
 	if (found & SLOT_RESUMED) {
 		contention_change_phase(slot, event->spins);
@@ -320,11 +321,11 @@ static __always_inline void begin(void *context, struct cpu_state *cpu, struct e
 		slot->labels.time = slot->start = bpf_ktime_get_ns();
 		slot->spin = event->spins ? -slot->start : 0;
 	}
-	WRITE_ORDERED(rack->states[at], event->state);
+	WRITE_ORDERED(bucket->states[at], event->state);
 }
 
 SEC("tp_btf/contention_begin")
-int wait_begins(uint64_t *arguments)
+int on_lock_begin(uint64_t *arguments)
 {
 	struct event event = {
 		.cpu = bpf_get_smp_processor_id(),
@@ -356,14 +357,14 @@ int wait_begins(uint64_t *arguments)
 	return 0;
 }
 
-static __always_inline bool end_in(struct rack *rack, uint64_t state, uint64_t now)
+static __always_inline bool end_in(struct slot_bucket *bucket, uint64_t state, uint64_t now)
 {
-	if (!rack)
+	if (!bucket)
 		return false;
 #pragma unroll
-	for (int at = 0; at < RACK_SLOTS; at++) {
-		if (rack->states[at] == state) {
-			WRITE_ONCE(rack->states[at], now);
+	for (int at = 0; at < BUCKET_SLOTS; at++) {
+		if (bucket->states[at] == state) {
+			WRITE_ONCE(bucket->states[at], now);
 			return true;
 		}
 	}
@@ -372,25 +373,25 @@ static __always_inline bool end_in(struct rack *rack, uint64_t state, uint64_t n
 
 __noinline int contention_end_in_spare(uint64_t state, uint64_t now)
 {
-	uint32_t place = (uint32_t)sleeper_find(state);
-	struct rack *rack = array_at(&racks, place / RACK_SLOTS);
+	uint32_t slot_index = (uint32_t)sleeper_find(state);
+	struct slot_bucket *bucket = array_at(&buckets, slot_index / BUCKET_SLOTS);
 
-	if (rack)
-		WRITE_ONCE(rack->states[within(place, RACK_SLOTS)], now);
+	if (bucket)
+		WRITE_ONCE(bucket->states[within(slot_index, BUCKET_SLOTS)], now);
 	return 0;
 }
 
 /* The lock is held here, so every nanosecond delays all of its other waiters. */
 SEC("tp_btf/contention_end")
-int wait_ends(uint64_t *arguments)
+int on_lock_end(uint64_t *arguments)
 {
 	uint64_t now = bpf_ktime_get_ns();
 	uint32_t thread = task_current_thread();
 	uint64_t state = slot_open_state(thread, arguments[0]);
 
-	if (!end_in(array_at(&racks, bpf_get_smp_processor_id()), state, now) &&
-	    !end_in(array_at(&racks, rack_choice(&rack_counts, thread, 0)), state, now) &&
-	    spare_racks_in_use())
+	if (!end_in(array_at(&buckets, bpf_get_smp_processor_id()), state, now) &&
+	    !end_in(array_at(&buckets, bucket_choice(&bucket_counts, thread, 0)), state, now) &&
+	    spare_buckets_in_use())
 		contention_end_in_spare(state, now);
 	return 0;
 }
