@@ -34,7 +34,7 @@ void scope_configure(struct tracer *tracer, const struct collector_config *confi
 	if (filter->types)
 		settings->scope_types =
 			filter->types |
-			(filter->types & TYPE_SET_MUTEX_SPIN ? 1U << TYPE_MUTEX : 0);
+			(filter->types & TYPE_SET_MUTEX_SPIN ? TYPE_BIT(TYPE_MUTEX) : 0);
 	settings->scope_by_cpu = filter->cpus.count;
 	array_for_each(cpu, &filter->cpus)
 		if (*cpu / 8 < sizeof(settings->scope_cpus))

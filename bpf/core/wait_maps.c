@@ -195,7 +195,8 @@ static int drain_overflow(const struct wait_maps *maps, struct overflow *overflo
 	struct wait_key key = {
 		.cpu = (uint16_t)cpu,
 		.type = (uint8_t)(kind == OVERFLOW_MUTEX_SPIN ? TYPE_MUTEX : kind),
-		.flags = kind == OVERFLOW_MUTEX_SPIN || kind <= TYPE_RWLOCK_WRITE ? 0 : WAIT_SLEPT,
+		.flags = kind == OVERFLOW_MUTEX_SPIN || wait_types[kind].never_sleeps ? 0 :
+											WAIT_SLEPT,
 	};
 	struct sample_entry waits = { .key = wait_key_folded(&key),
 				      .tally = overflow->tally,

@@ -14,22 +14,6 @@ struct search {
 	size_t size;
 };
 
-static const char *const lock_names[WAIT_TYPES] = {
-	[TYPE_SPINLOCK] = " spinlock raw_spinlock qspinlock ",
-	[TYPE_RWLOCK_READ] = " rwlock_t qrwlock ",
-	[TYPE_RWLOCK_WRITE] = " rwlock_t qrwlock ",
-	[TYPE_MUTEX] = " mutex ",
-	[TYPE_RWSEM_READ] = " rw_semaphore ",
-	[TYPE_RWSEM_WRITE] = " rw_semaphore ",
-	[TYPE_SEMAPHORE] = " semaphore ",
-	[TYPE_RT_MUTEX] = " rt_mutex rt_mutex_base mutex spinlock ",
-	[TYPE_RWLOCK_RT_READ] = " rw_semaphore rwlock_t ",
-	[TYPE_RWLOCK_RT_WRITE] = " rw_semaphore rwlock_t ",
-	[TYPE_PCPU_SEM_READ] = " percpu_rw_semaphore ",
-	[TYPE_PCPU_SEM_WRITE] = " percpu_rw_semaphore ",
-	[TYPE_UNKNOWN] = "",
-};
-
 static bool is_lock(const struct search *search, __u32 id)
 {
 	for (;;) {
@@ -87,8 +71,10 @@ static bool descend(const struct search *search, __u32 id, uint64_t offset, int 
 bool btf_member_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
 			  enum wait_type lock, char *path, size_t size)
 {
-	struct search search = { .types = types, .names = lock_names[lock], .size = size };
+	struct search search = { .types = types,
+				 .names = wait_types[lock].declared_as,
+				 .size = size };
 
 	search.path = path;
-	return type && descend(&search, type, offset, 0);
+	return type && search.names && descend(&search, type, offset, 0);
 }

@@ -102,7 +102,7 @@ static int consider(const struct task_snapshot *task, void *context)
 	    wait_maps_has_sleeper(preexisting->maps, task->thread))
 		return 0;
 	if (finding->provable && recovery_prove(&finding->recovery, task, &proof) &&
-	    (!(preexisting->tracer->programs->rodata->scope_types & 1U << proof.type) ||
+	    (!(preexisting->tracer->programs->rodata->scope_types & TYPE_BIT(proof.type)) ||
 	     seed(preexisting, task, &proof)))
 		return 0;
 	return task_state_is_blocked(task->state) && task->idle >= BLOCKED_AGE_MIN ?

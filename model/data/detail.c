@@ -76,7 +76,7 @@ static struct name widen(struct name name, enum wait_type type)
 		name.pid = name.partial ? 0 : name.pid;
 		id = hash_add(id, name.pid);
 	} else if (name.kind == NAME_LOCK) {
-		const char *family = wait_type_family(type);
+		const char *family = wait_types[type].family;
 
 		name.address = 0;
 		name.object = name.partial ? NULL : name.object;

@@ -3,41 +3,73 @@
 
 #include <strings.h>
 
-static const struct {
-	const char *name, *family, *alias;
-} types[WAIT_TYPES] = {
-	[TYPE_SPINLOCK] = { "spinlock", "spinlock", 0 },
-	[TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock", 0 },
-	[TYPE_RWLOCK_WRITE] = { "rwlock:W", "rwlock", 0 },
-	[TYPE_MUTEX] = { "mutex", "mutex", 0 },
-	[TYPE_RWSEM_READ] = { "rwsem:R", "rwsem", 0 },
-	[TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem", 0 },
-	[TYPE_SEMAPHORE] = { "semaphore", "semaphore", 0 },
-	[TYPE_RT_MUTEX] = { "rt-mutex", "rt-mutex", "rtmutex" },
-	[TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", "rwlock-rt", 0 },
-	[TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", "rwlock-rt", 0 },
-	[TYPE_PCPU_SEM_READ] = { "pcpu-sem:R", "pcpu-sem", "percpu-rwsem" },
-	[TYPE_PCPU_SEM_WRITE] = { "pcpu-sem:W", "pcpu-sem", "percpu-rwsem" },
-	[TYPE_UNKNOWN] = { "unknown", "unknown", 0 },
+#define KERNEL_LOCK .class = CLASS_KERNEL, .source = SOURCE_CONTENTION
+
+/* What the types for reading and for writing have in common. */
+#define RWLOCK                                                 \
+	.family = "rwlock", KERNEL_LOCK, .never_sleeps = true, \
+	.declared_as = " rwlock_t qrwlock ", .lock_struct = "qrwlock"
+#define RWSEM                                                            \
+	.family = "rwsem", KERNEL_LOCK, .declared_as = " rw_semaphore ", \
+	.lock_struct = "rw_semaphore", .owner_member = "owner", .waiter_struct = "rwsem_waiter"
+#define RWLOCK_RT                                                                     \
+	.family = "rwlock-rt", KERNEL_LOCK, .declared_as = " rw_semaphore rwlock_t ", \
+	.lock_struct = "rwbase_rt", .owner_member = "rtmutex.owner"
+#define PCPU_SEM                                                    \
+	.family = "pcpu-sem", .alias = "percpu-rwsem", KERNEL_LOCK, \
+	.declared_as = " percpu_rw_semaphore ", .lock_struct = "percpu_rw_semaphore"
+
+const struct wait_type_info wait_types[WAIT_TYPES] = {
+	[TYPE_SPINLOCK] = { .name = "spinlock",
+			    .family = "spinlock",
+			    KERNEL_LOCK,
+			    .never_sleeps = true,
+			    .declared_as = " spinlock raw_spinlock qspinlock " },
+	[TYPE_RWLOCK_READ] = { .name = "rwlock:R", RWLOCK },
+	[TYPE_RWLOCK_WRITE] = { .name = "rwlock:W", RWLOCK },
+	[TYPE_MUTEX] = { .name = "mutex",
+			 .family = "mutex",
+			 KERNEL_LOCK,
+			 .declared_as = " mutex ",
+			 .lock_struct = "mutex",
+			 .owner_member = "owner",
+			 .waiter_struct = "mutex_waiter" },
+	[TYPE_RWSEM_READ] = { .name = "rwsem:R", RWSEM },
+	[TYPE_RWSEM_WRITE] = { .name = "rwsem:W", RWSEM },
+	[TYPE_SEMAPHORE] = { .name = "semaphore",
+			     .family = "semaphore",
+			     KERNEL_LOCK,
+			     .declared_as = " semaphore ",
+			     .lock_struct = "semaphore",
+			     .waiter_struct = "semaphore_waiter" },
+	[TYPE_RT_MUTEX] = { .name = "rt-mutex",
+			    .family = "rt-mutex",
+			    .alias = "rtmutex",
+			    KERNEL_LOCK,
+			    .declared_as = " rt_mutex rt_mutex_base mutex spinlock ",
+			    .lock_struct = "rt_mutex_base",
+			    .owner_member = "owner" },
+	[TYPE_RWLOCK_RT_READ] = { .name = "rwlock-rt:R", RWLOCK_RT },
+	[TYPE_RWLOCK_RT_WRITE] = { .name = "rwlock-rt:W", RWLOCK_RT },
+	[TYPE_PCPU_SEM_READ] = { .name = "pcpu-sem:R", PCPU_SEM },
+	[TYPE_PCPU_SEM_WRITE] = { .name = "pcpu-sem:W", PCPU_SEM },
+	[TYPE_UNKNOWN] = { .name = "unknown", .family = "unknown", KERNEL_LOCK },
 };
 
-const char *wait_type_name(enum wait_type type)
-{
-	return types[type].name;
-}
+const char *const wait_class_names[WAIT_CLASSES] = {
+	[CLASS_KERNEL] = "kernel",
+};
 
-const char *wait_type_family(enum wait_type type)
+type_set wait_type_parse(const char *name)
 {
-	return types[type].family;
-}
+	type_set set = strcasecmp(name, "mutex-spin") ? 0 : TYPE_SET_MUTEX_SPIN;
 
-unsigned int wait_type_parse(const char *name)
-{
-	unsigned int set = strcasecmp(name, "mutex-spin") ? 0 : TYPE_SET_MUTEX_SPIN;
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
+		const struct wait_type_info *info = &wait_types[type];
 
-	for (unsigned int type = 0; type < WAIT_TYPES; type++)
-		if (!strcasecmp(name, types[type].name) || !strcasecmp(name, types[type].family) ||
-		    (types[type].alias && !strcasecmp(name, types[type].alias)))
-			set |= 1U << type;
+		if (!strcasecmp(name, info->name) || !strcasecmp(name, info->family) ||
+		    (info->alias && !strcasecmp(name, info->alias)))
+			set |= TYPE_BIT(type);
+	}
 	return set;
 }

@@ -1,9 +1,26 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The kinds of lock that the kernel reports. The BPF programs include this too.
+ * The one table of wait types. Each type belongs to a class, for which totals are kept, and is
+ * reported by one source. The order of the types means nothing, except that lists follow it.
+ *
+ * The BPF programs include this header too, for the numbers.
  */
 #ifndef LOCKTOP_MODEL_DATA_WAIT_TYPE_H
 #define LOCKTOP_MODEL_DATA_WAIT_TYPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Waits of different classes can overlap, so their times must not be added up. */
+enum wait_class {
+	CLASS_KERNEL,
+	WAIT_CLASSES
+};
+
+enum wait_source {
+	SOURCE_CONTENTION,
+	WAIT_SOURCES
+};
 
 enum wait_type {
 	TYPE_SPINLOCK,
@@ -18,21 +35,39 @@ enum wait_type {
 	TYPE_RWLOCK_RT_WRITE,
 	TYPE_PCPU_SEM_READ,
 	TYPE_PCPU_SEM_WRITE,
-	TYPE_UNKNOWN, /* flags that a newer kernel added */
+	TYPE_UNKNOWN, /* a kernel lock with flags that a newer kernel added */
 	WAIT_TYPES
 };
 
-/* A set of types has a bit for each, and one more for mutex waits that never slept. */
-#define TYPE_SET_MUTEX_SPIN (1U << WAIT_TYPES)
-#define TYPE_SET_ALL ((1U << WAIT_TYPES) - 1)
+struct wait_type_info {
+	const char *name;   /* with the kind of access, as in "rwsem:R" */
+	const char *family; /* without it */
+	const char *alias;  /* another name that -Y accepts, or NULL */
+	enum wait_class class;
+	enum wait_source source;
+	bool never_sleeps; /* a waiter spins with preemption off, and so stays on its CPU */
 
-/* The name with its access, as in "rwsem:R". */
-const char *wait_type_name(enum wait_type type);
+	/* Names in the kernel's BTF, or NULL. */
+	const char *declared_as;   /* the types that such a lock can have, each between spaces */
+	const char *lock_struct;   /* given if the lock has another lock inside it */
+	const char *owner_member;  /* of that struct */
+	const char *waiter_struct; /* given if the lock keeps its waiters in a list */
+};
 
-/* The name of the lock itself, as in "rwsem". */
-const char *wait_type_family(enum wait_type type);
+extern const struct wait_type_info wait_types[WAIT_TYPES];
+extern const char *const wait_class_names[WAIT_CLASSES];
+
+/* A set has a bit for each type, and one more for mutex waits that never slept. */
+typedef uint64_t type_set;
+
+#define TYPE_BIT(type) (UINT64_C(1) << (type))
+#define TYPE_SET_ALL (TYPE_BIT(WAIT_TYPES) - 1)
+#define TYPE_SET_MUTEX_SPIN TYPE_BIT(WAIT_TYPES)
+#define TYPE_SET_BITS 64
+
+_Static_assert(WAIT_TYPES < TYPE_SET_BITS, "a type_set has too few bits");
 
 /* The set that @name stands for in any letter case, or 0. */
-unsigned int wait_type_parse(const char *name);
+type_set wait_type_parse(const char *name);
 
 #endif

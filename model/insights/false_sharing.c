@@ -54,7 +54,7 @@ static void add_waits(const struct selection *selection, const uint8_t *places,
 static void add_lock(struct shared_line *line, const struct line_lock *lock)
 {
 	struct line_lock *last = &line->locks[line->count ? line->count - 1 : 0];
-	uint64_t extent = last->type >= TYPE_MUTEX ? SLEEPING_LOCK_BYTES : 4;
+	uint64_t extent = wait_types[last->type].never_sleeps ? 4 : SLEEPING_LOCK_BYTES;
 
 	line->time += lock->tally.time;
 	if (line->count && lock->name->address - last->name->address < extent)

@@ -110,9 +110,9 @@ static bool in_scope(struct filter *filter, const struct store *store, const str
 	return listed || (!filter->pids.count && !filter->tids.count);
 }
 
-static bool has_type(unsigned int types, const struct wait_key *key)
+static bool has_type(type_set types, const struct wait_key *key)
 {
-	if (!types || types & 1U << key->type)
+	if (!types || types & TYPE_BIT(key->type))
 		return true;
 	return types & TYPE_SET_MUTEX_SPIN && key->type == TYPE_MUTEX && !(key->flags & WAIT_SLEPT);
 }

@@ -20,7 +20,7 @@ typedef ARRAY(struct filter_name) filter_names;
 typedef ARRAY(uint32_t) filter_numbers;
 
 struct filter {
-	unsigned int types;	/* a set of lock types */
+	type_set types;		/* a set of lock types */
 	filter_names locks;	/* addresses, names or objects */
 	filter_names functions; /* part of a function's name, anywhere in the stack */
 

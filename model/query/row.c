@@ -176,10 +176,10 @@ bool row_contains(const struct row *row, const struct store *store, const char *
 	switch (row->value.grouping) {
 	case GROUPING_CALLER:
 		return caller_contains(name->text, needle) ||
-		       contains(wait_type_name(row->key->type), needle);
+		       contains(wait_types[row->key->type].name, needle);
 	case GROUPING_LOCK:
 		return contains(name->text, needle) || contains(name->object, needle) ||
-		       contains(wait_type_family(row->key->type), needle) ||
+		       contains(wait_types[row->key->type].family, needle) ||
 		       numbers_contain(name, needle);
 	case GROUPING_HOLDER:
 		if (cgroup_contains(

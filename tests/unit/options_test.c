@@ -67,7 +67,7 @@ static void views_and_types_may_be_plural(void **state UNUSED)
 {
 	static const enum view_id order[] = { VIEW_LOCK, VIEW_TASK, VIEW_HOLDER, VIEW_CGROUP,
 					      VIEW_CALLER };
-	unsigned int types;
+	type_set types;
 
 	assert_int_equal(
 		parse("--view|locks,Tasks holders, cgroups callers addresses address threads"), 0);

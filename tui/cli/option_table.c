@@ -152,7 +152,7 @@ APPLY(add_tasks)
 
 static const char *type_name(size_t index)
 {
-	return index < TYPE_UNKNOWN  ? wait_type_name((enum wait_type)index) :
+	return index < TYPE_UNKNOWN  ? wait_types[index].name :
 	       index == TYPE_UNKNOWN ? "mutex-spin, and each without :R or :W" :
 				       NULL;
 }
@@ -160,9 +160,9 @@ static const char *type_name(size_t index)
 static int read_type(const struct argument *item, void *types)
 {
 	char singular[VALUE_WORD_MAX];
-	unsigned int set = wait_type_parse(value_singular(singular, item->text));
+	type_set set = wait_type_parse(value_singular(singular, item->text));
 
-	*(unsigned int *)types |= set;
+	*(type_set *)types |= set;
 	return set ? 0 : value_refuse(item, type_name);
 }
 

@@ -39,9 +39,9 @@ GETTER(get_type)
 	if (row->kind == ROW_BLOCKED)
 		return false;
 	if (row->value.grouping == GROUPING_CALLER)
-		return set_text(value, wait_type_name(row->key->type));
+		return set_text(value, wait_types[row->key->type].name);
 	return (row->kind == ROW_NORMAL || row_is_partial(row)) &&
-	       set_text(value, wait_type_family(row->key->type));
+	       set_text(value, wait_types[row->key->type].family);
 }
 
 GETTER(get_caller)

@@ -45,7 +45,7 @@ static void add_names(struct listing *listing, const char *noun, const filter_na
 }
 
 /* Lists the limits that the kernel applies. */
-static void add_scope(struct listing *listing, const struct options *options, unsigned int types)
+static void add_scope(struct listing *listing, const struct options *options, type_set types)
 {
 	const struct filter *filter = &options->filter;
 
@@ -56,19 +56,19 @@ static void add_scope(struct listing *listing, const struct options *options, un
 	add_numbers(listing, "CPU", &filter->cpus);
 	add_names(listing, "cgroup", &filter->cgroups);
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
-		if (types & 1U << type)
-			add_item(listing, "type", wait_type_name(type));
+		if (types & TYPE_BIT(type))
+			add_item(listing, "type", wait_types[type].name);
 }
 
 int coverage_describe_scope(struct machine *machine, const struct options *options)
 {
-	unsigned int types = options->filter.types;
+	type_set types = options->filter.types;
 	char scope[TEXT_MAX];
 	struct listing listing = { .end = scope };
 
 	/* Whether a mutex wait only spins is known at its end, so all of them are traced. */
 	add_scope(&listing, options,
-		  types & TYPE_SET_MUTEX_SPIN ? types | 1U << TYPE_MUTEX : types);
+		  types & TYPE_SET_MUTEX_SPIN ? types | TYPE_BIT(TYPE_MUTEX) : types);
 	if (!listing.noun)
 		return 0;
 	machine->scope = strdup(scope);

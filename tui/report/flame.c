@@ -52,7 +52,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 			      frames && *frames ?
 				      frames :
 				      row_kind_label(stack == ID_OTHER ? ROW_OTHER : ROW_NO_STACK));
-	fprintf(out, "[%s]", wait_type_name(key->type));
+	fprintf(out, "[%s]", wait_types[key->type].name);
 	if (!fclose(out))
 		return text;
 	free(text);

@@ -158,7 +158,7 @@ static void print_machine(const struct report *report)
 		snprintf(name, sizeof(name), "%s_total", counter->name);
 		print_family(out, name, "counter", counter->help);
 		for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
-			add_label(labels, "type", wait_type_name(type));
+			add_label(labels, "type", wait_types[type].name);
 			print_sample(out, name, labels, value_of(&set->types[type], counter),
 				     counter->is_time);
 		}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/progs/core/scope.h"
 
-const volatile uint32_t scope_types = TYPE_SET_ALL;
+const volatile type_set scope_types = TYPE_SET_ALL;
 const volatile bool scope_by_cpu, scope_by_task;
 const volatile uint8_t scope_cpus[SCOPE_CPUS / 8];
 

@@ -11,7 +11,7 @@
 
 #define SCOPE_CPUS 8192
 
-extern const volatile uint32_t scope_types;
+extern const volatile type_set scope_types;
 extern const volatile bool scope_by_cpu, scope_by_task;
 extern const volatile uint8_t scope_cpus[SCOPE_CPUS / 8];
 extern MAPPED_ARRAY(uint64_t) scope_marks SEC(".maps");
