@@ -35,7 +35,7 @@ $(BUILD)/lockload: $(LOAD_OBJECTS)
 
 # Tests. TESTS selects some by name, as the arguments of tests/run do.
 
-CMOCKA_SOURCES := $(wildcard tests/unit/*.c tests/screen/*.c)
+CMOCKA_SOURCES := $(sort $(shell find tests/unit -name '*.c'))
 CMOCKA_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(CMOCKA_SOURCES)))
 FIXTURES := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(CMOCKA_SOURCES)))
 
@@ -115,4 +115,4 @@ format:
 	@tests/packages lint
 	clang-format -i $(C_FILES)
 
--include $(wildcard $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/tests/*/*.d) $(CMOCKA_SOURCES:%.c=$(BUILD)/%.d)
