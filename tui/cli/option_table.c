@@ -77,9 +77,9 @@ APPLY(add_views)
 
 static const char *sort_name(size_t index)
 {
-	return index >= COLUMNS			   ? NULL :
-	       column_sorts((enum column_id)index) ? columns[index].name :
-						     "";
+	return index >= COLUMNS				 ? NULL :
+	       column_is_sortable((enum column_id)index) ? columns[index].name :
+							   "";
 }
 
 static int read_key(const struct argument *item, void *sort)
@@ -91,7 +91,7 @@ static int read_key(const struct argument *item, void *sort)
 				 "%s takes one field, and '%.60s' is a second", item->option,
 				 item->text);
 	*(enum column_id *)sort = id;
-	return column_sorts(id) ? 0 : value_refuse(item, sort_name);
+	return column_is_sortable(id) ? 0 : value_refuse(item, sort_name);
 }
 
 APPLY(set_key)
@@ -102,16 +102,16 @@ APPLY(set_key)
 
 static const char *field_name(size_t index)
 {
-	return index >= COLUMNS			      ? NULL :
-	       column_measures((enum column_id)index) ? columns[index].name :
-							"";
+	return index >= COLUMNS			       ? NULL :
+	       column_is_figure((enum column_id)index) ? columns[index].name :
+							 "";
 }
 
 static int read_field(const struct argument *item, void *context)
 {
 	enum column_id id = column_find(item->text), *field = context;
 
-	if (!column_measures(id))
+	if (!column_is_figure(id))
 		return value_refuse(item, field_name);
 	while (*field && *field != id)
 		field++;

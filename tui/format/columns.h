@@ -101,12 +101,12 @@ static inline bool column_is_among(enum column_id id, const enum column_id *list
 }
 
 /* Otherwise it identifies a row. */
-static inline bool column_measures(enum column_id id)
+static inline bool column_is_figure(enum column_id id)
 {
 	return id != COLUMN_END && columns[id].unit < UNIT_ID;
 }
 
-static inline bool column_sorts(enum column_id id)
+static inline bool column_is_sortable(enum column_id id)
 {
 	return id != COLUMN_END && !columns[id].get;
 }

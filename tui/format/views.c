@@ -28,7 +28,7 @@ const struct view views[VIEWS] = {
 	[VIEW_CGROUP] = {
 		"cgroup", NULL, "Cgroups", GROUPING_CGROUP,
 		.identity = { COLUMN_CGROUP, COLUMN_CGROUP_ID, COLUMN_LABEL },
-		.measures = { COLUMN_CPU_TOTAL, COLUMN_SPIN_SHARE, COLUMN_CYCLES },
+		.own_figures = { COLUMN_CPU_TOTAL, COLUMN_SPIN_SHARE, COLUMN_CYCLES },
 		.shown = { COLUMN_CGROUP, COLUMN_LABEL },
 		.perf = { COLUMN_CGROUP },
 		.trees = { GROUPING_SUBTREE },
@@ -42,16 +42,16 @@ const struct view views[VIEWS] = {
 };
 /* clang-format on */
 
-bool view_has_column(enum view_id view, enum column_id id)
+bool view_is_identified_by(enum view_id view, enum column_id id)
 {
 	return column_is_among(id, views[view].identity);
 }
 
-bool view_measures(enum view_id view, enum column_id id)
+bool view_has_figure(enum view_id view, enum column_id id)
 {
 	for (enum view_id other = 0; other < VIEWS; other++)
-		if (column_is_among(id, views[other].measures))
-			return column_is_among(id, views[view].measures);
+		if (column_is_among(id, views[other].own_figures))
+			return column_is_among(id, views[view].own_figures);
 	return true;
 }
 

@@ -24,10 +24,10 @@ struct view {
 	const char *alias; /* also accepted in options, or NULL */
 	const char *title; /* on the screen */
 	enum grouping grouping;
-	enum column_id identity[VIEW_COLUMNS_MAX]; /* all that identifies a row */
-	enum column_id shown[VIEW_COLUMNS_MAX];	   /* what a person needs of that, in order */
-	enum column_id perf[VIEW_COLUMNS_MAX];	   /* what perf prints with -x, in its order */
-	enum column_id measures[VIEW_COLUMNS_MAX]; /* that only this view's rows have */
+	enum column_id identity[VIEW_COLUMNS_MAX];    /* all that identifies a row */
+	enum column_id shown[VIEW_COLUMNS_MAX];	      /* what a person needs of that, in order */
+	enum column_id perf[VIEW_COLUMNS_MAX];	      /* what perf prints with -x, in its order */
+	enum column_id own_figures[VIEW_COLUMNS_MAX]; /* that only this view's rows have */
 	enum grouping trees[3]; /* what its rows can be grouped by; ends with GROUPING_NONE */
 };
 
@@ -37,9 +37,9 @@ extern const struct view views[VIEWS];
 enum view_id view_find(const char *name);
 
 /* Whether the rows of @view can have the measure @id. */
-bool view_measures(enum view_id view, enum column_id id);
+bool view_has_figure(enum view_id view, enum column_id id);
 
 /* Whether @id is among the columns that identify the rows of @view. */
-bool view_has_column(enum view_id view, enum column_id id);
+bool view_is_identified_by(enum view_id view, enum column_id id);
 
 #endif

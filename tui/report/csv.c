@@ -42,8 +42,8 @@ static void print_value(const struct sheet *sheet, enum column_id id, const stru
 	FILE *out = sheet->report->out;
 	struct value value;
 
-	if (!column_measures(id) && id != column_of_split(sheet->report->options->split) &&
-	    !view_has_column(sheet->view, id))
+	if (!column_is_figure(id) && id != column_of_split(sheet->report->options->split) &&
+	    !view_is_identified_by(sheet->view, id))
 		return;
 	column_value(id, &sheet->table, row, &value);
 	if (!value.known)

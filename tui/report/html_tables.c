@@ -94,7 +94,7 @@ static void choose_columns(struct sheet *sheet, const struct report *report, enu
 						     COLUMN_P99,       COLUMN_WAITING };
 	enum column_id shown[REPORT_COLUMNS_MAX] = { COLUMN_END };
 
-	report_add_known(&sheet->table, views[view].measures, usual);
+	report_add_known(&sheet->table, views[view].own_figures, usual);
 	report_add_known(&sheet->table, views[view].shown, shown);
 	report_columns(report, usual, shown, sheet->ids);
 }

@@ -62,7 +62,7 @@ static void append(enum column_id *list, enum column_id id)
 void report_add_measures(enum view_id view, enum column_id list[REPORT_COLUMNS_MAX])
 {
 	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
-		if (column_sorts(id) && view_measures(view, id))
+		if (column_is_sortable(id) && view_has_figure(view, id))
 			append(list, id);
 }
 

@@ -148,7 +148,7 @@ static void choose_columns(struct sheet *sheet, enum view_id view)
 	if (sheet->report->selection.total.waiting || sort == COLUMN_WAITING)
 		*next++ = COLUMN_WAITING;
 	*next = sort;
-	report_add_known(sheet->table, views[view].measures, usual);
+	report_add_known(sheet->table, views[view].own_figures, usual);
 	for (next = shown; views[view].shown[next - shown]; next++)
 		*next = views[view].shown[next - shown];
 	if (next[-1] == COLUMN_LABEL && !column_is_known(COLUMN_LABEL, sheet->table))

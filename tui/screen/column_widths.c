@@ -78,12 +78,12 @@ static bool belongs(const struct plan *plan, enum column_id id)
 {
 	const struct options *options = plan->browser->session->options;
 
-	if (!id || !column_measures(id))
+	if (!id || !column_is_figure(id))
 		return id && (id == column_of_split(options->split) ||
-			      view_has_column(plan->level->view, id));
+			      view_is_identified_by(plan->level->view, id));
 	if (column_is_among(id, options->fields) || id == view_cache_sort(plan->browser))
-		return view_measures(plan->level->view, id);
-	return !options->fields[0] && view_measures(plan->level->view, id) &&
+		return view_has_figure(plan->level->view, id);
+	return !options->fields[0] && view_has_figure(plan->level->view, id) &&
 	       (id != COLUMN_CYCLES || column_is_known(id, &plan->browser->table));
 }
 

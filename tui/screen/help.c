@@ -42,7 +42,7 @@ int help_write(struct browser *browser)
 		  "tasks waiting over time; the window is bright");
 	page_wrap(page, "Lost", INDENT, STYLE_PLAIN, "waits that were missed altogether");
 	for (enum column_id id = 0; id < COLUMNS; id++)
-		if (column_measures(id))
+		if (column_is_figure(id))
 			page_wrap(page, columns[id].heading, INDENT, STYLE_PLAIN, columns[id].help);
 	page_heading(page, "Marks");
 	page_wrap(page, "~", INDENT, STYLE_PLAIN,

@@ -21,8 +21,8 @@ static void sort_next(struct browser *browser, int direction)
 
 	do
 		column = (column + direction + COLUMNS) % COLUMNS;
-	while (!column_sorts((enum column_id)column) ||
-	       !view_measures(browser_table_level(browser)->view, (enum column_id)column));
+	while (!column_is_sortable((enum column_id)column) ||
+	       !view_has_figure(browser_table_level(browser)->view, (enum column_id)column));
 	sort_by(browser, column);
 }
 

@@ -50,7 +50,7 @@ static void draw_headings(struct browser *browser, const struct grid *grid, stru
 			line_right(line, style, columns[*id].heading, start + grid->widths[*id]);
 		if (sorted)
 			line_add(line, style, browser->reverse ? "▲" : "▼");
-		if (column_sorts(*id) || *id == COLUMN_SHARE)
+		if (column_is_sortable(*id) || *id == COLUMN_SHARE)
 			canvas_mark(canvas, y, start, TARGET_HEADING,
 				    *id == COLUMN_SHARE ? COLUMN_WAIT_TOTAL : *id);
 		end = end_of(grid, *id, start);

@@ -94,8 +94,9 @@ struct timeline view_cache_timeline(const struct browser *browser, size_t count)
 
 enum column_id view_cache_sort(struct browser *browser)
 {
-	return view_measures(browser_table_level(browser)->view, browser->sort) ? browser->sort :
-										  COLUMN_WAIT_TOTAL;
+	return view_has_figure(browser_table_level(browser)->view, browser->sort) ?
+		       browser->sort :
+		       COLUMN_WAIT_TOTAL;
 }
 
 static bool is_expanded(const struct row *row, void *context)
