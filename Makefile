@@ -42,7 +42,7 @@ $(BUILD)/locktop: $(OBJECTS)
 
 $(filter $(BUILD)/bpf/%,$(OBJECTS)): | $(SKELETON)
 
-$(BUILD)/tui/report/html.o: tui/report/page.css tui/report/page.js
+$(BUILD)/tui/report/html_page.o: tui/report/page.css tui/report/page.js
 
 # -MD rather than -MMD: the skeleton counts as a system header.
 $(BUILD)/%.o: %.c Makefile

@@ -5,8 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "tui/report/format.h"
-#include "tui/report/series.h"
+#include "tui/report/writers.h"
 #include "tui/run/printer.h"
 #include "tui/run/signals.h"
 
@@ -17,7 +16,6 @@ struct batch {
 	struct session *session;
 	struct output *output;
 	struct report report;
-	struct series_set series;
 	bool deferred; /* the store holds intervals for which the output had no room */
 
 	size_t notes_told; /* of those that arose during the run */
@@ -47,7 +45,7 @@ static int render(struct report *report, char **bytes, size_t *size)
 	report->out = open_memstream(bytes, size);
 	if (!report->out)
 		return -ENOMEM;
-	err = report->options->format->write(report);
+	err = writers_find(report->options->format)(report);
 	return fclose(report->out) ? -ENOMEM : err;
 }
 
@@ -158,13 +156,13 @@ static int follow(struct batch *batch, struct error *error)
 	int err = 0;
 
 	while (!err) {
-		enum session_news news;
+		enum session_event event;
 
 		take_signals(session);
-		news = waits_for_reports(session) ? SESSION_IDLE : session_receive(session, error);
-		if (news == SESSION_FAILED || news == SESSION_ENDED)
-			return news == SESSION_FAILED ? -EBADMSG : 0;
-		err = news == SESSION_INTERVAL ? take_interval(batch, error) : 0;
+		event = waits_for_reports(session) ? SESSION_IDLE : session_receive(session, error);
+		if (event == SESSION_FAILED || event == SESSION_ENDED)
+			return event == SESSION_FAILED ? -EBADMSG : 0;
+		err = event == SESSION_INTERVAL ? take_interval(batch, error) : 0;
 		err = err ?: await_event(batch);
 		if (!err && batch->output)
 			err = output_check(batch->output, error);
@@ -177,9 +175,7 @@ int batch_run(struct session *session, struct output *output, struct error *erro
 	struct batch batch = {
 		.session = session,
 		.output = output,
-		.report = { .options = session->options,
-			    .store = &session->store,
-			    .series = &batch.series },
+		.report = { .options = session->options, .store = &session->store },
 		.began = clock_now(),
 	};
 	int err = follow(&batch, error);
@@ -193,6 +189,5 @@ int batch_run(struct session *session, struct output *output, struct error *erro
 	if (!err && session->replay && replay_warning(session->replay))
 		text_complain("%s", replay_warning(session->replay));
 	report_free(&batch.report);
-	series_free(&batch.series);
 	return err == -EPIPE ? 0 : err;
 }

@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_TUI_BATCH_H
 #define LOCKTOP_TUI_BATCH_H
 
-#include "tui/report/output.h"
+#include "tui/run/output.h"
 #include "tui/run/session.h"
 
 /* Returns when the source has ended or the reader has gone. Without @output, nothing is printed. */

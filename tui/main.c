@@ -11,7 +11,8 @@
 #include "bpf/collector.h"
 #include "tui/batch.h"
 #include "tui/check.h"
-#include "tui/format/coverage.h"
+#include "tui/cli/command_line.h"
+#include "tui/cli/coverage.h"
 #include "tui/format/text.h"
 #include "tui/run/printer.h"
 #include "tui/run/signals.h"
@@ -256,7 +257,7 @@ static int act(struct options *options, struct error *error)
 	int status = 0;
 
 	if (options->action == ACTION_HELP)
-		options_print_help(stdout);
+		command_line_print_help(stdout);
 	else if (options->action == ACTION_VERSION)
 		puts("locktop " LOCKTOP_VERSION);
 	else
@@ -283,7 +284,7 @@ int main(int argc, char **argv)
 	fill_standard_streams();
 	setlocale(LC_CTYPE, "");
 	array_map_large();
-	status = options_parse(&options, argc, argv, &error) ?: act(&options, &error);
+	status = command_line_parse(&options, argc, argv, &error) ?: act(&options, &error);
 	options_free(&options);
 	if (status < 0)
 		text_complain("%s", error.text);

@@ -13,6 +13,7 @@
 
 #include "model/base/clock.h"
 #include "tests/bench/synthetic.h"
+#include "tui/cli/command_line.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/terminal.h"
@@ -70,7 +71,7 @@ int main(int argc, char **argv)
 	struct error error;
 
 	open_terminal();
-	bench_check(options_parse(&options, 1, argv, &error));
+	bench_check(command_line_parse(&options, 1, argv, &error));
 	synthetic_store(&session.store, STORE_HORIZON);
 	for (unsigned int second = 0; second < INTERVALS; second++)
 		bench_check(store_add(&session.store, synthetic_sample(second, 0, KEYS, 3)));

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "tests/fuzz/input.h"
-#include "tui/cli/options.h"
+#include "tui/cli/command_line.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	while (count + 1 < (int)ARRAY_SIZE(words) && (words[count] = strsep(&rest, "\n")))
 		count++;
-	if (options_parse(&options, count, words, &error) ?
+	if (command_line_parse(&options, count, words, &error) ?
 		    !*error.text :
 		    options.delay < DELAY_MIN || options.delay > DELAY_MAX || !options.view_count ||
 			    (options.duration &&

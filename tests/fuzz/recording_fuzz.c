@@ -6,9 +6,8 @@
 #include <stdlib.h>
 
 #include "tests/fuzz/input.h"
-#include "tui/report/format.h"
-#include "tui/report/report.h"
-#include "tui/report/series.h"
+#include "tui/cli/command_line.h"
+#include "tui/report/writers.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"
 
@@ -33,20 +32,17 @@ static void load(struct store *store, const char *path)
 
 static void print(const struct session *session)
 {
-	struct series_set series = { 0 };
 	struct report report = { .options = session->options,
 				 .store = &session->store,
-				 .series = &series,
 				 .out = fopen("/dev/null", "w") };
 
 	if (report_build(&report, &session->options->filter, SPAN_SINCE_START))
 		abort();
-	for (const struct format *const *format = formats; *format; format++)
-		if ((*format)->write(&report))
+	for (enum output_format_id id = 0; id < OUTPUT_SEPARATED; id++)
+		if (writers_find(&output_formats[id])(&report))
 			abort();
 	fclose(report.out);
 	report_free(&report);
-	series_free(&series);
 }
 
 static void browse(struct session *session)
@@ -77,7 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct session session = { .options = &options };
 	struct error error;
 
-	if (options_parse(&options, ARRAY_SIZE(words) - 1, words, &error))
+	if (command_line_parse(&options, ARRAY_SIZE(words) - 1, words, &error))
 		abort();
 	store_init(&session.store, STORE_LIMITS(0));
 	load(&session.store, input_file(bytes, size));

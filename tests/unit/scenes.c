@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "model/base/hash.h"
-#include "tui/report/format.h"
-#include "tui/report/series.h"
+#include "tui/cli/command_line.h"
+#include "tui/report/writers.h"
 
 #define DATABASE "/system.slice/postgresql.service"
 #define BACKUP "/system.slice/backup.service"
@@ -200,14 +200,13 @@ int scene_options(struct options *options, const char *words, struct error *erro
 	snprintf(text, sizeof(text), "locktop %s", words);
 	while ((argv[argc] = strtok_r(rest, " ", &rest)))
 		argc++;
-	return options_parse(options, argc, argv, error);
+	return command_line_parse(options, argc, argv, error);
 }
 
 char *scene_report(const struct store *store, const char *words)
 {
-	struct series_set series = { 0 };
 	struct options options;
-	struct report report = { .options = &options, .store = store, .series = &series };
+	struct report report = { .options = &options, .store = store };
 	struct error error;
 	char *text;
 	size_t size;
@@ -216,10 +215,9 @@ char *scene_report(const struct store *store, const char *words)
 		fail_msg("%s", error.text);
 	report.out = open_memstream(&text, &size);
 	assert_int_equal(report_build(&report, &options.filter, SPAN_SINCE_START), 0);
-	assert_int_equal(options.format->write(&report), 0);
+	assert_int_equal(writers_find(options.format)(&report), 0);
 	assert_int_equal(fclose(report.out), 0);
 	report_free(&report);
-	series_free(&series);
 	options_free(&options);
 	return text;
 }

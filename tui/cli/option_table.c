@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "model/data/limits.h"
-#include "tui/report/format.h"
 
 #define COUNT_MAX 1000000000
 #define TASK_ID_MAX (1U << 22)
@@ -241,14 +240,14 @@ APPLY(set_frequency)
 
 static const char *format_name(size_t index)
 {
-	return formats[index] ? formats[index]->name : NULL;
+	return index < OUTPUT_SEPARATED ? output_formats[index].name : NULL;
 }
 
 APPLY(set_format)
 {
-	for (const struct format *const *format = formats; *format; format++) {
-		if (!strcasecmp(argument->text, (*format)->name)) {
-			options->format = *format;
+	for (size_t i = 0; format_name(i); i++) {
+		if (!strcasecmp(argument->text, format_name(i))) {
+			options->format = &output_formats[i];
 			return 0;
 		}
 	}

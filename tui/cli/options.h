@@ -6,9 +6,7 @@
 #ifndef LOCKTOP_TUI_CLI_OPTIONS_H
 #define LOCKTOP_TUI_CLI_OPTIONS_H
 
-#include <stdio.h>
-
-#include "model/base/error.h"
+#include "tui/cli/output_format.h"
 #include "tui/format/views.h"
 
 #define DELAY_MIN (100 * MILLISECOND)
@@ -57,7 +55,7 @@ struct options {
 
 	/* Where. */
 	bool batch;
-	const struct format *format;
+	const struct output_format *format;
 	const char *separator; /* of -x */
 	const char *output;
 	const char *record;
@@ -65,11 +63,7 @@ struct options {
 	bool silent;	     /* there is neither a screen nor a report, only the recording */
 };
 
-/* Returns 0, or a negative errno value for bad usage. Free the options in either case. */
-int options_parse(struct options *options, int argc, char **argv, struct error *error);
 void options_free(struct options *options);
-
-void options_print_help(FILE *out);
 
 bool options_have_view(const struct options *options, enum view_id view);
 

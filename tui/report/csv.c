@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "tui/format/stacks.h"
-#include "tui/report/format.h"
+#include "tui/report/writers.h"
 
 struct sheet {
 	const struct report *report;
@@ -96,7 +96,7 @@ static void print_row(const struct sheet *sheet, const struct row *row)
 	fputc('\n', report->out);
 }
 
-static int write_csv(const struct report *report)
+int write_csv(struct report *report)
 {
 	const struct options *options = report->options;
 	enum column_id identities[VIEWS * VIEW_COLUMNS_MAX], *next = identities;
@@ -130,5 +130,3 @@ static int write_csv(const struct report *report)
 	table_free(&sheet.table);
 	return err;
 }
-
-const struct format format_csv = { .name = "csv", .write = write_csv };

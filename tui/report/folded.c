@@ -6,9 +6,9 @@
 #include <inttypes.h>
 
 #include "tui/report/flame.h"
-#include "tui/report/format.h"
+#include "tui/report/writers.h"
 
-static int write_folded(const struct report *report)
+int write_folded(struct report *report)
 {
 	bool estimated = false;
 	flame paths = { 0 };
@@ -24,6 +24,3 @@ static int write_folded(const struct report *report)
 	flame_free(&paths);
 	return err;
 }
-
-const struct format format_folded = { "folded", write_folded, CADENCE_ON_REQUEST,
-				      .one_view = true };

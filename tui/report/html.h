@@ -16,13 +16,4 @@ void html_text(FILE *out, const char *text);
 /* A list of frames, from the caller outwards. Either may be NULL. */
 void html_frames(FILE *out, const char *frames, const char *user_frames);
 
-/* In tui/report/html_charts.c. */
-void html_timeline(const struct report *report);
-void html_histogram(FILE *out, const struct histogram *lengths);
-int html_flames(const struct report *report);
-
-/* In tui/report/html_tables.c. */
-int html_view(const struct report *report, enum view_id view);
-void html_hotspots(const struct report *report);
-
 #endif

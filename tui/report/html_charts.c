@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
-/*
- * The page's timeline, histograms and flame graphs, all made of boxes.
- */
+#include "tui/report/html_charts.h"
+
 #include <inttypes.h>
 
 #include "model/base/hash.h"

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-/*
- * The page's tables. Each row is a body of its own, so that its details stay with it when sorted.
- */
+#include "tui/report/html_tables.h"
+
 #include <inttypes.h>
 
 #include "tui/format/stacks.h"
 #include "tui/report/html.h"
+#include "tui/report/html_charts.h"
 
 /* So that the page stays small enough to send. */
 #define ROWS_DEFAULT 100

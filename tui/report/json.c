@@ -8,7 +8,7 @@
 #include "model/insights/wait_graph.h"
 #include "tui/format/sentence.h"
 #include "tui/format/stacks.h"
-#include "tui/report/format.h"
+#include "tui/report/writers.h"
 
 #define SCHEMA 1
 
@@ -310,7 +310,7 @@ static int write_view(struct builder *builder, json_t *head, enum view_id view)
 	return err;
 }
 
-static int write_json(const struct report *report)
+int write_json(struct report *report)
 {
 	struct builder builder = { .report = report };
 	json_t *head = head_of(&builder);
@@ -321,5 +321,3 @@ static int write_json(const struct report *report)
 	json_decref(head);
 	return builder.failed ? -ENOMEM : err;
 }
-
-const struct format format_json = { "json", write_json, .has_notes = true };

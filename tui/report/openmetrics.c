@@ -6,8 +6,7 @@
 #include <inttypes.h>
 
 #include "model/symbols/frames.h"
-#include "tui/report/format.h"
-#include "tui/report/series.h"
+#include "tui/report/writers.h"
 
 #define SERIES_DEFAULT 50
 #define SERIES_MAX 1000
@@ -82,10 +81,10 @@ static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct
 	return out;
 }
 
-static int count_view(const struct report *report, enum view_id view)
+static int count_view(struct report *report, enum view_id view)
 {
 	uint64_t room = report->options->entries ?: SERIES_DEFAULT;
-	struct series_list *list = &report->series->views[view];
+	struct series_list *list = &report->series.views[view];
 	char labels[TEXT_MAX], other[TEXT_MAX];
 	struct table table = { 0 };
 	int err = table_build(
@@ -102,15 +101,15 @@ static int count_view(const struct report *report, enum view_id view)
 		else
 			err = series_add(list, labels, &row->figures);
 	}
-	series_settle(list, room < SERIES_MAX ? room : SERIES_MAX);
+	series_commit(list, room < SERIES_MAX ? room : SERIES_MAX);
 	table_free(&table);
 	return err;
 }
 
-static void count_machine(const struct report *report)
+static void count_machine(struct report *report)
 {
 	const struct selection *selection = &report->selection;
-	struct series_set *set = report->series;
+	struct series_set *set = &report->series;
 
 	array_for_each(item, &selection->items)
 		counts_add(&set->types[item->key->type], &item->figures);
@@ -149,7 +148,7 @@ static uint64_t value_of(const struct counts *counts, const struct counter *coun
 
 static void print_machine(const struct report *report)
 {
-	const struct series_set *set = report->series;
+	const struct series_set *set = &report->series;
 	char name[64], labels[64];
 	FILE *out = report->out;
 
@@ -177,7 +176,7 @@ static void print_machine(const struct report *report)
 
 static void print_view(const struct report *report, enum view_id view)
 {
-	const struct series_list *list = &report->series->views[view];
+	const struct series_list *list = &report->series.views[view];
 	char name[64], help[128], other[TEXT_MAX];
 
 	labels_of(other, view, NULL, NULL);
@@ -197,7 +196,7 @@ static void print_view(const struct report *report, enum view_id view)
 	}
 }
 
-static int write_openmetrics(const struct report *report)
+int write_openmetrics(struct report *report)
 {
 	int err = 0;
 
@@ -210,6 +209,3 @@ static int write_openmetrics(const struct report *report)
 	fputs("# EOF\n", report->out);
 	return err;
 }
-
-const struct format format_openmetrics = { "openmetrics", write_openmetrics, CADENCE_REPLACE,
-					   .all_views = true, .no_addresses = true };

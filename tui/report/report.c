@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/report/report.h"
 
-#include "tui/report/format.h"
-
-const struct format *const formats[] = { &format_text, &format_json,
-					 &format_csv,  &format_folded,
-					 &format_html, &format_openmetrics,
-					 NULL };
-
 int report_build(struct report *report, struct filter *filter, uint64_t span)
 {
 	struct query query = { .span = span, .filter = filter };
@@ -28,6 +21,7 @@ void report_free(struct report *report)
 	selection_free(&report->selection);
 	selection_free(&report->now);
 	profile_free(&report->profile);
+	series_free(&report->series);
 }
 
 int report_table(const struct report *report, enum view_id view, struct table *table)

@@ -12,6 +12,7 @@
 #include "model/query/profile.h"
 #include "tui/cli/options.h"
 #include "tui/format/notes.h"
+#include "tui/report/series.h"
 
 struct report {
 	const struct options *options;
@@ -24,7 +25,7 @@ struct report {
 	struct notes notes;
 	struct insights insights;
 	struct profile profile;
-	struct series_set *series; /* the one thing that carries over from earlier reports */
+	struct series_set series; /* the one thing that carries over from earlier reports */
 };
 
 /* Columns that measure a row and then those that identify it, with the final COLUMN_END. */

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "tui/format/stacks.h"
-#include "tui/report/format.h"
+#include "tui/report/writers.h"
 
 /* A spreadsheet may split a line at commas or semicolons, whatever the separator is. */
 static char *copy_guarded(char *out, const char *clean, const char *separator)
@@ -134,7 +134,7 @@ static int print_view(const struct report *report, enum view_id view)
 	return err;
 }
 
-static int write_separated(const struct report *report)
+int write_separated(struct report *report)
 {
 	int err = 0;
 
@@ -142,5 +142,3 @@ static int write_separated(const struct report *report)
 		err = print_view(report, report->options->views[i]);
 	return err;
 }
-
-const struct format format_separated = { .name = "separated", .write = write_separated };

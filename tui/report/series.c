@@ -60,7 +60,7 @@ static int stronger_claim_first(const void *left, const void *right)
 	return b->reported - a->reported ?: strcmp(a->labels, b->labels);
 }
 
-void series_settle(struct series_list *list, size_t room)
+void series_commit(struct series_list *list, size_t room)
 {
 	if (!list->kept.count)
 		return;

@@ -43,7 +43,7 @@ int series_add(struct series_list *list, const char *labels, const struct figure
  * Call it once for each report, after adding. It keeps the @room series with the most waiting of
  * late, the busiest first, but a new one needs twice as much as the one that it replaces.
  */
-void series_settle(struct series_list *list, size_t room);
+void series_commit(struct series_list *list, size_t room);
 
 void series_free(struct series_set *set);
 

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 
 #include "model/query/timeline.h"
-#include "tui/format/coverage.h"
+#include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
 #include "tui/format/stacks.h"
-#include "tui/report/format.h"
+#include "tui/report/writers.h"
 
 #define FIGURE_WIDTH 10
 #define GAP 3
@@ -275,7 +275,7 @@ static void print_hotspots(const struct report *report)
 	fputs("\n" PROFILE_CAVEAT "\n", report->out);
 }
 
-static int write_text(const struct report *report)
+int write_text(struct report *report)
 {
 	const struct options *options = report->options;
 	int err = 0;
@@ -294,5 +294,3 @@ static int write_text(const struct report *report)
 		print_hotspots(report);
 	return err;
 }
-
-const struct format format_text = { "text", write_text, .for_people = true, .has_notes = true };

@@ -40,7 +40,7 @@ int session_fd(struct session *session)
 	return fd >= 0 ? fd : sample_queue_fd(session->queue);
 }
 
-static enum session_news explain_silence(struct session *session, struct error *error)
+static enum session_event explain_silence(struct session *session, struct error *error)
 {
 	if (sample_queue_ended(session->queue, error))
 		return error->text[0] ? SESSION_FAILED : SESSION_ENDED;
@@ -52,9 +52,9 @@ static enum session_news explain_silence(struct session *session, struct error *
 	return SESSION_FAILED;
 }
 
-enum session_news session_receive(struct session *session, struct error *error)
+enum session_event session_receive(struct session *session, struct error *error)
 {
-	enum session_news news;
+	enum session_event event;
 	struct sample *sample;
 	int err;
 
@@ -64,16 +64,16 @@ enum session_news session_receive(struct session *session, struct error *error)
 	if (!sample)
 		return explain_silence(session, error);
 	renew_deadline(session);
-	news = sample->end ? SESSION_INTERVAL : SESSION_NAMES;
+	event = sample->end ? SESSION_INTERVAL : SESSION_NAMES;
 	err = store_add(&session->store, sample);
 	if (err) {
 		error_system(error, err, "cannot keep a sample");
 		return SESSION_FAILED;
 	}
-	if (news == SESSION_INTERVAL && session->recorder)
+	if (event == SESSION_INTERVAL && session->recorder)
 		err = recorder_add(session->recorder, &session->store, error);
 	/* A reader that has gone ends the run, as it does for reports. */
 	if (err == -EPIPE)
 		session_finish(session);
-	return err && err != -EPIPE ? SESSION_FAILED : news;
+	return err && err != -EPIPE ? SESSION_FAILED : event;
 }

@@ -41,13 +41,13 @@ int session_fd(struct session *session);
  * Moves the next sample from the channel into the store, without waiting. Selections and tables
  * are no longer valid unless this returns SESSION_IDLE or SESSION_ENDED.
  */
-enum session_news {
+enum session_event {
 	SESSION_FAILED = -1, /* with the reason in @error */
 	SESSION_IDLE,
 	SESSION_NAMES,
 	SESSION_INTERVAL,
 	SESSION_ENDED,
 };
-enum session_news session_receive(struct session *session, struct error *error);
+enum session_event session_receive(struct session *session, struct error *error);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/footer.h"
 
-#include "tui/format/coverage.h"
+#include "tui/cli/coverage.h"
 #include "tui/format/notes.h"
 #include "tui/format/text.h"
 #include "tui/screen/input.h"

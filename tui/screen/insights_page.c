@@ -5,7 +5,7 @@
 
 #include "model/base/hash.h"
 #include "model/query/profile.h"
-#include "tui/format/coverage.h"
+#include "tui/cli/coverage.h"
 #include "tui/format/notes.h"
 #include "tui/format/sentence.h"
 

@@ -68,15 +68,15 @@ static int take_samples(struct browser *browser, struct error *error)
 	uint64_t deadline = clock_now() + TURN;
 
 	while (!browser->ended && clock_now() < deadline) {
-		enum session_news news = session_receive(browser->session, error);
+		enum session_event event = session_receive(browser->session, error);
 
-		if (news == SESSION_IDLE)
+		if (event == SESSION_IDLE)
 			break;
 		browser->version++;
-		if (news == SESSION_FAILED || news == SESSION_ENDED)
-			return take_end(browser, news == SESSION_FAILED ? error : NULL);
+		if (event == SESSION_FAILED || event == SESSION_ENDED)
+			return take_end(browser, event == SESSION_FAILED ? error : NULL);
 		browser->heard = clock_now();
-		if (news == SESSION_INTERVAL && browser->session->replay) {
+		if (event == SESSION_INTERVAL && browser->session->replay) {
 			const struct interval *last = store_newest(browser->store);
 
 			browser->delay = last->end - last->start;

@@ -5,7 +5,7 @@
 #include <errno.h>
 
 #include "tests/unit/scenes.h"
-#include "tui/cli/options.h"
+#include "tui/cli/command_line.h"
 
 static struct options options;
 static struct error error;
@@ -27,7 +27,7 @@ static int parse(const char *words)
 	snprintf(text, sizeof(text), "locktop|%s", words);
 	while ((argv[argc] = strsep(&rest, "|")))
 		argc++;
-	return options_parse(&options, argc, argv, &error);
+	return command_line_parse(&options, argc, argv, &error);
 }
 
 static void times_take_units(void **state UNUSED)

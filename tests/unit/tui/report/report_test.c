@@ -120,7 +120,7 @@ static void check_series(struct series_set *set, const char *rows, const char *e
 
 		assert_int_equal(series_add(list, (const char[]){ *row, '\0' }, &figures), 0);
 	}
-	series_settle(list, 2);
+	series_commit(list, 2);
 	end = text;
 	array_for_each(series, &list->kept)
 		end += sprintf(end, "%s=%" PRIu64 " ", series->labels, series->total.time);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tui/report/output.h"
+#include "tui/run/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "tui/format/text.h"
-#include "tui/report/format.h"
 #include "tui/run/printer.h"
 
 static int fail(const struct output *output, int err, struct error *error)

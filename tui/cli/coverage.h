@@ -2,8 +2,8 @@
 /*
  * Tells a reader who did not type the command line which waits the figures cover.
  */
-#ifndef LOCKTOP_TUI_FORMAT_COVERAGE_H
-#define LOCKTOP_TUI_FORMAT_COVERAGE_H
+#ifndef LOCKTOP_TUI_CLI_COVERAGE_H
+#define LOCKTOP_TUI_CLI_COVERAGE_H
 
 #include "tui/cli/options.h"
 #include "tui/format/text.h"

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "tui/format/coverage.h"
+#include "tui/cli/coverage.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 /* With these, the longest sentence fits. */
 #define ITEMS_SHOWN 8

@@ -2,14 +2,15 @@
 /*
  * Where printed reports go.
  */
-#ifndef LOCKTOP_TUI_REPORT_OUTPUT_H
-#define LOCKTOP_TUI_REPORT_OUTPUT_H
+#ifndef LOCKTOP_TUI_RUN_OUTPUT_H
+#define LOCKTOP_TUI_RUN_OUTPUT_H
 
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "model/base/error.h"
 #include "tui/cli/options.h"
 
 struct output {

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: MIT
+#include "tui/cli/command_line.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tui/cli/option_table.h"
+#include "tui/format/text.h"
+
+#define DEFAULT_STACK_DEPTH 32
+
+/* What getopt_long() returns for an entry without a letter, plus its place in the table. */
+#define UNLETTERED 256
+
+struct grammar {
+	char letters[2 * OPTION_ENTRIES_MAX + 3];
+	struct option names[OPTION_ENTRIES_MAX];
+};
+
+static int code_of(const struct option_entry *entry)
+{
+	return entry->letter ?: UNLETTERED + (int)(entry - option_table);
+}
+
+static void build_grammar(struct grammar *grammar)
+{
+	/* Options end at the command, and a missing value is told from an unknown option. */
+	char *letter = stpcpy(grammar->letters, "+:");
+	struct option *name = grammar->names;
+
+	for (const struct option_entry *entry = option_table; entry->help; entry++) {
+		if (entry->letter) {
+			*letter++ = entry->letter;
+			letter = stpcpy(letter, entry->value ? ":" : "");
+		}
+		if (entry->name)
+			*name++ = (struct option){ entry->name,
+						   entry->value ? required_argument : no_argument,
+						   NULL, code_of(entry) };
+	}
+	*name = (struct option){ 0 };
+}
+
+static int set_text(const char **text, const struct option_entry *entry,
+		    const struct argument *argument)
+{
+	if (!*argument->text)
+		return error_set(argument->error, -EINVAL, "%s needs a %s that is not empty",
+				 argument->option, entry->value);
+	*text = argument->text;
+	return 0;
+}
+
+/*
+ * A later number quietly overrides an earlier one, as an alias needs. But whoever names two files,
+ * formats or sort fields may expect both.
+ */
+static void warn_of_repeat(const struct option_entry *entry, const char *earlier,
+			   const struct argument *later)
+{
+	if (earlier && strcmp(earlier, later->text) != 0 &&
+	    (!strcmp(entry->value, "FILE") || !strcmp(entry->value, "FORMAT") ||
+	     !strcmp(entry->value, "FIELD")))
+		text_complain("%s takes one %s, so '%s' is used and '%s' is not", later->option,
+			      entry->value, later->text, earlier);
+}
+
+static bool is_number(const char *word)
+{
+	return word && *word && !word[strspn(word, "0123456789")];
+}
+
+static int apply(struct options *options, const struct option_entry *entry,
+		 const struct argument *argument)
+{
+	void *member;
+
+	if (entry->apply)
+		return entry->apply(options, argument, entry->which);
+	member = (char *)options + entry->which;
+	if (entry->value)
+		return set_text(member, entry, argument);
+	*(bool *)member = true;
+	return 0;
+}
+
+/* Takes the option that getopt_long() has just found. @given has each entry's latest value. */
+static int take(struct options *options, int code, bool by_name, char **argv, const char **given,
+		struct error *error)
+{
+	const struct option_entry *entry = option_table;
+	char name[32];
+	struct argument argument = { name, optarg, error };
+	int err;
+
+	while (code_of(entry) != code)
+		entry++;
+	if (by_name)
+		snprintf(name, sizeof(name), "--%s", entry->name);
+	else
+		snprintf(name, sizeof(name), "-%c", entry->letter);
+	err = apply(options, entry, &argument);
+	if (err || !entry->value)
+		return err;
+	warn_of_repeat(entry, given[entry - option_table], &argument);
+	given[entry - option_table] = argument.text;
+	while (!err && !strcmp(entry->value, OPTION_IDS) && is_number(argv[optind])) {
+		argument.text = argv[optind++];
+		err = apply(options, entry, &argument);
+	}
+	return err;
+}
+
+static int refuse(int code, const char *word, struct error *error)
+{
+	const char letter[] = { '-', (char)optopt, '\0' };
+	const char *option = strncmp(word, "--", 2) != 0 ? letter : word;
+
+	if (code == ':')
+		return error_set(error, -EINVAL, "%.100s needs a value", option);
+	return error_set(error, -EINVAL,
+			 "'%.100s' is not an option, or not a whole one; locktop --help lists them",
+			 option);
+}
+
+static int settle_format(struct options *options, struct error *error)
+{
+	if (options->separator && options->format)
+		return error_set(error, -EINVAL, "-x cannot be combined with --format %s",
+				 options->format->name);
+	if (options->separator && strpbrk(options->separator, "\n:+"))
+		return error_set(
+			error, -EINVAL,
+			"-x cannot take '%.20s', since ':' and '+' occur in fields and lines end rows",
+			options->separator);
+	if (options->output && !strcmp(options->output, "-"))
+		options->output = NULL;
+	options->batch |= options->command || options->format || options->separator ||
+			  options->output || !isatty(STDOUT_FILENO);
+	if (!options->format)
+		options->format =
+			&output_formats[options->separator ? OUTPUT_SEPARATED : OUTPUT_TEXT];
+	options->data_on_stdout |= !options->output && !options->format->for_people;
+	return 0;
+}
+
+/* What a recording cannot honour, since its collection is over. */
+static const char *live_option(const struct options *options)
+{
+	const struct {
+		bool given;
+		const char *name;
+	} live[] = {
+		{ options->command, "a command" },
+		{ options->action == ACTION_CHECK, "--check" },
+		{ options->max_stack != DEFAULT_STACK_DEPTH, "--max-stack" },
+		{ options->map_entries, "-M" },
+		{ options->max_sleepers, "--max-sleepers" },
+		{ options->user_stacks, "--user-stacks" },
+		{ options->frequency, "--frequency" },
+		{ options->vmlinux, "--vmlinux" },
+		{ options->kallsyms, "--kallsyms" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(live); i++)
+		if (live[i].given)
+			return live[i].name;
+	return NULL;
+}
+
+static bool output_is_replayed(const struct options *options)
+{
+	struct stat output, input;
+
+	return options->output && options->replay && !stat(options->output, &output) &&
+	       !stat(strcmp(options->replay, "-") != 0 ? options->replay : "/dev/stdin", &input) &&
+	       S_ISREG(input.st_mode) && output.st_dev == input.st_dev &&
+	       output.st_ino == input.st_ino;
+}
+
+static int settle_recording(struct options *options, struct error *error)
+{
+	if (output_is_replayed(options))
+		return error_set(error, -EINVAL, "--output %.200s would overwrite the recording",
+				 options->output);
+	if (options->replay && live_option(options))
+		return error_set(error, -EINVAL,
+				 "--replay cannot be combined with %s, which needs a live run",
+				 live_option(options));
+	if (!options->record)
+		return 0;
+	if (options->output && !strcmp(options->output, options->record))
+		return error_set(error, -EINVAL,
+				 "--record and --output cannot both write to %.200s",
+				 options->record);
+	if (strcmp(options->record, "-") != 0)
+		return 0;
+	if (isatty(STDOUT_FILENO))
+		return error_set(
+			error, -EINVAL,
+			"--record - would write compressed data to the terminal; redirect it");
+	options->silent = !options->output || !strcmp(options->output, "-");
+	options->data_on_stdout = true;
+	return 0;
+}
+
+static void settle_cadence(struct options *options)
+{
+	enum cadence cadence = options->format->cadence;
+
+	options->each_interval |= !options->command && !options->duration && !options->replay;
+	if (cadence == CADENCE_ONCE || (cadence == CADENCE_ON_REQUEST && !options->delay_given))
+		options->each_interval = false;
+	if (cadence == CADENCE_ONCE && options->delay_given)
+		text_complain(
+			"--format %s writes one report for the whole run; -d only sets the intervals within it",
+			options->format->name);
+}
+
+/* Fills in what follows from the options as a whole. */
+static int settle(struct options *options, struct error *error)
+{
+	int err = settle_recording(options, error) ?: settle_format(options, error);
+
+	if (err)
+		return err;
+	if (options->whole_machine && (options->filter.pids.count || options->filter.tids.count))
+		return error_set(error, -EINVAL,
+				 "-a means every process, and cannot be combined with -p or --tid");
+	if (!options->frequency_given && !options->replay)
+		options->frequency = options->format->frequency;
+	settle_cadence(options);
+	if (options->format->one_view && options->view_count > 1)
+		return error_set(error, -EINVAL, "--format %s takes one view, and %s is a second",
+				 options->format->name, views[options->views[1]].name);
+	if (!options->view_count)
+		while (options->view_count < (options->format->all_views ? VIEWS : 1)) {
+			options->views[options->view_count] = (enum view_id)options->view_count;
+			options->view_count++;
+		}
+	return 0;
+}
+
+int command_line_parse(struct options *options, int argc, char **argv, struct error *error)
+{
+	const char *given[OPTION_ENTRIES_MAX] = { 0 };
+	struct grammar grammar;
+
+	*options = (struct options){ .delay = SECOND,
+				     .max_stack = DEFAULT_STACK_DEPTH,
+				     .sort = COLUMN_WAIT_TOTAL };
+	build_grammar(&grammar);
+	opterr = optind = 0;
+	for (;;) {
+		int word = optind ?: 1, name = -1, err;
+		int code = getopt_long(argc, argv, grammar.letters, grammar.names, &name);
+
+		if (code == -1)
+			break;
+		err = code == '?' || code == ':' ?
+			      refuse(code, argv[word], error) :
+			      take(options, code, name >= 0, argv, given, error);
+		if (err)
+			return err;
+	}
+	if (optind < argc)
+		options->command = argv + optind;
+	return settle(options, error);
+}
+
+void command_line_print_help(FILE *out)
+{
+	fputs("Usage: locktop [options] [--] [command]\n\n"
+	      "Shows which kernel locks are contended, who waits for them and who holds them.\n"
+	      "With a command, it traces that and prints one report.\n",
+	      out);
+	for (const struct option_entry *entry = option_table; entry->help; entry++) {
+		char letter[8] = "", usage[48];
+
+		if (!entry->name) {
+			fprintf(out, "\n%s:\n", entry->help);
+			continue;
+		}
+		if (entry->letter)
+			snprintf(letter, sizeof(letter), "-%c,", entry->letter);
+		snprintf(usage, sizeof(usage), "%-4s--%s %s", letter, entry->name,
+			 entry->value ?: "");
+		fprintf(out, "  %-28s %s\n", usage, entry->help);
+	}
+	fputs("\nDefaults are in parentheses. In a LIST, write a comma within a name as '\\,'.\n"
+	      "Press ? on the screen for its keys, and see locktop(8) for the rest.\n",
+	      out);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The HTML page's tables. Each row is a <tbody> of its own, so that its details stay with it when
+ * the reader sorts the table.
+ */
+#ifndef LOCKTOP_TUI_REPORT_HTML_TABLES_H
+#define LOCKTOP_TUI_REPORT_HTML_TABLES_H
+
+#include "tui/report/report.h"
+
+int html_view(const struct report *report, enum view_id view);
+void html_hotspots(const struct report *report);
+
+#endif
