@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: MIT
-# The targets that test, lint and try out locktop. Those meant for people first install the
-# packages that they lack, and then call make again, which looks for the tools afresh.
+# The targets that test, lint and try out locktop. Except for `make check`, they first install the
+# packages that they lack, and then call make again so that it finds the new tools.
 
 JOBS ?= $(shell nproc)
-SUBMAKE = --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+SUBMAKE = $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer
@@ -11,7 +11,7 @@ ASAN := BUILD=$(BUILD)/asan \
 	CFLAGS='$(SANITIZER_FLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all'
 TSAN := BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=thread'
 
-.PHONY: test test-programs soak lint lint-files format
+.PHONY: check test test-external test-programs soak lint lint-files lint-imports format
 
 # Trying it out
 
@@ -31,7 +31,7 @@ demo:
 LOAD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/load/*.c))
 
 $(BUILD)/lockload: $(LOAD_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread
+	$(LINK) -pthread
 
 # Tests. TESTS selects some by name, as the arguments of tests/run do.
 
@@ -41,20 +41,37 @@ FIXTURES := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(CMOCKA_SOURCES))
 
 $(CMOCKA_SOURCES:%.c=$(BUILD)/%.o): | $(SKELETON)
 
-$(BUILD)/locktop.a: $(filter-out $(BUILD)/tui/main.o,$(OBJECTS))
-	rm -f $@
-	$(AR) qcs $@ $^
+$(BUILD)/locktop.a: $(filter-out $(BUILD)/tui/main.o,$(OBJECTS)) $(BUILD)/sources.list
+	$(Q)rm -f $@
+	$(call show,AR,$@)$(AR) qcs $@ $(filter %.o,$^)
 
 $(CMOCKA_PROGRAMS): %: %.o $(FIXTURES) $(BUILD)/locktop.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
+	$(LINK) $(LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
 test-programs: $(CMOCKA_PROGRAMS)
 
+# The quick check builds without optimization or sanitizers, which would take most of its time.
+check:
+	@for library in $(LIBRARIES) cmocka; do \
+		$(PKG_CONFIG) --exists $$library && continue; \
+		echo "make check needs the development files of $$library, which $(PKG_CONFIG) cannot" \
+			"find. On Debian, 'tests/packages build check' installs what it needs." >&2; \
+		exit 1; \
+	done
+	@$(MAKE) $(SUBMAKE) BUILD=$(BUILD)/check CFLAGS='-O0 -g' all test-programs
+	@UNIT_BUILD=$(BUILD)/check tests/run --only unit $(TESTS)
+
 test:
-	@tests/packages build test
+	@tests/packages build check test
 	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload
 	@$(MAKE) $(SUBMAKE) $(ASAN) test-programs
 	@BUILD=$(BUILD) tests/run $(TESTS)
+
+# Chromium opens the HTML report, and Prometheus checks the metrics.
+test-external:
+	@tests/packages build test external
+	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload
+	@BUILD=$(BUILD) tests/run --only external $(TESTS)
 
 SOAK_SECONDS ?= 600
 
@@ -63,9 +80,9 @@ soak:
 	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload
 	@$(MAKE) $(SUBMAKE) $(ASAN) all
 	@$(MAKE) $(SUBMAKE) $(TSAN) all
-	@BUILD=$(BUILD) SOAK_SECONDS=$(SOAK_SECONDS) tests/run soak/
+	@BUILD=$(BUILD) SOAK_SECONDS=$(SOAK_SECONDS) tests/run --only soak
 
-# Lint. Each check of a file leaves a stamp, so that only what changed is checked again.
+# Lint. Each check of a file leaves an empty file, so that only changes are checked again.
 
 C_FILES = $(shell find bpf model tui tests -name '*.[ch]')
 SCRIPTS = $(shell grep -rlE '^.(!/bin/bash|!/usr/bin/env bash| shellcheck shell=)' .ci tests tui)
@@ -75,44 +92,49 @@ JAVASCRIPT = $(shell find tui tests -name '*.js')
 
 $(BUILD)/%.formatted: % .clang-format
 	@mkdir -p $(@D)
-	clang-format --dry-run --Werror $<
+	$(Q)clang-format --dry-run --Werror $<
 	@touch $@
 
-# The object stands for the headers that the source includes, and for a compile with -Werror.
+# Depending on the object also compiles the source with -Werror, and tracks its headers.
 $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
-	clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_FLAGS),$(PROJECT_FLAGS)) \
+	$(Q)clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_FLAGS),$(PROJECT_FLAGS)) \
 		-fno-caret-diagnostics
 	@touch $@
 
 $(BUILD)/%.shellchecked: % $(wildcard tests/lib/*.sh)
 	@mkdir -p $(@D)
-	shellcheck --external-sources $<
+	$(Q)shellcheck --external-sources $<
 	@touch $@
 
 # Only Debian's own Node.js knows where Debian keeps the modules of eslint.
 $(BUILD)/%.eslint: % .eslintrc.yml
 	@mkdir -p $(@D)
-	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix $<
+	$(Q)NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix $<
 	@touch $@
 
-# From within the folder, where the pages find each other.
+# mandoc resolves references between the pages only from within their folder.
 $(BUILD)/%.mandoc: %
 	@mkdir -p $(@D)
-	cd $(<D) && mandoc -Tlint $(<F)
+	$(Q)cd $(<D) && mandoc -Tlint $(<F)
 	@touch $@
 
+lint-imports:
+	$(Q)tests/lint-imports
+
+# Naming the objects keeps make from deleting them as intermediate files.
 ifeq ($(MAKECMDGOALS),lint-files)
+lint-files: lint-imports $(COMPILED:%.c=$(BUILD)/%.o)
 lint-files: $(C_FILES:%=$(BUILD)/%.formatted) $(SCRIPTS:%=$(BUILD)/%.shellchecked) \
 	$(MANUALS:%=$(BUILD)/%.mandoc) $(JAVASCRIPT:%=$(BUILD)/%.eslint) $(COMPILED:%.c=$(BUILD)/%.tidy)
 endif
 
 lint:
-	@tests/packages build test lint
-	@$(MAKE) $(SUBMAKE) --silent --keep-going --output-sync BUILD=$(BUILD)/lint WERROR=-Werror \
-		lint-files
+	@tests/packages build check lint
+	@$(MAKE) $(SUBMAKE) $(if $(Q),--silent) --keep-going --output-sync BUILD=$(BUILD)/lint \
+		WERROR=-Werror lint-files
 
 format:
 	@tests/packages lint
-	clang-format -i $(C_FILES)
+	$(Q)clang-format -i $(C_FILES)
 
 -include $(wildcard $(BUILD)/tests/*/*.d) $(CMOCKA_SOURCES:%.c=$(BUILD)/%.d)

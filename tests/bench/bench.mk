@@ -6,7 +6,7 @@
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*_bench.c))
 
 $(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/bench/synthetic.o $(BUILD)/locktop.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK) $(LDLIBS)
 
 bench-programs: $(BENCH_PROGRAMS)
 

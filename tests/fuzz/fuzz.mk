@@ -8,11 +8,11 @@ FUZZ_FLAGS = $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link,address,undefined -fno
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*_fuzz.c))
 
 $(FUZZERS): %: %.o $(BUILD)/tests/fuzz/input.o $(BUILD)/locktop.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+	$(LINK) -fsanitize=fuzzer $(LDLIBS)
 
 fuzzers: $(FUZZERS)
 
 fuzz:
-	@tests/packages build test fuzz
+	@tests/packages build check test fuzz
 	@$(MAKE) $(SUBMAKE) BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(FUZZ_FLAGS)' fuzzers
 	@BUILD=$(BUILD)/fuzz tests/fuzz/run $(FUZZ_RUNS) $(TESTS)

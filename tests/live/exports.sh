@@ -60,7 +60,7 @@ fill_until_warned() {
 	grep -q 'No space left.*trying again' exporter.err
 }
 
-test_metrics_are_cumulative_valid_and_replaced_whole() {
+test_metrics_are_cumulative_and_replaced_whole() {
 	local inode
 	spawn exporter "$LOCKTOP" --format openmetrics -d 0.1 -L f_pos_lock --output metrics.prom
 	await_job exporter test -s metrics.prom
@@ -74,7 +74,6 @@ test_metrics_are_cumulative_valid_and_replaced_whole() {
 	[[ $(stat -c %i metrics.prom) != "$inode" ]] || fail "the file was written in place"
 	assert_equal "$(tail -n 1 <&3)" "# EOF"
 	stop_watch exporter
-	promtool check metrics <metrics.prom
 	assert_equal "$(echo metrics* .metrics*)" "metrics.prom .metrics*"
 }
 

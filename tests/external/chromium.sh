@@ -4,9 +4,10 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
-# browse PAGE: writes what page.js saw to the file `seen`.
+# browse PAGE: writes what chromium.js saw to the file `seen`.
 browse() {
-	{ cat "$1" && echo '<script>' && cat "$ROOT/tests/live/page.js" && echo '</script>'; } >tried.html
+	{ cat "$1" && echo '<script>' && cat "$ROOT/tests/external/chromium.js" &&
+		echo '</script>'; } >tried.html
 	# No name resolves, so the browser can reach nothing but the file.
 	HOME=$PWD TMPDIR=$PWD chromium --headless --no-sandbox --disable-gpu --window-size=1400,900 \
 		--host-resolver-rules='MAP * ~NOTFOUND' --disable-background-networking \
