@@ -7,7 +7,7 @@
 #include "bpf/progs/kernel/cgroup_event.h"
 #include "model/base/clock.h"
 
-#define LAYOUT_TIMEOUT SECOND
+#define MOUNTS_TIMEOUT SECOND
 #define WALK_GAP (5 * SECOND)
 
 /* In samples. */
@@ -20,8 +20,13 @@ _Static_assert(CGROUP_V1_TAG == ID_CGROUP_V1, "the two sides differ");
 
 int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, struct error *error)
 {
-	int err = path_helper_start(&names->helper, filter);
+	cgroup_paths scope = { 0 };
+	int err = 0;
 
+	array_for_each(wanted, &filter->cgroups)
+		err = err ?: array_push(&scope, wanted->text);
+	err = err ?: path_helper_start(&names->helper, &scope);
+	array_free(&scope);
 	return err ? error_system(error, err, "cannot start the process that reads cgroups") : 0;
 }
 
@@ -42,16 +47,16 @@ static void update(struct cgroup_names *names, uint64_t id, const char *path, bo
 int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *filter,
 			      struct error *error)
 {
-	uint64_t deadline = clock_now() + LAYOUT_TIMEOUT * (filter->cgroups.count ? 5 : 1);
+	uint64_t deadline = clock_now() + MOUNTS_TIMEOUT * (filter->cgroups.count ? 5 : 1);
 	struct cgroup_message message;
 
 	while (helper_process_receive(&names->helper, &message, sizeof(message), deadline)) {
 		uint64_t id = message.id & ~ID_CGROUP_V1;
 
-		if (message.topic == CGROUP_SCOPED)
+		if (message.topic == CGROUP_SCOPE_DONE)
 			return 0;
-		if (message.topic == CGROUP_LAYOUT) {
-			names->layout = message.layout;
+		if (message.topic == CGROUP_MOUNTS) {
+			names->mounts = message.mounts;
 			continue;
 		}
 		if (message.topic == CGROUP_UNKNOWN)
@@ -75,7 +80,7 @@ int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *f
 
 static int subsystem_of(const struct cgroup_names *names)
 {
-	const char *controller = names->layout.v1_controller;
+	const char *controller = names->mounts.v1_controller;
 	char name[64];
 
 	if (!*controller)
@@ -91,10 +96,10 @@ void cgroup_names_configure(struct cgroup_names *names)
 
 	if (subsystem >= 0) {
 		programs->rodata->cgroup_v1_subsys = subsystem;
-		programs->rodata->cgroup_v1_hierarchy = names->layout.v1_hierarchy;
+		programs->rodata->cgroup_v1_hierarchy = names->mounts.v1_hierarchy;
 	}
-	programs->rodata->cgroup_v1_top = names->layout.trees[CGROUP_TREE_V1].top;
-	programs->rodata->cgroup_v2_top = cgroup_layout_v2_top(&names->layout);
+	programs->rodata->cgroup_v1_top = names->mounts.trees[CGROUP_V1].top;
+	programs->rodata->cgroup_v2_top = cgroup_mounts_root_id(&names->mounts);
 	cgroup_scope_configure(&names->scope, names->tracer);
 	tracer_want(names->tracer, programs->progs.on_cgroup_mkdir);
 	tracer_want(names->tracer, programs->progs.on_cgroup_rmdir);
@@ -130,19 +135,19 @@ static int take_event(void *context, void *data, size_t size)
 
 static void describe(const struct cgroup_names *names, struct machine *machine)
 {
-	const char *v1 = names->layout.trees[CGROUP_TREE_V1].mount,
-		   *v2 = names->layout.trees[CGROUP_TREE_V2].mount;
+	const char *v1 = names->mounts.trees[CGROUP_V1].path,
+		   *v2 = names->mounts.trees[CGROUP_V2].path;
 
 	if (*v1 && *v2)
 		machine_feature(
 			machine, "cgroups", SUPPORT_FULL,
 			"Hybrid: v2 at %s, and for tasks in its root the v1 %s hierarchy at %s.",
-			v2, names->layout.v1_controller, v1);
+			v2, names->mounts.v1_controller, v1);
 	else if (*v2)
 		machine_feature(machine, "cgroups", SUPPORT_FULL, "v2 at %s.", v2);
 	else if (*v1)
 		machine_feature(machine, "cgroups", SUPPORT_FULL,
-				"v1 only: the %s hierarchy at %s.", names->layout.v1_controller,
+				"v1 only: the %s hierarchy at %s.", names->mounts.v1_controller,
 				v1);
 	else
 		machine_feature(
@@ -224,7 +229,7 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
 				      names->walking ? deadline : 0)) {
 		if (message.topic == CGROUP_FOUND)
 			take_found(names, message.id, message.path);
-		else if (message.topic == CGROUP_WALKED)
+		else if (message.topic == CGROUP_WALK_DONE)
 			names->walking = false;
 	}
 	return names->err;

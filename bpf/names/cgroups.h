@@ -8,11 +8,12 @@
 
 #include "bpf/core/cgroup_scope.h"
 #include "model/cgroup/path_helper.h"
+#include "model/query/filter.h"
 
 struct cgroup_names {
 	struct tracer *tracer;
 	struct helper_process helper;
-	struct cgroup_layout layout;
+	struct cgroup_mounts mounts;
 	cgroup_scope scope;
 	struct ring_buffer *events;
 

@@ -11,7 +11,6 @@
 
 #include "model/base/clock.h"
 #include "model/base/hash.h"
-#include "model/cgroup/cpu_files.h"
 
 static int open_event(int folder, int cpu, uint32_t type, uint64_t config)
 {
@@ -95,7 +94,7 @@ static struct cpu_counters open_on_cpu(struct cgroup_counters *counters, int fol
 	return own;
 }
 
-void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_layout *layout,
+void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_mounts *mounts,
 			  uint64_t id, const cpu_places *cpus)
 {
 	const struct cpu_counters offline = { .time.fd = -1, .cycles.fd = -1 };
@@ -103,13 +102,13 @@ void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_
 	int folder;
 
 	/* A v1 hierarchy that has the perf_event controller takes it away from v2. */
-	if (layout->v1_perf_event.top)
-		snprintf(path, sizeof(path), "%s%s", layout->v1_perf_event.mount, counters->path);
+	if (mounts->v1_perf_event.top)
+		snprintf(path, sizeof(path), "%s%s", mounts->v1_perf_event.path, counters->path);
 	else
-		cgroup_folder(path, layout, id, counters->path);
+		cgroup_mounts_folder(mounts, id, counters->path, path);
 	folder = open(path, O_RDONLY | O_DIRECTORY);
 	counters->id = id;
-	counters->is_root = cgroup_id_at(path) == 1;
+	counters->is_root = cgroup_mounts_id_at(path) == 1;
 	if (!array_reserve(&counters->cpus, cpus->count))
 		for (size_t cpu = 0; cpu < cpus->count; cpu++)
 			counters->cpus.items[counters->cpus.count++] =
@@ -122,7 +121,8 @@ void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_
 	cgroup_counters_read(counters, 0, NULL);
 }
 
-uint64_t counter_gain(const struct counter_reading *before, const struct counter_reading *after)
+uint64_t cgroup_counters_delta(const struct counter_reading *before,
+			       const struct counter_reading *after)
 {
 	uint64_t enabled = after->enabled - before->enabled,
 		 running = after->running - before->running;
@@ -140,7 +140,7 @@ static bool advance(struct counter *counter, uint64_t *gain)
 
 	if (counter->fd < 0 || read(counter->fd, &now, sizeof(now)) != sizeof(now))
 		return false;
-	*gain = counter_gain(&counter->last, &now);
+	*gain = cgroup_counters_delta(&counter->last, &now);
 	counter->last = now;
 	return true;
 }

@@ -6,7 +6,7 @@
 #ifndef LOCKTOP_MODEL_CGROUP_COUNTERS_H
 #define LOCKTOP_MODEL_CGROUP_COUNTERS_H
 
-#include "model/cgroup/path_helper.h"
+#include "model/cgroup/mounts.h"
 #include "model/data/cgroup_usage.h"
 #include "model/data/machine.h"
 
@@ -35,7 +35,7 @@ struct cgroup_counters {
 };
 
 /* Counts the cgroup @id, which is now at the path, from zero on the CPUs that are online. */
-void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_layout *layout,
+void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_mounts *mounts,
 			  uint64_t id, const cpu_places *cpus);
 void cgroup_counters_close(struct cgroup_counters *counters);
 
@@ -44,6 +44,7 @@ void cgroup_counters_close(struct cgroup_counters *counters);
 int cgroup_counters_read(struct cgroup_counters *counters, uint64_t since, usages *list);
 
 /* What a counter would have added between two readings, had it run all the time. */
-uint64_t counter_gain(const struct counter_reading *before, const struct counter_reading *after);
+uint64_t cgroup_counters_delta(const struct counter_reading *before,
+			       const struct counter_reading *after);
 
 #endif

@@ -6,16 +6,6 @@
 
 #include "model/base/clock.h"
 
-void cgroup_folder(char folder[PATH_MAX], const struct cgroup_layout *layout, uint64_t id,
-		   const char *path)
-{
-	/* The root has a v2 id even where there is only v1. */
-	bool v1 = id & ID_CGROUP_V1 || !layout->trees[CGROUP_TREE_V2].top;
-
-	snprintf(folder, PATH_MAX, "%s%s",
-		 layout->trees[v1 ? CGROUP_TREE_V1 : CGROUP_TREE_V2].mount, path);
-}
-
 /* Sets @text to the start of a cgroup's file. Returns false if there is no such file. */
 static bool read_file(char text[1024], const struct cgroup_mount *mount, const char *path,
 		      const char *name)
@@ -23,7 +13,7 @@ static bool read_file(char text[1024], const struct cgroup_mount *mount, const c
 	char whole[2 * PATH_MAX];
 	FILE *file;
 
-	snprintf(whole, sizeof(whole), "%s%s/%s", mount->mount, path, name);
+	snprintf(whole, sizeof(whole), "%s%s/%s", mount->path, path, name);
 	file = mount->top ? fopen(whole, "re") : NULL;
 	*text = '\0';
 	if (file) {
@@ -41,16 +31,15 @@ static uint64_t stat_value(const char *text, const char *key)
 	return line ? strtoull(line + strlen(key), NULL, 10) : 0;
 }
 
-static bool read_time(const struct cgroup_layout *layout, uint64_t id, const char *path,
+static bool read_time(const struct cgroup_mounts *mounts, uint64_t id, const char *path,
 		      uint64_t *time)
 {
 	char text[1024];
 
 	/* Every v2 cgroup has this, also without the cpu controller. */
-	if (!(id & ID_CGROUP_V1) &&
-	    read_file(text, &layout->trees[CGROUP_TREE_V2], path, "cpu.stat"))
+	if (!(id & ID_CGROUP_V1) && read_file(text, &mounts->trees[CGROUP_V2], path, "cpu.stat"))
 		*time = stat_value(text, "usage_usec ") * MICROSECOND;
-	else if (read_file(text, &layout->v1_cpuacct, path, "cpuacct.usage"))
+	else if (read_file(text, &mounts->v1_cpuacct, path, "cpuacct.usage"))
 		*time = strtoull(text, NULL, 10);
 	else
 		return false;
@@ -80,13 +69,13 @@ static bool read_limit(const struct cgroup_mount *mount, const char *path, struc
 }
 
 /* In v1 these are other hierarchies, in which a service or container has the same path. */
-void cgroup_cpu_read(const struct cgroup_layout *layout, uint64_t id, const char *path,
-		     struct usage *totals)
+void cgroup_cpu_files_read(const struct cgroup_mounts *mounts, uint64_t id, const char *path,
+			   struct usage *totals)
 {
 	*totals = (struct usage){ 0 };
-	if (read_time(layout, id, path, &totals->time))
+	if (read_time(mounts, id, path, &totals->time))
 		totals->known |= USAGE_TIME;
-	if (read_limit(layout->v1_cpu.top ? &layout->v1_cpu : &layout->trees[CGROUP_TREE_V2], path,
+	if (read_limit(mounts->v1_cpu.top ? &mounts->v1_cpu : &mounts->trees[CGROUP_V2], path,
 		       totals))
 		totals->known |= USAGE_LIMIT;
 }

@@ -5,15 +5,11 @@
 #ifndef LOCKTOP_MODEL_CGROUP_CPU_FILES_H
 #define LOCKTOP_MODEL_CGROUP_CPU_FILES_H
 
-#include "model/cgroup/path_helper.h"
+#include "model/cgroup/mounts.h"
 #include "model/data/cgroup_usage.h"
 
-/* Sets @folder to where the cgroup with @id and @path should be. */
-void cgroup_folder(char folder[PATH_MAX], const struct cgroup_layout *layout, uint64_t id,
-		   const char *path);
-
 /* Fills in the totals since the cgroup was made, as far as they are known. */
-void cgroup_cpu_read(const struct cgroup_layout *layout, uint64_t id, const char *path,
-		     struct usage *totals);
+void cgroup_cpu_files_read(const struct cgroup_mounts *mounts, uint64_t id, const char *path,
+			   struct usage *totals);
 
 #endif

@@ -2,7 +2,7 @@
 #include "model/cgroup/usage_helper.h"
 
 #include <errno.h>
-#include <fts.h>
+
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -32,7 +32,7 @@ struct watched_cgroup {
 
 struct reader {
 	int fd;
-	struct cgroup_layout layout;
+	struct cgroup_mounts mounts;
 	cpu_places cpus;
 	char online[4096];
 	bool cpus_changed; /* and that has not been told */
@@ -61,33 +61,23 @@ static uint64_t id_of(const struct reader *reader, uint64_t like, const char *pa
 	char folder[PATH_MAX];
 	uint64_t id;
 
-	cgroup_folder(folder, &reader->layout, like, path);
-	id = cgroup_id_at(folder);
+	cgroup_mounts_folder(&reader->mounts, like, path, folder);
+	id = cgroup_mounts_id_at(folder);
 	return id > 1 ? id | (like & ID_CGROUP_V1) : id;
 }
 
-static bool take_baselines(struct reader *reader, enum cgroup_hierarchy tree)
+static bool add_v2_baseline(uint64_t id, const char *path, void *context)
 {
-	char *roots[] = { reader->layout.trees[tree].mount, NULL };
-	FTS *walk = *roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOSTAT | FTS_NOCHDIR | FTS_XDEV,
-					 NULL) :
-				NULL;
-	const FTSENT *entry = NULL;
+	struct reader *reader = context;
+	struct baseline baseline = { .id = id, .time = reader->started };
 
-	while (walk && (entry = fts_read(walk)) && reader->baselines.count < BASELINES_MAX) {
-		const char *path = entry->fts_level ? entry->fts_path + strlen(roots[0]) : "/";
-		struct baseline baseline = { .time = reader->started };
+	cgroup_cpu_files_read(&reader->mounts, id, path, &baseline.totals);
+	return reader->baselines.count < BASELINES_MAX && !array_push(&reader->baselines, baseline);
+}
 
-		if (entry->fts_info != FTS_D)
-			continue;
-		baseline.id = id_of(reader, tree == CGROUP_TREE_V1 ? ID_CGROUP_V1 : 0, path);
-		cgroup_cpu_read(&reader->layout, baseline.id, path, &baseline.totals);
-		if (array_push(&reader->baselines, baseline))
-			break;
-	}
-	if (walk)
-		fts_close(walk);
-	return !entry;
+static bool add_v1_baseline(uint64_t id, const char *path, void *context)
+{
+	return add_v2_baseline(id > 1 ? id | ID_CGROUP_V1 : id, path, context);
 }
 
 static struct baseline *find_baseline(const struct reader *reader, uint64_t id)
@@ -230,7 +220,7 @@ static void follow(struct reader *reader)
 			cgroup_counters_close(counters);
 		}
 		if (id && !counters->cpus.count)
-			cgroup_counters_open(counters, &reader->layout, id, &reader->cpus);
+			cgroup_counters_open(counters, &reader->mounts, id, &reader->cpus);
 		watch(reader, id, counters->path);
 	}
 }
@@ -276,12 +266,13 @@ static void start(struct reader *reader)
 	reader->started = clock_now();
 	array_for_each(cgroup, &reader->watched) {
 		cgroup->last.time = reader->started;
-		cgroup_cpu_read(&reader->layout, cgroup->last.id, cgroup->path,
-				&cgroup->last.totals);
+		cgroup_cpu_files_read(&reader->mounts, cgroup->last.id, cgroup->path,
+				      &cgroup->last.totals);
 	}
 	tell_done(reader);
 	reader->baselines_complete =
-		take_baselines(reader, CGROUP_TREE_V2) && take_baselines(reader, CGROUP_TREE_V1);
+		cgroup_mounts_walk(&reader->mounts.trees[CGROUP_V2], add_v2_baseline, reader) &&
+		cgroup_mounts_walk(&reader->mounts.trees[CGROUP_V1], add_v1_baseline, reader);
 }
 
 static uint64_t gain(uint64_t before, uint64_t after)
@@ -309,7 +300,7 @@ static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
 		.cpu = USAGE_ALL_CPUS,
 	};
 
-	cgroup_cpu_read(&reader->layout, now.id, cgroup->path, &now.totals);
+	cgroup_cpu_files_read(&reader->mounts, now.id, cgroup->path, &now.totals);
 	/* Under v1 the accounts are in other hierarchies, which are renamed at other moments. */
 	if (!(after->known & USAGE_TIME))
 		now.totals.time = before->time;
@@ -386,7 +377,7 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 	setrlimit(RLIMIT_NOFILE, &files);
 
 	reader.fd = fd;
-	cgroup_layout_read(&reader.layout);
+	cgroup_mounts_find(&reader.mounts);
 	while (recv(fd, &reader.request, sizeof(reader.request), 0) > 0) {
 		if (reader.request.topic == USAGE_START) {
 			start(&reader);

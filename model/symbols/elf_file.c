@@ -30,7 +30,7 @@ void elf_file_close(struct elf_file *file)
 	close(file->fd);
 }
 
-void elf_notes_build_id(const void *notes, size_t size, char id[BUILD_ID_TEXT])
+void elf_file_parse_build_id(const void *notes, size_t size, char id[BUILD_ID_TEXT_BYTES])
 {
 	const unsigned char *bytes = notes;
 	Elf64_Nhdr note;
@@ -66,7 +66,7 @@ static Elf_Data *next_section(Elf *elf, Elf_Scn **section, GElf_Word type, GElf_
 	return NULL;
 }
 
-void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT])
+void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT_BYTES])
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
@@ -74,7 +74,7 @@ void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT])
 
 	id[0] = '\0';
 	while (!id[0] && (data = next_section(file->elf, &section, SHT_NOTE, &header)))
-		elf_notes_build_id(data->d_buf, data->d_size, id);
+		elf_file_parse_build_id(data->d_buf, data->d_size, id);
 }
 
 int elf_file_symbols(const struct elf_file *file, GElf_Word type, elf_visitor *visit, void *context)

@@ -10,7 +10,7 @@
 #include "model/symbols/symtab.h"
 
 #define BUILD_ID_MAX 64
-#define BUILD_ID_TEXT (2 * BUILD_ID_MAX + 1)
+#define BUILD_ID_TEXT_BYTES (2 * BUILD_ID_MAX + 1)
 
 struct elf_file {
 	Elf *elf;
@@ -22,8 +22,8 @@ int elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
 
 /* The build id in hex, or "". The second finds it among bare notes. */
-void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT]);
-void elf_notes_build_id(const void *notes, size_t size, char id[BUILD_ID_TEXT]);
+void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT_BYTES]);
+void elf_file_parse_build_id(const void *notes, size_t size, char id[BUILD_ID_TEXT_BYTES]);
 
 /* Calls @visit for each defined symbol in sections of @type, until that returns other than 0. */
 typedef int elf_visitor(const char *name, const GElf_Sym *symbol, void *context);

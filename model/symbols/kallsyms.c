@@ -2,6 +2,7 @@
 #include "model/symbols/kallsyms.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 /* The kernel's names have up to 512 bytes. */
 #define LINE_BYTES 1024

@@ -5,8 +5,7 @@
 #ifndef LOCKTOP_MODEL_SYMBOLS_KALLSYMS_H
 #define LOCKTOP_MODEL_SYMBOLS_KALLSYMS_H
 
-#include <stdio.h>
-
+#include "model/base/error.h"
 #include "model/symbols/symtab.h"
 
 #define KALLSYMS_BYTES_MAX (128U << 20)

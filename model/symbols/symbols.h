@@ -8,14 +8,9 @@
 #include "model/base/error.h"
 #include "model/base/helper_process.h"
 #include "model/data/machine.h"
+#include "model/symbols/symtab.h"
 
 struct symbols;
-
-struct symbol {
-	const char *name, *module; /* the latter NULL in the kernel proper; valid until a reload */
-	uint64_t offset;	   /* of the address that was looked up */
-	uint64_t size;		   /* which may include padding */
-};
 
 /*
  * Either path may be NULL, and must otherwise outlive the symbols. Only a file that was asked for

@@ -5,7 +5,18 @@
 #ifndef LOCKTOP_MODEL_SYMBOLS_SYMTAB_H
 #define LOCKTOP_MODEL_SYMBOLS_SYMTAB_H
 
-#include "model/symbols/symbols.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/base/array.h"
+
+/* The result of a look-up. Its strings belong to the table. */
+struct symbol {
+	const char *name;
+	const char *module; /* NULL outside kernel modules */
+	uint64_t offset;    /* of the address from the symbol's start */
+	uint64_t size;	    /* may include padding */
+};
 
 enum symbol_kind {
 	SYMBOL_FUNCTION,

@@ -7,19 +7,19 @@
 
 #include "model/symbols/user_symbols.h"
 
-struct question {
+struct request {
 	uint64_t id;
 	uint32_t pid, count;
 	uint64_t frames[USER_FRAMES_MAX];
 };
 
-struct answer {
+struct reply {
 	uint64_t id;
 	char text[32768]; /* sent only up to its end */
 };
 
-/* @programs may be NULL for no names. */
-static char *describe(struct user_symbols *programs, const uint64_t *frames, size_t count)
+/* @symbols may be NULL for no names. */
+static char *describe(struct user_symbols *symbols, const uint64_t *frames, size_t count)
 {
 	char *text = NULL, name[256];
 	size_t size;
@@ -30,8 +30,7 @@ static char *describe(struct user_symbols *programs, const uint64_t *frames, siz
 	for (size_t at = 0; at < count; at++) {
 		/* All but the first are return addresses, which can lie just past their function.
 		 */
-		if (!programs ||
-		    !user_symbols_name(programs, frames[at], at > 0, name, sizeof(name)))
+		if (!symbols || !user_symbols_name(symbols, frames[at], at > 0, name, sizeof(name)))
 			snprintf(name, sizeof(name), "%" PRIx64, frames[at]);
 		name[strcspn(name, "\n")] = '\0';
 		fprintf(out, "%s%s", at ? "\n" : "", name);
@@ -44,32 +43,32 @@ static char *describe(struct user_symbols *programs, const uint64_t *frames, siz
 
 static void serve(int fd, const void *context)
 {
-	struct user_symbols programs = { 0 };
-	static struct answer answer;
-	struct question question;
+	struct user_symbols symbols = { 0 };
+	static struct reply reply;
+	struct request request;
 
 	(void)context;
-	while (recv(fd, &question, sizeof(question), 0) > 0) {
+	while (recv(fd, &request, sizeof(request), 0) > 0) {
 		char *text;
 
-		user_symbols_enter(&programs, question.pid);
-		text = describe(&programs, question.frames, question.count);
-		answer.id = question.id;
-		snprintf(answer.text, sizeof(answer.text), "%s", text ?: "");
-		send(fd, &answer, offsetof(struct answer, text) + strlen(answer.text) + 1,
+		user_symbols_select_process(&symbols, request.pid);
+		text = describe(&symbols, request.frames, request.count);
+		reply.id = request.id;
+		snprintf(reply.text, sizeof(reply.text), "%s", text ?: "");
+		send(fd, &reply, offsetof(struct reply, text) + strlen(reply.text) + 1,
 		     MSG_NOSIGNAL);
 		free(text);
 	}
 }
 
-int user_stacks_start(struct user_stacks *users)
+int user_stacks_start(struct user_stacks *stacks)
 {
-	return helper_process_start(&users->helper, serve, NULL);
+	return helper_process_start(&stacks->helper, serve, NULL);
 }
 
-void user_stacks_stop(struct user_stacks *users)
+void user_stacks_stop(struct user_stacks *stacks)
 {
-	helper_process_stop(&users->helper);
+	helper_process_stop(&stacks->helper);
 }
 
 char *user_stacks_bare(const uint64_t *frames, size_t count)
@@ -77,29 +76,29 @@ char *user_stacks_bare(const uint64_t *frames, size_t count)
 	return describe(NULL, frames, count);
 }
 
-void user_stacks_ask(struct user_stacks *users, uint64_t id, uint32_t pid, const uint64_t *frames,
+void user_stacks_ask(struct user_stacks *stacks, uint64_t id, uint32_t pid, const uint64_t *frames,
 		     size_t count)
 {
-	struct question question = { .id = id,
-				     .pid = pid,
-				     .count = count < USER_FRAMES_MAX ? (uint32_t)count :
-									USER_FRAMES_MAX };
+	struct request request = { .id = id,
+				   .pid = pid,
+				   .count = count < USER_FRAMES_MAX ? (uint32_t)count :
+								      USER_FRAMES_MAX };
 
-	memcpy(question.frames, frames, question.count * sizeof(*frames));
-	if (pid && helper_process_ask(&users->helper, &question,
-				      offsetof(struct question, frames) +
-					      question.count * sizeof(*frames)))
-		users->pending++;
+	memcpy(request.frames, frames, request.count * sizeof(*frames));
+	if (pid &&
+	    helper_process_ask(&stacks->helper, &request,
+			       offsetof(struct request, frames) + request.count * sizeof(*frames)))
+		stacks->pending++;
 }
 
-bool user_stacks_receive(struct user_stacks *users, struct name *stack, uint64_t deadline)
+bool user_stacks_receive(struct user_stacks *stacks, struct name *stack, uint64_t deadline)
 {
-	static struct answer answer;
+	static struct reply reply;
 
-	if (!users->pending ||
-	    !helper_process_receive(&users->helper, &answer, sizeof(answer), deadline))
+	if (!stacks->pending ||
+	    !helper_process_receive(&stacks->helper, &reply, sizeof(reply), deadline))
 		return false;
-	users->pending--;
-	*stack = (struct name){ .id = answer.id, .kind = NAME_STACK, .text = answer.text };
+	stacks->pending--;
+	*stack = (struct name){ .id = reply.id, .kind = NAME_STACK, .text = reply.text };
 	return true;
 }

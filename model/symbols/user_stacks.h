@@ -16,18 +16,18 @@ struct user_stacks {
 	unsigned int pending;
 };
 
-int user_stacks_start(struct user_stacks *users);
-void user_stacks_stop(struct user_stacks *users);
+int user_stacks_start(struct user_stacks *stacks);
+void user_stacks_stop(struct user_stacks *stacks);
 
 /* The frames as bare addresses, in memory that the caller frees, or NULL. */
 char *user_stacks_bare(const uint64_t *frames, size_t count);
 
 /* Asks for the names, if the helper process has room for the question. */
-void user_stacks_ask(struct user_stacks *users, uint64_t id, uint32_t pid, const uint64_t *frames,
+void user_stacks_ask(struct user_stacks *stacks, uint64_t id, uint32_t pid, const uint64_t *frames,
 		     size_t count);
 
 /* Sets the next answer in @stack, whose text lasts until the next call. It waits up to @deadline.
  */
-bool user_stacks_receive(struct user_stacks *users, struct name *stack, uint64_t deadline);
+bool user_stacks_receive(struct user_stacks *stacks, struct name *stack, uint64_t deadline);
 
 #endif

@@ -7,7 +7,7 @@
 #include "model/base/hash.h"
 
 /* Beyond this many files, all are forgotten. */
-#define PROGRAMS_MAX 64
+#define BINARIES_MAX 64
 
 static int add_function(const char *name, const GElf_Sym *symbol, void *table)
 {
@@ -18,9 +18,9 @@ static int add_function(const char *name, const GElf_Sym *symbol, void *table)
 	return symtab_add(table, SYMBOL_FUNCTION, symbol->st_value, symbol->st_size, name, NULL);
 }
 
-static bool read_debug_file(struct program *program, const char *root, const char *id)
+static bool read_debug_file(struct user_binary *binary, const char *root, const char *id)
 {
-	char path[PATH_MAX], own_id[BUILD_ID_TEXT];
+	char path[PATH_MAX], own_id[BUILD_ID_TEXT_BYTES];
 	struct elf_file file;
 
 	snprintf(path, sizeof(path), "%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id, id + 2);
@@ -28,14 +28,14 @@ static bool read_debug_file(struct program *program, const char *root, const cha
 		return false;
 	elf_file_build_id(&file, own_id);
 	if (!strcmp(id, own_id))
-		elf_file_symbols(&file, SHT_SYMTAB, add_function, &program->functions);
+		elf_file_symbols(&file, SHT_SYMTAB, add_function, &binary->functions);
 	elf_file_close(&file);
-	return program->functions.functions;
+	return binary->functions.functions;
 }
 
-void program_read(struct program *program, const char *path, const char *root)
+void user_symbols_read_binary(struct user_binary *binary, const char *path, const char *root)
 {
-	char id[BUILD_ID_TEXT];
+	char id[BUILD_ID_TEXT_BYTES];
 	struct elf_file file;
 	GElf_Phdr header;
 
@@ -43,53 +43,53 @@ void program_read(struct program *program, const char *path, const char *root)
 		return;
 	for (int at = 0; gelf_getphdr(file.elf, at, &header); at++)
 		if (header.p_type == PT_LOAD && header.p_flags & PF_X &&
-		    array_push(&program->segments,
-			       (struct program_segment){ header.p_offset, header.p_filesz,
-							 header.p_vaddr }))
+		    array_push(&binary->segments,
+			       (struct user_segment){ header.p_offset, header.p_filesz,
+						      header.p_vaddr }))
 			break;
 	elf_file_build_id(&file, id);
-	elf_file_symbols(&file, SHT_SYMTAB, add_function, &program->functions);
-	if (!program->functions.functions &&
-	    !(id[0] && (read_debug_file(program, root, id) || read_debug_file(program, "", id))))
-		elf_file_symbols(&file, SHT_DYNSYM, add_function, &program->functions);
-	symtab_sort(&program->functions);
+	elf_file_symbols(&file, SHT_SYMTAB, add_function, &binary->functions);
+	if (!binary->functions.functions &&
+	    !(id[0] && (read_debug_file(binary, root, id) || read_debug_file(binary, "", id))))
+		elf_file_symbols(&file, SHT_DYNSYM, add_function, &binary->functions);
+	symtab_sort(&binary->functions);
 	elf_file_close(&file);
 }
 
-void program_free(struct program *program)
+void user_symbols_free_binary(struct user_binary *binary)
 {
-	symtab_free(&program->functions);
-	array_free(&program->segments);
+	symtab_free(&binary->functions);
+	array_free(&binary->segments);
 }
 
-static void forget_mappings(struct user_symbols *seen)
+static void forget_mappings(struct user_symbols *symbols)
 {
-	array_for_each(mapping, &seen->mappings)
+	array_for_each(mapping, &symbols->mappings)
 		free(mapping->path);
-	seen->mappings.count = 0;
+	symbols->mappings.count = 0;
 }
 
-static void forget_programs(struct user_symbols *seen)
+static void forget_binaries(struct user_symbols *symbols)
 {
-	array_for_each(program, &seen->programs)
-		program_free(program);
-	seen->programs.count = 0;
+	array_for_each(binary, &symbols->binaries)
+		user_symbols_free_binary(binary);
+	symbols->binaries.count = 0;
 }
 
-void user_symbols_free(struct user_symbols *seen)
+void user_symbols_free(struct user_symbols *symbols)
 {
-	forget_mappings(seen);
-	forget_programs(seen);
-	array_free(&seen->mappings);
-	array_free(&seen->programs);
+	forget_mappings(symbols);
+	forget_binaries(symbols);
+	array_free(&symbols->mappings);
+	array_free(&symbols->binaries);
 }
 
-void user_symbols_read_mappings(struct user_symbols *seen, FILE *maps)
+void user_symbols_read_mappings(struct user_symbols *symbols, FILE *maps)
 {
 	char line[PATH_MAX + 128], access[5];
 
-	while (fgets(line, sizeof(line), maps) && !array_reserve(&seen->mappings, 1)) {
-		struct program_mapping mapping;
+	while (fgets(line, sizeof(line), maps) && !array_reserve(&symbols->mappings, 1)) {
+		struct user_mapping mapping;
 		int path = 0;
 
 		line[strcspn(line, "\n")] = '\0';
@@ -101,22 +101,22 @@ void user_symbols_read_mappings(struct user_symbols *seen, FILE *maps)
 			continue;
 		mapping.path = strdup(line + path);
 		if (mapping.path)
-			seen->mappings.items[seen->mappings.count++] = mapping;
+			symbols->mappings.items[symbols->mappings.count++] = mapping;
 	}
 }
 
-void user_symbols_enter(struct user_symbols *seen, uint32_t pid)
+void user_symbols_select_process(struct user_symbols *symbols, uint32_t pid)
 {
 	char path[64];
 	FILE *maps;
 
-	forget_mappings(seen);
-	seen->pid = pid;
+	forget_mappings(symbols);
+	symbols->pid = pid;
 	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/maps", pid);
 	maps = fopen(path, "re");
 	if (!maps)
 		return;
-	user_symbols_read_mappings(seen, maps);
+	user_symbols_read_mappings(symbols, maps);
 	fclose(maps);
 }
 
@@ -124,17 +124,17 @@ void user_symbols_enter(struct user_symbols *seen, uint32_t pid)
  * The mapped file itself takes more privilege than its path does, but is also there once it has
  * been deleted. The kernel then adds a suffix to the path, so a file that replaced it is not read.
  */
-static const struct program *program_of(struct user_symbols *seen,
-					const struct program_mapping *mapping)
+static const struct user_binary *binary_of(struct user_symbols *symbols,
+					   const struct user_mapping *mapping)
 {
 	char root[32], path[PATH_MAX + sizeof(root)];
-	struct program *program;
+	struct user_binary *binary;
 	struct stat status;
 	uint64_t identity;
 
-	snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", seen->pid);
-	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, seen->pid,
-		 mapping->start, mapping->end);
+	snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", symbols->pid);
+	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64,
+		 symbols->pid, mapping->start, mapping->end);
 	if (stat(path, &status)) {
 		snprintf(path, sizeof(path), "%s%s", root, mapping->path);
 		if (stat(path, &status))
@@ -143,43 +143,43 @@ static const struct program *program_of(struct user_symbols *seen,
 	identity = hash_add(hash_add(hash_add(hash_add(HASH_SEED, status.st_dev), status.st_ino),
 				     (uint64_t)status.st_ctim.tv_sec),
 			    (uint64_t)status.st_ctim.tv_nsec);
-	array_for_each(known, &seen->programs)
+	array_for_each(known, &symbols->binaries)
 		if (known->identity == identity)
 			return known;
 
-	if (seen->programs.count == PROGRAMS_MAX)
-		forget_programs(seen);
-	if (array_push(&seen->programs, (struct program){ .identity = identity }))
+	if (symbols->binaries.count == BINARIES_MAX)
+		forget_binaries(symbols);
+	if (array_push(&symbols->binaries, (struct user_binary){ .identity = identity }))
 		return NULL;
-	program = &seen->programs.items[seen->programs.count - 1];
-	program_read(program, path, root);
-	return program;
+	binary = &symbols->binaries.items[symbols->binaries.count - 1];
+	user_symbols_read_binary(binary, path, root);
+	return binary;
 }
 
-static bool find_function(const struct program *program, uint64_t offset, struct symbol *found)
+static bool find_function(const struct user_binary *binary, uint64_t offset, struct symbol *found)
 {
-	array_for_each(segment, &program->segments)
+	array_for_each(segment, &binary->segments)
 		if (offset - segment->offset < segment->size)
-			return symtab_find(&program->functions, SYMBOL_FUNCTION,
+			return symtab_find(&binary->functions, SYMBOL_FUNCTION,
 					   offset - segment->offset + segment->address, found);
 	return false;
 }
 
-bool user_symbols_name(struct user_symbols *seen, uint64_t address, bool returns, char *out,
+bool user_symbols_name(struct user_symbols *symbols, uint64_t address, bool is_return, char *out,
 		       size_t size)
 {
-	array_for_each(mapping, &seen->mappings) {
+	array_for_each(mapping, &symbols->mappings) {
 		uint64_t offset = address - mapping->start + mapping->offset;
 		const char *file = strrchr(mapping->path, '/') + 1;
-		const struct program *program;
+		const struct user_binary *binary;
 		struct symbol symbol;
 
 		if (address < mapping->start || address >= mapping->end)
 			continue;
-		program = program_of(seen, mapping);
-		if (program && find_function(program, offset - returns, &symbol))
+		binary = binary_of(symbols, mapping);
+		if (binary && find_function(binary, offset - is_return, &symbol))
 			snprintf(out, size, "%.160s+0x%" PRIx64 " (%s)", symbol.name,
-				 symbol.offset + returns, file);
+				 symbol.offset + is_return, file);
 		else
 			snprintf(out, size, "%.200s+0x%" PRIx64, file, offset);
 		return true;

@@ -11,40 +11,40 @@
 
 #include "model/symbols/elf_file.h"
 
-struct program_segment {
+struct user_segment {
 	uint64_t offset, size, address;
 };
 
 /* One ELF file, which is empty if it could not be read. */
-struct program {
+struct user_binary {
 	uint64_t identity;
 	struct symtab functions;
-	ARRAY(struct program_segment) segments;
+	ARRAY(struct user_segment) segments;
 };
 
-struct program_mapping {
+struct user_mapping {
 	uint64_t start, end, offset, inode;
 	char *path;
 };
 
 struct user_symbols {
-	ARRAY(struct program) programs;
-	ARRAY(struct program_mapping) mappings; /* of the process that was entered last */
+	ARRAY(struct user_binary) binaries;
+	ARRAY(struct user_mapping) mappings; /* of the process that was entered last */
 	uint32_t pid;
 };
 
-void user_symbols_enter(struct user_symbols *seen, uint32_t pid);
+void user_symbols_select_process(struct user_symbols *symbols, uint32_t pid);
 
 /* As in "main+0x1a (server)", or "server+0x41a" without a symbol. Returns false outside any file.
  */
-bool user_symbols_name(struct user_symbols *seen, uint64_t address, bool returns, char *out,
+bool user_symbols_name(struct user_symbols *symbols, uint64_t address, bool is_return, char *out,
 		       size_t size);
 
-void user_symbols_free(struct user_symbols *seen);
+void user_symbols_free(struct user_symbols *symbols);
 
 /* The steps of the above. Debug files are looked for below the folder @root, and then below "/". */
-void user_symbols_read_mappings(struct user_symbols *seen, FILE *maps);
-void program_read(struct program *program, const char *path, const char *root);
-void program_free(struct program *program);
+void user_symbols_read_mappings(struct user_symbols *symbols, FILE *maps);
+void user_symbols_read_binary(struct user_binary *binary, const char *path, const char *root);
+void user_symbols_free_binary(struct user_binary *binary);
 
 #endif

@@ -16,10 +16,11 @@ struct reading {
 
 static int check_build(const struct elf_file *file, const char *path, struct error *error)
 {
-	char notes[4096], running[BUILD_ID_TEXT], given[BUILD_ID_TEXT];
+	char notes[4096], running[BUILD_ID_TEXT_BYTES], given[BUILD_ID_TEXT_BYTES];
 	FILE *source = fopen(KERNEL_NOTES, "re");
 
-	elf_notes_build_id(notes, source ? fread(notes, 1, sizeof(notes), source) : 0, running);
+	elf_file_parse_build_id(notes, source ? fread(notes, 1, sizeof(notes), source) : 0,
+				running);
 	if (source)
 		fclose(source);
 	elf_file_build_id(file, given);

@@ -5,6 +5,7 @@
 #ifndef LOCKTOP_MODEL_SYMBOLS_VMLINUX_H
 #define LOCKTOP_MODEL_SYMBOLS_VMLINUX_H
 
+#include "model/base/error.h"
 #include "model/symbols/symtab.h"
 
 /* Two names for the start of the running kernel's code, or 0. They tell how far KASLR moved it. */

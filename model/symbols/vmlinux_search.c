@@ -7,7 +7,6 @@
 #include <sys/utsname.h>
 
 #include "model/base/clock.h"
-#include "model/symbols/vmlinux.h"
 
 #define ANSWER_TIMEOUT (3 * SECOND)
 

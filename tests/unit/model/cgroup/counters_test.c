@@ -55,10 +55,12 @@ static void a_shared_counter_is_scaled_and_one_that_never_ran_adds_zero(void **s
 {
 	const struct counter_reading zero = { 0 }, before = { 1000, 100, 100 };
 
-	assert_int_equal(counter_gain(&zero, &zero), 0);
-	assert_int_equal(counter_gain(&before, &before), 0);
-	assert_int_equal(counter_gain(&before, &(struct counter_reading){ 1500, 200, 200 }), 500);
-	assert_int_equal(counter_gain(&before, &(struct counter_reading){ 1500, 200, 125 }), 2000);
+	assert_int_equal(cgroup_counters_delta(&zero, &zero), 0);
+	assert_int_equal(cgroup_counters_delta(&before, &before), 0);
+	assert_int_equal(
+		cgroup_counters_delta(&before, &(struct counter_reading){ 1500, 200, 200 }), 500);
+	assert_int_equal(
+		cgroup_counters_delta(&before, &(struct counter_reading){ 1500, 200, 125 }), 2000);
 }
 
 static void add_usage(struct sample *sample, const char *path, uint16_t cpu, struct usage usage)

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
+#include "model/cgroup/mounts.h"
+
 #include <fcntl.h>
+#include <fts.h>
 #include <libcgroup.h>
 #include <linux/magic.h>
 #include <mntent.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/vfs.h>
 
-#include "model/cgroup/path_helper.h"
-
-uint64_t cgroup_id_at(const char *path)
+uint64_t cgroup_mounts_id_at(const char *folder)
 {
 	union {
 		struct file_handle handle;
@@ -16,7 +19,7 @@ uint64_t cgroup_id_at(const char *path)
 	uint64_t id;
 	int mount;
 
-	if (name_to_handle_at(AT_FDCWD, path, &found.handle, &mount, 0) ||
+	if (name_to_handle_at(AT_FDCWD, folder, &found.handle, &mount, 0) ||
 	    found.handle.handle_bytes != sizeof(id))
 		return ID_NONE;
 	memcpy(&id, found.room + sizeof(struct file_handle), sizeof(id));
@@ -40,26 +43,27 @@ static bool is_mount_of(const struct mntent *entry, const char *controller)
  */
 static struct cgroup_mount find_mount(const char *controller)
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	FILE *table = setmntent("/proc/self/mounts", "re");
 	struct cgroup_mount best = { 0 };
 	const struct mntent *entry;
 
-	while (mounts && (entry = getmntent(mounts))) {
-		uint64_t top = is_mount_of(entry, controller) ? cgroup_id_at(entry->mnt_dir) : 0;
+	while (table && (entry = getmntent(table))) {
+		uint64_t top =
+			is_mount_of(entry, controller) ? cgroup_mounts_id_at(entry->mnt_dir) : 0;
 
 		if (top && (!best.top || top < best.top) &&
-		    strlen(entry->mnt_dir) < sizeof(best.mount)) {
-			snprintf(best.mount, sizeof(best.mount), "%s", entry->mnt_dir);
+		    strlen(entry->mnt_dir) < sizeof(best.path)) {
+			snprintf(best.path, sizeof(best.path), "%s", entry->mnt_dir);
 			best.top = top;
 		}
 	}
-	if (mounts)
-		endmntent(mounts);
+	if (table)
+		endmntent(table);
 	return best;
 }
 
 /* The hierarchy with the most groups tells the most tasks apart. perf_event wins a tie. */
-static void find_v1(struct cgroup_layout *layout)
+static void find_v1(struct cgroup_mounts *mounts)
 {
 	struct controller_data controller;
 	void *handle = NULL;
@@ -74,16 +78,16 @@ static void find_v1(struct cgroup_layout *layout)
 			continue;
 		found = find_mount(controller.name);
 		if (!strcmp(controller.name, "cpu"))
-			layout->v1_cpu = found;
+			mounts->v1_cpu = found;
 		if (!strcmp(controller.name, "cpuacct"))
-			layout->v1_cpuacct = found;
+			mounts->v1_cpuacct = found;
 		if (!strcmp(controller.name, "perf_event"))
-			layout->v1_perf_event = found;
+			mounts->v1_perf_event = found;
 		if (found.top && rank > best) {
-			layout->trees[CGROUP_TREE_V1] = found;
-			snprintf(layout->v1_controller, sizeof(layout->v1_controller), "%.31s",
+			mounts->trees[CGROUP_V1] = found;
+			snprintf(mounts->v1_controller, sizeof(mounts->v1_controller), "%.31s",
 				 controller.name);
-			layout->v1_hierarchy = controller.hierarchy;
+			mounts->v1_hierarchy = controller.hierarchy;
 			best = rank;
 		}
 	}
@@ -91,8 +95,39 @@ static void find_v1(struct cgroup_layout *layout)
 		cgroup_get_all_controller_end(&handle);
 }
 
-void cgroup_layout_read(struct cgroup_layout *layout)
+void cgroup_mounts_find(struct cgroup_mounts *mounts)
 {
-	*layout = (struct cgroup_layout){ .trees[CGROUP_TREE_V2] = find_mount(NULL) };
-	find_v1(layout);
+	*mounts = (struct cgroup_mounts){ .trees[CGROUP_V2] = find_mount(NULL) };
+	find_v1(mounts);
+}
+
+void cgroup_mounts_folder(const struct cgroup_mounts *mounts, uint64_t id, const char *path,
+			  char folder[PATH_MAX])
+{
+	/* The root's id is untagged even where there is only v1. */
+	bool v1 = id & ID_CGROUP_V1 || !mounts->trees[CGROUP_V2].top;
+
+	snprintf(folder, PATH_MAX, "%s%s", mounts->trees[v1 ? CGROUP_V1 : CGROUP_V2].path, path);
+}
+
+/* libcgroup's own walk would stat every file. */
+bool cgroup_mounts_walk(const struct cgroup_mount *mount, cgroup_visitor *visit, void *context)
+{
+	const int options = FTS_PHYSICAL | FTS_NOSTAT | FTS_NOCHDIR | FTS_XDEV;
+	char *roots[] = { (char *)mount->path, NULL };
+	FTS *walk = mount->top ? fts_open(roots, options, NULL) : NULL;
+	const FTSENT *entry;
+	bool more = true;
+
+	if (!walk)
+		return true;
+	while (more && (entry = fts_read(walk))) {
+		const char *path = entry->fts_level ? entry->fts_path + strlen(mount->path) : "/";
+		uint64_t id =
+			entry->fts_info == FTS_D ? cgroup_mounts_id_at(entry->fts_path) : ID_NONE;
+
+		more = !id || visit(id, path, context);
+	}
+	fts_close(walk);
+	return more;
 }
