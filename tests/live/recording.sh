@@ -4,7 +4,8 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
-readonly FIXTURE=$ROOT/tests/recordings/version-1.jsonl.zst
+readonly RECORDINGS=$ROOT/tests/recordings
+readonly FIXTURE=$RECORDINGS/version-1.jsonl.zst
 readonly EVERYTHING=(--format json --view all -v)
 
 # refused REGEX FILE: status 1 within seconds and 256 MiB, and a message with the name and cause.
@@ -29,6 +30,18 @@ repeated() {
 idle_seconds() {
 	jq -nc "range($1) | { interval: { start: (. * 1e9), end: (. * 1e9 + 1e9), wall_us: 0, own_cpu: 0,
 		lost_waits: 1, lost_stacks: 0 } }"
+}
+
+# assert_released_reports FILE: it gives the reports that version-1-complete.jsonl has always given.
+# In the file of those reports, a line of "$" and the options comes before each one.
+assert_released_reports() {
+	local options
+	zstdcat "$RECORDINGS/version-1-complete.reports.zst" >expected
+	sed -n 's/^\$ //p' expected | while read -ra options; do
+		echo "\$ ${options[*]}"
+		TZ=UTC LC_ALL=C.UTF-8 "$LOCKTOP" --replay "$1" "${options[@]}" 2>&1 </dev/null
+	done >reports
+	diff expected reports
 }
 
 test_a_replay_without_privilege_gives_the_report_of_the_live_run() {
@@ -69,6 +82,11 @@ test_version_1_opens_as_it_always_did() {
 	assert_equal "$(jq -n --slurpfile old "${FIXTURE%.jsonl.zst}.json" --slurpfile new replayed '
 		[$old | paths(type != "object" and type != "array")] |
 		length > 500 and all(. as $path | ($old | getpath($path)) == ($new | getpath($path)))')" true
+}
+
+# The recording has every type, flag, fixed id, kind of line and optional member of version 1.
+test_all_of_version_1_gives_the_same_reports_byte_for_byte() {
+	assert_released_reports "$RECORDINGS/version-1-complete.jsonl"
 }
 
 test_a_copy_as_people_save_it_opens_the_same() {
