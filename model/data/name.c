@@ -5,136 +5,130 @@
 #include <string.h>
 
 #include "model/base/hash.h"
-#include "model/data/wait.h"
 
-const enum name_kind key_part_kinds[KEY_PARTS] = {
-	NAME_LOCK,  NAME_TASK, NAME_CGROUP, NAME_STACK,
-	NAME_STACK, NAME_TASK, NAME_CGROUP, NAME_STACK,
-};
+const enum name_kind key_part_kinds[KEY_PARTS] = { FOR_EACH_KEY_PART(KEY_PART_KIND) };
 
-static uint64_t index_id(enum name_kind kind, uint64_t id)
+uint64_t name_hash(enum name_kind kind, uint64_t id)
 {
 	return hash_add(hash_add(HASH_SEED, id), kind);
 }
 
-static struct name *find(const struct name_table *name_table, enum name_kind kind, uint64_t id)
+static struct name *find(const struct name_table *table, enum name_kind kind, uint64_t id)
 {
-	uint32_t at = idmap_get(&name_table->index, index_id(kind, id));
+	uint32_t at = idmap_get(&table->index, name_hash(kind, id));
 
-	return at == IDMAP_NONE ? NULL : &name_table->names.items[at];
+	return at == IDMAP_NONE ? NULL : &table->names.items[at];
 }
 
-const struct name *name_table_find(const struct name_table *name_table, enum name_kind kind,
-				   uint64_t id)
+const struct name *name_table_find(const struct name_table *table, enum name_kind kind, uint64_t id)
 {
-	return find(name_table, kind, id);
+	return find(table, kind, id);
 }
 
 /* Returns 1 if the text changed, 0 if not, or -ENOMEM. */
-static int update_text(char **held, const char *text)
+static int update_text(char **stored, const char *text)
 {
 	char *copy;
 
-	if (*held && text ? !strcmp(*held, text) : *held == text)
+	if (*stored && text ? !strcmp(*stored, text) : *stored == text)
 		return 0;
 	copy = text ? strdup(text) : NULL;
 	if (text && !copy)
 		return -ENOMEM;
-	free(*held);
-	*held = copy;
+	free(*stored);
+	*stored = copy;
 	return 1;
 }
 
-static uint64_t group_of(const struct name *name)
+static uint64_t text_group(const struct name *name)
 {
 	if (!name->text)
 		return ID_NONE;
 	return hash_text(name->text, strcspn(name->text, name->kind == NAME_STACK ? "\n" : ""));
 }
 
-int name_table_set(struct name_table *name_table, const struct name *name)
+int name_table_set(struct name_table *table, const struct name *name)
 {
-	struct name *held;
+	struct name *stored;
 	int text, object;
 	uint32_t at;
 
-	if (array_reserve(&name_table->names, 1))
+	if (array_reserve(&table->names, 1))
 		return -ENOMEM;
-	at = idmap_intern(&name_table->index, index_id(name->kind, name->id),
-			  name_table->names.count);
+	at = idmap_intern(&table->index, name_hash(name->kind, name->id), table->names.count);
 	if (at == IDMAP_NONE)
 		return -ENOMEM;
-	held = &name_table->names.items[at];
-	if (at == name_table->names.count) {
-		*held = (struct name){ .id = name->id,
-				       .kind = name->kind,
-				       .changed = name_table->epoch };
-		name_table->names.count++;
+	stored = &table->names.items[at];
+	if (at == table->names.count) {
+		*stored = (struct name){ .id = name->id,
+					 .kind = name->kind,
+					 .changed = table->epoch };
+		table->names.count++;
 	}
 
-	text = update_text(&held->text, name->text);
-	object = update_text(&held->object, name->object);
+	text = update_text(&stored->text, name->text);
+	object = update_text(&stored->object, name->object);
 	if (text)
-		held->group = group_of(held);
-	if (text || object || held->gone != name->gone || held->address != name->address)
-		held->changed = name_table->epoch;
-	held->gone = name->gone;
-	held->partial = name->partial;
-	held->address = name->address;
-	held->used = name_table->epoch;
+		stored->group = text_group(stored);
+	if (text || object || stored->gone != name->gone || stored->address != name->address)
+		stored->changed = table->epoch;
+	stored->gone = name->gone;
+	stored->partial = name->partial;
+	stored->address = name->address;
+	stored->used = table->epoch;
 	return text < 0 || object < 0 ? -ENOMEM : 0;
 }
 
-int name_table_merge(struct name_table *name_table, const struct name_table *from)
+int name_table_merge(struct name_table *table, const struct name_table *from)
 {
-	/* At least this many will be held, and growing by steps costs more than filling. */
-	int err = idmap_reserve(&name_table->index, from->names.count);
+	/* Size the index once; growing it step by step costs more than filling it. */
+	int err = idmap_reserve(&table->index, from->names.count);
 
 	array_for_each(name, &from->names)
-		err = err ?: name_table_set(name_table, name);
+		err = err ?: name_table_set(table, name);
 	return err;
 }
 
-void name_table_touch(struct name_table *name_table, enum name_kind kind, uint64_t id)
+void name_table_touch(struct name_table *table, enum name_kind kind, uint64_t id)
 {
-	struct name *name = id_is_fixed(id) ? NULL : find(name_table, kind, id);
+	struct name *name = id_is_fixed(id) ? NULL : find(table, kind, id);
 
 	if (name)
-		name->used = name_table->epoch;
+		name->used = table->epoch;
 }
 
-void name_table_touch_key(struct name_table *name_table, const struct wait_key *key)
+void name_table_touch_key(struct name_table *table, const struct wait_key *key)
 {
 	for (enum key_part part = 0; part < KEY_PARTS; part++)
-		name_table_touch(name_table, key_part_kinds[part], key->parts[part]);
+		name_table_touch(table, key_part_kinds[part], key->parts[part]);
 }
 
-static void free_name(struct name *name)
+void name_free(struct name *name)
 {
 	free(name->text);
 	free(name->object);
 }
 
-void name_table_sweep(struct name_table *name_table, uint64_t epoch)
+void name_table_sweep(struct name_table *table, uint64_t epoch)
 {
 	size_t kept = 0;
 
-	idmap_clear(&name_table->index);
-	array_for_each(name, &name_table->names) {
+	idmap_clear(&table->index);
+	array_for_each(name, &table->names) {
 		if (name->used >= epoch || (name->kind == NAME_CGROUP && !name->gone)) {
-			idmap_intern(&name_table->index, index_id(name->kind, name->id), kept);
-			name_table->names.items[kept++] = *name;
+			idmap_intern(&table->index, name_hash(name->kind, name->id), kept);
+			table->names.items[kept++] = *name;
 		} else {
-			free_name(name);
+			name_free(name);
 		}
 	}
-	name_table->names.count = kept;
+	table->names.count = kept;
 }
 
-void name_table_free(struct name_table *name_table)
+void name_table_free(struct name_table *table)
 {
-	array_for_each(name, &name_table->names)
-		free_name(name);
-	array_free(&name_table->names);
-	idmap_free(&name_table->index);
+	array_for_each(name, &table->names)
+		name_free(name);
+	array_free(&table->names);
+	idmap_free(&table->index);
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the ids in keys stand for, and the catalog that holds such names.
+ * A name describes the task, lock, cgroup or stack that an id in a key stands for.
  *
- * Text is as the machine gave it, and may hold any byte but NUL. A zeroed catalog is empty.
- * Pointers into a catalog last until it next changes.
+ * A name table owns its names and their text, and is used by one thread at a time. A zeroed table
+ * is empty. Pointers into a table are valid until it next changes. Text is as the machine gave it,
+ * and may hold any byte but NUL.
  */
 #ifndef LOCKTOP_MODEL_DATA_NAME_H
 #define LOCKTOP_MODEL_DATA_NAME_H
@@ -23,20 +24,20 @@ enum name_kind {
 	NAME_KINDS
 };
 
-/* What each of a key's parts is the id of. */
+/* The kind of name that each part of a key refers to. */
 extern const enum name_kind key_part_kinds[KEY_PARTS];
 
 struct name {
 	uint64_t id;
 	enum name_kind kind;
-	bool gone;    /* a cgroup that was removed */
-	bool partial; /* it stands for several things, and lacks what differs between them */
+	bool gone;    /* the cgroup was removed */
+	bool partial; /* the name covers several things, and has only what they share */
 	/*
 	 * A task's comm, a lock's name, a cgroup's path, or a stack's frames from the caller
 	 * outwards with '\n' between them. NULL where unknown.
 	 */
 	char *text;
-	char *object; /* what a lock belongs to, or NULL */
+	char *object; /* the file or other object that a lock belongs to, or NULL */
 	union {
 		uint64_t address; /* of a lock */
 		struct {
@@ -44,33 +45,38 @@ struct name {
 		};
 	};
 
-	/* Kept by the catalog. */
+	/* The name table sets these. */
 	uint64_t group; /* a hash of the text, or of a stack's first frame; ID_NONE without text */
-	uint64_t changed, used; /* the catalog's epoch when that last happened */
+	uint64_t changed, used; /* the table's epoch at the name's last change and last use */
 };
 
 struct name_table {
 	ARRAY(struct name) names;
 	struct idmap index;
-	uint64_t epoch;
+	uint64_t epoch; /* a counter that the table's owner advances, to find unused names */
 };
 
-const struct name *name_table_find(const struct name_table *name_table, enum name_kind kind,
+/* Ids are unique only within a kind, so an index of names is keyed by this hash of both. */
+uint64_t name_hash(enum name_kind kind, uint64_t id);
+
+void name_free(struct name *name);
+
+const struct name *name_table_find(const struct name_table *table, enum name_kind kind,
 				   uint64_t id);
 
 /* Adds a copy of @name, or updates the name that has its kind and id. */
-int name_table_set(struct name_table *name_table, const struct name *name);
+int name_table_set(struct name_table *table, const struct name *name);
 
-/* Does that for every name of @from. */
-int name_table_merge(struct name_table *name_table, const struct name_table *from);
+/* Calls name_table_set() for every name of @from. */
+int name_table_merge(struct name_table *table, const struct name_table *from);
 
-/* Marks a name, or all of a key's, as used in this epoch. */
-void name_table_touch(struct name_table *name_table, enum name_kind kind, uint64_t id);
-void name_table_touch_key(struct name_table *name_table, const struct wait_key *key);
+/* These mark one name, or all the names of a key, as used in the current epoch. */
+void name_table_touch(struct name_table *table, enum name_kind kind, uint64_t id);
+void name_table_touch_key(struct name_table *table, const struct wait_key *key);
 
 /* Drops the names that were last used before @epoch, except those of cgroups that exist. */
-void name_table_sweep(struct name_table *name_table, uint64_t epoch);
+void name_table_sweep(struct name_table *table, uint64_t epoch);
 
-void name_table_free(struct name_table *name_table);
+void name_table_free(struct name_table *table);
 
 #endif

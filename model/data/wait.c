@@ -1,37 +1,27 @@
 // SPDX-License-Identifier: MIT
 #include "model/data/wait.h"
 
-#include "model/base/array.h"
+#include <stddef.h>
+
 #include "model/base/hash.h"
+
+const char *const wait_flag_names[] = {
+	"slept", "estimated", "uncertain", "at_least", "lock_unknown", NULL,
+};
 
 uint64_t wait_key_id(const struct wait_key *key)
 {
-	const uint64_t words[] = {
-		key->lock,
-		key->task,
-		key->cgroup,
-		key->stack,
-		key->user_stack,
-		key->holder,
-		key->holder_cgroup,
-		key->holder_stack,
-		(uint64_t)key->cpu << 16 | (uint64_t)key->type << 8 | key->flags,
-	};
 	uint64_t id = HASH_SEED;
 
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		id = hash_add(id, words[i]);
-	return id;
+	for (enum key_part part = 0; part < KEY_PARTS; part++)
+		id = hash_add(id, key->parts[part]);
+	return hash_add(id, (uint64_t)key->cpu << 16 | (uint64_t)key->type << 8 | key->flags);
 }
 
 struct wait_key wait_key_folded(const struct wait_key *key)
 {
 	return (struct wait_key){
-		.lock = ID_OTHER,
-		.task = ID_OTHER,
-		.cgroup = ID_OTHER,
-		.stack = ID_OTHER,
-		.holder = ID_OTHER,
+		.parts = { FOR_EACH_KEY_PART(KEY_PART_FOLDED) },
 		.cpu = key->cpu,
 		.type = key->type,
 		.flags = key->flags & (WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN),

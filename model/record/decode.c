@@ -78,12 +78,6 @@ static int read_hex(const char *text, uint64_t *number)
 
 /* Names */
 
-static void free_name(struct known_name *known)
-{
-	free(known->name.text);
-	free(known->name.object);
-}
-
 static int send_name(struct decoder *decoder, struct known_name *known)
 {
 	bool each = decoder->names_in_each_sample;
@@ -137,7 +131,7 @@ static int place_name(struct decoder *decoder, uint64_t at, const struct known_n
 	old = &decoder->names.items[at];
 	if (old->name.kind != known->name.kind || old->name.id != known->name.id)
 		return -EBADMSG;
-	free_name(old);
+	name_free(&old->name);
 	*old = *known;
 	return 0;
 }
@@ -149,7 +143,7 @@ static int read_name(struct decoder *decoder, json_t *line, json_t *number)
 	int err = parse_name(line, &known) ?: place_name(decoder, at, &known);
 
 	if (err)
-		free_name(&known);
+		name_free(&known.name);
 	return err ?: send_name(decoder, &decoder->names.items[at]);
 }
 
@@ -177,7 +171,7 @@ static int use_name(struct decoder *decoder, int32_t number, uint64_t *id)
 static void forget(struct decoder *decoder)
 {
 	array_for_each(known, &decoder->names)
-		free_name(known);
+		name_free(&known->name);
 	decoder->names.count = decoder->keys.count = decoder->name_bytes = 0;
 }
 

@@ -122,11 +122,6 @@ static void write_name(struct encoder *encoder, uint32_t at, enum name_kind kind
 	write_line(encoder, line);
 }
 
-static uint64_t index_id(enum name_kind kind, uint64_t id)
-{
-	return hash_add(hash_add(HASH_SEED, id), kind);
-}
-
 /* The fixed ids, read as signed, are 0 and below. The others are numbered from 1. */
 static uint64_t number_name(struct encoder *encoder, enum name_kind kind, uint64_t id)
 {
@@ -135,7 +130,7 @@ static uint64_t number_name(struct encoder *encoder, enum name_kind kind, uint64
 
 	if (id_is_fixed(id))
 		return id;
-	at = idmap_intern(&encoder->name_index, index_id(kind, id), next);
+	at = idmap_intern(&encoder->name_index, name_hash(kind, id), next);
 	if (at == IDMAP_NONE || (at == next && array_push(&encoder->name_digests, 0)))
 		encoder->err = -ENOMEM;
 	else if (at == next)
@@ -164,7 +159,7 @@ static void update_name(struct encoder *encoder, const struct name *name)
 	uint32_t at;
 
 	make_room(encoder);
-	at = idmap_get(&encoder->name_index, index_id(name->kind, name->id));
+	at = idmap_get(&encoder->name_index, name_hash(name->kind, name->id));
 	if (at == IDMAP_NONE && encoder->has_forgotten)
 		number_name(encoder, name->kind, name->id);
 	else if (at != IDMAP_NONE && encoder->name_digests.items[at] != digest_of(name))
