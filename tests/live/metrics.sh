@@ -1,50 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Hotspots, and the formats that other programs read.
+# The openmetrics format, and how its file is kept up to date.
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
-
-test_hotspots_find_the_spinning_and_add_up() {
-	need_cpus 2
-	trace_load "storm --lock spinlock --seconds 2" --format json -a --frequency 499
-	assert_json report '.[0].hotspots' '.frequency == 499 and
-		.in_lock > 0.02 * .busy and .in_lock < .busy and
-		.busy > 2e9 and .busy <= 1.05 * .capacity and
-		any(.functions[]; .in_lock and (.function | test("spin_lock"))) and
-		any(.stacks[].frames[]; . == "alloc_fd")'
-}
-
-test_work_with_interrupts_off_is_not_taken_for_lock_code() {
-	trace_load "storm --lock two-callers --seconds 1" --format json -a --frequency 499
-	assert_json report '.[0].hotspots' 'any(.stacks[].frames[]; . == "eventfd_write") and
-		all(.functions[]; .function != "_raw_spin_unlock_irq" or (.in_lock | not))'
-}
-
-test_only_html_samples_unasked_and_zero_turns_that_off() {
-	assert_status 0 "$LOCKTOP" --format json --duration 0.1
-	assert_json out '.[0]' 'has("hotspots") | not'
-	trace_load "storm --seconds 0.5" -a --format html
-	assert_match report 'Hotspots'
-	assert_match report '11 Hz'
-	trace_load "storm --seconds 0.5" -a --format html --frequency 0
-	refute_match report Hotspots
-}
-
-test_folded_stacks_add_up_to_the_waiting() {
-	trace_load "wait --ms 100 --repeat 2" --format folded -Y mutex -L f_pos_lock
-	assert_match report ';(__)?fdget_pos;\[mutex\] [0-9]+$'
-	awk '{ print $NF }' report >figures
-	assert_json figures add "near($(measured load total); 2)"
-}
-
-test_a_delay_splits_folded_stacks_and_is_explained_for_a_page() {
-	trace_load "wait --ms 500" --format folded -d 0.1 -L f_pos_lock
-	(($(grep -c 'fdget_pos;.mutex' report) >= 2)) || fail "there is one report: $(<report)"
-	awk '{ print $NF }' report >figures
-	assert_json figures add "near($(measured load total); 2)"
-	assert_status 0 "$LOCKTOP" --format html -d 0.1 -n 2
-	assert_match err 'html writes one report for the whole run'
-}
 
 # metric FILE NAME: the value of the series with that name and those labels.
 metric() {

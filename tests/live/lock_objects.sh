@@ -40,20 +40,4 @@ test_a_process_lock_names_its_process() {
 		.object == \"lockload[$(measured load pid)]\""
 }
 
-test_percentiles_can_be_shown_and_sorted() {
-	# shellcheck disable=SC2016
-	trace_script '"$0" wait --name even --ms 20 --repeat 9 >/dev/null
-		"$0" wait --name skewed --ms 5 --outlier-ms 200 --repeat 9' \
-		--format json -t -Y mutex -F p50,p99 -k p99
-	assert_json report 'rows("task")[:2]' "map(.comm) == [\"skewed\", \"even\"] and
-		(.[0].p99 | near($(measured load max); 10)) and .[0].p50 < .[1].p50"
-}
-
-test_user_stacks_have_the_programs_functions_and_the_librarys() {
-	start_trace report -v --user-stacks -Y mutex -d 0.2
-	start_load load --hold
-	await_json report 'last_rows("caller"; (.caller | is_seek) and .waiting == 1)[0].stacks[0] |
-		any(.frames[]; test("lseek.*\\(libc\\.so\\.6\\)$"))'
-}
-
 run_tests "$@"

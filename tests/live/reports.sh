@@ -247,4 +247,13 @@ test_a_new_report_is_private_and_an_existing_one_keeps_its_mode() {
 	assert_equal "$(stat -c %a shared)" 664
 }
 
+test_percentiles_can_be_shown_and_sorted() {
+	# shellcheck disable=SC2016
+	trace_script '"$0" wait --name even --ms 20 --repeat 9 >/dev/null
+		"$0" wait --name skewed --ms 5 --outlier-ms 200 --repeat 9' \
+		--format json -t -Y mutex -F p50,p99 -k p99
+	assert_json report 'rows("task")[:2]' "map(.comm) == [\"skewed\", \"even\"] and
+		(.[0].p99 | near($(measured load max); 10)) and .[0].p50 < .[1].p50"
+}
+
 run_tests "$@"
