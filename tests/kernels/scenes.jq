@@ -10,7 +10,7 @@ def expect($what; condition):
 def parts: map(select(has("progress")) | .scene = (.comm | split(".")[0]));
 def waits: [parts[] | {scene, comm, tid} + .waits[]];
 
-# The promise is 2% or 1 ms.
+# A time must be right to within 2% or 1 ms.
 def margin: [. * 0.02, 1e6] | max;
 def within($margin; $expected): (. - $expected | fabs) <= $margin;
 def about($expected): within($expected | margin; $expected);
@@ -21,7 +21,8 @@ def is_part_of($symbol): . != null and (. == $symbol or (ltrimstr($symbol) | tes
 # A double holds the low 48 bits of an address, and the rest is all ones.
 def low_bits: .[4:] | explode | reduce .[] as $c (0; . * 16 + $c - if $c > 57 then 87 else 48 end);
 
-# The input is rows, which must be one that holds just these ended waits, or none for no waits.
+# The input is an array of rows. It must have one row with exactly these ended waits, or no row
+# if there are no waits.
 def expect_waits($what; $waits):
 	($waits | map(.length)) as $lengths
 	| if $waits == [] then

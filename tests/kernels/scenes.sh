@@ -95,7 +95,7 @@ symbol_address() {
 }
 
 # assert_scenes REPORT FILTER SCENE...: the filter, which can use scenes.jq, finds no fault.
-# Its input is locktop's reports followed by the module's account of the scenes.
+# Its input is locktop's reports followed by what the module measured in the scenes.
 assert_scenes() {
 	local faults
 

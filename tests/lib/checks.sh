@@ -67,7 +67,7 @@ query() {
 		"include \"reports\"; $2" "$1"
 }
 
-# holds FILE FILTER: the filter gives `true`, once. A file caught in mid-line does not hold.
+# holds FILE FILTER: the filter gives `true`, once. It fails if the last line is incomplete.
 holds() {
 	[[ $(query "$1" "$2" 2>/dev/null) == true ]]
 }

@@ -4,7 +4,7 @@
 # functions named test_*, and ends with `run_tests "$@"`. Its arguments select tests by name.
 #
 # Each test runs as root in a process group of its own, under `set -e`, in an empty directory.
-# When it ends or its deadline passes, the group is killed and what it deferred is run. Its output
+# When it ends or its deadline passes, the group is killed and its deferred commands run. Its output
 # is shown only if it fails. SLOWDOWN multiplies every deadline, for emulated machines.
 
 set -euo pipefail

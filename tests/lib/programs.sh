@@ -118,8 +118,8 @@ run_load() {
 	reap "$1"
 }
 
-# flood PID JOB OPTION...: the same on ever new locks, while that locktop is stopped. With nobody
-# to drain them, its tables fill however slow the machine is.
+# flood PID JOB OPTION...: like run_load, but with a new lock for each wait, while the locktop with
+# that PID is stopped. Nothing drains its tables, so they fill however slow the machine is.
 flood() {
 	kill -STOP "$1"
 	run_load "${@:2}" --distinct --ms 0

@@ -31,7 +31,7 @@ term_has_ended() {
 	[[ $(term display-message -p '#{pane_dead}') == 1 ]]
 }
 
-# tmux 3.3 can miss the signal that its child has ended, so it gets another.
+# tmux 3.3 can miss the signal that its child has ended, so send it another.
 term_has_status() {
 	kill -CHLD "$(term display-message -p '#{pid}')"
 	[[ -n $(term display-message -p '#{pane_dead_status}#{pane_dead_signal}') ]]

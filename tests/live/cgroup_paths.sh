@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Cgroups that come and go, and their names. In guests it runs on each way of mounting them.
+# Cgroups that come and go, and their names. Guests repeat this for v1, v2 and hybrid mounts.
 #
 # guest: 6.1
 # guest: 6.12 --cgroups v1
@@ -63,7 +63,7 @@ waits_by_cgroup() {
 	query "$1" 'rows("cgroup"; .contended > 0) | map([.cgroup, .contended]) | sort'
 }
 
-# The collector is stopped meanwhile, so the kernel programs alone must know the new cgroup.
+# locktop is stopped meanwhile, so the BPF programs must recognize the new cgroup unaided.
 test_a_scope_covers_the_cgroups_made_at_its_path_later() {
 	local slice service other
 	slice=$(make_cgroup slice) service=$(make_cgroup slice/db.service)

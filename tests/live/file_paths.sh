@@ -69,7 +69,7 @@ test_a_file_that_is_deleted_after_its_waits_says_so_and_still_matches_its_path()
 	make_file_system
 	start_trace report -l -L "$fs/log"
 	run_load load --file fs/log --ms 400
-	# This keeps the inode from being used again before it is looked at.
+	# This keeps the inode from being reused before locktop reads it.
 	exec 3<fs/log
 	rm fs/log
 	stop_trace report
@@ -96,7 +96,7 @@ test_a_file_is_found_among_many_mounts() {
 	mkdir -p fs/{inner,wanted}
 	mount -t tmpfs test fs/inner
 	mkdir fs/inner/{other,wanted}
-	# Kernels list a file system's mounts from either end.
+	# Kernels differ in the order in which they list a file system's mounts.
 	for i in {1..140}; do
 		echo "$fs/inner/other $fs/$i none bind,X-mount.mkdir"
 		((i != 70)) || echo "$fs/inner/wanted $fs/wanted none bind"

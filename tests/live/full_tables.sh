@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../lib/harness.sh"
 
 # A waiter's clock includes its system call, so over short waits it can only be an upper bound.
-test_tiny_tables_keep_the_totals_and_say_what_was_folded() {
+test_tiny_tables_keep_the_totals_and_say_what_detail_was_lost() {
 	local cgroup view
 
 	cgroup=$(make_cgroup)
@@ -24,7 +24,7 @@ test_tiny_tables_keep_the_totals_and_say_what_was_folded() {
 	assert_json report 'reports("lock")[] | .rows |= map(select(.kind == "other"))' \
 		'(.rows | sum(.contended)) == .lost.detail'
 }
-deadlines[test_tiny_tables_keep_the_totals_and_say_what_was_folded]=180
+deadlines[test_tiny_tables_keep_the_totals_and_say_what_detail_was_lost]=180
 
 # assert_subjects_known JOB: under 1% of the waiting lacks a caller, lock name, command or cgroup.
 assert_subjects_known() {
@@ -78,7 +78,7 @@ test_tiny_tables_keep_the_time_of_many_sleepers() {
 		(.totals.wait_total | near($(measured load total); 1))"
 }
 
-test_text_says_what_was_folded() {
+test_text_says_what_detail_was_lost() {
 	start_trace report --format text -l -Y mutex -M 64
 	flood "${pids[report]}" load --repeat 2000
 	stop_trace report

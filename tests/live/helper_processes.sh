@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# What goes wrong with locktop's own sources during a run gets a note.
+# A helper process that dies or hangs gets a note, as do lost CPU samples.
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 

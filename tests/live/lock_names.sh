@@ -13,7 +13,8 @@ make_files() {
 test_file_and_memory_locks_have_names_and_objects() {
 	[[ -c /dev/fuse ]] || skip "it needs /dev/fuse"
 	make_files
-	start_trace report -l -d 0.2
+	CGROUP=$(make_cgroup)
+	start_trace report -l -d 0.2 -G "$CGROUP"
 	start_load inode --lock rwsem --file "$files/wal.log" --hold
 	start_load position --lock mutex --file "$files/access.log" --hold
 	start_load memory --lock mmap --hold
@@ -32,7 +33,7 @@ assert_one_row() {
 test_a_lock_has_one_row_whoever_waits_and_across_exec() {
 	need_cpus 2
 	cp "$LOCKLOAD" successor
-	# The first waits are a stranger's, and the process is gone before the report.
+	# Another process waits first, and the lock's own process exits before the report.
 	# shellcheck disable=SC2016
 	trace_script 'mkfifo go
 		sh -c "read _ <go; exec ./successor storm --lock signal --seconds 0.3" &

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# What follows from the names of locks: filters, and names that are right or absent.
+# A lock's object is never that of an earlier lock, and -L can select locks by it.
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 

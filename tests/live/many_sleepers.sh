@@ -10,8 +10,8 @@ start_pile() {
 	await_event pile blocked
 }
 
-# check_older_pile LOCK LOCKS WAITERS
-check_older_pile() {
+# check_preexisting_pile LOCK LOCKS WAITERS
+check_preexisting_pile() {
 	cgroup=$(make_cgroup)
 	start_pile --lock "$1" --locks "$2" --waiters "$3"
 	assert_status 0 "$LOCKTOP" --format json -l -G "$cgroup" --duration 0.1
@@ -19,16 +19,16 @@ check_older_pile() {
 	assert_json out '.[0] | del(.rows)' '.blocked == [] and .lost.waits == 0'
 }
 
-test_2000_older_waits_on_one_mutex_are_found() {
-	check_older_pile mutex 1 2000
+test_2000_preexisting_waits_on_one_mutex_are_found() {
+	check_preexisting_pile mutex 1 2000
 }
 
-test_2000_older_waits_on_1000_mutexes_are_found() {
-	check_older_pile mutex 1000 2000
+test_2000_preexisting_waits_on_1000_mutexes_are_found() {
+	check_preexisting_pile mutex 1000 2000
 }
 
-test_older_waits_on_rwsems_are_found_beyond_the_home_racks() {
-	check_older_pile rwsem 4 10000
+test_preexisting_waits_on_rwsems_are_found_when_slot_buckets_overflow() {
+	check_preexisting_pile rwsem 4 10000
 }
 
 test_20000_later_sleepers_all_count() {

@@ -68,7 +68,7 @@ test_the_exporter_outlasts_a_full_disk() {
 		exec "$0" --format openmetrics -d 0.1 -L f_pos_lock --output disk/metrics.prom' "$LOCKTOP"
 	disk=/proc/${pids[exporter]}/cwd/disk
 	await_job exporter test -s "$disk/metrics.prom"
-	# A report that is being replaced gives its room back, so the disk is filled again and again.
+	# A report that is being replaced frees its space, so the disk is filled repeatedly.
 	await_job exporter fill_until_warned "$disk"
 	assert_equal "$(tail -n 1 "$disk/metrics.prom")" "# EOF"
 	run_load load --name meanwhile --repeat 3 --ms 1

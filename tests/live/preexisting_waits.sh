@@ -10,7 +10,7 @@ check_already_blocked() {
 
 	cgroup=$(make_cgroup)
 	CGROUP=$cgroup start_load load --lock "$1" --hold --name early
-	# This wait ages the blocked one by a known half second.
+	# This second wait lets a known half second pass while the first stays blocked.
 	run_load delay --ms 500
 	start_watch report --view all -v -G "$cgroup"
 	await_json report 'rows("cgroup") | length >= 3'

@@ -67,7 +67,7 @@ test_the_limit_on_locked_memory_is_named() {
 	allowance=$(</proc/sys/kernel/perf_event_mlock_kb)
 	(($(</proc/sys/kernel/perf_event_paranoid) >= 0 && allowance < 1024)) ||
 		skip "perf events may lock much memory"
-	# Each copy takes over 128 KiB a CPU from its real user's allowance.
+	# Each copy takes over 128 KiB a CPU from its real user's locked memory limit.
 	for ((copy = 0; copy <= allowance / 128; copy++)); do
 		spawn "copy$copy" prlimit --memlock=0 setpriv --ruid 65533 --bounding-set -ipc_lock \
 			"$LOCKTOP" -d 0.1 --frequency 11 -p $$

@@ -26,7 +26,7 @@ test_the_default_is_the_whole_machine() {
 	assert_json report "rows(\"task\"; .tid == $(waiter load))" 'ended == 1'
 }
 
-# A mutex's wait holds waits on its inner spinlock, and may move to another CPU.
+# A mutex wait includes waits on the mutex's inner spinlock, and may move to another CPU.
 test_a_filter_never_counts_a_part_of_another_wait() {
 	local storm='rows("lock"; .name // "" | startswith("file.f_pos_lock"))' job
 	need_cpus 2
@@ -88,7 +88,7 @@ test_a_pid_covers_descendants_present_and_future() {
 	assert_json report "$NAMES" '. == ["t-grandchild", "t-new-thread", "t-orphan", "t-present"]'
 }
 
-# Traces a command that makes a wait, and has a process that is not its own make another.
+# Traces a command that waits once, while an unrelated process waits too.
 trace_command_and_stranger() {
 	start_load stranger --gated --ms 10 --name t-stranger
 	trace_script "kill -USR1 ${pids[stranger]}

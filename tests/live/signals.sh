@@ -19,7 +19,7 @@ reap_soon() {
 	reap "$@"
 }
 
-# full_pipe NAME: makes a FIFO that takes nothing more, and keeps it open as descriptor 3.
+# full_pipe NAME: makes a FIFO whose buffer is full, and keeps it open as descriptor 3.
 full_pipe() {
 	mkfifo "$1"
 	exec 3<>"$1"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Holders of spinlocks, which only a kernel that traces releases can tell.
+# Holders of spinlocks, which are known only if the kernel traces releases.
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# A name is right or absent, whatever the list of symbols is like.
+# No function or lock gets a wrong name, whatever the list of symbols contains.
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
@@ -79,7 +79,7 @@ test_a_vmlinux_of_another_build_is_not_believed() {
 	assert_match err '[Bb]uild.?(id|ID)'
 }
 
-# Makes waits on tasklist_lock, with the kernel's symbols but for those of data.
+# Makes waits on tasklist_lock, with all kernel symbols except the data symbols.
 trace_static_lock() {
 	need_cpus 2
 	awk '$2 ~ /^[TtWw]$/' /proc/kallsyms >>symbols

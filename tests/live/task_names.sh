@@ -4,7 +4,7 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
-# On one CPU and while locktop is stopped, all of the waits fall into one generation.
+# On one CPU and while locktop is stopped, all waits are drained in a single poll.
 test_a_renamed_thread_has_its_latest_name() {
 	start_trace report -t -Y mutex
 	signal report STOP

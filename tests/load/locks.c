@@ -50,7 +50,7 @@ static void hold_position(const struct lock *lock)
 	must(read(lock->fd, lock->gate.memory, 1));
 }
 
-static void take_position(const struct lock *lock, unsigned int place __attribute__((unused)))
+static void take_position(const struct lock *lock, unsigned int queue_index __attribute__((unused)))
 {
 	must(lseek(lock->fd, 0, SEEK_SET));
 }
@@ -60,7 +60,7 @@ static void hold_inode(const struct lock *lock)
 	must(pwrite(lock->fd, lock->gate.memory, 1, 0));
 }
 
-static void take_inode(const struct lock *lock, unsigned int place __attribute__((unused)))
+static void take_inode(const struct lock *lock, unsigned int queue_index __attribute__((unused)))
 {
 	char byte = 0;
 
@@ -93,21 +93,22 @@ static void hold_directory(const struct lock *lock)
 	list_directory(lock, lock->gate.memory, lock->gate.page_size);
 }
 
-static void write_directory(const struct lock *lock, unsigned int place __attribute__((unused)))
+static void write_directory(const struct lock *lock,
+			    unsigned int queue_index __attribute__((unused)))
 {
 	/* The lock is taken before the name turns out to be missing. */
 	unlinkat(lock->fd, "lockload-absent", 0);
 }
 
 /* Readers wait only behind a writer, and are woken together when it has finished. */
-static void read_behind_writer(const struct lock *lock, unsigned int place)
+static void read_behind_writer(const struct lock *lock, unsigned int queue_index)
 {
 	struct dirent64 entry;
 
-	if (place)
+	if (queue_index)
 		list_directory(lock, &entry, sizeof(entry));
 	else
-		write_directory(lock, place);
+		write_directory(lock, queue_index);
 }
 
 static int prepare_memory(const struct lock *lock)
@@ -125,7 +126,8 @@ static void hold_memory_map(const struct lock *lock)
 	must(madvise(lock->gate.memory, lock->gate.page_size, MADV_POPULATE_READ));
 }
 
-static void take_memory_map(const struct lock *lock, unsigned int place __attribute__((unused)))
+static void take_memory_map(const struct lock *lock,
+			    unsigned int queue_index __attribute__((unused)))
 {
 	must(mprotect(lock->gate.memory, lock->gate.page_size, PROT_READ));
 }

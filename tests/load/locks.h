@@ -11,7 +11,7 @@
 struct lock {
 	struct gate gate;
 	const char *path;	/* of the file of a mutex or rwsem, or NULL for one in memory */
-	unsigned int successor; /* if not 0, that is added to the path */
+	unsigned int successor; /* if not 0, this number is appended to the path */
 	int fd;
 };
 
@@ -22,8 +22,9 @@ struct lock_kind {
 	int (*open)(const struct lock *lock);
 	/* Takes the lock and stops at the gate. */
 	void (*hold)(const struct lock *lock);
-	/* Takes the lock exactly once. `place` is the number of waiters ahead in the queue. */
-	void (*take)(const struct lock *lock, unsigned int place);
+	/* Takes the lock exactly once. `queue_index` is the number of waiters ahead in the queue.
+	 */
+	void (*take)(const struct lock *lock, unsigned int queue_index);
 };
 
 /* An unknown name ends the program. */

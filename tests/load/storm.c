@@ -21,12 +21,12 @@
 #include "tests/load/locks.h"
 #include "tests/load/task.h"
 
-/* Native queued spinlocks report only the second waiter on, so two threads are a bare minimum. */
+/* Native queued spinlocks do not report their first waiter, so two threads are a bare minimum. */
 #define MIN_THREADS 2
 #define MAX_DEFAULT_THREADS 4
 #define WRITES_PER_READ 3
 
-struct fighter {
+struct contender {
 	struct storm *storm;
 	pthread_t thread;
 	unsigned int index;
@@ -36,7 +36,7 @@ struct fighter {
 
 struct storm_kind {
 	const char *name;
-	void (*strike)(const struct fighter *fighter);
+	void (*strike)(const struct contender *contender);
 	bool gated;
 };
 
@@ -50,24 +50,24 @@ struct storm {
 	atomic_bool over;
 };
 
-static void duplicate_descriptor(const struct fighter *fighter)
+static void duplicate_descriptor(const struct contender *contender)
 {
-	close(must(dup(fighter->storm->file)));
+	close(must(dup(contender->storm->file)));
 }
 
-static void seek_file(const struct fighter *fighter)
+static void seek_file(const struct contender *contender)
 {
-	must(lseek(fighter->storm->file, 0, SEEK_SET));
+	must(lseek(contender->storm->file, 0, SEEK_SET));
 }
 
-static void write_file(const struct fighter *fighter)
+static void write_file(const struct contender *contender)
 {
 	static const char block[4096];
 
-	must(pwrite(fighter->storm->file, block, sizeof(block), 0));
+	must(pwrite(contender->storm->file, block, sizeof(block), 0));
 }
 
-static void map_page(const struct fighter *fighter __attribute__((unused)))
+static void map_page(const struct contender *contender __attribute__((unused)))
 {
 	char *page;
 
@@ -76,36 +76,36 @@ static void map_page(const struct fighter *fighter __attribute__((unused)))
 }
 
 /* This takes tasklist_lock, a static lock, and then fails to find the process. */
-static void lock_task_list(const struct fighter *fighter __attribute__((unused)))
+static void lock_task_list(const struct contender *contender __attribute__((unused)))
 {
 	setpgid(INT_MAX, 1);
 }
 
 /* The sender takes the target's siglock even for a signal that is ignored. */
-static void send_signal(const struct fighter *fighter)
+static void send_signal(const struct contender *contender)
 {
-	kill((pid_t)fighter->storm->plan->target ?: getpid(), SIGURG);
+	kill((pid_t)contender->storm->plan->target ?: getpid(), SIGURG);
 }
 
 /* eventfd_write and eventfd_read take the same spinlock. A read may find the counter empty. */
-static void use_counter(const struct fighter *fighter)
+static void use_counter(const struct contender *contender)
 {
 	eventfd_t value;
 
 	for (int i = 0; i < WRITES_PER_READ; i++)
-		must(eventfd_write(fighter->storm->counter, 1));
-	eventfd_read(fighter->storm->counter, &value);
+		must(eventfd_write(contender->storm->counter, 1));
+	eventfd_read(contender->storm->counter, &value);
 }
 
 /* The holder of f_pos_lock sleeps in a page fault, so its waiters cannot spin. */
-static void read_into_gate(const struct fighter *fighter)
+static void read_into_gate(const struct contender *contender)
 {
-	const struct gate *gate = &fighter->storm->gate;
-	char *page = gate->memory + fighter->index * gate->page_size;
+	const struct gate *gate = &contender->storm->gate;
+	char *page = gate->memory + contender->index * gate->page_size;
 
 	gate->shut(gate, page);
-	if (!must(read(fighter->storm->file, page, 1)))
-		seek_file(fighter);
+	if (!must(read(contender->storm->file, page, 1)))
+		seek_file(contender);
 }
 
 static const struct storm_kind kinds[] = {
@@ -142,17 +142,17 @@ static void pin_to_nth_cpu(const cpu_set_t *allowed, unsigned int nth)
 
 static void *fight(void *argument)
 {
-	struct fighter *fighter = argument;
-	struct storm *storm = fighter->storm;
+	struct contender *contender = argument;
+	struct storm *storm = contender->storm;
 	uint64_t operations = 0;
 
-	fighter->tid = gettid();
+	contender->tid = gettid();
 	task_name(storm->plan->name);
-	pin_to_nth_cpu(&storm->cpus, fighter->index);
+	pin_to_nth_cpu(&storm->cpus, contender->index);
 	pthread_barrier_wait(&storm->start);
 	for (; !storm->over; operations++)
-		storm->kind->strike(fighter);
-	fighter->operations = operations;
+		storm->kind->strike(contender);
+	contender->operations = operations;
 	return NULL;
 }
 
@@ -166,21 +166,21 @@ static void *keep_gate(void *argument)
 	return NULL;
 }
 
-static void print_done(const struct fighter *fighters, unsigned int count, double seconds)
+static void print_done(const struct contender *contenders, unsigned int count, double seconds)
 {
 	uint64_t operations = 0;
 
 	printf("{\"event\":\"done\",\"pid\":%d,\"tids\":[", getpid());
 	for (unsigned int i = 0; i < count; i++) {
-		printf("%s%d", i ? "," : "", fighters[i].tid);
-		operations += fighters[i].operations;
+		printf("%s%d", i ? "," : "", contenders[i].tid);
+		operations += contenders[i].operations;
 	}
 	printf("],\"operations\":%" PRIu64 ",\"seconds\":%.6f,\"per_second\":%.0f}\n", operations,
 	       seconds, (double)operations / seconds);
 }
 
-/* Releases the fighters, and returns the seconds that passed until all had stopped. */
-static double rage(struct storm *storm, struct fighter *fighters, unsigned int count)
+/* Releases the contenders, and returns the seconds that passed until all had stopped. */
+static double rage(struct storm *storm, struct contender *contenders, unsigned int count)
 {
 	double seconds = storm->plan->seconds;
 	struct timespec length = { .tv_sec = (time_t)seconds };
@@ -198,8 +198,8 @@ static double rage(struct storm *storm, struct fighter *fighters, unsigned int c
 	}
 	pthread_barrier_init(&storm->start, NULL, count + 1);
 	for (unsigned int i = 0; i < count; i++) {
-		fighters[i] = (struct fighter){ .storm = storm, .index = i };
-		fighters[i].thread = task_spawn(fight, &fighters[i]);
+		contenders[i] = (struct contender){ .storm = storm, .index = i };
+		contenders[i].thread = task_spawn(fight, &contenders[i]);
 	}
 
 	start = task_clock();
@@ -207,7 +207,7 @@ static double rage(struct storm *storm, struct fighter *fighters, unsigned int c
 	sigtimedwait(&stop, NULL, &length);
 	storm->over = true;
 	for (unsigned int i = 0; i < count; i++)
-		pthread_join(fighters[i].thread, NULL);
+		pthread_join(contenders[i].thread, NULL);
 	return (double)(task_clock() - start) / NS_PER_SECOND;
 }
 
@@ -216,7 +216,7 @@ void storm_run(const struct storm_plan *plan)
 	/* The gatekeeper uses it until the process ends. */
 	static struct storm storm;
 	unsigned int count = plan->threads;
-	struct fighter *fighters;
+	struct contender *contenders;
 	double seconds;
 
 	storm.plan = plan;
@@ -227,14 +227,14 @@ void storm_run(const struct storm_plan *plan)
 	if (!count)
 		count = (unsigned int)MAX(MIN(CPU_COUNT(&storm.cpus), MAX_DEFAULT_THREADS),
 					  MIN_THREADS);
-	fighters = calloc(count, sizeof(*fighters));
-	if (!fighters)
+	contenders = calloc(count, sizeof(*contenders));
+	if (!contenders)
 		err(1, "%u threads", count);
 
-	seconds = rage(&storm, fighters, count);
+	seconds = rage(&storm, contenders, count);
 	if (!plan->quiet)
-		print_done(fighters, count, seconds);
-	free(fighters);
+		print_done(contenders, count, seconds);
+	free(contenders);
 }
 
 int storm_main(int argc, char **argv)

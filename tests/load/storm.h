@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Storms: threads, each pinned to a CPU, that fight over one kernel lock as fast as they can.
+ * Storms: threads, each pinned to a CPU, that contend for one kernel lock as fast as they can.
  * The result is one line of JSON on standard output:
  *   {"event":"done","pid":N,"tids":[TID,...],"operations":N,"seconds":S,"per_second":N}
  */

@@ -21,7 +21,7 @@
 #define START_SIGNAL SIGUSR1
 #define RELEASE_SIGNAL SIGUSR2
 
-/* Besides the one that each waiter may open. */
+/* Descriptors needed besides the one that each waiter may open. */
 #define OWN_DESCRIPTORS 64
 
 struct tally {
@@ -34,7 +34,7 @@ struct actor {
 	pthread_t thread;
 	pid_t tid;
 	sem_t go;
-	unsigned int place;
+	unsigned int queue_index;
 	struct tally tally;
 };
 
@@ -125,7 +125,7 @@ static void *run_waiter(void *argument)
 	while (next_round(waiter)) {
 		uint64_t start = task_clock(), length;
 
-		scene->kind->take(&scene->lock, waiter->place);
+		scene->kind->take(&scene->lock, waiter->queue_index);
 		length = task_clock() - start;
 		tally_add(&waiter->tally, (struct tally){ 1, length, length });
 		if (scene->plan->later_name)
@@ -136,7 +136,7 @@ static void *run_waiter(void *argument)
 
 /*
  * A mapping keeps the old file, and so its lock's address, in use without a descriptor. A named
- * file is let go, so that its successor is likely to get the same address.
+ * file is closed, so that its successor is likely to get the same address.
  */
 static void replace_lock(struct scene *scene)
 {
@@ -156,11 +156,11 @@ static void play_round(struct scene *scene, unsigned int round)
 	sem_post(&scene->holder.go);
 	gate->await(gate);
 
-	for (unsigned int place = 0; place < plan->waiters; place++) {
-		size_t turn = (size_t)round * plan->waiters + place;
+	for (unsigned int queue_index = 0; queue_index < plan->waiters; queue_index++) {
+		size_t turn = (size_t)round * plan->waiters + queue_index;
 		struct actor *waiter = &scene->waiters[turn % scene->threads];
 
-		waiter->place = place;
+		waiter->queue_index = queue_index;
 		sem_post(&waiter->go);
 		task_await_blocked(waiter->tid);
 	}

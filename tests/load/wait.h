@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Waits of known number and length. In each round a holder stops with a lock held, the waiters
- * queue up one by one, and the holder is let go a set time after the last of them is asleep. So
+ * queue up one by one, and the holder is released a set time after the last of them is asleep. So
  * each waiter waits exactly once a round, and times its own system call.
  *
  * Progress goes to standard output, one JSON object a line, with times in nanoseconds:

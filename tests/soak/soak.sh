@@ -7,7 +7,7 @@
 
 : "${SOAK_SECONDS:=600}" "${SOAK_SEED:=1}"
 
-# Every wait of the churn has a new key, and this many fill the history's cells twice over.
+# Every wait of the churn has a new key, and this many fill the history's entries twice over.
 readonly WARM_UP_WAITS=$((2 * 524288))
 readonly GROWTH_PERCENT=10
 # The keys + and - lead from the soak's delay to the longest in this many steps.
@@ -84,7 +84,7 @@ test_thread_sanitizer_finds_nothing() {
 	soak_build tsan
 }
 
-# Resident memory rises and falls as the history folds, so it is the peak that must stay flat.
+# Resident memory rises and falls as the history evicts keys, so it is the peak that must stay flat.
 peak_kib() {
 	awk '$1 == "VmHWM:" { print $2 }' "/proc/$(term_pid)/status"
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What every part is made of: keeping in step, passing time and timing a wait. */
+/* What all parts use: synchronizing with each other, passing time and timing a wait. */
 #include <linux/delay.h>
 
 #include "scene.h"

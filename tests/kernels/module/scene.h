@@ -4,9 +4,9 @@
  * only ever loaded inside a guest.
  *
  * A scene is a list of parts, each a function. A process plays part N by writing N to
- * /proc/scenes/NAME: it moves to CPU N, waits for the rest of the cast, and runs the function.
+ * /proc/scenes/NAME: it moves to CPU N, waits for the other parts, and runs the function.
  * Parts follow each other's progress by polling, which takes no lock that a tracer would see.
- * Every scene has locks and call sites of its own, so that one trace can tell them all apart.
+ * Every scene has locks and call sites of its own, so that one trace can distinguish them all.
  */
 #ifndef SCENE_H
 #define SCENE_H
@@ -93,7 +93,7 @@ void hold_until_released(struct part *me);
 
 /*
  * The first waiter on a queued spinlock only sets the pending bit, and is not traced. A holder
- * that sets the bit in its stead sends the next waiter to the queue, and spares a CPU.
+ * that sets the bit itself sends the next waiter to the queue, and spares a CPU.
  */
 static inline void crowd(arch_spinlock_t *lock, bool crowded)
 {

@@ -133,7 +133,7 @@ static noinline void hold_mmap_lock(struct part *me)
 	mmap_write_unlock(current->mm);
 }
 
-/* The kernel keeps these from modules, so the tests look them up. */
+/* The kernel does not export these, so the tests look up their addresses. */
 static unsigned long cgroup_mutex_address, kernfs_rwsem_offset;
 module_param(cgroup_mutex_address, ulong, 0600);
 module_param(kernfs_rwsem_offset, ulong, 0600);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Waits that end without the lock, and waits whose end a tracer never hears of. */
+/* Waits that end without the lock, and waits that have no contention_end event. */
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
 #include <linux/sched/signal.h>
@@ -119,7 +119,7 @@ HOLDER(again_spin, lock_crowded, unlock_crowded, hold_running)
 WAITER(again_spin, raw_spin_lock, raw_spin_unlock)
 AFTER_LOST_END(again_spin, again_spin_lock, FLAG_SPIN)
 
-/* No later wait of these tasks tells the tracer that the earlier one is over. */
+/* These tasks never wait again, so no event shows the tracer that the wait is over. */
 static void abandon_sleep(struct part *me)
 {
 	begin_without_end(&phantom_mutex, ON_RT(FLAG_RT, FLAG_MUTEX));

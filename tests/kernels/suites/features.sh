@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Optional features, which every kernel of the matrix has, but reaches in its own way.
+# Optional features, which all tested kernels support, each through different internals.
 #
 # guest: 6.1
 # guest: 6.12

@@ -6,7 +6,7 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../../lib/harness.sh"
 
-test_the_hierarchy_that_tells_tasks_apart_is_used() {
+test_the_hierarchy_that_distinguishes_tasks_is_used() {
 	local folder=/sys/fs/cgroup/pids/tenant
 	mkdir $folder
 	defer within 10 rmdir $folder

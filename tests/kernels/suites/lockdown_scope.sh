@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# -G under lockdown, where the kernel programs cannot read the names of cgroups.
+# -G under lockdown, where the BPF programs cannot read the names of cgroups.
 #
 # guest: 6.1
 # guest: 6.12
@@ -28,7 +28,7 @@ test_a_scope_covers_a_cgroup_that_is_made_again() {
 	assert_json report 'rows("cgroup")' "one(.cgroup == \"$service\" and .contended >= 3)"
 }
 
-test_a_name_that_cannot_be_told_apart_gives_a_note() {
+test_a_name_with_the_same_hash_gives_a_note() {
 	lock_down
 	make_cgroup web-ba >/dev/null
 	start_trace report -G "$(make_cgroup web-al)"

@@ -30,7 +30,7 @@ set_online() {
 }
 
 test_a_pinned_cgroup_has_everything_on_its_socket_and_zero_on_the_other() {
-	local cgroup place
+	local cgroup split
 	cgroup=$(make_counted_cgroup)
 	start_trace whole --lock-cgroup -t -G "$cgroup" --record run --per-socket
 	work "$cgroup" 3
@@ -42,11 +42,11 @@ test_a_pinned_cgroup_has_everything_on_its_socket_and_zero_on_the_other() {
 	remark "$(query whole "rows(\"cgroup\")[0].cpu_total * 100 / $(used "$cgroup") | round")% of cpu.stat"
 
 	"$LOCKTOP" --replay run --format json --view all >unsplit
-	for place in socket node cpu; do
-		"$LOCKTOP" --replay run --format json --view all --per-$place >$place
-		assert_json $place 'map(.rows | [sum(.contended), waited]) | unique' \
+	for split in socket node cpu; do
+		"$LOCKTOP" --replay run --format json --view all --per-$split >$split
+		assert_json $split 'map(.rows | [sum(.contended), waited]) | unique' \
 			". == [$(query unsplit '.[0].totals | [.contended, .wait_total]')]"
-		assert_json $place 'rows("cgroup") | sum(.cpu_total)' \
+		assert_json $split 'rows("cgroup") | sum(.cpu_total)' \
 			"near($(query unsplit 'rows("cgroup")[0].cpu_total'); 5)"
 	done
 	assert_json node 'rows("cgroup") | map([.node, .cpu_total > 0]) | sort' \

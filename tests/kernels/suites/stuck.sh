@@ -14,7 +14,7 @@
 
 held=(held_mutex held_read held_write)
 
-# The module's account of an open wait has its age.
+# The module reports the age of each open wait.
 is_older_than() {
 	[[ $(<"/proc/scenes/$2") =~ \"length\":([0-9]+) ]] && ((BASH_REMATCH[1] > $1 * 1000000000))
 }
