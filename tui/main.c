@@ -67,7 +67,7 @@ static int start_collector(struct session *session, struct collector **collector
 		.all_stacks = options->all_stacks,
 		.user_stacks = options->user_stacks,
 		.frequency = options->frequency,
-		.release_stacks = options->releases,
+		.release_stacks = options->release_stacks,
 		.cpu_counters = options->split || options->sort == COLUMN_CYCLES ||
 				column_is_among(COLUMN_CYCLES, options->fields),
 		.early_sample = !options->batch,

@@ -43,16 +43,6 @@ static void build_grammar(struct grammar *grammar)
 	*name = (struct option){ 0 };
 }
 
-static int set_text(const char **text, const struct option_entry *entry,
-		    const struct argument *argument)
-{
-	if (!*argument->text)
-		return error_set(argument->error, -EINVAL, "%s needs a %s that is not empty",
-				 argument->option, entry->value);
-	*text = argument->text;
-	return 0;
-}
-
 /*
  * A later number quietly overrides an earlier one, as an alias needs. But whoever names two files,
  * formats or sort fields may expect both.
@@ -72,20 +62,6 @@ static bool is_number(const char *word)
 	return word && *word && !word[strspn(word, "0123456789")];
 }
 
-static int apply(struct options *options, const struct option_entry *entry,
-		 const struct argument *argument)
-{
-	void *member;
-
-	if (entry->apply)
-		return entry->apply(options, argument, entry->which);
-	member = (char *)options + entry->which;
-	if (entry->value)
-		return set_text(member, entry, argument);
-	*(bool *)member = true;
-	return 0;
-}
-
 /* Takes the option that getopt_long() has just found. @given has each entry's latest value. */
 static int take(struct options *options, int code, bool by_name, char **argv, const char **given,
 		struct error *error)
@@ -101,14 +77,14 @@ static int take(struct options *options, int code, bool by_name, char **argv, co
 		snprintf(name, sizeof(name), "--%s", entry->name);
 	else
 		snprintf(name, sizeof(name), "-%c", entry->letter);
-	err = apply(options, entry, &argument);
+	err = entry->apply(options, &argument, entry);
 	if (err || !entry->value)
 		return err;
 	warn_of_repeat(entry, given[entry - option_table], &argument);
 	given[entry - option_table] = argument.text;
 	while (!err && !strcmp(entry->value, OPTION_IDS) && is_number(argv[optind])) {
 		argument.text = argv[optind++];
-		err = apply(options, entry, &argument);
+		err = entry->apply(options, &argument, entry);
 	}
 	return err;
 }

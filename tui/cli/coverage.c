@@ -8,71 +8,71 @@
 #define ITEMS_SHOWN 8
 #define ITEM_BYTES 80
 
-struct listing {
+struct scope_text {
 	char *end;
 	const char *noun; /* of the list in hand */
 	size_t items;
 };
 
-static void add_item(struct listing *listing, const char *noun, const char *item)
+static void add_item(struct scope_text *scope, const char *noun, const char *item)
 {
-	if (!listing->noun || strcmp(listing->noun, noun) != 0) {
-		listing->end += sprintf(listing->end, "%s%s", listing->noun ? "; " : "", noun);
-		listing->noun = noun;
-		listing->items = 0;
+	if (!scope->noun || strcmp(scope->noun, noun) != 0) {
+		scope->end += sprintf(scope->end, "%s%s", scope->noun ? "; " : "", noun);
+		scope->noun = noun;
+		scope->items = 0;
 	}
-	if (listing->items < ITEMS_SHOWN)
-		listing->end += sprintf(listing->end, "%s %.*s%s", listing->items ? "," : "",
-					ITEM_BYTES, item, strlen(item) > ITEM_BYTES ? "..." : "");
-	else if (listing->items == ITEMS_SHOWN)
-		listing->end = stpcpy(listing->end, " and more");
-	listing->items++;
+	if (scope->items < ITEMS_SHOWN)
+		scope->end += sprintf(scope->end, "%s %.*s%s", scope->items ? "," : "", ITEM_BYTES,
+				      item, strlen(item) > ITEM_BYTES ? "..." : "");
+	else if (scope->items == ITEMS_SHOWN)
+		scope->end = stpcpy(scope->end, " and more");
+	scope->items++;
 }
 
-static void add_numbers(struct listing *listing, const char *noun, const filter_numbers *numbers)
+static void add_numbers(struct scope_text *scope, const char *noun, const filter_numbers *numbers)
 {
 	char text[FIGURE_MAX];
 
 	array_for_each(number, numbers) {
 		snprintf(text, sizeof(text), "%u", *number);
-		add_item(listing, noun, text);
+		add_item(scope, noun, text);
 	}
 }
 
-static void add_names(struct listing *listing, const char *noun, const filter_names *names)
+static void add_names(struct scope_text *scope, const char *noun, const filter_names *names)
 {
 	array_for_each(name, names)
-		add_item(listing, noun, name->text);
+		add_item(scope, noun, name->text);
 }
 
 /* Lists the limits that the kernel applies. */
-static void add_scope(struct listing *listing, const struct options *options, type_set types)
+static void add_scope(struct scope_text *scope, const struct options *options, type_set types)
 {
 	const struct filter *filter = &options->filter;
 
 	if (options_scope_is_command(options))
-		add_item(listing, "command", options->command[0]);
-	add_numbers(listing, "process", &filter->pids);
-	add_numbers(listing, filter->pids.count ? "or thread" : "thread", &filter->tids);
-	add_numbers(listing, "CPU", &filter->cpus);
-	add_names(listing, "cgroup", &filter->cgroups);
+		add_item(scope, "command", options->command[0]);
+	add_numbers(scope, "process", &filter->pids);
+	add_numbers(scope, filter->pids.count ? "or thread" : "thread", &filter->tids);
+	add_numbers(scope, "CPU", &filter->cpus);
+	add_names(scope, "cgroup", &filter->cgroups);
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
 		if (types & TYPE_BIT(type))
-			add_item(listing, "type", wait_types[type].name);
+			add_item(scope, "type", wait_types[type].name);
 }
 
 int coverage_describe_scope(struct machine *machine, const struct options *options)
 {
 	type_set types = options->filter.types;
-	char scope[TEXT_MAX];
-	struct listing listing = { .end = scope };
+	char text[TEXT_MAX];
+	struct scope_text scope = { .end = text };
 
 	/* Whether a mutex wait only spins is known at its end, so all of them are traced. */
-	add_scope(&listing, options,
+	add_scope(&scope, options,
 		  types & TYPE_SET_MUTEX_SPIN ? types | TYPE_BIT(TYPE_MUTEX) : types);
-	if (!listing.noun)
+	if (!scope.noun)
 		return 0;
-	machine->scope = strdup(scope);
+	machine->scope = strdup(text);
 	return machine->scope ? 0 : -ENOMEM;
 }
 
@@ -91,15 +91,15 @@ const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 			const struct machine *machine)
 {
 	const struct filter *filter = &options->filter;
-	struct listing listing = { .end = stpcpy(out, "Limited to ") };
+	struct scope_text scope = { .end = stpcpy(out, "Limited to ") };
 	char *end;
 
-	add_scope(&listing, options, filter->types);
+	add_scope(&scope, options, filter->types);
 	if (filter->types & TYPE_SET_MUTEX_SPIN)
-		add_item(&listing, "type", "mutex-spin");
-	add_names(&listing, "lock", &filter->locks);
-	add_names(&listing, "function", &filter->functions);
-	end = listing.noun ? stpcpy(listing.end, ". ") : out;
+		add_item(&scope, "type", "mutex-spin");
+	add_names(&scope, "lock", &filter->locks);
+	add_names(&scope, "function", &filter->functions);
+	end = scope.noun ? stpcpy(scope.end, ". ") : out;
 	if (!*coverage_of_recording(end, TEXT_MAX - (size_t)(end - out), options, machine) &&
 	    end > out)
 		end[-1] = '\0';

@@ -12,11 +12,34 @@
 #define APPLY(name)                                                              \
 	static int name(struct options *options,                                 \
 			const struct argument *argument __attribute__((unused)), \
-			size_t which __attribute__((unused)))
+			const struct option_entry *entry __attribute__((unused)))
+
+/* The member of the options at the offset that an entry gives. */
+#define MEMBER(type) ((type *)((char *)options + entry->which))
+
+APPLY(set_flag)
+{
+	*MEMBER(bool) = true;
+	return 0;
+}
+
+APPLY(set_string)
+{
+	*MEMBER(const char *) = argument->text;
+	return *argument->text ?
+		       0 :
+		       error_set(argument->error, -EINVAL, "%s needs a %s that is not empty",
+				 argument->option, entry->value);
+}
+
+APPLY(set_number)
+{
+	return value_number(argument, entry->least, entry->most, MEMBER(unsigned int));
+}
 
 APPLY(set_action)
 {
-	options->action = (enum action)which;
+	options->action = (enum action)entry->which;
 	return 0;
 }
 
@@ -37,17 +60,20 @@ APPLY(set_duration)
 	return value_time(argument, DURATION_MIN, DURATION_MAX, &options->duration);
 }
 
-APPLY(add_view)
+static int append_view(struct options *options, enum view_id view)
 {
-	if (!options_have_view(options, (enum view_id)which))
-		options->views[options->view_count++] = (enum view_id)which;
+	for (size_t i = 0; i < options->view_count; i++)
+		if (options->views[i] == view)
+			return 0;
+	options->views[options->view_count++] = view;
 	return 0;
 }
 
-APPLY(add_holders)
+APPLY(add_view)
 {
-	options->releases = true;
-	return add_view(options, argument, VIEW_HOLDER);
+	/* Unlike --view holder, -o also traces releases. */
+	options->release_stacks |= entry->which == VIEW_HOLDER;
+	return append_view(options, (enum view_id)entry->which);
 }
 
 static const char *view_name(size_t index)
@@ -61,11 +87,11 @@ static int read_view(const struct argument *item, void *options)
 	enum view_id view = view_find(value_singular(singular, item->text));
 
 	if (view < VIEWS)
-		return add_view(options, item, view);
+		return append_view(options, view);
 	if (strcasecmp(item->text, "all") != 0)
 		return value_refuse(item, view_name);
 	for (view = 0; view < VIEWS; view++)
-		add_view(options, item, view);
+		append_view(options, view);
 	return 0;
 }
 
@@ -123,18 +149,13 @@ APPLY(add_fields)
 	return value_list(argument, read_field, options->fields);
 }
 
-APPLY(set_entries)
-{
-	return value_number(argument, 0, COUNT_MAX, &options->entries);
-}
-
 APPLY(set_split)
 {
-	if (options->split && options->split != which)
+	if (options->split && options->split != entry->which)
 		return error_set(argument->error, -EINVAL,
 				 "%s cannot be combined with another --per- option",
 				 argument->option);
-	options->split = (enum grouping)which;
+	options->split = (enum grouping)entry->which;
 	return 0;
 }
 
@@ -146,7 +167,7 @@ APPLY(add_cpus)
 APPLY(add_tasks)
 {
 	return value_numbers(argument, 1, TASK_ID_MAX, false,
-			     which ? &options->filter.tids : &options->filter.pids);
+			     entry->which ? &options->filter.tids : &options->filter.pids);
 }
 
 static const char *type_name(size_t index)
@@ -207,35 +228,10 @@ APPLY(add_cgroups)
 	return value_names(argument, read_cgroup, &options->filter.cgroups);
 }
 
-static int read_small(const struct argument *argument, unsigned int least, unsigned int most,
-		      unsigned int *small)
-{
-	uint64_t number;
-	int err = value_number(argument, least, most, &number);
-
-	*small = (unsigned int)number;
-	return err;
-}
-
-APPLY(set_max_stack)
-{
-	return read_small(argument, 1, STACK_DEPTH_MAX, &options->max_stack);
-}
-
-APPLY(set_max_sleepers)
-{
-	return read_small(argument, 1, SLEEPERS_MAX, &options->max_sleepers);
-}
-
-APPLY(set_map_entries)
-{
-	return read_small(argument, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX, &options->map_entries);
-}
-
 APPLY(set_frequency)
 {
 	options->frequency_given = true;
-	return read_small(argument, 0, FREQUENCY_MAX, &options->frequency);
+	return value_number(argument, 0, FREQUENCY_MAX, &options->frequency);
 }
 
 static const char *format_name(size_t index)
@@ -261,14 +257,13 @@ APPLY(set_replay)
 			argument->error, -EINVAL,
 			"--replay takes one recording, and '%.200s' is a second; run locktop once for each",
 			argument->text);
-	if (!*argument->text)
-		return error_set(argument->error, -EINVAL,
-				 "--replay needs a FILE that is not empty");
-	options->replay = argument->text;
-	return 0;
+	return set_string(options, argument, entry);
 }
 
-#define SETS(member) NULL, offsetof(struct options, member)
+#define CALL(function, which) function, which, 0, 0
+#define FLAG(member) CALL(set_flag, offsetof(struct options, member))
+#define STRING(member) CALL(set_string, offsetof(struct options, member))
+#define NUMBER(member, least, most) set_number, offsetof(struct options, member), least, most
 #define GROUP(heading)            \
 	{                         \
 		.help = (heading) \
@@ -277,57 +272,56 @@ APPLY(set_replay)
 /* clang-format off */
 const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	GROUP("When"),
-	{ 'd', "delay", "TIME", "refresh or report this often (1s)", set_delay, 0 },
-	{ 'n', "iterations", "N", "stop after N intervals", set_iterations, 0 },
-	{ 0, "duration", "TIME", "stop after this long, such as 90, 10m or 2h", set_duration, 0 },
+	{ 'd', "delay", "TIME", "refresh or report this often (1s)", CALL(set_delay, 0) },
+	{ 'n', "iterations", "N", "stop after N intervals", CALL(set_iterations, 0) },
+	{ 0, "duration", "TIME", "stop after this long, such as 90, 10m or 2h", CALL(set_duration, 0) },
 
 	GROUP("What to show"),
-	{ 0, "view", "LIST", "caller, task, lock, cgroup, holder or all", add_views, 0 },
-	{ 't', "threads", NULL, "the task view", add_view, VIEW_TASK },
-	{ 'l', "lock-addr", NULL, "the lock view", add_view, VIEW_LOCK },
-	{ 0, "lock-cgroup", NULL, "the cgroup view", add_view, VIEW_CGROUP },
-	{ 'o', "lock-owner", NULL, "the holder view, also tracing releases", add_holders, 0 },
-	{ 'k', "key", "FIELD", "sort by total, max, min, avg, count, p99, ...", set_key, 0 },
-	{ 'F', "field", "LIST", "show these fields", add_fields, 0 },
-	{ 'E', "entries", "N", "print only N rows of each view", set_entries, 0 },
-	{ 'v', "verbose", NULL, "print call stacks", SETS(stacks) },
-	{ 'q', "quiet", NULL, "print no headings", SETS(quiet) },
-	{ 0, "per-socket", NULL, "split each row by socket", set_split, GROUPING_SOCKET },
-	{ 0, "per-node", NULL, "split each row by NUMA node", set_split, GROUPING_NODE },
-	{ 0, "per-cpu", NULL, "split each row by CPU", set_split, GROUPING_CPU },
+	{ 0, "view", "LIST", "caller, task, lock, cgroup, holder or all", CALL(add_views, 0) },
+	{ 't', "threads", NULL, "the task view", CALL(add_view, VIEW_TASK) },
+	{ 'l', "lock-addr", NULL, "the lock view", CALL(add_view, VIEW_LOCK) },
+	{ 0, "lock-cgroup", NULL, "the cgroup view", CALL(add_view, VIEW_CGROUP) },
+	{ 'o', "lock-owner", NULL, "the holder view, also tracing releases", CALL(add_view, VIEW_HOLDER) },
+	{ 'k', "key", "FIELD", "sort by total, max, min, avg, count, p99, ...", CALL(set_key, 0) },
+	{ 'F', "field", "LIST", "show these fields", CALL(add_fields, 0) },
+	{ 'E', "entries", "N", "print only N rows of each view", NUMBER(entries, 0, COUNT_MAX) },
+	{ 'v', "verbose", NULL, "print call stacks", FLAG(stacks) },
+	{ 'q', "quiet", NULL, "print no headings", FLAG(quiet) },
+	{ 0, "per-socket", NULL, "split each row by socket", CALL(set_split, GROUPING_SOCKET) },
+	{ 0, "per-node", NULL, "split each row by NUMA node", CALL(set_split, GROUPING_NODE) },
+	{ 0, "per-cpu", NULL, "split each row by CPU", CALL(set_split, GROUPING_CPU) },
 
 	GROUP("Which waits"),
-	{ 'a', "all-cpus", NULL, "the whole machine, also with a command", SETS(whole_machine) },
-	{ 'C', "cpu", "LIST", "on these CPUs, such as 0,4-7", add_cpus, 0 },
-	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", add_tasks, false },
-	{ 0, "tid", OPTION_IDS, "of these threads", add_tasks, true },
-	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", add_cgroups, 0 },
-	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W", add_types, 0 },
-	{ 'L', "lock-filter", "LIST", "on these locks, by address, name or object", add_locks, 0 },
-	{ 'S', "callstack-filter", "LIST", "with one of these functions in the stack", add_functions, 0 },
+	{ 'a', "all-cpus", NULL, "the whole machine, also with a command", FLAG(whole_machine) },
+	{ 'C', "cpu", "LIST", "on these CPUs, such as 0,4-7", CALL(add_cpus, 0) },
+	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", CALL(add_tasks, false) },
+	{ 0, "tid", OPTION_IDS, "of these threads", CALL(add_tasks, true) },
+	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", CALL(add_cgroups, 0) },
+	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W", CALL(add_types, 0) },
+	{ 'L', "lock-filter", "LIST", "on these locks, by address, name or object", CALL(add_locks, 0) },
+	{ 'S', "callstack-filter", "LIST", "with one of these functions in the stack", CALL(add_functions, 0) },
 
 	GROUP("How to collect"),
-	{ 0, "max-stack", "N", "frames in a stack (32)", set_max_stack, 0 },
-	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", SETS(all_stacks) },
-	{ 0, "user-stacks", NULL, "add the application's frames", SETS(user_stacks) },
-	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", set_map_entries, 0 },
-	{ 0, "max-sleepers", "N", "room for this many tasks asleep on locks (32768)", set_max_sleepers, 0 },
-	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", set_frequency, 0 },
-	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", SETS(vmlinux) },
-	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", SETS(kallsyms) },
+	{ 0, "max-stack", "N", "frames in a stack (32)", NUMBER(max_stack, 1, STACK_DEPTH_MAX) },
+	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", FLAG(all_stacks) },
+	{ 0, "user-stacks", NULL, "add the application's frames", FLAG(user_stacks) },
+	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", NUMBER(map_entries, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX) },
+	{ 0, "max-sleepers", "N", "room for this many tasks asleep on locks (32768)", NUMBER(max_sleepers, 1, SLEEPERS_MAX) },
+	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", CALL(set_frequency, 0) },
+	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", STRING(vmlinux) },
+	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", STRING(kallsyms) },
 
 	GROUP("Where to"),
-	{ 'b', "batch", NULL, "print instead of opening the screen", SETS(batch) },
-	{ 0, "format", "FORMAT", "text, json, csv, folded, html or openmetrics", set_format, 0 },
-	{ 'x', "field-separator", "SEP", "print perf's columns with SEP between them", SETS(separator) },
-	{ 0, "output", "FILE", "print to FILE", SETS(output) },
-
-	{ 0, "record", "FILE", "also write a recording; - is standard output", SETS(record) },
+	{ 'b', "batch", NULL, "print instead of opening the screen", FLAG(batch) },
+	{ 0, "format", "FORMAT", "text, json, csv, folded, html or openmetrics", CALL(set_format, 0) },
+	{ 'x', "field-separator", "SEP", "print perf's columns with SEP between them", STRING(separator) },
+	{ 0, "output", "FILE", "print to FILE", STRING(output) },
+	{ 0, "record", "FILE", "also write a recording; - is standard output", STRING(record) },
 
 	GROUP("Other"),
-	{ 0, "replay", "FILE", "read a recording; - is standard input", set_replay, 0 },
-	{ 0, "check", NULL, "say what this machine supports", set_action, ACTION_CHECK },
-	{ 'h', "help", NULL, "print this", set_action, ACTION_HELP },
-	{ 'V', "version", NULL, "print the version", set_action, ACTION_VERSION },
+	{ 0, "replay", "FILE", "read a recording; - is standard input", CALL(set_replay, offsetof(struct options, replay)) },
+	{ 0, "check", NULL, "say what this machine supports", CALL(set_action, ACTION_CHECK) },
+	{ 'h', "help", NULL, "print this", CALL(set_action, ACTION_HELP) },
+	{ 'V', "version", NULL, "print the version", CALL(set_action, ACTION_VERSION) },
 };
 /* clang-format on */

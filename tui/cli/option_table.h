@@ -14,9 +14,10 @@ struct option_entry {
 	const char *value; /* what the help calls it, or NULL if the option takes none */
 	const char *help;  /* with neither a letter nor a name, the heading of a group */
 
-	/* Without a function, the option sets the bool or the string at an offset. */
-	int (*apply)(struct options *options, const struct argument *argument, size_t which);
-	size_t which;
+	int (*apply)(struct options *options, const struct argument *argument,
+		     const struct option_entry *entry);
+	size_t which; /* for apply(): an offset in the options, or a choice such as a view */
+	unsigned int least, most; /* the range of a number */
 };
 
 /* A value of this name goes on through the numbers that follow it, as in -p $(pidof nginx). */

@@ -28,7 +28,8 @@ struct options {
 	/* When. */
 	uint64_t delay;
 	bool delay_given;
-	uint64_t duration, iterations; /* 0 for no limit */
+	uint64_t duration;	 /* 0 for no limit */
+	unsigned int iterations; /* 0 for no limit */
 	bool each_interval; /* a report for every interval, rather than one for the whole run */
 
 	/* What to collect. */
@@ -38,7 +39,7 @@ struct options {
 	unsigned int map_entries;  /* 0 to suit the machine */
 	unsigned int max_sleepers; /* 0 for the default */
 	bool all_stacks, user_stacks;
-	bool releases; /* trace holders as they let go */
+	bool release_stacks; /* trace holders as they let go */
 	const char *vmlinux, *kallsyms;
 	unsigned int frequency; /* of samples of what the CPUs run, or 0 */
 	bool frequency_given;
@@ -50,7 +51,7 @@ struct options {
 	enum column_id sort;
 	enum column_id fields[COLUMNS]; /* ends with COLUMN_END, at once for the default */
 	enum grouping split;
-	uint64_t entries; /* 0 for all */
+	unsigned int entries; /* 0 for all */
 	bool stacks, quiet;
 
 	/* Where. */
@@ -64,8 +65,6 @@ struct options {
 };
 
 void options_free(struct options *options);
-
-bool options_have_view(const struct options *options, enum view_id view);
 
 /* Whether only the command and its descendants are traced. */
 bool options_scope_is_command(const struct options *options);

@@ -24,16 +24,20 @@ static bool read_whole(const char *text, uint64_t *number, char **end)
 	return isdigit((unsigned char)*text) && !errno;
 }
 
-int value_number(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *number)
+int value_number(const struct argument *argument, unsigned int least, unsigned int most,
+		 unsigned int *number)
 {
+	uint64_t value;
 	char *end;
 
-	if (read_whole(argument->text, number, &end) && is_blank(end) && *number >= least &&
-	    *number <= most)
+	if (read_whole(argument->text, &value, &end) && is_blank(end) && value >= least &&
+	    value <= most) {
+		*number = (unsigned int)value;
 		return 0;
+	}
 	return error_set(argument->error, -EINVAL,
-			 "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%.100s'",
-			 argument->option, least, most, argument->text);
+			 "%s takes a whole number from %u to %u, not '%.100s'", argument->option,
+			 least, most, argument->text);
 }
 
 /* The nanoseconds in the unit that @text starts with, or 0. Sets @end to what follows the unit. */

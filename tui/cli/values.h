@@ -15,7 +15,8 @@ struct argument {
 	struct error *error;
 };
 
-int value_number(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *number);
+int value_number(const struct argument *argument, unsigned int least, unsigned int most,
+		 unsigned int *number);
 
 /* Seconds, such as "2.5", or numbers with units, such as "500ms" and "1h30m". */
 int value_time(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *ns);

@@ -45,6 +45,12 @@ struct frame_walk {
 
 #define FRAME_WALK(stack) ((struct frame_walk){ (stack)->frames, (stack)->user_frames })
 
+/* Starts a walk of one list of frames, which may be NULL. */
+static inline struct frame_walk stacks_walk(const char *frames)
+{
+	return (struct frame_walk){ frames, NULL };
+}
+
 /* Copies the next frame, not yet cleaned. Returns false after the last. */
 bool stacks_next_frame(struct frame_walk *walk, char *out, size_t size);
 

@@ -36,7 +36,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 {
 	const struct wait_key *key = report->selection.items.items[item].key;
 	uint64_t stack = view == VIEW_HOLDER ? key->holder_stack : key->stack;
-	const char *frames = report_name(report, NAME_STACK, stack)->text;
+	const char *frames = report_frames(report, stack);
 	char title[TEXT_MAX], *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -47,7 +47,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 		print_frame(out, title_of(title, table,
 					  &table->rows.items[table->row_of_item.items[item]]));
 	if (view != VIEW_HOLDER)
-		print_outermost_first(out, report_name(report, NAME_STACK, key->user_stack)->text);
+		print_outermost_first(out, report_frames(report, key->user_stack));
 	print_outermost_first(out,
 			      frames && *frames ?
 				      frames :
@@ -70,7 +70,7 @@ static int compare(const void *left, const void *right)
 	return (*a == ';' ? 1 : *a) - (*b == ';' ? 1 : *b);
 }
 
-static int add(flame *paths, struct idmap *index, char *frames, const struct figures *figures)
+static int add(flame_paths *paths, struct idmap *index, char *frames, const struct figures *figures)
 {
 	uint32_t at = frames && !array_reserve(paths, 1) ?
 			      idmap_intern(index, hash_text(frames, strlen(frames)), paths->count) :
@@ -88,7 +88,7 @@ static int add(flame *paths, struct idmap *index, char *frames, const struct fig
 	return 0;
 }
 
-int flame_build(flame *paths, const struct report *report, enum view_id view)
+int flame_build(flame_paths *paths, const struct report *report, enum view_id view)
 {
 	const struct selection *selection = &report->selection;
 	struct table table = { 0 };
@@ -107,7 +107,7 @@ int flame_build(flame *paths, const struct report *report, enum view_id view)
 	return err;
 }
 
-void flame_free(flame *paths)
+void flame_free(flame_paths *paths)
 {
 	array_for_each(path, paths)
 		free(path->frames);

@@ -14,13 +14,13 @@ struct flame_path {
 };
 
 /* Sorted so that the paths below any frame are neighbours. Each occurs once. */
-typedef ARRAY(struct flame_path) flame;
+typedef ARRAY(struct flame_path) flame_paths;
 
 /*
  * A path ends in the lock's type. In any view but the callers' it starts with the row's title,
  * and in the holders' it is the holder's path.
  */
-int flame_build(flame *paths, const struct report *report, enum view_id view);
-void flame_free(flame *paths);
+int flame_build(flame_paths *paths, const struct report *report, enum view_id view);
+void flame_free(flame_paths *paths);
 
 #endif

@@ -11,7 +11,7 @@
 int write_folded(struct report *report)
 {
 	bool estimated = false;
-	flame paths = { 0 };
+	flame_paths paths = { 0 };
 	int err = flame_build(&paths, report, report->options->views[0]);
 
 	array_for_each(path, &paths) {

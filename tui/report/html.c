@@ -1,30 +1,29 @@
 // SPDX-License-Identifier: MIT
 #include "tui/report/html.h"
 
-#include "tui/format/stacks.h"
+#include "tui/format/text.h"
 
-void html_text(FILE *out, const char *text)
+void html_text(FILE *out, const char *before, const char *text, const char *after)
 {
 	char clean[TEXT_MAX];
 
 	text_clean_utf8(clean, sizeof(clean), text);
+	fputs(before, out);
 	for (const char *at = clean; *at; at++) {
 		if (strchr("<>&\"'", *at))
 			fprintf(out, "&#%d;", *at);
 		else
 			fputc(*at, out);
 	}
+	fputs(after, out);
 }
 
-void html_frames(FILE *out, const char *frames, const char *user_frames)
+void html_frames(FILE *out, struct frame_walk walk)
 {
-	struct frame_walk walk = { frames, user_frames };
 	char frame[TEXT_MAX];
 
 	fputs("<pre>", out);
-	while (stacks_next_frame(&walk, frame, sizeof(frame))) {
-		html_text(out, frame);
-		fputc('\n', out);
-	}
+	while (stacks_next_frame(&walk, frame, sizeof(frame)))
+		html_text(out, "", frame, "\n");
 	fputs("</pre>", out);
 }

@@ -59,101 +59,100 @@ void html_histogram(FILE *out, const struct histogram *lengths)
 	fputs("</div>\n", out);
 }
 
-struct fire {
+struct flame_graph {
 	FILE *out;
 	bool spinning;
 	uint64_t total;
 };
 
 /* Neighbouring paths that agree up to @offset. */
-struct bundle {
+struct flame_node {
 	const struct flame_path *first, *end;
 	size_t offset;
 	uint64_t time;
 	bool estimated;
 };
 
-static void extend(const struct fire *fire, struct bundle *bundle)
+static void add_next_path(const struct flame_graph *graph, struct flame_node *node)
 {
-	const struct flame_path *path = bundle->end++;
+	const struct flame_path *path = node->end++;
 
-	bundle->time += fire->spinning ? path->spin : path->time - path->spin;
-	bundle->estimated |= fire->spinning && path->estimated;
+	node->time += graph->spinning ? path->spin : path->time - path->spin;
+	node->estimated |= graph->spinning && path->estimated;
 }
 
 /* The paths of @parent, from @first on, that go on with the same frame. */
-static struct bundle next_child(const struct fire *fire, const struct bundle *parent,
-				const struct flame_path *first)
+static struct flame_node next_child(const struct flame_graph *graph,
+				    const struct flame_node *parent, const struct flame_path *first)
 {
 	const char *frame = first->frames + parent->offset;
 	size_t length = strcspn(frame, ";");
-	struct bundle child = { first, first, .offset = parent->offset + length + !!frame[length] };
+	struct flame_node child = { first, first,
+				    .offset = parent->offset + length + !!frame[length] };
 
 	/* The comparison takes in the separator or the end. */
 	while (child.end < parent->end &&
 	       !strncmp(child.end->frames + parent->offset, frame, length + 1))
-		extend(fire, &child);
+		add_next_path(graph, &child);
 	return child;
 }
 
-static void print_frame(const struct fire *fire, const struct bundle *bundle, const char *name,
-			int depth)
+static void print_frame(const struct flame_graph *graph, const struct flame_node *node,
+			const char *name, int depth)
 {
-	char figures[2][FIGURE_MAX];
+	char figure[FIGURE_MAX];
 	uint64_t shown = 0;
 
-	fprintf(fire->out, "<div style=\"flex-grow:%" PRIu64 "\"><b style=\"--tint:%u\" title=\"",
-		bundle->time, (unsigned int)(hash_text(name, strlen(name)) % 36));
-	html_text(fire->out, name);
-	fprintf(fire->out, ": %s%s, ", bundle->estimated && depth ? "~" : "",
-		text_time(figures[0], bundle->time));
-	html_text(fire->out, text_percent(figures[1], (double)bundle->time / (double)fire->total));
-	fputs("\">", fire->out);
-	html_text(fire->out, name);
-	fputs("</b><div>", fire->out);
+	fprintf(graph->out, "<div style=\"flex-grow:%" PRIu64 "\"><b style=\"--tint:%u\" title=\"",
+		node->time, (unsigned int)(hash_text(name, strlen(name)) % 36));
+	html_text(graph->out, "", name, node->estimated && depth ? ": ~" : ": ");
+	html_text(graph->out, "", text_time(figure, node->time), ", ");
+	html_text(graph->out, "", text_percent(figure, (double)node->time / (double)graph->total),
+		  "\">");
+	html_text(graph->out, "", name, "</b><div>");
 
-	for (const struct flame_path *path = bundle->first;
-	     depth < FLAME_DEPTH_MAX && path < bundle->end && path->frames[bundle->offset];) {
-		struct bundle child = next_child(fire, bundle, path);
-		char *frame = child.time > fire->total / FLAME_PARTS ?
-				      strndup(path->frames + bundle->offset,
-					      strcspn(path->frames + bundle->offset, ";")) :
+	for (const struct flame_path *path = node->first;
+	     depth < FLAME_DEPTH_MAX && path < node->end && path->frames[node->offset];) {
+		struct flame_node child = next_child(graph, node, path);
+		char *frame = child.time > graph->total / FLAME_PARTS ?
+				      strndup(path->frames + node->offset,
+					      strcspn(path->frames + node->offset, ";")) :
 				      NULL;
 
 		if (frame) {
-			print_frame(fire, &child, frame, depth + 1);
+			print_frame(graph, &child, frame, depth + 1);
 			shown += child.time;
 		}
 		free(frame);
 		path = child.end;
 	}
-	if (shown && shown < bundle->time)
-		fprintf(fire->out, "<div style=\"flex-grow:%" PRIu64 "\"></div>",
-			bundle->time - shown);
-	fputs("</div></div>", fire->out);
+	if (shown && shown < node->time)
+		fprintf(graph->out, "<div style=\"flex-grow:%" PRIu64 "\"></div>",
+			node->time - shown);
+	fputs("</div></div>", graph->out);
 }
 
-static void print_flame(FILE *out, const flame *paths, bool spinning)
+static void print_flame(FILE *out, const flame_paths *paths, bool spinning)
 {
-	struct fire fire = { out, spinning, 0 };
-	struct bundle all = { .first = paths->items, .end = paths->items };
+	struct flame_graph graph = { out, spinning, 0 };
+	struct flame_node all = { .first = paths->items, .end = paths->items };
 
 	for (size_t i = 0; i < paths->count; i++)
-		extend(&fire, &all);
-	fire.total = all.time;
+		add_next_path(&graph, &all);
+	graph.total = all.time;
 	fprintf(out, "<h3>%s</h3>\n", spinning ? "Spinning" : "Asleep");
 	if (!all.time) {
 		fputs(HTML_NONE, out);
 		return;
 	}
 	fprintf(out, "<div class=flame id=%s>", spinning ? "spinning" : "asleep");
-	print_frame(&fire, &all, "all", 0);
+	print_frame(&graph, &all, "all", 0);
 	fputs("</div>\n", out);
 }
 
 int html_flames(const struct report *report)
 {
-	flame paths = { 0 };
+	flame_paths paths = { 0 };
 	int err = flame_build(&paths, report, VIEW_CALLER);
 
 	fputs("<h2 id=flames>Flame graphs</h2>\n<p class=faint>Width is waiting time. Click a frame to zoom in, and one above it to zoom out.</p>\n",

@@ -2,8 +2,6 @@
 /*
  * One page that loads nothing.
  */
-#include <inttypes.h>
-
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
 #include "tui/report/html.h"
@@ -24,11 +22,10 @@ static void print_head(const struct report *report)
 
 	fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
 	      "<meta name=viewport content=\"width=device-width\">\n"
-	      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-	      "<title>Kernel locks on ",
+	      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n",
 	      out);
-	html_text(out, report->store->machine.host);
-	fprintf(out, "</title>\n<style>\n%s</style></head><body>\n", html_style);
+	html_text(out, "<title>Kernel locks on ", report->store->machine.host, "</title>\n");
+	fprintf(out, "<style>\n%s</style></head><body>\n", html_style);
 }
 
 static void print_machine(const struct report *report)
@@ -37,17 +34,15 @@ static void print_machine(const struct report *report)
 	char line[TEXT_MAX], length[FIGURE_MAX], end[FIGURE_MAX];
 	FILE *out = report->out;
 
-	fputs("<h1>Kernel locks on ", out);
-	html_text(out, machine->host);
+	html_text(out, "<h1>Kernel locks on ", machine->host, "</h1>\n");
 	snprintf(line, sizeof(line),
 		 "Linux %s on %s, %u CPUs. %s up to %s, by locktop " LOCKTOP_VERSION ". ",
 		 machine->release, machine->arch, machine->online_cpus,
 		 text_time(length, report->selection.duration),
 		 text_timestamp(end, report->selection.last->wall));
-	fputs("</h1>\n<p class=faint>", out);
-	html_text(out, line);
-	html_text(out, coverage_of(line, report->options, machine));
-	fputs("</p>\n<nav><a href=#flames>Flame graphs</a>", out);
+	html_text(out, "<p class=faint>", line, "");
+	html_text(out, "", coverage_of(line, report->options, machine), "</p>\n");
+	fputs("<nav><a href=#flames>Flame graphs</a>", out);
 	for (size_t i = 0; i < report->options->view_count; i++)
 		fprintf(out, "<a href=#%s>%s</a>", views[report->options->views[i]].name,
 			views[report->options->views[i]].title);
@@ -57,9 +52,8 @@ static void print_machine(const struct report *report)
 
 static void print_figure(FILE *out, const char *label, const char *figure)
 {
-	fprintf(out, "<div><dt>%s<dd>", label);
-	html_text(out, figure);
-	fputs("</div>", out);
+	fprintf(out, "<div><dt>%s", label);
+	html_text(out, "<dd>", figure, "</div>");
 }
 
 static void print_figures(const struct report *report)
@@ -80,63 +74,57 @@ static void print_figures(const struct report *report)
 	fputs("</dl>\n", out);
 }
 
-static void print_finding(FILE *out, const char *level, const char *text)
+static void print_item(FILE *out, const char *level, const char *text)
 {
-	fprintf(out, "<li class=%s>", level);
-	html_text(out, text);
-	fputc('\n', out);
+	fprintf(out, "<li class=%s", level);
+	html_text(out, ">", text, "\n");
 }
 
-static void print_findings(const struct report *report)
+static void print_insights_and_notes(const struct report *report)
 {
 	char text[TEXT_MAX];
 
 	fputs("<ul id=insights>\n", report->out);
 	for (const struct insight *insight = report->insights.items;
 	     insight < report->insights.items + report->insights.count; insight++)
-		print_finding(report->out, insight_level_name(insight->level),
-			      sentence_of(text, insight, report->store));
+		print_item(report->out, insight_level_name(insight->level),
+			   sentence_of(text, insight, report->store));
 	for (size_t i = 0; i < report->notes.count; i++)
-		print_finding(report->out, "faint", report->notes.texts[i]);
+		print_item(report->out, "faint", report->notes.texts[i]);
 	array_for_each(note, &report->store->machine.notes)
-		print_finding(report->out, "faint", *note);
+		print_item(report->out, "faint", *note);
 	fputs("</ul>\n", report->out);
 }
 
 static int print_charts(const struct report *report)
 {
-	struct table whole = { 0 };
-	int err = report_whole(report, &whole);
+	struct table total = { 0 };
+	int err = report_total(report, &total);
 
 	fputs("<div class=charts><section><h2>Tasks waiting</h2>\n", report->out);
 	html_timeline(report);
 	fputs("</section><section><h2>Lengths of waits</h2>\n", report->out);
-	if (!err && whole.order.count)
-		html_histogram(report->out, &table_row(&whole, 0)->lengths);
+	if (!err && total.order.count)
+		html_histogram(report->out, &table_row(&total, 0)->lengths);
 	else
 		fputs(HTML_NONE, report->out);
 	fputs("</section></div>\n", report->out);
-	table_free(&whole);
+	table_free(&total);
 	return err ?: html_flames(report);
 }
 
 static void print_blocked(const struct report *report)
 {
 	const struct open_wait *wait = report_next_blocked(report, NULL);
-	char age[FIGURE_MAX];
+	char line[TEXT_MAX];
 
 	if (wait)
 		fputs("<h2>Blocked, cause unknown</h2><p class=faint>These are outside the totals.</p>\n",
 		      report->out);
 	for (; wait; wait = report_next_blocked(report, wait)) {
-		const struct name *task = report_name(report, NAME_TASK, wait->key.task);
-
-		fputs("<details><summary>", report->out);
-		html_text(report->out, task->text ?: "-");
-		fprintf(report->out, "[%" PRIu32 "], for at least %s</summary>", task->tid,
-			text_time(age, wait->age));
-		html_frames(report->out, report_name(report, NAME_STACK, wait->key.stack)->text,
-			    NULL);
+		html_text(report->out, "<details><summary>",
+			  report_describe_blocked(line, report, wait), "</summary>");
+		html_frames(report->out, stacks_walk(report_frames(report, wait->key.stack)));
 		fputs("</details>\n", report->out);
 	}
 }
@@ -148,10 +136,8 @@ int write_html(struct report *report)
 	print_head(report);
 	print_machine(report);
 	print_figures(report);
-	print_findings(report);
-	err = print_charts(report);
-	for (size_t i = 0; !err && i < report->options->view_count; i++)
-		err = html_view(report, report->options->views[i]);
+	print_insights_and_notes(report);
+	err = print_charts(report) ?: html_views(report);
 	print_blocked(report);
 	if (report->profile.capacity)
 		html_hotspots(report);

@@ -3,53 +3,44 @@
 
 #include <inttypes.h>
 
-#include "tui/format/stacks.h"
 #include "tui/report/html.h"
 #include "tui/report/html_charts.h"
+#include "tui/report/listing.h"
 
 /* So that the page stays small enough to send. */
 #define ROWS_DEFAULT 100
 #define STACKS_MAX 5
-
-struct sheet {
-	FILE *out;
-	enum column_id ids[REPORT_COLUMNS_MAX];
-	size_t width;
-	struct table table;
-	struct stacks waiters, holders;
-};
 
 static const char *class_of(enum column_id id)
 {
 	return columns[id].unit == UNIT_TEXT ? " class=text" : "";
 }
 
-static void print_headings(struct sheet *sheet)
+static void print_headings(FILE *out, const enum column_id *ids)
 {
-	fputs("<div class=scroll><table><thead><tr><td>", sheet->out);
-	for (const enum column_id *id = sheet->ids; *id; id++, sheet->width++)
-		fprintf(sheet->out, "<th%s title=\"%s\"><button>%s</button>", class_of(*id),
+	fputs("<div class=scroll><table><thead><tr><td>", out);
+	for (const enum column_id *id = ids; *id; id++)
+		fprintf(out, "<th%s title=\"%s\"><button>%s</button>", class_of(*id),
 			columns[*id].help, columns[*id].title);
-	fputs("</thead>\n", sheet->out);
+	fputs("</thead>\n", out);
 }
 
-static void print_cell(const struct sheet *sheet, enum column_id id, const struct row *row)
+static void print_cell(FILE *out, const struct listing *listing, enum column_id id,
+		       const struct row *row)
 {
 	char text[TEXT_MAX];
 	struct value value;
 
-	column_value(id, &sheet->table, row, &value);
-	fprintf(sheet->out, "<td%s", class_of(id));
+	column_value(id, &listing->table, row, &value);
+	fprintf(out, "<td%s", class_of(id));
 	if (value.known && columns[id].unit == UNIT_SHARE)
-		fprintf(sheet->out, " data-value=%.6f class=bar style=\"--part:%.1f%%\"",
-			value.share, value.share * 100);
+		fprintf(out, " data-value=%.6f class=bar style=\"--part:%.1f%%\"", value.share,
+			value.share * 100);
 	else if (value.known && columns[id].unit != UNIT_TEXT)
-		fprintf(sheet->out, " data-value=%" PRIu64, value.number);
-	fputc('>', sheet->out);
-	column_describe(id, &sheet->table, row, text);
-	html_text(sheet->out, text);
-	if (id == COLUMN_CGROUP && row->name && row->name->gone)
-		fputs(" (gone)", sheet->out);
+		fprintf(out, " data-value=%" PRIu64, value.number);
+	column_describe(id, &listing->table, row, text);
+	html_text(out, ">", text,
+		  id == COLUMN_CGROUP && row->name && row->name->gone ? " (gone)" : "");
 }
 
 static void print_stacks(FILE *out, const struct stacks *stacks, const struct row *row,
@@ -63,91 +54,85 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 	     stack < found + count && stack < found + STACKS_MAX; stack++) {
 		fprintf(out, "<div><h4>%s, for %s%s</h4>", whose, stacks_mark(stack),
 			text_time(time, stack->figures.tally.time));
-		html_frames(out, stack->frames, stack->user_frames);
+		html_frames(out, FRAME_WALK(stack));
 		fputs("</div>", out);
 	}
 	if (count > STACKS_MAX)
 		fprintf(out, "<p class=faint>and %zu more</p>", count - STACKS_MAX);
 }
 
-static void print_row(const struct sheet *sheet, const struct row *row)
+static void print_row(FILE *out, const struct listing *listing, const struct row *row)
 {
-	fputs("<tbody><tr><td><details><summary aria-label=Details></summary></details>",
-	      sheet->out);
-	for (const enum column_id *id = sheet->ids; *id; id++)
-		print_cell(sheet, *id, row);
-	fprintf(sheet->out,
-		"<tr class=more><td><td colspan=%zu><div><div><h4>Lengths of waits</h4>",
-		sheet->width);
-	html_histogram(sheet->out, &row->lengths);
-	fputs("</div>", sheet->out);
-	print_stacks(sheet->out, &sheet->waiters, row, "Waiters");
-	print_stacks(sheet->out, &sheet->holders, row, "Holder");
-	fputs("</div></tbody>\n", sheet->out);
+	size_t cells = 0;
+
+	fputs("<tbody><tr><td><details><summary aria-label=Details></summary></details>", out);
+	while (listing->ids[cells])
+		print_cell(out, listing, listing->ids[cells++], row);
+	fprintf(out, "<tr class=more><td><td colspan=%zu><div><div><h4>Lengths of waits</h4>",
+		cells);
+	html_histogram(out, &row->lengths);
+	fputs("</div>", out);
+	print_stacks(out, &listing->waiters, row, "Waiters");
+	print_stacks(out, &listing->holders, row, "Holder");
+	fputs("</div></tbody>\n", out);
 }
 
-static void choose_columns(struct sheet *sheet, const struct report *report, enum view_id view)
+static void choose_columns(struct listing *listing)
 {
-	enum column_id usual[REPORT_COLUMNS_MAX] = { COLUMN_CONTENDED, COLUMN_WAIT_TOTAL,
-						     COLUMN_SHARE,     COLUMN_SPIN_TOTAL,
-						     COLUMN_WAIT_MAX,  COLUMN_AVG_WAIT,
-						     COLUMN_P99,       COLUMN_WAITING };
-	enum column_id shown[REPORT_COLUMNS_MAX] = { COLUMN_END };
+	enum column_id usual[COLUMNS] = { COLUMN_CONTENDED,  COLUMN_WAIT_TOTAL, COLUMN_SHARE,
+					  COLUMN_SPIN_TOTAL, COLUMN_WAIT_MAX,	COLUMN_AVG_WAIT,
+					  COLUMN_P99,	     COLUMN_WAITING };
+	enum column_id shown[COLUMNS] = { COLUMN_END };
 
-	report_add_known(&sheet->table, views[view].own_figures, usual);
-	report_add_known(&sheet->table, views[view].shown, shown);
-	report_columns(report, usual, shown, sheet->ids);
+	listing_add_known(usual, listing, views[listing->view].own_figures);
+	listing_add_known(shown, listing, views[listing->view].shown);
+	listing_choose_columns(listing, usual, shown);
 }
 
-int html_view(const struct report *report, enum view_id view)
+static void print_view(struct listing *listing)
 {
-	struct sheet sheet = { .out = report->out };
-	int err = report_table(report, view, &sheet.table);
-	size_t count = sheet.table.order.count;
+	const struct view *view = &views[listing->view];
+	size_t count = listing->table.order.count;
+	FILE *out = listing->report->out;
 
-	if (!report->options->entries && count > ROWS_DEFAULT)
+	if (!listing->report->options->entries && count > ROWS_DEFAULT)
 		count = ROWS_DEFAULT;
-	err = err ?: stacks_build(&sheet.waiters, &sheet.table, GROUPING_STACK);
-	err = err ?: stacks_build(&sheet.holders, &sheet.table, GROUPING_HOLDER_STACK);
-	fprintf(sheet.out, "<section id=%s><h2>%s</h2>\n", views[view].name, views[view].title);
-	if (!count) {
-		fputs(HTML_NONE, sheet.out);
-	} else if (!err) {
-		choose_columns(&sheet, report, view);
-		print_headings(&sheet);
-		for (size_t at = 0; at < count; at++)
-			print_row(&sheet, table_row(&sheet.table, at));
-		fputs("</table></div>\n", sheet.out);
-	}
-	if (count < sheet.table.rows.count)
-		fprintf(sheet.out,
-			"<p class=faint>The first %zu of %zu rows; -E sets how many.</p>\n", count,
-			sheet.table.rows.count);
-	fputs("</section>\n", sheet.out);
-	stacks_free(&sheet.waiters);
-	stacks_free(&sheet.holders);
-	table_free(&sheet.table);
-	return err;
+	choose_columns(listing);
+	fprintf(out, "<section id=%s><h2>%s</h2>\n", view->name, view->title);
+	if (count)
+		print_headings(out, listing->ids);
+	for (size_t at = 0; at < count; at++)
+		print_row(out, listing, table_row(&listing->table, at));
+	fputs(count ? "</table></div>\n" : HTML_NONE, out);
+	if (count < listing->table.rows.count)
+		fprintf(out, "<p class=faint>The first %zu of %zu rows; -E sets how many.</p>\n",
+			count, listing->table.rows.count);
+	fputs("</section>\n", out);
 }
 
-static void print_hot_lines(const struct report *report, const profile_lines *lines, bool whole)
+int html_views(const struct report *report)
+{
+	return listing_print_all(report, true, print_view, NULL);
+}
+
+static void print_hot_lines(const struct report *report, const profile_lines *lines,
+			    bool with_stacks)
 {
 	char function[TEXT_MAX], share[FIGURE_MAX];
 	FILE *out = report->out;
 
-	fprintf(out, "<section><h3>%s</h3>\n", whole ? "With their stacks" : "Functions");
-	for (size_t at = 0; at < lines->count && at < report_hot_lines(report); at++) {
+	fprintf(out, "<section><h3>%s</h3>\n", with_stacks ? "With their stacks" : "Functions");
+	for (size_t at = 0; at < report_hot_count(report, lines); at++) {
 		const struct profile_line *line = &lines->items[at];
 		const char *rest = text_next_frame(function, sizeof(function), line->frames);
 
-		fprintf(out, "%s class=\"hot%s\"><span>", whole ? "<details><summary" : "<div",
-			line->in_lock ? " lock" : "");
-		html_text(out, text_percent(share, profile_share(&report->profile, line->time)));
-		fputs("</span>", out);
-		html_text(out, function);
-		fputs(whole ? "</summary>" : "</div>\n", out);
-		if (whole) {
-			html_frames(out, rest, NULL);
+		fprintf(out, "%s class=\"hot%s\"><span>",
+			with_stacks ? "<details><summary" : "<div", line->in_lock ? " lock" : "");
+		html_text(out, "", text_percent(share, profile_share(&report->profile, line->time)),
+			  "</span>");
+		html_text(out, "", function, with_stacks ? "</summary>" : "</div>\n");
+		if (with_stacks) {
+			html_frames(out, stacks_walk(rest));
 			fputs("</details>\n", out);
 		}
 	}
@@ -165,9 +150,8 @@ void html_hotspots(const struct report *report)
 		report->store->machine.frequency,
 		text_percent(busy, profile_share(profile, profile->busy)),
 		text_percent(in_lock, profile_share(profile, profile->in_lock)));
-	fputs("<h2 id=hotspots>Hotspots</h2>\n<p>", report->out);
-	html_text(report->out, text);
-	fputs("</p><p class=faint>" PROFILE_CAVEAT "</p><div class=charts>", report->out);
+	html_text(report->out, "<h2 id=hotspots>Hotspots</h2>\n<p>", text,
+		  "</p><p class=faint>" PROFILE_CAVEAT "</p><div class=charts>");
 	print_hot_lines(report, &profile->functions, false);
 	print_hot_lines(report, &profile->stacks, true);
 	fputs("</div>\n", report->out);

@@ -8,7 +8,7 @@
 
 #include "tui/report/report.h"
 
-int html_view(const struct report *report, enum view_id view);
+int html_views(const struct report *report);
 void html_hotspots(const struct report *report);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "model/insights/wait_graph.h"
 #include "tui/format/sentence.h"
-#include "tui/format/stacks.h"
+#include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
 #define SCHEMA 1
@@ -15,6 +15,7 @@
 /* jansson's setters fail on a NULL value, and a failure anywhere fails the report. */
 struct builder {
 	const struct report *report;
+	json_t *head; /* the members that all views of the report share */
 	bool failed;
 };
 
@@ -93,17 +94,21 @@ static json_t *stacks_of_row(struct builder *builder, const struct stacks *stack
 	return list;
 }
 
-static json_t *row_of(struct builder *builder, const enum column_id *ids, const struct table *table,
-		      const struct row *row)
+static json_t *row_of(struct builder *builder, const struct listing *listing, const struct row *row)
 {
 	json_t *object = json_pack("{ss}", "kind", row_kind_name(row->kind));
-	const char *marks[REPORT_MARKS_MAX];
-	size_t count = report_marks(row, marks);
+	const char *marks[ROW_MARKS_MAX];
+	size_t count = listing_marks(row, marks);
 
-	for (; *ids; ids++)
-		set(builder, object, columns[*ids].name, value_of(*ids, table, row));
+	for (const enum column_id *id = listing->ids; *id; id++)
+		set(builder, object, columns[*id].name, value_of(*id, &listing->table, row));
 	for (size_t i = 0; i < count; i++)
 		set(builder, object, marks[i], json_true());
+	if (builder->report->options->stacks) {
+		set(builder, object, "stacks", stacks_of_row(builder, &listing->waiters, row));
+		set(builder, object, "holder_stacks",
+		    stacks_of_row(builder, &listing->holders, row));
+	}
 	return object;
 }
 
@@ -127,10 +132,7 @@ static json_t *blocked_of(struct builder *builder)
 		    text_of(report_name(report, NAME_CGROUP, wait->key.cgroup)->text));
 		set(builder, task, "age", number_of(wait->age));
 		set(builder, task, "frames",
-		    frames_of(builder,
-			      (struct frame_walk){
-				      report_name(report, NAME_STACK, wait->key.stack)->text,
-				      NULL }));
+		    frames_of(builder, stacks_walk(report_frames(report, wait->key.stack))));
 		append(builder, list, task);
 	}
 	return list;
@@ -202,20 +204,19 @@ static json_t *insights_of(struct builder *builder)
 	return list;
 }
 
-static json_t *hot_lines_of(struct builder *builder, const profile_lines *lines, bool whole)
+static json_t *hot_lines_of(struct builder *builder, const profile_lines *lines, bool with_stacks)
 {
 	json_t *list = json_array();
 	char function[TEXT_MAX];
 
-	for (size_t at = 0; at < lines->count && at < report_hot_lines(builder->report); at++) {
+	for (size_t at = 0; at < report_hot_count(builder->report, lines); at++) {
 		const struct profile_line *line = &lines->items[at];
 
 		text_next_frame(function, sizeof(function), line->frames);
 		append(builder, list,
-		       json_pack("{sososb}", whole ? "frames" : "function",
-				 whole ? frames_of(builder,
-						   (struct frame_walk){ line->frames, NULL }) :
-					 text_of(function),
+		       json_pack("{sososb}", with_stacks ? "frames" : "function",
+				 with_stacks ? frames_of(builder, stacks_walk(line->frames)) :
+					       text_of(function),
 				 "time", number_of(line->time), "in_lock", line->in_lock));
 	}
 	return list;
@@ -273,51 +274,35 @@ static void dump(struct builder *builder, json_t *value, size_t flags)
 }
 
 /* Row by row, so that a large table never exists as a whole tree. */
-static int write_view(struct builder *builder, json_t *head, enum view_id view)
+static void print_view(struct listing *listing)
 {
-	const struct report *report = builder->report;
-	struct stacks waiters = { 0 }, holders = { 0 };
-	enum column_id usual[REPORT_COLUMNS_MAX] = { COLUMN_END }, ids[REPORT_COLUMNS_MAX];
-	struct table table = { 0 };
-	int err = report_table(report, view, &table);
+	const struct report *report = listing->report;
+	struct builder *builder = listing->context;
+	enum column_id usual[COLUMNS] = { COLUMN_END };
 
-	if (!err && report->options->stacks)
-		err = stacks_build(&waiters, &table, GROUPING_STACK) ?:
-			      stacks_build(&holders, &table, GROUPING_HOLDER_STACK);
-	report_add_measures(view, usual);
-	report_columns(report, usual, views[view].identity, ids);
-	set(builder, head, "view", json_string(views[view].name));
+	listing_add_figures(usual, listing->view);
+	listing_choose_columns(listing, usual, views[listing->view].identity);
+	set(builder, builder->head, "view", json_string(views[listing->view].name));
 	fputc('{', report->out);
-	dump(builder, head, JSON_EMBED);
+	dump(builder, builder->head, JSON_EMBED);
 	fputs(",\"rows\":[", report->out);
-	for (size_t at = 0; !err && at < table.order.count; at++) {
-		const struct row *row = table_row(&table, at);
-		json_t *object = row_of(builder, ids, &table, row);
+	for (size_t at = 0; at < listing->table.order.count; at++) {
+		json_t *object = row_of(builder, listing, table_row(&listing->table, at));
 
-		if (report->options->stacks) {
-			set(builder, object, "stacks", stacks_of_row(builder, &waiters, row));
-			set(builder, object, "holder_stacks",
-			    stacks_of_row(builder, &holders, row));
-		}
 		fputs(at ? "," : "", report->out);
 		dump(builder, object, 0);
 		json_decref(object);
 	}
 	fputs("]}\n", report->out);
-	stacks_free(&waiters);
-	stacks_free(&holders);
-	table_free(&table);
-	return err;
 }
 
 int write_json(struct report *report)
 {
 	struct builder builder = { .report = report };
-	json_t *head = head_of(&builder);
-	int err = 0;
+	int err;
 
-	for (size_t i = 0; !err && i < report->options->view_count; i++)
-		err = write_view(&builder, head, report->options->views[i]);
-	json_decref(head);
+	builder.head = head_of(&builder);
+	err = listing_print_all(report, report->options->stacks, print_view, &builder);
+	json_decref(builder.head);
 	return builder.failed ? -ENOMEM : err;
 }

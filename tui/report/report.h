@@ -28,50 +28,30 @@ struct report {
 	struct series_set series; /* the one thing that carries over from earlier reports */
 };
 
-/* Columns that measure a row and then those that identify it, with the final COLUMN_END. */
-#define REPORT_COLUMNS_MAX (COLUMNS + 1)
-
 int report_build(struct report *report, struct filter *filter, uint64_t span);
 void report_free(struct report *report);
 
-/* Builds a view as the options sort and split it, with histograms, and cuts it to --entries. */
-int report_table(const struct report *report, enum view_id view, struct table *table);
+/* Builds a table with all waits in one row, and its histogram. Without waits it has no row. */
+int report_total(const struct report *report, struct table *table);
 
-/*
- * Lists the fields that were asked for or else the @usual ones, then the column of a split, and
- * then what is still missing of @identity.
- */
-void report_columns(const struct report *report, const enum column_id *usual,
-		    const enum column_id *identity, enum column_id list[REPORT_COLUMNS_MAX]);
+/* Returns how many of the hottest functions or stacks in @lines are to be printed. */
+size_t report_hot_count(const struct report *report, const profile_lines *lines);
 
-/* Adds to @list what formats for programs have in @view, unless fields are asked for. */
-void report_add_measures(enum view_id view, enum column_id list[REPORT_COLUMNS_MAX]);
-
-/* Adds to @list those of @wanted that some row of @table has a value for. */
-void report_add_known(const struct table *table, const enum column_id *wanted,
-		      enum column_id list[REPORT_COLUMNS_MAX]);
-
-/* All of the report's waits as one row, with its histogram. There is no row without waits. */
-int report_whole(const struct report *report, struct table *table);
-
-/* How many of the hottest functions or stacks are listed. */
-static inline size_t report_hot_lines(const struct report *report)
-{
-	return report->options->entries ?: 20;
-}
-
-/* The first task that is blocked for no proven reason, or the one @after that, or NULL. */
+/* Returns the open wait for an unknown lock that follows @after, or the first one, or NULL. */
 const struct open_wait *report_next_blocked(const struct report *report,
 					    const struct open_wait *after);
 
-/* The qualities that hold for @row, such as "estimated". Returns how many. */
-#define REPORT_MARKS_MAX 4
-size_t report_marks(const struct row *row, const char *marks[REPORT_MARKS_MAX]);
+/* Describes such a wait, as in "backup[990], for at least 2.00 s". The text is not cleaned. */
+const char *report_describe_blocked(char out[TEXT_MAX], const struct report *report,
+				    const struct open_wait *wait);
 
-/* What must precede the text @clean, lest a spreadsheet run it as a formula, even in quotes. */
-const char *report_formula_guard(const char *clean);
-
-/* A name that a key refers to. Its text is NULL where unknown, and it is never NULL itself. */
+/* Looks up a name. It never returns NULL: the text of an unknown name is NULL instead. */
 const struct name *report_name(const struct report *report, enum name_kind kind, uint64_t id);
+
+/* Returns the frames of the stack with this id, or NULL. */
+static inline const char *report_frames(const struct report *report, uint64_t stack)
+{
+	return report_name(report, NAME_STACK, stack)->text;
+}
 
 #endif

@@ -2,9 +2,7 @@
 /*
  * The lines of -x, which scripts that were written for perf can read.
  */
-#include <inttypes.h>
-
-#include "tui/format/stacks.h"
+#include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
 /* A spreadsheet may split a line at commas or semicolons, whatever the separator is. */
@@ -12,7 +10,7 @@ static char *copy_guarded(char *out, const char *clean, const char *separator)
 {
 	for (const char *at = clean; *at; at++) {
 		if (at == clean || (strchr(",;", at[-1]) && (at[-1] != *separator || separator[1])))
-			out = stpcpy(out, report_formula_guard(at));
+			out = stpcpy(out, listing_formula_guard(at));
 		*out++ = *at;
 	}
 	*out = '\0';
@@ -50,32 +48,10 @@ static void print_text(const struct report *report, const char *text)
 	}
 }
 
-static void print_value(const struct report *report, enum column_id id, const struct table *table,
-			const struct row *row)
+static void print_stack(const struct report *report, struct frame_walk walk)
 {
-	struct value value;
-
-	column_value(id, table, row, &value);
-	if (!value.known)
-		return;
-	if (columns[id].unit == UNIT_TEXT)
-		print_text(report, value.text);
-	else if (columns[id].unit == UNIT_SHARE)
-		fprintf(report->out, "%.4f", value.share);
-	else
-		fprintf(report->out, "%" PRIu64, value.number);
-}
-
-/* perf has one stack for a row, so this is the one with the most waiting. */
-static void print_stack(const struct report *report, const struct stacks *stacks,
-			const struct row *row)
-{
-	const struct row_stack *stack;
-	struct frame_walk walk = { 0 };
 	char frame[TEXT_MAX];
 
-	if (stacks_of(stacks, row, &stack))
-		walk = FRAME_WALK(stack);
 	fprintf(report->out, "%s ", report->options->separator);
 	for (const char *between = ""; stacks_next_frame(&walk, frame, sizeof(frame));
 	     between = ": ") {
@@ -96,49 +72,37 @@ static void print_headings(const struct report *report, const enum column_id *id
 	fputc('\n', report->out);
 }
 
-static int print_view(const struct report *report, enum view_id view)
+static void print_view(struct listing *listing)
 {
 	static const enum column_id usual[] = { COLUMN_CONTENDED, COLUMN_WAIT_TOTAL,
 						COLUMN_WAIT_MAX, COLUMN_AVG_WAIT, COLUMN_END };
+	const struct report *report = listing->report;
 	const struct options *options = report->options;
-	enum column_id ids[REPORT_COLUMNS_MAX];
-	struct stacks stacks = { 0 };
-	struct table table = { 0 };
+	const enum column_id *ids = listing->ids;
 	bool estimated = false;
-	int err = report_table(report, view, &table);
 
-	if (!err && options->stacks)
-		err = stacks_build(&stacks, &table,
-				   view == VIEW_HOLDER ? GROUPING_HOLDER_STACK : GROUPING_STACK);
-	report_columns(report, usual, views[view].perf, ids);
+	listing_choose_columns(listing, usual, views[listing->view].perf);
 	if (!options->quiet)
 		print_headings(report, ids);
-	for (size_t at = 0; !err && at < table.order.count; at++) {
-		const struct row *row = table_row(&table, at);
+	for (size_t at = 0; at < listing->table.order.count; at++) {
+		const struct row *row = table_row(&listing->table, at);
 
 		for (const enum column_id *id = ids; *id; id++) {
 			if (id != ids)
 				fprintf(report->out, "%s ", options->separator);
-			print_value(report, *id, &table, row);
+			listing_print_value(listing, *id, row, print_text);
 		}
 		if (options->stacks)
-			print_stack(report, &stacks, row);
+			print_stack(report, listing_main_stack(listing, row));
 		fputc('\n', report->out);
 		estimated |= row->figures.flags & WAIT_ESTIMATED;
 	}
 	if (estimated && !options->quiet)
 		fputs("# callers of frequent spins are estimated from a sample; --all-stacks makes them exact\n",
 		      report->out);
-	stacks_free(&stacks);
-	table_free(&table);
-	return err;
 }
 
 int write_separated(struct report *report)
 {
-	int err = 0;
-
-	for (size_t i = 0; !err && i < report->options->view_count; i++)
-		err = print_view(report, report->options->views[i]);
-	return err;
+	return listing_print_all(report, report->options->stacks, print_view, NULL);
 }

@@ -3,24 +3,18 @@
  * Reports for people, with perf's columns.
  */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "model/query/timeline.h"
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
-#include "tui/format/stacks.h"
+#include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
-#define FIGURE_WIDTH 10
+#define TIME_WIDTH_MIN 10
 #define GAP 3
 #define TIMELINE_WIDTH 72
 #define BANDS_MAX 16
-
-struct sheet {
-	const struct report *report;
-	const struct table *table;
-	enum column_id ids[REPORT_COLUMNS_MAX];
-	int widths[REPORT_COLUMNS_MAX];
-};
 
 static void print_clean(FILE *out, const char *before, const char *text)
 {
@@ -61,10 +55,10 @@ static void print_summary(const struct report *report)
 }
 
 /* Returns the text's width. */
-static int format_cell(const struct sheet *sheet, enum column_id id, const struct row *row,
+static int format_cell(const struct listing *listing, enum column_id id, const struct row *row,
 		       char text[TEXT_MAX])
 {
-	int width = column_format(id, sheet->table, row, text);
+	int width = column_format(id, &listing->table, row, text);
 	size_t length = strlen(text);
 
 	if (id == COLUMN_CGROUP && row->value.grouping == GROUPING_CGROUP && row->name &&
@@ -73,43 +67,36 @@ static int format_cell(const struct sheet *sheet, enum column_id id, const struc
 	return width;
 }
 
-static void measure(struct sheet *sheet)
+static int column_width(const struct listing *listing, enum column_id id)
 {
+	int widest = (int)strlen(columns[id].title);
 	char text[TEXT_MAX];
 
-	for (size_t i = 0; sheet->ids[i]; i++) {
-		const struct column *column = &columns[sheet->ids[i]];
-		int *width = &sheet->widths[i];
+	for (size_t at = 0; at < listing->table.order.count; at++) {
+		int width = format_cell(listing, id, table_row(&listing->table, at), text);
 
-		*width = (int)strlen(column->title);
-		if (column->unit == UNIT_TIME && *width < FIGURE_WIDTH)
-			*width = FIGURE_WIDTH;
-		for (size_t at = 0; at < sheet->table->order.count; at++) {
-			int own = format_cell(sheet, sheet->ids[i], table_row(sheet->table, at),
-					      text);
-
-			*width = own > *width ? own : *width;
-		}
+		widest = MAX(widest, width);
 	}
+	return columns[id].unit == UNIT_TIME ? MAX(widest, TIME_WIDTH_MIN) : widest;
 }
 
 /* The headings, if @row is NULL. */
-static void print_line(const struct sheet *sheet, const struct row *row)
+static void print_line(const struct listing *listing, const int *widths, const struct row *row)
 {
 	char text[TEXT_MAX];
-	int owed = 1;
+	int blanks = 1;
 
-	for (size_t i = 0; sheet->ids[i]; i++) {
-		const struct column *column = &columns[sheet->ids[i]];
-		int width = row ? format_cell(sheet, sheet->ids[i], row, text) :
+	for (size_t i = 0; listing->ids[i]; i++) {
+		const struct column *column = &columns[listing->ids[i]];
+		int width = row ? format_cell(listing, listing->ids[i], row, text) :
 				  snprintf(text, sizeof(text), "%s", column->title);
-		int padding = sheet->widths[i] - width;
+		int padding = widths[i] - width;
 		bool left = column->unit == UNIT_TEXT;
 
-		fprintf(sheet->report->out, "%*s%s", owed + (left ? 0 : padding), "", text);
-		owed = GAP + (left ? padding : 0);
+		fprintf(listing->report->out, "%*s%s", blanks + (left ? 0 : padding), "", text);
+		blanks = GAP + (left ? padding : 0);
 	}
-	fputc('\n', sheet->report->out);
+	fputc('\n', listing->report->out);
 }
 
 static void print_frames(FILE *out, struct frame_walk walk)
@@ -138,72 +125,57 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 	}
 }
 
-static void choose_columns(struct sheet *sheet, enum view_id view)
+static void choose_columns(struct listing *listing)
 {
-	enum column_id usual[REPORT_COLUMNS_MAX] = { COLUMN_CONTENDED, COLUMN_WAIT_TOTAL,
-						     COLUMN_WAIT_MAX, COLUMN_AVG_WAIT };
-	enum column_id shown[REPORT_COLUMNS_MAX] = { COLUMN_END }, *next = usual + 4;
-	enum column_id sort = sheet->report->options->sort;
+	enum column_id usual[COLUMNS] = { COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_WAIT_MAX,
+					  COLUMN_AVG_WAIT };
+	enum column_id shown[COLUMNS] = { COLUMN_END };
 
-	if (sheet->report->selection.total.waiting || sort == COLUMN_WAITING)
-		*next++ = COLUMN_WAITING;
-	*next = sort;
-	report_add_known(sheet->table, views[view].own_figures, usual);
-	for (next = shown; views[view].shown[next - shown]; next++)
-		*next = views[view].shown[next - shown];
-	if (next[-1] == COLUMN_LABEL && !column_is_known(COLUMN_LABEL, sheet->table))
-		next[-1] = COLUMN_END;
-	report_columns(sheet->report, usual, shown, sheet->ids);
+	if (listing->report->selection.total.waiting)
+		listing_add_column(usual, COLUMN_WAITING);
+	listing_add_column(usual, listing->report->options->sort);
+	listing_add_known(usual, listing, views[listing->view].own_figures);
+	for (const enum column_id *id = views[listing->view].shown; *id; id++)
+		if (*id != COLUMN_LABEL || column_is_known(*id, &listing->table))
+			listing_add_column(shown, *id);
+	listing_choose_columns(listing, usual, shown);
 }
 
-static int print_view(const struct report *report, enum view_id view)
+static void print_view(struct listing *listing)
 {
-	const struct options *options = report->options;
-	struct stacks waiters = { 0 }, holders = { 0 };
-	struct table table = { 0 };
-	struct sheet sheet = { .report = report, .table = &table };
-	int err = report_table(report, view, &table);
+	const struct options *options = listing->report->options;
+	FILE *out = listing->report->out;
+	int widths[COLUMNS] = { 0 };
 
-	if (!err && options->stacks && view != VIEW_HOLDER)
-		err = stacks_build(&waiters, &table, GROUPING_STACK);
-	if (!err && options->stacks && (view == VIEW_HOLDER || view == VIEW_LOCK))
-		err = stacks_build(&holders, &table, GROUPING_HOLDER_STACK);
-	choose_columns(&sheet, view);
-	if (!err)
-		measure(&sheet);
-	if (!err && !options->quiet) {
-		fprintf(report->out, options->view_count > 1 ? "\n%s\n" : "\n", views[view].title);
-		print_line(&sheet, NULL);
-		fputc('\n', report->out);
+	choose_columns(listing);
+	for (size_t i = 0; listing->ids[i]; i++)
+		widths[i] = column_width(listing, listing->ids[i]);
+	if (!options->quiet) {
+		fprintf(out, options->view_count > 1 ? "\n%s\n" : "\n", views[listing->view].title);
+		print_line(listing, widths, NULL);
+		fputc('\n', out);
 	}
-	for (size_t at = 0; !err && at < table.order.count; at++) {
-		print_line(&sheet, table_row(&table, at));
-		print_stacks(report->out, &waiters, table_row(&table, at), "waiters");
-		print_stacks(report->out, &holders, table_row(&table, at), "holder");
+	for (size_t at = 0; at < listing->table.order.count; at++) {
+		const struct row *row = table_row(&listing->table, at);
+
+		print_line(listing, widths, row);
+		if (listing->view != VIEW_HOLDER)
+			print_stacks(out, &listing->waiters, row, "waiters");
+		if (listing->view == VIEW_HOLDER || listing->view == VIEW_LOCK)
+			print_stacks(out, &listing->holders, row, "holder");
 	}
-	stacks_free(&waiters);
-	stacks_free(&holders);
-	table_free(&table);
-	return err;
 }
 
 static void print_blocked(const struct report *report)
 {
 	const struct open_wait *wait = report_next_blocked(report, NULL);
-	char line[TEXT_MAX], age[FIGURE_MAX];
+	char line[TEXT_MAX];
 
 	if (wait)
 		fputs("\nBlocked, cause unknown (outside the totals)\n\n", report->out);
 	for (; wait; wait = report_next_blocked(report, wait)) {
-		const struct name *task = report_name(report, NAME_TASK, wait->key.task);
-
-		snprintf(line, sizeof(line), "%s[%" PRIu32 "], for at least %s", task->text ?: "-",
-			 task->tid, text_time(age, wait->age));
-		print_clean(report->out, " ", line);
-		print_frames(
-			report->out,
-			(struct frame_walk){ report_name(report, NAME_STACK, wait->key.stack)->text,
-					     NULL });
+		print_clean(report->out, " ", report_describe_blocked(line, report, wait));
+		print_frames(report->out, stacks_walk(report_frames(report, wait->key.stack)));
 	}
 }
 
@@ -228,26 +200,27 @@ static int print_lengths(const struct report *report)
 {
 	char figures[3][FIGURE_MAX];
 	struct band bands[BANDS_MAX];
-	struct table whole = { 0 };
-	int err = report_whole(report, &whole);
-	size_t count = err || !whole.order.count ?
+	struct table total = { 0 };
+	int err = report_total(report, &total);
+	size_t count = err || !total.order.count ?
 			       0 :
-			       histogram_bands(&table_row(&whole, 0)->lengths, bands, BANDS_MAX);
+			       histogram_bands(&table_row(&total, 0)->lengths, bands, BANDS_MAX);
 
 	if (count)
 		fputs("\nLengths of waits\n\n", report->out);
 	for (const struct band *band = bands; band < bands + count; band++)
 		fprintf(report->out, " %10s to %10s %9s\n", text_time(figures[0], band->from),
 			text_time(figures[1], band->to), text_count(figures[2], band->count));
-	table_free(&whole);
+	table_free(&total);
 	return err;
 }
 
-static void print_hot_lines(const struct report *report, const profile_lines *lines, bool whole)
+static void print_hot_lines(const struct report *report, const profile_lines *lines,
+			    bool with_stacks)
 {
 	char function[TEXT_MAX], share[FIGURE_MAX], before[2 * FIGURE_MAX];
 
-	for (size_t at = 0; at < lines->count && at < report_hot_lines(report); at++) {
+	for (size_t at = 0; at < report_hot_count(report, lines); at++) {
 		const struct profile_line *line = &lines->items[at];
 		const char *rest = text_next_frame(function, sizeof(function), line->frames);
 
@@ -255,8 +228,8 @@ static void print_hot_lines(const struct report *report, const profile_lines *li
 			 text_percent(share, profile_share(&report->profile, line->time)),
 			 line->in_lock ? "lock" : "");
 		print_clean(report->out, before, function);
-		if (whole)
-			print_frames(report->out, (struct frame_walk){ rest, NULL });
+		if (with_stacks)
+			print_frames(report->out, stacks_walk(rest));
 	}
 }
 
@@ -286,8 +259,7 @@ int write_text(struct report *report)
 		print_timeline(report);
 		err = print_lengths(report);
 	}
-	for (size_t i = 0; !err && i < options->view_count; i++)
-		err = print_view(report, options->views[i]);
+	err = err ?: listing_print_all(report, options->stacks, print_view, NULL);
 	if (!options->quiet)
 		print_blocked(report);
 	if (!options->quiet && report->profile.capacity)

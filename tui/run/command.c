@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "tui/format/text.h"
+#include "tui/run/signals.h"
 
 #define STATUS_CANNOT_RUN 127
-#define STATUS_SIGNALLED 128
 
 static void __attribute__((noreturn)) run(int gate, char **argv, bool divert)
 {

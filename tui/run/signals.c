@@ -5,8 +5,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#define STATUS_SIGNALLED 128
-
 static struct {
 	int fd;
 	bool asked_to_end, urgent;

@@ -11,6 +11,9 @@
 
 #include "model/base/error.h"
 
+/* A shell reports death by a signal as this exit status plus the signal's number. */
+#define STATUS_SIGNALLED 128
+
 /*
  * Blocks SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGWINCH and, for the screen, SIGTSTP and SIGCONT. It
  * must run before any thread starts. A closed pipe or a file size limit becomes an error.

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "tui/report/listing.h"
+
+#include <inttypes.h>
+
+static int build(struct listing *listing, bool with_stacks)
+{
+	const struct options *options = listing->report->options;
+	const struct layout layout = { .grouping = views[listing->view].grouping,
+				       .split = options->split,
+				       .sort = columns[options->sort].field };
+	struct table *table = &listing->table;
+	int err = table_build(table, &listing->report->selection, &layout);
+
+	if (options->entries && table->order.count > options->entries)
+		table->order.count = options->entries;
+	err = err ?: table_measure(table, 0, table->order.count);
+	if (err || !with_stacks)
+		return err;
+	return stacks_build(&listing->waiters, table, GROUPING_STACK) ?:
+		       stacks_build(&listing->holders, table, GROUPING_HOLDER_STACK);
+}
+
+int listing_print_all(const struct report *report, bool with_stacks, listing_printer *print,
+		      void *context)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < report->options->view_count; i++) {
+		struct listing listing = { .report = report,
+					   .view = report->options->views[i],
+					   .context = context };
+
+		err = build(&listing, with_stacks);
+		if (!err)
+			print(&listing);
+		stacks_free(&listing.waiters);
+		stacks_free(&listing.holders);
+		table_free(&listing.table);
+	}
+	return err;
+}
+
+void listing_add_column(enum column_id list[COLUMNS], enum column_id id)
+{
+	while (*list && *list != id)
+		list++;
+	*list = id;
+}
+
+void listing_add_figures(enum column_id list[COLUMNS], enum view_id view)
+{
+	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
+		if (column_is_sortable(id) && view_has_figure(view, id))
+			listing_add_column(list, id);
+}
+
+void listing_add_known(enum column_id list[COLUMNS], const struct listing *listing,
+		       const enum column_id *wanted)
+{
+	for (; *wanted; wanted++)
+		if (column_is_known(*wanted, &listing->table))
+			listing_add_column(list, *wanted);
+}
+
+void listing_choose_columns(struct listing *listing, const enum column_id *usual,
+			    const enum column_id *identity)
+{
+	const struct options *options = listing->report->options;
+
+	for (const enum column_id *id = options->fields[0] ? options->fields : usual; *id; id++)
+		listing_add_column(listing->ids, *id);
+	if (options->split)
+		listing_add_column(listing->ids, column_of_split(options->split));
+	for (; *identity; identity++)
+		listing_add_column(listing->ids, *identity);
+}
+
+void listing_print_value(const struct listing *listing, enum column_id id, const struct row *row,
+			 void (*print_text)(const struct report *report, const char *text))
+{
+	struct value value;
+
+	column_value(id, &listing->table, row, &value);
+	if (!value.known)
+		return;
+	if (columns[id].unit == UNIT_TEXT)
+		print_text(listing->report, value.text);
+	else if (columns[id].unit == UNIT_SHARE)
+		fprintf(listing->report->out, "%.4f", value.share);
+	else
+		fprintf(listing->report->out, "%" PRIu64, value.number);
+}
+
+struct frame_walk listing_main_stack(const struct listing *listing, const struct row *row)
+{
+	const struct stacks *stacks =
+		listing->view == VIEW_HOLDER ? &listing->holders : &listing->waiters;
+	const struct row_stack *stack;
+
+	return stacks_of(stacks, row, &stack) ? FRAME_WALK(stack) : (struct frame_walk){ 0 };
+}
+
+size_t listing_marks(const struct row *row, const char *marks[ROW_MARKS_MAX])
+{
+	size_t count = 0;
+
+	if (row->figures.flags & WAIT_ESTIMATED)
+		marks[count++] = "estimated";
+	if (row->figures.flags & WAIT_AT_LEAST)
+		marks[count++] = "at_least";
+	if (row->figures.flags & WAIT_UNCERTAIN)
+		marks[count++] = "uncertain";
+	if (row->name && row->name->gone)
+		marks[count++] = "gone";
+	return count;
+}
+
+const char *listing_formula_guard(const char *clean)
+{
+	clean += strspn(clean, " ");
+	return *clean && strchr("=+-@", *clean) ? "'" : "";
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A listing is one view of a report, ready to print: its rows, their stacks and the columns to
+ * show. It lives only during a call of a listing_printer, on the main thread.
+ */
+#ifndef LOCKTOP_TUI_REPORT_LISTING_H
+#define LOCKTOP_TUI_REPORT_LISTING_H
+
+#include "tui/format/stacks.h"
+#include "tui/report/report.h"
+
+struct listing {
+	const struct report *report;
+	enum view_id view;
+	struct table table; /* sorted and split as the options say, and cut to --entries */
+	struct stacks waiters, holders;
+	enum column_id ids[COLUMNS]; /* the columns to print, once they have been chosen */
+	void *context;		     /* as given to listing_print_all() */
+};
+
+/* Calls @print for each view of the report. Without @with_stacks, the rows have no stacks. */
+typedef void listing_printer(struct listing *listing);
+int listing_print_all(const struct report *report, bool with_stacks, listing_printer *print,
+		      void *context);
+
+/*
+ * Chooses the columns: those of -F or else the @usual ones, then the column of a --per- option, and
+ * then those in @identity. Every list of columns ends with COLUMN_END.
+ */
+void listing_choose_columns(struct listing *listing, const enum column_id *usual,
+			    const enum column_id *identity);
+
+/* These add @id, or each figure that @view has, to a list that began zeroed, unless it is there. */
+void listing_add_column(enum column_id list[COLUMNS], enum column_id id);
+void listing_add_figures(enum column_id list[COLUMNS], enum view_id view);
+
+/* Adds to @list those of the @wanted columns in which some row has a value. */
+void listing_add_known(enum column_id list[COLUMNS], const struct listing *listing,
+		       const enum column_id *wanted);
+
+/* Prints a value for CSV and -x: a number without a unit, or text through @print_text. */
+void listing_print_value(const struct listing *listing, enum column_id id, const struct row *row,
+			 void (*print_text)(const struct report *report, const char *text));
+
+/* Returns the stack with the most waiting: the holder's in the holder view, else the waiters'. */
+struct frame_walk listing_main_stack(const struct listing *listing, const struct row *row);
+
+/* Lists the words that qualify @row, such as "estimated". Returns how many there are. */
+#define ROW_MARKS_MAX 4
+size_t listing_marks(const struct row *row, const char *marks[ROW_MARKS_MAX]);
+
+/* Returns the prefix that keeps a spreadsheet from running @clean as a formula, or "". */
+const char *listing_formula_guard(const char *clean);
+
+#endif
