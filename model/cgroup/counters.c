@@ -12,6 +12,7 @@
 #include "model/base/clock.h"
 #include "model/base/hash.h"
 
+/* Returns a descriptor or a negative error. If @folder is itself an error, that is passed on. */
 static int open_event(int folder, int cpu, uint32_t type, uint64_t config)
 {
 	struct perf_event_attr event = {
@@ -27,27 +28,27 @@ static int open_event(int folder, int cpu, uint32_t type, uint64_t config)
 	return fd < 0 && folder >= 0 ? -errno : (int)fd;
 }
 
-/* A hybrid processor has a unit for each type of core, which counts on those cores alone. */
+/* A hybrid processor has a PMU for each type of core, which counts on those cores alone. */
 static int open_cycles(int folder, int cpu)
 {
-	static const char *const units[] = { "/sys/bus/event_source/devices/cpu_core/type",
-					     "/sys/bus/event_source/devices/cpu_atom/type" };
+	static const char *const pmus[] = { "/sys/bus/event_source/devices/cpu_core/type",
+					    "/sys/bus/event_source/devices/cpu_atom/type" };
 	int fd = open_event(folder, cpu, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
 
-	for (size_t i = 0; fd < 0 && i < ARRAY_SIZE(units); i++) {
-		FILE *file = fopen(units[i], "re");
-		uint64_t unit;
+	for (size_t i = 0; fd < 0 && i < ARRAY_SIZE(pmus); i++) {
+		FILE *file = fopen(pmus[i], "re");
+		uint64_t pmu;
 
-		if (file && fscanf(file, "%" SCNu64, &unit) == 1)
+		if (file && fscanf(file, "%" SCNu64, &pmu) == 1)
 			fd = open_event(folder, cpu, PERF_TYPE_HARDWARE,
-					unit << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES);
+					pmu << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES);
 		if (file)
 			fclose(file);
 	}
 	return fd;
 }
 
-/* The root's clock would count idle time too, so its time comes from the scheduler's accounts. */
+/* The root cgroup's cpu-clock event would include idle time, so its time comes from /proc/stat. */
 static void read_root_times(struct cgroup_counters *counters, struct counter_reading *readings)
 {
 	FILE *file = fopen("/proc/stat", "re");
@@ -69,11 +70,11 @@ static void read_root_times(struct cgroup_counters *counters, struct counter_rea
 
 void cgroup_counters_close(struct cgroup_counters *counters)
 {
-	array_for_each(own, &counters->cpus) {
-		if (own->time.fd >= 0)
-			close(own->time.fd);
-		if (own->cycles.fd >= 0)
-			close(own->cycles.fd);
+	array_for_each(on_cpu, &counters->cpus) {
+		if (on_cpu->time.fd >= 0)
+			close(on_cpu->time.fd);
+		if (on_cpu->cycles.fd >= 0)
+			close(on_cpu->cycles.fd);
 	}
 	counters->cpus.count = 0;
 	counters->time_err = counters->cycles_err = 0;
@@ -81,17 +82,18 @@ void cgroup_counters_close(struct cgroup_counters *counters)
 
 static struct cpu_counters open_on_cpu(struct cgroup_counters *counters, int folder, int cpu)
 {
-	struct cpu_counters own = { .time.fd = -1,
-				    .cycles.fd = open_cycles(folder, cpu),
-				    .online = true };
+	struct cpu_counters on_cpu = { .time.fd = -1,
+				       .cycles.fd = open_cycles(folder, cpu),
+				       .online = true };
 
 	if (!counters->is_root)
-		own.time.fd = open_event(folder, cpu, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
-	if (!counters->is_root && own.time.fd < 0)
-		counters->time_err = own.time.fd;
-	if (own.cycles.fd < 0)
-		counters->cycles_err = own.cycles.fd;
-	return own;
+		on_cpu.time.fd =
+			open_event(folder, cpu, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	if (!counters->is_root && on_cpu.time.fd < 0)
+		counters->time_err = on_cpu.time.fd;
+	if (on_cpu.cycles.fd < 0)
+		counters->cycles_err = on_cpu.cycles.fd;
+	return on_cpu;
 }
 
 void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_mounts *mounts,
@@ -126,21 +128,21 @@ uint64_t cgroup_counters_delta(const struct counter_reading *before,
 {
 	uint64_t enabled = after->enabled - before->enabled,
 		 running = after->running - before->running;
-	uint64_t gain = after->value - before->value;
+	uint64_t delta = after->value - before->value;
 
-	/* All three stand still on a CPU where the cgroup does not run, which is a true zero. */
+	/* On a CPU where the cgroup did not run, all three differences are 0, and that is exact. */
 	return running && running < enabled ?
-		       (uint64_t)((double)gain * (double)enabled / (double)running) :
-		       gain;
+		       (uint64_t)((double)delta * (double)enabled / (double)running) :
+		       delta;
 }
 
-static bool advance(struct counter *counter, uint64_t *gain)
+static bool read_delta(struct counter *counter, uint64_t *delta)
 {
 	struct counter_reading now;
 
 	if (counter->fd < 0 || read(counter->fd, &now, sizeof(now)) != sizeof(now))
 		return false;
-	*gain = cgroup_counters_delta(&counter->last, &now);
+	*delta = cgroup_counters_delta(&counter->last, &now);
 	counter->last = now;
 	return true;
 }
@@ -148,10 +150,10 @@ static bool advance(struct counter *counter, uint64_t *gain)
 int cgroup_counters_read(struct cgroup_counters *counters, uint64_t since, usages *list)
 {
 	const uint64_t now = clock_now();
-	const struct usage pattern = { .cgroup = counters->id,
-				       .subtree = hash_text(counters->path, strlen(counters->path)),
-				       .since = since,
-				       .span = now - counters->read_at };
+	const struct usage common = { .cgroup = counters->id,
+				      .subtree = hash_text(counters->path, strlen(counters->path)),
+				      .since = since,
+				      .span = now - counters->read_at };
 	struct counter_reading *root = calloc(counters->cpus.count + 1, sizeof(*root));
 	int err = root ? 0 : -ENOMEM;
 
@@ -159,20 +161,21 @@ int cgroup_counters_read(struct cgroup_counters *counters, uint64_t since, usage
 	if (root && counters->is_root)
 		read_root_times(counters, root);
 	for (size_t cpu = 0; !err && cpu < counters->cpus.count; cpu++) {
-		struct cpu_counters *own = &counters->cpus.items[cpu];
-		struct usage usage = pattern;
+		struct cpu_counters *on_cpu = &counters->cpus.items[cpu];
+		struct usage usage = common;
 
 		usage.cpu = (uint16_t)cpu;
 		if (root[cpu].value) {
-			usage.time =
-				own->time.last.value ? root[cpu].value - own->time.last.value : 0;
-			own->time.last = root[cpu];
+			usage.time = on_cpu->time.last.value ?
+					     root[cpu].value - on_cpu->time.last.value :
+					     0;
+			on_cpu->time.last = root[cpu];
 		}
-		if (root[cpu].value || advance(&own->time, &usage.time))
+		if (root[cpu].value || read_delta(&on_cpu->time, &usage.time))
 			usage.known |= USAGE_TIME;
-		if (advance(&own->cycles, &usage.cycles))
+		if (read_delta(&on_cpu->cycles, &usage.cycles))
 			usage.known |= USAGE_CYCLES;
-		if (own->online && list && list->count < USAGES_MAX)
+		if (on_cpu->online && list && list->count < USAGES_MAX)
 			err = array_push(list, usage);
 	}
 	free(root);

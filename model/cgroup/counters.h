@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Counts the time and cycles of the cgroup at a path on each CPU, with the kernel's performance
- * counters.
+ * Counts a cgroup's CPU time and cycles on each CPU, with perf events. It runs in the usage helper
+ * process. The counters follow a path, and are reopened when another cgroup takes that path.
  */
 #ifndef LOCKTOP_MODEL_CGROUP_COUNTERS_H
 #define LOCKTOP_MODEL_CGROUP_COUNTERS_H
@@ -10,7 +10,7 @@
 #include "model/data/cgroup_usage.h"
 #include "model/data/machine.h"
 
-/* What read(2) gives. A counter that had to share the hardware was running less than enabled. */
+/* What read(2) returns. If counters are multiplexed, the time running is below the time enabled. */
 struct counter_reading {
 	uint64_t value, enabled, running;
 };
@@ -27,23 +27,22 @@ struct cpu_counters {
 
 struct cgroup_counters {
 	char *path;
-	uint64_t id; /* of the cgroup that is counted, or only its tag before the first */
+	uint64_t id; /* of the counted cgroup; only the ID_CGROUP_V1 tag until there is one */
 	bool is_root;
 	uint64_t read_at;
 	ARRAY(struct cpu_counters) cpus;
-	int time_err, cycles_err; /* the last failures to open one */
+	int time_err, cycles_err; /* the last errors from perf_event_open() */
 };
 
-/* Counts the cgroup @id, which is now at the path, from zero on the CPUs that are online. */
+/* Starts to count the cgroup @id, which is now at the path, on the CPUs that are online. */
 void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_mounts *mounts,
 			  uint64_t id, const cpu_places *cpus);
 void cgroup_counters_close(struct cgroup_counters *counters);
 
-/* Appends an entry for each CPU that was online, with what was used since the last call.
- * With a NULL @list, that is dropped. */
+/* Appends each online CPU's usage since the last call to @list, or discards it if that is NULL. */
 int cgroup_counters_read(struct cgroup_counters *counters, uint64_t since, usages *list);
 
-/* What a counter would have added between two readings, had it run all the time. */
+/* The increase between two readings, scaled up for the time that the counter was not running. */
 uint64_t cgroup_counters_delta(const struct counter_reading *before,
 			       const struct counter_reading *after);
 

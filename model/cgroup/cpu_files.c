@@ -10,11 +10,11 @@
 static bool read_file(char text[1024], const struct cgroup_mount *mount, const char *path,
 		      const char *name)
 {
-	char whole[2 * PATH_MAX];
+	char full_path[2 * PATH_MAX];
 	FILE *file;
 
-	snprintf(whole, sizeof(whole), "%s%s/%s", mount->path, path, name);
-	file = mount->top ? fopen(whole, "re") : NULL;
+	snprintf(full_path, sizeof(full_path), "%s%s/%s", mount->path, path, name);
+	file = mount->top ? fopen(full_path, "re") : NULL;
 	*text = '\0';
 	if (file) {
 		text[fread(text, 1, 1023, file)] = '\0';
@@ -36,7 +36,7 @@ static bool read_time(const struct cgroup_mounts *mounts, uint64_t id, const cha
 {
 	char text[1024];
 
-	/* Every v2 cgroup has this, also without the cpu controller. */
+	/* Every v2 cgroup has cpu.stat, even without the cpu controller. */
 	if (!(id & ID_CGROUP_V1) && read_file(text, &mounts->trees[CGROUP_V2], path, "cpu.stat"))
 		*time = stat_value(text, "usage_usec ") * MICROSECOND;
 	else if (read_file(text, &mounts->v1_cpuacct, path, "cpuacct.usage"))
@@ -58,7 +58,7 @@ static bool read_limit(const struct cgroup_mount *mount, const char *path, struc
 		period = strtod(text, NULL);
 	else
 		return false;
-	/* No limit is "max" in v2 and -1 in v1. */
+	/* An unlimited quota reads "max" in v2 and -1 in v1. */
 	if (strtod(quota, NULL) > 0 && period > 0)
 		totals->limit = (uint64_t)(strtod(quota, NULL) / period * SECOND);
 	read_file(text, mount, path, "cpu.stat");
@@ -68,7 +68,9 @@ static bool read_limit(const struct cgroup_mount *mount, const char *path, struc
 	return true;
 }
 
-/* In v1 these are other hierarchies, in which a service or container has the same path. */
+/*
+ * In v1, cpu and cpuacct may be other hierarchies, where a service or container has the same path.
+ */
 void cgroup_cpu_files_read(const struct cgroup_mounts *mounts, uint64_t id, const char *path,
 			   struct usage *totals)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads a cgroup's CPU accounts and limit. It can block, so only a helper process does.
+ * Reads a cgroup's CPU usage, limit and throttling from cpu.stat and related files. Reading can
+ * block, so only a helper process does it.
  */
 #ifndef LOCKTOP_MODEL_CGROUP_CPU_FILES_H
 #define LOCKTOP_MODEL_CGROUP_CPU_FILES_H
@@ -8,7 +9,7 @@
 #include "model/cgroup/mounts.h"
 #include "model/data/cgroup_usage.h"
 
-/* Fills in the totals since the cgroup was made, as far as they are known. */
+/* Sets @totals to the usage since the cgroup was created. Its field known says what was found. */
 void cgroup_cpu_files_read(const struct cgroup_mounts *mounts, uint64_t id, const char *path,
 			   struct usage *totals);
 

@@ -14,17 +14,18 @@
 #define ID_DIGITS_SHOWN 8
 #define POD_DIGITS_SHOWN 4
 
-/* What the folders so far have told. */
-struct reading {
+/* What has been recognized in the components of the path so far. */
+struct parser {
 	char label[NAME_MAX + 32];
 	char pod[32];
 	char parent[NAME_MAX + 1];
 	bool kubernetes;
-	bool container; /* whose own folders, such as the units of a systemd inside, are no labels
-			 */
+	bool in_container; /* systemd units below a container do not replace its label */
 };
 
-/* Under the systemd driver a container's id follows one of these; otherwise it lies in a folder. */
+/*
+ * A container's id follows the prefix under the systemd driver, and otherwise lies in the folder.
+ */
 static const struct {
 	const char *prefix, *folder, *runtime;
 } runtimes[] = {
@@ -59,63 +60,61 @@ static bool is_id(const char *text)
 	return digits >= ID_DIGITS_MIN && (!text[digits] || !strcmp(text + digits, ".scope"));
 }
 
-static bool read_container(struct reading *reading, const char *folder)
+static bool parse_container(struct parser *parser, const char *folder)
 {
-	/* containerd with the systemd driver but no systemd writes "interval:cri-containerd:id". */
-	const char *id = is_id(folder) ? folder :
-			 strrchr(folder, ':') && is_id(strrchr(folder, ':') + 1) ?
-					 strrchr(folder, ':') + 1 :
-					 NULL;
+	/* With the systemd driver but no systemd, containerd writes "slice:cri-containerd:id". */
+	const char *colon = strrchr(folder, ':');
+	const char *id = is_id(folder) ? folder : colon && is_id(colon + 1) ? colon + 1 : NULL;
 	const char *runtime = id && id != folder ? "containerd" : NULL;
 
 	for (size_t i = 0; !runtime && i < ARRAY_SIZE(runtimes); i++) {
 		if (is_id(after(folder, runtimes[i].prefix)))
 			id = after(folder, runtimes[i].prefix);
 		else if (!id || !*runtimes[i].folder ||
-			 strcmp(reading->parent, runtimes[i].folder) != 0)
+			 strcmp(parser->parent, runtimes[i].folder) != 0)
 			continue;
 		runtime = runtimes[i].runtime;
 	}
-	if (id && *reading->pod && !(runtime && !strcmp(runtime, "conmon")))
-		snprintf(reading->label, sizeof(reading->label), "%s/%.*s", reading->pod,
+	if (id && *parser->pod && !(runtime && !strcmp(runtime, "conmon")))
+		snprintf(parser->label, sizeof(parser->label), "%s/%.*s", parser->pod,
 			 ID_DIGITS_SHOWN, id);
 	else if (runtime)
-		snprintf(reading->label, sizeof(reading->label), "%s:%.*s", runtime,
-			 ID_DIGITS_SHOWN, id);
+		snprintf(parser->label, sizeof(parser->label), "%s:%.*s", runtime, ID_DIGITS_SHOWN,
+			 id);
 	else
 		return false;
 	return true;
 }
 
-static bool read_pod(struct reading *reading, const char *folder)
+static bool parse_pod(struct parser *parser, const char *folder)
 {
 	const char *uid = after(folder, "pod");
 
-	reading->kubernetes |= strstr(folder, "kubepods") != NULL;
+	parser->kubernetes |= strstr(folder, "kubepods") != NULL;
 	if (!uid && strstr(folder, "-pod"))
 		uid = strstr(folder, "-pod") + strlen("-pod");
-	if (!reading->kubernetes || !uid || strspn(uid, HEX "-_") < ID_DIGITS_MIN)
+	if (!parser->kubernetes || !uid || strspn(uid, HEX "-_") < ID_DIGITS_MIN)
 		return false;
-	snprintf(reading->pod, sizeof(reading->pod), "pod %.*s…", POD_DIGITS_SHOWN, uid);
-	snprintf(reading->label, sizeof(reading->label), "%s", reading->pod);
+	snprintf(parser->pod, sizeof(parser->pod), "pod %.*s…", POD_DIGITS_SHOWN, uid);
+	snprintf(parser->label, sizeof(parser->label), "%s", parser->pod);
 	return true;
 }
 
-static bool read_lxc(struct reading *reading, const char *folder)
+static bool parse_lxc(struct parser *parser, const char *folder)
 {
 	const char *name = after(folder, "lxc.payload.");
 
-	if (!name && (!strcmp(reading->parent, "lxc") || !strcmp(reading->parent, "lxc.payload")))
+	if (!name && (!strcmp(parser->parent, "lxc") || !strcmp(parser->parent, "lxc.payload")))
 		name = folder;
 	if (name)
-		snprintf(reading->label, sizeof(reading->label), "lxc:%s", name);
+		snprintf(parser->label, sizeof(parser->label), "lxc:%s", name);
 	return name;
 }
 
 /* systemd writes some characters of a unit's name as "\x2d". */
-static bool read_unit(struct reading *reading, const char *folder)
+static bool parse_unit(struct parser *parser, const char *folder)
 {
-	char *out = reading->label;
+	char *out = parser->label;
 
 	if (!ends_with(folder, ".service") && !ends_with(folder, ".scope") &&
 	    !ends_with(folder, ".mount") && !ends_with(folder, ".socket") &&
@@ -138,20 +137,20 @@ static bool read_unit(struct reading *reading, const char *folder)
 	return true;
 }
 
-static bool read_folder(struct reading *reading, const char *folder)
+static bool parse_folder(struct parser *parser, const char *folder)
 {
-	bool pod = read_pod(reading, folder);
+	bool pod = parse_pod(parser, folder);
 
-	if (read_container(reading, folder) || read_lxc(reading, folder)) {
-		reading->container = true;
+	if (parse_container(parser, folder) || parse_lxc(parser, folder)) {
+		parser->in_container = true;
 		return true;
 	}
-	return pod || (!reading->container && read_unit(reading, folder));
+	return pod || (!parser->in_container && parse_unit(parser, folder));
 }
 
 bool cgroup_label(char *out, size_t size, const char *path)
 {
-	struct reading reading = { 0 };
+	struct parser parser = { 0 };
 	const char *rest = path;
 
 	for (const char *at = path; *at;) {
@@ -162,10 +161,10 @@ bool cgroup_label(char *out, size_t size, const char *path)
 		length = strcspn(at, "/");
 		snprintf(folder, sizeof(folder), "%.*s", (int)length, at);
 		at += length;
-		if (read_folder(&reading, folder))
+		if (parse_folder(&parser, folder))
 			rest = at;
-		memcpy(reading.parent, folder, sizeof(folder));
+		memcpy(parser.parent, folder, sizeof(folder));
 	}
-	snprintf(out, size, "%s%s", reading.label, rest);
+	snprintf(out, size, "%s%s", parser.label, rest);
 	return rest != path;
 }

@@ -14,7 +14,7 @@ uint64_t cgroup_mounts_id_at(const char *folder)
 {
 	union {
 		struct file_handle handle;
-		char room[sizeof(struct file_handle) + sizeof(uint64_t)];
+		char bytes[sizeof(struct file_handle) + sizeof(uint64_t)];
 	} found = { .handle.handle_bytes = sizeof(uint64_t) };
 	uint64_t id;
 	int mount;
@@ -22,11 +22,11 @@ uint64_t cgroup_mounts_id_at(const char *folder)
 	if (name_to_handle_at(AT_FDCWD, folder, &found.handle, &mount, 0) ||
 	    found.handle.handle_bytes != sizeof(id))
 		return ID_NONE;
-	memcpy(&id, found.room + sizeof(struct file_handle), sizeof(id));
+	memcpy(&id, found.bytes + sizeof(struct file_handle), sizeof(id));
 	return id;
 }
 
-/* A mount stays listed when another covers it. */
+/* A mount stays listed when another covers it, so statfs() checks what is really there. */
 static bool is_mount_of(const struct mntent *entry, const char *controller)
 {
 	struct statfs status;
@@ -37,9 +37,9 @@ static bool is_mount_of(const struct mntent *entry, const char *controller)
 }
 
 /*
- * Finds the v1 hierarchy of @controller, or v2 for NULL. A container may have its own part mounted
- * and also the host's whole tree. The mount that shows the most has the lowest id, since a cgroup
- * is older than its descendants. libcgroup would take the first.
+ * Finds the v1 hierarchy of @controller, or v2 for NULL. A container may have both its own subtree
+ * and the host's whole tree mounted. The mount that shows the most has the lowest id, since a
+ * cgroup is older than its descendants. libcgroup would take the first mount.
  */
 static struct cgroup_mount find_mount(const char *controller)
 {
@@ -62,7 +62,9 @@ static struct cgroup_mount find_mount(const char *controller)
 	return best;
 }
 
-/* The hierarchy with the most groups tells the most tasks apart. perf_event wins a tie. */
+/*
+ * Chooses the hierarchy with the most cgroups, which separates tasks best. perf_event wins a tie.
+ */
 static void find_v1(struct cgroup_mounts *mounts)
 {
 	struct controller_data controller;

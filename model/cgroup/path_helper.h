@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the helper process that reads cgroupfs is asked, and what it tells.
+ * The helper process that finds the paths of cgroups, and its messages. Its client is
+ * bpf/names/cgroups.c.
  *
- * Unasked, it sends the layout, the cgroups of the scope, and a walk of the whole tree.
+ * At the start it sends the mounts and resolves the paths given with -G. After that it walks all
+ * cgroups whenever it is asked to.
  */
 #ifndef LOCKTOP_MODEL_CGROUP_PATH_HELPER_H
 #define LOCKTOP_MODEL_CGROUP_PATH_HELPER_H
@@ -13,15 +15,15 @@
 
 enum cgroup_topic {
 	CGROUP_MOUNTS,
-	CGROUP_SCOPE,	/* a path that was asked for; the id is only a tag if that tree lacks it */
-	CGROUP_UNKNOWN, /* one that no tree has */
-	CGROUP_SCOPE_DONE, /* there are no more of those */
-	CGROUP_WALK,	   /* a request for another walk */
-	CGROUP_FOUND,	   /* on a walk */
+	CGROUP_SCOPE, /* a path given with -G; the id is only the tag if that hierarchy lacks it */
+	CGROUP_UNKNOWN, /* a path given with -G that no hierarchy has */
+	CGROUP_SCOPE_DONE,
+	CGROUP_WALK,  /* the only request: walk all cgroups */
+	CGROUP_FOUND, /* one cgroup of the walk */
 	CGROUP_WALK_DONE,
 };
 
-/* Only as much is sent as the topic needs. */
+/* A path is sent only up to its NUL. */
 struct cgroup_message {
 	enum cgroup_topic topic;
 	uint64_t id;

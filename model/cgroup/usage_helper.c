@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -13,11 +14,14 @@
 #include "model/cgroup/cpu_files.h"
 #include "model/store/store.h"
 
-/* Cgroups that are read at the start, so that their usage is known from then if they ever wait. */
+/*
+ * This many cgroups are read at the start, so that their usage is known if they later have waits.
+ */
 #define BASELINES_MAX 2048
-/* As many again keep their last reading when they are no longer watched. */
+/* As many more cgroups keep their last reading when they are no longer watched. */
 #define BASELINES_KEPT_MAX ((size_t)2 * BASELINES_MAX)
 
+/* A reading of a cgroup's totals, from which its later usage is measured. */
 struct baseline {
 	uint64_t id, time;
 	struct usage totals;
@@ -26,8 +30,8 @@ struct baseline {
 struct watched_cgroup {
 	char *path;
 	struct baseline last; /* its time is 0 before the first reading */
-	bool fresh;	      /* the last reading is a baseline */
-	uint64_t wanted;      /* when it last had waits */
+	bool first_reading;   /* no usage has been sent since it became watched */
+	uint64_t last_wanted; /* when it last had waits */
 };
 
 struct reader {
@@ -35,11 +39,11 @@ struct reader {
 	struct cgroup_mounts mounts;
 	cpu_places cpus;
 	char online[4096];
-	bool cpus_changed; /* and that has not been told */
+	bool cpus_changed; /* since the list of CPUs was last sent */
 	uint64_t started, hotplug_steps;
 	ARRAY(struct baseline) baselines;
-	bool baselines_complete;
-	/* The last readings of v1 cgroups that left their paths, which may have been renames. */
+	bool baselines_complete; /* every cgroup that existed at the start has one */
+	/* A ring of the last readings of v1 cgroups that left their paths, perhaps by a rename. */
 	struct baseline vanished[USAGE_WATCHED_MAX];
 	size_t vanished_count;
 	ARRAY(struct watched_cgroup) watched;
@@ -48,7 +52,7 @@ struct reader {
 	struct usage_message request, reply;
 };
 
-static void tell(struct reader *reader, enum usage_topic topic, const void *data, size_t size)
+static void send_reply(struct reader *reader, enum usage_topic topic, const void *data, size_t size)
 {
 	reader->reply.topic = topic;
 	reader->reply.size = (uint32_t)size;
@@ -56,14 +60,15 @@ static void tell(struct reader *reader, enum usage_topic topic, const void *data
 	send(reader->fd, &reader->reply, usage_message_size(&reader->reply), MSG_NOSIGNAL);
 }
 
-static uint64_t id_of(const struct reader *reader, uint64_t like, const char *path)
+/* The id of the cgroup at @path, in the hierarchy that @tag is tagged with, or ID_NONE. */
+static uint64_t id_of(const struct reader *reader, uint64_t tag, const char *path)
 {
 	char folder[PATH_MAX];
 	uint64_t id;
 
-	cgroup_mounts_folder(&reader->mounts, like, path, folder);
+	cgroup_mounts_folder(&reader->mounts, tag, path, folder);
 	id = cgroup_mounts_id_at(folder);
-	return id > 1 ? id | (like & ID_CGROUP_V1) : id;
+	return id > 1 ? id | (tag & ID_CGROUP_V1) : id;
 }
 
 static bool add_v2_baseline(uint64_t id, const char *path, void *context)
@@ -88,7 +93,7 @@ static struct baseline *find_baseline(const struct reader *reader, uint64_t id)
 	return NULL;
 }
 
-/* What has been told of a cgroup must not be told again if it comes back. */
+/* Keeps the last reading, so that no usage is sent twice if the cgroup is watched again. */
 static void keep_baseline(struct reader *reader, const struct baseline *last)
 {
 	struct baseline *old = find_baseline(reader, last->id);
@@ -100,7 +105,7 @@ static void keep_baseline(struct reader *reader, const struct baseline *last)
 		reader->baselines_complete = false;
 }
 
-/* A cgroup that a complete walk did not find was made later, and so started from nothing. */
+/* A cgroup that a complete walk did not find was created later, so its usage started at zero. */
 static struct baseline baseline_of(const struct reader *reader, uint64_t id)
 {
 	const struct baseline *baseline = find_baseline(reader, id);
@@ -115,7 +120,7 @@ static struct baseline baseline_of(const struct reader *reader, uint64_t id)
 				  .time = reader->baselines_complete ? reader->started : 0 };
 }
 
-static struct watched_cgroup *find(const struct reader *reader, uint64_t id)
+static struct watched_cgroup *find_watched(const struct reader *reader, uint64_t id)
 {
 	array_for_each(cgroup, &reader->watched)
 		if (cgroup->last.id == id)
@@ -123,31 +128,28 @@ static struct watched_cgroup *find(const struct reader *reader, uint64_t id)
 	return NULL;
 }
 
-static struct watched_cgroup *watch(struct reader *reader, uint64_t id, const char *path)
+static void watch(struct reader *reader, uint64_t id, const char *path)
 {
-	struct watched_cgroup *cgroup = find(reader, id);
-	char *renamed;
+	struct watched_cgroup *cgroup = find_watched(reader, id);
+	char *copy;
 
-	if (!cgroup && id && reader->watched.count < USAGE_WATCHED_MAX &&
-	    !array_reserve(&reader->watched, 1)) {
-		cgroup = &reader->watched.items[reader->watched.count];
-		*cgroup = (struct watched_cgroup){ .path = strdup(path),
-						   .last = baseline_of(reader, id),
-						   .fresh = true };
-		if (!cgroup->path)
-			return NULL;
-		reader->watched.count++;
+	if (!cgroup && (!id || reader->watched.count == USAGE_WATCHED_MAX ||
+			array_reserve(&reader->watched, 1)))
+		return;
+	copy = strdup(path);
+	if (!copy)
+		return;
+	if (!cgroup) {
+		cgroup = &reader->watched.items[reader->watched.count++];
+		*cgroup = (struct watched_cgroup){ .last = baseline_of(reader, id),
+						   .first_reading = true };
 	}
-	if (cgroup && strcmp(cgroup->path, path) != 0 && (renamed = strdup(path))) {
-		free(cgroup->path);
-		cgroup->path = renamed;
-	}
-	if (cgroup)
-		cgroup->wanted = reader->request.since;
-	return cgroup;
+	free(cgroup->path);
+	cgroup->path = copy;
+	cgroup->last_wanted = reader->request.since;
 }
 
-/* A tree's inner rows need their own accounts, since siblings that never wait use CPU too. */
+/* An ancestor's usage is not the sum of the watched cgroups, since others below it use CPU too. */
 static void watch_with_ancestors(struct reader *reader, uint64_t id, char *path)
 {
 	char *slash;
@@ -159,7 +161,7 @@ static void watch_with_ancestors(struct reader *reader, uint64_t id, char *path)
 	}
 }
 
-static void count(struct reader *reader, uint64_t tag, char *path)
+static void add_counters(struct reader *reader, uint64_t tag, char *path)
 {
 	struct cgroup_counters counters = { .id = tag };
 
@@ -172,8 +174,9 @@ static void count(struct reader *reader, uint64_t tag, char *path)
 		free(counters.path);
 }
 
+/* Calls @visit for each cgroup that the request lists. */
 static void for_each_listed(struct reader *reader,
-			    void (*act)(struct reader *, uint64_t id, char *path))
+			    void (*visit)(struct reader *, uint64_t id, char *path))
 {
 	char *rest = reader->request.text, *line, *path;
 
@@ -181,12 +184,12 @@ static void for_each_listed(struct reader *reader,
 		uint64_t id = strtoull(line, &path, 16);
 
 		if (!strncmp(path, " /", 2))
-			act(reader, id, path + 1);
+			visit(reader, id, path + 1);
 	}
 }
 
-/* Returns whether a CPU has come or gone, if only for a moment. */
-static bool follow_cpus(struct reader *reader)
+/* Returns true if a CPU has gone online or offline, if only for a moment. */
+static bool refresh_cpus(struct reader *reader)
 {
 	FILE *file = fopen("/sys/devices/system/cpu/online", "re");
 	char online[sizeof(reader->online)] = "";
@@ -205,12 +208,12 @@ static bool follow_cpus(struct reader *reader)
 }
 
 /*
- * Opens counters anew where the path has another cgroup or the CPUs have changed. It also retries
- * after a failure, since a service manager enables controllers after it has made the cgroup.
+ * Reopens counters if their path now has another cgroup or the CPUs have changed. It also retries
+ * after a failure, since a service manager enables controllers only after it creates the cgroup.
  */
-static void follow(struct reader *reader)
+static void refresh_counters(struct reader *reader)
 {
-	bool new_cpus = follow_cpus(reader);
+	bool new_cpus = refresh_cpus(reader);
 
 	array_for_each(counters, &reader->counted) {
 		uint64_t id = id_of(reader, counters->id, counters->path);
@@ -250,18 +253,18 @@ static void explain_counters(const struct reader *reader, char *text, size_t siz
 	}
 }
 
-static void tell_done(struct reader *reader)
+static void send_done(struct reader *reader)
 {
 	char text[512];
 
 	explain_counters(reader, text, sizeof(text));
-	tell(reader, USAGE_DONE, text, strlen(text) + 1);
+	send_reply(reader, USAGE_DONE, text, strlen(text) + 1);
 }
 
 static void start(struct reader *reader)
 {
-	for_each_listed(reader, count);
-	follow(reader);
+	for_each_listed(reader, add_counters);
+	refresh_counters(reader);
 	reader->cpus_changed = false;
 	reader->started = clock_now();
 	array_for_each(cgroup, &reader->watched) {
@@ -269,21 +272,22 @@ static void start(struct reader *reader)
 		cgroup_cpu_files_read(&reader->mounts, cgroup->last.id, cgroup->path,
 				      &cgroup->last.totals);
 	}
-	tell_done(reader);
+	send_done(reader);
 	reader->baselines_complete =
 		cgroup_mounts_walk(&reader->mounts.trees[CGROUP_V2], add_v2_baseline, reader) &&
 		cgroup_mounts_walk(&reader->mounts.trees[CGROUP_V1], add_v1_baseline, reader);
 }
 
-static uint64_t gain(uint64_t before, uint64_t after)
+static uint64_t increase(uint64_t before, uint64_t after)
 {
 	return after > before ? after - before : 0;
 }
 
-/* The time of a cgroup's last reading, as the intervals count it. */
-static uint64_t last_read(const struct reader *reader, const struct watched_cgroup *cgroup)
+/* The time of a cgroup's previous reading, aligned with the start of an interval where possible. */
+static uint64_t previous_reading_time(const struct reader *reader,
+				      const struct watched_cgroup *cgroup)
 {
-	if (!cgroup->fresh)
+	if (!cgroup->first_reading)
 		return reader->request.since;
 	return cgroup->last.time == reader->started ? reader->request.start : cgroup->last.time;
 }
@@ -295,46 +299,46 @@ static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
 	struct usage usage = {
 		.cgroup = now.id,
 		.subtree = hash_text(cgroup->path, strlen(cgroup->path)),
-		.since = last_read(reader, cgroup),
+		.since = previous_reading_time(reader, cgroup),
 		.span = now.time - cgroup->last.time,
 		.cpu = USAGE_ALL_CPUS,
 	};
 
 	cgroup_cpu_files_read(&reader->mounts, now.id, cgroup->path, &now.totals);
-	/* Under v1 the accounts are in other hierarchies, which are renamed at other moments. */
+	/* Under v1 the files are in other hierarchies, which may not have been renamed yet. */
 	if (!(after->known & USAGE_TIME))
 		now.totals.time = before->time;
 	if (!(after->known & USAGE_LIMIT)) {
 		now.totals.throttled = before->throttled;
 		now.totals.throttles = before->throttles;
 	}
-	usage.time = gain(before->time, after->time);
-	usage.throttled = gain(before->throttled, after->throttled);
-	usage.throttles = gain(before->throttles, after->throttles);
+	usage.time = increase(before->time, after->time);
+	usage.throttled = increase(before->throttled, after->throttled);
+	usage.throttles = increase(before->throttles, after->throttles);
 	usage.limit = after->limit;
 	usage.known = after->known;
 	if (cgroup->last.time && usage.known)
 		(void)array_push(&reader->entries, usage);
 	cgroup->last = now;
-	cgroup->fresh = false;
+	cgroup->first_reading = false;
 }
 
-/* Those that have not waited for a while make room, sooner when it is short. */
+/* A cgroup without recent waits is no longer watched, and sooner if the list is full. */
 static bool is_still_wanted(const struct reader *reader, const struct watched_cgroup *cgroup)
 {
-	uint64_t life =
+	uint64_t lifetime =
 		reader->watched.count < USAGE_WATCHED_MAX ? STORE_HORIZON : STORE_WINDOW_MAX;
 
-	return cgroup->wanted + life > reader->request.since;
+	return cgroup->last_wanted + lifetime > reader->request.since;
 }
 
 static void read_all(struct reader *reader)
 {
-	size_t kept = 0, room = ARRAY_SIZE(reader->reply.entries);
+	size_t kept = 0;
 
 	array_for_each(counters, &reader->counted)
 		cgroup_counters_read(counters, reader->request.since, &reader->entries);
-	follow(reader);
+	refresh_counters(reader);
 	for_each_listed(reader, watch_with_ancestors);
 	array_for_each(cgroup, &reader->watched) {
 		bool exists = id_of(reader, cgroup->last.id, cgroup->path) == cgroup->last.id;
@@ -353,17 +357,21 @@ static void read_all(struct reader *reader)
 		free(cgroup->path);
 	}
 	reader->watched.count = kept;
+}
 
-	for (size_t at = 0; at < reader->entries.count; at += room)
-		tell(reader, USAGE_ENTRIES, reader->entries.items + at,
-		     (reader->entries.count - at < room ? reader->entries.count - at : room) *
-			     sizeof(struct usage));
+static void send_entries(struct reader *reader)
+{
+	const size_t per_message = ARRAY_SIZE(reader->reply.entries);
+
+	for (size_t at = 0; at < reader->entries.count; at += per_message)
+		send_reply(reader, USAGE_ENTRIES, reader->entries.items + at,
+			   MIN(reader->entries.count - at, per_message) * sizeof(struct usage));
 	reader->entries.count = 0;
 	if (reader->cpus_changed)
-		tell(reader, USAGE_CPUS, reader->cpus.items,
-		     reader->cpus.count * sizeof(struct cpu_place));
+		send_reply(reader, USAGE_CPUS, reader->cpus.items,
+			   reader->cpus.count * sizeof(struct cpu_place));
 	reader->cpus_changed = false;
-	tell_done(reader);
+	send_done(reader);
 }
 
 static void serve(int fd, const void *unused __attribute__((unused)))
@@ -383,9 +391,10 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 			start(&reader);
 		} else if (reader.request.topic == USAGE_READ) {
 			read_all(&reader);
+			send_entries(&reader);
 		} else {
-			follow(&reader);
-			tell(&reader, USAGE_DONE, "", 1);
+			refresh_counters(&reader);
+			send_reply(&reader, USAGE_DONE, "", 1);
 		}
 	}
 }

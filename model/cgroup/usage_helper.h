@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the helper process that reads CPU usage is asked, and what it tells. It is not the one that
- * walks the tree, so that a long walk delays no reading.
+ * The helper process that reads the CPU usage of cgroups, and its messages. Its client is
+ * bpf/sample/usage_client.c. It is separate from the path helper, so that a long walk delays no
+ * reading.
  */
 #ifndef LOCKTOP_MODEL_CGROUP_USAGE_HELPER_H
 #define LOCKTOP_MODEL_CGROUP_USAGE_HELPER_H
@@ -10,24 +11,26 @@
 #include "model/data/cgroup_usage.h"
 #include "model/data/machine.h"
 
-/* Cgroups that are read each interval, ancestors included. */
+/* The most cgroups that are read in each interval, ancestors included. */
 #define USAGE_WATCHED_MAX 512
 
 enum usage_topic {
-	USAGE_START,  /* count the paths listed on each CPU; answered with USAGE_DONE */
-	USAGE_READ,   /* watch the cgroups listed too, and read all; likewise */
-	USAGE_FOLLOW, /* move the counters to the cgroups and CPUs that there are now; likewise */
+	/* Requests */
+	USAGE_START,  /* open per-CPU counters for the listed cgroups */
+	USAGE_READ,   /* add the listed cgroups to those watched, and read them all */
+	USAGE_FOLLOW, /* reopen the counters, since cgroups or CPUs have changed */
+		      /* Replies */
 	USAGE_ENTRIES,
-	USAGE_CPUS, /* all of them, since one has come or gone */
-	USAGE_DONE, /* with a sentence on counters that could not be opened, or "" */
+	USAGE_CPUS, /* the list of all CPUs, after hotplug */
+	USAGE_DONE, /* ends each reply; its text says why counters could not be opened, or is "" */
 };
 
-/* Only as much is sent as @size says. */
+/* The union is sent only as far as it is used. */
 struct usage_message {
 	enum usage_topic topic;
-	uint32_t size;		/* of the union */
-	uint64_t start, since;	/* of the run, and of the interval */
-	uint64_t hotplug_steps; /* changes whenever a CPU comes or goes */
+	uint32_t size;		/* bytes used in the union */
+	uint64_t start, since;	/* when the run and the current interval began */
+	uint64_t hotplug_steps; /* changes whenever a CPU goes online or offline */
 	union {
 		char text[65536]; /* in a request, a line of "ID PATH" for each cgroup */
 		struct usage entries[1024];

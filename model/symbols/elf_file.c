@@ -15,7 +15,7 @@ int elf_file_open(struct elf_file *file, const char *path)
 	if (file->fd < 0)
 		return -errno;
 	elf_version(EV_CURRENT);
-	/* Not mapped, since a file that is cut short meanwhile would then raise SIGBUS. */
+	/* The file is read, since a mapping would raise SIGBUS if it were truncated. */
 	if (!fstat(file->fd, &status) && S_ISREG(status.st_mode))
 		file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
 	if (elf_kind(file->elf) == ELF_K_ELF)
@@ -52,7 +52,7 @@ void elf_file_parse_build_id(const void *notes, size_t size, char id[BUILD_ID_TE
 	}
 }
 
-/* The data of the next section of @type after @section, which may be NULL for the first. */
+/* Advances *@section, which starts as NULL, to the next section of @type, and returns its data. */
 static Elf_Data *next_section(Elf *elf, Elf_Scn **section, GElf_Word type, GElf_Shdr *header)
 {
 	while ((*section = elf_nextscn(elf, *section))) {

@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Programs and their helpers lie on top of these, and may have no symbols. */
+/* The tracepoint's frame is among this many. The BPF frames above it may have no symbols. */
 #define TRACING_FRAMES_MAX 6
 
-/* Leading underscores and a compiler's suffix do not count. A final '*' stands for any rest. */
+/* Leading underscores and suffixes such as ".isra.0" are ignored. A final '*' is a wildcard. */
 static bool is_one_of(const char *function, const char *const *names)
 {
 	function += strspn(function, "_");
@@ -30,81 +30,43 @@ static bool is_tracing_code(const char *function)
 	return is_one_of(function, names);
 }
 
-/* By name, since the scheduler's section also holds code that only uses locks, and markers can be
- * missing. */
+/*
+ * Locking code is recognized by name. The scheduler's text section also holds code that only uses
+ * locks, and the symbols that mark sections can be missing.
+ */
 static bool is_lock_code(const char *function)
 {
+	/* clang-format off */
 	static const char *const names[] = {
-		"raw_spin_*",
-		"raw_callee_save_*",
-		"raw_read_trylock",
-		"raw_write_trylock",
-		"raw_read_lock*",
-		"raw_read_unlock*",
-		"raw_write_lock*",
-		"raw_write_unlock*",
-		"do_raw_*",
-		"raw_res_spin_*",
-		"queued_spin_*",
-		"queued_read_*",
-		"queued_write_*",
-		"native_queued_spin_*",
-		"pv_queued_spin_*",
-		"pv_hybrid_queued_*",
-		"resilient_queued_spin_*",
-		"resilient_tas_*",
-		"mutex_*",
-		"ww_mutex_*",
-		"osq_*",
-		"rwsem_*",
-		"down",
-		"down_common",
-		"down_read*",
-		"down_write*",
-		"down_interruptible",
-		"down_killable",
-		"down_timeout",
-		"down_trylock",
-		"downgrade_write",
-		"up",
-		"up_read*",
-		"up_write*",
-		"percpu_down_*",
-		"percpu_up_*",
-		"percpu_rwsem_*",
-		"rt_mutex_*",
-		"rt_spin_*",
-		"rt_read_*",
-		"rt_write_*",
-		"rtlock_*",
-		"rwbase_*",
+		"raw_spin_*", "raw_res_spin_*", "raw_callee_save_*", "do_raw_*",
+		"raw_read_lock*", "raw_read_trylock", "raw_read_unlock*",
+		"raw_write_lock*", "raw_write_trylock", "raw_write_unlock*",
+		"queued_spin_*", "queued_read_*", "queued_write_*", "native_queued_spin_*",
+		"pv_queued_spin_*", "pv_hybrid_queued_*",
+		"resilient_queued_spin_*", "resilient_tas_*",
+		"mutex_*", "ww_mutex_*", "osq_*",
+		"rwsem_*", "down_read*", "down_write*", "downgrade_write", "up_read*", "up_write*",
+		"down", "down_common", "down_interruptible", "down_killable", "down_timeout",
+		"down_trylock", "up",
+		"percpu_down_*", "percpu_up_*", "percpu_rwsem_*",
+		"rt_mutex_*", "rt_spin_*", "rt_read_*", "rt_write_*", "rtlock_*", "rwbase_*",
 
-		/* Wrappers that do no more than take or release their caller's lock. */
-		"spin_lock*",
-		"spin_trylock*",
-		"spin_unlock*",
-		"read_seqlock_excl*",
-		"read_sequnlock_excl*",
-		"write_seqlock*",
-		"write_sequnlock*",
-		"lockref_*",
-		"atomic_dec_and_*",
-		"refcount_dec_and_*",
-		"cond_resched_lock",
-		"cond_resched_rwlock_*",
-		"mmap_read_*",
-		"mmap_write_*",
-		"inode_lock*",
-		"inode_unlock*",
+		/* These wrappers do no more than take or release their caller's lock. */
+		"spin_lock*", "spin_trylock*", "spin_unlock*",
+		"read_seqlock_excl*", "read_sequnlock_excl*", "write_seqlock*", "write_sequnlock*",
+		"lockref_*", "atomic_dec_and_*", "refcount_dec_and_*",
+		"cond_resched_lock", "cond_resched_rwlock_*",
+		"mmap_read_*", "mmap_write_*", "inode_lock*", "inode_unlock*",
 		NULL,
 	};
+	/* clang-format on */
 
 	return is_one_of(function, names);
 }
 
 /*
- * A sample that falls due while interrupts are off arrives as they are turned on again. In such an
- * unlock it stands for the work that was done under the lock.
+ * A timer interrupt that is due while interrupts are off arrives in the unlock that enables them.
+ * Time found there was really spent on the work done under the lock.
  */
 bool frames_is_lock_work(const char *function)
 {
@@ -120,7 +82,7 @@ static bool function_at(const struct symbols *symbols, uint64_t address, struct 
 	return true;
 }
 
-/* The number of frames above the caller, or -1 if the symbols do not tell. */
+/* Returns the number of frames above the caller, or -1 if the symbols needed are missing. */
 static long find_caller(const struct symbols *symbols, const uint64_t *addresses, size_t count,
 			enum frames_source source)
 {
@@ -137,8 +99,9 @@ static long find_caller(const struct symbols *symbols, const uint64_t *addresses
 				at = i + 2;
 		if (!at || at > count)
 			return -1;
-		/* Without that function's symbol, those of the locking code above it may be missing
-		 * too. */
+		/*
+		 * If that function has no symbol, its callers in the locking code may lack theirs.
+		 */
 		if (!function_at(symbols, addresses[at - 1], &symbol))
 			return -1;
 	}

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-/* The kernel's names have up to 512 bytes. */
+/* A symbol's name has up to 512 bytes. */
 #define LINE_BYTES 1024
 #define BLANKS " \t\r\n"
 
@@ -20,16 +20,21 @@ static bool has_suffix(const char *text, const char *suffix)
 	return length >= wanted && !strcmp(text + length - wanted, suffix);
 }
 
-/* The linker's names for the edges of sections. A kernel without data symbols still lists these. */
+/*
+ * True for the linker's symbols at section boundaries, which even a kernel without data symbols
+ * lists.
+ */
 static bool is_marker(const char *name, bool code)
 {
-	static const char *const edges[] = { "_text",	   "_stext", "_etext", "_sinittext",
-					     "_einittext", "_sdata", "_edata", "__per_cpu_load" };
+	static const char *const boundaries[] = {
+		"_text",      "_stext", "_etext", "_sinittext",
+		"_einittext", "_sdata", "_edata", "__per_cpu_load"
+	};
 
 	if (name[0] != '_')
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(edges); i++)
-		if (!strcmp(name, edges[i]))
+	for (size_t i = 0; i < ARRAY_SIZE(boundaries); i++)
+		if (!strcmp(name, boundaries[i]))
 			return true;
 	if (code)
 		return has_suffix(name, "_text_start") || has_suffix(name, "_text_end");
@@ -38,7 +43,7 @@ static bool is_marker(const char *name, bool code)
 	       has_suffix(name, "_stop") || has_suffix(name, "_begin") || has_suffix(name, "_end");
 }
 
-/* Padding before a function, a compiler's label, or an Arm mapping symbol. */
+/* True for the padding before a function, a local label, or an Arm mapping symbol. */
 static bool is_noise(const char *name)
 {
 	return has_prefix(name, "__pfx_") || has_prefix(name, "__cfi_") || has_prefix(name, ".L") ||
@@ -47,8 +52,8 @@ static bool is_noise(const char *name)
 
 static int add_line(struct symtab *table, char *line)
 {
-	char *rest, *end, *number = strtok_r(line, BLANKS, &rest),
-			  *type = strtok_r(NULL, BLANKS, &rest);
+	char *rest, *end, *number = strtok_r(line, BLANKS, &rest);
+	char *type = strtok_r(NULL, BLANKS, &rest);
 	char *name = strtok_r(NULL, BLANKS, &rest), *module = strtok_r(NULL, BLANKS "[]", &rest);
 	enum symbol_kind kind = SYMBOL_MARKER;
 	uint64_t address;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads symbols in the form of /proc/kallsyms or System.map, in any order.
+ * Parses a file in the format of /proc/kallsyms or System.map, whose lines may be in any order,
+ * into the caller's table. It keeps no state, so any thread may call it.
  */
 #ifndef LOCKTOP_MODEL_SYMBOLS_KALLSYMS_H
 #define LOCKTOP_MODEL_SYMBOLS_KALLSYMS_H
@@ -10,7 +11,7 @@
 
 #define KALLSYMS_BYTES_MAX (128U << 20)
 
-/* Lines that are no symbols are passed over. */
+/* Lines that do not describe a symbol are skipped. */
 int kallsyms_read(struct symtab *table, const char *path, struct error *error);
 
 #endif

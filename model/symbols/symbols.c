@@ -11,11 +11,11 @@
 
 struct symbols {
 	struct symtab table;
-	struct symtab objects; /* from the vmlinux, which is read only once */
+	struct symtab objects; /* variables from the vmlinux, kept for reloads */
 	const char *kallsyms, *vmlinux;
-	struct error failure;		     /* of reading the usual kallsyms */
-	char debug_file[VMLINUX_PATH_BYTES]; /* a vmlinux in a usual place */
-	int search_err;			     /* what vmlinux_search() returned */
+	struct error kallsyms_error;		/* why /proc/kallsyms could not be read */
+	char found_vmlinux[VMLINUX_PATH_BYTES]; /* the path that the search ended at */
+	int search_err;				/* what vmlinux_search() returned */
 };
 
 static int read_objects(struct symbols *symbols, struct helper_process *searcher,
@@ -30,13 +30,14 @@ static int read_objects(struct symbols *symbols, struct helper_process *searcher
 		return vmlinux_read(&symbols->objects, &start, symbols->vmlinux, error);
 	if (!searcher || !table->functions || table->objects)
 		return 0;
-	err = vmlinux_search(searcher, &start, &symbols->objects, symbols->debug_file);
+	err = vmlinux_search(searcher, &start, &symbols->objects, symbols->found_vmlinux);
 	symbols->search_err = err;
 	if (err)
 		symtab_free(&symbols->objects);
 	if (err == -ENOENT)
-		symbols->debug_file[0] = '\0';
-	return err == -ENOMEM ? error_system(error, err, "cannot read %s", symbols->debug_file) : 0;
+		symbols->found_vmlinux[0] = '\0';
+	return err == -ENOMEM ? error_system(error, err, "cannot read %s", symbols->found_vmlinux) :
+				0;
 }
 
 static int add_objects_and_sort(struct symtab *table, const struct symtab *objects)
@@ -54,7 +55,7 @@ static int load(struct symbols *symbols, struct helper_process *searcher, struct
 	int err = kallsyms_read(&symbols->table, symbols->kallsyms ?: KALLSYMS, error);
 
 	if (err && !symbols->kallsyms && !error_is_shortage(err)) {
-		symbols->failure = *error;
+		symbols->kallsyms_error = *error;
 		err = 0;
 	}
 	err = err ?: read_objects(symbols, searcher, error);
@@ -91,14 +92,14 @@ void symbols_free(struct symbols *symbols)
 	free(symbols);
 }
 
-/* Unlike a machine that has no vmlinux, this is unusual enough for a note in every report. */
-static void describe_failed_search(const char *what, const char *fate, struct machine *machine)
+/* A missing vmlinux is normal, but a failed search deserves a note in every report. */
+static void describe_failed_search(const char *what, const char *problem, struct machine *machine)
 {
 	char text[VMLINUX_PATH_BYTES + 128];
 
 	snprintf(text, sizeof(text),
 		 "Static locks have no names: %s %s. Give the kernel's ELF file with --vmlinux.",
-		 what, fate);
+		 what, problem);
 	machine_feature(machine, "symbols", SUPPORT_LIMITED, "%s", text);
 	machine_note(machine, text);
 }
@@ -106,21 +107,21 @@ static void describe_failed_search(const char *what, const char *fate, struct ma
 void symbols_describe(const struct symbols *symbols, struct machine *machine)
 {
 	const char *source = symbols->kallsyms ?: KALLSYMS;
-	const char *vmlinux = symbols->vmlinux ?: symbols->debug_file;
+	const char *vmlinux = symbols->vmlinux ?: symbols->found_vmlinux;
 	const struct symtab *table = &symbols->table;
 
-	if (symbols->failure.text[0])
+	if (symbols->kallsyms_error.text[0])
 		machine_feature(
 			machine, "symbols", SUPPORT_MISSING,
 			"Callers have no names: %s. Give a list of symbols with --kallsyms.",
-			symbols->failure.text);
+			symbols->kallsyms_error.text);
 	else if (!table->functions)
 		machine_feature(
 			machine, "symbols", SUPPORT_MISSING,
 			"Callers have no names: %s shows no addresses. That takes CAP_SYSLOG, and kernel.kptr_restrict below 2.",
 			source);
 	else if (symbols->search_err == -ETIMEDOUT)
-		describe_failed_search(symbols->debug_file, "does not answer", machine);
+		describe_failed_search(symbols->found_vmlinux, "does not answer", machine);
 	else if (symbols->search_err == -EPIPE)
 		describe_failed_search("the process that looks for a vmlinux", "has died", machine);
 	else if (!table->objects)
@@ -140,7 +141,7 @@ int symbols_reload(struct symbols *symbols)
 	struct error ignored;
 	int err;
 
-	/* A file of the user's own has not changed, and may have been a pipe. */
+	/* A file given with --kallsyms has not changed, and may have been a pipe. */
 	if (symbols->kallsyms)
 		return 0;
 	err = kallsyms_read(&table, KALLSYMS, &ignored) ?:

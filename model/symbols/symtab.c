@@ -3,11 +3,11 @@
 
 #include <errno.h>
 
-/* After a longer gap than these, symbols are missing and the one before has no known end. */
+/* A longer gap to the next symbol means that symbols are missing, so it is not taken as a size. */
 #define FUNCTION_BYTES_MAX (256U << 10)
 #define OBJECT_BYTES_MAX (16U << 20)
 
-#define SIZE_MAX_KEPT ((1U << 28) - 1)
+#define SIZE_FIELD_MAX ((1U << 28) - 1)
 #define SMALLEST_PAGE 4096
 
 static int add_text(struct symtab *table, const char *text)
@@ -27,7 +27,7 @@ int symtab_add(struct symtab *table, enum symbol_kind kind, uint64_t address, ui
 	struct symtab_entry entry = {
 		.address = address,
 		.name = (uint32_t)table->text.count,
-		.size = (size < SIZE_MAX_KEPT ? size : SIZE_MAX_KEPT) & SIZE_MAX_KEPT,
+		.size = (size < SIZE_FIELD_MAX ? size : SIZE_FIELD_MAX) & SIZE_FIELD_MAX,
 		.kind = kind & 3,
 		.in_module = module != NULL,
 		.sized = size != 0,
@@ -50,7 +50,7 @@ static const char *module_of(const struct symtab *table, const struct symtab_ent
 	return entry->in_module ? strchr(name_of(table, entry), '\0') + 1 : NULL;
 }
 
-/* Among aliases the best name comes last, where a search ends. */
+/* Of several names for one address, the best sorts last, since symtab_find() takes the last. */
 static int compare(const void *left, const void *right, void *table)
 {
 	const struct symtab_entry *a = left, *b = right;
@@ -65,44 +65,20 @@ static int compare(const void *left, const void *right, void *table)
 	return (int)strspn(b_name, "_") - (int)strspn(a_name, "_") ?: strcmp(b_name, a_name);
 }
 
-/* The kernel lists its own symbols in order but for aliases, and so most of the table needs no
- * sort. */
-static void put_in_order(struct symtab *table)
-{
-	struct symtab_entry *entries = table->entries.items;
-	size_t count = table->entries.count, ordered = 0;
-	uint64_t lowest = UINT64_MAX;
-
-	while (ordered < count &&
-	       (!ordered || entries[ordered - 1].address <= entries[ordered].address))
-		ordered++;
-	for (size_t i = ordered; i < count; i++)
-		if (entries[i].address < lowest)
-			lowest = entries[i].address;
-	for (size_t first = 0, end; first < count; first = end) {
-		end = entries[first].address >= lowest ? count : first + 1;
-		while (end < count && entries[end].address == entries[first].address)
-			end++;
-		if (end - first > 1)
-			qsort_r(entries + first, end - first, sizeof(*entries), compare, table);
-	}
-}
-
-static uint64_t size_before(const struct symtab *table, const struct symtab_entry *entry,
-			    const struct symtab_entry *next)
+static uint64_t infer_size(const struct symtab *table, const struct symtab_entry *entry,
+			   const struct symtab_entry *next)
 {
 	uint64_t gap = next ? next->address - entry->address : UINT64_MAX;
 	uint64_t rest_of_page = SMALLEST_PAGE - entry->address % SMALLEST_PAGE;
 
 	if (entry->kind == SYMBOL_FUNCTION && gap <= FUNCTION_BYTES_MAX)
 		return gap;
-	/* Data ends at more data. Code next to it means that the rest of its section is not listed.
-	 */
+	/* If code follows a variable, the rest of the variable's section is not listed. */
 	if (gap <= OBJECT_BYTES_MAX && entry->kind == SYMBOL_OBJECT &&
 	    (next->kind == SYMBOL_OBJECT || next->kind == SYMBOL_MARKER) &&
 	    !strcmp(module_of(table, entry) ?: "", module_of(table, next) ?: ""))
 		return gap;
-	/* A module has whole pages to itself. */
+	/* A module owns whole pages, so the rest of this page belongs to no one else. */
 	if (entry->in_module)
 		return gap < rest_of_page ? gap : rest_of_page;
 	return 1;
@@ -110,14 +86,16 @@ static uint64_t size_before(const struct symtab *table, const struct symtab_entr
 
 void symtab_sort(struct symtab *table)
 {
-	const struct symtab_entry *last =
-		table->entries.count ? &table->entries.items[table->entries.count - 1] : NULL;
+	struct symtab_entry *entries = table->entries.items;
+	size_t count = table->entries.count;
 
-	put_in_order(table);
-	array_for_each(entry, &table->entries)
-		if (!entry->sized)
-			entry->size = size_before(table, entry, entry == last ? NULL : entry + 1) &
-				      SIZE_MAX_KEPT;
+	if (count)
+		qsort_r(entries, count, sizeof(*entries), compare, table);
+	for (size_t i = 0; i < count; i++)
+		if (!entries[i].sized)
+			entries[i].size = infer_size(table, &entries[i],
+						     i + 1 < count ? &entries[i + 1] : NULL) &
+					  SIZE_FIELD_MAX;
 }
 
 void symtab_free(struct symtab *table)

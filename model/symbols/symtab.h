@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A table of symbols, to be filled, sorted and then searched. A zeroed one is empty.
+ * A table from addresses to symbols: add them, sort once, and then search. A zeroed table is empty.
+ * It copies the strings that it is given, and has no locking.
  */
 #ifndef LOCKTOP_MODEL_SYMBOLS_SYMTAB_H
 #define LOCKTOP_MODEL_SYMBOLS_SYMTAB_H
@@ -21,24 +22,24 @@ struct symbol {
 enum symbol_kind {
 	SYMBOL_FUNCTION,
 	SYMBOL_OBJECT,
-	/* These end the symbol before them, and name nothing. */
+	/* A marker is a section boundary. It ends the previous symbol and is never found itself. */
 	SYMBOL_CODE_MARKER,
 	SYMBOL_MARKER,
 };
 
 struct symtab_entry {
 	uint64_t address;
-	uint32_t name; /* in the text, where a module's name follows it */
+	uint32_t name; /* offset in the text; the module's name follows it */
 	uint32_t size : 28;
 	uint32_t kind : 2;
 	uint32_t in_module : 1;
-	uint32_t sized : 1;
+	uint32_t sized : 1; /* the size was given, not inferred from the next symbol */
 };
 
 struct symtab {
 	ARRAY(struct symtab_entry) entries;
 	ARRAY(char) text;
-	size_t functions, objects;
+	size_t functions, objects; /* counts; objects in modules are left out */
 };
 
 /* With a @size of 0, the symbol ends where the next begins. @module may be NULL. */

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "model/symbols/user_symbols.h"
@@ -15,10 +16,10 @@ struct request {
 
 struct reply {
 	uint64_t id;
-	char text[32768]; /* sent only up to its end */
+	char text[32768]; /* sent only up to its NUL */
 };
 
-/* @symbols may be NULL for no names. */
+/* If @symbols is NULL, the frames are written as addresses. */
 static char *describe(struct user_symbols *symbols, const uint64_t *frames, size_t count)
 {
 	char *text = NULL, name[256];
@@ -28,8 +29,7 @@ static char *describe(struct user_symbols *symbols, const uint64_t *frames, size
 	if (!out)
 		return NULL;
 	for (size_t at = 0; at < count; at++) {
-		/* All but the first are return addresses, which can lie just past their function.
-		 */
+		/* Every frame but the first is a return address. */
 		if (!symbols || !user_symbols_name(symbols, frames[at], at > 0, name, sizeof(name)))
 			snprintf(name, sizeof(name), "%" PRIx64, frames[at]);
 		name[strcspn(name, "\n")] = '\0';
@@ -41,13 +41,12 @@ static char *describe(struct user_symbols *symbols, const uint64_t *frames, size
 	return NULL;
 }
 
-static void serve(int fd, const void *context)
+static void serve(int fd, const void *unused __attribute__((unused)))
 {
 	struct user_symbols symbols = { 0 };
 	static struct reply reply;
 	struct request request;
 
-	(void)context;
 	while (recv(fd, &request, sizeof(request), 0) > 0) {
 		char *text;
 
@@ -79,15 +78,12 @@ char *user_stacks_bare(const uint64_t *frames, size_t count)
 void user_stacks_ask(struct user_stacks *stacks, uint64_t id, uint32_t pid, const uint64_t *frames,
 		     size_t count)
 {
-	struct request request = { .id = id,
-				   .pid = pid,
-				   .count = count < USER_FRAMES_MAX ? (uint32_t)count :
-								      USER_FRAMES_MAX };
+	struct request request = { id, pid, (uint32_t)MIN(count, USER_FRAMES_MAX), { 0 } };
+	size_t bytes = request.count * sizeof(*frames);
 
-	memcpy(request.frames, frames, request.count * sizeof(*frames));
+	memcpy(request.frames, frames, bytes);
 	if (pid &&
-	    helper_process_ask(&stacks->helper, &request,
-			       offsetof(struct request, frames) + request.count * sizeof(*frames)))
+	    helper_process_ask(&stacks->helper, &request, offsetof(struct request, frames) + bytes))
 		stacks->pending++;
 }
 

@@ -6,7 +6,7 @@
 
 #include "model/base/hash.h"
 
-/* Beyond this many files, all are forgotten. */
+/* The cache of binaries is emptied when it holds this many. */
 #define BINARIES_MAX 64
 
 static int add_function(const char *name, const GElf_Sym *symbol, void *table)
@@ -121,8 +121,8 @@ void user_symbols_select_process(struct user_symbols *symbols, uint32_t pid)
 }
 
 /*
- * The mapped file itself takes more privilege than its path does, but is also there once it has
- * been deleted. The kernel then adds a suffix to the path, so a file that replaced it is not read.
+ * map_files needs more privilege than the path, but also works for a deleted file. The kernel
+ * appends " (deleted)" to such a file's path, so the fallback never reads a replacement.
  */
 static const struct user_binary *binary_of(struct user_symbols *symbols,
 					   const struct user_mapping *mapping)

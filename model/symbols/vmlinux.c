@@ -8,10 +8,10 @@
 
 #define KERNEL_NOTES "/sys/kernel/notes"
 
-struct reading {
+struct relocation {
 	struct symtab *table;
 	const struct kernel_start *start;
-	uint64_t linked, running; /* the start of the code */
+	uint64_t linked, running; /* the start of the code, in the file and in memory */
 };
 
 static int check_build(const struct elf_file *file, const char *path, struct error *error)
@@ -37,41 +37,43 @@ static int check_build(const struct elf_file *file, const char *path, struct err
 
 static int find_start(const char *name, const GElf_Sym *symbol, void *context)
 {
-	struct reading *reading = context;
+	struct relocation *relocation = context;
 
 	if (strcmp(name, "_text") != 0 && strcmp(name, "_stext") != 0)
 		return 0;
-	reading->linked = symbol->st_value;
-	reading->running =
-		strcmp(name, "_text") != 0 ? reading->start->stext : reading->start->text;
-	return reading->running != 0;
+	relocation->linked = symbol->st_value;
+	relocation->running =
+		strcmp(name, "_text") != 0 ? relocation->start->stext : relocation->start->text;
+	return relocation->running != 0;
 }
 
-/* kallsyms has every function. Per-CPU variables can lie below the code, and do not move with it.
+/*
+ * Functions come from kallsyms. Symbols below the code are per-CPU, and KASLR does not move them.
  */
 static int add_object(const char *name, const GElf_Sym *symbol, void *context)
 {
-	const struct reading *reading = context;
+	const struct relocation *relocation = context;
 
 	if (GELF_ST_TYPE(symbol->st_info) != STT_OBJECT || !symbol->st_size ||
-	    symbol->st_value < reading->linked)
+	    symbol->st_value < relocation->linked)
 		return 0;
-	return symtab_add(reading->table, SYMBOL_OBJECT,
-			  symbol->st_value - reading->linked + reading->running, symbol->st_size,
-			  name, NULL);
+	return symtab_add(relocation->table, SYMBOL_OBJECT,
+			  symbol->st_value - relocation->linked + relocation->running,
+			  symbol->st_size, name, NULL);
 }
 
 static int add_symbols(struct symtab *table, const struct kernel_start *start,
 		       const struct elf_file *file, const char *path, struct error *error)
 {
-	struct reading reading = { .table = table, .start = start };
+	struct relocation relocation = { .table = table, .start = start };
 	int err;
 
-	if (!elf_file_symbols(file, SHT_SYMTAB, find_start, &reading))
+	if (!elf_file_symbols(file, SHT_SYMTAB, find_start, &relocation))
 		return error_set(error, -ENODATA, "cannot use %s: %s", path,
-				 reading.linked ? "kallsyms does not tell where the kernel starts" :
-						  "it has been stripped of its symbols");
-	err = elf_file_symbols(file, SHT_SYMTAB, add_object, &reading);
+				 relocation.linked ?
+					 "kallsyms does not tell where the kernel starts" :
+					 "it has been stripped of its symbols");
+	err = elf_file_symbols(file, SHT_SYMTAB, add_object, &relocation);
 	return err ? error_system(error, err, "cannot read %s", path) : 0;
 }
 

@@ -10,7 +10,7 @@
 
 #define ANSWER_TIMEOUT (3 * SECOND)
 
-/* The helper names each file before it opens it, then sends the objects, and then the result. */
+/* The helper sends each path before it opens the file, then the variables, and then the result. */
 struct answer {
 	enum {
 		ANSWER_PATH,
@@ -53,7 +53,7 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 {
 	static const struct {
 		const char *before, *after;
-	} places[] = {
+	} patterns[] = {
 		{ "/usr/lib/debug/boot/vmlinux-", "" },
 		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
 		{ "/boot/vmlinux-", "" },
@@ -67,9 +67,9 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 	if (recv(fd, &start, sizeof(start), 0) != sizeof(start))
 		return;
 	uname(&system);
-	for (size_t i = 0; !found && i < ARRAY_SIZE(places); i++) {
-		snprintf(path, sizeof(path), "%s%s%s", places[i].before, system.release,
-			 places[i].after);
+	for (size_t i = 0; !found && i < ARRAY_SIZE(patterns); i++) {
+		snprintf(path, sizeof(path), "%s%s%s", patterns[i].before, system.release,
+			 patterns[i].after);
 		found = try_file(fd, &start, path);
 	}
 	send_answer(fd, &(struct answer){ .topic = found ? ANSWER_FOUND : ANSWER_NOT_FOUND }, "");
