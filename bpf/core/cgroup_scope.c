@@ -10,9 +10,11 @@
 #include "bpf/progs/kernel/cgroup_event.h"
 #include "model/base/hash.h"
 
-/* The x86 kernel's char was signed until Linux 6.2, which matters for names beyond ASCII. */
+/*
+ * On x86 the kernel's char was signed before Linux 6.2, which changes the hash of non-ASCII names.
+ */
 enum name_hash {
-	HASH_OURS,
+	HASH_TEXT,
 	HASH_KERNFS,
 	HASH_KERNFS_SIGNED
 };
@@ -31,7 +33,7 @@ static uint64_t kernfs_hash(const char *name, size_t length, bool is_signed)
 	return hash < 2 ? hash + 2 : MIN(hash, INT_MAX - 1);
 }
 
-static uint64_t key_of(const char *path, uint64_t tag, enum name_hash how)
+static uint64_t key_of(const char *path, uint64_t tag, enum name_hash method)
 {
 	uint64_t key = HASH_SEED;
 
@@ -40,9 +42,10 @@ static uint64_t key_of(const char *path, uint64_t tag, enum name_hash how)
 
 		slash = memrchr(path, '/', (size_t)(end - path));
 		length = (size_t)(end - slash) - 1;
-		key = hash_add(key, how == HASH_OURS ? hash_text(slash + 1, length) :
-						       kernfs_hash(slash + 1, length,
-								   how == HASH_KERNFS_SIGNED));
+		key = hash_add(
+			key, method == HASH_TEXT ?
+				     hash_text(slash + 1, length) :
+				     kernfs_hash(slash + 1, length, method == HASH_KERNFS_SIGNED));
 	}
 	return hash_add(key, tag);
 }
@@ -80,9 +83,10 @@ void cgroup_scope_configure(const cgroup_scope *scope, struct tracer *tracer)
 	bpf_map__set_max_entries(programs->maps.cgroup_answers, CGROUP_ANSWERS);
 }
 
-static int add_key(const struct tracer *tracer, const struct scope_path *wanted, enum name_hash how)
+static int add_key(const struct tracer *tracer, const struct scope_path *wanted,
+		   enum name_hash method)
 {
-	const uint64_t key = key_of(wanted->path, wanted->tag, how);
+	const uint64_t key = key_of(wanted->path, wanted->tag, method);
 	const uint8_t present = 1;
 
 	return bpf_map_update_elem(bpf_map__fd(tracer->programs->maps.cgroup_scope), &key, &present,
@@ -94,26 +98,26 @@ int cgroup_scope_start(const cgroup_scope *scope, const struct tracer *tracer)
 	int err = 0;
 
 	array_for_each(wanted, scope) {
-		err = err ?: add_key(tracer, wanted, tracer->can_read ? HASH_OURS : HASH_KERNFS);
+		err = err ?: add_key(tracer, wanted, tracer->can_read ? HASH_TEXT : HASH_KERNFS);
 		if (!err && !tracer->can_read)
 			err = add_key(tracer, wanted, HASH_KERNFS_SIGNED);
 	}
 	return err;
 }
 
-const char *cgroup_scope_confused_with(const cgroup_scope *scope, const char *path, uint64_t tag)
+const char *cgroup_scope_collision(const cgroup_scope *scope, const char *path, uint64_t tag)
 {
 	const uint64_t key = key_of(path, tag, HASH_KERNFS);
-	const char *mistaken = NULL;
+	const char *collision = NULL;
 
 	array_for_each(wanted, scope) {
 		if (key_of(wanted->path, wanted->tag, HASH_KERNFS) != key)
 			continue;
 		if (!strcmp(wanted->path, path))
 			return NULL;
-		mistaken = wanted->path;
+		collision = wanted->path;
 	}
-	return mistaken;
+	return collision;
 }
 
 void cgroup_scope_free(cgroup_scope *scope)

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gives the kernel programs the paths of the cgroups to trace.
+ * Passes the paths of the cgroups to trace (-G) to the BPF programs. The scope owns its copies of
+ * the paths, and does not change once tracing has started.
  *
- * They know a path by its key: a hash of the hashes of its names, from the last to the first, and
- * of its hierarchy's tag. Under lockdown they cannot read a name, and use kernfs's own hash of it.
+ * The programs look up a path by its key: a hash over the hashes of its components, from last to
+ * first, and its hierarchy's tag. Under lockdown they cannot read names, and use kernfs_node.hash.
  */
 #ifndef LOCKTOP_BPF_CORE_CGROUP_SCOPE_H
 #define LOCKTOP_BPF_CORE_CGROUP_SCOPE_H
@@ -22,8 +23,10 @@ int cgroup_scope_add(cgroup_scope *scope, const char *path, uint64_t tag, bool e
 void cgroup_scope_configure(const cgroup_scope *scope, struct tracer *tracer);
 int cgroup_scope_start(const cgroup_scope *scope, const struct tracer *tracer);
 
-/* The path of the scope that another cgroup's @path passes for under lockdown, or NULL. */
-const char *cgroup_scope_confused_with(const cgroup_scope *scope, const char *path, uint64_t tag);
+/*
+ * Under lockdown keys can collide. Returns the path in scope that @path is mistaken for, or NULL.
+ */
+const char *cgroup_scope_collision(const cgroup_scope *scope, const char *path, uint64_t tag);
 
 void cgroup_scope_free(cgroup_scope *scope);
 

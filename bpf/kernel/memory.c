@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <bpf/bpf.h>
 
@@ -21,9 +22,7 @@ int kernel_memory_read(struct tracer *tracer, uint64_t address, void *out, size_
 	if (program < 0)
 		return -EPERM;
 	for (size_t done = 0; done < size; done += MEMORY_CHUNK) {
-		struct memory_request request = { address + done, size - done < MEMORY_CHUNK ?
-									  size - done :
-									  MEMORY_CHUNK };
+		struct memory_request request = { address + done, MIN(size - done, MEMORY_CHUNK) };
 		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &request,
 			    .ctx_size_in = sizeof(request));
 		int err = bpf_prog_test_run_opts(program, &run);
@@ -35,15 +34,13 @@ int kernel_memory_read(struct tracer *tracer, uint64_t address, void *out, size_
 	return 0;
 }
 
-/* In aligned steps, since a string can end just before a page that is not mapped. */
+/* It reads in aligned steps, since a string can end just before a page that is not mapped. */
 bool kernel_memory_text(struct tracer *tracer, uint64_t address, char *out, size_t size)
 {
 	const size_t step = 64;
 
 	for (size_t done = 0, bytes; done < size; done += bytes) {
-		bytes = step - (address + done) % step;
-		if (bytes > size - done)
-			bytes = size - done;
+		bytes = MIN(step - (address + done) % step, size - done);
 		if (kernel_memory_read(tracer, address + done, out + done, bytes))
 			return false;
 		if (memchr(out + done, '\0', bytes))

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads the kernel's memory, through a program that is run on demand. A read takes under a
+ * Reads kernel memory, through a BPF program that is run on demand. A read takes under a
  * microsecond and never sleeps. Nothing is locked, so the memory may be changing or freed.
  *
- * There is one buffer, so one thread at a time reads.
+ * There is one buffer, so only one thread at a time may read.
  */
 #ifndef LOCKTOP_BPF_KERNEL_MEMORY_H
 #define LOCKTOP_BPF_KERNEL_MEMORY_H
@@ -13,7 +13,7 @@
 
 #include "bpf/kernel/tracer.h"
 
-/* Before each attempt to load. */
+/* Call it before each attempt to load the BPF programs. */
 void kernel_memory_configure(struct tracer *tracer);
 
 /* Returns 0, -EFAULT where nothing is mapped, or -EPERM where the kernel forbids reading. */

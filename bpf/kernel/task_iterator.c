@@ -7,15 +7,16 @@
 
 #include <bpf/bpf.h>
 
-#define ENTRY_HEAD offsetof(struct task_snapshot, frames)
+#define SNAPSHOT_HEAD_BYTES offsetof(struct task_snapshot, frames)
 
-static int read_entries(FILE *file, task_visitor *visit, void *context)
+static int read_snapshots(FILE *file, task_visitor *visit, void *context)
 {
 	struct task_snapshot task;
 	int result = 0;
 
 	while (!result) {
-		if (fread(&task, ENTRY_HEAD, 1, file) != 1 || task.frame_count > STACK_FRAMES_MAX ||
+		if (fread(&task, SNAPSHOT_HEAD_BYTES, 1, file) != 1 ||
+		    task.frame_count > STACK_FRAMES_MAX ||
 		    fread(task.frames, sizeof(*task.frames), task.frame_count, file) !=
 			    task.frame_count)
 			return feof(file) ? 0 : -EIO;
@@ -47,9 +48,11 @@ static int iterate(struct tracer *tracer, uint32_t tid, task_visitor *visit, voi
 		close(fd);
 		return -ENOMEM;
 	}
-	err = read_entries(file, visit, context);
+	err = read_snapshots(file, visit, context);
 	fclose(file);
-	/* A visitor of all tasks may be looking at one. */
+	/*
+	 * This call may be nested in an iteration over all tasks, which must not unwind them all.
+	 */
 	tracer->programs->bss->unwind_all_tasks = false;
 	return err;
 }
@@ -59,15 +62,15 @@ int task_iterator_all(struct tracer *tracer, task_visitor *visit, void *context)
 	return iterate(tracer, 0, visit, context);
 }
 
-static int keep(const struct task_snapshot *task, void *kept)
+static int copy_snapshot(const struct task_snapshot *task, void *copy)
 {
-	memcpy(kept, task, ENTRY_HEAD + task->frame_count * sizeof(*task->frames));
+	memcpy(copy, task, SNAPSHOT_HEAD_BYTES + task->frame_count * sizeof(*task->frames));
 	return 1;
 }
 
 int task_iterator_one(struct tracer *tracer, uint32_t tid, struct task_snapshot *task)
 {
-	int found = tid ? iterate(tracer, tid, keep, task) : -EINVAL;
+	int found = tid ? iterate(tracer, tid, copy_snapshot, task) : -EINVAL;
 
 	if (found <= 0)
 		return found ?: -ESRCH;

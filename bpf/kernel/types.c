@@ -57,13 +57,13 @@ static long find_member(const struct btf *btf, __u32 *id, const char *name, size
 
 	for (__u32 i = 0; btf_is_composite(type) && i < btf_vlen(type); i++) {
 		const struct btf_member *member = btf_members(type) + i;
-		const char *own = btf__name_by_offset(btf, member->name_off);
+		const char *member_name = btf__name_by_offset(btf, member->name_off);
 		__u32 inner = member->type;
 		long offset = 0;
 
-		if (!*own)
+		if (!*member_name)
 			offset = find_member(btf, &inner, name, length);
-		else if (strncmp(own, name, length) != 0 || own[length])
+		else if (strncmp(member_name, name, length) != 0 || member_name[length])
 			continue;
 		if (offset >= 0 && !btf_member_bitfield_size(type, i)) {
 			*id = inner;
@@ -86,7 +86,7 @@ static long find_element(const struct btf *btf, __u32 *id, const char *digits)
 	return (long)index * btf__resolve_size(btf, array->type);
 }
 
-static long follow(const struct btf *btf, __u32 *id, const char *path)
+static long find_path(const struct btf *btf, __u32 *id, const char *path)
 {
 	long total = 0;
 
@@ -110,7 +110,7 @@ long kernel_types_offset(const struct kernel_types *types, const char *type, con
 {
 	__u32 id = kernel_types_struct(types, type);
 
-	return id ? follow(types->btf, &id, path) : -ENOENT;
+	return id ? find_path(types->btf, &id, path) : -ENOENT;
 }
 
 bool kernel_types_offsets(const struct kernel_types *types, const struct wanted_offset *wanted)
@@ -138,11 +138,11 @@ long kernel_types_size(const struct kernel_types *types, const char *type)
 long kernel_types_percpu(const struct kernel_types *types, const char *variable)
 {
 	for (__u32 i = 0; types->percpu && i < btf_vlen(types->percpu); i++) {
-		const struct btf_var_secinfo *place = btf_var_secinfos(types->percpu) + i;
+		const struct btf_var_secinfo *info = btf_var_secinfos(types->percpu) + i;
 
-		if (!strcmp(kernel_types_name(types, btf__type_by_id(types->btf, place->type)),
+		if (!strcmp(kernel_types_name(types, btf__type_by_id(types->btf, info->type)),
 			    variable))
-			return place->offset;
+			return info->offset;
 	}
 	return -ENOENT;
 }
@@ -150,17 +150,13 @@ long kernel_types_percpu(const struct kernel_types *types, const char *variable)
 static long find_enumerator(const struct btf *btf, const struct btf_type *type, const char *name)
 {
 	for (__u32 i = 0; i < btf_vlen(type); i++) {
-		if (btf_is_enum(type)) {
-			const struct btf_enum *item = btf_enum(type) + i;
+		bool wide = btf_is_enum64(type);
+		__u32 name_offset =
+			wide ? btf_enum64(type)[i].name_off : btf_enum(type)[i].name_off;
 
-			if (!strcmp(btf__name_by_offset(btf, item->name_off), name))
-				return (__u32)item->val;
-		} else {
-			const struct btf_enum64 *item = btf_enum64(type) + i;
-
-			if (!strcmp(btf__name_by_offset(btf, item->name_off), name))
-				return (long)btf_enum64_value(item);
-		}
+		if (!strcmp(btf__name_by_offset(btf, name_offset), name))
+			return wide ? (long)btf_enum64_value(btf_enum64(type) + i) :
+				      (__u32)btf_enum(type)[i].val;
 	}
 	return -ENOENT;
 }
@@ -168,6 +164,7 @@ static long find_enumerator(const struct btf *btf, const struct btf_type *type, 
 long kernel_types_enum(const struct kernel_types *types, const char *type, const char *enumerator)
 {
 	const struct btf *btf = types->btf;
+
 	for (__u32 id = 1, count = btf__type_cnt(btf); id < count; id++) {
 		const struct btf_type *candidate = btf__type_by_id(btf, id);
 		long value;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where things lie in the running kernel's memory, by its BTF.
- * An offset, size or value is negative where the kernel has no such thing.
+ * Looks up struct offsets and sizes, enum values and per-CPU variables in the running kernel's BTF.
+ * A result is negative if the kernel has no such thing. Once open, the types never change, so any
+ * thread may use them.
  */
 #ifndef LOCKTOP_BPF_KERNEL_TYPES_H
 #define LOCKTOP_BPF_KERNEL_TYPES_H
@@ -12,11 +13,11 @@
 
 struct kernel_types {
 	struct btf *btf;
-	struct idmap structs;	       /* from the hash of a name */
-	const struct btf_type *percpu; /* the section of such variables, or NULL */
+	struct idmap structs;	       /* from the hash of a name to a BTF id */
+	const struct btf_type *percpu; /* the section of per-CPU variables, or NULL */
 };
 
-/* Close the types in any case. */
+/* Call kernel_types_close() even if this fails. */
 int kernel_types_open(struct kernel_types *types);
 void kernel_types_close(struct kernel_types *types);
 
@@ -29,19 +30,22 @@ long kernel_types_size(const struct kernel_types *types, const char *type);
 
 struct wanted_offset {
 	uint32_t *offset; /* becomes 0 if the member is missing */
-	const char *type, *path, *old_path;
+	const char *type, *path;
+	const char *old_path; /* tried if the kernel lacks the path; may be NULL */
 };
 
-/* Fills in a list that ends with a zeroed item, and tells whether the kernel has them all. */
+/* Fills in a list that ends with a zeroed item. Returns true if the kernel has all the members. */
 bool kernel_types_offsets(const struct kernel_types *types, const struct wanted_offset *wanted);
+
+/* As in MEMBER_OFFSETS(types, AT(offset, "inode", "i_ino"), ...). */
 #define MEMBER_OFFSETS(types, ...) \
 	kernel_types_offsets(types, (const struct wanted_offset[]){ __VA_ARGS__, { 0 } })
-#define AT(place, ...)                                  \
-	{                                               \
-		.offset = &(place), .type = __VA_ARGS__ \
+#define AT(variable, ...)                                  \
+	{                                                  \
+		.offset = &(variable), .type = __VA_ARGS__ \
 	}
 
-/* The offset of a variable in the per-CPU section. Only distances between two are portable. */
+/* A variable's offset in the per-CPU section. Its base varies, so use only differences of two. */
 long kernel_types_percpu(const struct kernel_types *types, const char *variable);
 
 /* The value of @enumerator in the enum named @type. This scans all types. */

@@ -9,7 +9,7 @@
 
 struct search {
 	const struct kernel_types *types;
-	const char *names; /* of the types that such a lock has, each between spaces */
+	const char *names; /* the lock's possible C types, each between spaces */
 	char *path;
 	size_t size;
 };

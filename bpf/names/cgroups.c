@@ -8,15 +8,15 @@
 #include "model/base/clock.h"
 
 #define MOUNTS_TIMEOUT SECOND
-#define WALK_GAP (5 * SECOND)
+#define WALK_INTERVAL_MIN (5 * SECOND)
 
-/* In samples. */
-#define GONE_LIFE 16
+/* The number of samples for which the name of a removed cgroup is kept. */
+#define REMOVED_LIFETIME 16
 
-/* In the address of a known name, which a cgroup has no use for. */
+/* A cgroup has no address, so that field of its name holds this mark. */
 #define IN_USE 1
 
-_Static_assert(CGROUP_V1_TAG == ID_CGROUP_V1, "the two sides differ");
+_Static_assert(CGROUP_V1_TAG == ID_CGROUP_V1, "BPF and the model must use one tag");
 
 int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, struct error *error)
 {
@@ -30,11 +30,11 @@ int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, s
 	return err ? error_system(error, err, "cannot start the process that reads cgroups") : 0;
 }
 
-/* A NULL @path leaves it as it is. What is gone stays gone, whatever a slow walk still reports. */
+/* A NULL @path keeps the old one. A removed cgroup stays so, even if a slow walk reports it. */
 static void update(struct cgroup_names *names, uint64_t id, const char *path, bool gone)
 {
-	const struct name *held = name_table_find(&names->known, NAME_CGROUP, id);
-	struct name name = held ? *held : (struct name){ .id = id, .kind = NAME_CGROUP };
+	const struct name *existing = name_table_find(&names->known, NAME_CGROUP, id);
+	struct name name = existing ? *existing : (struct name){ .id = id, .kind = NAME_CGROUP };
 
 	if (path)
 		name.text = (char *)path;
@@ -116,20 +116,21 @@ static const char *visible_path(const struct cgroup_event *event)
 	return path;
 }
 
-static int take_event(void *context, void *data, size_t size)
+static int handle_event(void *context, void *data, size_t size)
 {
 	const struct cgroup_event *event = data;
 	size_t length = size - offsetof(struct cgroup_event, path);
 	struct cgroup_names *names = context;
-	bool whole = length && length < CGROUP_PATH_MAX;
+	bool complete = length && length < CGROUP_PATH_MAX;
 
 	if (event->depth < 0 && event->change != CGROUP_REMOVED)
 		return 0;
-	update(names, event->id, whole && event->depth > 0 ? visible_path(event) : NULL,
+	update(names, event->id, complete && event->depth > 0 ? visible_path(event) : NULL,
 	       event->change == CGROUP_REMOVED);
 	names->arrivals += event->change != CGROUP_REMOVED;
-	/* A new name changes the paths of all descendants too. */
-	names->stale |= event->change == CGROUP_RENAMED || (!whole && event->change == CGROUP_MADE);
+	/* A rename changes the paths of all descendants too. */
+	names->stale |=
+		event->change == CGROUP_RENAMED || (!complete && event->change == CGROUP_CREATED);
 	return 0;
 }
 
@@ -162,7 +163,7 @@ int cgroup_names_start(struct cgroup_names *names, struct machine *machine, stru
 
 	if (err)
 		return error_system(error, err, "cannot set the cgroups to trace");
-	names->events = ring_buffer__new(bpf_map__fd(programs->maps.cgroup_events), take_event,
+	names->events = ring_buffer__new(bpf_map__fd(programs->maps.cgroup_events), handle_event,
 					 names, NULL);
 	if (!names->events)
 		return error_system(error, -errno, "cannot listen for new cgroups");
@@ -201,19 +202,18 @@ static void walk_if_stale(struct cgroup_names *names, bool now)
 		return;
 	names->walking = helper_process_ask(&names->helper, &request, sizeof(request));
 	names->stale = !names->walking;
-	names->next_walk = clock_now() + WALK_GAP;
+	names->next_walk = clock_now() + WALK_INTERVAL_MIN;
 }
 
-static void take_found(struct cgroup_names *names, uint64_t id, const char *path)
+static void handle_found(struct cgroup_names *names, uint64_t id, const char *path)
 {
-	const char *wanted =
-		names->tracer->can_read ?
-			NULL :
-			cgroup_scope_confused_with(&names->scope, path, id & ID_CGROUP_V1);
+	const char *wanted = names->tracer->can_read ?
+				     NULL :
+				     cgroup_scope_collision(&names->scope, path, id & ID_CGROUP_V1);
 
 	if (wanted)
 		snprintf(
-			names->confusion, sizeof(names->confusion),
+			names->collision_note, sizeof(names->collision_note),
 			"Under lockdown the cgroup %.200s cannot be told from %.200s, so its waits count too.",
 			path, wanted);
 	update(names, id, path, false);
@@ -228,7 +228,7 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
 	while (helper_process_receive(&names->helper, &message, sizeof(message),
 				      names->walking ? deadline : 0)) {
 		if (message.topic == CGROUP_FOUND)
-			take_found(names, message.id, message.path);
+			handle_found(names, message.id, message.path);
 		else if (message.topic == CGROUP_WALK_DONE)
 			names->walking = false;
 	}
@@ -237,8 +237,8 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline)
 
 const struct name *cgroup_names_use(struct cgroup_names *names, uint64_t id)
 {
-	const struct name *held = name_table_find(&names->known, NAME_CGROUP, id);
-	struct name name = held ? *held : (struct name){ .id = id, .kind = NAME_CGROUP };
+	const struct name *existing = name_table_find(&names->known, NAME_CGROUP, id);
+	struct name name = existing ? *existing : (struct name){ .id = id, .kind = NAME_CGROUP };
 
 	name.address = IN_USE;
 	return name_table_set(&names->known, &name) ?
@@ -254,7 +254,7 @@ int cgroup_names_tell(struct cgroup_names *names, struct name_table *into)
 	array_for_each(id, &names->changed)
 		err = err ?: name_table_set(into, name_table_find(known, NAME_CGROUP, *id));
 	names->changed.count = 0;
-	if (++known->epoch % GONE_LIFE == 0)
-		name_table_sweep(known, known->epoch - GONE_LIFE);
+	if (++known->epoch % REMOVED_LIFETIME == 0)
+		name_table_sweep(known, known->epoch - REMOVED_LIFETIME);
 	return err;
 }

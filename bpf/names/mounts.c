@@ -12,41 +12,44 @@
 
 static uint64_t namespace_of(const struct mounts *mounts, uint64_t task)
 {
-	uint64_t proxy = kernel_memory_word(mounts->tracer, task + mounts->at.proxy);
+	uint64_t proxy = kernel_memory_word(mounts->tracer, task + mounts->offsets.nsproxy);
 
-	return proxy ? kernel_memory_word(mounts->tracer, proxy + mounts->at.namespace) : 0;
+	return proxy ? kernel_memory_word(mounts->tracer, proxy + mounts->offsets.mnt_ns) : 0;
 }
 
 static void read_root(const struct mounts *mounts, struct mount_tree *tree)
 {
 	struct tracer *tracer = mounts->tracer;
-	uint64_t fs = kernel_memory_word(tracer, tree->task + mounts->at.fs);
-	uint64_t mount = kernel_memory_word(tracer, fs + mounts->at.root_mount) - mounts->at.inner;
+	uint64_t fs = kernel_memory_word(tracer, tree->task + mounts->offsets.fs);
+	uint64_t mount =
+		kernel_memory_word(tracer, fs + mounts->offsets.root_mnt) - mounts->offsets.mnt;
 
 	if (mount != tree->root_mount)
 		tree->entries.count = 0;
 	tree->root_mount = mount;
-	tree->root = kernel_memory_word(tracer, fs + mounts->at.root);
+	tree->root = kernel_memory_word(tracer, fs + mounts->offsets.root_dentry);
 }
 
 bool mounts_start(struct mounts *mounts, struct tracer *tracer)
 {
-	typeof(mounts->at) *at = &mounts->at;
+	typeof(mounts->offsets) *at = &mounts->offsets;
 
 	mounts->tracer = tracer;
 	mounts->generation = 1;
 	mounts->mount_bytes = (uint32_t)kernel_types_size(&tracer->types, "mount");
 	if (mounts->mount_bytes > MOUNT_WORDS_MAX * sizeof(uint64_t) ||
-	    !MEMBER_OFFSETS(
-		    &tracer->types, AT(at->fs, "task_struct", "fs"),
-		    AT(at->root, "fs_struct", "root.dentry"),
-		    AT(at->root_mount, "fs_struct", "root.mnt"),
-		    AT(at->proxy, "task_struct", "nsproxy"), AT(at->thread, "task_struct", "pid"),
-		    AT(at->comm, "task_struct", "comm"), AT(at->namespace, "nsproxy", "mnt_ns"),
-		    AT(at->event, "mnt_namespace", "event"), AT(at->inner, "mount", "mnt"),
-		    AT(at->top, "mount", "mnt.mnt_root"), AT(at->point, "mount", "mnt_mountpoint"),
-		    AT(at->parent, "mount", "mnt_parent"), AT(at->children, "mount", "mnt_mounts"),
-		    AT(at->child, "mount", "mnt_child")))
+	    !MEMBER_OFFSETS(&tracer->types, AT(at->fs, "task_struct", "fs"),
+			    AT(at->root_dentry, "fs_struct", "root.dentry"),
+			    AT(at->root_mnt, "fs_struct", "root.mnt"),
+			    AT(at->nsproxy, "task_struct", "nsproxy"),
+			    AT(at->pid, "task_struct", "pid"), AT(at->comm, "task_struct", "comm"),
+			    AT(at->mnt_ns, "nsproxy", "mnt_ns"),
+			    AT(at->event, "mnt_namespace", "event"), AT(at->mnt, "mount", "mnt"),
+			    AT(at->mnt_root, "mount", "mnt.mnt_root"),
+			    AT(at->mnt_mountpoint, "mount", "mnt_mountpoint"),
+			    AT(at->mnt_parent, "mount", "mnt_parent"),
+			    AT(at->mnt_mounts, "mount", "mnt_mounts"),
+			    AT(at->mnt_child, "mount", "mnt_child")))
 		return false;
 	mounts->own.task = tracer->programs->bss->own_task;
 	mounts->own.namespace = namespace_of(mounts, mounts->own.task);
@@ -59,7 +62,7 @@ static void free_tree(struct mount_tree *tree)
 	array_free(&tree->entries);
 	idmap_free(&tree->by_address);
 	idmap_free(&tree->by_root);
-	idmap_free(&tree->covered);
+	idmap_free(&tree->by_mountpoint);
 }
 
 static void forget_others(struct mounts *mounts)
@@ -81,17 +84,17 @@ void mounts_age(struct mounts *mounts)
 	mounts->generation++;
 }
 
-static uint64_t place_id(uint32_t mount, uint64_t dentry)
+static uint64_t mountpoint_key(uint32_t mount, uint64_t dentry)
 {
 	return hash_add(hash_add(HASH_SEED, dentry), mount);
 }
 
-bool mounts_cover(const struct mount_tree *tree, uint32_t mount, uint64_t dentry)
+bool mounts_is_mountpoint(const struct mount_tree *tree, uint32_t mount, uint64_t dentry)
 {
-	return idmap_get(&tree->covered, place_id(mount, dentry)) != IDMAP_NONE;
+	return idmap_get(&tree->by_mountpoint, mountpoint_key(mount, dentry)) != IDMAP_NONE;
 }
 
-/* Returns the link to the mount's next sibling, or 0 if the list has changed under us. */
+/* Returns the list link to the mount's next sibling, or 0 if the list has changed under us. */
 static uint64_t add_mount(const struct mounts *mounts, struct mount_tree *tree, uint64_t address,
 			  uint32_t parent)
 {
@@ -103,24 +106,27 @@ static uint64_t add_mount(const struct mounts *mounts, struct mount_tree *tree, 
 
 	if (index == MOUNTS_MAX || array_reserve(&tree->entries, 1) ||
 	    kernel_memory_read(mounts->tracer, address, words, mounts->mount_bytes) ||
-	    (index && words[mounts->at.parent / 8] != tree->entries.items[parent].address) ||
+	    (index &&
+	     words[mounts->offsets.mnt_parent / 8] != tree->entries.items[parent].address) ||
 	    idmap_intern(&tree->by_address, address, index) != index)
 		return 0;
-	entry.root = words[mounts->at.top / 8];
-	entry.point = words[mounts->at.point / 8];
-	idmap_intern(&tree->covered, place_id(parent, entry.point), index);
+	entry.root = words[mounts->offsets.mnt_root / 8];
+	entry.mountpoint = words[mounts->offsets.mnt_mountpoint / 8];
+	idmap_intern(&tree->by_mountpoint, mountpoint_key(parent, entry.mountpoint), index);
 	first = idmap_intern(&tree->by_root, entry.root, index);
 	if (first < index) {
 		entry.same_root = tree->entries.items[first].same_root;
 		tree->entries.items[first].same_root = index;
 	}
 	tree->entries.items[tree->entries.count++] = entry;
-	return words[mounts->at.child / 8];
+	return words[mounts->offsets.mnt_child / 8];
 }
 
+/* Copies the tree again, breadth first, if its namespace has changed. */
 static const struct mount_tree *update(const struct mounts *mounts, struct mount_tree *tree)
 {
-	uint64_t event = kernel_memory_word(mounts->tracer, tree->namespace + mounts->at.event);
+	uint64_t event =
+		kernel_memory_word(mounts->tracer, tree->namespace + mounts->offsets.event);
 
 	tree->checked = mounts->generation;
 	if (tree->entries.count && event == tree->event)
@@ -129,11 +135,11 @@ static const struct mount_tree *update(const struct mounts *mounts, struct mount
 	tree->event = event;
 	add_mount(mounts, tree, tree->root_mount, IDMAP_NONE);
 	for (uint32_t parent = 0; parent < tree->entries.count; parent++) {
-		uint64_t head = tree->entries.items[parent].address + mounts->at.children;
+		uint64_t head = tree->entries.items[parent].address + mounts->offsets.mnt_mounts;
 		uint64_t link = kernel_memory_word(mounts->tracer, head);
 
 		while (link && link != head)
-			link = add_mount(mounts, tree, link - mounts->at.child, parent);
+			link = add_mount(mounts, tree, link - mounts->offsets.mnt_child, parent);
 	}
 	return tree;
 }
@@ -145,7 +151,7 @@ const struct mount_tree *mounts_own(struct mounts *mounts)
 	return tree->checked == mounts->generation ? tree : update(mounts, tree);
 }
 
-static int note_namespace(const struct task_snapshot *task, void *context)
+static int add_namespace(const struct task_snapshot *task, void *context)
 {
 	struct mounts *mounts = context;
 	struct mount_tree tree = { .task = task->address,
@@ -163,6 +169,7 @@ static int note_namespace(const struct task_snapshot *task, void *context)
 	return 0;
 }
 
+/* Returns NULL if the namespace is unknown, or its process has exited or left it. */
 static const struct mount_tree *find_namespace(struct mounts *mounts, uint64_t namespace)
 {
 	uint32_t at = idmap_get(&mounts->by_namespace, namespace), thread;
@@ -175,9 +182,10 @@ static const struct mount_tree *find_namespace(struct mounts *mounts, uint64_t n
 	if (tree->checked == mounts->generation)
 		return tree;
 	if (namespace_of(mounts, tree->task) != namespace ||
-	    kernel_memory_read(tracer, tree->task + mounts->at.thread, &thread, sizeof(thread)) ||
+	    kernel_memory_read(tracer, tree->task + mounts->offsets.pid, &thread, sizeof(thread)) ||
 	    thread != tree->thread ||
-	    kernel_memory_read(tracer, tree->task + mounts->at.comm, tree->label.comm, COMM_BYTES))
+	    kernel_memory_read(tracer, tree->task + mounts->offsets.comm, tree->label.comm,
+			       COMM_BYTES))
 		return NULL;
 	read_root(mounts, tree);
 	return update(mounts, tree);
@@ -191,6 +199,6 @@ const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t nam
 		return tree;
 	mounts->searched = mounts->generation;
 	forget_others(mounts);
-	task_iterator_all(mounts->tracer, note_namespace, mounts);
+	task_iterator_all(mounts->tracer, add_namespace, mounts);
 	return find_namespace(mounts, namespace);
 }

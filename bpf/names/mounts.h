@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The mounts that locktop sees, and those that other mount namespaces do. They are copied from the
- * kernel's memory, since a system call could wait for the very file system that is stuck.
+ * Keeps copies of the mount trees of locktop's own namespace and of others. They are read from
+ * kernel memory, since a system call could wait for the very file system that is stuck. It runs on
+ * the poller's thread, and a tree that it returns lasts until the next call.
  */
 #ifndef LOCKTOP_BPF_NAMES_MOUNTS_H
 #define LOCKTOP_BPF_NAMES_MOUNTS_H
@@ -10,21 +11,21 @@
 
 struct mount_entry {
 	uint64_t address;
-	uint64_t root, point; /* dentries: its own top, and the one that it covers */
-	uint32_t parent;      /* an index, or IDMAP_NONE */
-	uint32_t same_root;   /* the next entry with this root, or IDMAP_NONE */
+	uint64_t root, mountpoint; /* dentries: the mount's root, and the one it is mounted on */
+	uint32_t parent;	   /* an index, or IDMAP_NONE */
+	uint32_t same_root;	   /* the next entry with this root, or IDMAP_NONE */
 };
 
-/* What is mounted below the root directory of one process. */
+/* The mounts below the root directory of one process. */
 struct mount_tree {
-	uint64_t namespace, root, root_mount;
-	uint64_t task;
-	uint32_t thread;	 /* of that task, in the machine's first PID namespace */
-	struct task_label label; /* of that task */
-	uint64_t checked;	 /* the generation in which the copy was last known to be right */
-	uint64_t event;		 /* the namespace's count of changes at the time of the copy */
-	ARRAY(struct mount_entry) entries; /* that of the root directory is first */
-	struct idmap by_address, by_root, covered;
+	uint64_t namespace, root, root_mount, task; /* kernel addresses */
+	uint32_t thread;			    /* the task's id in the initial PID namespace */
+	struct task_label label;
+	uint64_t checked;		   /* the generation in which the copy was last checked */
+	uint64_t event;			   /* mnt_namespace.event when the copy was made */
+	ARRAY(struct mount_entry) entries; /* the root directory's mount is first */
+	/* These map to indexes of entries. A mount point is a parent's index and a dentry. */
+	struct idmap by_address, by_root, by_mountpoint;
 };
 
 struct mounts {
@@ -32,11 +33,15 @@ struct mounts {
 	struct mount_tree own;
 	ARRAY(struct mount_tree) others; /* one for each namespace, from its first process */
 	struct idmap by_namespace;
-	uint64_t generation, searched;
+	uint64_t generation;
+	uint64_t searched; /* the generation of the last search of all processes */
 	struct {
-		uint32_t fs, root, root_mount, proxy, thread, comm, namespace, event;
-		uint32_t inner, top, point, parent, children, child;
-	} at;
+		uint32_t fs, nsproxy, pid, comm; /* task_struct */
+		uint32_t root_dentry, root_mnt;	 /* fs_struct */
+		uint32_t mnt_ns, event;		 /* nsproxy, mnt_namespace */
+		uint32_t mnt, mnt_root, mnt_mountpoint, mnt_parent, mnt_mounts,
+			mnt_child; /* mount */
+	} offsets;
 	uint32_t mount_bytes;
 };
 
@@ -44,17 +49,16 @@ struct mounts {
 bool mounts_start(struct mounts *mounts, struct tracer *tracer);
 void mounts_free(struct mounts *mounts);
 
-/* Until this is called, the trees are not compared with the kernel's again. */
+/* Starts a generation. Each tree is checked against the kernel's at most once in a generation. */
 void mounts_age(struct mounts *mounts);
 
-/* A tree lasts until the next of these calls. */
 const struct mount_tree *mounts_own(struct mounts *mounts);
 
-/* NULL if no process is known in @namespace. With @search, all processes are looked at first. */
+/* Returns NULL if no process is known in @namespace. With @search, it looks for one first. */
 const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t namespace,
 					     bool search);
 
-/* Whether something is mounted on @dentry, as it is seen through the entry @mount. */
-bool mounts_cover(const struct mount_tree *tree, uint32_t mount, uint64_t dentry);
+/* True if something is mounted on @dentry within the mount at index @mount. */
+bool mounts_is_mountpoint(const struct mount_tree *tree, uint32_t mount, uint64_t dentry);
 
 #endif

@@ -7,20 +7,20 @@
 #include "bpf/kernel/memory.h"
 #include "model/base/clock.h"
 
-/* In each generation. A look at a file takes some ten reads of kernel memory. */
-#define BUSY_LOOKS 64
-#define IDLE_LOOKS 8
+/* The budgets for one generation. Refreshing a file takes about ten reads of kernel memory. */
+#define BUSY_REFRESHES 64
+#define IDLE_REFRESHES 8
 
-/* This many objects are followed long after their last wait. The newest count. */
+/* The newest objects, up to this many, stay tracked long after their last wait. */
 #define IDLE_KEPT 4096
 
-struct followed {
+struct tracked_object {
 	uint64_t id;
-	uint64_t looked; /* a generation */
+	uint64_t refreshed; /* the generation of the last refresh */
 	uint32_t enclosing;
 	bool gone, changed;
 	union {
-		struct file_trail file;
+		struct tracked_file file;
 		struct {
 			uint64_t leader, instance_id;
 			uint64_t time; /* at which it had this label */
@@ -42,12 +42,12 @@ void objects_start(struct objects *objects, struct tracer *tracer, struct name_t
 void objects_free(struct objects *objects)
 {
 	paths_free(&objects->paths);
-	array_free(&objects->followed);
+	array_free(&objects->tracked);
 	idmap_free(&objects->index);
 }
 
-/* A task that has exited is still there to be read, until its memory is used again. */
-static bool update_process(const struct objects *objects, struct followed *object,
+/* An exited task can still be read until its memory is reused, which the instance id detects. */
+static bool update_process(const struct objects *objects, struct tracked_object *object,
 			   char text[PATH_MAX])
 {
 	typeof(object->process) *process = &object->process;
@@ -70,21 +70,21 @@ static bool update_process(const struct objects *objects, struct followed *objec
 	return alive;
 }
 
-static void update(struct objects *objects, struct followed *object, char text[PATH_MAX])
+static void update(struct objects *objects, struct tracked_object *object, char text[PATH_MAX])
 {
-	object->looked = objects->known->epoch;
+	object->refreshed = objects->known->epoch;
 	object->gone = object->enclosing >= ENCLOSING_MM ?
 			       !update_process(objects, object, text) :
 			       !paths_update(&objects->paths, &object->file, text);
 }
 
-static void look(struct objects *objects, struct followed *object)
+static void refresh(struct objects *objects, struct tracked_object *object)
 {
 	const struct name *held = name_table_find(objects->known, NAME_LOCK, object->id);
 	char text[PATH_MAX];
 	struct name name;
 
-	if (!held || object->gone || object->looked == objects->known->epoch)
+	if (!held || object->gone || object->refreshed == objects->known->epoch)
 		return;
 	snprintf(text, sizeof(text), "%s", held->object ?: "");
 	update(objects, object, text);
@@ -98,62 +98,67 @@ static void look(struct objects *objects, struct followed *object)
 void objects_follow(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX])
 {
 	const struct lock_label *lock = &labels->lock;
-	struct followed object = { .id = labels->key.lock, .enclosing = lock->enclosing };
+	struct tracked_object object = { .id = labels->key.lock, .enclosing = lock->enclosing };
 	uint32_t at;
 
 	if (lock->enclosing >= ENCLOSING_MM)
 		object.process = (typeof(object.process)){ lock->leader, lock->instance_id,
 							   labels->time, lock->process };
 	else
-		object.file = paths_trail(&objects->paths, lock);
+		object.file = paths_track(&objects->paths, lock);
 	text[0] = '\0';
 	update(objects, &object, text);
-	if (array_reserve(&objects->followed, 1))
+	if (array_reserve(&objects->tracked, 1))
 		return;
-	at = idmap_intern(&objects->index, object.id, objects->followed.count);
+	at = idmap_intern(&objects->index, object.id, objects->tracked.count);
 	if (at == IDMAP_NONE)
 		return;
-	objects->followed.count += at == objects->followed.count;
-	objects->followed.items[at] = object;
+	objects->tracked.count += at == objects->tracked.count;
+	objects->tracked.items[at] = object;
 }
 
 void objects_use(struct objects *objects, const struct wait_labels *labels)
 {
 	uint32_t at =
 		labels->lock.enclosing ? idmap_get(&objects->index, labels->key.lock) : IDMAP_NONE;
-	struct followed *object;
+	struct tracked_object *object;
 
 	if (at == IDMAP_NONE)
 		return;
-	object = &objects->followed.items[at];
+	object = &objects->tracked.items[at];
 	if (object->enclosing >= ENCLOSING_MM && labels->time > object->process.time) {
-		/* The wait may be all that is left of a process, or know of a new leader. */
+		/*
+		 * The wait has newer facts: the process may have exited since, or have a new
+		 * leader.
+		 */
 		object->process.label = labels->lock.process;
 		object->process.leader = labels->lock.leader;
 		object->process.time = labels->time;
 		object->gone = false;
-		object->looked = 0;
-		look(objects, object);
-	} else if (object->looked != objects->known->epoch && objects->looks < BUSY_LOOKS) {
-		objects->looks++;
-		look(objects, object);
+		object->refreshed = 0;
+		refresh(objects, object);
+	} else if (object->refreshed != objects->known->epoch &&
+		   objects->refreshes < BUSY_REFRESHES) {
+		objects->refreshes++;
+		refresh(objects, object);
 	}
 }
 
-/* Drops the objects that are gone or whose locks are forgotten, once their changes are told. */
+/* Drops objects whose locks are forgotten, and those that are gone and have no change to send. */
 static void compact(struct objects *objects)
 {
 	size_t kept = 0;
 
 	idmap_clear(&objects->index);
-	array_for_each(object, &objects->followed) {
+	array_for_each(object, &objects->tracked) {
 		if (!name_table_find(objects->known, NAME_LOCK, object->id) ||
-		    (object->gone && !object->changed && object->looked != objects->known->epoch))
+		    (object->gone && !object->changed &&
+		     object->refreshed != objects->known->epoch))
 			continue;
 		idmap_intern(&objects->index, object->id, kept);
-		objects->followed.items[kept++] = *object;
+		objects->tracked.items[kept++] = *object;
 	}
-	objects->followed.count = kept;
+	objects->tracked.count = kept;
 }
 
 void objects_keep(struct objects *objects)
@@ -161,30 +166,30 @@ void objects_keep(struct objects *objects)
 	size_t count;
 
 	compact(objects);
-	count = objects->followed.count;
+	count = objects->tracked.count;
 	for (size_t at = count > IDLE_KEPT ? count - IDLE_KEPT : 0; at < count; at++)
-		name_table_touch(objects->known, NAME_LOCK, objects->followed.items[at].id);
+		name_table_touch(objects->known, NAME_LOCK, objects->tracked.items[at].id);
 }
 
 void objects_age(struct objects *objects)
 {
-	size_t count = objects->followed.count;
+	size_t count = objects->tracked.count;
 
 	mounts_age(&objects->paths.mounts);
-	objects->looks = 0;
-	for (size_t i = 0; i < IDLE_LOOKS && i < count; i++)
-		look(objects, &objects->followed.items[objects->turn++ % count]);
+	objects->refreshes = 0;
+	for (size_t i = 0; i < IDLE_REFRESHES && i < count; i++)
+		refresh(objects, &objects->tracked.items[objects->next_idle++ % count]);
 }
 
 int objects_tell(struct objects *objects, struct name_table *names, bool all)
 {
 	int err = 0;
 
-	array_for_each(object, &objects->followed) {
+	array_for_each(object, &objects->tracked) {
 		const struct name *name;
 
 		if (all || name_table_find(names, NAME_LOCK, object->id))
-			look(objects, object);
+			refresh(objects, object);
 		name = object->changed ? name_table_find(objects->known, NAME_LOCK, object->id) :
 					 NULL;
 		if (name)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Follows the files and processes that locks belong to, so that the locks' objects stay right when
- * those are renamed. It changes names in a catalog that the caller keeps.
+ * A lock's object is the file or process that it belongs to. This module tracks objects, so that
+ * their text stays right after a rename or an exec. It updates the entries of the caller's name
+ * table, on the poller's thread.
  */
 #ifndef LOCKTOP_BPF_NAMES_OBJECTS_H
 #define LOCKTOP_BPF_NAMES_OBJECTS_H
@@ -11,31 +12,31 @@
 
 struct objects {
 	struct tracer *tracer;
-	struct name_table *known; /* of locks, whose epoch is the generation */
+	struct name_table *known; /* the names of locks; its epoch is the generation */
 	struct path_reader paths;
-	ARRAY(struct followed) followed;
+	ARRAY(struct tracked_object) tracked;
 	struct idmap index;
-	size_t turn;			    /* where the next look at idle objects starts */
-	unsigned int looks;		    /* that waits have caused in this generation */
+	size_t next_idle;		    /* where the round-robin refresh continues */
+	unsigned int refreshes;		    /* caused by waits in this generation */
 	uint32_t start_time, exec_id, comm; /* offsets in a task_struct */
 };
 
 void objects_start(struct objects *objects, struct tracer *tracer, struct name_table *known);
 void objects_free(struct objects *objects);
 
-/* Sets @text to the object of a lock that has a home and is new to the catalog. It may be empty. */
+/* Starts to track the object of a new lock whose enclosing struct is known. @text may be empty. */
 void objects_follow(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX]);
 
-/* For a further wait on a lock. */
+/* Refreshes the object of a known lock that has another wait, within a budget. */
 void objects_use(struct objects *objects, const struct wait_labels *labels);
 
-/* Before the catalog is swept: marks the locks as used that are to be followed further. */
+/* Marks the locks of tracked objects as used. Call it before the name table is swept. */
 void objects_keep(struct objects *objects);
 
-/* Starts a generation, and looks at a few objects in turn. */
+/* Starts a generation, and refreshes a few objects in turn. */
 void objects_age(struct objects *objects);
 
-/* Looks at the objects of the locks in @names, or at @all, and adds every name that has changed. */
+/* Refreshes the objects of the locks in @names, or @all objects, and adds the changed names. */
 int objects_tell(struct objects *objects, struct name_table *names, bool all);
 
 #endif

@@ -14,11 +14,11 @@
 
 #define STRUCT_WORDS_MAX 256
 
-/* After the path that a file had, which may by now mean another. */
+/* These suffixes warn that the path may now lead to another file. */
 #define DELETED " (deleted)"
 #define UNREACHABLE " (unreachable)"
 
-/* Copies of what matters in the kernel's structs. */
+/* The members that are needed of a struct inode and a struct dentry. */
 struct inode_copy {
 	uint64_t number, super, aliases;
 	uint32_t links;
@@ -26,14 +26,14 @@ struct inode_copy {
 
 struct dentry_copy {
 	uint64_t inode, parent, next_alias;
-	bool linked; /* it is found under its name, or is the top of its tree */
+	bool linked; /* it is hashed, or is the root of its tree */
 	char name[NAME_MAX + 1];
 };
 
-/* One attempt to reach a file by one of its links. */
-struct route {
+/* The state of one attempt to build a path, from one of the hard links of a file. */
+struct path_builder {
 	struct path_reader *reader;
-	struct file_trail *trail;
+	struct tracked_file *file;
 	const struct inode_copy *inode;
 	uint64_t ancestors[DEPTH_MAX]; /* the link's own dentry is first */
 	size_t depth;
@@ -44,7 +44,7 @@ struct route {
 void paths_start(struct path_reader *reader, struct tracer *tracer)
 {
 	const struct kernel_types *types = &tracer->types;
-	typeof(reader->at) *at = &reader->at;
+	typeof(reader->offsets) *at = &reader->offsets;
 
 	reader->tracer = tracer;
 	reader->mounts_listed = kernel_types_offset(types, "mount", "mnt_instance") >= 0;
@@ -54,23 +54,24 @@ void paths_start(struct path_reader *reader, struct tracer *tracer)
 		mounts_start(&reader->mounts, tracer) &&
 		reader->inode_bytes <= STRUCT_WORDS_MAX * sizeof(uint64_t) &&
 		reader->dentry_bytes <= STRUCT_WORDS_MAX * sizeof(uint64_t) &&
-		MEMBER_OFFSETS(
-			types, AT(at->file_inode, "file", "f_inode"),
-			AT(at->file_dentry, "file", "f_path.dentry"),
-			AT(at->file_mount, "file", "f_path.mnt"), AT(at->number, "inode", "i_ino"),
-			AT(at->generation, "inode", "i_generation"),
-			AT(at->links, "inode", "i_nlink"), AT(at->aliases, "inode", "i_dentry"),
-			AT(at->super, "inode", "i_sb"), AT(at->inode, "dentry", "d_inode"),
-			AT(at->parent, "dentry", "d_parent"), AT(at->name, "dentry", "d_name.name"),
-			AT(at->hashed, "dentry", "d_hash.pprev"),
-			AT(at->alias, "dentry", "d_alias", "d_u.d_alias"),
-			AT(at->top, "super_block", "s_root"),
-			AT(at->mounts, "super_block", "s_mounts"),
-			AT(at->type, "super_block", "s_type"),
-			AT(at->type_name, "file_system_type", "name"),
-			AT(at->inner, "mount", "mnt"), AT(at->root, "mount", "mnt.mnt_root"),
-			AT(at->namespace, "mount", "mnt_ns"),
-			AT(at->sibling, "mount", "mnt_next_for_sb", "mnt_instance"));
+		MEMBER_OFFSETS(types, AT(at->f_inode, "file", "f_inode"),
+			       AT(at->f_dentry, "file", "f_path.dentry"),
+			       AT(at->f_mnt, "file", "f_path.mnt"), AT(at->i_ino, "inode", "i_ino"),
+			       AT(at->i_generation, "inode", "i_generation"),
+			       AT(at->i_nlink, "inode", "i_nlink"),
+			       AT(at->i_dentry, "inode", "i_dentry"), AT(at->i_sb, "inode", "i_sb"),
+			       AT(at->d_inode, "dentry", "d_inode"),
+			       AT(at->d_parent, "dentry", "d_parent"),
+			       AT(at->d_name, "dentry", "d_name.name"),
+			       AT(at->d_hash, "dentry", "d_hash.pprev"),
+			       AT(at->d_alias, "dentry", "d_alias", "d_u.d_alias"),
+			       AT(at->s_root, "super_block", "s_root"),
+			       AT(at->s_mounts, "super_block", "s_mounts"),
+			       AT(at->s_type, "super_block", "s_type"),
+			       AT(at->type_name, "file_system_type", "name"),
+
+			       AT(at->mnt_ns, "mount", "mnt_ns"),
+			       AT(at->mnt_instance, "mount", "mnt_next_for_sb", "mnt_instance"));
 }
 
 void paths_free(struct path_reader *reader)
@@ -80,12 +81,12 @@ void paths_free(struct path_reader *reader)
 
 /* Reading the kernel's structs */
 
-static uint64_t word(const struct path_reader *reader, uint64_t base, uint32_t offset)
+static uint64_t read_word(const struct path_reader *reader, uint64_t base, uint32_t offset)
 {
 	return kernel_memory_word(reader->tracer, base + offset);
 }
 
-static uint32_t half(const uint64_t *words, uint32_t offset)
+static uint32_t u32_at(const uint64_t *words, uint32_t offset)
 {
 	uint32_t value;
 
@@ -93,24 +94,24 @@ static uint32_t half(const uint64_t *words, uint32_t offset)
 	return value;
 }
 
-/* Returns false if the memory has become another inode's. */
-static bool read_inode(const struct path_reader *reader, const struct file_trail *trail,
+/* Returns false if the memory cannot be read or now holds another inode. */
+static bool read_inode(const struct path_reader *reader, const struct tracked_file *file,
 		       struct inode_copy *inode)
 {
 	uint64_t words[STRUCT_WORDS_MAX];
 
-	if (kernel_memory_read(reader->tracer, trail->inode, words, reader->inode_bytes))
+	if (kernel_memory_read(reader->tracer, file->inode, words, reader->inode_bytes))
 		return false;
-	*inode = (struct inode_copy){ .number = words[reader->at.number / 8],
-				      .super = words[reader->at.super / 8],
-				      .aliases = words[reader->at.aliases / 8],
-				      .links = half(words, reader->at.links) };
-	/* A freed inode uses that word for RCU. */
-	if (inode->aliases &&
-	    word(reader, inode->aliases - reader->at.alias, reader->at.inode) != trail->inode)
+	*inode = (struct inode_copy){ .number = words[reader->offsets.i_ino / 8],
+				      .super = words[reader->offsets.i_sb / 8],
+				      .aliases = words[reader->offsets.i_dentry / 8],
+				      .links = u32_at(words, reader->offsets.i_nlink) };
+	/* In a freed inode, i_dentry is overlaid by i_rcu. */
+	if (inode->aliases && read_word(reader, inode->aliases - reader->offsets.d_alias,
+					reader->offsets.d_inode) != file->inode)
 		inode->aliases = 0;
-	return inode_instance_id(inode->number, half(words, reader->at.generation)) ==
-	       trail->instance_id;
+	return inode_instance_id(inode->number, u32_at(words, reader->offsets.i_generation)) ==
+	       file->instance_id;
 }
 
 static bool read_dentry(const struct path_reader *reader, uint64_t address,
@@ -120,11 +121,11 @@ static bool read_dentry(const struct path_reader *reader, uint64_t address,
 
 	if (!address || kernel_memory_read(reader->tracer, address, words, reader->dentry_bytes))
 		return false;
-	dentry->inode = words[reader->at.inode / 8];
-	dentry->parent = words[reader->at.parent / 8];
-	dentry->next_alias = words[reader->at.alias / 8];
-	dentry->linked = words[reader->at.hashed / 8] || dentry->parent == address;
-	name = words[reader->at.name / 8];
+	dentry->inode = words[reader->offsets.d_inode / 8];
+	dentry->parent = words[reader->offsets.d_parent / 8];
+	dentry->next_alias = words[reader->offsets.d_alias / 8];
+	dentry->linked = words[reader->offsets.d_hash / 8] || dentry->parent == address;
+	name = words[reader->offsets.d_name / 8];
 	if (name - address >= reader->dentry_bytes)
 		return kernel_memory_text(reader->tracer, name, dentry->name, sizeof(dentry->name));
 	/* A short name lies in the dentry itself. */
@@ -133,268 +134,289 @@ static bool read_dentry(const struct path_reader *reader, uint64_t address,
 	return true;
 }
 
-/* The dentries of the file's links, from the one last used on. A deleted file has its old ones. */
-static size_t list_links(const struct path_reader *reader, const struct file_trail *trail,
+/*
+ * Lists the dentries of the file's links, the last used first. Unhashed dentries count only if the
+ * file is deleted.
+ */
+static size_t list_links(const struct path_reader *reader, const struct tracked_file *file,
 			 const struct inode_copy *inode, uint64_t links[LINKS_MAX])
 {
 	struct dentry_copy dentry;
 	uint64_t alias = inode->aliases;
 	size_t count = 0;
 
-	if (read_dentry(reader, trail->dentry, &dentry) && dentry.inode == trail->inode &&
+	if (read_dentry(reader, file->dentry, &dentry) && dentry.inode == file->inode &&
 	    (dentry.linked || !inode->links))
-		links[count++] = trail->dentry;
+		links[count++] = file->dentry;
 	for (int seen = 0; alias && seen < ALIASES_MAX && count < LINKS_MAX; seen++) {
-		uint64_t address = alias - reader->at.alias;
+		uint64_t address = alias - reader->offsets.d_alias;
 
-		if (!read_dentry(reader, address, &dentry) || dentry.inode != trail->inode)
+		if (!read_dentry(reader, address, &dentry) || dentry.inode != file->inode)
 			break;
-		if (address != trail->dentry && (dentry.linked || !inode->links))
+		if (address != file->dentry && (dentry.linked || !inode->links))
 			links[count++] = address;
 		alias = dentry.next_alias;
 	}
 	return count;
 }
 
-/* Spelling a path */
+/* Building a path */
 
-static bool prepend(struct route *route, const char *text)
+static bool prepend(struct path_builder *builder, const char *text)
 {
 	size_t length = strlen(text);
 
-	if (length > (size_t)(route->start - route->buffer))
+	if (length > (size_t)(builder->start - builder->buffer))
 		return false;
-	route->start = memcpy(route->start - length, text, length);
+	builder->start = memcpy(builder->start - length, text, length);
 	return true;
 }
 
-static void restart(struct route *route, const char *suffix)
+static void restart(struct path_builder *builder, const char *suffix)
 {
-	route->start = &route->buffer[PATH_MAX - 1];
-	*route->start = '\0';
-	prepend(route, suffix);
+	builder->start = &builder->buffer[PATH_MAX - 1];
+	*builder->start = '\0';
+	prepend(builder, suffix);
 }
 
 /* Prepends the name of @dentry, and returns its parent or 0. */
-static uint64_t step_up(struct route *route, uint64_t dentry)
+static uint64_t step_up(struct path_builder *builder, uint64_t dentry)
 {
 	struct dentry_copy copy;
 
-	return read_dentry(route->reader, dentry, &copy) && copy.parent != dentry &&
-			       prepend(route, copy.name) && prepend(route, "/") ?
+	return read_dentry(builder->reader, dentry, &copy) && copy.parent != dentry &&
+			       prepend(builder, copy.name) && prepend(builder, "/") ?
 		       copy.parent :
 		       0;
 }
 
-/* The root directory has no name to put a slash before. */
-static bool finish(struct route *route)
+/* The path of the root directory is still empty, and needs its slash. */
+static bool finish(struct path_builder *builder)
 {
-	return *route->start == '/' || prepend(route, "/");
+	return *builder->start == '/' || prepend(builder, "/");
 }
 
-/* Fails unless the way down from the tree's root ends at the file, with no mount in between. */
-static bool climb(struct route *route, const struct mount_tree *tree, uint32_t first)
+/*
+ * Builds the path from the file up to the tree's root, starting in the mount at index @first. Fails
+ * if another mount hides the file or a directory on the way.
+ */
+static bool build_through_mount(struct path_builder *builder, const struct mount_tree *tree,
+				uint32_t first)
 {
-	uint64_t dentry = route->ancestors[0];
+	uint64_t dentry = builder->ancestors[0];
 	uint32_t mount = first;
 	bool crossed = false;
 
-	restart(route, route->inode->links ? "" : DELETED);
+	restart(builder, builder->inode->links ? "" : DELETED);
 	while (mount || dentry != tree->root) {
 		const struct mount_entry *entry;
 
 		if (mount >= tree->entries.count || !dentry ||
-		    (!crossed && mounts_cover(tree, mount, dentry)))
+		    (!crossed && mounts_is_mountpoint(tree, mount, dentry)))
 			return false;
 		entry = &tree->entries.items[mount];
 		crossed = dentry == entry->root;
-		dentry = crossed ? entry->point : step_up(route, dentry);
+		dentry = crossed ? entry->mountpoint : step_up(builder, dentry);
 		mount = crossed ? entry->parent : mount;
 	}
-	route->trail->mount = tree->entries.items[first].address;
-	return finish(route);
+	builder->file->mount = tree->entries.items[first].address;
+	return finish(builder);
 }
 
-static void list_ancestors(struct route *route)
+static void list_ancestors(struct path_builder *builder)
 {
-	while (route->depth < DEPTH_MAX) {
-		uint64_t last = route->ancestors[route->depth - 1];
-		uint64_t parent = word(route->reader, last, route->reader->at.parent);
+	while (builder->depth < DEPTH_MAX) {
+		uint64_t last = builder->ancestors[builder->depth - 1];
+		uint64_t parent =
+			read_word(builder->reader, last, builder->reader->offsets.d_parent);
 
 		if (!parent || parent == last)
 			break;
-		route->ancestors[route->depth++] = parent;
+		builder->ancestors[builder->depth++] = parent;
 	}
 }
 
-/* The mount that the file was opened by is best, and then the one that shows the most. */
-static bool spell_in(struct route *route, const struct mount_tree *tree)
+/* Prefers the mount through which the file was opened, and then the one that shows the most. */
+static bool build_in_tree(struct path_builder *builder, const struct mount_tree *tree)
 {
 	if (!tree || !tree->entries.count)
 		return false;
-	if (climb(route, tree, idmap_get(&tree->by_address, route->trail->mount)))
+	if (build_through_mount(builder, tree, idmap_get(&tree->by_address, builder->file->mount)))
 		return true;
-	list_ancestors(route);
-	for (size_t level = route->depth; level--;)
-		for (uint32_t mount = idmap_get(&tree->by_root, route->ancestors[level]);
+	list_ancestors(builder);
+	for (size_t level = builder->depth; level--;)
+		for (uint32_t mount = idmap_get(&tree->by_root, builder->ancestors[level]);
 		     mount < tree->entries.count; mount = tree->entries.items[mount].same_root)
-			if (climb(route, tree, mount))
+			if (build_through_mount(builder, tree, mount))
 				return true;
 	return false;
 }
 
-static bool spell_own(struct route *route)
+static bool build_in_own_namespace(struct path_builder *builder)
 {
-	return spell_in(route, mounts_own(&route->reader->mounts));
+	return build_in_tree(builder, mounts_own(&builder->reader->mounts));
 }
 
-/* As a process sees the file that is in the namespace of @mount. */
-static bool spell_beside(struct route *route, uint64_t mount)
+/* Builds the path that a process in the namespace of @mount sees. */
+static bool build_in_namespace_of(struct path_builder *builder, uint64_t mount)
 {
-	struct path_reader *reader = route->reader;
-	uint64_t root = word(reader, mount, reader->at.root), namespace;
+	struct path_reader *reader = builder->reader;
+	uint64_t root = read_word(reader, mount, reader->mounts.offsets.mnt_root), namespace;
 	const struct mount_tree *tree;
 	size_t level = 0;
-	char whose[64];
+	char process[64];
 
-	while (level < route->depth && route->ancestors[level] != root)
+	while (level < builder->depth && builder->ancestors[level] != root)
 		level++;
-	if (level == route->depth)
+	if (level == builder->depth)
 		return false;
-	/* The kernel's own mounts have an error code for a namespace. */
-	namespace = word(reader, mount, reader->at.namespace);
+	/* Internal mounts have MNT_NS_INTERNAL, an error pointer, as their namespace. */
+	namespace = read_word(reader, mount, reader->offsets.mnt_ns);
 	if (!namespace || -namespace < 4096)
 		return false;
-	tree = mounts_of_namespace(&reader->mounts, namespace, !route->trail->unreachable);
-	if (!spell_in(route, tree))
+	tree = mounts_of_namespace(&reader->mounts, namespace, !builder->file->unreachable);
+	if (!build_in_tree(builder, tree))
 		return false;
-	snprintf(whose, sizeof(whose), "%.*s[%" PRIu32 "]:", COMM_BYTES, tree->label.comm,
+	snprintf(process, sizeof(process), "%.*s[%" PRIu32 "]:", COMM_BYTES, tree->label.comm,
 		 tree->label.pid);
-	return prepend(route, whose);
+	return prepend(builder, process);
 }
 
-static bool spell_foreign(struct route *route)
+static bool build_in_other_namespace(struct path_builder *builder)
 {
-	const struct path_reader *reader = route->reader;
-	uint64_t head = route->inode->super + reader->at.mounts, link = word(reader, head, 0);
+	const struct path_reader *reader = builder->reader;
+	uint64_t head = builder->inode->super + reader->offsets.s_mounts,
+		 link = read_word(reader, head, 0);
 
-	list_ancestors(route);
-	if (route->trail->mount && spell_beside(route, route->trail->mount))
+	list_ancestors(builder);
+	if (builder->file->mount && build_in_namespace_of(builder, builder->file->mount))
 		return true;
 	for (int tried = 0; link && link != head && tried < MOUNTS_MAX; tried++) {
-		uint64_t mount = link - (reader->mounts_listed ? reader->at.sibling : 0);
+		uint64_t mount = link - (reader->mounts_listed ? reader->offsets.mnt_instance : 0);
 
-		if (spell_beside(route, mount))
+		if (build_in_namespace_of(builder, mount))
 			return true;
-		link = word(reader, mount, reader->at.sibling);
+		link = read_word(reader, mount, reader->offsets.mnt_instance);
 	}
 	return false;
 }
 
-static bool prepend_file_system(struct route *route)
+static bool prepend_file_system(struct path_builder *builder)
 {
-	const struct path_reader *reader = route->reader;
-	uint64_t type = word(reader, route->inode->super, reader->at.type);
+	const struct path_reader *reader = builder->reader;
+	uint64_t type = read_word(reader, builder->inode->super, reader->offsets.s_type);
 	char name[32];
 
-	return kernel_memory_text(reader->tracer, word(reader, type, reader->at.type_name), name,
+	return kernel_memory_text(reader->tracer,
+				  read_word(reader, type, reader->offsets.type_name), name,
 				  sizeof(name)) &&
-	       prepend(route, ":") && prepend(route, name);
+	       prepend(builder, ":") && prepend(builder, name);
 }
 
-static bool spell_unreachable(struct route *route)
+static bool build_unreachable(struct path_builder *builder)
 {
-	uint64_t top = word(route->reader, route->inode->super, route->reader->at.top);
-	uint64_t dentry = route->ancestors[0];
+	uint64_t top =
+		read_word(builder->reader, builder->inode->super, builder->reader->offsets.s_root);
+	uint64_t dentry = builder->ancestors[0];
 
-	restart(route, route->inode->links ? UNREACHABLE : DELETED);
+	restart(builder, builder->inode->links ? UNREACHABLE : DELETED);
 	while (dentry && dentry != top)
-		dentry = step_up(route, dentry);
-	return dentry && finish(route) && prepend_file_system(route);
+		dentry = step_up(builder, dentry);
+	return dentry && finish(builder) && prepend_file_system(builder);
 }
 
-/* A memfd, a pipe or a socket is in no directory, and only some have a name that says so. */
-static bool spell_number(struct route *route, uint64_t link)
+/*
+ * Memfds, pipes and sockets are in no directory. A name such as "memfd:x" is used if there is one.
+ */
+static bool build_from_inode_number(struct path_builder *builder, uint64_t link)
 {
 	struct dentry_copy dentry;
 	char number[32];
 
-	if (read_dentry(route->reader, link, &dentry) && dentry.parent == link &&
+	if (read_dentry(builder->reader, link, &dentry) && dentry.parent == link &&
 	    strchr(dentry.name, ':')) {
-		restart(route, dentry.name);
+		restart(builder, dentry.name);
 		return true;
 	}
-	snprintf(number, sizeof(number), "[%" PRIu64 "]", route->inode->number);
-	restart(route, number);
-	return prepend_file_system(route);
+	snprintf(number, sizeof(number), "[%" PRIu64 "]", builder->inode->number);
+	restart(builder, number);
+	return prepend_file_system(builder);
 }
 
-static bool spell(struct route *route, const uint64_t *links, size_t count)
+static bool build(struct path_builder *builder, const uint64_t *links, size_t count)
 {
-	static bool (*const forms[])(struct route *) = { spell_own, spell_foreign,
-							 spell_unreachable };
-	struct file_trail *trail = route->trail;
+	static bool (*const forms[])(struct path_builder *) = { build_in_own_namespace,
+								build_in_other_namespace,
+								build_unreachable };
+	struct tracked_file *file = builder->file;
 
 	for (size_t form = 0; form < ARRAY_SIZE(forms); form++) {
 		for (size_t i = 0; i < count; i++) {
-			route->ancestors[0] = links[i];
-			route->depth = 1;
-			if (forms[form](route)) {
-				trail->dentry = links[i];
-				trail->has_path = true;
-				trail->unreachable = forms[form] == spell_unreachable;
+			builder->ancestors[0] = links[i];
+			builder->depth = 1;
+			if (forms[form](builder)) {
+				file->dentry = links[i];
+				file->has_path = true;
+				file->unreachable = forms[form] == build_unreachable;
 				return true;
 			}
 		}
 	}
-	trail->has_path = false;
-	trail->unreachable = true;
-	return spell_number(route, count ? links[0] : 0);
+	file->has_path = false;
+	file->unreachable = true;
+	return build_from_inode_number(builder, count ? links[0] : 0);
 }
 
-struct file_trail paths_trail(const struct path_reader *reader, const struct lock_label *lock)
+struct tracked_file paths_track(const struct path_reader *reader, const struct lock_label *lock)
 {
 	uint64_t enclosing = lock->address - lock->offset;
 
 	if (lock->enclosing == ENCLOSING_INODE)
-		return (struct file_trail){ .inode = enclosing, .instance_id = lock->instance_id };
-	return (struct file_trail){
-		.inode = word(reader, enclosing, reader->at.file_inode),
+		return (struct tracked_file){ .inode = enclosing,
+					      .instance_id = lock->instance_id };
+	return (struct tracked_file){
+		.inode = read_word(reader, enclosing, reader->offsets.f_inode),
 		.instance_id = lock->instance_id,
-		.dentry = word(reader, enclosing, reader->at.file_dentry),
-		.mount = word(reader, enclosing, reader->at.file_mount) - reader->at.inner,
+		.dentry = read_word(reader, enclosing, reader->offsets.f_dentry),
+		.mount = read_word(reader, enclosing, reader->offsets.f_mnt) -
+			 reader->mounts.offsets.mnt,
 	};
 }
 
-bool paths_update(struct path_reader *reader, struct file_trail *trail, char path[PATH_MAX])
+bool paths_update(struct path_reader *reader, struct tracked_file *file, char path[PATH_MAX])
 {
-	struct file_trail next = *trail;
+	struct tracked_file next = *file;
 	struct inode_copy inode, after;
 	uint64_t links[LINKS_MAX];
-	struct route route;
+	struct path_builder builder;
 	size_t count;
 
-	if (!reader->usable || !read_inode(reader, trail, &inode))
+	if (!reader->usable || !read_inode(reader, file, &inode))
 		return false;
-	/* No dentry is left: the file was deleted, or has only been dropped from the cache. */
+	/*
+	 * No dentry is left, so the file was deleted or its dentries were evicted from the cache.
+	 */
 	if (!inode.aliases && !inode.links) {
-		if (trail->has_path && trail->links && !trail->unreachable)
+		if (file->has_path && file->links && !file->unreachable)
 			strncat(path, DELETED, PATH_MAX - 1 - strlen(path));
 		return false;
 	}
-	if (!inode.aliases && inode.links >= trail->links)
+	if (!inode.aliases && inode.links >= file->links)
 		return true;
 
-	route.reader = reader;
-	route.trail = &next;
-	route.inode = &inode;
+	builder.reader = reader;
+	builder.file = &next;
+	builder.inode = &inode;
 	next.links = inode.links;
-	count = list_links(reader, trail, &inode, links);
-	/* While an inode has a dentry, that keeps its parents and its file system alive. */
-	if (spell(&route, links, count) && read_inode(reader, trail, &after) &&
+	count = list_links(reader, file, &inode, links);
+	/*
+	 * A dentry pins its parents and its file system, so the path is valid if the inode is
+	 * unchanged.
+	 */
+	if (build(&builder, links, count) && read_inode(reader, file, &after) &&
 	    after.aliases == inode.aliases && after.links == inode.links) {
-		memcpy(path, route.start, strlen(route.start) + 1);
-		*trail = next;
+		memcpy(path, builder.start, strlen(builder.start) + 1);
+		*file = next;
 	}
 	return true;
 }

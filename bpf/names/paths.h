@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Spells out a path that leads to the file that a lock belongs to, in the first form that can:
+ * Builds the path of the file that a lock belongs to, from kernel memory. It uses the first of
+ * these forms that is possible:
  *
  *	/var/log/app.log		as locktop sees it
- *	nginx[812]:/run/app.log		as that process does, in another mount namespace
- *	tmpfs:/app.log (unreachable)	within its file system
- *	ext4:[1234]			no path is known, so this is its inode number
+ *	nginx[812]:/run/app.log		as that process sees it, in another mount namespace
+ *	tmpfs:/app.log (unreachable)	within its file system, if no process sees it
+ *	ext4:[1234]			its inode number, if no path is known
+ *
+ * It runs on the poller's thread, and writes into the caller's buffer.
  */
 #ifndef LOCKTOP_BPF_NAMES_PATHS_H
 #define LOCKTOP_BPF_NAMES_PATHS_H
@@ -16,38 +19,38 @@
 
 struct path_reader {
 	struct tracer *tracer;
-	bool usable;
+	bool usable; /* the kernel's structs have all the members needed */
 	struct mounts mounts;
 	struct {
-		uint32_t file_inode, file_dentry, file_mount;
-		uint32_t number, generation, links, aliases, super;
-		uint32_t inode, parent, name, hashed, alias;
-		uint32_t top, mounts, type, type_name;
-		uint32_t inner, root, namespace, sibling;
-	} at;
+		uint32_t f_inode, f_dentry, f_mnt;
+		uint32_t i_ino, i_generation, i_nlink, i_dentry, i_sb;
+		uint32_t d_inode, d_parent, d_name, d_hash, d_alias;
+		uint32_t s_root, s_mounts, s_type, type_name;
+		uint32_t mnt_ns, mnt_instance;
+	} offsets;
 	uint32_t inode_bytes, dentry_bytes;
-	bool mounts_listed; /* a super block's mounts are in a list_head, as before Linux 6.18 */
+	bool mounts_listed; /* s_mounts is a list_head, as before Linux 6.18 */
 };
 
-/* What is remembered of a file between two looks. The kernel may have freed any of it. */
-struct file_trail {
+/* What is remembered of a file between updates. The kernel may have freed any of these objects. */
+struct tracked_file {
 	uint64_t inode, instance_id;
-	uint64_t dentry, mount; /* the way by which it was last reached, or 0 */
-	uint32_t links;
-	bool has_path;	  /* as opposed to a number, or the name of a memfd */
-	bool unreachable; /* a search found no process that sees it */
+	uint64_t dentry, mount; /* through which it was last reached, or 0 */
+	uint32_t links;		/* i_nlink */
+	bool has_path;		/* false for an inode number or the name of a memfd */
+	bool unreachable;	/* a search found no process that sees it */
 };
 
 void paths_start(struct path_reader *reader, struct tracer *tracer);
 void paths_free(struct path_reader *reader);
 
-/* @lock lies in an inode or a file. */
-struct file_trail paths_trail(const struct path_reader *reader, const struct lock_label *lock);
+/* Starts to track the file of @lock, which must lie in a struct inode or a struct file. */
+struct tracked_file paths_track(const struct path_reader *reader, const struct lock_label *lock);
 
 /*
- * Brings @path up to date, which is empty at first. Returns false once the file is gone, and then
- * the path stays the last one that was seen.
+ * Updates @path, which is empty at first. Returns false once the file is gone, and @path then keeps
+ * the last path that was seen.
  */
-bool paths_update(struct path_reader *reader, struct file_trail *trail, char path[PATH_MAX]);
+bool paths_update(struct path_reader *reader, struct tracked_file *file, char path[PATH_MAX]);
 
 #endif

@@ -14,11 +14,13 @@
 /* Room for memory that is plugged in later. */
 #define SPAN_SLACK (64 * GIB)
 
-/* Caches that are not named after their struct, or after that with "_cache". The first struct that
- * exists counts. */
+/*
+ * Most caches are named "STRUCT" or "STRUCT_cache". These are the exceptions. Where a cache is
+ * listed twice, the first struct that the kernel has is used.
+ */
 static const struct {
 	const char *cache, *type;
-} renamed[] = {
+} cache_types[] = {
 	{ "filp", "file" },
 	{ "files_cache", "files_struct" },
 	{ "fs_cache", "fs_struct" },
@@ -44,24 +46,25 @@ static __u32 type_of(const struct kernel_types *types, const char *cache)
 	const char *suffix = strstr(cache, "_cache");
 	char name[64];
 
-	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++)
-		if (!strcmp(cache, renamed[i].cache) && kernel_types_struct(types, renamed[i].type))
-			return kernel_types_struct(types, renamed[i].type);
+	for (size_t i = 0; i < ARRAY_SIZE(cache_types); i++)
+		if (!strcmp(cache, cache_types[i].cache) &&
+		    kernel_types_struct(types, cache_types[i].type))
+			return kernel_types_struct(types, cache_types[i].type);
 	snprintf(name, sizeof(name), "%.*s", suffix ? (int)(suffix - cache) : 0, cache);
 	return kernel_types_struct(types, cache) ?: kernel_types_struct(types, name);
 }
 
 bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache *cache)
 {
-	uint32_t name, size, users;
-	int32_t sharers;
+	uint32_t name, size, refcount_offset;
+	int32_t refcount;
 
 	if (!address ||
 	    !MEMBER_OFFSETS(&tracer->types, AT(name, "kmem_cache", "name"),
 			    AT(size, "kmem_cache", "object_size"),
-			    AT(users, "kmem_cache", "refcount")) ||
+			    AT(refcount_offset, "kmem_cache", "refcount")) ||
 	    kernel_memory_read(tracer, address + size, &cache->size, sizeof(cache->size)) ||
-	    kernel_memory_read(tracer, address + users, &sharers, sizeof(sharers)) ||
+	    kernel_memory_read(tracer, address + refcount_offset, &refcount, sizeof(refcount)) ||
 	    !kernel_memory_text(tracer, kernel_memory_word(tracer, address + name), cache->name,
 				sizeof(cache->name)) ||
 	    !cache->name[0])
@@ -69,19 +72,25 @@ bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache
 
 	cache->type = 0;
 	/* A merged cache keeps the name of whichever user came first. */
-	if (sharers > 1 && strncmp(cache->name, "kmalloc-", strlen("kmalloc-")) != 0)
+	if (refcount > 1 && strncmp(cache->name, "kmalloc-", strlen("kmalloc-")) != 0)
 		snprintf(cache->name, sizeof(cache->name), "merged-%u", cache->size);
 	else
 		cache->type = type_of(&tracer->types, cache->name);
+	/*
+	 * A struct cannot be larger than its objects, except task_struct, which is cut to fit on
+	 * x86.
+	 */
 	if (cache->type && btf__resolve_size(tracer->types.btf, cache->type) > cache->size &&
 	    strcmp(cache->name, "task_struct") != 0)
 		cache->type = 0;
 	return true;
 }
 
-/* A slab was marked by a page flag until Linux 6.9, then by a clear bit of the type, and since 6.12
- * by a type of its own. */
-static bool find_mark(const struct kernel_types *types, struct memory_map *map)
+/*
+ * A slab page is marked by a page flag until Linux 6.9, then by a cleared bit in page_type, and
+ * since Linux 6.12 by PGTY_slab.
+ */
+static bool find_slab_marker(const struct kernel_types *types, struct memory_map *map)
 {
 	long type = kernel_types_enum(types, "pagetype", "PGTY_slab"), bit;
 
@@ -119,19 +128,21 @@ static void list_inode_locks(const struct kernel_types *types, struct memory_map
 	}
 }
 
-/* The cache in which the kernel programs now take @object for the start of one, or 0. */
+/*
+ * The cache that the BPF programs find for @object, or 0 if it is not the start of a slab object.
+ */
 static uint64_t cache_of(struct tracer *tracer, uint64_t object)
 {
-	struct lock_cache_entry *question = &tracer->programs->bss->lock_question;
+	struct lock_cache_entry *query = &tracer->programs->bss->lock_question;
 
-	question->label.address = object;
-	return tracer_run(tracer->programs->progs.identify_lock) && question->cache_pointer &&
-			       !question->label.offset ?
-		       kernel_memory_word(tracer, question->cache_pointer) :
+	query->label.address = object;
+	return tracer_run(tracer->programs->progs.identify_lock) && query->cache_pointer &&
+			       !query->label.offset ?
+		       kernel_memory_word(tracer, query->cache_pointer) :
 		       0;
 }
 
-static bool lies_in(struct tracer *tracer, uint64_t object, const char *name)
+static bool is_in_cache(struct tracer *tracer, uint64_t object, const char *name)
 {
 	uint64_t cache = cache_of(tracer, object);
 	uint32_t offset;
@@ -143,8 +154,8 @@ static bool lies_in(struct tracer *tracer, uint64_t object, const char *name)
 	       !strcmp(seen, name);
 }
 
-/* What a member of our own task points at. */
-static uint64_t own_struct(struct tracer *tracer, const char *member)
+/* The value of the pointer @member of our own task_struct, or 0. */
+static uint64_t own_task_pointer(struct tracer *tracer, const char *member)
 {
 	long offset = kernel_types_offset(&tracer->types, "task_struct", member);
 
@@ -153,7 +164,7 @@ static uint64_t own_struct(struct tracer *tracer, const char *member)
 					       tracer->programs->bss->own_task + (uint64_t)offset);
 }
 
-/* The pages from the first of physical memory to the last, with all holes. 0 if unknown. */
+/* The number of pages that physical memory spans, holes included, or 0 if that is unknown. */
 static uint64_t spanned_pages(void)
 {
 	FILE *zones = fopen("/proc/zoneinfo", "re");
@@ -165,7 +176,7 @@ static uint64_t spanned_pages(void)
 	while (fgets(line, sizeof(line), zones)) {
 		uint64_t number = strtoull(line + strcspn(line, "0123456789"), NULL, 10);
 
-		/* Only a zone that has memory has a start, which follows its span. */
+		/* Only a populated zone lists start_pfn, and does so after its span. */
 		if (strstr(line, " spanned ")) {
 			spanned = number;
 		} else if (strstr(line, " start_pfn:")) {
@@ -178,33 +189,35 @@ static uint64_t spanned_pages(void)
 }
 
 /*
- * The direct map and the array of pages both start on a gigabyte, which KASLR picks and which only
- * data symbols tell. Given any one page, few places are left for that of our own task, and the
- * right one is known by the caches that it finds. Nothing but the array is read on a guess.
+ * KASLR moves the direct map and vmemmap by whole gigabytes, and only data symbols would give their
+ * addresses. One known struct page, that of our own stack, leaves few candidates for their relative
+ * position. The right candidate puts our task_struct and sighand_struct in the caches of those
+ * names. A wrong one reads nothing but vmemmap.
  */
-static bool find_pages(struct tracer *tracer, struct memory_map *map)
+static bool find_vmemmap(struct tracer *tracer, struct memory_map *map)
 {
-	uint64_t task = tracer->programs->bss->own_task, page, step, handlers;
+	uint64_t task = tracer->programs->bss->own_task, page, step, sighand;
 	uint64_t span = spanned_pages() << map->page_shift;
 	uint32_t pages;
 
 	if (!span || !MEMBER_OFFSETS(&tracer->types, AT(pages, "vm_struct", "pages")))
 		return false;
 	page = kernel_memory_word(
-		tracer, kernel_memory_word(tracer, own_struct(tracer, "stack_vm_area") + pages));
-	handlers = own_struct(tracer, "sighand");
+		tracer,
+		kernel_memory_word(tracer, own_task_pointer(tracer, "stack_vm_area") + pages));
+	sighand = own_task_pointer(tracer, "sighand");
 	span = (2 * span + SPAN_SLACK) / GIB * GIB;
 	step = (GIB >> map->page_shift) * map->page_bytes;
 
 	map->start = task / GIB * GIB - span;
 	map->size = 2 * span;
 	for (uint64_t tried = 0; page && tried < 2 * span / GIB; tried++) {
-		uint64_t away = (tried + 1) / 2 * step;
+		uint64_t distance = (tried + 1) / 2 * step;
 
-		map->pages =
-			page - (page % GIB) % step + (tried % 2 ? -away : away) - span / GIB * step;
-		if (lies_in(tracer, task, "task_struct") &&
-		    lies_in(tracer, handlers, "sighand_cache"))
+		map->pages = page - (page % GIB) % step + (tried % 2 ? -distance : distance) -
+			     span / GIB * step;
+		if (is_in_cache(tracer, task, "task_struct") &&
+		    is_in_cache(tracer, sighand, "sighand_cache"))
 			return true;
 	}
 	map->size = 0;
@@ -219,14 +232,14 @@ bool slabs_start(struct tracer *tracer)
 	map->page_shift = (uint32_t)__builtin_ctzl((unsigned long)sysconf(_SC_PAGESIZE));
 	map->page_bytes = (uint32_t)kernel_types_size(types, "page");
 	list_inode_locks(types, map);
-	if (!tracer->can_read || !find_mark(types, map) ||
+	if (!tracer->can_read || !find_slab_marker(types, map) ||
 	    !MEMBER_OFFSETS(types, AT(map->cache_offset, "slab", "slab_cache"),
 			    AT(map->size_offset, "kmem_cache", "size"),
 			    AT(map->padding_offset, "kmem_cache", "red_left_pad")) ||
-	    !find_pages(tracer, map))
+	    !find_vmemmap(tracer, map))
 		return false;
-	map->files_cache = cache_of(tracer, own_struct(tracer, "files"));
-	map->sighand_cache = cache_of(tracer, own_struct(tracer, "sighand"));
-	map->signal_cache = cache_of(tracer, own_struct(tracer, "signal"));
+	map->files_cache = cache_of(tracer, own_task_pointer(tracer, "files"));
+	map->sighand_cache = cache_of(tracer, own_task_pointer(tracer, "sighand"));
+	map->signal_cache = cache_of(tracer, own_task_pointer(tracer, "signal"));
 	return true;
 }

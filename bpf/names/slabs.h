@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Finds the slab object around an address, and the struct that its cache holds.
+ * Sets up the BPF programs' way from an address to its slab object, and finds the struct that a
+ * slab cache holds. It reads kernel memory, so one thread at a time calls it.
  */
 #ifndef LOCKTOP_BPF_NAMES_SLABS_H
 #define LOCKTOP_BPF_NAMES_SLABS_H
@@ -8,15 +9,15 @@
 #include "bpf/kernel/tracer.h"
 
 struct slab_cache {
-	char name[64]; /* by size alone, where the kernel has merged several */
-	__u32 type;    /* of its objects, or 0 */
+	char name[64]; /* "merged-SIZE" if the kernel has merged several caches */
+	__u32 type;    /* the BTF id of its objects, or 0 */
 	uint32_t size;
 };
 
-/* Shows the kernel programs the way from an address to its slab. Returns whether it was found. */
+/* Fills in the memory map of the BPF programs. Returns false if slabs cannot be found. */
 bool slabs_start(struct tracer *tracer);
 
-/* Returns false if @address is no slab cache. */
+/* Returns false if @address cannot be read as a struct kmem_cache. */
 bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache *cache);
 
 #endif

@@ -9,13 +9,16 @@
 
 #include "model/base/clock.h"
 
-/* A drain's worth of the deepest stacks at the highest frequency. */
+/* Enough for the deepest stacks at the highest frequency between two drains. */
 #define BUFFER_BYTES 131072
 
-/* Locking code calls out to a few helpers. Further up, it is only what an interrupt came upon. */
+/*
+ * Locking code counts only within this many frames of the top, which allows for its helpers. Deeper
+ * in the stack, it is merely the code that an interrupt arrived in.
+ */
 #define LOCK_FRAMES 3
 
-struct sample_record {
+struct callchain_record {
 	struct perf_event_header header;
 	uint64_t count;
 	uint64_t frames[];
@@ -26,14 +29,14 @@ struct lost_record {
 	uint64_t id, count;
 };
 
-/* What a stack is, from the names of its functions. */
-struct nature {
+/* What the names of a stack's functions say about it. */
+struct stack_traits {
 	bool idle, interrupted, in_lock;
 };
 
-/* Returns an address that is the same for all of a function, so that its samples add up. */
-static uint64_t judge(struct nature *nature, const struct symbols *symbols, uint64_t address,
-		      size_t depth)
+/* Updates @traits. Returns one address for the whole function, so that its stacks add up. */
+static uint64_t classify_frame(struct stack_traits *traits, const struct symbols *symbols,
+			       uint64_t address, size_t depth)
 {
 	struct symbol function;
 
@@ -41,22 +44,22 @@ static uint64_t judge(struct nature *nature, const struct symbols *symbols, uint
 	address -= depth > 0;
 	if (!symbols_function(symbols, address, &function))
 		return address + 1;
-	nature->idle |=
+	traits->idle |=
 		!strcmp(function.name, "do_idle") || !strcmp(function.name, "cpu_startup_entry");
-	nature->interrupted |=
+	traits->interrupted |=
 		strstr(function.name, "softirq") || !strcmp(function.name, "handle_irq_event");
-	nature->in_lock |= depth < LOCK_FRAMES && frames_is_lock_work(function.name);
+	traits->in_lock |= depth < LOCK_FRAMES && frames_is_lock_work(function.name);
 	return address - function.offset + 1;
 }
 
-static enum bpf_perf_event_ret take_sample(void *context, int cpu __attribute__((unused)),
-					   struct perf_event_header *header)
+static enum bpf_perf_event_ret handle_record(void *context, int cpu __attribute__((unused)),
+					     struct perf_event_header *header)
 {
 	struct cpu_profiler *profiler = context;
 	struct stack_names *stacks = &profiler->builder->stacks;
-	const struct sample_record *record = (void *)header;
+	const struct callchain_record *record = (void *)header;
 	uint64_t frames[STACK_FRAMES_MAX], stack;
-	struct nature nature = { 0 };
+	struct stack_traits traits = { 0 };
 	size_t count = 0;
 
 	if (header->type == PERF_RECORD_LOST) {
@@ -75,23 +78,23 @@ static enum bpf_perf_event_ret take_sample(void *context, int cpu __attribute__(
 	for (size_t i = 0; i < record->count && count < ARRAY_SIZE(frames); i++) {
 		if (record->frames[i] >= (uint64_t)PERF_CONTEXT_MAX)
 			continue;
-		frames[count] = judge(&nature, stacks->tracer->symbols, record->frames[i], count);
+		frames[count] =
+			classify_frame(&traits, stacks->tracer->symbols, record->frames[i], count);
 		count++;
 	}
-	if (nature.idle && !nature.interrupted)
+	if (traits.idle && !traits.interrupted)
 		return LIBBPF_PERF_EVENT_CONT;
 	stack = stack_names_add(stacks, frames, count, FRAMES_OF_SAMPLE);
 	builder_name_stack(profiler->builder, stack);
-	profiler->err =
-		profiler->err ?:
-				array_push(&profiler->found,
-					   (struct hotspot){ stack, profiler->period, nature.in_lock });
+	if (array_push(&profiler->batch,
+		       (struct hotspot){ stack, profiler->period, traits.in_lock }))
+		profiler->err = -ENOMEM;
 	return LIBBPF_PERF_EVENT_CONT;
 }
 
 /*
- * How many cycles a busy CPU counts in @time, or 0. Left to choose a period for a frequency, the
- * kernel would sample a CPU that is mostly idle as often as a busy one.
+ * Measures how many cycles a busy CPU counts in @time, or returns 0. If perf were given a frequency
+ * instead, it would interrupt a mostly idle CPU as often as a busy one.
  */
 static uint64_t cycles_in(uint64_t time)
 {
@@ -124,8 +127,8 @@ static bool open_buffers(struct cpu_profiler *profiler)
 	struct perf_buffer *buffers;
 
 	profiler->hotplug_steps = hotplug_steps(profiler);
-	buffers = perf_buffer__new_raw(profiler->map_fd, pages ?: 1, &profiler->event, take_sample,
-				       profiler, NULL);
+	buffers = perf_buffer__new_raw(profiler->map_fd, pages ?: 1, &profiler->event,
+				       handle_record, profiler, NULL);
 	if (buffers) {
 		perf_buffer__free(profiler->buffers);
 		profiler->buffers = buffers;
@@ -168,7 +171,7 @@ void cpu_profiler_start(struct cpu_profiler *profiler, struct sample_builder *bu
 		return;
 	profiler->builder = builder;
 	profiler->period = SECOND / frequency;
-	/* No program uses this map, but libbpf keeps its buffers in one. */
+	/* No BPF program uses this map, but libbpf keeps its buffers in one. */
 	profiler->map_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "sampler", sizeof(int),
 					  sizeof(int), builder->stacks.tracer->cpus, NULL);
 	if (try_event(profiler, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
@@ -188,16 +191,15 @@ int cpu_profiler_drain(struct cpu_profiler *profiler)
 {
 	if (!profiler->buffers)
 		return 0;
-	profiler->found.count = 0;
+	profiler->batch.count = 0;
 	perf_buffer__consume(profiler->buffers);
-	/* A failure while a CPU is on its way is followed by another step, and so by another try.
-	 */
+	/* Opening can fail in the middle of hotplug. The next step then causes another try. */
 	if (profiler->hotplug_steps != hotplug_steps(profiler) && !open_buffers(profiler) &&
 	    errno != ENODEV)
 		builder_note(
 			profiler->builder,
 			"Hotspots leave out a CPU that came online, which cannot be sampled: %m.");
-	return profiler->err ?: hotspots_merge(&profiler->builder->sample->hot, &profiler->found);
+	return profiler->err ?: hotspots_merge(&profiler->builder->sample->hot, &profiler->batch);
 }
 
 void cpu_profiler_free(struct cpu_profiler *profiler)
@@ -205,5 +207,5 @@ void cpu_profiler_free(struct cpu_profiler *profiler)
 	perf_buffer__free(profiler->buffers);
 	if (profiler->builder)
 		close(profiler->map_fd);
-	array_free(&profiler->found);
+	array_free(&profiler->batch);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Samples what every CPU is running, for hotspots.
+ * Takes the kernel stack of every CPU at a fixed rate, with perf events, and adds the stacks to the
+ * current sample as hotspots. After the start it runs on the poller's thread.
  */
 #ifndef LOCKTOP_BPF_SAMPLE_CPU_PROFILER_H
 #define LOCKTOP_BPF_SAMPLE_CPU_PROFILER_H
@@ -9,24 +10,24 @@
 
 #include "bpf/sample/builder.h"
 
-/* A zeroed one samples nothing. */
+/* A zeroed profiler does nothing. */
 struct cpu_profiler {
 	struct sample_builder *builder;
 	struct perf_buffer *buffers;
 	struct perf_event_attr event;
 	int map_fd;
-	uint64_t period;	/* the time that a sample stands for */
-	uint64_t hotplug_steps; /* as of the opening of the buffers */
+	uint64_t period;	/* the CPU time that one stack stands for */
+	uint64_t hotplug_steps; /* the count of hotplug steps when the buffers were opened */
 	uint64_t lost;
-	hotspots found;
+	hotspots batch;
 	int err;
 };
 
-/* Says in @machine how it went. A failure costs only the hotspots. */
+/* Records the outcome in @machine. A failure costs only the hotspots. */
 void cpu_profiler_start(struct cpu_profiler *profiler, struct sample_builder *builder,
 			unsigned int frequency, struct machine *machine);
 
-/* Moves what has been sampled into the harvest, and follows the CPUs that come online. */
+/* Moves the buffered stacks into the sample, and opens buffers for CPUs that have come online. */
 int cpu_profiler_drain(struct cpu_profiler *profiler);
 
 void cpu_profiler_free(struct cpu_profiler *profiler);

@@ -8,7 +8,7 @@
 #define ANSWER_TIMEOUT (3 * SECOND)
 
 static void check_helper(struct sample_builder *builder, const struct helper_process *helper,
-			 bool owes_answer, const char *job, const char *loss)
+			 bool owes_answer, const char *subject, const char *consequence)
 {
 	uint64_t silence = owes_answer ? helper_process_silence(helper) : 0;
 
@@ -16,12 +16,12 @@ static void check_helper(struct sample_builder *builder, const struct helper_pro
 		builder_note(
 			builder,
 			"The helper process that reads %s has died, so %s. Start locktop again.",
-			job, loss);
+			subject, consequence);
 	else if (silence > ANSWER_TIMEOUT)
 		builder_note(builder,
 			     "The helper process that reads %s gave no answer for %" PRIu64
 			     " s, so %s. It may have been stuck on a lock.",
-			     job, (uint64_t)(silence / SECOND), loss);
+			     subject, (uint64_t)(silence / SECOND), consequence);
 }
 
 void health_check(struct sample_builder *builder, const struct usage_client *usage_client)
@@ -40,6 +40,6 @@ void health_check(struct sample_builder *builder, const struct usage_client *usa
 			"Cgroups came and went too fast: %" PRIu64
 			" changes were missed, so removed cgroups may lack their path or their mark.",
 			cgroups->events_lost);
-	if (*cgroups->confusion)
-		builder_note(builder, "%s", cgroups->confusion);
+	if (*cgroups->collision_note)
+		builder_note(builder, "%s", cgroups->collision_note);
 }

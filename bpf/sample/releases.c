@@ -3,8 +3,8 @@
 
 #include "model/symbols/frames.h"
 
-/* Generations for which a release still speaks for its lock. */
-#define RELEASE_LIFE 10
+/* The number of generations for which a release is used to explain waits for its lock. */
+#define RELEASE_LIFETIME 10
 
 void releases_configure(struct tracer *tracer, bool wanted)
 {
@@ -37,30 +37,30 @@ static struct releaser *set_of(struct releases *releases, uint64_t address)
 
 static void remember(struct releases *releases, const struct release *release)
 {
-	struct releaser *set = set_of(releases, release->address), *place = set;
+	struct releaser *set = set_of(releases, release->address), *victim = set;
 
 	for (struct releaser *way = set; way < set + RELEASE_WAYS; way++) {
 		if (way->address == release->address && way->holder == release->holder) {
-			place = way;
+			victim = way;
 			break;
 		}
-		if (way->round < place->round)
-			place = way;
+		if (way->generation < victim->generation)
+			victim = way;
 	}
-	*place = (struct releaser){
+	*victim = (struct releaser){
 		release->address,
 		release->holder,
 		release->cgroup,
 		stack_names_add(releases->stacks, release->frames, release->frame_count,
 				FRAMES_OF_HOOK),
 		release->label,
-		releases->round,
+		releases->generation,
 	};
 }
 
 void releases_read(struct releases *releases)
 {
-	releases->round++;
+	releases->generation++;
 	for (unsigned int cpu = 0; releases->rings && cpu < releases->stacks->tracer->cpus; cpu++) {
 		struct release_ring *ring = &releases->rings[cpu];
 		uint64_t head = shared_load(&ring->head);
@@ -74,24 +74,24 @@ void releases_read(struct releases *releases)
 void releases_blame(struct releases *releases, struct wait_labels *labels)
 {
 	const struct releaser *set = set_of(releases, labels->lock.address),
-			      *suspects[RELEASE_WAYS], *chosen;
+			      *candidates[RELEASE_WAYS], *chosen;
 	struct wait_key *key = &labels->key;
-	bool proven = !id_is_fixed(key->holder);
+	bool holder_known = !id_is_fixed(key->holder);
 	size_t count = 0;
 
 	if (!releases->rings || key->holder_stack)
 		return;
 	for (const struct releaser *way = set; way < set + RELEASE_WAYS; way++)
 		if (way->address == labels->lock.address &&
-		    way->round + RELEASE_LIFE > releases->round &&
-		    (proven ? way->holder == key->holder : way->holder != key->task))
-			suspects[count++] = way;
+		    way->generation + RELEASE_LIFETIME > releases->generation &&
+		    (holder_known ? way->holder == key->holder : way->holder != key->task))
+			candidates[count++] = way;
 	if (!count)
 		return;
 
-	chosen = suspects[hash_add(HASH_SEED, releases->turn++) % count];
+	chosen = candidates[hash_add(HASH_SEED, releases->guesses++) % count];
 	key->holder_stack = chosen->stack;
-	if (!proven)
+	if (!holder_known)
 		key->flags |= WAIT_UNCERTAIN;
 	if (key->holder == ID_NONE) {
 		key->holder = chosen->holder;

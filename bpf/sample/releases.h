@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Remembers who lately let go of each contended lock, and where. That gives a stack to holders
- * that are too quick to be caught in the act, and a likely holder to locks that record none.
+ * Remembers which tasks recently released each contended lock, and from which stack. That gives a
+ * stack to holders that are too brief to be seen holding the lock, and a likely holder to locks
+ * that record no owner. After the start it runs on the poller's thread.
  */
 #ifndef LOCKTOP_BPF_SAMPLE_RELEASES_H
 #define LOCKTOP_BPF_SAMPLE_RELEASES_H
@@ -15,23 +16,24 @@
 struct releaser {
 	uint64_t address, holder, cgroup, stack;
 	struct task_label label;
-	uint64_t round;
+	uint64_t generation;
 };
 
 struct releases {
 	struct stack_names *stacks;
 	struct release_ring *rings; /* NULL unless releases are traced */
-	uint64_t round, turn;
-	struct releaser sets[RELEASE_SETS][RELEASE_WAYS];
+	uint64_t generation;
+	uint64_t guesses; /* seeds the choice among several releasers of a lock */
+	struct releaser sets[RELEASE_SETS][RELEASE_WAYS]; /* a set-associative cache, by address */
 };
 
 void releases_configure(struct tracer *tracer, bool wanted);
 void releases_start(struct releases *releases, struct stack_names *stacks, struct machine *machine);
 
-/* Takes in what has been noted. Call it once in each generation. */
+/* Reads the releases that the hook has recorded. Call it once in each generation. */
 void releases_read(struct releases *releases);
 
-/* Adds what is known of the holder to the labels of waits that have ended. */
+/* Fills in the holder's stack in the labels of ended waits, and the holder too if it is unknown. */
 void releases_blame(struct releases *releases, struct wait_labels *labels);
 
 #endif

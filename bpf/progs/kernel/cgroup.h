@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Which cgroup a task counts in: its v2 one, unless that is the root and the task is in a group of
- * the chosen v1 hierarchy. A task in both roots has the v2 root's id, so there is one "/".
+ * Finds the cgroup that a task is attributed to: its v2 cgroup or, if that is the root, its cgroup
+ * in the chosen v1 hierarchy. A task in both roots gets the v2 root's id, so there is one "/".
  */
 #ifndef LOCKTOP_BPF_PROGS_KERNEL_CGROUP_H
 #define LOCKTOP_BPF_PROGS_KERNEL_CGROUP_H
@@ -38,15 +38,16 @@ struct task_struct___cgroup {
 /* The most that bpf_loop() allows. */
 #define LOOPS_MAX (1 << 23)
 
-/* The place in css_set.subsys of a controller of the v1 hierarchy, or -1 without one. */
+/* The index in css_set.subsys of a controller of the v1 hierarchy, or -1 without one. */
 extern const volatile int cgroup_v1_subsys;
 
 /* The ids of the cgroups at the mount points, which in a namespace are not the roots. */
 extern const volatile uint64_t cgroup_v1_top, cgroup_v2_top;
 
+/* Counts renames, which invalidate anything that was derived from a path. */
 extern uint64_t cgroup_renames;
 
-/* @tag becomes what the cgroup's hierarchy adds to its ids. */
+/* Sets @tag to CGROUP_V1_TAG for a v1 cgroup other than the root, and otherwise to 0. */
 static __always_inline struct cgroup___cgroup *cgroup_of(void *task, uint64_t *tag)
 {
 	struct css_set___cgroup *set = ((struct task_struct___cgroup *)task)->cgroups;
@@ -62,7 +63,7 @@ static __always_inline struct cgroup___cgroup *cgroup_of(void *task, uint64_t *t
 	return v1; /* all roots have the same id */
 }
 
-/* @task is a pointer that the verifier knows the type of. */
+/* @task must be a BTF-typed pointer. */
 static __always_inline uint64_t cgroup_id_of(void *task)
 {
 	uint64_t tag, id = cgroup_of(task, &tag)->kn->id;
@@ -70,7 +71,7 @@ static __always_inline uint64_t cgroup_id_of(void *task)
 	return id | tag;
 }
 
-/* The same for any address, and 0 if it cannot be read. Only where can_read holds. */
+/* The same for a plain address, or 0 if it cannot be read. Call it only if can_read is set. */
 static __always_inline uint64_t cgroup_id_read(uint64_t task_address)
 {
 	struct task_struct___cgroup *task = (void *)task_address;

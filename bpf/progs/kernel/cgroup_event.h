@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the kernel programs tell about a cgroup. Both sides include this.
+ * The event that reports a created, removed or renamed cgroup. It is shared with user space.
  */
 #ifndef LOCKTOP_BPF_PROGS_KERNEL_CGROUP_EVENT_H
 #define LOCKTOP_BPF_PROGS_KERNEL_CGROUP_EVENT_H
@@ -13,17 +13,17 @@
 #define CGROUP_PATH_MAX 1024	   /* the tracepoints cut a path short at this size */
 
 enum cgroup_change {
-	CGROUP_MADE,
+	CGROUP_CREATED,
 	CGROUP_REMOVED,
 	CGROUP_RENAMED,
 };
 
 struct cgroup_event {
 	uint64_t id;
-	uint32_t change; /* enum cgroup_change */
-	int32_t level;	 /* names in the whole path */
-	int32_t depth;	 /* how many of them are below the mount point; -1 if it is elsewhere */
-	char path[CGROUP_PATH_MAX]; /* from the hierarchy's true root; sent only up to its end */
+	uint32_t change;	    /* enum cgroup_change */
+	int32_t level;		    /* the number of components in the whole path */
+	int32_t depth;		    /* the number below the mount point, or -1 if outside it */
+	char path[CGROUP_PATH_MAX]; /* from the hierarchy's real root; sent up to its NUL */
 };
 
 #endif

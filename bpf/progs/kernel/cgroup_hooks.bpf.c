@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Tells the poller of each cgroup that comes, goes or is renamed, however short its life.
+ * Sends the poller an event for each cgroup that is created, removed or renamed, however short its
+ * life.
  */
 #include "bpf/progs/kernel/cgroup.h"
 
@@ -23,11 +24,11 @@ struct {
 	__uint(max_entries, 512 * 1024);
 } cgroup_events SEC(".maps");
 
-/* The kernel fires these tracepoints under one lock, which guards its own buffer for the path. */
+/* One buffer is enough, since the kernel fires these tracepoints under trace_cgroup_path_lock. */
 static union {
 	struct cgroup_event event;
-	char reach[sizeof(struct cgroup_event) + CGROUP_PATH_MAX]; /* of a length that is masked */
-} told;
+	char padding[sizeof(struct cgroup_event) + CGROUP_PATH_MAX]; /* for the verifier */
+} buffer;
 
 struct top_search {
 	struct cgroup_subsys_state___cgroup *at;
@@ -54,7 +55,7 @@ static __always_inline int depth_below(struct cgroup___cgroup *cgroup, uint64_t 
 	return reached->kn->id == top ? cgroup->level - reached->level : -1;
 }
 
-static __always_inline int tell(void **arguments, enum cgroup_change change)
+static __always_inline int send_event(void **arguments, enum cgroup_change change)
 {
 	struct cgroup___cgroup *cgroup = arguments[0];
 	int hierarchy = ((struct cgroup___cgroups *)cgroup)->root->hierarchy_id;
@@ -62,16 +63,16 @@ static __always_inline int tell(void **arguments, enum cgroup_change change)
 
 	if (hierarchy && hierarchy != cgroup_v1_hierarchy)
 		return 0;
-	told.event.id = cgroup->kn->id | (hierarchy ? CGROUP_V1_TAG : 0);
-	told.event.change = change;
-	told.event.level = cgroup->level;
-	told.event.depth = depth_below(cgroup, hierarchy ? cgroup_v1_top : cgroup_v2_top);
+	buffer.event.id = cgroup->kn->id | (hierarchy ? CGROUP_V1_TAG : 0);
+	buffer.event.change = change;
+	buffer.event.level = cgroup->level;
+	buffer.event.depth = depth_below(cgroup, hierarchy ? cgroup_v1_top : cgroup_v2_top);
 	if (can_read)
-		length = (uint64_t)bpf_probe_read_kernel_str(told.event.path,
-							     sizeof(told.event.path), arguments[1]);
-	if (length > sizeof(told.event.path))
+		length = (uint64_t)bpf_probe_read_kernel_str(
+			buffer.event.path, sizeof(buffer.event.path), arguments[1]);
+	if (length > sizeof(buffer.event.path))
 		length = 0;
-	if (bpf_ringbuf_output(&cgroup_events, &told,
+	if (bpf_ringbuf_output(&cgroup_events, &buffer,
 			       __builtin_offsetof(struct cgroup_event, path) +
 				       within(length, UINT64_C(2) * CGROUP_PATH_MAX),
 			       BPF_RB_NO_WAKEUP))
@@ -82,18 +83,18 @@ static __always_inline int tell(void **arguments, enum cgroup_change change)
 SEC("?tp_btf/cgroup_mkdir")
 int on_cgroup_mkdir(void **arguments)
 {
-	return tell(arguments, CGROUP_MADE);
+	return send_event(arguments, CGROUP_CREATED);
 }
 
 SEC("?tp_btf/cgroup_rmdir")
 int on_cgroup_rmdir(void **arguments)
 {
-	return tell(arguments, CGROUP_REMOVED);
+	return send_event(arguments, CGROUP_REMOVED);
 }
 
 SEC("?tp_btf/cgroup_rename")
 int on_cgroup_move(void **arguments)
 {
 	cgroup_renames++;
-	return tell(arguments, CGROUP_RENAMED);
+	return send_event(arguments, CGROUP_RENAMED);
 }

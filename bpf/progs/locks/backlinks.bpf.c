@@ -8,6 +8,7 @@ struct task_struct___backlinks {
 	void *files, *sighand;
 } RELOCATED;
 
+/* The table is set-associative, and indexed by a hash of the address of the struct. */
 struct backlink_set {
 	uint64_t tasks[WAYS];
 };
@@ -92,7 +93,7 @@ int on_fork_link(const uint64_t *arguments)
 	return link_task(arguments[1]);
 }
 
-/* An exec ends all sharing, and can change the leader. */
+/* An exec unshares both structs, and can change the group leader. */
 SEC("?raw_tp/sched_process_exec")
 int on_exec_link(const uint64_t *arguments)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How to get from an address to its slab object. User space finds this out, and both sides use it.
+ * What the BPF programs need to get from an address to its slab object. bpf/names/slabs.c fills it
+ * in.
  */
 #ifndef LOCKTOP_BPF_PROGS_LOCKS_MEMORY_MAP_H
 #define LOCKTOP_BPF_PROGS_LOCKS_MEMORY_MAP_H
@@ -11,22 +12,22 @@
 #define SLAB_ORDER_MAX 5
 
 struct memory_map {
-	/* The direct map lies within this range, which is empty where the rest is not known. */
+	/* A range that contains the direct map. Its size is 0 if slabs cannot be found. */
 	uint64_t start, size;
-	uint64_t pages; /* the struct page of the first address */
+	uint64_t pages; /* the address of the struct page for start */
 	uint32_t page_shift, page_bytes;
 
-	/* In a struct page: the 32 bits that mark a slab, and its cache. */
+	/* The test for a slab page, on 32 bits of its struct page, and the offset of its cache. */
 	uint32_t mark_offset, mark_mask, mark_value, cache_offset;
-	/* In a struct kmem_cache. */
+	/* The offsets of size and red_left_pad in a struct kmem_cache. */
 	uint32_t size_offset, padding_offset;
 	/* The slab caches of a process's structs. */
 	uint64_t files_cache, sighand_cache, signal_cache;
-	/* In a struct inode, ending with 0. */
+	/* The offsets of the locks in a struct inode, ending with 0. */
 	uint32_t inode_locks[INODE_LOCKS_MAX];
 };
 
-/* The second word of a struct page has this bit in all but the first page of a block. */
+/* The second word of a struct page has this bit set in the tail pages of a compound page. */
 #define PAGE_TAIL_OFFSET 8
 #define PAGE_TAIL 1
 
