@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The poller's side of bpf/progs/core/shared.h.
+ * The poller's side of bpf/progs/shared/hook_state.h.
  */
 #ifndef LOCKTOP_BPF_CORE_WAIT_MAPS_H
 #define LOCKTOP_BPF_CORE_WAIT_MAPS_H

@@ -16,9 +16,9 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #endif
 
 #include "bpf/kernel/types.h"
-#include "bpf/progs/core/shared.h"
 #include "bpf/progs/locks/memory_map.h"
 #include "bpf/progs/locks/owner.h"
+#include "bpf/progs/shared/hook_state.h"
 #include "model/base/error.h"
 #include "model/data/machine.h"
 #include "model/symbols/symbols.h"

@@ -6,7 +6,7 @@
 #ifndef LOCKTOP_BPF_NAMES_TASKS_H
 #define LOCKTOP_BPF_NAMES_TASKS_H
 
-#include "bpf/progs/kernel/labels.h"
+#include "bpf/progs/shared/labels.h"
 #include "model/data/name.h"
 
 struct task_name {

@@ -5,8 +5,8 @@
 #ifndef LOCKTOP_BPF_PROGS_CORE_CONTEXT_H
 #define LOCKTOP_BPF_PROGS_CORE_CONTEXT_H
 
-#include "bpf/progs/core/shared.h"
 #include "bpf/progs/kernel/common.h"
+#include "bpf/progs/shared/hook_state.h"
 
 struct rq___context {
 	int cpu;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The maps behind bpf/progs/core/shared.h. User space sets their sizes.
+ * The maps behind bpf/progs/shared/hook_state.h. User space sets their sizes.
  */
 #ifndef LOCKTOP_BPF_PROGS_CORE_MAPS_H
 #define LOCKTOP_BPF_PROGS_CORE_MAPS_H
 
-#include "bpf/progs/core/shared.h"
 #include "bpf/progs/kernel/common.h"
+#include "bpf/progs/shared/hook_state.h"
 
 extern MAPPED_ARRAY(struct cpu_state) cpu_states SEC(".maps");
 extern MAPPED_ARRAY(struct slot_bucket) buckets SEC(".maps");

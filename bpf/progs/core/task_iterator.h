@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_BPF_PROGS_CORE_TASK_ITERATOR_H
 #define LOCKTOP_BPF_PROGS_CORE_TASK_ITERATOR_H
 
-#include "bpf/progs/core/shared.h"
+#include "bpf/progs/shared/hook_state.h"
 
 /* Bits of a task's state. */
 #define TASK_INTERRUPTIBLE 0x1

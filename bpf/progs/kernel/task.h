@@ -7,7 +7,7 @@
 #define LOCKTOP_BPF_PROGS_KERNEL_TASK_H
 
 #include "bpf/progs/kernel/common.h"
-#include "bpf/progs/kernel/labels.h"
+#include "bpf/progs/shared/labels.h"
 
 struct upid___task {
 	int nr;

@@ -10,7 +10,7 @@
 #define LOCKTOP_BPF_PROGS_LOCKS_BACKLINKS_H
 
 #include "bpf/progs/kernel/common.h"
-#include "bpf/progs/kernel/labels.h"
+#include "bpf/progs/shared/labels.h"
 
 /* In all of these, @home is ENCLOSING_FILES or ENCLOSING_SIGHAND. */
 

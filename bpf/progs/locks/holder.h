@@ -6,7 +6,7 @@
 #define LOCKTOP_BPF_PROGS_LOCKS_HOLDER_H
 
 #include "bpf/progs/kernel/common.h"
-#include "bpf/progs/kernel/labels.h"
+#include "bpf/progs/shared/labels.h"
 
 /* Fills in the holder of @labels' lock, and its cgroup. */
 int holder_describe(struct wait_labels *labels);

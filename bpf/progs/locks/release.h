@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_BPF_PROGS_LOCKS_RELEASE_H
 #define LOCKTOP_BPF_PROGS_LOCKS_RELEASE_H
 
-#include "bpf/progs/core/shared.h"
+#include "bpf/progs/shared/hook_state.h"
 
 /* The budget: a CPU notes this many between two drains, and one holder and lock once in the gap. */
 #define RELEASES_MAX 32

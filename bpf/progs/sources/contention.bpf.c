@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * The two hooks. Either may run with a lock held and interrupts off, so they allocate nothing and
- * take no lock. bpf/progs/core/shared.h says how a wait gets from here to the poller.
+ * take no lock. bpf/progs/shared/hook_state.h says how a wait gets from here to the poller.
  */
 #include "bpf/progs/core/context.h"
 #include "bpf/progs/core/scope.h"

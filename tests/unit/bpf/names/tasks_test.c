@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "bpf/names/tasks.h"
-#include "bpf/progs/core/shared.h"
+#include "bpf/progs/shared/hook_state.h"
 #include "tests/unit/fixture.h"
 
 static void keys_that_differ_only_in_fixed_ids_get_rows_of_their_own(void **state UNUSED)

@@ -7,10 +7,10 @@
  * the slot adds the wait to a row, provided that the generation is still the one it began in.
  * Every other wait stays in its slot until the poller takes it, so each is counted by one side.
  */
-#ifndef LOCKTOP_BPF_PROGS_CORE_SHARED_H
-#define LOCKTOP_BPF_PROGS_CORE_SHARED_H
+#ifndef LOCKTOP_BPF_PROGS_SHARED_HOOK_STATE_H
+#define LOCKTOP_BPF_PROGS_SHARED_HOOK_STATE_H
 
-#include "bpf/progs/kernel/labels.h"
+#include "bpf/progs/shared/labels.h"
 #include "model/data/histogram_bin.h"
 
 #define CACHE_ALIGNED __attribute__((aligned(64)))
