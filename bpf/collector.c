@@ -4,10 +4,11 @@
 #include <errno.h>
 #include <malloc.h>
 
+#include "bpf/core/hooks.h"
 #include "bpf/core/scope.h"
+#include "bpf/core/source.h"
 #include "bpf/kernel/memory.h"
 #include "bpf/poller.h"
-#include "bpf/sources/contention.h"
 #include "model/base/clock.h"
 #include "model/symbols/vmlinux_search.h"
 
@@ -43,7 +44,9 @@ static int try_load(struct poller *poller, const struct collector_config *config
 
 	if (err)
 		return err;
-	contention_configure(tracer, config);
+	hooks_configure(tracer, config);
+	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
+		sources[source]->configure(tracer);
 	scope_configure(tracer, config);
 	kernel_memory_configure(tracer);
 	usage_client_configure(tracer);
@@ -52,7 +55,7 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	stack_names_configure(&poller->builder.stacks);
 	cgroup_names_configure(&poller->builder.cgroups);
 	tracer_want(tracer, tracer->programs->progs.snapshot_task);
-	/* The sampler has a perf event for each CPU, a map and an epoll instance. */
+	/* The CPU profiler has a perf event for each CPU, a map and an epoll instance. */
 	tracer->other_descriptors = config->frequency ? tracer->cpus + 2 : 0;
 	return tracer_load(tracer, error);
 }
@@ -60,10 +63,14 @@ static int try_load(struct poller *poller, const struct collector_config *config
 static int load_programs(struct poller *poller, const struct collector_config *config,
 			 struct machine *machine, struct error *error)
 {
-	int err =
-		tracer_probe(&poller->tracer, machine, error) ?:
-			cgroup_names_await_layout(&poller->builder.cgroups, config->filter, error);
+	int err;
 
+	tracer_probe(&poller->tracer, machine);
+	for (enum wait_source source = 0; poller->tracer.types.btf && source < WAIT_SOURCES;
+	     source++)
+		sources[source]->probe(&poller->tracer, machine);
+	err = tracer_check_features(&poller->tracer, machine, error);
+	err = err ?: cgroup_names_await_layout(&poller->builder.cgroups, config->filter, error);
 	if (err)
 		return err;
 	do
@@ -123,7 +130,8 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	struct sample_builder *builder = &poller->builder;
 	int err;
 
-	/* libbpf has freed its own copy of the kernel's BTF. */
+	/* Give back the memory of libbpf's own copy of the kernel's BTF, which it has just freed.
+	 */
 	malloc_trim(0);
 	if (!tracer_run(tracer->programs->progs.read_own_task))
 		return error_set(error, -EOPNOTSUPP, "cannot run a BPF program: %s",
@@ -141,7 +149,8 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	cpu_profiler_start(&poller->profiler, builder, config->frequency, machine);
 
 	poller->tracker.start = clock_now();
-	err = contention_attach(tracer, machine, error);
+	for (enum wait_source source = 0; !err && source < WAIT_SOURCES; source++)
+		err = sources[source]->attach(tracer, machine, error);
 	if (err)
 		return err;
 	machine->map_bytes = tracer_map_bytes(tracer);

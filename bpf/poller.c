@@ -6,8 +6,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "bpf/core/row_tables.h"
+#include "bpf/core/source.h"
 #include "bpf/sample/health.h"
-#include "bpf/sources/contention.h"
+#include "bpf/waits/holder_stacks.h"
 #include "bpf/waits/stale.h"
 #include "model/base/clock.h"
 #include "model/base/thread.h"
@@ -15,17 +17,17 @@
 #define DRAIN_PERIOD (100 * MILLISECOND)
 #define EXTRA_DRAINS_MAX 8
 
-/* While this many samples have not been received, intervals are merged. */
+/* While this many samples are waiting in the queue, the current interval is extended. */
 #define BACKLOG_MAX 16
 
-/* For names that the last sample needs. */
-#define NAME_TIMEOUT (500 * MILLISECOND)
+/* How long the last sample waits for names and CPU usage from the helper processes. */
+#define LAST_SAMPLE_TIMEOUT (500 * MILLISECOND)
 
-/* For the CPU usage of any other sample. It ends before the next drain is due. */
+/* How long any other sample waits for CPU usage. This ends before the next drain is due. */
 #define USAGE_TIMEOUT (80 * MILLISECOND)
 
-static void take_row(void *builder, const struct wait_labels *labels,
-		     const struct sample_entry *waits, uint64_t weight)
+static void add_row(void *builder, const struct wait_labels *labels,
+		    const struct sample_entry *waits, uint64_t weight)
 {
 	builder_add(builder, labels, waits, weight);
 }
@@ -35,7 +37,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	struct sample_builder *builder = &poller->builder;
 	int err;
 
-	wait_maps_switch(&poller->maps);
+	wait_maps_next_generation(&poller->maps);
 	*now = clock_now();
 	lock_names_age(&builder->locks);
 	err = stack_names_read(&builder->stacks, &poller->maps);
@@ -44,13 +46,14 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	err = err ?: cpu_profiler_drain(&poller->profiler);
 	err = err ?: usage_client_follow(&poller->usage_client, builder);
 	err = err ?: tracker_scan(&poller->tracker, *now);
-	err = err ?: wait_maps_drain(&poller->maps, take_row, builder);
+	err = err ?: row_tables_drain(&poller->maps, add_row, builder);
+	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
 	preexisting_keep(&poller->preexisting);
 	return err ?: builder->err;
 }
 
-/* A table that a slow hook kept from its drain has its next turn two generations later. */
+/* Before the last sample, drains again until no table is left that a slow hook was using. */
 static int drain_rest(struct poller *poller, uint64_t *now)
 {
 	const bool *skipped = poller->maps.skipped;
@@ -61,7 +64,8 @@ static int drain_rest(struct poller *poller, uint64_t *now)
 	return err;
 }
 
-static void account(struct poller *poller, struct sample *sample)
+/* Adds the losses and locktop's own CPU time since the sample before. */
+static void add_own_figures(struct poller *poller, struct sample *sample)
 {
 	const struct sample_builder *builder = &poller->builder;
 	uint64_t cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) +
@@ -70,7 +74,9 @@ static void account(struct poller *poller, struct sample *sample)
 		       helper_process_cpu_time(&poller->usage_client.helper);
 	struct losses lost = wait_maps_losses(&poller->maps);
 
-	lost.waits += contention_missed(&poller->tracer) + poller->tracker.abandoned;
+	lost.waits += poller->tracker.abandoned;
+	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
+		lost.waits += sources[source]->missed(&poller->tracer);
 	sample->lost.waits = lost.waits - poller->sent_lost.waits;
 	sample->lost.stacks = lost.stacks - poller->sent_lost.stacks;
 	sample->own_cpu = cpu > poller->sent_cpu ? cpu - poller->sent_cpu : 0;
@@ -86,9 +92,9 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	tracker_report(&poller->tracker, now);
 	preexisting_report(&poller->preexisting, now);
 	if (last)
-		builder_receive_names(&poller->builder, now + NAME_TIMEOUT);
+		builder_receive_names(&poller->builder, now + LAST_SAMPLE_TIMEOUT);
 	err = usage_client_read(&poller->usage_client, &poller->builder, now,
-				now + (last ? NAME_TIMEOUT : USAGE_TIMEOUT));
+				now + (last ? LAST_SAMPLE_TIMEOUT : USAGE_TIMEOUT));
 	err = err ?: lock_names_tell(&poller->builder.locks, &poller->builder.sample->names, last);
 	if (err)
 		return err;
@@ -99,7 +105,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	sample->start = poller->sent_until;
 	sample->end = poller->sent_until = now;
 	sample->wall = clock_read(CLOCK_REALTIME) - (clock_now() - now);
-	account(poller, sample);
+	add_own_figures(poller, sample);
 	return sample_queue_send(poller->queue, sample);
 }
 
@@ -111,7 +117,7 @@ static bool sleep_until(struct poller *poller, uint64_t deadline)
 	eventfd_t wakes;
 
 	while ((now = clock_now()) < deadline) {
-		/* A walk tells more than its socket holds. */
+		/* Drain the helper's socket while sleeping; a cgroup scan can fill it. */
 		struct pollfd fds[] = { { poller->wake_fd, POLLIN, 0 },
 					{ cgroups->walking ? cgroups->helper.fd : -1, POLLIN, 0 } };
 		struct timespec left = clock_timespec(deadline - now);
@@ -127,7 +133,7 @@ static bool sleep_until(struct poller *poller, uint64_t deadline)
 	return true;
 }
 
-/* Drains are spread evenly, since the stack budget goes by the generation before. */
+/* Generations should be equally long, since each one's stack budget follows from the last. */
 static uint64_t next_drain(uint64_t drained, uint64_t due)
 {
 	uint64_t left = due > drained ? due - drained : 0;
@@ -141,7 +147,7 @@ static int run(struct poller *poller)
 	uint64_t tick = poller->sent_until, now = tick, sent = 0;
 	bool early = poller->early_sample;
 
-	while (!poller->dropping) {
+	while (!poller->stopping) {
 		uint64_t delay = poller->delay, due = tick + (early ? DRAIN_PERIOD : delay);
 		bool last;
 		int err;
@@ -158,7 +164,7 @@ static int run(struct poller *poller)
 		if (!last && now < due)
 			continue;
 
-		/* After a stall the beat starts anew, rather than catch up. */
+		/* After a stall, count intervals from now instead of catching up. */
 		tick = now - due < delay / 2 ? due : now;
 		if (!last && sample_queue_backlog(poller->queue) >= BACKLOG_MAX)
 			continue;
@@ -172,7 +178,7 @@ static int run(struct poller *poller)
 	return 0;
 }
 
-static void *poll_tables(void *context)
+static void *poll_maps(void *context)
 {
 	struct poller *poller = context;
 	struct error error;
@@ -216,12 +222,12 @@ int poller_start(struct poller *poller)
 	int err;
 
 	poller->sent_until = poller->usage_client.start = poller->tracker.start;
-	account(poller, &start);
+	add_own_figures(poller, &start);
 	poller->sent_lost = (struct losses){ 0 };
 	poller->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (poller->wake_fd < 0)
 		return -errno;
-	err = pthread_create(&poller->thread, NULL, poll_tables, poller);
+	err = pthread_create(&poller->thread, NULL, poll_maps, poller);
 	if (err)
 		close(poller->wake_fd);
 	poller->running = !err;
@@ -236,7 +242,7 @@ void poller_wake(struct poller *poller)
 bool poller_free(struct poller *poller)
 {
 	if (poller->running) {
-		poller->dropping = true;
+		poller->stopping = true;
 		poller_wake(poller);
 		if (!thread_join_briefly(poller->thread))
 			return false;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The thread that turns the kernel's tables into samples. It drains them about ten times a second,
+ * The thread that turns the BPF maps into samples. It drains them about ten times a second,
  * which keeps them small and lets a lock be named while it still exists.
  */
 #ifndef LOCKTOP_BPF_POLLER_H
@@ -8,11 +8,12 @@
 
 #include <pthread.h>
 
-#include "bpf/collector.h"
+#include "bpf/core/config.h"
 #include "bpf/sample/cpu_profiler.h"
 #include "bpf/sample/usage_client.h"
 #include "bpf/waits/preexisting.h"
 #include "bpf/waits/tracker.h"
+#include "model/data/sample_queue.h"
 
 struct poller {
 	struct tracer tracer;
@@ -27,7 +28,7 @@ struct poller {
 	uint64_t duration, iterations;
 	bool early_sample;
 
-	/* What the samples so far account for. */
+	/* The time, own CPU time and losses that the samples sent so far cover. */
 	uint64_t sent_until, sent_cpu;
 	struct losses sent_lost;
 
@@ -35,20 +36,21 @@ struct poller {
 	bool running;
 	int wake_fd;
 	_Atomic uint64_t delay;
-	_Atomic bool finishing, dropping;
+	_Atomic bool finishing; /* end after one more sample */
+	_Atomic bool stopping;	/* end at once */
 };
 
 /* Connects the parts of a zeroed @poller to each other. */
 int poller_init(struct poller *poller, const struct collector_config *config,
 		struct sample_queue *queue);
 
-/* Empties the tables into the harvest, and sets @now to the time up to which that is complete. */
+/* Empties the maps into the sample that is being built, which is then complete up to @now. */
 int poller_drain(struct poller *poller, uint64_t *now);
 
-/* The first interval began at the watch's start. */
+/* Starts the thread. Its first interval begins at tracker.start. */
 int poller_start(struct poller *poller);
 
-/* Has the thread look at the atomic members. */
+/* Wakes the thread after a change to one of the atomic members. */
 void poller_wake(struct poller *poller);
 
 /* Ends the thread without a last sample, and frees all parts. Returns false if it is stuck. */

@@ -6,10 +6,10 @@
 #include "bpf/kernel/task_iterator.h"
 #include "bpf/progs/core/scope_marks.h"
 
-/* Enough to catch up with a process that forks while its parent is being marked. */
-#define CENSUSES_MAX 4
+/* A process may fork before its parent is marked, so the tasks are listed up to this many times. */
+#define ROUNDS_MAX 4
 
-struct relative {
+struct parentage {
 	uint32_t process, parent;
 };
 
@@ -17,10 +17,10 @@ struct marking {
 	const struct collector_config *config;
 	uint64_t *marks;
 	bool found_pids[FILTER_ITEMS_MAX], found_tids[FILTER_ITEMS_MAX];
-	ARRAY(struct relative) processes;
+	ARRAY(struct parentage) processes;
 };
 
-static bool by_task(const struct collector_config *config)
+static bool selects_tasks(const struct collector_config *config)
 {
 	return config->command || config->filter->pids.count || config->filter->tids.count;
 }
@@ -39,7 +39,7 @@ void scope_configure(struct tracer *tracer, const struct collector_config *confi
 	array_for_each(cpu, &filter->cpus)
 		if (*cpu / 8 < sizeof(settings->scope_cpus))
 			settings->scope_cpus[*cpu / 8] |= (uint8_t)(1 << *cpu % 8);
-	if (!by_task(config))
+	if (!selects_tasks(config))
 		return;
 	settings->scope_by_task = true;
 	bpf_map__set_max_entries(tracer->programs->maps.scope_marks, THREAD_IDS / IDS_PER_WORD);
@@ -85,19 +85,20 @@ static int visit(const struct task_snapshot *task, void *context)
 		mark(marking, task->process, MARK_PROCESS);
 	if (task->thread != task->process)
 		return 0;
-	return array_push(&marking->processes, (struct relative){ task->process, task->parent });
+	return array_push(&marking->processes, (struct parentage){ task->process, task->parent });
 }
 
-/* Returns whether any was new. Ids mostly rise from parent to child, so few passes are needed. */
+/* Returns whether any mark is new. Ids mostly rise from parent to child, so few passes are needed.
+ */
 static bool mark_descendants(struct marking *marking)
 {
 	bool any = false, more = true;
 
 	while (more) {
 		more = false;
-		array_for_each(relative, &marking->processes)
-			if (is_marked(marking, relative->parent) &&
-			    mark(marking, relative->process, MARK_PROCESS))
+		array_for_each(child, &marking->processes)
+			if (is_marked(marking, child->parent) &&
+			    mark(marking, child->process, MARK_PROCESS))
 				any = more = true;
 	}
 	return any;
@@ -117,7 +118,7 @@ int scope_start(struct tracer *tracer, const struct collector_config *config, st
 	struct marking marking = { .config = config };
 	int err = 0;
 
-	if (!by_task(config))
+	if (!selects_tasks(config))
 		return 0;
 	if (tracer->programs->bss->pid_level && !tracer->can_read)
 		return error_set(
@@ -128,7 +129,7 @@ int scope_start(struct tracer *tracer, const struct collector_config *config, st
 		return error_set(
 			error, -EOPNOTSUPP,
 			"cannot follow processes through the sched_process_fork tracepoint; use -a");
-	for (int round = 0; !err && round < CENSUSES_MAX; round++) {
+	for (int round = 0; !err && round < ROUNDS_MAX; round++) {
 		marking.processes.count = 0;
 		err = task_iterator_all(tracer, visit, &marking);
 		if (!mark_descendants(&marking))

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Has the kernel apply the types, CPUs, processes and threads of a filter.
+ * Makes the hooks apply the types, CPUs, processes and threads of a filter. The main thread uses
+ * it.
  */
 #ifndef LOCKTOP_BPF_CORE_SCOPE_H
 #define LOCKTOP_BPF_CORE_SCOPE_H
 
-#include "bpf/collector.h"
+#include "bpf/core/config.h"
 #include "bpf/kernel/tracer.h"
 
+/* Call this before each attempt to load. */
 void scope_configure(struct tracer *tracer, const struct collector_config *config);
 
-/* Marks the tasks that exist. Returns -EINVAL if one that was asked for does not. */
+/* Marks the existing tasks that are in scope. Returns -EINVAL if one that was asked for is missing.
+ */
 int scope_start(struct tracer *tracer, const struct collector_config *config, struct error *error);
 
 #endif

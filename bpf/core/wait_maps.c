@@ -7,13 +7,14 @@
 #include "model/base/clock.h"
 #include "model/data/limits.h"
 
+/* By default the CPUs share this many rows, within these limits for each table. */
 #define ROWS_IN_ALL 65536
 #define ROWS_LEAST 256
 #define ROWS_MOST 1024
 #define PRIMARY_BUCKETS_LEAST 512
 #define PRIMARY_BUCKETS_PER_CPU 8
 
-/* Hashing fills buckets unevenly. Up to this average, a thread's choices are all but never full. */
+/* Hashing fills buckets unevenly. At this average, a thread almost always finds room. */
 #define SLEEPERS_PER_SPARE_BUCKET 12
 
 #define CLOCK_READINGS 4
@@ -27,7 +28,10 @@
 struct map_sizes wait_maps_sizes(unsigned int cpus, unsigned int sleepers, unsigned int rows)
 {
 	struct map_sizes sizes = {
-		cpus, { cpus, PRIMARY_BUCKETS_LEAST, 0 }, sleepers ?: SLEEPERS_DEFAULT, rows
+		.hooks = cpus * WAIT_SOURCES,
+		.buckets = { .cpus = cpus, .primaries = PRIMARY_BUCKETS_LEAST },
+		.sleepers = sleepers ?: SLEEPERS_DEFAULT,
+		.rows = rows,
 	};
 
 	while (sizes.buckets.primaries < cpus * PRIMARY_BUCKETS_PER_CPU)
@@ -42,14 +46,14 @@ struct map_sizes wait_maps_sizes(unsigned int cpus, unsigned int sleepers, unsig
 
 static uint32_t all_buckets(const struct map_sizes *sizes)
 {
-	return sizes->cpus + sizes->buckets.primaries + sizes->buckets.spares;
+	return sizes->buckets.cpus + sizes->buckets.primaries + sizes->buckets.spares;
 }
 
 uint64_t wait_maps_bytes(const struct map_sizes *sizes)
 {
 	uint64_t row = sizeof(struct kernel_row) + LINKS_PER_ROW * sizeof(uint64_t);
 
-	return sizes->cpus * (sizeof(struct cpu_state) + 2 * row * sizes->rows) +
+	return sizes->hooks * (sizeof(struct hook_state) + 2 * row * sizes->rows) +
 	       all_buckets(sizes) * sizeof(struct slot_bucket);
 }
 
@@ -65,18 +69,18 @@ int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned 
 		return error_set(error, -EINVAL,
 				 "-M %u would take %" PRIu64
 				 " MiB of kernel memory on %u CPUs; the limit is %" PRIu64 " MiB",
-				 rows, wait_maps_bytes(sizes) >> 20, sizes->cpus, BYTES_MAX >> 20);
+				 rows, wait_maps_bytes(sizes) >> 20, tracer->cpus, BYTES_MAX >> 20);
 	programs->rodata->bucket_counts = sizes->buckets;
 	programs->rodata->rows_per_table = sizes->rows;
-	bpf_map__set_max_entries(programs->maps.cpu_states, sizes->cpus);
+	bpf_map__set_max_entries(programs->maps.hook_states, sizes->hooks);
 	bpf_map__set_max_entries(programs->maps.buckets, all_buckets(sizes));
-	bpf_map__set_max_entries(programs->maps.rows, sizes->cpus * 2 * sizes->rows);
+	bpf_map__set_max_entries(programs->maps.rows, sizes->hooks * 2 * sizes->rows);
 	bpf_map__set_max_entries(programs->maps.row_links,
-				 sizes->cpus * 2 * sizes->rows * LINKS_PER_ROW);
+				 sizes->hooks * 2 * sizes->rows * LINKS_PER_ROW);
 	return 0;
 }
 
-/* The result errs by a few microseconds at most. */
+/* Reads the hooks' clock between two readings of ours. The error is a few microseconds at most. */
 static uint64_t measure_clock_lead(const struct programs *programs)
 {
 	int64_t least = INT64_MAX;
@@ -98,16 +102,16 @@ int wait_maps_map(struct wait_maps *maps, struct tracer *tracer, struct error *e
 {
 	struct programs *programs = tracer->programs;
 
-	maps->cpus = tracer_map(tracer, programs->maps.cpu_states);
-	maps->mapped_buckets = maps->sizes.cpus + maps->sizes.buckets.primaries;
+	maps->hooks = tracer_map(tracer, programs->maps.hook_states);
+	maps->mapped_buckets = tracer->cpus + maps->sizes.buckets.primaries;
 	maps->buckets = tracer_map_first(tracer, programs->maps.buckets, maps->mapped_buckets);
 	maps->rows = tracer_map(tracer, programs->maps.rows);
 	maps->links = tracer_map(tracer, programs->maps.row_links);
-	maps->sequences = calloc(maps->sizes.cpus, sizeof(*maps->sequences));
-	if (!maps->cpus || !maps->buckets || !maps->rows || !maps->links || !maps->sequences)
+	maps->sequences = calloc(maps->sizes.hooks, sizeof(*maps->sequences));
+	if (!maps->hooks || !maps->buckets || !maps->rows || !maps->links || !maps->sequences)
 		return error_system(error, -errno, "cannot map the BPF tables");
-	/* Generation 0 is for waits that are older than the hooks. */
 	maps->shared = &programs->bss->shared_state;
+	/* Generation 0 is for waits that are older than the hooks. */
 	maps->shared->generation = 2;
 	maps->clock_lead = measure_clock_lead(programs);
 	return 0;
@@ -132,7 +136,7 @@ void wait_maps_free(struct wait_maps *maps)
 	free(maps->sequences);
 }
 
-/* Returns the sequence, made even unless the hook is still running. */
+/* Waits for a running hook to finish. The result is still odd if that takes too long. */
 static uint64_t await_hook(const uint64_t *sequence, uint64_t seen, uint64_t since)
 {
 	const struct timespec nap = clock_timespec(100 * MICROSECOND);
@@ -148,105 +152,30 @@ static uint64_t await_hook(const uint64_t *sequence, uint64_t seen, uint64_t sin
 	return seen + 1;
 }
 
-void wait_maps_switch(struct wait_maps *maps)
+void wait_maps_next_generation(struct wait_maps *maps)
 {
 	uint64_t since = clock_now();
 
 	__atomic_add_fetch(&maps->shared->generation, 1, __ATOMIC_SEQ_CST);
 	maps->active = false;
-	for (unsigned int cpu = 0; cpu < maps->sizes.cpus; cpu++) {
-		uint64_t *sequence = &maps->cpus[cpu].sequence;
+	for (unsigned int hook = 0; hook < maps->sizes.hooks; hook++) {
+		uint64_t *sequence = &maps->hooks[hook].sequence;
 		uint64_t seen = __atomic_load_n(sequence, __ATOMIC_SEQ_CST);
 
-		maps->active |= seen != maps->sequences[cpu];
-		if (seen & 1 && seen != maps->sequences[cpu])
+		maps->active |= seen != maps->sequences[hook];
+		if (seen & 1 && seen != maps->sequences[hook])
 			seen = await_hook(sequence, seen, since);
-		maps->sequences[cpu] = seen;
+		maps->sequences[hook] = seen;
 	}
-}
-
-static int take_bins(struct sample_entry *waits, const uint32_t *bins, unsigned int first,
-		     unsigned int count)
-{
-	for (unsigned int i = 0; i < count; i++)
-		if (bins[i] && histogram_add(&waits->lengths, first + i, bins[i]))
-			return -ENOMEM;
-	return 0;
-}
-
-static int drain_row(struct wait_maps *maps, struct kernel_row *row, row_taker *take, void *context)
-{
-	struct sample_entry waits = { .key = row->labels.key,
-				      .tally = row->tally,
-				      .max_at = wait_maps_our_time(maps, row->max_at) };
-	int err = take_bins(&waits, row->bins, row->band * BAND_BINS, BAND_BINS);
-
-	if (!err)
-		take(context, &row->labels, &waits, row->weight);
-	histogram_free(&waits.lengths);
-	maps->links[row->link] = 0;
-	memset(row, 0, offsetof(struct kernel_row, labels));
-	return err;
-}
-
-static int drain_overflow(const struct wait_maps *maps, struct overflow *overflow, unsigned int cpu,
-			  unsigned int kind, row_taker *take, void *context)
-{
-	struct wait_key key = {
-		.cpu = (uint16_t)cpu,
-		.type = (uint8_t)(kind == OVERFLOW_MUTEX_SPIN ? TYPE_MUTEX : kind),
-		.flags = kind == OVERFLOW_MUTEX_SPIN || wait_types[kind].never_sleeps ? 0 :
-											WAIT_SLEPT,
-	};
-	struct sample_entry waits = { .key = wait_key_folded(&key),
-				      .tally = overflow->tally,
-				      .max_at = wait_maps_our_time(maps, overflow->max_at) };
-	int err;
-
-	if (!waits.tally.count)
-		return 0;
-	err = take_bins(&waits, overflow->bins, 0, BINS);
-	if (!err)
-		take(context, NULL, &waits, 0);
-	histogram_free(&waits.lengths);
-	memset(overflow, 0, sizeof(*overflow));
-	return err;
-}
-
-int wait_maps_drain(struct wait_maps *maps, row_taker *take, void *context)
-{
-	unsigned int parity = ~maps->shared->generation & 1;
-	int err = 0;
-
-	maps->skipped[parity] = false;
-	for (unsigned int cpu = 0; cpu < maps->sizes.cpus; cpu++) {
-		struct row_table *table = &maps->cpus[cpu].tables[parity];
-		struct kernel_row *rows =
-			maps->rows + (size_t)(cpu * 2 + parity) * maps->sizes.rows;
-
-		/* Its table goes on filling two generations later, and is drained then. */
-		if (wait_maps_cpu_lags(maps, cpu)) {
-			maps->skipped[parity] = true;
-			continue;
-		}
-		for (uint32_t at = 0; at < table->rows; at++)
-			err = err ?: drain_row(maps, &rows[at], take, context);
-		for (unsigned int kind = 0; table->overflowed && kind < OVERFLOWS; kind++)
-			err = err   ?:
-				      drain_overflow(maps, &table->overflows[kind], cpu, kind, take,
-						     context);
-		table->rows = table->overflowed = 0;
-	}
-	return err;
 }
 
 struct losses wait_maps_losses(const struct wait_maps *maps)
 {
 	struct losses lost = { .waits = shared_load(&maps->shared->lost_sleepers) };
 
-	for (unsigned int cpu = 0; cpu < maps->sizes.cpus; cpu++) {
-		lost.waits += shared_load(&maps->cpus[cpu].lost_waits);
-		lost.stacks += shared_load(&maps->cpus[cpu].lost_stacks);
+	for (unsigned int hook = 0; hook < maps->sizes.hooks; hook++) {
+		lost.waits += shared_load(&maps->hooks[hook].lost_waits);
+		lost.stacks += shared_load(&maps->hooks[hook].lost_stacks);
 	}
 	return lost;
 }
@@ -260,8 +189,7 @@ bool wait_maps_has_sleeper(struct wait_maps *maps, uint32_t thread)
 			&maps->buckets[bucket_choice(&maps->sizes.buckets, thread, choice)];
 
 		for (int at = 0; at < BUCKET_SLOTS; at++)
-			if (slot_same_thread(shared_load(&bucket->states[at]),
-					     slot_open_state(thread, 0)))
+			if (slot_is_open_for(shared_load(&bucket->states[at]), thread))
 				return true;
 	}
 	return false;

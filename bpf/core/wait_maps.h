@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The poller's side of bpf/progs/shared/hook_state.h.
+ * Sizes and maps the arrays that the hooks write, which bpf/progs/shared/ describes. The main
+ * thread sets them up, and the poller's thread uses them from then on.
  */
 #ifndef LOCKTOP_BPF_CORE_WAIT_MAPS_H
 #define LOCKTOP_BPF_CORE_WAIT_MAPS_H
@@ -9,57 +10,58 @@
 #include "model/data/sample.h"
 
 struct map_sizes {
-	uint32_t cpus;
+	uint32_t hooks; /* hook states: one for each source on each CPU */
 	struct bucket_counts buckets;
-	uint32_t sleepers; /* for which the spare buckets have room */
-	uint32_t rows;	   /* for each CPU and generation */
+	uint32_t sleepers; /* how many the spare buckets have room for */
+	uint32_t rows;	   /* in each table */
 };
 
 struct wait_maps {
 	struct tracer *tracer;
 	struct map_sizes sizes;
-	struct cpu_state *cpus;
-	struct slot_bucket *buckets; /* the spare ones are mapped only once they are needed */
-	uint32_t mapped_buckets;
+	struct hook_state *hooks;
+	struct slot_bucket *buckets;
+	uint32_t mapped_buckets; /* the spare ones are left out until they are needed */
 	struct kernel_row *rows;
 	uint64_t *links;
 	struct shared_state *shared;
-	uint64_t clock_lead; /* of our clock over the hooks', which differ in a time namespace */
+	uint64_t clock_lead; /* of our clock over the hooks'; not 0 in a time namespace */
 
-	/* For each CPU, as of the last switch. An odd sequence is a hook that did not finish in
-	 * time. */
+	/* Each hook state's sequence as this generation began. It is odd if a hook was stuck. */
 	uint64_t *sequences;
-	bool active;	 /* a hook ran in the generation before it */
-	bool skipped[2]; /* for even and odd generations: the last drain left a CPU's table out */
+	bool active;	 /* some hook ran in the generation before this one */
+	bool skipped[2]; /* for even and odd generations: a table is waiting to be drained */
 };
 
-/* Sizes for a machine. @sleepers and @rows may be 0 for their defaults. */
+/* @sleepers and @rows may be 0 for their defaults. */
 struct map_sizes wait_maps_sizes(unsigned int cpus, unsigned int sleepers, unsigned int rows);
 uint64_t wait_maps_bytes(const struct map_sizes *sizes);
 
+/* Call the first before each attempt to load, and the second once one has succeeded. */
 int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned int sleepers,
 			unsigned int rows, struct error *error);
 int wait_maps_map(struct wait_maps *maps, struct tracer *tracer, struct error *error);
+
+/* Maps the spare buckets too, which moves maps->buckets. */
 int wait_maps_map_spares(struct wait_maps *maps);
 void wait_maps_free(struct wait_maps *maps);
 
-/* Starts a generation, and waits a short while for the hooks that are still in the last. */
-void wait_maps_switch(struct wait_maps *maps);
+/* Starts a generation, and waits a short while for hooks that are still in the one before. */
+void wait_maps_next_generation(struct wait_maps *maps);
 
-static inline bool wait_maps_cpu_lags(const struct wait_maps *maps, unsigned int cpu)
-{
-	return maps->sequences[cpu] & 1;
-}
-
-/* Hands over and empties the rows of the last generation. @labels is NULL for folded waits. */
-typedef void row_taker(void *context, const struct wait_labels *labels,
-		       const struct sample_entry *waits, uint64_t weight);
-int wait_maps_drain(struct wait_maps *maps, row_taker *take, void *context);
-
-/* What has been lost since the start. */
+/* What the hooks have lost since the start. */
 struct losses wait_maps_losses(const struct wait_maps *maps);
 
-/* Times in the tables are by the hooks' clock, and all others by ours. */
+/* Whether @thread has an open wait of a type that may sleep. */
+bool wait_maps_has_sleeper(struct wait_maps *maps, uint32_t thread);
+
+/*
+ * Opens a slot in @state for a wait that the hooks did not see begin, and returns the slot's state
+ * word. Without room it returns NULL, and counts the wait as lost.
+ */
+uint64_t *wait_maps_add_sleeper(struct wait_maps *maps, uint64_t state, const struct slot *slot);
+
+/* Times in the maps are by the hooks' clock, and all other times by ours. */
 static inline uint64_t wait_maps_hook_time(const struct wait_maps *maps, uint64_t our_time)
 {
 	return our_time - maps->clock_lead;
@@ -70,21 +72,18 @@ static inline uint64_t wait_maps_our_time(const struct wait_maps *maps, uint64_t
 	return hook_time + maps->clock_lead;
 }
 
-/* Whether @thread has an open wait that may sleep. */
-bool wait_maps_has_sleeper(struct wait_maps *maps, uint32_t thread);
-
-/*
- * Opens a slot in @state for a wait that the hooks did not see begin, and returns the slot's state
- * word. Without room it returns NULL, and counts the wait as lost.
- */
-uint64_t *wait_maps_add_sleeper(struct wait_maps *maps, uint64_t state, const struct slot *slot);
-
-/* These words change under us. */
+/* These access a word that a hook may be changing. */
 static inline uint64_t shared_load(const uint64_t *word)
 {
 	return __atomic_load_n(word, __ATOMIC_ACQUIRE);
 }
 
 #define shared_replace(word, old, new) __sync_bool_compare_and_swap(word, old, new)
+
+/* The address of a CPU's run queue, or 0 until a task has spun there. */
+static inline uint64_t wait_maps_runqueue(const struct wait_maps *maps, uint32_t cpu)
+{
+	return shared_load(&maps->hooks[hook_state_number(SOURCE_CONTENTION, cpu)].runqueue);
+}
 
 #endif

@@ -152,23 +152,19 @@ static void probe_kernel(struct tracer *tracer, struct machine *machine)
 		return;
 	}
 	machine_feature(machine, "BTF", SUPPORT_FULL, "The kernel describes its types.");
-	if (tracer_has_tracepoint(tracer, "contention_begin") &&
-	    tracer_has_tracepoint(tracer, "contention_end"))
-		machine_feature(machine, "tracepoints", SUPPORT_FULL,
-				"contention_begin and contention_end exist.");
-	else
-		machine_feature(
-			machine, "tracepoints", SUPPORT_FATAL,
-			"The kernel has no contention_begin and contention_end tracepoints. They came with Linux 5.19.");
 }
 
-int tracer_probe(struct tracer *tracer, struct machine *machine, struct error *error)
+void tracer_probe(struct tracer *tracer, struct machine *machine)
 {
-	int cpus;
-
 	libbpf_set_print(listen_to_libbpf);
 	probe_privileges(tracer, machine);
 	probe_kernel(tracer, machine);
+}
+
+int tracer_check_features(struct tracer *tracer, const struct machine *machine, struct error *error)
+{
+	int cpus;
+
 	array_for_each(feature, &machine->features)
 		if (feature->support == SUPPORT_FATAL)
 			return error_set(error, -EOPNOTSUPP, "%s", feature->text);

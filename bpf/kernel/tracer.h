@@ -17,7 +17,6 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 
 #include "bpf/kernel/types.h"
 #include "bpf/progs/locks/memory_map.h"
-#include "bpf/progs/locks/owner.h"
 #include "bpf/progs/shared/hook_state.h"
 #include "model/base/error.h"
 #include "model/data/machine.h"
@@ -48,8 +47,12 @@ struct tracer {
 	int shortage; /* the error of a call that ran out of memory or descriptors, or 0 */
 };
 
-/* Lists in @machine what tracing needs, and fails with the cause and remedy of the first gap. */
-int tracer_probe(struct tracer *tracer, struct machine *machine, struct error *error);
+/* Adds the privileges and the BTF that all tracing needs to the features of @machine. */
+void tracer_probe(struct tracer *tracer, struct machine *machine);
+
+/* Fails with the cause and remedy of the first feature that tracing cannot do without. */
+int tracer_check_features(struct tracer *tracer, const struct machine *machine,
+			  struct error *error);
 
 bool tracer_has_tracepoint(const struct tracer *tracer, const char *name);
 

@@ -7,7 +7,7 @@
 
 #include <bpf/bpf.h>
 
-#include "bpf/kernel/task_iterator.h"
+#include "bpf/core/source.h"
 #include "bpf/names/btf_member.h"
 #include "bpf/names/namers.h"
 #include "bpf/names/slabs.h"
@@ -150,7 +150,7 @@ static bool name_slab(struct naming *naming)
 	return name_by_offset(naming, cache.name, lock->offset);
 }
 
-const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels)
+bool lock_names_name_kernel_lock(struct naming *naming)
 {
 	static bool (*const namers[])(struct naming *) = {
 		name_by_enclosing_struct,
@@ -162,6 +162,15 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 		name_static,
 		name_futex,
 	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(namers); i++)
+		if (namers[i](naming))
+			return true;
+	return false;
+}
+
+const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels)
+{
 	struct name name = { .id = labels->key.lock,
 			     .kind = NAME_LOCK,
 			     .address = labels->lock.address };
@@ -176,9 +185,8 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 		naming.lock = &labels->lock;
 		naming.type = labels->key.type;
 		naming.object[0] = '\0';
-		for (size_t i = 0; !name.text && i < ARRAY_SIZE(namers); i++)
-			if (namers[i](&naming))
-				name.text = naming.text;
+		if (source_of(naming.type)->name_lock(&naming))
+			name.text = naming.text;
 		name.object = naming.object[0] ? naming.object : NULL;
 		if (name_table_set(&names->known, &name))
 			return NULL;

@@ -5,6 +5,7 @@
 #ifndef LOCKTOP_BPF_NAMES_LOCKS_H
 #define LOCKTOP_BPF_NAMES_LOCKS_H
 
+#include "bpf/core/source.h"
 #include "bpf/core/wait_maps.h"
 #include "bpf/names/objects.h"
 
@@ -23,6 +24,9 @@ void lock_names_configure(struct lock_names *names);
 /* Before the hooks are attached. */
 int lock_names_start(struct lock_names *names, struct machine *machine);
 void lock_names_free(struct lock_names *names);
+
+/* The name_lock operation of a source whose locks are kernel addresses. */
+bool lock_names_name_kernel_lock(struct naming *naming);
 
 /* The name of the lock of @labels, which is made when first asked for. NULL without memory. */
 const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels);

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "bpf/core/source.h"
+
 /* Generations for which an unused stack is kept. Within these the kernel would send it again. */
 #define STACK_LIFE (2 * STACK_RESEND + 2)
 
@@ -52,12 +54,12 @@ static void follow_modules(struct stack_names *names)
 		names->module_changes = changes;
 }
 
-static int take(struct stack_names *names, uint64_t id, uint64_t header, const uint64_t *frames,
-		size_t count)
+static int take(struct stack_names *names, const struct source *source, uint64_t id,
+		uint64_t header, const uint64_t *frames, size_t count)
 {
 	if (!STACK_IS_USERS(header))
 		return set(names, id,
-			   frames_describe(names->tracer->symbols, frames, count, FRAMES_OF_HOOK,
+			   frames_describe(names->tracer->symbols, frames, count, source->frames,
 					   names->depth));
 	if (stack_names_use(names, id))
 		return 0;
@@ -67,7 +69,8 @@ static int take(struct stack_names *names, uint64_t id, uint64_t header, const u
 	return set(names, id, user_stacks_bare(frames, count));
 }
 
-static int read_ring(struct stack_names *names, struct stack_ring *ring)
+static int read_ring(struct stack_names *names, const struct source *source,
+		     struct stack_ring *ring)
 {
 	uint64_t head = shared_load(&ring->head), tail = ring->tail, frames[STACK_FRAMES_MAX];
 	int err = 0;
@@ -80,7 +83,7 @@ static int read_ring(struct stack_names *names, struct stack_ring *ring)
 
 		while (count < STACK_FRAME_COUNT(header) && count < STACK_FRAMES_MAX)
 			frames[count++] = ring->words[tail++ % STACK_RING_WORDS];
-		err = take(names, id, header, frames, count);
+		err = take(names, source, id, header, frames, count);
 	}
 	__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
 	return err;
@@ -92,8 +95,8 @@ int stack_names_read(struct stack_names *names, struct wait_maps *maps)
 
 	if (++names->known.epoch % STACK_LIFE == 0)
 		name_table_sweep(&names->known, names->known.epoch - STACK_LIFE);
-	for (unsigned int cpu = 0; !err && cpu < maps->sizes.cpus; cpu++)
-		err = read_ring(names, &maps->cpus[cpu].stacks);
+	for (unsigned int hook = 0; !err && hook < maps->sizes.hooks; hook++)
+		err = read_ring(names, sources[hook % WAIT_SOURCES], &maps->hooks[hook].stacks);
 	return err;
 }
 

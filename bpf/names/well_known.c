@@ -29,8 +29,7 @@ bool name_per_cpu(struct naming *naming)
 	for (unsigned int cpu = 0;
 	     !naming->lock->cache && names->runqueue_offset >= 0 && cpu < names->tracer->cpus;
 	     cpu++) {
-		uint64_t runqueue =
-			names->runqueues[cpu] ?: shared_load(&names->maps->cpus[cpu].runqueue);
+		uint64_t runqueue = names->runqueues[cpu] ?: wait_maps_runqueue(names->maps, cpu);
 		uint64_t offset =
 			naming->lock->address - runqueue + (uint64_t)names->runqueue_offset;
 

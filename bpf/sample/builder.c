@@ -7,14 +7,14 @@
 
 #include "model/data/detail.h"
 
-static void check(struct sample_builder *builder, int err)
+static void keep_error(struct sample_builder *builder, int err)
 {
 	builder->err = builder->err ?: err;
 }
 
-static void pass_on(struct sample_builder *builder, const struct name *name)
+static void add_name(struct sample_builder *builder, const struct name *name)
 {
-	check(builder, name ? name_table_set(&builder->sample->names, name) : -ENOMEM);
+	keep_error(builder, name ? name_table_set(&builder->sample->names, name) : -ENOMEM);
 }
 
 static bool is_new(const struct sample_builder *builder, enum name_kind kind, uint64_t id)
@@ -26,10 +26,10 @@ void builder_receive_names(struct sample_builder *builder, uint64_t deadline)
 {
 	struct name stack;
 
-	check(builder, cgroup_names_read(&builder->cgroups, deadline));
+	keep_error(builder, cgroup_names_read(&builder->cgroups, deadline));
 	while (user_stacks_receive(&builder->users, &stack, deadline)) {
-		check(builder, name_table_set(&builder->stacks.known, &stack));
-		pass_on(builder, &stack);
+		keep_error(builder, name_table_set(&builder->stacks.known, &stack));
+		add_name(builder, &stack);
 	}
 }
 
@@ -45,8 +45,8 @@ void builder_name_task(struct sample_builder *builder, uint64_t id, const struct
 		       uint64_t time)
 {
 	if (!id_is_fixed(id))
-		check(builder,
-		      task_names_use(&builder->tasks, id, label, time, &builder->sample->names));
+		keep_error(builder, task_names_use(&builder->tasks, id, label, time,
+						   &builder->sample->names));
 }
 
 void builder_name_stack(struct sample_builder *builder, uint64_t id)
@@ -54,21 +54,21 @@ void builder_name_stack(struct sample_builder *builder, uint64_t id)
 	const struct name *stack = id_is_fixed(id) ? NULL : stack_names_use(&builder->stacks, id);
 
 	if (stack && is_new(builder, NAME_STACK, id))
-		pass_on(builder, stack);
+		add_name(builder, stack);
 }
 
 void builder_name_cgroup(struct sample_builder *builder, uint64_t id)
 {
 	if (is_new(builder, NAME_CGROUP, id))
-		pass_on(builder, cgroup_names_use(&builder->cgroups, id));
+		add_name(builder, cgroup_names_use(&builder->cgroups, id));
 }
 
-static void name_all(struct sample_builder *builder, const struct wait_labels *labels)
+static void add_names_of(struct sample_builder *builder, const struct wait_labels *labels)
 {
 	const struct wait_key *key = &labels->key;
 
 	if (is_new(builder, NAME_LOCK, key->lock))
-		pass_on(builder, lock_names_use(&builder->locks, labels));
+		add_name(builder, lock_names_use(&builder->locks, labels));
 	else if (!id_is_fixed(key->lock))
 		lock_names_use(&builder->locks, labels);
 	builder_name_task(builder, key->task, &labels->task, labels->time);
@@ -82,21 +82,22 @@ static void name_all(struct sample_builder *builder, const struct wait_labels *l
 	builder_name_stack(builder, key->holder_stack);
 }
 
-/* Stacks are shared out first, since the estimator finds them by the ids that are about to go. */
+/* Estimate stacks first, since the estimator needs the ids that making room will drop. */
 static void make_room(struct sample_builder *builder)
 {
-	check(builder, estimator_apply(&builder->estimator, builder->sample));
-	check(builder, sample_make_room(builder->sample));
+	keep_error(builder, estimator_apply(&builder->estimator, builder->sample));
+	keep_error(builder, sample_make_room(builder->sample));
 	sample_drop_unused_names(builder->sample);
 	task_names_age(&builder->tasks);
 }
 
-/* Where the waits of a kernel row differ, its labels are those of one, and tell only the text. */
+/* A shared row has the labels of its first wait. Where its waits differ, only the name is common.
+ */
 static void keep_common_text(struct sample_builder *builder, struct wait_key *key)
 {
 	for (enum key_part part = 0; part < KEY_PARTS; part++)
 		if (wait_key_is_partial(key, part))
-			check(builder, detail_keep_text(key, part, &builder->sample->names));
+			keep_error(builder, detail_keep_text(key, part, &builder->sample->names));
 }
 
 void builder_add(struct sample_builder *builder, const struct wait_labels *labels,
@@ -114,20 +115,20 @@ void builder_add(struct sample_builder *builder, const struct wait_labels *label
 		entry.key = blamed.key;
 	}
 	if (labels)
-		name_all(builder, labels);
+		add_names_of(builder, labels);
 	if (!labels || entry.key.partial) {
 		keep_common_text(builder, &entry.key);
 		builder->sample->lost.detail_in_kernel += entry.tally.count;
 	}
-	check(builder, sample_add(builder->sample, &entry));
-	check(builder, estimator_note(&builder->estimator, &entry.key, weight));
+	keep_error(builder, sample_add(builder->sample, &entry));
+	keep_error(builder, estimator_note(&builder->estimator, &entry.key, weight));
 }
 
 void builder_add_open(struct sample_builder *builder, const struct wait_labels *labels,
 		      const struct open_wait *wait)
 {
-	name_all(builder, labels);
-	check(builder, array_push(&builder->sample->open, *wait));
+	add_names_of(builder, labels);
+	keep_error(builder, array_push(&builder->sample->open, *wait));
 }
 
 void builder_note(struct sample_builder *builder, const char *format, ...)
@@ -138,16 +139,16 @@ void builder_note(struct sample_builder *builder, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	check(builder, note_list_update(&builder->sample->notes, 0, text));
+	keep_error(builder, note_list_update(&builder->sample->notes, 0, text));
 }
 
 struct sample *builder_take(struct sample_builder *builder)
 {
 	struct sample *sample = builder->sample, *next = sample_new();
 
-	check(builder, next ? 0 : -ENOMEM);
-	check(builder, estimator_apply(&builder->estimator, sample));
-	check(builder, cgroup_names_tell(&builder->cgroups, &sample->names));
+	keep_error(builder, next ? 0 : -ENOMEM);
+	keep_error(builder, estimator_apply(&builder->estimator, sample));
+	keep_error(builder, cgroup_names_tell(&builder->cgroups, &sample->names));
 	if (builder->err) {
 		sample_free(next);
 		return NULL;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The sample that is being gathered, with all the names that it needs.
+ * Builds the next sample from waits and their labels, with all the names that it needs. Once
+ * tracing is on, only the poller's thread uses it.
  */
 #ifndef LOCKTOP_BPF_SAMPLE_BUILDER_H
 #define LOCKTOP_BPF_SAMPLE_BUILDER_H
@@ -24,19 +25,19 @@ struct sample_builder {
 	int err; /* the first failure of the calls that return nothing */
 };
 
-/* Takes in the names that have arrived, waiting for those that are due until @deadline, which may
- * be 0. */
+/* Takes in names from the helper processes, and waits for outstanding ones until @deadline. */
 void builder_receive_names(struct sample_builder *builder, uint64_t deadline);
 
-/* Keeps the names of a wait that is open, and finds its lock's while that is alive. */
+/* Keeps the names of an open wait from being forgotten, and names its lock while that exists. */
 void builder_keep(struct sample_builder *builder, const struct wait_labels *labels);
 
+/* These add one name to the sample. A task had @label at @time. */
 void builder_name_task(struct sample_builder *builder, uint64_t id, const struct task_label *label,
 		       uint64_t time);
 void builder_name_stack(struct sample_builder *builder, uint64_t id);
 void builder_name_cgroup(struct sample_builder *builder, uint64_t id);
 
-/* @labels is NULL for folded waits. @weight is that of their stacks, as the budget gave it. */
+/* @labels is NULL for waits that found no row. @weight is the sum of their slots' weights. */
 void builder_add(struct sample_builder *builder, const struct wait_labels *labels,
 		 const struct sample_entry *waits, uint64_t weight);
 void builder_add_open(struct sample_builder *builder, const struct wait_labels *labels,

@@ -1,84 +1,45 @@
 // SPDX-License-Identifier: MIT
-#include "bpf/sources/contention.h"
-
+/* Waits for kernel locks: the user-space half of bpf/progs/sources/contention.bpf.c. */
 #include <errno.h>
 
 #include <bpf/bpf.h>
 
+#include "bpf/core/source.h"
 #include "bpf/kernel/memory.h"
-#include "model/data/limits.h"
-#include "model/symbols/frames.h"
+#include "bpf/names/locks.h"
+#include "bpf/sources/contention_recover.h"
+#include "bpf/waits/stale.h"
 
-#define SOFTIRQ_OFFSET 0x100 /* set only while one is served, not while they are disabled */
-
-_Static_assert(STACK_DEPTH_MAX + FRAMES_OVERHEAD <= STACK_FRAMES_MAX, "stacks do not fit");
-
-static long find_preempt_count(const struct kernel_types *types)
+static void probe(const struct tracer *tracer, struct machine *machine)
 {
-	long hot = kernel_types_percpu(types, "pcpu_hot"),
-	     member = kernel_types_offset(types, "pcpu_hot", "preempt_count");
-
-	return hot >= 0 && member >= 0 ? hot + member :
-					 kernel_types_percpu(types, "__preempt_count");
+	if (tracer_has_tracepoint(tracer, "contention_begin") &&
+	    tracer_has_tracepoint(tracer, "contention_end"))
+		machine_feature(machine, "tracepoints", SUPPORT_FULL,
+				"contention_begin and contention_end exist.");
+	else
+		machine_feature(
+			machine, "tracepoints", SUPPORT_FATAL,
+			"The kernel has no contention_begin and contention_end tracepoints. They came with Linux 5.19.");
 }
 
-static void configure_context(struct tracer *tracer)
+static void configure(struct tracer *tracer)
 {
+	struct programs__rodata *settings = tracer->programs->rodata;
 	const struct kernel_types *types = &tracer->types;
-	struct programs__rodata *settings = tracer->programs->rodata;
-	long count = find_preempt_count(types), runqueue = kernel_types_percpu(types, "runqueues");
 
-	if (kernel_types_offset(types, "thread_info", "preempt_count") < 0 &&
-	    (!tracer->can_read || count < 0 || runqueue < 0 ||
-	     kernel_types_offset(types, "cfs_rq", "rq") < 0))
-		return;
-	settings->preempt_count_distance = count - runqueue;
-	settings->softirq_bits = SOFTIRQ_OFFSET;
-	/* The counts of interrupts and NMIs moved up a byte when disabling them got a count too. */
-	settings->hardirq_bits = kernel_types_percpu(types, "local_interrupt_disable_state") >= 0 ?
-					 0x7f000000 :
-					 0x00ff0000;
-}
-
-static void configure_locks(struct tracer *tracer)
-{
-	static const char *const structs[WAIT_TYPES] = {
-		[TYPE_RWLOCK_READ] = "qrwlock",
-		[TYPE_RWLOCK_WRITE] = "qrwlock",
-		[TYPE_MUTEX] = "mutex",
-		[TYPE_RWSEM_READ] = "rw_semaphore",
-		[TYPE_RWSEM_WRITE] = "rw_semaphore",
-		[TYPE_SEMAPHORE] = "semaphore",
-		[TYPE_RT_MUTEX] = "rt_mutex_base",
-		[TYPE_RWLOCK_RT_READ] = "rwbase_rt",
-		[TYPE_RWLOCK_RT_WRITE] = "rwbase_rt",
-		[TYPE_PCPU_SEM_READ] = "percpu_rw_semaphore",
-		[TYPE_PCPU_SEM_WRITE] = "percpu_rw_semaphore",
-	};
-	struct programs__rodata *settings = tracer->programs->rodata;
-	struct owner_layout *owners = &settings->owner_layout;
-
-	for (size_t type = 0; type < WAIT_TYPES; type++) {
-		long size = structs[type] ? kernel_types_size(&tracer->types, structs[type]) : 0;
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
+		const struct wait_type_info *info = &wait_types[type];
+		long size = info->lock_struct ? kernel_types_size(types, info->lock_struct) : 0;
 
 		settings->lock_sizes[type] = size > 0 ? (uint32_t)size : 0;
+		settings->owner_offsets[type] =
+			info->owner_member ? (int32_t)kernel_types_offset(types, info->lock_struct,
+									  info->owner_member) :
+					     -1;
 	}
-	MEMBER_OFFSETS(&tracer->types, AT(owners->rwsem_owner, "rw_semaphore", "owner"),
-		       AT(owners->rt_mutex_owner, "rt_mutex_base", "owner"),
-		       AT(owners->rwbase_owner, "rwbase_rt", "rtmutex.owner"),
+	MEMBER_OFFSETS(types,
 		       AT(settings->mutex_first_waiter, "mutex", "first_waiter", "wait_list"),
 		       AT(settings->mutex_waiter_task, "mutex_waiter", "task"));
-}
-
-void contention_configure(struct tracer *tracer, const struct collector_config *config)
-{
-	struct programs__rodata *settings = tracer->programs->rodata;
-
-	settings->stack_frames = config->max_stack + FRAMES_OVERHEAD;
-	settings->all_stacks = config->all_stacks;
-	settings->user_stacks = config->user_stacks;
-	configure_context(tracer);
-	configure_locks(tracer);
 }
 
 static void describe_spinlocks(struct tracer *tracer, struct machine *machine)
@@ -118,32 +79,71 @@ static void describe_context(const struct tracer *tracer, struct machine *machin
 				"Waits in interrupts and softirqs are told apart.");
 }
 
-int contention_attach(struct tracer *tracer, struct machine *machine, struct error *error)
+static int attach(struct tracer *tracer, struct machine *machine, struct error *error)
 {
 	describe_spinlocks(tracer, machine);
 	describe_context(tracer, machine);
-	/* In this order, no wait begins whose end is not seen. */
+	/* The end hook goes first, so that no wait begins whose end is not seen. */
 	if (!TRACER_ATTACH(tracer, on_lock_end) || !TRACER_ATTACH(tracer, on_lock_begin))
 		return error_system(error, errno == EINVAL ? -EIO : -errno,
 				    "cannot attach to the contention tracepoints");
 	return 0;
 }
 
-uint64_t contention_missed(const struct tracer *tracer)
+static void read_holder(struct tracer *tracer, struct wait_labels *labels)
+{
+	struct programs *programs = tracer->programs;
+
+	programs->bss->holder_query = *labels;
+	if (tracer_run(programs->progs.read_holder))
+		*labels = programs->bss->holder_query;
+}
+
+static bool recover(void *state, const struct task_snapshot *task, struct wait_labels *labels)
+{
+	struct recovery *recovery = state;
+	struct programs *programs = recovery->tracer->programs;
+	struct recovered_wait wait;
+
+	if (!recovery_find_lock(recovery, task, &wait))
+		return false;
+	programs->bss->lock_question.label.address = wait.lock;
+	tracer_run(programs->progs.identify_lock);
+	labels->lock = programs->bss->lock_question.label;
+	labels->key.lock = programs->bss->lock_answer;
+	labels->key.type = (uint8_t)wait.type;
+	read_holder(recovery->tracer, labels);
+	return true;
+}
+
+/*
+ * The kernel skips a program that would interrupt itself, and counts that. Only an interrupt can
+ * do so, and only to spin, so the count matters only if such waits are wanted.
+ */
+static uint64_t missed(const struct tracer *tracer)
 {
 	const struct programs__rodata *settings = tracer->programs->rodata;
-	const uint32_t spinning =
-		1U << TYPE_SPINLOCK | 1U << TYPE_RWLOCK_READ | 1U << TYPE_RWLOCK_WRITE;
 	struct bpf_prog_info info = { 0 };
 	uint32_t size = sizeof(info);
 
-	/* Only an interrupt gets in while the hook runs, and what that waits for may not be wanted.
-	 */
-	if (!(settings->scope_types & spinning) ||
+	if (!(settings->scope_types & settings->never_sleeping_types) ||
 	    (settings->hardirq_bits && (settings->scope_by_task || settings->cgroup_scoped)))
 		return 0;
-
 	bpf_obj_get_info_by_fd(bpf_program__fd(tracer->programs->progs.on_lock_begin), &info,
 			       &size);
 	return info.recursion_misses;
 }
+
+const struct source contention_source = {
+	.probe = probe,
+	.configure = configure,
+	.attach = attach,
+	.recovery_new = recovery_new,
+	.recover = recover,
+	.recovery_free = recovery_free,
+	.frames = FRAMES_OF_HOOK,
+	.name_lock = lock_names_name_kernel_lock,
+	.read_holder = read_holder,
+	.seems_over = stale_task_has_moved_on,
+	.missed = missed,
+};

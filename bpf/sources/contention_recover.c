@@ -2,18 +2,19 @@
 #include "bpf/sources/contention_recover.h"
 
 #include "bpf/kernel/memory.h"
+#include "bpf/progs/locks/owner.h"
 
-/* The scheduler's frames and the lock's lie within this much of the stack pointer. */
-#define NEAR_WORDS 96
+/* The frames of the scheduler and of the lock lie within this many words of the stack pointer. */
+#define TOP_WORDS 96
 
 /* Pointer authentication on arm64 signs return addresses, but leaves these bits alone. */
 #define UNSIGNED_BITS ((UINT64_C(1) << 36) - 1)
 
 #define RWBASE_READER_BIAS (UINT32_C(1) << 31)
 
-struct near_stack {
+struct stack_top {
 	uint64_t task, start;
-	uint64_t words[NEAR_WORDS];
+	uint64_t words[TOP_WORDS];
 	size_t count;
 };
 
@@ -21,62 +22,74 @@ struct list_node {
 	uint64_t next, previous;
 };
 
-struct slow_path {
+static const struct slow_path {
 	const char *function; /* the start of its name, without leading underscores */
 	enum wait_type type;
-	const char *lock, *waiter; /* the structs, where the waiters are in a list */
+} slow_paths[] = {
+	{ "mutex_lock", TYPE_MUTEX },
+	{ "ww_mutex_lock", TYPE_MUTEX },
+	{ "rwsem_down_read_slowpath", TYPE_RWSEM_READ },
+	{ "rwsem_down_write_slowpath", TYPE_RWSEM_WRITE },
+	{ "down_common", TYPE_SEMAPHORE },
+
+	/* These count only on PREEMPT_RT, and the ones above only elsewhere. */
+	{ "rwbase_read_lock", TYPE_RWLOCK_RT_READ },
+	{ "rt_read_lock", TYPE_RWLOCK_RT_READ },
+	{ "down_read", TYPE_RWLOCK_RT_READ },
+	{ "rwbase_write_lock", TYPE_RWLOCK_RT_WRITE },
+	{ "rt_write_lock", TYPE_RWLOCK_RT_WRITE },
+	{ "down_write", TYPE_RWLOCK_RT_WRITE },
 };
 
-/* Those with a list of waiters come first. */
-static const struct slow_path slow_paths[] = {
-	{ "mutex_lock", TYPE_MUTEX, "mutex", "mutex_waiter" },
-	{ "ww_mutex_lock", TYPE_MUTEX, "mutex", "mutex_waiter" },
-	{ "rwsem_down_read_slowpath", TYPE_RWSEM_READ, "rw_semaphore", "rwsem_waiter" },
-	{ "rwsem_down_write_slowpath", TYPE_RWSEM_WRITE, "rw_semaphore", "rwsem_waiter" },
-	{ "down_common", TYPE_SEMAPHORE, "semaphore", "semaphore_waiter" },
-	{ "rwbase_read_lock", TYPE_RWLOCK_RT_READ, NULL, NULL },
-	{ "rt_read_lock", TYPE_RWLOCK_RT_READ, NULL, NULL },
-	{ "down_read", TYPE_RWLOCK_RT_READ, NULL, NULL },
-	{ "rwbase_write_lock", TYPE_RWLOCK_RT_WRITE, NULL, NULL },
-	{ "rt_write_lock", TYPE_RWLOCK_RT_WRITE, NULL, NULL },
-	{ "down_write", TYPE_RWLOCK_RT_WRITE, NULL, NULL },
-};
-
-bool recovery_start(struct recovery *recovery, struct tracer *tracer)
+void *recovery_new(struct tracer *tracer)
 {
 	const struct kernel_types *types = &tracer->types;
+	struct recovery *recovery = calloc(1, sizeof(*recovery));
 
+	if (!recovery || !tracer->can_read ||
+	    !MEMBER_OFFSETS(types, AT(recovery->stack_pointer, "task_struct", "thread.sp",
+				      "thread.cpu_context.sp"))) {
+		free(recovery);
+		return NULL;
+	}
 	recovery->tracer = tracer;
-	recovery->lock_code = symbols_address(tracer->symbols, "schedule");
-	for (const struct slow_path *path = slow_paths; path->lock; path++) {
-		struct queue_layout *queue = &recovery->queue_layouts[path->type];
+	recovery->kernel_text = symbols_address(tracer->symbols, "schedule");
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
+		const struct wait_type_info *info = &wait_types[type];
+		struct queue_layout *queue = &recovery->queue_layouts[type];
 
-		queue->headless = kernel_types_offset(types, path->lock, "first_waiter") >= 0;
+		if (!info->waiter_struct)
+			continue;
+		queue->headless =
+			kernel_types_offset(types, info->lock_struct, "first_waiter") >= 0;
 		queue->known = MEMBER_OFFSETS(
-			types, AT(queue->head, path->lock, "first_waiter", "wait_list"),
-			AT(queue->task, path->waiter, "task"));
+			types, AT(queue->head, info->lock_struct, "first_waiter", "wait_list"),
+			AT(queue->task, info->waiter_struct, "task"));
 	}
 	MEMBER_OFFSETS(types, AT(recovery->blocked_on, "task_struct", "pi_blocked_on"),
 		       AT(recovery->waiter_lock, "rt_mutex_waiter", "lock"),
 		       AT(recovery->inner_mutex, "rwbase_rt", "rtmutex"),
 		       AT(recovery->inner_owner, "rwbase_rt", "rtmutex.owner"));
-	return MEMBER_OFFSETS(types, AT(recovery->stack_pointer, "task_struct", "thread.sp",
-					"thread.cpu_context.sp")) &&
-	       tracer->can_read;
+	return recovery;
 }
 
-void recovery_free(struct recovery *recovery)
+void recovery_free(void *state)
 {
-	idmap_free(&recovery->walks);
-	array_free(&recovery->queues);
+	struct recovery *recovery = state;
+
+	if (recovery) {
+		idmap_free(&recovery->walks);
+		array_free(&recovery->queues);
+	}
+	free(recovery);
 }
 
-/* A shallow stack ends at a guard page. */
-static void read_near(struct recovery *recovery, uint64_t task, struct near_stack *stack)
+/* A shallow stack ends early at a guard page, so a read that fails is retried with less. */
+static void read_stack_top(struct recovery *recovery, uint64_t task, struct stack_top *stack)
 {
 	stack->task = task;
 	stack->start = kernel_memory_word(recovery->tracer, task + recovery->stack_pointer);
-	for (stack->count = NEAR_WORDS; stack->count; stack->count -= NEAR_WORDS / 8)
+	for (stack->count = TOP_WORDS; stack->count; stack->count -= TOP_WORDS / 8)
 		if (!kernel_memory_read(recovery->tracer, stack->start, stack->words,
 					stack->count * sizeof(*stack->words)))
 			break;
@@ -123,7 +136,7 @@ static void walk_queue(struct recovery *recovery, uint64_t entry)
 
 /* Whether the list node at word @at of @stack is an entry for its task in a live list. */
 static bool is_entry(struct recovery *recovery, const struct queue_layout *layout,
-		     const struct near_stack *stack, size_t at)
+		     const struct stack_top *stack, size_t at)
 {
 	size_t task_at = at + layout->task / sizeof(uint64_t);
 
@@ -144,9 +157,10 @@ static bool heads_queue(struct recovery *recovery, const struct queue_layout *la
 						     head) == queue;
 }
 
-/* On PREEMPT_RT a writer that waits for readers holds the inner mutex, and has taken their bias
- * away. */
-static bool is_draining(struct recovery *recovery, uint64_t lock, const struct near_stack *stack)
+/* On PREEMPT_RT, a writer that waits for readers owns the inner rt_mutex and has removed the bias.
+ */
+static bool writer_awaits_readers(struct recovery *recovery, uint64_t lock,
+				  const struct stack_top *stack)
 {
 	uint32_t readers = (uint32_t)kernel_memory_word(recovery->tracer, lock);
 
@@ -156,7 +170,7 @@ static bool is_draining(struct recovery *recovery, uint64_t lock, const struct n
 }
 
 /* The task's own stack can look like a lock, but holds none. */
-static bool may_be_lock(uint64_t word, const struct near_stack *stack)
+static bool may_be_lock(uint64_t word, const struct stack_top *stack)
 {
 	const uint64_t reach = 2 * sizeof(stack->words);
 
@@ -165,17 +179,17 @@ static bool may_be_lock(uint64_t word, const struct near_stack *stack)
 
 /*
  * Narrows @lock, which starts as 0, to the word on @stack that heads @queue or, without a @layout,
- * that the task is draining. Returns false if two words pass, since that proves nothing.
+ * whose readers the task awaits. Returns false if two words pass, since that proves nothing.
  */
 static bool pick_lock(struct recovery *recovery, const struct queue_layout *layout, uint32_t queue,
-		      const struct near_stack *stack, uint64_t *lock)
+		      const struct stack_top *stack, uint64_t *lock)
 {
 	for (size_t at = 0; at < stack->count; at++) {
 		uint64_t word = stack->words[at];
 
 		if (word == *lock || !may_be_lock(word, stack) ||
 		    !(layout ? heads_queue(recovery, layout, word, queue) :
-			       is_draining(recovery, word, stack)))
+			       writer_awaits_readers(recovery, word, stack)))
 			continue;
 		if (*lock)
 			return false;
@@ -186,12 +200,12 @@ static bool pick_lock(struct recovery *recovery, const struct queue_layout *layo
 
 /* The lock of @path's kind that the task of @stack waits for, or 0. */
 static uint64_t find_lock(struct recovery *recovery, const struct slow_path *path,
-			  const struct near_stack *stack)
+			  const struct stack_top *stack)
 {
 	const struct queue_layout *layout = &recovery->queue_layouts[path->type];
 	uint64_t lock = 0;
 
-	if (!path->lock)
+	if (!wait_types[path->type].waiter_struct)
 		return pick_lock(recovery, NULL, 0, stack, &lock) ? lock : 0;
 	for (size_t at = 0; layout->known && at < stack->count; at++) {
 		uint64_t entry = stack->start + at * sizeof(uint64_t);
@@ -209,7 +223,7 @@ static uint64_t find_lock(struct recovery *recovery, const struct slow_path *pat
 
 static const struct slow_path *slow_path_at(const struct recovery *recovery, uint64_t word)
 {
-	uint64_t address = (recovery->lock_code & ~UNSIGNED_BITS) | (word & UNSIGNED_BITS);
+	uint64_t address = (recovery->kernel_text & ~UNSIGNED_BITS) | (word & UNSIGNED_BITS);
 	struct symbol symbol;
 
 	if (!symbols_function(recovery->tracer->symbols, address, &symbol) || !symbol.offset)
@@ -218,53 +232,54 @@ static const struct slow_path *slow_path_at(const struct recovery *recovery, uin
 	for (const struct slow_path *path = slow_paths; path < slow_paths + ARRAY_SIZE(slow_paths);
 	     path++)
 		if (!strncmp(symbol.name, path->function, strlen(path->function)) &&
-		    !path->lock == !!recovery->inner_mutex)
+		    !wait_types[path->type].waiter_struct == !!recovery->inner_mutex)
 			return path;
 	return NULL;
 }
 
-bool recovery_prove(struct recovery *recovery, const struct task_snapshot *task,
-		    struct proof *proof)
+bool recovery_find_lock(struct recovery *recovery, const struct task_snapshot *task,
+			struct recovered_wait *wait)
 {
 	uint64_t waiter =
 		recovery->blocked_on ?
 			kernel_memory_word(recovery->tracer, task->address + recovery->blocked_on) :
 			0;
-	struct near_stack stack;
+	struct stack_top stack;
 
-	/* An rt_mutex says so itself. Values below a page are states of a futex requeue. */
-	*proof = (struct proof){ is_kernel_address(waiter) ?
-					 kernel_memory_word(recovery->tracer,
-							    waiter + recovery->waiter_lock) :
-					 0,
-				 TYPE_RT_MUTEX };
-	read_near(recovery, task->address, &stack);
+	/* pi_blocked_on leads to an rt_mutex, unless it holds a small number of a futex requeue. */
+	*wait = (struct recovered_wait){
+		is_kernel_address(waiter) ?
+			kernel_memory_word(recovery->tracer, waiter + recovery->waiter_lock) :
+			0,
+		TYPE_RT_MUTEX
+	};
+	read_stack_top(recovery, task->address, &stack);
 	for (size_t at = 0; at < stack.count; at++) {
 		const struct slow_path *path = slow_path_at(recovery, stack.words[at]);
 
 		if (!path)
 			continue;
-		if (proof->lock) {
-			uint64_t outer = proof->lock - recovery->inner_mutex;
+		if (wait->lock) {
+			uint64_t outer = wait->lock - recovery->inner_mutex;
 
 			/*
-			 * A reader's wait is reported on the outer lock, and a writer's on the
-			 * inner. The word may be stale, so a writer must have taken the readers'
-			 * bias away.
+			 * The tracepoint reports a reader's wait on the outer lock, and a writer's
+			 * on the inner rt_mutex. The return address may be left over from an
+			 * earlier call, so check that a writer has really shut the readers out.
 			 */
 			if (path->type != TYPE_RWLOCK_RT_READ ||
 			    kernel_memory_word(recovery->tracer, outer) & RWBASE_READER_BIAS)
 				break;
-			*proof = (struct proof){ outer, path->type };
+			*wait = (struct recovered_wait){ outer, path->type };
 			return true;
 		}
 		if (path->type != TYPE_RWLOCK_RT_READ)
-			proof->lock = find_lock(recovery, path, &stack);
-		if (proof->lock) {
-			proof->type = path->type;
+			wait->lock = find_lock(recovery, path, &stack);
+		if (wait->lock) {
+			wait->type = path->type;
 			return true;
 		}
 	}
 	/* A PI futex sleeps on an rt_mutex too, but is no kernel lock and fires no tracepoint. */
-	return proof->lock && task_state_is_blocked(task->state);
+	return wait->lock && task_state_is_blocked(task->state);
 }

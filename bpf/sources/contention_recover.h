@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Proves which lock a sleeping task waits for, from its raw stack.
+ * Proves which kernel lock a sleeping task waits for, from its raw stack. The main thread uses it,
+ * once, at the start.
  *
- * A return address in a lock's slow path tells the kind of lock. The task's entry in the lock's
+ * A return address in a lock's slow path gives the type of lock. The task's entry in the lock's
  * queue of waiters lies on the same stack, and so does the lock's address, among the saved
  * registers. The right address is the one whose queue holds that entry. Each queue is walked once,
  * so the work is linear in the number of sleeping tasks.
@@ -15,33 +16,36 @@
 /* How the waiters of one type of lock are queued. */
 struct queue_layout {
 	bool known;
-	bool headless; /* since Linux 7.1 a lock points at its first waiter, and is not in the ring
+	bool headless; /* since Linux 7.1 a lock points at its first waiter, and is not in the list
 			*/
-	uint32_t head; /* in the lock */
-	uint32_t task; /* in a waiter's entry */
+	uint32_t head; /* the offset of that pointer, or of the list's head, in the lock */
+	uint32_t task; /* the offset of the task in a waiter's entry */
 };
 
-/* A zeroed one is ready for recovery_start(). */
 struct recovery {
 	struct tracer *tracer;
-	uint32_t stack_pointer, blocked_on, waiter_lock, inner_mutex, inner_owner;
+	uint64_t kernel_text; /* any address in it */
+
+	/* Offsets in task_struct, in rt_mutex_waiter and, only on PREEMPT_RT, in rwbase_rt. */
+	uint32_t stack_pointer, blocked_on;
+	uint32_t waiter_lock;
+	uint32_t inner_mutex, inner_owner;
 	struct queue_layout queue_layouts[WAIT_TYPES];
-	uint64_t lock_code; /* an address within it */
 
 	struct idmap walks;	/* from a list node's address to the walk that reached it */
 	ARRAY(uint32_t) queues; /* for each walk, the number of the queue that it was in */
 };
 
-struct proof {
+struct recovered_wait {
 	uint64_t lock;
 	enum wait_type type;
 };
 
-/* Returns whether waits can be proven on this kernel. */
-bool recovery_start(struct recovery *recovery, struct tracer *tracer);
-void recovery_free(struct recovery *recovery);
+/* Returns a struct recovery, or NULL where stacks cannot be read. */
+void *recovery_new(struct tracer *tracer);
+void recovery_free(void *state);
 
-bool recovery_prove(struct recovery *recovery, const struct task_snapshot *task,
-		    struct proof *proof);
+bool recovery_find_lock(struct recovery *recovery, const struct task_snapshot *task,
+			struct recovered_wait *wait);
 
 #endif

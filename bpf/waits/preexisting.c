@@ -4,69 +4,48 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "bpf/sources/contention_recover.h"
+#include "bpf/core/source.h"
 #include "model/base/clock.h"
 
 /* A shorter uninterruptible sleep is most likely ordinary I/O. */
 #define BLOCKED_AGE_MIN SECOND
 
-struct finding {
+struct search {
 	struct preexisting *preexisting;
-	struct recovery recovery;
-	bool provable;
+	void *recoveries[WAIT_SOURCES];
 };
 
-static struct wait_labels labels_of(struct preexisting *preexisting,
-				    const struct task_snapshot *task, enum frames_source source)
+static void describe_waiter(struct preexisting *preexisting, const struct task_snapshot *task,
+			    enum frames_source frames, struct wait_labels *labels)
 {
-	return (struct wait_labels){
-		.key = {
-			.task = task->id,
-			.cgroup = task->cgroup,
-			.stack = stack_names_add(&preexisting->builder->stacks, task->frames, task->frame_count, source),
-			.cpu = (uint16_t)task->cpu,
-			.type = TYPE_UNKNOWN,
-			.flags = WAIT_SLEPT | WAIT_AT_LEAST,
-		},
-		.task = task->label,
-	};
-}
-
-static void describe_lock(struct tracer *tracer, const struct proof *proof,
-			  struct wait_labels *labels)
-{
-	struct programs *programs = tracer->programs;
-
-	programs->bss->lock_question.label.address = proof->lock;
-	tracer_run(programs->progs.identify_lock);
-	labels->lock = programs->bss->lock_question.label;
-	labels->key.lock = programs->bss->lock_answer;
-	labels->key.type = (uint8_t)proof->type;
-
-	programs->bss->holder_question = *labels;
-	tracer_run(programs->progs.read_holder);
-	*labels = programs->bss->holder_question;
+	labels->task = task->label;
+	labels->key.task = task->id;
+	labels->key.cgroup = task->cgroup;
+	labels->key.stack = stack_names_add(&preexisting->builder->stacks, task->frames,
+					    task->frame_count, frames);
+	labels->key.cpu = (uint16_t)task->cpu;
+	labels->key.flags |= WAIT_SLEPT | WAIT_AT_LEAST;
 }
 
 /*
- * A task that has not run between the two looks was waiting all along, and its end will find the
- * slot. Returns false if there is no slot, or no way to look.
+ * Gives a recovered wait a slot, and then looks at its task again. If the task has not run in
+ * between, the wait is still open and its end will find the slot. Returns false if there is no
+ * room, or if the kernel cannot show a single task.
  */
-static bool seed(struct preexisting *preexisting, const struct task_snapshot *task,
-		 const struct proof *proof)
+static bool open_slot(struct preexisting *preexisting, const struct task_snapshot *task,
+		      enum wait_source source, const struct wait_labels *labels)
 {
-	uint64_t state = slot_open_state(task->thread, proof->lock), *word;
+	uint64_t state = slot_open_state(source, task->thread, labels->lock.address), *word;
+	uint64_t now = wait_maps_hook_time(preexisting->maps, clock_now());
+	struct slot slot = { .start = now - task->idle - 1, .labels = *labels };
 	struct task_snapshot again = *task;
-	struct slot slot = { .start = wait_maps_hook_time(preexisting->maps, clock_now()) -
-				      task->idle - 1 };
-	int err = task->frame_count ?
-			  0 :
-			  task_iterator_one(preexisting->tracer, task->label.tid, &again);
+	int err = 0;
 
+	if (!task->frame_count)
+		err = task_iterator_one(preexisting->tracer, task->label.tid, &again);
 	if (err)
 		return err == -ESRCH;
-	slot.labels = labels_of(preexisting, &again, FRAMES_OF_WAITER);
-	describe_lock(preexisting->tracer, proof, &slot.labels);
+	describe_waiter(preexisting, &again, FRAMES_OF_WAITER, &slot.labels);
 
 	word = wait_maps_add_sleeper(preexisting->maps, state, &slot);
 	if (!word)
@@ -79,45 +58,49 @@ static bool seed(struct preexisting *preexisting, const struct task_snapshot *ta
 
 static int keep_blocked(struct preexisting *preexisting, const struct task_snapshot *task)
 {
-	struct blocked_task blocked_task = {
-		.labels = labels_of(preexisting, task, FRAMES_OF_TASK),
+	struct blocked_task blocked = {
+		.labels.key = { .type = TYPE_UNKNOWN, .flags = WAIT_LOCK_UNKNOWN },
 		.since = clock_now() - task->idle,
 		.switches = task->switches,
 	};
 
-	blocked_task.labels.key.flags |= WAIT_LOCK_UNKNOWN;
+	describe_waiter(preexisting, task, FRAMES_OF_TASK, &blocked.labels);
 	if (idmap_intern(&preexisting->index, task->id, preexisting->tasks.count) == IDMAP_NONE)
 		return -ENOMEM;
-	return array_push(&preexisting->tasks, blocked_task);
+	return array_push(&preexisting->tasks, blocked);
 }
 
-static int consider(const struct task_snapshot *task, void *context)
+static int examine_task(const struct task_snapshot *task, void *context)
 {
-	struct finding *finding = context;
-	struct preexisting *preexisting = finding->preexisting;
-	struct proof proof;
+	struct search *search = context;
+	struct preexisting *preexisting = search->preexisting;
+	type_set wanted = preexisting->tracer->programs->rodata->scope_types;
+	bool blocked = task_state_is_blocked(task->state);
 
-	if (!task->in_scope || task->on_cpu ||
-	    !(task_state_is_blocked(task->state) || task->state & TASK_INTERRUPTIBLE) ||
+	if (!task->in_scope || task->on_cpu || !(blocked || task->state & TASK_INTERRUPTIBLE) ||
 	    wait_maps_has_sleeper(preexisting->maps, task->thread))
 		return 0;
-	if (finding->provable && recovery_prove(&finding->recovery, task, &proof) &&
-	    (!(preexisting->tracer->programs->rodata->scope_types & TYPE_BIT(proof.type)) ||
-	     seed(preexisting, task, &proof)))
-		return 0;
-	return task_state_is_blocked(task->state) && task->idle >= BLOCKED_AGE_MIN ?
-		       keep_blocked(preexisting, task) :
-		       0;
+	for (enum wait_source source = 0; source < WAIT_SOURCES; source++) {
+		struct wait_labels labels = { 0 };
+
+		if (search->recoveries[source] &&
+		    sources[source]->recover(search->recoveries[source], task, &labels) &&
+		    (!type_set_has(wanted, labels.key.type) ||
+		     open_slot(preexisting, task, source, &labels)))
+			return 0;
+	}
+	return blocked && task->idle >= BLOCKED_AGE_MIN ? keep_blocked(preexisting, task) : 0;
 }
 
 int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 {
-	struct finding finding = { .preexisting = preexisting };
+	struct search search = { .preexisting = preexisting };
 	struct task_snapshot own;
 	int err;
 
-	finding.provable = recovery_start(&finding.recovery, preexisting->tracer);
-	err = task_iterator_all(preexisting->tracer, consider, &finding);
+	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
+		search.recoveries[source] = sources[source]->recovery_new(preexisting->tracer);
+	err = task_iterator_all(preexisting->tracer, examine_task, &search);
 	if (err && err != -ENOMEM) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_MISSING,
@@ -128,7 +111,7 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
 			"Tasks that were blocked before the start are listed without their locks, and holders have no stacks. Those take Linux 6.1.");
-	} else if (!finding.provable) {
+	} else if (!search.recoveries[SOURCE_CONTENTION]) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
 			"Tasks that were blocked before the start are listed without their locks. Those take x86-64 or arm64, and no lockdown.");
@@ -137,17 +120,18 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 			machine, "blocked tasks", SUPPORT_FULL,
 			"Waits older than locktop are found, and holders' stacks are taken.");
 	}
-	recovery_free(&finding.recovery);
+	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
+		sources[source]->recovery_free(search.recoveries[source]);
 	return err;
 }
 
-static int recognise(const struct task_snapshot *task, void *context)
+static int mark_if_still_blocked(const struct task_snapshot *task, void *context)
 {
 	struct preexisting *preexisting = context;
 	uint32_t at = idmap_get(&preexisting->index, task->id);
 
 	if (at != IDMAP_NONE)
-		preexisting->tasks.items[at].seen =
+		preexisting->tasks.items[at].still_blocked =
 			task_state_is_blocked(task->state) &&
 			task->switches == preexisting->tasks.items[at].switches;
 	return 0;
@@ -164,15 +148,15 @@ void preexisting_report(struct preexisting *preexisting, uint64_t now)
 	bool any = false;
 
 	if (!preexisting->tasks.count ||
-	    task_iterator_all(preexisting->tracer, recognise, preexisting))
+	    task_iterator_all(preexisting->tracer, mark_if_still_blocked, preexisting))
 		return;
 	array_for_each(task, &preexisting->tasks) {
-		if (task->seen)
+		if (task->still_blocked)
 			builder_add_open(preexisting->builder, &task->labels,
 					 &(struct open_wait){ .key = task->labels.key,
 							      .age = now - task->since });
-		any |= task->seen;
-		task->seen = false;
+		any |= task->still_blocked;
+		task->still_blocked = false;
 	}
 	if (!any)
 		preexisting_free(preexisting);

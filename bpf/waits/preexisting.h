@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The tasks that were already blocked when tracing began, and so fire no begin event.
- * A proven wait gets a slot, in which the end hook ends it like any other.
+ * Finds the tasks that were already waiting when tracing began, and so fire no begin event. A wait
+ * that a source recognises gets a slot, and ends like any other. The remaining tasks in
+ * uninterruptible sleep are listed here as blocked, until they next run.
  */
 #ifndef LOCKTOP_BPF_WAITS_PREEXISTING_H
 #define LOCKTOP_BPF_WAITS_PREEXISTING_H
@@ -11,7 +12,7 @@
 struct blocked_task {
 	struct wait_labels labels;
 	uint64_t since, switches;
-	bool seen;
+	bool still_blocked;
 };
 
 struct preexisting {
@@ -19,16 +20,16 @@ struct preexisting {
 	struct wait_maps *maps;
 	struct sample_builder *builder;
 	ARRAY(struct blocked_task) tasks;
-	struct idmap index; /* by task id, as they were found */
+	struct idmap index; /* of those, by task id */
 };
 
-/* Once the hooks are attached. */
+/* The main thread calls this once the hooks are attached, and the poller's thread the rest. */
 int preexisting_find(struct preexisting *preexisting, struct machine *machine);
 
-/* Keeps the names of their stacks, which are otherwise forgotten within a long interval. */
+/* Keeps the blocked tasks' stacks, which would otherwise be forgotten within a long interval. */
 void preexisting_keep(const struct preexisting *preexisting);
 
-/* Adds those that are blocked for an unknown reason, and have not run since, to the sample. */
+/* Adds the blocked tasks that have not run since they were found to the sample. */
 void preexisting_report(struct preexisting *preexisting, uint64_t now);
 
 void preexisting_free(struct preexisting *preexisting);

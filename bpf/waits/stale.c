@@ -3,46 +3,38 @@
 
 #include <errno.h>
 
+#include "bpf/core/source.h"
 #include "bpf/kernel/memory.h"
-#include "bpf/kernel/task_iterator.h"
 #include "model/base/clock.h"
 
-/* A look at a task takes about 0.1 ms. */
-#define LOOKS_MAX 8
+/* In one call. A check costs about 0.1 ms. */
+#define CHECKS_MAX 8
 #define CHECK_AGE_MIN (50 * MILLISECOND)
-#define LOOK_GAP_MAX (10 * SECOND)
+#define CHECK_GAP_MAX (10 * SECOND)
 
-/* A stack can be torn by a wake-up, so one look proves nothing. */
+/* A wake-up can garble a stack as it is read, so it takes this many checks in a row to drop a wait.
+ */
 #define DOUBTS_MAX 2
 
-/* A sleeping task's stack leaves out scheduler functions, which the caller itself may be. */
-#define TELLING_FRAMES 4
+/* A sleeping task's stack leaves out scheduler functions, and a wait's caller may be one of those.
+ */
+#define FRAMES_COMPARED 4
 
-struct holder_seen {
-	uint64_t holder, lock, stack;
-};
-
-struct round {
-	struct tracker *tracker;
-	struct holder_seen holders[LOOKS_MAX];
-	size_t holder_count, checks;
-};
-
-/* Whether @progress, a count that cannot change during the wait, has since the last look. */
+/* Whether @progress, a count that stays fixed during a wait, has changed since it was noted. */
 static bool has_moved(struct tracked_wait *wait, uint64_t progress)
 {
-	bool moved = wait->looked && progress != wait->progress;
+	bool moved = wait->checked && progress != wait->progress;
 
-	if (!wait->looked)
+	if (!wait->checked)
 		wait->progress = progress;
-	wait->looked = true;
+	wait->checked = true;
 	return moved;
 }
 
-static bool spin_is_doubtful(struct tracker *tracker, struct tracked_wait *wait)
+/* A task that spins with preemption off keeps its CPU until the wait ends. */
+static bool cpu_has_switched(struct tracker *tracker, struct tracked_wait *wait)
 {
-	uint64_t runqueue =
-		shared_load(&tracker->maps->cpus[wait->slot_index / BUCKET_SLOTS].runqueue);
+	uint64_t runqueue = wait_maps_runqueue(tracker->maps, wait->slot.labels.key.cpu);
 	long switches = kernel_types_offset(&tracker->tracer->types, "rq", "nr_switches");
 	struct task_snapshot task;
 	int err;
@@ -56,7 +48,7 @@ static bool spin_is_doubtful(struct tracker *tracker, struct tracked_wait *wait)
 
 static bool shares_a_frame(const char *frames, const char *others)
 {
-	for (int i = 0; i < TELLING_FRAMES && *frames; i++) {
+	for (int i = 0; i < FRAMES_COMPARED && *frames; i++) {
 		size_t length = strcspn(frames, "\n");
 
 		if (memmem(others, strlen(others), frames, length))
@@ -76,7 +68,7 @@ static bool sleeps_elsewhere(struct tracker *tracker, const struct tracked_wait 
 
 	if (!stack || !task->frame_count ||
 	    task->frame_count >= tracker->tracer->programs->rodata->stack_frames ||
-	    stacks->depth < TELLING_FRAMES ||
+	    stacks->depth < FRAMES_COMPARED ||
 	    !strncmp(stack->text, FRAMES_NO_SYMBOLS, strlen(FRAMES_NO_SYMBOLS)))
 		return false;
 	now = frames_describe(tracker->tracer->symbols, task->frames, task->frame_count,
@@ -86,7 +78,7 @@ static bool sleeps_elsewhere(struct tracker *tracker, const struct tracked_wait 
 	return elsewhere;
 }
 
-static bool sleep_is_doubtful(struct tracker *tracker, struct tracked_wait *wait)
+static bool sleeper_has_run(struct tracker *tracker, struct tracked_wait *wait)
 {
 	struct task_snapshot task;
 	int err = task_iterator_one(tracker->tracer, wait->slot.labels.task.tid, &task);
@@ -96,84 +88,37 @@ static bool sleep_is_doubtful(struct tracker *tracker, struct tracked_wait *wait
 		return err == -ESRCH;
 	if (task.id != wait->slot.labels.key.task)
 		return true;
-	/* User time can be booked late once, but not twice. */
+	/* The kernel may account user time late, but only once, so each check starts afresh. */
 	moved = has_moved(wait, task.user_time);
 	wait->progress = task.user_time;
 	return moved || sleeps_elsewhere(tracker, wait, &task);
 }
 
-/* The stack counts only if its task holds the lock both before and after it is taken. */
-static uint64_t take_holder_stack(struct tracker *tracker, const struct tracked_wait *wait)
+bool stale_task_has_moved_on(struct tracker *tracker, struct tracked_wait *wait)
 {
-	const struct wait_labels *labels = &wait->slot.labels;
-	struct task_snapshot task;
-	struct wait_labels before, after;
-
-	tracker_find_holder(tracker, wait, &before);
-	if (before.key.holder != labels->key.holder ||
-	    task_iterator_one(tracker->tracer, labels->holder.tid, &task) ||
-	    task.id != labels->key.holder)
-		return ID_NONE;
-	tracker_find_holder(tracker, wait, &after);
-	return after.key.holder == task.id ? stack_names_add(&tracker->builder->stacks, task.frames,
-							     task.frame_count, FRAMES_OF_WAITER) :
-					     ID_NONE;
-}
-
-static void find_holder_stack(struct round *round, struct tracked_wait *wait)
-{
-	struct wait_key *key = &wait->slot.labels.key;
-	struct holder_seen *seen = round->holders, *end = seen + round->holder_count;
-
-	while (seen < end && (seen->holder != key->holder || seen->lock != key->lock))
-		seen++;
-	if (seen == round->holders + LOOKS_MAX)
-		return;
-	if (seen == end) {
-		*seen = (struct holder_seen){ key->holder, key->lock,
-					      take_holder_stack(round->tracker, wait) };
-		round->holder_count++;
-	}
-	key->holder_stack = seen->stack ?: key->holder_stack;
-}
-
-static void look_into(struct round *round, struct tracked_wait *wait, uint64_t now)
-{
-	struct tracker *tracker = round->tracker;
-	bool spins = wait->slot_index < tracker->maps->sizes.cpus * BUCKET_SLOTS;
-	uint64_t age = now - wait->slot.start;
-
-	if (age < CHECK_AGE_MIN || round->checks == LOOKS_MAX)
-		return;
-	round->checks++;
-	wait->doubts =
-		(spins ? spin_is_doubtful(tracker, wait) : sleep_is_doubtful(tracker, wait)) ?
-			wait->doubts + 1 :
-			0;
-	if (wait->doubts >= DOUBTS_MAX)
-		tracker_abandon(tracker, wait);
-	if (!wait->doubts)
-		wait->next_look = now + (age < LOOK_GAP_MAX ? age : LOOK_GAP_MAX);
+	return wait_types[wait->slot.labels.key.type].never_sleeps ?
+		       cpu_has_switched(tracker, wait) :
+		       sleeper_has_run(tracker, wait);
 }
 
 void stale_waits_drop(struct tracker *tracker, uint64_t now)
 {
-	struct round round = { .tracker = tracker };
-	size_t count = tracker->waits.count;
+	size_t checks = 0;
 
 	now = wait_maps_hook_time(tracker->maps, now);
-	/* From another wait each time, so that all get their turn. */
-	for (size_t i = 0, first = count ? hash_add(HASH_SEED, now) % count : 0; i < count; i++) {
-		struct tracked_wait *wait = &tracker->waits.items[(first + i) % count];
-		const struct wait_key *key = &wait->slot.labels.key;
-		bool due = wait->next_look <= now;
+	for (size_t turn = 0; turn < tracker->waits.count && checks < CHECKS_MAX; turn++) {
+		struct tracked_wait *wait = tracker_in_turn(tracker, turn, now);
+		uint64_t age = now - wait->slot.start;
 
-		if (!tracker_is_open(tracker, wait))
+		if (wait->next_check > now || age < CHECK_AGE_MIN ||
+		    !tracker_is_open(tracker, wait))
 			continue;
-		/* A holder shows its stack only while it is off the CPU, which may be seldom. */
-		if (!id_is_fixed(key->holder) && (due || !key->holder_stack))
-			find_holder_stack(&round, wait);
-		if (due)
-			look_into(&round, wait, now);
+		checks++;
+		if (!source_of(wait->slot.labels.key.type)->seems_over(tracker, wait)) {
+			wait->doubts = 0;
+			wait->next_check = now + (age < CHECK_GAP_MAX ? age : CHECK_GAP_MAX);
+		} else if (++wait->doubts >= DOUBTS_MAX) {
+			tracker_abandon(tracker, wait);
+		}
 	}
 }

@@ -3,8 +3,11 @@
 
 #include <errno.h>
 
+#include "bpf/core/source.h"
+
 #define COPY_TRIES 4
-/* Each bucket's states lie in a page of their own, which is fetched this many places ahead. */
+
+/* The states of two buckets lie almost a page apart, so a scan prefetches this many slots ahead. */
 #define LOOKAHEAD (12 * BUCKET_SLOTS)
 
 static uint64_t *state_at(const struct tracker *tracker, uint32_t slot_index)
@@ -26,7 +29,7 @@ static uint64_t copy_slot(const struct tracker *tracker, uint32_t slot_index, st
 		uint64_t state = shared_load(state_at(tracker, slot_index));
 
 		*copy = *slot;
-		/* As a fence, which keeps the copy before the checks. */
+		/* The exchange changes nothing, but orders the copy before the checks. */
 		if (state != SLOT_BUSY &&
 		    shared_replace(state_at(tracker, slot_index), state, state) &&
 		    shared_load(&slot->start) == copy->start &&
@@ -36,9 +39,9 @@ static uint64_t copy_slot(const struct tracker *tracker, uint32_t slot_index, st
 	return SLOT_BUSY;
 }
 
-/* The part of @wait up to @until that is in no sample yet. */
-static struct sample_entry credit(const struct tracker *tracker, struct tracked_wait *wait,
-				  uint64_t until)
+/* Returns the part of @wait's time up to @until that is in no sample yet, and marks it as taken. */
+static struct sample_entry take_new_time(const struct tracker *tracker, struct tracked_wait *wait,
+					 uint64_t until)
 {
 	struct sample_entry entry = { .key = wait->slot.labels.key,
 				      .max_at = wait_maps_our_time(tracker->maps, until) };
@@ -48,7 +51,7 @@ static struct sample_entry credit(const struct tracker *tracker, struct tracked_
 		entry.tally.time = until - wait->until;
 		wait->until = until;
 	}
-	/* A mutex can have changed its phase since @until. */
+	/* The wait may have begun or stopped spinning after @until, so the result is clamped. */
 	entry.tally.spin = (int64_t)spin < 0	   ? 0 :
 			   spin < entry.tally.time ? spin :
 						     entry.tally.time;
@@ -59,7 +62,7 @@ static struct sample_entry credit(const struct tracker *tracker, struct tracked_
 static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t end)
 {
 	struct sample_entry entry =
-		credit(tracker, wait, end > wait->slot.start ? end : wait->slot.start + 1);
+		take_new_time(tracker, wait, end > wait->slot.start ? end : wait->slot.start + 1);
 	uint64_t length = wait->until - wait->slot.start;
 
 	tally_count(&entry.tally, length);
@@ -91,14 +94,14 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 	}
 
 	wait->state = state;
-	if (slot_has_ended(state) && (state <= now || wait->slot.inner)) {
+	if (slot_has_ended(state) && (state <= now || wait->slot.ignored)) {
 		if (shared_replace(state_at(tracker, slot_index), state, SLOT_FREE) &&
-		    !wait->slot.inner)
+		    !wait->slot.ignored)
 			finish(tracker, wait, state);
 		return 0;
 	}
 	wait->seen = true;
-	return wait == &fresh && !wait->slot.inner ? array_push(&tracker->waits, fresh) : 0;
+	return wait == &fresh && !wait->slot.ignored ? array_push(&tracker->waits, fresh) : 0;
 }
 
 static int keep_seen(struct tracker *tracker)
@@ -142,13 +145,13 @@ static int scan_buckets(struct tracker *tracker, uint32_t first, uint32_t last, 
 int tracker_scan(struct tracker *tracker, uint64_t now)
 {
 	struct wait_maps *maps = tracker->maps;
-	uint32_t first_spare = maps->sizes.cpus + maps->sizes.buckets.primaries;
+	uint32_t first_spare = maps->sizes.buckets.cpus + maps->sizes.buckets.primaries;
 	uint64_t claims = shared_load(&maps->shared->spare_claims);
 	int result;
 
-	/* A hook that ran during a switch belongs to the generation after it. */
-	tracker->quiet = maps->active || tracker->waits.count ? 0 : tracker->quiet + 1;
-	if (tracker->quiet > 2)
+	/* A hook that ran just as a generation began shows up one scan late. */
+	tracker->quiet_scans = maps->active || tracker->waits.count ? 0 : tracker->quiet_scans + 1;
+	if (tracker->quiet_scans > 2)
 		return 0;
 	now = wait_maps_hook_time(maps, now);
 	result = scan_buckets(tracker, 0, first_spare, now);
@@ -181,16 +184,17 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 			 struct wait_labels *labels)
 {
 	const struct wait_key *key = &wait->slot.labels.key;
-	struct programs *programs = tracker->tracer->programs;
+	const struct wait_labels unknown = { .key.type = key->type,
+					     .lock = wait->slot.labels.lock };
 
-	*labels = (struct wait_labels){ .key.type = key->type, .lock = wait->slot.labels.lock };
-	programs->bss->holder_question = *labels;
-	if (!(key->flags & WAIT_SLEPT) || !tracer_run(programs->progs.read_holder) ||
-	    !tracker_is_open(tracker, wait))
-		return;
-	/* The waiter has been handed the lock, unless it held it all along. */
-	if (programs->bss->holder_question.key.holder != key->task || key->holder == key->task)
-		*labels = programs->bss->holder_question;
+	*labels = unknown;
+	if (key->flags & WAIT_SLEPT)
+		source_of(key->type)->read_holder(tracker->tracer, labels);
+	/* A waiter that seems to hold the lock has just been handed it, unless it held it all
+	 * along. */
+	if (!tracker_is_open(tracker, wait) ||
+	    (labels->key.holder == key->task && key->holder != key->task))
+		*labels = unknown;
 }
 
 void tracker_report(struct tracker *tracker, uint64_t now)
@@ -211,7 +215,7 @@ void tracker_report(struct tracker *tracker, uint64_t now)
 
 		if (wait->state == SLOT_FREE)
 			continue;
-		entry = credit(tracker, wait, now);
+		entry = take_new_time(tracker, wait, now);
 		tracker_find_holder(tracker, wait, &holder);
 		builder_name_task(tracker->builder, holder.key.holder, &holder.holder, now);
 		builder_add(tracker->builder, labels, &entry, 0);

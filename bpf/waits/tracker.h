@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Watches the waits that outlive their generation, from the slots in which they stay until they
- * end.
+ * Follows the waits that outlive their generation. Such a wait stays in its slot until it ends, and
+ * each sample gets the part of its time that passed in that interval. It runs on the poller's
+ * thread.
  */
 #ifndef LOCKTOP_BPF_WAITS_TRACKER_H
 #define LOCKTOP_BPF_WAITS_TRACKER_H
@@ -9,47 +10,56 @@
 #include "bpf/sample/builder.h"
 
 struct tracked_wait {
-	struct slot slot; /* as last seen, with the holder's stack added */
+	struct slot slot; /* a copy from the last scan, to which the holder's stack is added */
 	uint64_t state;
-	uint32_t slot_index; /* among all slots */
-	bool seen;
+	uint32_t slot_index;
+	bool seen; /* in the scan that is under way */
 
-	/* How much of it is in samples. */
+	/* Samples already hold the wait's time up to @until, of which @spin was spinning. */
 	uint64_t until, spin;
 
-	/* Kept by bpf/waits/stale.c. */
-	uint64_t next_look, progress;
+	/* bpf/waits/stale.c keeps these. */
+	uint64_t next_check, progress;
 	unsigned int doubts;
-	bool looked;
+	bool checked;
 };
 
 struct tracker {
 	struct tracer *tracer;
 	struct wait_maps *maps;
 	struct sample_builder *builder;
-	uint64_t start; /* of tracing; no time before it is counted */
-	uint64_t abandoned;
+	uint64_t start;		/* of tracing; no time before it is counted */
+	uint64_t abandoned;	/* waits whose end was missed */
 	uint64_t lost_sleepers; /* as of the last report */
 
 	ARRAY(struct tracked_wait) waits;
-	struct idmap index; /* by place */
-	unsigned int quiet; /* scans since a hook last ran */
+	struct idmap index;	  /* of those, by slot index */
+	unsigned int quiet_scans; /* since a hook last ran or a wait was open */
 };
 
-/* After a switch: copies the slots of earlier generations, and frees those that had ended by @now.
- */
+/* Copies the slots of earlier generations. Waits that had ended by @now are counted and freed. */
 int tracker_scan(struct tracker *tracker, uint64_t now);
 
 /* Adds the waits that the last scan left open, and their time up to @now, to the sample. */
 void tracker_report(struct tracker *tracker, uint64_t now);
 
-/* Whether @wait has still not ended, which also proves its lock alive. */
+/*
+ * The wait for @turn, which counts from 0. The first wait varies with @now, so that work which is
+ * cut short after a few waits reaches all of them in time.
+ */
+static inline struct tracked_wait *tracker_in_turn(const struct tracker *tracker, size_t turn,
+						   uint64_t now)
+{
+	return &tracker->waits.items[(hash_add(HASH_SEED, now) / 2 + turn) % tracker->waits.count];
+}
+
+/* Whether @wait has still not ended, which also proves that its lock still exists. */
 bool tracker_is_open(const struct tracker *tracker, const struct tracked_wait *wait);
 
 /* Frees the slot of a wait whose end was missed. */
 void tracker_abandon(struct tracker *tracker, struct tracked_wait *wait);
 
-/* Fills in who holds @wait's lock now. The holder is ID_NONE where that cannot be told. */
+/* Fills in who holds @wait's lock now. The holder is ID_NONE where that is not known. */
 void tracker_find_holder(const struct tracker *tracker, const struct tracked_wait *wait,
 			 struct wait_labels *labels);
 

@@ -67,6 +67,11 @@ typedef uint64_t type_set;
 
 _Static_assert(WAIT_TYPES < TYPE_SET_BITS, "a type_set has too few bits");
 
+static inline bool type_set_has(type_set set, uint32_t type)
+{
+	return set >> type % TYPE_SET_BITS & 1;
+}
+
 /* The set that @name stands for in any letter case, or 0. */
 type_set wait_type_parse(const char *name);
 

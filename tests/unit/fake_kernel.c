@@ -34,7 +34,7 @@ int bpf_prog_test_run_opts(int prog_fd, struct bpf_test_run_opts *opts)
 	const struct memory_request *request = opts->ctx_in;
 
 	if (prog_fd == READ_HOLDER)
-		variables->holder_question.key.holder = kernel.holder;
+		variables->holder_query.key.holder = kernel.holder;
 	if (prog_fd != READ_MEMORY)
 		return 0;
 	kernel.reads++;
@@ -97,19 +97,19 @@ static struct symbols *fake_symbols(void)
 static void fake_tables(struct wait_maps *maps, struct tracer *tracer)
 {
 	struct map_sizes sizes = wait_maps_sizes(FAKE_CPUS, 64, 16);
-	uint32_t buckets = sizes.cpus + sizes.buckets.primaries + sizes.buckets.spares;
-	size_t rows = (size_t)sizes.cpus * 2 * sizes.rows;
+	uint32_t buckets = FAKE_CPUS + sizes.buckets.primaries + sizes.buckets.spares;
+	size_t rows = (size_t)sizes.hooks * 2 * sizes.rows;
 	struct mapping all = { .bytes = wait_maps_bytes(&sizes) };
 
 	all.start =
 		mmap(NULL, all.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	assert_int_equal(array_push(&tracer->mappings, all), 0);
 	*maps = (struct wait_maps){ .tracer = tracer, .sizes = sizes, .mapped_buckets = buckets };
-	maps->cpus = all.start;
-	maps->buckets = (struct slot_bucket *)(maps->cpus + sizes.cpus);
+	maps->hooks = all.start;
+	maps->buckets = (struct slot_bucket *)(maps->hooks + sizes.hooks);
 	maps->rows = (struct kernel_row *)(maps->buckets + buckets);
 	maps->links = (uint64_t *)(maps->rows + rows);
-	maps->sequences = calloc(sizes.cpus, sizeof(*maps->sequences));
+	maps->sequences = calloc(sizes.hooks, sizeof(*maps->sequences));
 	maps->shared = &tracer->programs->bss->shared_state;
 	maps->shared->generation = 2;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tells whether a hook runs for a task or in an interrupt, by the preempt count.
+ * Finds out whether a hook runs for a task or in an interrupt, by the preempt count.
  */
 #ifndef LOCKTOP_BPF_PROGS_CORE_CONTEXT_H
 #define LOCKTOP_BPF_PROGS_CORE_CONTEXT_H
@@ -37,14 +37,16 @@ enum context {
 	CONTEXT_TASK,
 };
 
-/* The bits of the preempt count. Where it cannot be found, the first is 0. */
+/* Masks for the preempt count. hardirq_bits is 0 where the count cannot be found. */
 extern const volatile uint32_t hardirq_bits, softirq_bits;
 
-/* Where it is a per-CPU variable, which programs cannot name without kallsyms: its distance from
- * the run queue. */
+/*
+ * On x86 the count is a per-CPU variable, which a program cannot name without kallsyms. It is
+ * found by this distance from the CPU's run queue.
+ */
 extern const volatile int64_t preempt_count_distance;
 
-/* The run queue on which @any last ran, or NULL where the kernel has no such link. */
+/* The run queue on which the task @any last ran, or NULL where the kernel has no such link. */
 static __always_inline struct rq___context *runqueue_of(void *any)
 {
 	struct task_struct___context *task = any;
@@ -52,25 +54,25 @@ static __always_inline struct rq___context *runqueue_of(void *any)
 	return bpf_core_field_exists(task->se.cfs_rq) ? task->se.cfs_rq->rq : NULL;
 }
 
-static __always_inline enum context context_of(struct cpu_state *cpu, uint32_t number, void *any)
+static __always_inline enum context context_of(struct hook_state *hook, uint32_t cpu, void *any)
 {
 	struct task_struct___context *task = any;
 	struct rq___context *runqueue;
 	uint32_t count = 0;
 
-	if (unlikely(!cpu->runqueue)) {
+	if (unlikely(!hook->runqueue)) {
 		runqueue = runqueue_of(task);
-		if (runqueue && runqueue->cpu == (int)number)
-			bare_address(runqueue, &cpu->runqueue);
+		if (runqueue && runqueue->cpu == (int)cpu)
+			bare_address(runqueue, &hook->runqueue);
 	}
 	if (!hardirq_bits)
 		return CONTEXT_TASK;
 	if (bpf_core_field_exists(task->thread_info.preempt_count))
 		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): in the macro */
 		count = (uint32_t)BPF_CORE_READ_BITFIELD(&task->thread_info, preempt_count);
-	else if (can_read && cpu->runqueue)
+	else if (can_read && hook->runqueue)
 		bpf_probe_read_kernel(&count, sizeof(count),
-				      (void *)(cpu->runqueue + (uint64_t)preempt_count_distance));
+				      (void *)(hook->runqueue + (uint64_t)preempt_count_distance));
 	return count & hardirq_bits ? CONTEXT_HARDIRQ :
 	       count & softirq_bits ? CONTEXT_SOFTIRQ :
 				      CONTEXT_TASK;

@@ -3,15 +3,14 @@
 
 #define PROBES 8
 
-/* This part of a table is kept for shared rows, which take the waits that find no row of their own.
- */
+/* One row in this many is kept for sharing, among waits that find no row of their own. */
 #define SHARED_PART 8
 
-/* Both hold one stretch for each table of each CPU. */
+/* Each of these holds the tables of all hook states, one after another. */
 MAPPED_ARRAY(struct kernel_row) rows SEC(".maps");
 MAPPED_ARRAY(uint64_t) row_links SEC(".maps");
 
-const volatile uint32_t rows_per_table = 1;
+const volatile uint32_t rows_per_table;
 
 static __always_inline uint64_t command_id(uint64_t task, const struct task_label *label)
 {
@@ -24,7 +23,7 @@ static __always_inline uint64_t command_id(uint64_t task, const struct task_labe
 }
 
 /*
- * Tasks of one name share a row, and so do locks at one place in objects of one kind, which have
+ * Tasks of one name share a row. So do locks at one offset in structs of one kind, since they have
  * one name too. Any other lock is named by its address, and stays apart.
  */
 static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, uint32_t band)
@@ -40,27 +39,27 @@ static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, 
 	return row_id(&key, band);
 }
 
-/* The number in the map of the row with @id, which is made if the table has under @limit, or -1. */
-__noinline int rows_find(struct cpu_state *cpu, const struct slot *slot, uint64_t id, uint32_t band,
-			 uint32_t limit)
+/* The index of the row with @id, or -1. The row is added while the table has under @limit rows. */
+__noinline int rows_find(struct hook_state *hook, const struct slot *slot, uint64_t id,
+			 uint32_t band, uint32_t limit)
 {
-	uint32_t links = rows_per_table * LINKS_PER_ROW, stretch, home;
+	uint32_t links = rows_per_table * LINKS_PER_ROW, table_number, first_link;
 	struct row_table *table;
 
-	if (!cpu || !slot)
+	if (!hook || !slot)
 		return -1;
-	table = &cpu->tables[cpu->generation & 1];
-	stretch = bpf_get_smp_processor_id() * 2 + (uint32_t)(cpu->generation & 1);
-	home = (uint32_t)((id >> 32) * (links - PROBES) >> 32) + stretch * links;
+	table = &hook->tables[hook->generation & 1];
+	table_number = (uint32_t)(hook->number * 2 + (hook->generation & 1));
+	first_link = (uint32_t)((id >> 32) * (links - PROBES) >> 32) + table_number * links;
 
 	for (uint32_t probe = 0; probe < PROBES; probe++) {
-		uint64_t *link = array_at(&row_links, home + probe);
+		uint64_t *link = array_at(&row_links, first_link + probe);
 		struct kernel_row *row;
 		uint32_t at;
 
 		if (!link || (!*link && table->rows >= limit))
 			return -1;
-		at = stretch * rows_per_table + (*link ? (uint32_t)*link - 1 : table->rows);
+		at = table_number * rows_per_table + (*link ? (uint32_t)*link - 1 : table->rows);
 		row = array_at(&rows, at);
 		if (!row)
 			return -1;
@@ -68,7 +67,7 @@ __noinline int rows_find(struct cpu_state *cpu, const struct slot *slot, uint64_
 			/* The poller left the figures zeroed. */
 			row->id = id;
 			row->band = band;
-			row->link = home + probe;
+			row->link = first_link + probe;
 			row->labels = slot->labels;
 			*link = ++table->rows;
 		}
@@ -78,8 +77,8 @@ __noinline int rows_find(struct cpu_state *cpu, const struct slot *slot, uint64_
 	return -1;
 }
 
-/* The number of the shared row for @slot, or -1. Its key notes in which parts its waits differ. */
-__noinline int rows_share(struct cpu_state *cpu, const struct slot *slot, uint32_t band)
+/* The index of the shared row for @slot, or -1. Its key marks the parts that differ. */
+__noinline int rows_share(struct hook_state *hook, const struct slot *slot, uint32_t band)
 {
 	const struct wait_key *key;
 	struct kernel_row *row;
@@ -88,7 +87,7 @@ __noinline int rows_share(struct cpu_state *cpu, const struct slot *slot, uint32
 	if (!slot)
 		return -1;
 	key = &slot->labels.key;
-	at = rows_find(cpu, slot, shared_row_id(&slot->labels, band), band, rows_per_table);
+	at = rows_find(hook, slot, shared_row_id(&slot->labels, band), band, rows_per_table);
 	row = array_at(&rows, (uint32_t)at);
 	if (row)
 		row->labels.key.partial |= (row->labels.key.lock != key->lock) << PART_LOCK |
@@ -97,6 +96,7 @@ __noinline int rows_share(struct cpu_state *cpu, const struct slot *slot, uint32
 	return at;
 }
 
+/* A function of its own, so that the verifier follows its branches only once. */
 __noinline uint32_t rows_bin(uint64_t length)
 {
 	return bin_of(length);
@@ -114,7 +114,7 @@ static __always_inline void add_wait(struct tally *tally, uint64_t *max_at, cons
 	tally->spin += slot_spin_at(slot->spin, end);
 }
 
-__noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t end)
+__noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64_t end)
 {
 	struct kernel_row *row;
 	struct row_table *table;
@@ -123,17 +123,17 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 	uint32_t bin, band;
 	int at;
 
-	if (!cpu || !slot)
+	if (!hook || !slot)
 		return 0;
 	/* The clock that programs read can step back by a few nanoseconds. */
 	if (end <= slot->start)
 		end = slot->start + 1;
 	bin = rows_bin(end - slot->start);
 	band = bin / BAND_BINS;
-	at = rows_find(cpu, slot, row_id(&slot->labels.key, band), band,
+	at = rows_find(hook, slot, row_id(&slot->labels.key, band), band,
 		       rows_per_table - rows_per_table / SHARED_PART);
 	if (at < 0)
-		at = rows_share(cpu, slot, band);
+		at = rows_share(hook, slot, band);
 	row = array_at(&rows, (uint32_t)at);
 	if (likely(row)) {
 		add_wait(&row->tally, &row->max_at, slot, end);
@@ -153,7 +153,7 @@ __noinline int rows_add(struct cpu_state *cpu, const struct slot *slot, uint64_t
 	barrier_var(kind);
 	if (kind >= OVERFLOWS)
 		return 0;
-	table = &cpu->tables[cpu->generation & 1];
+	table = &hook->tables[hook->generation & 1];
 	table->overflowed = true;
 	overflow = &table->overflows[kind];
 	add_wait(&overflow->tally, &overflow->max_at, slot, end);

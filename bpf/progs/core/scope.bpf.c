@@ -7,7 +7,7 @@ const volatile uint8_t scope_cpus[SCOPE_CPUS / 8];
 
 typeof(scope_marks) scope_marks SEC(".maps");
 
-/* A new task loses the marks of its id's last owner, and a new process takes its parent's. */
+/* Clears the marks that a new task's id had before, and marks a new process if its parent is. */
 SEC("?tp_btf/sched_process_fork")
 int on_fork_scope(void **arguments)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Which waits were asked for. What no option restricts, the verifier removes as dead code.
+ * Decides which waits were asked for. The verifier removes the tests that no option needs.
  */
 #ifndef LOCKTOP_BPF_PROGS_CORE_SCOPE_H
 #define LOCKTOP_BPF_PROGS_CORE_SCOPE_H

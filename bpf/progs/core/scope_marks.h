@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The marks that say which processes and threads are in scope. Both sides include this.
+ * The bitmap of the processes and threads that are in scope. User space includes this too.
  */
 #ifndef LOCKTOP_BPF_PROGS_CORE_SCOPE_MARKS_H
 #define LOCKTOP_BPF_PROGS_CORE_SCOPE_MARKS_H
 
 #include <stdint.h>
 
-/* Each id, as the machine's first PID namespace knows it, has these bits. */
+/* Each id of the initial PID namespace has these bits. */
 enum scope_mark {
 	MARK_PROCESS,
 	MARK_THREAD,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Finds slots and makes room in them, for the begin hook.
+ * Finds, claims and ends slots. bpf/progs/shared/slot.h describes them. Sources use these functions
+ * through bpf/progs/core/wait.h where they can.
  */
 #ifndef LOCKTOP_BPF_PROGS_CORE_SLOTS_H
 #define LOCKTOP_BPF_PROGS_CORE_SLOTS_H
@@ -9,29 +10,56 @@
 
 #define SLOT_NONE (-1)
 
-/* By type, in bytes, and 0 for a lock with no other lock inside it. */
-extern const volatile uint32_t lock_sizes[BUCKET_SLOTS];
+static __always_inline struct slot_bucket *slot_bucket_of(int index)
+{
+	return array_at(&buckets, (uint32_t)index / BUCKET_SLOTS);
+}
 
-/* Marks a slot in [@first, @last) as busy and returns it, once any wait that it held is in a row.
- */
-int slot_claim(struct cpu_state *cpu, struct slot_bucket *bucket, uint32_t first, uint32_t last);
+static __always_inline bool slot_spares_in_use(void)
+{
+	return unlikely(READ_ONCE(shared_state.spare_claims) !=
+			READ_ONCE(shared_state.spares_free_at));
+}
 
-/* The slot that is in the open @state, or SLOT_NONE. */
-int slot_find(const struct slot_bucket *bucket, uint64_t state);
-
-/* Whether the thread of @state has a wait in [@first, @last) on a lock that contains @address. */
-int slot_surrounds(const struct slot_bucket *bucket, uint64_t state, uint64_t address,
-		   uint32_t first, uint32_t last);
-
-/* Frees the open slots in [@first, @last), whose end was missed. */
-int slot_abandon(struct cpu_state *cpu, struct slot_bucket *bucket, uint32_t first, uint32_t last);
+/* How many of a thread's choices of bucket can hold one of its waits now. */
+static __always_inline uint32_t slot_choices_in_use(void)
+{
+	return slot_spares_in_use() ? BUCKET_CHOICES : 1;
+}
 
 /*
- * The same for a wait that may sleep, in all the buckets of its thread. The first two return the
- * slot's place, which is its number among the slots of all buckets, or SLOT_NONE.
+ * Marks a slot at a position in [@first, @last) as busy, and returns that position or SLOT_NONE.
+ * If the slot still held a wait that had ended, that wait is added to a row.
  */
-int sleeper_claim(struct cpu_state *cpu, uint32_t thread);
-int sleeper_find(uint64_t state);
-int sleeper_surrounds(uint64_t state, uint64_t address);
+int slot_claim(struct hook_state *hook, struct slot_bucket *bucket, uint32_t first, uint32_t last);
+
+/* The position of the slot that is in the open @state, or SLOT_NONE. */
+int slot_find(const struct slot_bucket *bucket, uint64_t state);
+
+/* Frees the open slots in [@first, @last), whose end was missed, and counts them as lost. */
+int slot_abandon(struct hook_state *hook, struct slot_bucket *bucket, uint32_t first,
+		 uint32_t last);
+
+/* Like slot_claim() and slot_find(), but in all of a thread's buckets. These return an index. */
+int slot_claim_for_thread(struct hook_state *hook, uint32_t thread);
+int slot_find_for_thread(uint64_t state);
+
+/* Ends the wait in the open @state at the time @now. Returns false if it is not in @bucket. */
+static __always_inline bool slot_end(struct slot_bucket *bucket, uint64_t state, uint64_t now)
+{
+	if (!bucket)
+		return false;
+#pragma unroll
+	for (int at = 0; at < BUCKET_SLOTS; at++) {
+		if (bucket->states[at] == state) {
+			WRITE_ONCE(bucket->states[at], now);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The same in all of the thread's buckets. */
+int slot_end_for_thread(uint64_t state, uint64_t now);
 
 #endif

@@ -1,40 +1,43 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/progs/core/stacks.h"
 
-/* In a generation, which lasts about a tenth of a second, on each CPU. */
-#define STACKS_FREE 64	/* up to this many spins all get one */
-#define STACKS_AIMED 40 /* beyond that, this many */
-#define STACKS_STEP \
-	16 /* when there are more spins than expected, the rate halves after each of these */
+/*
+ * The budget is for one CPU and one generation, which lasts about a tenth of a second. Up to
+ * STACKS_FREE spins all get a stack. After a generation with more, the period is set to give about
+ * STACKS_AIMED. If spins are more frequent than expected, it doubles after every STACKS_STEP.
+ */
+#define STACKS_FREE 64
+#define STACKS_AIMED 40
+#define STACKS_STEP 16
 #define PERIOD_MAX 65536
 
-/* So that a stack which stands only for itself still has some say. */
+/* A stack weighs this much for each skipped spin, plus 1 so that no stack weighs nothing. */
 #define WEIGHT_UNIT 64
 
 const volatile uint32_t stack_frames;
 const volatile bool all_stacks, user_stacks;
 
-__noinline uint32_t stack_budget_draw(struct cpu_state *cpu)
+__noinline uint32_t stack_budget_draw(struct hook_state *hook)
 {
 	struct stack_budget *budget;
 	uint32_t period;
 
-	if (!cpu || all_stacks)
+	if (!hook || all_stacks)
 		return 1;
-	budget = &cpu->budget;
-	if (budget->generation != cpu->generation) {
+	budget = &hook->budget;
+	if (budget->generation != hook->generation) {
 		bool busy =
-			budget->generation + 1 == cpu->generation && budget->spins > STACKS_FREE;
+			budget->generation + 1 == hook->generation && budget->spins > STACKS_FREE;
 
 		budget->period = busy ? budget->spins / STACKS_AIMED : 1;
-		budget->generation = cpu->generation;
+		budget->generation = hook->generation;
 		budget->random += bpf_get_prandom_u32();
 		budget->spins = budget->taken = 0;
 	}
 	budget->spins++;
 	period = budget->period < PERIOD_MAX ? budget->period : PERIOD_MAX;
 
-	/* At random, since a fixed stride can fall into step with a program's loop. */
+	/* Draw at random, since a fixed stride can fall into step with a program's loop. */
 	budget->random = budget->random * 6364136223846793005 + 1442695040888963407;
 	if ((budget->random >> 32) * period >> 32)
 		return 0;
@@ -68,21 +71,21 @@ __noinline int stack_send(struct stack_ring *ring, uint32_t count, uint64_t id, 
 	return true;
 }
 
-__noinline uint64_t stack_intern(struct cpu_state *cpu, int64_t bytes, uint64_t process,
+__noinline uint64_t stack_intern(struct hook_state *hook, int64_t bytes, uint64_t process,
 				 uint32_t pid)
 {
 	uint32_t count = (uint32_t)bytes / sizeof(uint64_t);
 	uint64_t id, *seen, mark;
 
-	if (!cpu || bytes <= 0)
+	if (!hook || bytes <= 0)
 		return ID_NONE;
-	id = stack_hash(&cpu->stacks, count, HASH_SEED ^ process);
-	seen = &cpu->stacks.seen[within(id, STACKS_SEEN)];
-	/* The id in the sum spreads the sending out over the generations. */
-	mark = id + (cpu->generation + (id >> 32)) / STACK_RESEND;
+	id = stack_hash(&hook->stacks, count, HASH_SEED ^ process);
+	seen = &hook->stacks.seen[within(id, STACKS_SEEN)];
+	/* Stagger resends by stack id, to avoid bursts. */
+	mark = id + (hook->generation + (id >> 32)) / STACK_RESEND;
 	if (*seen == mark)
 		return id;
-	if (!stack_send(&cpu->stacks, count, id, STACK_HEADER(count, process != 0, pid)))
+	if (!stack_send(&hook->stacks, count, id, STACK_HEADER(count, process != 0, pid)))
 		return ID_NONE;
 	*seen = mark;
 	return id;

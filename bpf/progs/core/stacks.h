@@ -10,12 +10,15 @@
 extern const volatile uint32_t stack_frames;
 extern const volatile bool user_stacks;
 
-/* 0 if this spin is to get no stack, or else the weight that its stack has. */
-uint32_t stack_budget_draw(struct cpu_state *cpu);
+/* Draws whether this wait gets a stack. Returns 0 if not, and otherwise the weight of that stack.
+ */
+uint32_t stack_budget_draw(struct hook_state *hook);
 
-/* The id of the @bytes of frames that were just taken, or ID_NONE. @process tells user stacks
- * apart. */
-uint64_t stack_intern(struct cpu_state *cpu, int64_t bytes, uint64_t process, uint32_t pid);
+/*
+ * Returns the id of the @bytes of frames in the hook's buffer, or ID_NONE if they cannot be sent.
+ * A user stack needs its process's instance id and pid, and a kernel stack has 0 for both.
+ */
+uint64_t stack_intern(struct hook_state *hook, int64_t bytes, uint64_t process, uint32_t pid);
 
 /* The number of bytes to ask bpf_get_stack() for. */
 static __always_inline uint32_t stack_bytes(void)

@@ -23,10 +23,10 @@ struct task_struct___iterator {
 	uint64_t utime;
 } RELOCATED;
 
-/* Otherwise only blocked tasks are unwound. */
+/* If this is false, only tasks in uninterruptible sleep are unwound. */
 bool unwind_all_tasks;
 
-/* One thread at a time iterates. */
+/* One buffer is enough, since only one thread at a time iterates. */
 static struct task_snapshot entry CACHE_ALIGNED;
 
 static __always_inline void note_runqueue(void *any)

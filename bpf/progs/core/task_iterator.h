@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the task iterator tells about a task. Both sides include this.
+ * What the task iterator reports about a task. User space includes this too.
  */
 #ifndef LOCKTOP_BPF_PROGS_CORE_TASK_ITERATOR_H
 #define LOCKTOP_BPF_PROGS_CORE_TASK_ITERATOR_H
@@ -16,16 +16,16 @@
 struct task_snapshot {
 	uint64_t address, id, cgroup;
 	struct task_label label;
-	uint32_t thread, process, parent; /* in the machine's first PID namespace */
+	uint32_t thread, process, parent; /* in the initial PID namespace */
 	uint32_t state;
 	uint32_t cpu;
 	bool in_scope;
-	bool on_cpu;	   /* so that its stack cannot be taken */
-	uint64_t runqueue; /* of that CPU, or 0 */
+	bool on_cpu;	   /* if so, its stack cannot be taken */
+	uint64_t runqueue; /* the address of its CPU's run queue, or 0 */
 	uint64_t idle;	   /* time since it last ran, or a little less */
 	uint64_t switches, user_time;
 	uint64_t frame_count;
-	uint64_t frames[STACK_FRAMES_MAX]; /* only as many are sent */
+	uint64_t frames[STACK_FRAMES_MAX]; /* the iterator writes only frame_count of these */
 };
 
 static inline bool task_state_is_blocked(uint32_t state)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What every kernel program starts from. The build uses no BTF, so each file declares the members
- * that it reads, as a flavour such as task_struct___scope, and libbpf relocates them.
+ * What every BPF file includes. There is no vmlinux.h: each file declares the members that it
+ * reads, in a struct with a suffix such as task_struct___task, and libbpf relocates them.
  *
  * A function that is not static is verified once, by itself, which keeps loading quick. The
  * verifier then takes its pointers as possibly NULL, so it has to test them.
@@ -35,7 +35,10 @@
 		__type(value, item);               \
 	}
 
-/* Settings, which the verifier sees as constants. Each is defined in one file. */
+/*
+ * Whether programs may read arbitrary kernel memory, which lockdown forbids. Like every const
+ * volatile variable, user space sets it before loading, and the verifier sees it as a constant.
+ */
 extern const volatile bool can_read;
 
 static __always_inline void *array_at(void *map, uint32_t index)
@@ -43,7 +46,7 @@ static __always_inline void *array_at(void *map, uint32_t index)
 	return bpf_map_lookup_elem(map, &index);
 }
 
-/* The word at @address, or 0. Only where can_read holds. */
+/* The word at @address, or 0. Call this only if can_read is true. */
 static __always_inline uint64_t read_word(uint64_t address)
 {
 	uint64_t word;
@@ -52,14 +55,14 @@ static __always_inline uint64_t read_word(uint64_t address)
 	return word;
 }
 
-/* The verifier allows no arithmetic on a typed pointer, but forgets the type in a map. */
+/* Turns a pointer into a number. The verifier forgets its type once it has been stored in a map. */
 static __always_inline uint64_t bare_address(const void *pointer, uint64_t *map_word)
 {
 	WRITE_ONCE(*map_word, (uint64_t)pointer);
 	return READ_ONCE(*map_word);
 }
 
-/* Keeps the compiler from dropping a mask that only the verifier needs. */
+/* Bounds an index for the verifier, in a way that the compiler cannot optimise away. */
 static __always_inline uint64_t within(uint64_t index, uint64_t power_of_two)
 {
 	barrier_var(index);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Who a task is. A task comes either as a pointer that the verifier knows the type of, which is
- * read directly, or as a bare address, which can be read only where can_read holds.
+ * Identifies tasks. A task comes either as a pointer whose type the verifier knows, which is read
+ * directly, or as a bare address, which can be read only if can_read is true.
  */
 #ifndef LOCKTOP_BPF_PROGS_KERNEL_TASK_H
 #define LOCKTOP_BPF_PROGS_KERNEL_TASK_H
@@ -35,20 +35,21 @@ enum task_access {
 #define TASK_READ(access, from, member) \
 	((access) == TASK_TYPED ? (from)->member : BPF_CORE_READ(from, member))
 
-/* Recent kernels inline this, but not bpf_get_current_pid_tgid(). */
+/* Recent kernels inline the helper that this uses, but not bpf_get_current_pid_tgid(). */
 static __always_inline uint32_t task_current_thread(void)
 {
 	return (uint32_t)((struct task_struct___task *)bpf_get_current_task_btf())->pid;
 }
 
-/* Our own PID namespace. Level 0 is the machine's. */
+/* The PID namespace of locktop itself. Level 0 is the initial one. */
 extern uint32_t pid_level;
 extern uint64_t pid_namespace;
 
 /* The number of the struct pid at @address in our namespace, or 0. */
 uint32_t pid_number(uint64_t address);
 
-/* Returns the task's id, which neither a reused thread id nor a new program shares. */
+/* Fills in @label and returns the task's id, which changes at exec and when a thread id is reused.
+ */
 static __always_inline uint64_t task_describe(void *any, enum task_access access,
 					      struct task_label *label)
 {
@@ -74,7 +75,7 @@ static __always_inline uint64_t task_describe(void *any, enum task_access access
 	return hash_add(id, TASK_READ(access, task, self_exec_id));
 }
 
-/* The same for all threads of a process, and for nothing else. */
+/* An id that all threads of a process share until its next exec, and nothing else has. */
 static __always_inline uint64_t process_instance_id(void *any, enum task_access access)
 {
 	struct task_struct___task *task = any, *leader = TASK_READ(access, task, group_leader);

@@ -5,10 +5,11 @@
 #include "bpf/progs/kernel/task.h"
 #include "bpf/progs/locks/owner.h"
 
-const volatile struct owner_layout owner_layout;
+/* For each type of lock, the offset of its owner, or a negative number if it records none. */
+const volatile int32_t owner_offsets[TYPE_SET_BITS];
 
-/* What the last run of read_holder was asked, and found. */
-struct wait_labels holder_question __attribute__((aligned(64)));
+/* User space puts a lock here and runs read_holder, which adds the holder. */
+struct wait_labels holder_query __attribute__((aligned(64)));
 
 /* A task is freed only after an RCU grace period, which cannot pass while a program runs. */
 __noinline int holder_describe(struct wait_labels *labels)
@@ -18,7 +19,7 @@ __noinline int holder_describe(struct wait_labels *labels)
 
 	if (!can_read || !labels)
 		return 0;
-	offset = owner_offset(&owner_layout, labels->key.type);
+	offset = owner_offsets[within(labels->key.type, TYPE_SET_BITS)];
 	if (offset < 0)
 		return 0;
 	address = labels->lock.address;
@@ -34,9 +35,9 @@ __noinline int holder_describe(struct wait_labels *labels)
 	return 0;
 }
 
-/* Never attached: user space runs it, for a lock that something is waiting for. */
+/* Never attached: user space runs it, for a lock that a waiter keeps in existence. */
 SEC("raw_tp")
 int read_holder(void *context __attribute__((unused)))
 {
-	return holder_describe(&holder_question);
+	return holder_describe(&holder_query);
 }

@@ -306,11 +306,11 @@ __noinline int identity_find_own(struct lock_label *label, uint64_t address)
 }
 
 static __always_inline bool is_current(const struct lock_cache_entry *cached,
-				       const struct cpu_state *cpu, uint64_t address)
+				       const struct hook_state *hook, uint64_t address)
 {
 	const struct lock_label *label = &cached->label;
 
-	if (label->address != address || cached->generation != cpu->generation)
+	if (label->address != address || cached->generation != hook->generation)
 		return false;
 	if (can_read && label->enclosing < ENCLOSING_MM && cached->cache_pointer &&
 	    read_word(cached->cache_pointer) != label->cache)
@@ -331,22 +331,23 @@ static __always_inline void link_waiter(const struct lock_label *label)
 	backlink_add(label->enclosing, bpf_get_current_task(), true);
 }
 
-__noinline uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *label, uint64_t address)
+__noinline uint64_t lock_identify(struct hook_state *hook, struct lock_label *label,
+				  uint64_t address)
 {
 	struct lock_cache_entry *cached;
 
-	if (!cpu || !label)
+	if (!hook || !label)
 		return ID_NONE;
 	if (identity_find_own(label, address))
 		return id_of(label);
 
-	cached = &cpu->lock_cache[within(hash_add(HASH_SEED, address), LOCK_CACHE_ENTRIES)];
+	cached = &hook->lock_cache[within(hash_add(HASH_SEED, address), LOCK_CACHE_ENTRIES)];
 	/* The waiter's own struct has no backlink after unshare(), or when the table is full. */
-	if (!is_current(cached, cpu, address) || (label->enclosing && !cached->label.enclosing)) {
+	if (!is_current(cached, hook, address) || (label->enclosing && !cached->label.enclosing)) {
 		if (label->enclosing == ENCLOSING_FILES || label->enclosing == ENCLOSING_SIGHAND)
 			link_waiter(label);
 		identity_survey(cached, address);
-		cached->generation = cpu->generation;
+		cached->generation = hook->generation;
 	}
 	*label = cached->label;
 	return id_of(label);

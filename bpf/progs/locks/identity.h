@@ -10,6 +10,6 @@
 
 /* Fills in @label, and returns the lock's id. While the lock lives, that is the same for every
  * waiter. */
-uint64_t lock_identify(struct cpu_state *cpu, struct lock_label *label, uint64_t address);
+uint64_t lock_identify(struct hook_state *hook, struct lock_label *label, uint64_t address);
 
 #endif

@@ -1,43 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads who holds a sleeping lock from the words of the lock. Both sides include this.
+ * Reads who holds a sleeping lock from the words of the lock. User space includes this too.
  */
 #ifndef LOCKTOP_BPF_PROGS_LOCKS_OWNER_H
 #define LOCKTOP_BPF_PROGS_LOCKS_OWNER_H
 
 #include "model/data/wait.h"
 
-/* Offsets within the locks, or 0 where the kernel has no such lock. A mutex starts with its owner.
- */
-struct owner_layout {
-	uint32_t rwsem_owner, rt_mutex_owner, rwbase_owner;
-};
-
 /* The low bits of an owner are flags. */
 #define OWNER_FLAGS UINT64_C(7)
-#define RWSEM_WRITER_LOCKED 1 /* in the count, which comes first */
+#define RWSEM_WRITER_LOCKED 1 /* in the count, which is the lock's first word */
 #define RWSEM_READER_OWNED 1  /* in the owner */
 #define RWSEM_READER_SHIFT 8
 #define RWBASE_WRITER_BIAS (UINT32_C(1) << 30)
-
-/* Where the owner is within a lock of @type, or -1. */
-static inline int owner_offset(const volatile struct owner_layout *layout, unsigned int type)
-{
-	switch (type) {
-	case TYPE_MUTEX:
-		return 0;
-	case TYPE_RWSEM_READ:
-	case TYPE_RWSEM_WRITE:
-		return (int)layout->rwsem_owner ?: -1;
-	case TYPE_RT_MUTEX:
-		return (int)layout->rt_mutex_owner ?: -1;
-	case TYPE_RWLOCK_RT_READ:
-	case TYPE_RWLOCK_RT_WRITE:
-		return (int)layout->rwbase_owner ?: -1;
-	default:
-		return -1;
-	}
-}
 
 /*
  * The address of the holder's task, ID_READERS or ID_NONE, from the lock's @first word and its

@@ -17,13 +17,14 @@ int on_release(uint64_t *arguments)
 {
 	uint32_t number = bpf_get_smp_processor_id(), context;
 	struct release_ring *ring = array_at(&release_rings, number);
-	struct cpu_state *cpu = array_at(&cpu_states, number);
+	struct hook_state *hook =
+		array_at(&hook_states, hook_state_number(SOURCE_CONTENTION, number));
 	void *task = bpf_get_current_task_btf();
 	struct release *release;
 	uint64_t *gate, now;
 	long bytes;
 
-	if (!ring || !cpu || ring->head - READ_ONCE(ring->tail) >= RELEASES_MAX)
+	if (!ring || !hook || ring->head - READ_ONCE(ring->tail) >= RELEASES_MAX)
 		return 0;
 	gate = &ring->gates[within(hash_add(arguments[0], bpf_get_current_pid_tgid()),
 				   RELEASE_GATES)];
@@ -36,7 +37,7 @@ int on_release(uint64_t *arguments)
 	release->address = arguments[0];
 	release->holder = task_describe(task, TASK_TYPED, &release->label);
 	release->cgroup = cgroup_id_of(task);
-	context = context_of(cpu, number, task);
+	context = context_of(hook, number, task);
 	if (context != CONTEXT_TASK)
 		release->holder = release->cgroup =
 			context == CONTEXT_HARDIRQ ? ID_IRQ : ID_SOFTIRQ;

@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the kernel programs note about a wait, so that it can be named after its task and its lock
- * are gone. Both sides include this.
+ * What a hook notes about a wait, so that the poller can name its task and its lock even after
+ * they are gone.
  */
-#ifndef LOCKTOP_BPF_PROGS_KERNEL_LABELS_H
-#define LOCKTOP_BPF_PROGS_KERNEL_LABELS_H
+#ifndef LOCKTOP_BPF_PROGS_SHARED_LABELS_H
+#define LOCKTOP_BPF_PROGS_SHARED_LABELS_H
 
 #include "model/base/hash.h"
 #include "model/data/wait.h"
 
+#define CACHE_ALIGNED __attribute__((aligned(64)))
 #define COMM_BYTES 16
 
 struct task_label {
-	uint32_t tid, pid; /* in our PID namespace, or 0 */
+	uint32_t tid, pid; /* in locktop's PID namespace, or 0 */
 	char comm[COMM_BYTES];
 };
 
@@ -21,7 +22,7 @@ enum enclosing_struct {
 	ENCLOSING_UNKNOWN,
 	ENCLOSING_INODE,
 	ENCLOSING_FILE,
-	/* These belong to a process. */
+	/* The remaining structs belong to a process. */
 	ENCLOSING_MM,
 	ENCLOSING_TASK,
 	ENCLOSING_FILES,
@@ -30,22 +31,25 @@ enum enclosing_struct {
 	ENCLOSING_STRUCTS
 };
 
+/*
+ * What a task waits for. The wait's source fills this in and later makes a name from it, so the
+ * address need not be the kernel's: it only has to mean something to that source.
+ */
 struct lock_label {
 	uint64_t address;
 	union {
-		uint64_t cache;	 /* the slab cache of its memory, or 0 */
-		uint64_t leader; /* instead, the first task of the process that the home belongs to
-				  */
+		uint64_t cache;	 /* the slab cache of the lock's memory, or 0 */
+		uint64_t leader; /* for a lock of a process, the address of its main thread */
 	};
-	uint64_t instance_id; /* tells apart the homes that live at one address in turn */
-	uint32_t offset;      /* within the home if that is known, or else within the slab object */
+	uint64_t instance_id; /* tells apart the structs that occupy one address in turn */
+	uint32_t offset;      /* in the enclosing struct if known, or else in the slab object */
 	uint32_t enclosing;   /* enum enclosing_struct */
 	struct task_label process;
 };
 
 struct wait_labels {
 	struct wait_key key;
-	uint64_t time; /* at which the two tasks had these names */
+	uint64_t time; /* when the waiter and the holder had the names below */
 	struct task_label task, holder;
 	struct lock_label lock;
 };
@@ -55,7 +59,7 @@ static inline uint64_t inode_instance_id(uint64_t number, uint32_t generation)
 	return hash_add(hash_add(HASH_SEED, number), generation);
 }
 
-/* A process keeps its other structs across exec. */
+/* Of a process's structs, exec replaces only the mm_struct. */
 static inline uint64_t process_struct_instance_id(uint32_t enclosing, uint64_t start_time,
 						  uint64_t exec_id)
 {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * The two hooks. Either may run with a lock held and interrupts off, so they allocate nothing and
- * take no lock. bpf/progs/shared/hook_state.h says how a wait gets from here to the poller.
+ * Waits for kernel locks, from the tracepoints contention_begin and contention_end.
+ *
+ * Events and waits do not match one to one. A mutex begins anew for each phase of spinning or
+ * sleeping, and a lock can contain another lock, whose events are part of the outer wait.
  */
-#include "bpf/progs/core/context.h"
 #include "bpf/progs/core/scope.h"
-#include "bpf/progs/core/slots.h"
-#include "bpf/progs/core/stacks.h"
+#include "bpf/progs/core/wait.h"
 #include "bpf/progs/locks/holder.h"
 #include "bpf/progs/locks/identity.h"
 
@@ -20,12 +20,11 @@ enum {
 	FLAG_MUTEX = 0x20,
 };
 
-/* Each context has its own part of a CPU's bucket. Inner ones come first, where the end hook looks
- * first. */
-#define SLOTS_PER_INTERRUPT 3
+/* Added to the index of a slot whose wait had begun before this event. */
+#define SLOT_RESUMED (1 << 30)
 
-const volatile uint32_t hardirq_bits, softirq_bits;
-const volatile int64_t preempt_count_distance;
+/* The size in bytes of each type of lock that has another lock inside it, and 0 for the rest. */
+const volatile uint32_t lock_sizes[TYPE_SET_BITS];
 
 /* The offsets of the pointer to a mutex's first waiter, and of the task within that waiter. */
 const volatile uint32_t mutex_first_waiter, mutex_waiter_task;
@@ -33,14 +32,6 @@ const volatile uint32_t mutex_first_waiter, mutex_waiter_task;
 struct task_struct___contention {
 	unsigned int __state;
 } RELOCATED;
-
-struct event {
-	uint64_t address;
-	uint64_t state; /* of its slot while it is open */
-	uint32_t cpu, thread;
-	uint32_t type, context;
-	bool spins;
-};
 
 __noinline uint32_t contention_type(uint32_t flags)
 {
@@ -75,102 +66,104 @@ __noinline uint32_t contention_type(uint32_t flags)
 	}
 }
 
-__noinline int contention_wanted(const struct event *event)
+static __always_inline uint32_t lock_size(uint32_t type)
 {
-	if (!event || !(scope_types >> (event->type & 31) & 1) || !scope_has_cpu(event->cpu))
+	return lock_sizes[within(type, TYPE_SET_BITS)];
+}
+
+/* Inlined in the loop below, these tests would give the verifier half a million steps to follow. */
+__noinline int contention_slot_encloses(const struct slot_bucket *bucket, uint32_t at,
+					uint64_t address, uint32_t first, uint32_t last)
+{
+	const struct wait_labels *outer;
+
+	if (!bucket || at < first || at >= last)
 		return false;
-	return event->context == CONTEXT_TASK ? scope_has_task(bpf_get_current_task_btf()) :
-						scope_has_interrupts();
+	outer = &bucket->slots[within(at, BUCKET_SLOTS)].labels;
+	return address - outer->lock.address < lock_size(outer->key.type);
+}
+
+/* Whether the thread waits, at a position in [@first, @last), for a lock around that of @event. */
+__noinline int contention_bucket_encloses(const struct slot_bucket *bucket,
+					  const struct wait_event *event, uint32_t first,
+					  uint32_t last)
+{
+	uint32_t thread;
+
+	if (!bucket || !event)
+		return false;
+	thread = event->thread;
+	for (uint32_t at = 0; at < BUCKET_SLOTS; at++)
+		if (unlikely(slot_is_open_for(bucket->states[at], thread)) &&
+		    contention_slot_encloses(bucket, at, event->address, first, last))
+			return true;
+	return false;
+}
+
+/* Whether the lock of @event lies inside a sleeping lock that the thread is waiting for. */
+__noinline int contention_is_in_sleeping_lock(const struct wait_event *event)
+{
+	for (uint32_t choice = 0, choices = slot_choices_in_use(); event && choice < choices;
+	     choice++)
+		if (contention_bucket_encloses(
+			    array_at(&buckets,
+				     bucket_choice(&bucket_counts, event->thread, choice)),
+			    event, 0, BUCKET_SLOTS))
+			return true;
+	return false;
 }
 
 /*
- * Whether an unwanted wait needs a slot all the same, lest a part of it pass for a wanted one. Its
- * inner lock may be of a wanted type, and a mutex may begin again on another CPU or in another
- * cgroup.
+ * Whether an unwanted wait needs a slot all the same, so that no part of it passes for a wanted
+ * wait. Its inner lock may be of a wanted type, and a mutex may begin again on another CPU or in
+ * another cgroup.
  */
-static __always_inline bool has_wanted_parts(const struct event *event)
+static __always_inline bool has_wanted_parts(const struct wait_event *event)
 {
-	uint32_t inner_types = 1U << TYPE_SPINLOCK | 1U << TYPE_RT_MUTEX;
+	type_set inner_types = TYPE_BIT(TYPE_SPINLOCK) | TYPE_BIT(TYPE_RT_MUTEX);
 
-	if (!lock_sizes[within(event->type, BUCKET_SLOTS)])
+	if (!lock_size(event->type))
 		return false;
 	return scope_by_cpu || cgroup_scoped ||
-	       (!(scope_types >> (event->type & 31) & 1) && scope_types & inner_types);
+	       (!type_set_has(scope_types, event->type) && scope_types & inner_types);
 }
 
-/* All of a new wait's slot but its stacks, its holder and its start. */
-__noinline int contention_describe(struct cpu_state *cpu, struct slot *slot,
-				   const struct event *event)
-{
-	struct wait_key *key;
-	void *task;
-
-	if (!cpu || !slot || !event)
-		return 0;
-	key = &slot->labels.key;
-	*key = (struct wait_key){ .cpu = (uint16_t)event->cpu, .type = (uint8_t)event->type };
-	key->lock = lock_identify(cpu, &slot->labels.lock, event->address);
-	task = bpf_get_current_task_btf();
-	key->task = task_describe(task, TASK_TYPED, &slot->labels.task);
-	if (event->context == CONTEXT_TASK)
-		key->cgroup = cgroup_id_of(task);
-	else
-		key->task = key->cgroup = event->context == CONTEXT_HARDIRQ ? ID_IRQ : ID_SOFTIRQ;
-	return 0;
-}
-
-/*
- * contention_spin_slot() and contention_task_slot() decide what a begin event means. They return
- * the place of the slot to go on with, which they have marked busy, or SLOT_NONE.
- */
-#define SLOT_RESUMED (1 << 29) /* added to a slot whose wait had begun before */
-#define SLOT_INNER (1 << 30)   /* or otherwise not to be counted */
-#define SLOT_INDEX(found) ((uint32_t)(found) & (SLOT_RESUMED - 1))
-
-__noinline int contention_spin_slot(struct cpu_state *cpu, struct event *event)
+/* The index of a busy slot for a wait on a spinlock or rwlock, or SLOT_NONE. */
+__noinline int contention_spin_slot(struct hook_state *hook, struct wait_event *event)
 {
 	struct slot_bucket *bucket = event ? array_at(&buckets, event->cpu) : NULL;
-	uint32_t first, last;
-	bool inner;
+	bool ignored;
 	int at;
 
-	if (!cpu || !bucket)
+	if (!hook || !bucket)
 		return SLOT_NONE;
-	event->context = context_of(cpu, event->cpu, bpf_get_current_task_btf());
-	first = event->context * SLOTS_PER_INTERRUPT;
-	last = event->context == CONTEXT_TASK ? BUCKET_SLOTS : first + SLOTS_PER_INTERRUPT;
-
-	inner = event->type == TYPE_SPINLOCK &&
-		slot_surrounds(bucket, event->state, event->address, first, last);
-	if (!inner) {
-		/* Nothing else spins within a spin of the same context, so what is open there
-		 * missed its end. */
+	event->context = context_of(hook, event->cpu, bpf_get_current_task_btf());
+	ignored = event->type == TYPE_SPINLOCK &&
+		  contention_bucket_encloses(bucket, event, wait_first_position(event),
+					     wait_last_position(event));
+	if (!ignored) {
+		/* Spins of one context do not nest, so one that is still open missed its end. */
 		if (hardirq_bits)
-			slot_abandon(cpu, bucket, 0, last);
+			slot_abandon(hook, bucket, 0, wait_last_position(event));
 		else if ((at = slot_find(bucket, event->state)) != SLOT_NONE)
-			slot_abandon(cpu, bucket, (uint32_t)at, (uint32_t)at + 1);
-		inner = event->type == TYPE_SPINLOCK && event->context == CONTEXT_TASK &&
-			sleeper_surrounds(event->state, event->address);
+			slot_abandon(hook, bucket, (uint32_t)at, (uint32_t)at + 1);
+		ignored = event->type == TYPE_SPINLOCK && event->context == CONTEXT_TASK &&
+			  contention_is_in_sleeping_lock(event);
 	}
-	if (!inner && !contention_wanted(event)) {
+	if (!ignored && !wait_is_wanted(event)) {
 		if (!has_wanted_parts(event))
 			return SLOT_NONE;
-		inner = true;
+		ignored = true;
 	}
-	at = slot_claim(cpu, bucket, first, last);
-	if (at == SLOT_NONE) {
-		cpu->lost_waits += !inner;
-		return SLOT_NONE;
-	}
-	return ((int)event->cpu * BUCKET_SLOTS + at) | (inner ? SLOT_INNER : 0);
+	return wait_begin(hook, event, ignored);
 }
 
 /*
- * Whether @event is a later phase of a wait. Only a mutex has those: it begins with a spin, and
- * again for each sleep and each further spin. A task spins again only as the first in the queue,
- * and has by then set its state for the next sleep, though a wake-up can undo that.
+ * Whether @event is a later phase of a mutex wait. Such a wait always begins with a spin. A task
+ * spins again only as the first in the mutex's queue, and has by then set its state for the next
+ * sleep, though a wake-up can undo that.
  */
-__noinline int contention_is_later_phase(const struct event *event)
+__noinline int contention_is_later_phase(const struct wait_event *event)
 {
 	struct task_struct___contention *task = (void *)bpf_get_current_task_btf();
 
@@ -182,88 +175,83 @@ __noinline int contention_is_later_phase(const struct event *event)
 				     mutex_waiter_task) == bpf_get_current_task();
 }
 
-/* Marks the open slot at @place as busy if @event continues its wait, and frees it if not. */
-__noinline int contention_resume(struct cpu_state *cpu, const struct event *event,
-				 uint32_t slot_index)
+/* Marks the open slot at @index as busy if @event continues its wait, and frees it if not. */
+__noinline int contention_resume(struct hook_state *hook, const struct wait_event *event, int index)
 {
-	struct slot_bucket *bucket = array_at(&buckets, slot_index / BUCKET_SLOTS);
-	uint64_t at = within(slot_index, BUCKET_SLOTS);
+	struct slot_bucket *bucket = slot_bucket_of(index);
+	uint64_t at = within((uint64_t)index, BUCKET_SLOTS), now;
+	struct slot *slot;
 	bool resumes;
 
 	if (!bucket || !event)
 		return false;
-	/* Without the lock's queue to go by, a spin after a sleep must pass for a later phase. */
+	slot = &bucket->slots[at];
+	/* Where the queue cannot be read, any spin after a sleep is taken for a later phase. */
 	resumes = contention_is_later_phase(event) ||
-		  (!can_read && event->type == TYPE_MUTEX && (int64_t)bucket->slots[at].spin >= 0);
-	if (resumes && __sync_val_compare_and_swap(&bucket->states[at], event->state, SLOT_BUSY) ==
-			       event->state)
-		return true;
-	slot_abandon(cpu, bucket, (uint32_t)at, (uint32_t)at + 1);
-	return false;
+		  (!can_read && event->type == TYPE_MUTEX && (int64_t)slot->spin >= 0);
+	if (!resumes || __sync_val_compare_and_swap(&bucket->states[at], event->state, SLOT_BUSY) !=
+				event->state) {
+		slot_abandon(hook, bucket, (uint32_t)at, (uint32_t)at + 1);
+		return false;
+	}
+	now = bpf_ktime_get_ns();
+	slot->spin = slot_spin_at(slot->spin, now) - (event->spins ? now : 0);
+	return true;
 }
 
 /* Whether @event is part of a wait that found no slot, and so is already counted as lost. */
-static __always_inline bool is_part_of_lost_wait(struct cpu_state *cpu, const struct event *event)
+static __always_inline bool is_part_of_lost_wait(struct hook_state *hook,
+						 const struct wait_event *event)
 {
-	uint64_t offset = event->state - cpu->last_lost;
+	uint64_t offset = event->state - hook->last_lost;
 
 	if (likely(!READ_ONCE(shared_state.lost_sleepers)))
 		return false;
-	cpu->last_lost = 0;
-	/* On PREEMPT_RT a reader goes straight on to wait for the mutex within its lock. */
+	hook->last_lost = 0;
+	/* On PREEMPT_RT a reader goes straight on to wait for the rt_mutex inside its lock. */
 	if (event->type == TYPE_RT_MUTEX)
 		return offset && offset < lock_sizes[TYPE_RWLOCK_RT_READ];
 	return contention_is_later_phase(event);
 }
 
-__noinline int contention_task_slot(struct cpu_state *cpu, struct event *event)
+/* The index of a busy slot for a wait on a sleeping lock, perhaps with SLOT_RESUMED, or SLOT_NONE.
+ */
+__noinline int contention_sleep_slot(struct hook_state *hook, struct wait_event *event)
 {
 	bool wanted;
-	int slot_index;
+	int index;
 
-	if (!cpu || !event)
+	if (!hook || !event)
 		return SLOT_NONE;
-	slot_index = sleeper_find(event->state);
-	if (slot_index != SLOT_NONE && contention_resume(cpu, event, (uint32_t)slot_index))
-		return slot_index | SLOT_RESUMED;
-	if (event->type == TYPE_RT_MUTEX && sleeper_surrounds(event->state, event->address))
+	index = slot_find_for_thread(event->state);
+	if (index != SLOT_NONE && contention_resume(hook, event, index))
+		return index | SLOT_RESUMED;
+	if (event->type == TYPE_RT_MUTEX && contention_is_in_sleeping_lock(event))
 		return SLOT_NONE;
-	wanted = contention_wanted(event);
-	if ((!wanted && !has_wanted_parts(event)) || is_part_of_lost_wait(cpu, event))
+	wanted = wait_is_wanted(event);
+	if ((!wanted && !has_wanted_parts(event)) || is_part_of_lost_wait(hook, event))
 		return SLOT_NONE;
-	slot_index = sleeper_claim(cpu, event->thread);
-	if (slot_index != SLOT_NONE)
-		return slot_index | (wanted ? 0 : SLOT_INNER);
-	if (wanted) {
-		__sync_fetch_and_add(&shared_state.lost_sleepers, 1);
-		cpu->last_lost = event->state;
-	}
-	return SLOT_NONE;
+	return wait_begin(hook, event, !wanted);
 }
 
-/* A mutex wait changes between spinning and sleeping. */
-__noinline int contention_change_phase(struct slot *slot, uint32_t spins)
-{
-	uint64_t now = bpf_ktime_get_ns();
-
-	if (slot)
-		slot->spin = slot_spin_at(slot->spin, now) - (spins ? now : 0);
-	return 0;
-}
-
-/* Whether the wait is to get its stack now. */
-__noinline int contention_enter_phase(struct cpu_state *cpu, struct slot *slot,
-				      const struct event *event, uint32_t resumed)
+/*
+ * Notes the lock of a new wait, and the holder at the wait's first sleep. Returns whether to take
+ * the stack now: every wait that sleeps gets one, and spins get one within the budget.
+ */
+__noinline int contention_describe(struct hook_state *hook, struct slot *slot,
+				   const struct wait_event *event, uint32_t resumed)
 {
 	struct wait_key *key;
 
-	if (!cpu || !slot || !event)
+	if (!hook || !slot || !event)
 		return false;
 	key = &slot->labels.key;
+	if (!resumed)
+		key->lock = lock_identify(hook, &slot->labels.lock, event->address);
 	if (event->spins) {
 		if (resumed)
 			return false;
-		slot->weight = stack_budget_draw(cpu);
+		slot->weight = stack_budget_draw(hook);
 		key->flags = slot->weight ? 0 : WAIT_ESTIMATED;
 		return slot->weight != 0;
 	}
@@ -275,123 +263,46 @@ __noinline int contention_enter_phase(struct cpu_state *cpu, struct slot *slot,
 	return key->stack == ID_NONE;
 }
 
-static __always_inline void take_stacks(void *context, struct cpu_state *cpu, struct slot *slot,
-					const struct event *event)
+static __always_inline void begin(void *context, struct hook_state *hook, struct wait_event *event)
 {
-	struct wait_labels *labels = &slot->labels;
-	long bytes = bpf_get_stack(context, cpu->stacks.frames, stack_bytes(), 0);
-
-	labels->key.stack = stack_intern(cpu, bytes, 0, 0);
-	cpu->lost_stacks += labels->key.stack == ID_NONE;
-	if (!user_stacks || event->context != CONTEXT_TASK)
-		return;
-	bytes = bpf_get_stack(context, cpu->stacks.frames, stack_bytes(), BPF_F_USER_STACK);
-	labels->key.user_stack = stack_intern(
-		cpu, bytes, process_instance_id(bpf_get_current_task_btf(), TASK_TYPED),
-		labels->task.pid);
-}
-
-static __always_inline void begin(void *context, struct cpu_state *cpu, struct event *event)
-{
-	int found = event->type <= TYPE_RWLOCK_WRITE ? contention_spin_slot(cpu, event) :
-						       contention_task_slot(cpu, event);
-	struct slot_bucket *bucket = array_at(&buckets, SLOT_INDEX(found) / BUCKET_SLOTS);
+	int found = wait_never_sleeps(event) ? contention_spin_slot(hook, event) :
+					       contention_sleep_slot(hook, event);
+	struct slot_bucket *bucket = slot_bucket_of(found & ~SLOT_RESUMED);
 	uint64_t at = within((uint64_t)found, BUCKET_SLOTS);
 	struct slot *slot;
 
 	if (found == SLOT_NONE || !bucket)
 		return;
 	slot = &bucket->slots[at];
-
-	if (found & SLOT_RESUMED) {
-		contention_change_phase(slot, event->spins);
-	} else {
-		slot->generation = cpu->generation;
-		slot->inner = found & SLOT_INNER;
-		slot->labels.key.type = (uint8_t)event->type;
-		slot->labels.lock.address = event->address;
-		if (!(found & SLOT_INNER))
-			contention_describe(cpu, slot, event);
-	}
-	if (!slot->inner && contention_enter_phase(cpu, slot, event, found & SLOT_RESUMED))
-		take_stacks(context, cpu, slot, event);
-
-	/* The clock starts last, so that none of the work above counts as waiting. */
-	if (!(found & SLOT_RESUMED)) {
-		slot->labels.time = slot->start = bpf_ktime_get_ns();
-		slot->spin = event->spins ? -slot->start : 0;
-	}
-	WRITE_ORDERED(bucket->states[at], event->state);
+	if (!slot->ignored && contention_describe(hook, slot, event, found & SLOT_RESUMED))
+		wait_take_stacks(context, hook, &slot->labels, event);
+	if (found & SLOT_RESUMED)
+		WRITE_ORDERED(bucket->states[at], event->state);
+	else
+		wait_publish(bucket, at, event);
 }
 
 SEC("tp_btf/contention_begin")
 int on_lock_begin(uint64_t *arguments)
 {
-	struct event event = {
-		.cpu = bpf_get_smp_processor_id(),
-		.thread = task_current_thread(),
-		.context = CONTEXT_TASK,
-	};
-	struct cpu_state *cpu = array_at(&cpu_states, event.cpu);
 	uint32_t flags = (uint32_t)arguments[1];
-	uint64_t sequence;
+	struct wait_event event = {
+		.address = arguments[0],
+		.type = contention_type(flags),
+		.spins = flags & FLAG_SPIN,
+	};
+	struct hook_state *hook = wait_enter_hook(SOURCE_CONTENTION, &event);
 
-	if (!cpu)
-		return 0;
-	sequence = cpu->sequence;
-	/* Since Linux 6.1 the kernel itself keeps a program from interrupting itself. */
-	if (sequence & 1) {
-		cpu->lost_waits++;
-		return 0;
+	if (hook) {
+		begin(arguments, hook, &event);
+		wait_leave_hook(hook);
 	}
-	WRITE_ORDERED(cpu->sequence, sequence + 1);
-	cpu->generation = READ_ONCE(shared_state.generation);
-
-	event.address = arguments[0];
-	event.state = slot_open_state(event.thread, event.address);
-	event.type = contention_type(flags);
-	event.spins = flags & FLAG_SPIN;
-	begin(arguments, cpu, &event);
-
-	WRITE_ONCE(cpu->sequence, sequence + 2);
 	return 0;
 }
 
-static __always_inline bool end_in(struct slot_bucket *bucket, uint64_t state, uint64_t now)
-{
-	if (!bucket)
-		return false;
-#pragma unroll
-	for (int at = 0; at < BUCKET_SLOTS; at++) {
-		if (bucket->states[at] == state) {
-			WRITE_ONCE(bucket->states[at], now);
-			return true;
-		}
-	}
-	return false;
-}
-
-__noinline int contention_end_in_spare(uint64_t state, uint64_t now)
-{
-	uint32_t slot_index = (uint32_t)sleeper_find(state);
-	struct slot_bucket *bucket = array_at(&buckets, slot_index / BUCKET_SLOTS);
-
-	if (bucket)
-		WRITE_ONCE(bucket->states[within(slot_index, BUCKET_SLOTS)], now);
-	return 0;
-}
-
-/* The lock is held here, so every nanosecond delays all of its other waiters. */
 SEC("tp_btf/contention_end")
 int on_lock_end(uint64_t *arguments)
 {
-	uint64_t now = bpf_ktime_get_ns();
-	uint32_t thread = task_current_thread();
-	uint64_t state = slot_open_state(thread, arguments[0]);
-
-	if (!end_in(array_at(&buckets, bpf_get_smp_processor_id()), state, now) &&
-	    !end_in(array_at(&buckets, bucket_choice(&bucket_counts, thread, 0)), state, now) &&
-	    spare_buckets_in_use())
-		contention_end_in_spare(state, now);
+	wait_end(SOURCE_CONTENTION, task_current_thread(), arguments[0], true);
 	return 0;
 }

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "bpf/core/row_tables.h"
+#include "bpf/waits/holder_stacks.h"
 #include "bpf/waits/stale.h"
 #include "model/base/clock.h"
 #include "tests/unit/fake_kernel.h"
@@ -39,15 +41,15 @@ static struct sample *last_sample(void)
 static void the_last_sample_has_a_table_that_a_slow_hook_kept_from_its_drain(void **state UNUSED)
 {
 	struct wait_maps *maps = &kernel.poller.maps;
-	struct row_table *table = &maps->cpus[1].tables[0];
+	struct row_table *table = &maps->hooks[1].tables[0];
 	struct sample *sample;
 
 	table->overflowed = true;
 	table->overflows[TYPE_SPINLOCK].tally = (struct tally){ .count = 3, .time = 30 };
-	maps->cpus[1].sequence = 1;
-	wait_maps_switch(maps);
-	assert_int_equal(wait_maps_drain(maps, NULL, NULL), 0);
-	maps->cpus[1].sequence = 2;
+	maps->hooks[1].sequence = 1;
+	wait_maps_next_generation(maps);
+	assert_int_equal(row_tables_drain(maps, NULL, NULL), 0);
+	maps->hooks[1].sequence = 2;
 
 	sample = last_sample();
 	assert_int_equal(sample->entries.count, 1);
@@ -108,13 +110,15 @@ static void a_holder_that_was_running_is_asked_for_its_stack_at_the_next_drain(v
 	add_task(WAITER, TASK_UNINTERRUPTIBLE);
 	kernel.holder = HOLDER;
 	kernel.tasks.items[0].frame_count = 0;
-	assert_non_null(wait_maps_add_sleeper(tracker->maps, slot_open_state(WAITER, 0), &slot));
+	assert_non_null(wait_maps_add_sleeper(
+		tracker->maps, slot_open_state(SOURCE_CONTENTION, WAITER, 0), &slot));
 	assert_int_equal(tracker_scan(tracker, 9 * SECOND), 0);
+	holder_stacks_take(tracker, 9 * SECOND);
 	stale_waits_drop(tracker, 9 * SECOND);
 	assert_int_equal(tracker->waits.items[0].slot.labels.key.holder_stack, ID_NONE);
 
 	kernel.tasks.items[0].frame_count = 2;
-	stale_waits_drop(tracker, 9 * SECOND + 100 * MILLISECOND);
+	holder_stacks_take(tracker, 9 * SECOND + 100 * MILLISECOND);
 	stack = stack_names_use(&tracker->builder->stacks,
 				tracker->waits.items[0].slot.labels.key.holder_stack);
 	assert_non_null(stack);

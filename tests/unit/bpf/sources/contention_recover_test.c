@@ -16,14 +16,18 @@
 #define STACK(task) (FAKE_MEMORY + (1 << 18) + UINT64_C(4096) * (task))
 #define ENTRY(task) (STACK(task) + 256)
 
-static struct recovery new_recovery(bool headless)
+static struct recovery *new_recovery(bool headless)
 {
-	return (struct recovery){
+	struct recovery *recovery = malloc(sizeof(*recovery));
+
+	assert_non_null(recovery);
+	*recovery = (struct recovery){
 		.tracer = &kernel.poller.tracer,
 		.stack_pointer = STACK_POINTER,
-		.lock_code = IN_SCHEDULE,
+		.kernel_text = IN_SCHEDULE,
 		.queue_layouts[TYPE_MUTEX] = { true, headless, QUEUE_HEAD, ENTRY_TASK },
 	};
+	return recovery;
 }
 
 static void link_nodes(uint64_t node, uint64_t next)
@@ -54,9 +58,9 @@ static void queue_tasks(uint64_t lock, unsigned int first, unsigned int last, bo
 static uint64_t proven_lock(struct recovery *recovery, unsigned int task, enum wait_type type)
 {
 	struct task_snapshot entry = { .address = TASK(task), .state = TASK_UNINTERRUPTIBLE };
-	struct proof proof;
+	struct recovered_wait wait;
 
-	return recovery_prove(recovery, &entry, &proof) && proof.type == type ? proof.lock : 0;
+	return recovery_find_lock(recovery, &entry, &wait) && wait.type == type ? wait.lock : 0;
 }
 
 static void each_task_of_a_long_queue_costs_a_few_reads(void **state UNUSED)
@@ -64,60 +68,60 @@ static void each_task_of_a_long_queue_costs_a_few_reads(void **state UNUSED)
 	const unsigned int tasks = 900;
 
 	for (int headless = 0; headless < 2; headless++) {
-		struct recovery recovery = new_recovery(headless);
+		struct recovery *recovery = new_recovery(headless);
 
 		queue_tasks(LOCK(0), 0, tasks, headless);
 		kernel.reads = 0;
 		for (unsigned int task = 0; task < tasks; task++)
-			assert_int_equal(proven_lock(&recovery, task * 7 % tasks, TYPE_MUTEX),
+			assert_int_equal(proven_lock(recovery, task * 7 % tasks, TYPE_MUTEX),
 					 LOCK(0));
 		assert_in_range(kernel.reads, tasks, 16 * tasks);
-		recovery_free(&recovery);
+		recovery_free(recovery);
 	}
 }
 
 static void a_stale_address_of_another_busy_lock_is_not_taken(void **state UNUSED)
 {
 	for (int headless = 0; headless < 2; headless++) {
-		struct recovery recovery = new_recovery(headless);
+		struct recovery *recovery = new_recovery(headless);
 
 		queue_tasks(LOCK(0), 0, 2, headless);
 		queue_tasks(LOCK(1), 2, 4, headless);
 		WORD_AT(STACK(0) + 16) = WORD_AT(STACK(1) + 8) = LOCK(1);
-		assert_int_equal(proven_lock(&recovery, 2, TYPE_MUTEX), LOCK(1));
-		assert_int_equal(proven_lock(&recovery, 0, TYPE_MUTEX), LOCK(0));
-		assert_int_equal(proven_lock(&recovery, 1, TYPE_MUTEX), 0);
-		recovery_free(&recovery);
+		assert_int_equal(proven_lock(recovery, 2, TYPE_MUTEX), LOCK(1));
+		assert_int_equal(proven_lock(recovery, 0, TYPE_MUTEX), LOCK(0));
+		assert_int_equal(proven_lock(recovery, 1, TYPE_MUTEX), 0);
+		recovery_free(recovery);
 	}
 }
 
 static void a_signed_return_address_is_recognised(void **state UNUSED)
 {
-	struct recovery recovery = new_recovery(false);
+	struct recovery *recovery = new_recovery(false);
 
 	queue_tasks(LOCK(0), 0, 1, false);
 	WORD_AT(STACK(0)) ^= UINT64_C(0x5a35) << 48;
-	assert_int_equal(proven_lock(&recovery, 0, TYPE_MUTEX), LOCK(0));
-	recovery_free(&recovery);
+	assert_int_equal(proven_lock(recovery, 0, TYPE_MUTEX), LOCK(0));
+	recovery_free(recovery);
 }
 
 static void a_stale_readers_frame_does_not_turn_an_rt_mutex_into_an_rwsem(void **state UNUSED)
 {
-	struct recovery recovery = new_recovery(false);
+	struct recovery *recovery = new_recovery(false);
 
-	recovery.blocked_on = BLOCKED_ON;
-	recovery.inner_mutex = INNER_MUTEX;
+	recovery->blocked_on = BLOCKED_ON;
+	recovery->inner_mutex = INNER_MUTEX;
 	WORD_AT(TASK(0) + STACK_POINTER) = STACK(0);
 	WORD_AT(TASK(0) + BLOCKED_ON) = ENTRY(0);
 	WORD_AT(ENTRY(0)) = LOCK(0) + INNER_MUTEX;
 	WORD_AT(STACK(0)) = IN_DOWN_READ;
 
 	WORD_AT(LOCK(0)) = RWBASE_WRITER_BIAS;
-	assert_int_equal(proven_lock(&recovery, 0, TYPE_RWLOCK_RT_READ), LOCK(0));
+	assert_int_equal(proven_lock(recovery, 0, TYPE_RWLOCK_RT_READ), LOCK(0));
 	/* With the readers' bias in place, no reader would wait. */
 	WORD_AT(LOCK(0)) = UINT64_C(1) << 31;
-	assert_int_equal(proven_lock(&recovery, 0, TYPE_RT_MUTEX), LOCK(0) + INNER_MUTEX);
-	recovery_free(&recovery);
+	assert_int_equal(proven_lock(recovery, 0, TYPE_RT_MUTEX), LOCK(0) + INNER_MUTEX);
+	recovery_free(recovery);
 }
 
 RUN_TESTS(WITH_FAKE_KERNEL(each_task_of_a_long_queue_costs_a_few_reads),

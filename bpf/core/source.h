@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a source of waits provides in user space. bpf/sources/sources.c lists the sources, and
+ * bpf/README.md says how to add one. Every operation is required.
+ *
+ * The main thread calls the operations up to recovery_free, in their order here. The poller's
+ * thread calls the rest.
+ */
+#ifndef LOCKTOP_BPF_CORE_SOURCE_H
+#define LOCKTOP_BPF_CORE_SOURCE_H
+
+#include "bpf/kernel/task_iterator.h"
+#include "model/symbols/frames.h"
+
+struct naming;	     /* bpf/names/ */
+struct tracker;	     /* bpf/waits/tracker.h */
+struct tracked_wait; /* likewise */
+
+struct source {
+	/* Adds what the source needs of the kernel to the features of @machine. */
+	void (*probe)(const struct tracer *tracer, struct machine *machine);
+
+	/* Sets up the source's BPF programs before each attempt to load them. */
+	void (*configure)(struct tracer *tracer);
+
+	/*
+	 * Starts tracing. An error ends the run, so a source that locktop can do without notes its
+	 * absence in @machine instead.
+	 */
+	int (*attach)(struct tracer *tracer, struct machine *machine, struct error *error);
+
+	/*
+	 * These find the waits that began before tracing did. The first returns their state, or
+	 * NULL if that cannot be done here. If a sleeping @task provably waits, the second fills in
+	 * the type, the lock and the holder of @labels and returns true.
+	 */
+	void *(*recovery_new)(struct tracer *tracer);
+	bool (*recover)(void *recovery, const struct task_snapshot *task,
+			struct wait_labels *labels);
+	void (*recovery_free)(void *recovery);
+
+	/* Which leading frames to drop from the stacks that the source's hooks take. */
+	enum frames_source frames;
+
+	/* Makes the name and the object of a lock from its label. Returns false if it has no name.
+	 */
+	bool (*name_lock)(struct naming *naming);
+
+	/* Fills in who holds the lock of @labels now, or leaves the holder as ID_NONE. */
+	void (*read_holder)(struct tracer *tracer, struct wait_labels *labels);
+
+	/* Whether there are signs that an open wait is over, and that its end was missed. */
+	bool (*seems_over)(struct tracker *tracker, struct tracked_wait *wait);
+
+	/* How many waits the kernel has so far failed to deliver to the source's hooks. */
+	uint64_t (*missed)(const struct tracer *tracer);
+};
+
+extern const struct source *const sources[WAIT_SOURCES];
+
+static inline const struct source *source_of(enum wait_type type)
+{
+	return sources[wait_types[type].source];
+}
+
+#endif

@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Begins and ends waits, for any source. Hooks may run with a lock held and interrupts off, so
+ * nothing here allocates memory or takes a lock.
+ *
+ * A hook that begins a wait fills in a wait_event and then makes these calls:
+ *
+ *     wait_enter_hook()    guards against re-entry
+ *     wait_is_wanted()     applies the scope and the filter of types
+ *     wait_begin()         claims a slot, and describes the waiter there
+ *     ...                  the source describes the lock and its holder, and sets the key's flags
+ *     wait_take_stacks()   if stack_budget_draw() or the source says so
+ *     wait_publish()       starts the clock, and opens the slot
+ *     wait_leave_hook()
+ *
+ * A hook that ends a wait calls only wait_end().
+ */
+#ifndef LOCKTOP_BPF_PROGS_CORE_WAIT_H
+#define LOCKTOP_BPF_PROGS_CORE_WAIT_H
+
+#include "bpf/progs/core/context.h"
+#include "bpf/progs/core/slots.h"
+#include "bpf/progs/core/stacks.h"
+#include "bpf/progs/kernel/task.h"
+
+struct wait_event {
+	/* Set by the source. */
+	uint64_t address; /* any number that the event which ends the wait also has */
+	uint32_t type;	  /* enum wait_type */
+	bool spins;
+
+	/* Set by wait_enter_hook(). */
+	uint64_t state; /* of the wait's slot while it is open */
+	uint32_t cpu, thread;
+	uint32_t context; /* CONTEXT_TASK; a source whose hooks run in interrupts corrects it */
+};
+
+extern const volatile type_set never_sleeping_types;
+
+static __always_inline bool wait_never_sleeps(const struct wait_event *event)
+{
+	return type_set_has(never_sleeping_types, event->type);
+}
+
+/*
+ * Each context has its own range of positions in a CPU's bucket. Interrupts come first, since they
+ * end first and the search for a wait's end starts there.
+ */
+#define SLOTS_PER_INTERRUPT 3
+
+static __always_inline uint32_t wait_first_position(const struct wait_event *event)
+{
+	return event->context * SLOTS_PER_INTERRUPT;
+}
+
+static __always_inline uint32_t wait_last_position(const struct wait_event *event)
+{
+	return event->context == CONTEXT_TASK ? BUCKET_SLOTS :
+						wait_first_position(event) + SLOTS_PER_INTERRUPT;
+}
+
+/* Returns NULL, and counts the wait as lost, if this interrupts another hook of the same source. */
+static __always_inline struct hook_state *wait_enter_hook(enum wait_source source,
+							  struct wait_event *event)
+{
+	struct hook_state *hook;
+	uint32_t number;
+
+	event->cpu = bpf_get_smp_processor_id();
+	event->thread = task_current_thread();
+	event->state = slot_open_state(source, event->thread, event->address);
+	event->context = CONTEXT_TASK;
+	number = hook_state_number(source, event->cpu);
+	hook = array_at(&hook_states, number);
+	if (!hook)
+		return NULL;
+	if (hook->sequence & 1) {
+		hook->lost_waits++;
+		return NULL;
+	}
+	/* The barrier makes the poller see the odd sequence, or this hook the new generation. */
+	WRITE_ORDERED(hook->sequence, hook->sequence + 1);
+	hook->generation = READ_ONCE(shared_state.generation);
+	hook->number = number;
+	return hook;
+}
+
+static __always_inline void wait_leave_hook(struct hook_state *hook)
+{
+	WRITE_ONCE(hook->sequence, hook->sequence + 1);
+}
+
+int wait_is_wanted(const struct wait_event *event);
+
+/*
+ * Returns the index of a busy slot for the current task's new wait. Without room it returns
+ * SLOT_NONE and counts the wait as lost. An @ignored wait is neither described nor ever counted.
+ */
+int wait_begin(struct hook_state *hook, const struct wait_event *event, uint32_t ignored);
+
+/* @context is the program's own argument, which bpf_get_stack() needs. */
+static __always_inline void wait_take_stacks(void *context, struct hook_state *hook,
+					     struct wait_labels *labels,
+					     const struct wait_event *event)
+{
+	long bytes = bpf_get_stack(context, hook->stacks.frames, stack_bytes(), 0);
+
+	labels->key.stack = stack_intern(hook, bytes, 0, 0);
+	hook->lost_stacks += labels->key.stack == ID_NONE;
+	if (!user_stacks || event->context != CONTEXT_TASK)
+		return;
+	bytes = bpf_get_stack(context, hook->stacks.frames, stack_bytes(), BPF_F_USER_STACK);
+	labels->key.user_stack = stack_intern(
+		hook, bytes, process_instance_id(bpf_get_current_task_btf(), TASK_TYPED),
+		labels->task.pid);
+}
+
+/* The clock starts here, last of all, so that none of the hook's own work counts as waiting. */
+static __always_inline void wait_publish(struct slot_bucket *bucket, uint64_t position,
+					 const struct wait_event *event)
+{
+	struct slot *slot = &bucket->slots[position];
+
+	slot->labels.time = slot->start = bpf_ktime_get_ns();
+	slot->spin = event->spins ? -slot->start : 0;
+	WRITE_ORDERED(bucket->states[position], event->state);
+}
+
+/*
+ * Ends the wait of @thread for @address, if there is one. @may_spin says whether the source has
+ * types that never sleep. The waiter often holds its lock by now, so any time spent here delays
+ * all other waiters.
+ */
+static __always_inline void wait_end(enum wait_source source, uint32_t thread, uint64_t address,
+				     bool may_spin)
+{
+	uint64_t now = bpf_ktime_get_ns(), state = slot_open_state(source, thread, address);
+
+	if (may_spin && slot_end(array_at(&buckets, bpf_get_smp_processor_id()), state, now))
+		return;
+	if (!slot_end(array_at(&buckets, bucket_choice(&bucket_counts, thread, 0)), state, now) &&
+	    slot_spares_in_use())
+		slot_end_for_thread(state, now);
+}
+
+#endif

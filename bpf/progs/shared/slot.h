@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A slot holds one wait, from its beginning until it has been counted. bpf/README.md has the states
+ * of a slot and who may change them.
+ *
+ * Ending a wait only stores the time in its slot. A later hook that wants the slot adds the wait to
+ * a row, provided that the wait began in the current generation. Every other wait stays in its slot
+ * until the poller takes it, so exactly one side counts each wait.
+ */
+#ifndef LOCKTOP_BPF_PROGS_SHARED_SLOT_H
+#define LOCKTOP_BPF_PROGS_SHARED_SLOT_H
+
+#include "bpf/progs/shared/labels.h"
+
+/*
+ * A slot's state is one word: SLOT_FREE, SLOT_BUSY while the slot is being written, the time at
+ * which its wait ended, or an open state. An open state is SLOT_OPEN plus all that the event which
+ * ends the wait will know: the thread, the source and the low bits of the address.
+ */
+#define SLOT_FREE UINT64_C(0)
+#define SLOT_BUSY (UINT64_C(1) << 62)
+#define SLOT_OPEN (UINT64_C(1) << 63)
+#define SLOT_SOURCE_SHIFT 37
+#define SLOT_THREAD_SHIFT 40
+#define THREAD_IDS (UINT32_C(1) << 22)
+
+_Static_assert(WAIT_SOURCES <= 1 << (SLOT_THREAD_SHIFT - SLOT_SOURCE_SHIFT), "too many sources");
+
+static inline uint64_t slot_open_state(enum wait_source source, uint32_t thread, uint64_t address)
+{
+	return SLOT_OPEN | (uint64_t)thread << SLOT_THREAD_SHIFT |
+	       (uint64_t)source << SLOT_SOURCE_SHIFT |
+	       (address & ((UINT64_C(1) << SLOT_SOURCE_SHIFT) - 1));
+}
+
+static inline uint32_t slot_thread(uint64_t open_state)
+{
+	return (uint32_t)(open_state >> SLOT_THREAD_SHIFT) & (THREAD_IDS - 1);
+}
+
+/* Whether @state is that of an open wait of @thread. */
+static inline bool slot_is_open_for(uint64_t state, uint32_t thread)
+{
+	return state >> SLOT_THREAD_SHIFT == (SLOT_OPEN >> SLOT_THREAD_SHIFT | thread);
+}
+
+static inline bool slot_has_ended(uint64_t state)
+{
+	return state != SLOT_FREE && state < SLOT_BUSY;
+}
+
+struct slot {
+	uint64_t start;
+	uint64_t spin;	     /* see slot_spin_at() */
+	uint64_t generation; /* in which the wait began */
+	uint32_t weight;     /* how many spins without a stack this wait's stack stands for */
+	bool ignored;	     /* the wait is not counted, and has a slot only to absorb its events */
+	struct wait_labels labels;
+};
+
+/*
+ * How long a wait had spun by @time. While a wait spins, its @spin is negative: the earlier
+ * spinning minus the time at which this spin began. That spares the end hook an update.
+ */
+static inline uint64_t slot_spin_at(uint64_t spin, uint64_t time)
+{
+	return (int64_t)spin < 0 ? spin + time : spin;
+}
+
+/* A slot's index is the number of its bucket times BUCKET_SLOTS, plus its position there. */
+#define BUCKET_SLOTS 16
+
+struct slot_bucket {
+	uint64_t states[BUCKET_SLOTS];
+	struct slot slots[BUCKET_SLOTS];
+} CACHE_ALIGNED;
+
+/*
+ * The array of buckets has three parts. Each CPU has a bucket for the types that never sleep. Any
+ * other wait can move between CPUs, and goes to the primary bucket of its thread. If that bucket is
+ * full, the wait goes to one of a few spare buckets that the thread's id hashes to.
+ */
+struct bucket_counts {
+	uint32_t cpus;
+	uint32_t primaries; /* a power of two */
+	uint32_t spares;
+};
+
+#define BUCKET_CHOICES 9
+
+/* The number of one of the buckets that @thread may use. Choice 0 is its primary bucket. */
+static inline uint32_t bucket_choice(const volatile struct bucket_counts *counts, uint32_t thread,
+				     uint32_t choice)
+{
+	uint64_t hash;
+
+	if (!choice)
+		return counts->cpus + (thread & (counts->primaries - 1));
+	hash = hash_add(hash_add(HASH_SEED, thread), choice);
+	return counts->cpus + counts->primaries + (uint32_t)((hash >> 32) * counts->spares >> 32);
+}
+
+/* What all CPUs have in common. It changes seldom, except in a pile-up. */
+struct shared_state {
+	uint64_t generation; /* the poller adds 1 before each drain */
+
+	/*
+	 * Spare buckets are searched only while these two differ. Whoever claims a spare slot adds
+	 * 1 to the first, and the poller copies it to the second when it finds all spare slots
+	 * free.
+	 */
+	uint64_t spare_claims, spares_free_at;
+
+	uint64_t lost_sleepers; /* waits that found all of their thread's buckets full */
+} CACHE_ALIGNED;
+
+#endif

@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: MIT
+/* The one table of sources, which bpf/core/source.h declares. */
+#include "bpf/core/source.h"
+
+extern const struct source contention_source;
+
+const struct source *const sources[WAIT_SOURCES] = {
+	[SOURCE_CONTENTION] = &contention_source,
+};
