@@ -12,18 +12,34 @@
 
 /* Functions here return 0, -ENOMEM, -EBADMSG for what makes no sense, or -EFBIG beyond a limit. */
 
-/* Reads an array of integers. A number that is missing or out of range spoils the whole item. */
+/* Reads the integers of an item. One that is missing or out of range marks the item as bad. */
 struct cursor {
 	const json_t *item;
-	size_t at;
+	const struct field_map *map; /* NULL for an array without fields */
+	size_t taken;
 	bool bad;
 };
 
+/* The index of the next value. After our last field come the values beyond all recorded fields. */
+static size_t next_index(const struct cursor *cursor)
+{
+	const struct field_map *map = cursor->map;
+
+	if (!map)
+		return cursor->taken;
+	return cursor->taken < map->known ? map->indexes[cursor->taken] :
+					    map->recorded + cursor->taken - map->known;
+}
+
 static json_int_t take_within(struct cursor *cursor, json_int_t least, json_int_t most)
 {
-	const json_t *value = json_array_get(cursor->item, cursor->at++);
+	size_t index = next_index(cursor);
+	const json_t *value = json_array_get(cursor->item, index);
 	json_int_t number = json_integer_value(value);
 
+	cursor->taken++;
+	if (index == FIELD_ABSENT)
+		return 0;
 	if (json_is_integer(value) && number >= least && number <= most)
 		return number;
 	cursor->bad = true;
@@ -44,7 +60,7 @@ static uint64_t take_or_same(struct cursor *cursor, uint64_t before)
 
 static bool has_more(const struct cursor *cursor)
 {
-	return !cursor->bad && cursor->at < json_array_size(cursor->item);
+	return !cursor->bad && next_index(cursor) < json_array_size(cursor->item);
 }
 
 /* Text */
@@ -87,24 +103,25 @@ static int send_name(struct decoder *decoder, struct known_name *known)
 	return known->described ? name_table_set(&decoder->sample->names, &known->name) : 0;
 }
 
-static int parse_name(json_t *line, struct known_name *known)
+static int parse_name(struct schema *schema, json_t *line, struct known_name *known)
 {
-	static const char *const kinds[NAME_KINDS] = RECORD_NAME_KINDS;
 	struct name *name = &known->name;
 	const char *kind, *id, *address = "0";
 	json_t *text = NULL, *object = NULL;
 	json_int_t tid = 0, pid = 0;
-	int gone = false, partial = false;
+	int gone = false, partial = false, err;
 
-	if (json_unpack(line, "{ss ss s?o s?o s?s s?I s?I s?b s?b}", "kind", &kind, "id", &id,
-			"text", &text, "object", &object, "address", &address, "tid", &tid, "pid",
-			&pid, "gone", &gone, "partial", &partial) ||
-	    read_hex(id, &name->id) || read_hex(address, &name->address) || id_is_fixed(name->id) ||
-	    tid != (uint32_t)tid || pid != (uint32_t)pid)
+	if (json_unpack(line, "{ss ss}", "kind", &kind, "id", &id) || read_hex(id, &name->id) ||
+	    id_is_fixed(name->id))
 		return -EBADMSG;
-	while (strcmp(kind, kinds[name->kind]) != 0)
-		if (++name->kind == NAME_KINDS)
-			return -EBADMSG;
+	err = schema_map_name_kind(schema, kind, &name->kind);
+	if (err || name->kind == NAME_KINDS)
+		return err;
+	if (json_unpack(line, "{s?o s?o s?s s?I s?I s?b s?b}", "text", &text, "object", &object,
+			"address", &address, "tid", &tid, "pid", &pid, "gone", &gone, "partial",
+			&partial) ||
+	    read_hex(address, &name->address) || tid != (uint32_t)tid || pid != (uint32_t)pid)
+		return -EBADMSG;
 	if (name->kind == NAME_TASK) {
 		name->tid = (uint32_t)tid;
 		name->pid = (uint32_t)pid;
@@ -112,8 +129,13 @@ static int parse_name(json_t *line, struct known_name *known)
 	name->gone = gone;
 	name->partial = partial;
 	known->described = text;
-	return read_text(text, name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX, &name->text) ?:
-		       read_text(object, RECORD_TEXT_MAX, &name->object);
+	err = read_text(text, name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX,
+			&name->text);
+	err = err ?: read_text(object, RECORD_TEXT_MAX, &name->object);
+	return err   ?:
+		       schema_skip_members(schema, line,
+					   STRINGS("name", "kind", "id", "text", "object",
+						   "address", "tid", "pid", "gone", "partial"));
 }
 
 /* A number is either the next one, or that of a name which has changed. */
@@ -140,7 +162,7 @@ static int read_name(struct decoder *decoder, json_t *line, json_t *number)
 {
 	uint64_t at = (uint64_t)json_integer_value(number) - 1;
 	struct known_name known = { 0 };
-	int err = parse_name(line, &known) ?: place_name(decoder, at, &known);
+	int err = parse_name(&decoder->schema, line, &known) ?: place_name(decoder, at, &known);
 
 	if (err)
 		name_free(&known.name);
@@ -151,8 +173,10 @@ static int32_t take_name(struct decoder *decoder, struct cursor *cursor, enum na
 {
 	json_int_t number =
 		take_within(cursor, (json_int_t)ID_READERS, (json_int_t)decoder->names.count);
+	enum name_kind found = number > 0 ? decoder->names.items[number - 1].name.kind : kind;
 
-	cursor->bad |= number > 0 && decoder->names.items[number - 1].name.kind != kind;
+	/* A name of an unknown kind may appear anywhere, and gives only its id. */
+	cursor->bad |= found != kind && found != NAME_KINDS;
 	return (int32_t)number;
 }
 
@@ -180,12 +204,15 @@ static void forget(struct decoder *decoder)
 static int read_key(struct decoder *decoder, struct cursor *cursor)
 {
 	struct known_key key;
+	int err;
 
 	for (size_t part = 0; part < KEY_PARTS; part++)
 		key.parts[part] = take_name(decoder, cursor, key_part_kinds[part]);
 	key.cpu = (uint16_t)take_within(cursor, 0, UINT16_MAX);
-	key.type = (uint8_t)take_within(cursor, 0, TYPE_UNKNOWN);
-	key.flags = (uint8_t)take_within(cursor, 0, 2 * WAIT_LOCK_UNKNOWN - 1);
+	err = schema_map_type(&decoder->schema, take(cursor), &key.type);
+	err = err ?: schema_map_flags(&decoder->schema, take(cursor), &key.flags);
+	if (err)
+		return err;
 	return decoder->keys.count < RECORD_KEYS_MAX ? array_push(&decoder->keys, key) : -EFBIG;
 }
 
@@ -251,7 +278,8 @@ static int read_waits(struct decoder *decoder, struct cursor *cursor)
 	cursor->bad |= tally->spin > tally->time;
 	/* Counted back from the interval's end, which comes last. */
 	entry.max_at = take(cursor) * MILLISECOND;
-	return err ?: take_lengths(cursor, &entry) ?: sample_add(decoder->sample, &entry);
+	err = err ?: take_lengths(cursor, &entry);
+	return err || entry.key.type == WAIT_TYPES ? err : sample_add(decoder->sample, &entry);
 }
 
 static int read_open(struct decoder *decoder, struct cursor *cursor)
@@ -264,7 +292,7 @@ static int read_open(struct decoder *decoder, struct cursor *cursor)
 	wait.holder_uncertain = take_within(cursor, 0, 1);
 	if (decoder->sample->open.count == RECORD_OPEN_MAX)
 		return -EFBIG;
-	return err ?: array_push(&decoder->sample->open, wait);
+	return err || wait.key.type == WAIT_TYPES ? err : array_push(&decoder->sample->open, wait);
 }
 
 static int read_usage(struct decoder *decoder, struct cursor *cursor)
@@ -300,15 +328,34 @@ static int read_hot(struct decoder *decoder, struct cursor *cursor)
 	return err ?: array_push(&decoder->sample->hot, spot);
 }
 
-static int read_list(struct decoder *decoder, const json_t *list,
-		     int (*read_item)(struct decoder *, struct cursor *))
+static int read_cpu(struct decoder *decoder, struct cursor *cursor)
 {
+	struct cpu_place cpu;
+
+	cpu.socket = (int)take_within(cursor, -1, INT32_MAX);
+	cpu.node = (int)take_within(cursor, -1, INT32_MAX);
+	cpu.online = take_within(cursor, 0, 1);
+	if (decoder->sample->cpus.count == MACHINE_CPUS_MAX)
+		return -EFBIG;
+	return array_push(&decoder->sample->cpus, cpu);
+}
+
+static int read_list(struct decoder *decoder, enum list_kind kind, const json_t *list)
+{
+	static int (*const read_item[LIST_KINDS])(struct decoder *, struct cursor *) = {
+		[LIST_WAITS] = read_waits, [LIST_KEYS] = read_key, [LIST_OPEN] = read_open,
+		[LIST_USAGE] = read_usage, [LIST_HOT] = read_hot,  [LIST_CPUS] = read_cpu,
+	};
 	int err = json_is_array(list) ? 0 : -EBADMSG;
 
+	/* A list of CPUs replaces the previous one. */
+	if (kind == LIST_CPUS)
+		decoder->sample->cpus.count = 0;
 	for (size_t i = 0; !err && i < json_array_size(list); i++) {
-		struct cursor cursor = { .item = json_array_get(list, i) };
+		struct cursor cursor = { .item = json_array_get(list, i),
+					 .map = &decoder->schema.fields[kind] };
 
-		err = read_item(decoder, &cursor);
+		err = read_item[kind](decoder, &cursor);
 		if (!err && (cursor.bad || has_more(&cursor)))
 			err = -EBADMSG;
 	}
@@ -316,25 +363,6 @@ static int read_list(struct decoder *decoder, const json_t *list,
 }
 
 /* The machine and its intervals */
-
-static int read_cpus(const json_t *list, cpu_places *cpus)
-{
-	int err = json_is_array(list) ? 0 : -EBADMSG;
-
-	if (json_array_size(list) > MACHINE_CPUS_MAX)
-		return -EFBIG;
-	cpus->count = 0;
-	for (size_t i = 0; !err && i < json_array_size(list); i++) {
-		struct cursor cursor = { .item = json_array_get(list, i) };
-		struct cpu_place place;
-
-		place.socket = (int)take_within(&cursor, -1, INT32_MAX);
-		place.node = (int)take_within(&cursor, -1, INT32_MAX);
-		place.online = take_within(&cursor, 0, 1);
-		err = cursor.bad ? -EBADMSG : array_push(cpus, place);
-	}
-	return err;
-}
 
 static int read_notes(const json_t *list, note_list *notes)
 {
@@ -350,7 +378,7 @@ static int read_notes(const json_t *list, note_list *notes)
 	return err;
 }
 
-static int read_folded(json_t *folded, struct losses *lost)
+static int read_folded(struct schema *schema, json_t *folded, struct losses *lost)
 {
 	json_int_t kernel, sample, history;
 
@@ -363,19 +391,23 @@ static int read_folded(json_t *folded, struct losses *lost)
 	losses_merge(lost, &(struct losses){ .detail_in_kernel = (uint64_t)kernel,
 					     .detail_in_sample = (uint64_t)sample,
 					     .detail_in_history = (uint64_t)history });
-	return 0;
+	return schema_skip_members(schema, folded, STRINGS("kernel", "interval", "history"));
 }
 
 static int read_interval(struct decoder *decoder, json_t *interval)
 {
 	struct sample *sample = decoder->sample;
 	json_int_t start, end, wall, own_cpu, waits, stacks;
+	int err;
 
 	if (json_unpack(interval, "{sIsIsIsIsIsI}", "start", &start, "end", &end, "wall_us", &wall,
 			"own_cpu", &own_cpu, "lost_waits", &waits, "lost_stacks", &stacks) ||
 	    (start | wall | own_cpu | waits | stacks) < 0 || (uint64_t)start < decoder->last_end ||
-	    end <= start || read_folded(json_object_get(interval, "folded"), &sample->lost))
+	    end <= start)
 		return -EBADMSG;
+	err = read_folded(&decoder->schema, json_object_get(interval, "folded"), &sample->lost);
+	if (err)
+		return err;
 	sample->start = (uint64_t)start;
 	sample->end = decoder->last_end = (uint64_t)end;
 	sample->wall = (uint64_t)wall * MICROSECOND;
@@ -385,37 +417,37 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 	array_for_each(entry, &sample->entries)
 		entry->max_at = sample->end - entry->max_at;
 	decoder->intervals++;
-	return read_notes(json_object_get(interval, "notes"), &sample->notes);
+	err = read_notes(json_object_get(interval, "notes"), &sample->notes);
+	return err   ?:
+		       schema_skip_members(&decoder->schema, interval,
+					   STRINGS("start", "end", "wall_us", "own_cpu",
+						   "lost_waits", "lost_stacks", "folded", "notes"));
 }
 
 static int read_line(struct decoder *decoder, json_t *line)
 {
-	static const struct {
-		const char *name;
-		int (*read_item)(struct decoder *, struct cursor *);
-	} lists[] = {
-		{ "waits", read_waits }, { "keys", read_key }, { "open", read_open },
-		{ "usage", read_usage }, { "hot", read_hot },
-	};
+	struct schema *schema = &decoder->schema;
 	json_t *value;
 
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-		if ((value = json_object_get(line, lists[i].name)))
-			return read_list(decoder, value, lists[i].read_item);
+	for (enum list_kind kind = 0; kind < LIST_KINDS; kind++)
+		if ((value = json_object_get(line, schema_list_names[kind])))
+			return read_list(decoder, kind, value) ?:
+								 schema_skip_members(schema, line,
+										     STRINGS(schema_list_names[kind]));
 	if ((value = json_object_get(line, "name")))
 		return read_name(decoder, line, value);
 	if ((value = json_object_get(line, "interval")))
-		return read_interval(decoder, value);
-	if ((value = json_object_get(line, "cpus")))
-		return read_cpus(value, &decoder->sample->cpus);
+		return read_interval(decoder, value) ?:
+			       schema_skip_members(schema, line, STRINGS("interval"));
 	if (json_object_get(line, "forget")) {
 		forget(decoder);
-		return 0;
+		return schema_skip_members(schema, line, STRINGS("forget"));
 	}
 	if (!json_object_get(line, "end"))
-		return -EBADMSG;
+		return schema_skip_line(schema, line);
 	decoder->ended = true;
-	return read_notes(json_object_get(line, "notes"), &decoder->sample->notes);
+	return read_notes(json_object_get(line, "notes"), &decoder->sample->notes) ?:
+		       schema_skip_members(schema, line, STRINGS("end", "notes"));
 }
 
 static int explain(int err, struct error *error)
@@ -450,12 +482,14 @@ int decode_line(struct decoder *decoder, const struct parsed_line *line, struct 
 	else
 		err = explain(read_line(decoder, line->value), error);
 
-	if (!err && (decoder->sample->end || decoder->ended)) {
-		*done = decoder->sample;
-		decoder->sample = NULL;
-		decoder->sample_bytes = 0;
-	}
-	return err;
+	if (err || (!decoder->sample->end && !decoder->ended))
+		return err;
+	if (note_list_merge(&decoder->sample->notes, 0, &decoder->schema.notes))
+		return explain(-ENOMEM, error);
+	*done = decoder->sample;
+	decoder->sample = NULL;
+	decoder->sample_bytes = 0;
+	return 0;
 }
 
 static int read_label(const json_t *value, char *label, size_t size)
@@ -468,34 +502,46 @@ static int read_label(const json_t *value, char *label, size_t size)
 	return err;
 }
 
-static int read_machine(json_t *line, struct machine *machine)
+static int read_machine(struct decoder *decoder, json_t *line, struct machine *machine)
 {
 	json_t *host, *release, *arch, *list, *notes;
 	int frequency, silent, filtered, err;
-	cpu_places cpus = { 0 };
+	const char *filtered_member = decoder->schema.version == 1 ? "narrowed" : "filtered";
 	json_int_t map_bytes;
 
 	if (json_unpack(line, "{so so so so si sb sb sI so}", "host", &host, "release", &release,
 			"arch", &arch, "cpus", &list, "frequency", &frequency, "spinlocks_silent",
-			&silent, "narrowed", &filtered, "map_bytes", &map_bytes, "notes", &notes) ||
+			&silent, filtered_member, &filtered, "map_bytes", &map_bytes, "notes",
+			&notes) ||
 	    frequency < 0 || map_bytes < 0)
 		return -EBADMSG;
 	machine->frequency = (unsigned int)frequency;
 	machine->spinlocks_silent = silent;
 	machine->filtered = filtered;
 	machine->map_bytes = (uint64_t)map_bytes;
-	err = read_cpus(list, &cpus) ?: machine_update_cpus(machine, &cpus);
-	array_free(&cpus);
+	/* The CPUs pass through the first sample, which must not then report them as a change. */
+	decoder->sample = sample_new();
+	if (!decoder->sample)
+		return -ENOMEM;
+	err = read_list(decoder, LIST_CPUS, list);
+	err = err ?: machine_update_cpus(machine, &decoder->sample->cpus);
+	decoder->sample->cpus.count = 0;
 	err = err ?: read_label(host, machine->host, sizeof(machine->host));
 	err = err ?: read_label(release, machine->release, sizeof(machine->release));
 	err = err ?: read_label(arch, machine->arch, sizeof(machine->arch));
 	err = err ?: read_text(json_object_get(line, "scope"), RECORD_TEXT_MAX, &machine->scope);
 	err = err ?: read_notes(notes, &machine->notes);
 	machine->start_notes = machine->notes.count;
-	return err;
+	return err   ?:
+		       schema_skip_members(&decoder->schema, line,
+					   STRINGS("format", "version", "types", "flags", "fields",
+						   "host", "release", "arch", "cpus", "frequency",
+						   "spinlocks_silent", "filtered", "scope",
+						   "map_bytes", "notes"));
 }
 
-int decode_machine(struct machine *machine, const char *line, size_t length, struct error *error)
+int decode_header(struct decoder *decoder, struct machine *machine, const char *line, size_t length,
+		  struct error *error)
 {
 	json_t *object = json_loadb(line, length, 0, NULL);
 	const char *format = json_string_value(json_object_get(object, "format"));
@@ -513,7 +559,9 @@ int decode_machine(struct machine *machine, const char *line, size_t length, str
 			"has format version %lld, which needs a newer locktop; this one reads up to %d",
 			version, RECORD_VERSION);
 	else
-		err = explain(read_machine(object, machine), error);
+		err = explain(schema_read(&decoder->schema, object, version) ?:
+				      read_machine(decoder, object, machine),
+			      error);
 	json_decref(object);
 	return err;
 }
@@ -524,4 +572,5 @@ void decoder_free(struct decoder *decoder)
 	array_free(&decoder->names);
 	array_free(&decoder->keys);
 	sample_free(decoder->sample);
+	schema_free(&decoder->schema);
 }

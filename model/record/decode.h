@@ -9,6 +9,7 @@
 #include "model/data/machine.h"
 #include "model/data/sample.h"
 #include "model/record/parser.h"
+#include "model/record/schema.h"
 
 struct known_name {
 	struct name name;
@@ -21,11 +22,13 @@ struct known_name {
 struct known_key {
 	int32_t parts[KEY_PARTS];
 	uint16_t cpu;
-	uint8_t type, flags;
+	uint8_t type; /* WAIT_TYPES if the key's waits are skipped */
+	uint8_t flags;
 };
 
-/* A zeroed one is ready for the second line. */
+/* A zeroed decoder is ready for decode_header(). */
 struct decoder {
+	struct schema schema;
 	ARRAY(struct known_name) names;
 	ARRAY(struct known_key) keys;
 	size_t name_bytes;
@@ -41,7 +44,8 @@ struct decoder {
 };
 
 /* Both return 0, or fail with the rest of a sentence that starts with the file's or line's name. */
-int decode_machine(struct machine *machine, const char *line, size_t length, struct error *error);
+int decode_header(struct decoder *decoder, struct machine *machine, const char *line, size_t length,
+		  struct error *error);
 
 /* Sets @done to the sample that this line completes, which the caller then owns, or to NULL. */
 int decode_line(struct decoder *decoder, const struct parsed_line *line, struct sample **done,

@@ -8,13 +8,14 @@
 #include "model/base/hash.h"
 #include "model/data/histogram_bin.h"
 #include "model/record/format.h"
+#include "model/record/schema.h"
 
 /* So that a line of the longest items stays within RECORD_LINE_MAX. */
 #define ITEMS_PER_LINE 128
 
 /* The numbers of one item. */
 struct numbers {
-	json_int_t values[16 + BINS];
+	json_int_t values[KNOWN_FIELDS_MAX + BINS];
 	size_t count;
 };
 
@@ -108,10 +109,9 @@ static int describe(json_t *line, const struct name *name)
 
 static void write_name(struct encoder *encoder, uint32_t at, enum name_kind kind, uint64_t id)
 {
-	static const char *const kinds[NAME_KINDS] = RECORD_NAME_KINDS;
 	const struct name *name = name_table_find(&encoder->sample->names, kind, id);
-	json_t *line = json_pack("{sIssso}", "name", (json_int_t)at + 1, "kind", kinds[kind], "id",
-				 hex_of(id));
+	json_t *line = json_pack("{sIssso}", "name", (json_int_t)at + 1, "kind",
+				 schema_name_kinds[kind], "id", hex_of(id));
 
 	encoder->name_digests.items[at] = name ? digest_of(name) : 0;
 	if (name) {
@@ -258,13 +258,13 @@ static void put_hot(struct encoder *encoder, struct numbers *numbers, const void
 	put(numbers, spot->in_lock);
 }
 
-static void write_list(struct encoder *encoder, const char *list, const void *items, size_t count,
-		       size_t size,
+static void write_list(struct encoder *encoder, enum list_kind list, const void *items,
+		       size_t count, size_t size,
 		       void (*put_item)(struct encoder *, struct numbers *, const void *))
 {
 	struct numbers numbers;
 
-	encoder->list = list;
+	encoder->list = schema_list_names[list];
 	for (size_t i = 0; !encoder->err && i < count; i++) {
 		make_room(encoder);
 		numbers.count = 0;
@@ -329,16 +329,21 @@ static json_t *changed_notes(struct encoder *encoder)
 
 json_t *encode_machine(const struct machine *machine)
 {
-	return json_pack(
+	json_t *header = json_pack(
 		"{ss si so so so so si sb sb so* sI so}", "format", RECORD_FORMAT, "version",
 		RECORD_VERSION, "host", text_of(machine->host, sizeof(machine->host)), "release",
 		text_of(machine->release, sizeof(machine->release)), "arch",
 		text_of(machine->arch, sizeof(machine->arch)), "cpus", cpus_of(&machine->cpus),
 		"frequency", machine->frequency, "spinlocks_silent", machine->spinlocks_silent,
-		"narrowed", machine->filtered, "scope",
+		"filtered", machine->filtered, "scope",
 		machine->scope ? text_of(machine->scope, RECORD_TEXT_MAX) : NULL, "map_bytes",
 		(json_int_t)machine->map_bytes, "notes",
 		notes_of(&machine->notes, machine->start_notes));
+
+	if (!json_object_update_new(header, schema_describe()))
+		return header;
+	json_decref(header);
+	return NULL;
 }
 
 /* Where waits lost detail, or NULL if none did. */
@@ -362,10 +367,10 @@ int encode_sample(struct encoder *encoder, const struct sample *sample)
 	if (!sample->end)
 		return encoder->err;
 
-	WRITE_LIST(encoder, "waits", &sample->entries, put_waits);
-	WRITE_LIST(encoder, "open", &sample->open, put_open);
-	WRITE_LIST(encoder, "usage", &sample->usage, put_usage);
-	WRITE_LIST(encoder, "hot", &sample->hot, put_hot);
+	WRITE_LIST(encoder, LIST_WAITS, &sample->entries, put_waits);
+	WRITE_LIST(encoder, LIST_OPEN, &sample->open, put_open);
+	WRITE_LIST(encoder, LIST_USAGE, &sample->usage, put_usage);
+	WRITE_LIST(encoder, LIST_HOT, &sample->hot, put_hot);
 	write_line(encoder, json_pack("{s{sIsIsIsIsIsIso*so*}}", "interval", "start",
 				      (json_int_t)sample->start, "end", (json_int_t)sample->end,
 				      "wall_us", (json_int_t)(sample->wall / MICROSECOND),

@@ -6,7 +6,7 @@
 #define LOCKTOP_MODEL_RECORD_FORMAT_H
 
 #define RECORD_FORMAT "locktop-record"
-#define RECORD_VERSION 1
+#define RECORD_VERSION 2
 
 #define MEBIBYTE ((size_t)1 << 20)
 
@@ -29,10 +29,5 @@
 
 /* Stands for a time that is the same as the number before it. */
 #define RECORD_SAME (-1)
-
-#define RECORD_NAME_KINDS                         \
-	{                                         \
-		"task", "lock", "cgroup", "stack" \
-	}
 
 #endif

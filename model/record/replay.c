@@ -73,7 +73,7 @@ static int read_machine(struct replay *replay, struct machine *machine, struct e
 		return found;
 	/* jansson does not tell a lack of memory from bad input, but malloc() does. */
 	errno = 0;
-	err = decode_machine(machine, line, length, reason);
+	err = decode_header(&replay->decoder, machine, line, length, reason);
 	return err && errno == ENOMEM ? error_system(reason, -ENOMEM, "cannot be read") : err;
 }
 

@@ -6,6 +6,8 @@
 
 readonly RECORDINGS=$ROOT/tests/recordings
 readonly FIXTURE=$RECORDINGS/version-1.jsonl.zst
+# The waits of version-2.jsonl, with types, flags and fields in another order, and unknown additions.
+readonly FUTURE=$RECORDINGS/version-2-future.jsonl
 readonly EVERYTHING=(--format json --view all -v)
 
 # refused REGEX FILE: status 1 within seconds and 256 MiB, and a message with the name and cause.
@@ -69,7 +71,7 @@ test_a_recording_says_what_it_was_limited_to() {
 test_zstdcat_and_jq_read_a_recording() {
 	"$LOCKTOP" -b -d 0.1 -n 3 --record run >/dev/null
 	zstdcat run >lines
-	assert_json lines '.[0]' '.format == "locktop-record" and .version == 1'
+	assert_json lines '.[0]' '.format == "locktop-record" and .version == 2'
 	assert_json lines 'map(select(.interval)) | length' '. == 3'
 	zstd -lv run >frames 2>&1
 	assert_match frames 'Check: XXH64'
@@ -87,6 +89,66 @@ test_version_1_opens_as_it_always_did() {
 # The recording has every type, flag, fixed id, kind of line and optional member of version 1.
 test_all_of_version_1_gives_the_same_reports_byte_for_byte() {
 	assert_released_reports "$RECORDINGS/version-1-complete.jsonl"
+}
+
+test_version_2_gives_the_same_reports_as_version_1() {
+	assert_released_reports "$RECORDINGS/version-2.jsonl"
+	"$LOCKTOP" --replay "$RECORDINGS/version-1-complete.jsonl" --record copy >/dev/null 2>&1
+	assert_released_reports copy
+}
+
+test_what_a_newer_locktop_added_changes_no_figure() {
+	"$LOCKTOP" --replay "$RECORDINGS/version-2.jsonl" "${EVERYTHING[@]}" --per-socket >known
+	assert_status 0 "$LOCKTOP" --replay "$FUTURE" "${EVERYTHING[@]}" --per-socket
+	diff <(jq . known) <(jq '.notes |= map(select(test("newer locktop") | not))' out)
+}
+
+test_what_a_newer_locktop_added_is_named_in_notes() {
+	local thing
+	"$LOCKTOP" --replay "$FUTURE" >text 2>/dev/null
+	"$LOCKTOP" --replay "$FUTURE" --format json >json
+	"$LOCKTOP" --replay "$FUTURE" --format csv 2>csv >/dev/null
+	for thing in "class '"{file,user,blocked} "type 'ticket" "flag 'polled" "kind of line 'turns" \
+		"kind of name 'range" "field '"{turn,holder_states,range,state} \
+		"member '"{segment,command,lost_file_waits}; do
+		assert_match text "^! The recording's $thing' needs a newer locktop"
+		assert_match json "$thing' needs"
+		assert_match csv "$thing' needs"
+	done
+	term_start 120 30 "$LOCKTOP" --replay "$FUTURE"
+	await_screen 'since start'
+	term_keys i End
+	await_screen "class 'file' needs a newer locktop"
+}
+
+test_countless_unknown_things_leave_room_for_other_notes() {
+	{ sed 1q "$FUTURE" && jq -nc 'range(99) | { "line\(.)": 0 }' && sed 1d "$FUTURE"; } >many
+	assert_status 0 "$LOCKTOP" --replay many
+	assert_match out "class 'file' needs"
+	assert_match out 'More of the recording may need a newer locktop'
+	assert_match out 'A note at the end'
+}
+
+test_a_key_part_that_a_recording_lacks_is_none() {
+	sed '1s/"holder"/"heir"/' "$RECORDINGS/version-2.jsonl" >lacking
+	assert_status 0 "$LOCKTOP" --replay lacking --format json -o
+	assert_json out 'rows("holder")' 'length > 0 and all(.comm != "backup")'
+	assert_match out "field 'heir' needs"
+}
+
+test_malformed_known_data_is_damage_in_either_version() {
+	local edit
+	for edit in '1s/"types"/"kinds"/' '1s/"count",//' '1s/"count"/&,&/' '1s/"bins"/&,"after"/' \
+		'1s/"age"/7/' '1s/,\["unknown","kernel"]//' '1s/,"lock_unknown"//' '1s/,"kernel"//' \
+		'2i{"hot":[[0,1,0,0]]}' '2i{"hot":[[0,1]]}' '2i{"waits":7}' '2i{}' '2i[1]'; do
+		sed "$edit" "$RECORDINGS/version-2.jsonl" >edited
+		refused damaged edited
+	done
+	for edit in '2i{"turns":[]}' '2s/"cgroup"/"range"/' '2i{"keys":[[0,0,0,0,0,0,0,0,0,13,0]]}' \
+		'2i{"keys":[[0,0,0,0,0,0,0,0,0,0,32]]}'; do
+		sed "$edit" "$RECORDINGS/version-1-complete.jsonl" >edited
+		refused damaged edited
+	done
 }
 
 test_a_copy_as_people_save_it_opens_the_same() {
@@ -285,8 +347,8 @@ test_a_foreign_damaged_or_newer_file_is_named_as_such() {
 	refused 'not a locktop recording' program
 	zstd -q json -o packed
 	refused 'not a locktop recording' packed
-	zstdcat "$FIXTURE" | sed '1s/"version":1/"version":2/' >newer
-	refused 'version 2' newer
+	zstdcat "$FIXTURE" | sed '1s/"version":1/"version":3/' >newer
+	refused 'version 3' newer
 	cp "$FIXTURE" damaged
 	printf XXXX | dd of=damaged bs=1 seek=1500 conv=notrunc status=none
 	refused damaged damaged

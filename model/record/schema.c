@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: MIT
+#include "model/record/schema.h"
+
+#include <errno.h>
+
+/* Leaves room for the notes that the recording itself has. */
+#define SKIP_NOTES_MAX (RUN_NOTES_MAX / 2)
+
+const char *const schema_list_names[LIST_KINDS] = {
+	[LIST_WAITS] = "waits", [LIST_KEYS] = "keys", [LIST_OPEN] = "open",
+	[LIST_USAGE] = "usage", [LIST_HOT] = "hot",   [LIST_CPUS] = "cpus",
+};
+
+const char *const schema_name_kinds[NAME_KINDS + 1] = {
+	[NAME_TASK] = "task",
+	[NAME_LOCK] = "lock",
+	[NAME_CGROUP] = "cgroup",
+	[NAME_STACK] = "stack",
+};
+
+/* The encoder writes an item's fields in this order, and the decoder asks for them in it. */
+static const char *const list_fields[LIST_KINDS][KNOWN_FIELDS_MAX + 1] = {
+	[LIST_WAITS] = { "key", "count", "sum", "time", "spin", "ago", "min", "max", "bins" },
+	[LIST_KEYS] = { FOR_EACH_KEY_PART(KEY_PART_NAME) "cpu", "type", "flags" },
+	[LIST_OPEN] = { "key", "age", "holder", "uncertain" },
+	[LIST_USAGE] = { "cgroup", "cpu", "known", "since", "span", "time", "cycles", "throttled",
+			 "throttles", "limit" },
+	[LIST_HOT] = { "stack", "time", "in_lock" },
+	[LIST_CPUS] = { "socket", "node", "online" },
+};
+
+/* What the header of a version 1 recording would say. This must never change. */
+#define QUOTE(...) #__VA_ARGS__
+/* clang-format off */
+static const char version_1_schema[] = QUOTE({
+	"types": [["spinlock", "kernel"], ["rwlock:R", "kernel"], ["rwlock:W", "kernel"],
+		  ["mutex", "kernel"], ["rwsem:R", "kernel"], ["rwsem:W", "kernel"],
+		  ["semaphore", "kernel"], ["rt-mutex", "kernel"], ["rwlock-rt:R", "kernel"],
+		  ["rwlock-rt:W", "kernel"], ["pcpu-sem:R", "kernel"], ["pcpu-sem:W", "kernel"],
+		  ["unknown", "kernel"]],
+	"flags": ["slept", "estimated", "uncertain", "at_least", "lock_unknown"],
+	"fields": {
+		"waits": ["key", "count", "sum", "time", "spin", "ago", "min", "max", "bins"],
+		"keys": ["lock", "task", "cgroup", "stack", "user_stack", "holder", "holder_cgroup",
+			 "holder_stack", "cpu", "type", "flags"],
+		"open": ["key", "age", "holder", "uncertain"],
+		"usage": ["cgroup", "cpu", "known", "since", "span", "time", "cycles", "throttled",
+			  "throttles", "limit"],
+		"hot": ["stack", "time", "in_lock"],
+		"cpus": ["socket", "node", "online"]
+	}
+});
+/* clang-format on */
+
+/* Appends @value. If that fails, it releases both and returns NULL. */
+static json_t *append(json_t *array, json_t *value)
+{
+	if (!json_array_append_new(array, value))
+		return array;
+	json_decref(array);
+	return NULL;
+}
+
+static json_t *strings_to_json(const char *const *strings)
+{
+	json_t *array = json_array();
+
+	while (*strings)
+		array = append(array, json_string(*strings++));
+	return array;
+}
+
+json_t *schema_describe(void)
+{
+	json_t *types = json_array(), *fields = json_object();
+	int failed = 0;
+
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
+		types = append(types, json_pack("[ss]", wait_types[type].name,
+						wait_class_names[wait_types[type].class]));
+	for (enum list_kind list = 0; list < LIST_KINDS; list++)
+		failed |= json_object_set_new(fields, schema_list_names[list],
+					      strings_to_json(list_fields[list]));
+	if (failed)
+		json_decref(fields);
+	return json_pack("{so so so}", "types", types, "flags", strings_to_json(wait_flag_names),
+			 "fields", failed ? NULL : fields);
+}
+
+/* Returns the index of @name, or else the index of the NULL that ends @strings. */
+static size_t find_string(const char *const *strings, const char *name)
+{
+	size_t index = 0;
+
+	while (strings[index] && strcmp(strings[index], name) != 0)
+		index++;
+	return index;
+}
+
+static const char *string_at(const json_t *array, size_t index)
+{
+	return json_string_value(json_array_get(array, index));
+}
+
+static int add_note(struct schema *schema, const char *what, const char *name, const char *outcome)
+{
+	char note[256];
+
+	snprintf(note, sizeof(note), "The recording's %s '%.64s' needs a newer locktop, and %s.",
+		 what, name, outcome);
+	return note_list_update(&schema->notes, 0, note);
+}
+
+/* Version 1 cannot be extended, so anything unknown in it is damage. */
+static int skip(struct schema *schema, const char *what, const char *name)
+{
+	if (schema->version == 1)
+		return -EBADMSG;
+	if (schema->notes.count < SKIP_NOTES_MAX)
+		return add_note(schema, what, name, "was skipped");
+	return note_list_update(&schema->notes, 0,
+				"More of the recording may need a newer locktop.");
+}
+
+int schema_skip_line(struct schema *schema, json_t *line)
+{
+	const char *first_member = json_object_iter_key(json_object_iter(line));
+
+	return first_member ? skip(schema, "kind of line", first_member) : -EBADMSG;
+}
+
+int schema_skip_members(struct schema *schema, json_t *object, const char *const *known)
+{
+	const char *name;
+	json_t *value;
+	int err = 0;
+
+	/* Readers of version 1 have always ignored unknown members. */
+	if (schema->version == 1)
+		return 0;
+	json_object_foreach(object, name, value)
+	{
+		if (!err && !known[find_string(known, name)])
+			err = skip(schema, "member", name);
+	}
+	return err;
+}
+
+static int map_fields(struct schema *schema, enum list_kind list, const json_t *names)
+{
+	struct field_map *map = &schema->fields[list];
+	int err = 0;
+
+	map->recorded = json_array_size(names);
+	while (list_fields[list][map->known])
+		map->indexes[map->known++] = FIELD_ABSENT;
+	for (size_t index = 0; !err && index < map->recorded; index++) {
+		const char *name = string_at(names, index);
+		size_t field = name ? find_string(list_fields[list], name) : 0;
+
+		if (!name || (field < map->known && map->indexes[field] != FIELD_ABSENT))
+			return -EBADMSG;
+		if (field < map->known)
+			map->indexes[field] = index;
+		else
+			err = skip(schema, "field", name);
+	}
+	/* Only a key's parts may be absent, as in a recording from before a part was added. */
+	for (size_t field = list == LIST_KEYS ? KEY_PARTS : 0; field < map->known; field++)
+		if (map->indexes[field] == FIELD_ABSENT)
+			return -EBADMSG;
+	/* The bins take up the rest of an item, so they must be its last field. */
+	if (list == LIST_WAITS && map->indexes[map->known - 1] != map->recorded - 1)
+		return -EBADMSG;
+	return err;
+}
+
+int schema_read(struct schema *schema, json_t *header, json_int_t version)
+{
+	json_t *source = version == 1 ? json_loads(version_1_schema, 0, NULL) : json_incref(header);
+	const json_t *fields = json_object_get(source, "fields");
+	int err = source ? 0 : -ENOMEM;
+
+	schema->version = version;
+	schema->types = json_incref(json_object_get(source, "types"));
+	schema->flags = json_incref(json_object_get(source, "flags"));
+	if (!err && (!json_is_array(schema->types) || !json_is_array(schema->flags)))
+		err = -EBADMSG;
+	for (enum list_kind list = 0; !err && list < LIST_KINDS; list++)
+		err = map_fields(schema, list, json_object_get(fields, schema_list_names[list]));
+	json_decref(source);
+	return err;
+}
+
+int schema_map_type(struct schema *schema, size_t number, uint8_t *type)
+{
+	const json_t *recorded = json_array_get(schema->types, number);
+	const char *name = string_at(recorded, 0), *class = string_at(recorded, 1);
+
+	if (!name || !class)
+		return -EBADMSG;
+	for (*type = 0; *type < WAIT_TYPES; (*type)++)
+		if (!strcmp(name, wait_types[*type].name) &&
+		    !strcmp(class, wait_class_names[wait_types[*type].class]))
+			return 0;
+	if (strcmp(class, wait_class_names[CLASS_KERNEL]) != 0)
+		return add_note(schema, "class", class, "its waits were skipped");
+	/* A new type of kernel lock still belongs in the kernel's totals. */
+	*type = TYPE_UNKNOWN;
+	return add_note(schema, "type", name, "is shown as 'unknown'");
+}
+
+int schema_map_flags(struct schema *schema, uint64_t recorded, uint8_t *flags)
+{
+	int err = 0;
+
+	for (*flags = 0; !err && recorded; recorded &= recorded - 1) {
+		const char *name = string_at(schema->flags, (size_t)__builtin_ctzll(recorded));
+		size_t bit;
+
+		if (!name)
+			return -EBADMSG;
+		bit = find_string(wait_flag_names, name);
+		if (wait_flag_names[bit])
+			*flags |= 1U << bit;
+		else
+			err = skip(schema, "flag", name);
+	}
+	return err;
+}
+
+int schema_map_name_kind(struct schema *schema, const char *name, enum name_kind *kind)
+{
+	*kind = (enum name_kind)find_string(schema_name_kinds, name);
+	return *kind == NAME_KINDS ? skip(schema, "kind of name", name) : 0;
+}
+
+void schema_free(struct schema *schema)
+{
+	json_decref(schema->types);
+	json_decref(schema->flags);
+	note_list_free(&schema->notes);
+}
