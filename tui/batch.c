@@ -9,7 +9,7 @@
 #include "tui/run/printer.h"
 #include "tui/run/signals.h"
 
-/* A recording that opens sooner than this needs no word about it. */
+/* Progress is shown only for a recording that takes longer than this to read. */
 #define PROGRESS_AFTER SECOND
 
 struct batch {
@@ -18,12 +18,12 @@ struct batch {
 	struct report report;
 	bool deferred; /* the store holds intervals for which the output had no room */
 
-	size_t notes_told; /* of those that arose during the run */
+	size_t notes_printed; /* of the notes that arose after the start */
 	uint64_t began;
-	int progress; /* as last shown, or 0 */
+	int progress; /* the percentage last shown, or 0 */
 };
 
-static void take_signals(struct session *session)
+static void handle_signals(struct session *session)
 {
 	int signal;
 
@@ -33,7 +33,7 @@ static void take_signals(struct session *session)
 			session_finish(session);
 		}
 	}
-	/* The command may have been killed during the start, whose SIGCHLD is not seen here. */
+	/* Always try: the start guard may have consumed the SIGCHLD of a command killed early. */
 	if (command_reap(&session->command))
 		session_finish(session);
 }
@@ -57,17 +57,17 @@ static bool reports_have_notes(const struct batch *batch)
 	       !(options->quiet && options->format->for_people);
 }
 
-static void tell_new_notes(struct batch *batch)
+static void print_new_notes(struct batch *batch)
 {
 	const struct machine *machine = &batch->session->store.machine;
 
 	while (!reports_have_notes(batch) &&
-	       machine->start_notes + batch->notes_told < machine->notes.count)
+	       machine->start_notes + batch->notes_printed < machine->notes.count)
 		text_complain("%s",
-			      machine->notes.items[machine->start_notes + batch->notes_told++]);
+			      machine->notes.items[machine->start_notes + batch->notes_printed++]);
 }
 
-static int print(struct batch *batch, uint64_t span, struct error *error)
+static int print_report(struct batch *batch, uint64_t span, struct error *error)
 {
 	struct options *options = batch->session->options;
 	struct report *report = &batch->report;
@@ -97,13 +97,13 @@ static void show_progress(struct batch *batch)
 	}
 }
 
-/* Such a run must keep receiving while its reports are stalled. Any other waits for them. */
-static bool records_live(const struct session *session)
+/* A live recording must go on while the output is stalled. Any other run waits for the output. */
+static bool is_recording_live(const struct session *session)
 {
 	return session->recorder && !session->replay;
 }
 
-static int take_interval(struct batch *batch, struct error *error)
+static int handle_interval(struct batch *batch, struct error *error)
 {
 	struct session *session = batch->session;
 	int err = 0;
@@ -113,33 +113,34 @@ static int take_interval(struct batch *batch, struct error *error)
 		return 0;
 	}
 	/* The interval stays in the store, and so becomes part of the next report. */
-	if (printer_is_full() && records_live(session)) {
+	if (printer_is_full() && is_recording_live(session)) {
 		batch->deferred = true;
 		return 0;
 	}
 	if (batch->output)
-		err = print(batch, batch->deferred ? SPAN_SINCE_START : SPAN_LAST_INTERVAL, error);
+		err = print_report(batch, batch->deferred ? SPAN_SINCE_START : SPAN_LAST_INTERVAL,
+				   error);
 	batch->deferred = false;
-	tell_new_notes(batch);
+	print_new_notes(batch);
 	store_reset(&session->store);
 	return err;
 }
 
-static bool waits_for_reports(const struct session *session)
+static bool is_held_by_output(const struct session *session)
 {
-	return printer_is_full() && !records_live(session) && !session->finishing;
+	return printer_is_full() && !is_recording_live(session) && !session->finishing;
 }
 
 /* Returns -EPIPE once the reader of the reports has gone. */
 static int await_event(struct batch *batch)
 {
 	struct session *session = batch->session;
-	bool piped = session->options->record && !strcmp(session->options->record, "-");
-	/* With no events asked for, an output tells only of its reader's going. */
+	bool records_to_stdout = session->options->record && !strcmp(session->options->record, "-");
+	/* The first two ask for no events, so they report only that their reader has gone. */
 	struct pollfd fds[] = {
 		{ batch->output ? batch->output->fd : -1, 0, 0 },
-		{ piped && !session->finishing ? STDOUT_FILENO : -1, 0, 0 },
-		{ waits_for_reports(session) ? -1 : session_fd(session), POLLIN, 0 },
+		{ records_to_stdout && !session->finishing ? STDOUT_FILENO : -1, 0, 0 },
+		{ is_held_by_output(session) ? -1 : session_fd(session), POLLIN, 0 },
 		{ batch->output ? printer_fd() : -1, POLLIN, 0 },
 		{ signals_fd(), POLLIN, 0 },
 	};
@@ -150,7 +151,7 @@ static int await_event(struct batch *batch)
 	return fds[0].revents & (POLLERR | POLLHUP) ? -EPIPE : 0;
 }
 
-static int follow(struct batch *batch, struct error *error)
+static int receive_all(struct batch *batch, struct error *error)
 {
 	struct session *session = batch->session;
 	int err = 0;
@@ -158,11 +159,11 @@ static int follow(struct batch *batch, struct error *error)
 	while (!err) {
 		enum session_event event;
 
-		take_signals(session);
-		event = waits_for_reports(session) ? SESSION_IDLE : session_receive(session, error);
+		handle_signals(session);
+		event = is_held_by_output(session) ? SESSION_IDLE : session_receive(session, error);
 		if (event == SESSION_FAILED || event == SESSION_ENDED)
 			return event == SESSION_FAILED ? -EBADMSG : 0;
-		err = event == SESSION_INTERVAL ? take_interval(batch, error) : 0;
+		err = event == SESSION_INTERVAL ? handle_interval(batch, error) : 0;
 		err = err ?: await_event(batch);
 		if (!err && batch->output)
 			err = output_check(batch->output, error);
@@ -178,14 +179,14 @@ int batch_run(struct session *session, struct output *output, struct error *erro
 		.report = { .options = session->options, .store = &session->store },
 		.began = clock_now(),
 	};
-	int err = follow(&batch, error);
+	int err = receive_all(&batch, error);
 
 	if (batch.progress)
 		fprintf(stderr, "\r%30s\r", "");
-	/* What came before a failure of the source or the recording is still worth its report. */
+	/* If the source or the recorder failed, the intervals so far still get their report. */
 	if ((!err || err == -EBADMSG) && output && session->store.intervals.count)
-		err = print(&batch, SPAN_SINCE_START, error) ?: err;
-	tell_new_notes(&batch);
+		err = print_report(&batch, SPAN_SINCE_START, error) ?: err;
+	print_new_notes(&batch);
 	if (!err && session->replay && replay_warning(session->replay))
 		text_complain("%s", replay_warning(session->replay));
 	report_free(&batch.report);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Prints reports instead of opening the screen.
+ * Runs a session that prints reports instead of opening the screen, on the main thread.
  */
 #ifndef LOCKTOP_TUI_BATCH_H
 #define LOCKTOP_TUI_BATCH_H
@@ -8,7 +8,7 @@
 #include "tui/run/output.h"
 #include "tui/run/session.h"
 
-/* Returns when the source has ended or the reader has gone. Without @output, nothing is printed. */
+/* Returns when the source has ended or the reader has gone. A NULL @output prints no reports. */
 int batch_run(struct session *session, struct output *output, struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Prints what a machine supports, for --check.
+ * Prints the report of --check: what the machine supports, with a remedy for each gap.
  */
 #ifndef LOCKTOP_TUI_CHECK_H
 #define LOCKTOP_TUI_CHECK_H

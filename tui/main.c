@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Puts the three layers together: a source of samples, the store, and the screen or reports.
+ * Starts a source of samples, which is the collector or a replay, and hands it to the screen or to
+ * batch mode.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -99,8 +100,8 @@ static int start_replay(struct session *session, struct error *error)
 		       replay_start(session->replay, pace, session->queue, error);
 }
 
-/* What to try if the user's list was perhaps not split as they meant. */
-static const char *list_advice(const filter_names *names, const char *name)
+/* Returns a hint for a list that may not have been split as the user meant, or "". */
+static const char *list_hint(const filter_names *names, const char *name)
 {
 	if (strchr(name, ' '))
 		return "; put commas between names";
@@ -112,10 +113,10 @@ static void warn_unmatched(const filter_names *names, const char *option)
 	array_for_each(name, names)
 		if (!name->matched)
 			text_complain("%s %s matched no wait%s", option, name->text,
-				      list_advice(names, name->text));
+				      list_hint(names, name->text));
 }
 
-/* A recording knows only the cgroups and tasks that waited, so no other is an error. */
+/* A recording names only the cgroups and tasks that waited, so an unknown one is no error. */
 static void warn_unmatched_scope(const struct filter *filter)
 {
 	warn_unmatched(&filter->cgroups, "-G");
@@ -127,7 +128,7 @@ static void warn_unmatched_scope(const struct filter *filter)
 		text_complain("--tid %u matched no wait", *tid);
 }
 
-static int present(struct session *session, struct output *output, struct error *error)
+static int show_results(struct session *session, struct output *output, struct error *error)
 {
 	const struct options *options = session->options;
 	int err;
@@ -153,7 +154,7 @@ static int present(struct session *session, struct output *output, struct error 
 	return err;
 }
 
-static int trace(struct session *session, struct output *output, struct error *error)
+static int run_source(struct session *session, struct output *output, struct error *error)
 {
 	struct collector *collector = NULL;
 	int err = session->replay ? start_replay(session, error) :
@@ -162,23 +163,14 @@ static int trace(struct session *session, struct output *output, struct error *e
 	if (session->options->action == ACTION_CHECK)
 		check_print(stdout, &session->store.machine);
 	else if (!err)
-		err = present(session, output, error) ? -EIO : 0;
-	/* A thread that is stuck keeps the channel until the process ends. */
+		err = show_results(session, output, error) ? -EIO : 0;
+	/* A collector thread that is stuck still uses the queue, which must then never be freed. */
 	if (!collector_free(collector))
 		session->queue = NULL;
 	return err;
 }
 
-static int record(struct session *session, struct output *output, struct error *error)
-{
-	struct error late;
-	int err = trace(session, output, error);
-	int closed = recorder_close(session->recorder, &session->store, err ? &late : error);
-
-	return err ?: closed && closed != -EPIPE ? -EIO : 0;
-}
-
-/* Each map, program and CPU takes descriptors. Returns the limit as it was. */
+/* Each BPF map, program and CPU needs descriptors. Returns the previous limit. */
 static struct rlimit raise_descriptor_limit(void)
 {
 	struct rlimit inherited;
@@ -188,9 +180,9 @@ static struct rlimit raise_descriptor_limit(void)
 	return inherited;
 }
 
-static int watch_signals(const struct options *options, struct error *error)
+static int start_watching_signals(const struct options *options, struct error *error)
 {
-	/* The report of a run that has barely begun is harmless only on standard output. */
+	/* An almost empty report is harmless on standard output, but must not end up in a file. */
 	bool may_finish =
 		!options->command && !options->output && !options->record && !options->replay;
 
@@ -220,19 +212,22 @@ static int run(struct session *session, struct error *error)
 	const struct options *options = session->options;
 	const struct rlimit inherited = raise_descriptor_limit();
 	struct output output;
-	struct error late;
-	int err = 0, closed;
+	struct error ignored;
+	int err = 0, close_err;
 
 	if (options->command)
 		err = command_prepare(&session->command, options->command, options->data_on_stdout,
 				      error);
 	if (session->command.pid && prlimit(session->command.pid, RLIMIT_NOFILE, &inherited, NULL))
 		err = error_system(error, -errno, "cannot restore the command's descriptor limit");
-	if (err || watch_signals(options, error) || open_files(session, &output, error))
+	if (err || start_watching_signals(options, error) || open_files(session, &output, error))
 		return -EIO;
-	err = record(session, &output, error);
-	closed = output_close(&output, err ? &late : error);
-	return err ?: closed;
+	err = run_source(session, &output, error);
+	close_err = recorder_close(session->recorder, &session->store, err ? &ignored : error);
+	if (!err && close_err && close_err != -EPIPE)
+		err = -EIO;
+	close_err = output_close(&output, err ? &ignored : error);
+	return err ?: close_err;
 }
 
 static int run_session(struct options *options, struct error *error)
@@ -241,7 +236,9 @@ static int run_session(struct options *options, struct error *error)
 	bool from_file = options->replay && strcmp(options->replay, "-") != 0;
 	int err;
 
-	/* A file or a report of the whole run needs no fine history, but all of it. */
+	/*
+	 * Only the screen of a live run or a pipe drops old history. All else needs the whole run.
+	 */
 	store_init(&session.store, STORE_LIMITS(options->batch || from_file ? 0 : STORE_HORIZON));
 	err = session.queue ? run(&session, error) : error_system(error, -errno, "cannot start");
 	command_dismiss(&session.command);
@@ -252,7 +249,7 @@ static int run_session(struct options *options, struct error *error)
 }
 
 /* Returns an exit status, or a negative errno value. */
-static int act(struct options *options, struct error *error)
+static int perform_action(struct options *options, struct error *error)
 {
 	int status = 0;
 
@@ -267,8 +264,8 @@ static int act(struct options *options, struct error *error)
 	return status;
 }
 
-/* Otherwise the first file to be opened would stand in for one that the caller closed. */
-static void fill_standard_streams(void)
+/* If the caller closed a standard stream, the next file opened would take its descriptor. */
+static void open_standard_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
@@ -281,10 +278,11 @@ int main(int argc, char **argv)
 	struct error error;
 	int status;
 
-	fill_standard_streams();
+	open_standard_streams();
 	setlocale(LC_CTYPE, "");
 	array_map_large();
-	status = command_line_parse(&options, argc, argv, &error) ?: act(&options, &error);
+	status = command_line_parse(&options, argc, argv, &error) ?:
+								    perform_action(&options, &error);
 	options_free(&options);
 	if (status < 0)
 		text_complain("%s", error.text);

@@ -11,24 +11,24 @@
 
 #define DEFAULT_STACK_DEPTH 32
 
-/* What getopt_long() returns for an entry without a letter, plus its place in the table. */
-#define UNLETTERED 256
+/* For an option without a letter, getopt_long() returns this plus its index in the table. */
+#define LONG_OPTION_BASE 256
 
-struct grammar {
+struct getopt_tables {
 	char letters[2 * OPTION_ENTRIES_MAX + 3];
 	struct option names[OPTION_ENTRIES_MAX];
 };
 
 static int code_of(const struct option_entry *entry)
 {
-	return entry->letter ?: UNLETTERED + (int)(entry - option_table);
+	return entry->letter ?: LONG_OPTION_BASE + (int)(entry - option_table);
 }
 
-static void build_grammar(struct grammar *grammar)
+static void build_getopt_tables(struct getopt_tables *tables)
 {
-	/* Options end at the command, and a missing value is told from an unknown option. */
-	char *letter = stpcpy(grammar->letters, "+:");
-	struct option *name = grammar->names;
+	/* '+' stops parsing at the command; ':' gives a missing value an error code of its own. */
+	char *letter = stpcpy(tables->letters, "+:");
+	struct option *name = tables->names;
 
 	for (const struct option_entry *entry = option_table; entry->help; entry++) {
 		if (entry->letter) {
@@ -44,8 +44,8 @@ static void build_grammar(struct grammar *grammar)
 }
 
 /*
- * A later number quietly overrides an earlier one, as an alias needs. But whoever names two files,
- * formats or sort fields may expect both.
+ * Repeating an option overrides it, which shell aliases rely on. But a user who names two files,
+ * formats or sort fields may expect both to be used, and is warned.
  */
 static void warn_of_repeat(const struct option_entry *entry, const char *earlier,
 			   const struct argument *later)
@@ -62,9 +62,9 @@ static bool is_number(const char *word)
 	return word && *word && !word[strspn(word, "0123456789")];
 }
 
-/* Takes the option that getopt_long() has just found. @given has each entry's latest value. */
-static int take(struct options *options, int code, bool by_name, char **argv, const char **given,
-		struct error *error)
+/* Applies the option that getopt_long() has just found. @given holds each entry's last value. */
+static int apply_option(struct options *options, int code, bool by_name, char **argv,
+			const char **given, struct error *error)
 {
 	const struct option_entry *entry = option_table;
 	char name[32];
@@ -89,7 +89,7 @@ static int take(struct options *options, int code, bool by_name, char **argv, co
 	return err;
 }
 
-static int refuse(int code, const char *word, struct error *error)
+static int refuse_option(int code, const char *word, struct error *error)
 {
 	const char letter[] = { '-', (char)optopt, '\0' };
 	const char *option = strncmp(word, "--", 2) != 0 ? letter : word;
@@ -101,7 +101,7 @@ static int refuse(int code, const char *word, struct error *error)
 			 option);
 }
 
-static int settle_format(struct options *options, struct error *error)
+static int resolve_format(struct options *options, struct error *error)
 {
 	if (options->separator && options->format)
 		return error_set(error, -EINVAL, "-x cannot be combined with --format %s",
@@ -122,8 +122,8 @@ static int settle_format(struct options *options, struct error *error)
 	return 0;
 }
 
-/* What a recording cannot honour, since its collection is over. */
-static const char *live_option(const struct options *options)
+/* Returns an option that was given but only affects live tracing, or NULL. */
+static const char *live_only_option(const struct options *options)
 {
 	const struct {
 		bool given;
@@ -156,15 +156,15 @@ static bool output_is_replayed(const struct options *options)
 	       output.st_ino == input.st_ino;
 }
 
-static int settle_recording(struct options *options, struct error *error)
+static int resolve_recording(struct options *options, struct error *error)
 {
 	if (output_is_replayed(options))
 		return error_set(error, -EINVAL, "--output %.200s would overwrite the recording",
 				 options->output);
-	if (options->replay && live_option(options))
+	if (options->replay && live_only_option(options))
 		return error_set(error, -EINVAL,
 				 "--replay cannot be combined with %s, which needs a live run",
-				 live_option(options));
+				 live_only_option(options));
 	if (!options->record)
 		return 0;
 	if (options->output && !strcmp(options->output, options->record))
@@ -182,7 +182,7 @@ static int settle_recording(struct options *options, struct error *error)
 	return 0;
 }
 
-static void settle_cadence(struct options *options)
+static void resolve_cadence(struct options *options)
 {
 	enum cadence cadence = options->format->cadence;
 
@@ -195,10 +195,10 @@ static void settle_cadence(struct options *options)
 			options->format->name);
 }
 
-/* Fills in what follows from the options as a whole. */
-static int settle(struct options *options, struct error *error)
+/* Checks the options against each other, and fills in the defaults that depend on others. */
+static int resolve(struct options *options, struct error *error)
 {
-	int err = settle_recording(options, error) ?: settle_format(options, error);
+	int err = resolve_recording(options, error) ?: resolve_format(options, error);
 
 	if (err)
 		return err;
@@ -207,7 +207,7 @@ static int settle(struct options *options, struct error *error)
 				 "-a means every process, and cannot be combined with -p or --tid");
 	if (!options->frequency_given && !options->replay)
 		options->frequency = options->format->frequency;
-	settle_cadence(options);
+	resolve_cadence(options);
 	if (options->format->one_view && options->view_count > 1)
 		return error_set(error, -EINVAL, "--format %s takes one view, and %s is a second",
 				 options->format->name, views[options->views[1]].name);
@@ -222,28 +222,28 @@ static int settle(struct options *options, struct error *error)
 int command_line_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	const char *given[OPTION_ENTRIES_MAX] = { 0 };
-	struct grammar grammar;
+	struct getopt_tables tables;
 
 	*options = (struct options){ .delay = SECOND,
 				     .max_stack = DEFAULT_STACK_DEPTH,
 				     .sort = COLUMN_WAIT_TOTAL };
-	build_grammar(&grammar);
+	build_getopt_tables(&tables);
 	opterr = optind = 0;
 	for (;;) {
 		int word = optind ?: 1, name = -1, err;
-		int code = getopt_long(argc, argv, grammar.letters, grammar.names, &name);
+		int code = getopt_long(argc, argv, tables.letters, tables.names, &name);
 
 		if (code == -1)
 			break;
 		err = code == '?' || code == ':' ?
-			      refuse(code, argv[word], error) :
-			      take(options, code, name >= 0, argv, given, error);
+			      refuse_option(code, argv[word], error) :
+			      apply_option(options, code, name >= 0, argv, given, error);
 		if (err)
 			return err;
 	}
 	if (optind < argc)
 		options->command = argv + optind;
-	return settle(options, error);
+	return resolve(options, error);
 }
 
 void command_line_print_help(FILE *out)

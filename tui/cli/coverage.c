@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <stdio.h>
 
-/* With these, the longest sentence fits. */
+/* These limits keep the longest sentence within TEXT_MAX. */
 #define ITEMS_SHOWN 8
 #define ITEM_BYTES 80
 
 struct scope_text {
 	char *end;
-	const char *noun; /* of the list in hand */
+	const char *noun; /* of the list being written, such as "CPU" */
 	size_t items;
 };
 
@@ -45,8 +45,9 @@ static void add_names(struct scope_text *scope, const char *noun, const filter_n
 		add_item(scope, noun, name->text);
 }
 
-/* Lists the limits that the kernel applies. */
-static void add_scope(struct scope_text *scope, const struct options *options, type_set types)
+/* Lists the filters that the BPF programs apply. */
+static void add_kernel_filters(struct scope_text *scope, const struct options *options,
+			       type_set types)
 {
 	const struct filter *filter = &options->filter;
 
@@ -67,9 +68,11 @@ int coverage_describe_scope(struct machine *machine, const struct options *optio
 	char text[TEXT_MAX];
 	struct scope_text scope = { .end = text };
 
-	/* Whether a mutex wait only spins is known at its end, so all of them are traced. */
-	add_scope(&scope, options,
-		  types & TYPE_SET_MUTEX_SPIN ? types | TYPE_BIT(TYPE_MUTEX) : types);
+	/*
+	 * Only the end of a mutex wait shows whether it just spun, so all mutex waits are traced.
+	 */
+	add_kernel_filters(&scope, options,
+			   types & TYPE_SET_MUTEX_SPIN ? types | TYPE_BIT(TYPE_MUTEX) : types);
 	if (!scope.noun)
 		return 0;
 	machine->scope = strdup(text);
@@ -94,7 +97,7 @@ const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 	struct scope_text scope = { .end = stpcpy(out, "Limited to ") };
 	char *end;
 
-	add_scope(&scope, options, filter->types);
+	add_kernel_filters(&scope, options, filter->types);
 	if (filter->types & TYPE_SET_MUTEX_SPIN)
 		add_item(&scope, "type", "mutex-spin");
 	add_names(&scope, "lock", &filter->locks);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tells a reader who did not type the command line which waits the figures cover.
+ * Describes the scope and the filters in words, for a reader who did not type the command line. The
+ * text goes into the caller's buffer, and is not cleaned.
  */
 #ifndef LOCKTOP_TUI_CLI_COVERAGE_H
 #define LOCKTOP_TUI_CLI_COVERAGE_H
@@ -8,15 +9,15 @@
 #include "tui/cli/options.h"
 #include "tui/format/text.h"
 
-/* As in "Limited to CPU 0, 1; type mutex.", or empty for all of the machine's waits. */
+/* Returns, for example, "Limited to CPU 0, 1; type mutex.", or "" if nothing is filtered. */
 const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 			const struct machine *machine);
 
-/* Just the sentence on what a replayed recording was limited to, or empty. */
+/* Returns only the sentence on the filters that a replayed recording was made with, or "". */
 const char *coverage_of_recording(char *out, size_t size, const struct options *options,
 				  const struct machine *machine);
 
-/* Sets the scope of a machine that is about to be traced, for reports and recordings. */
+/* Sets machine->scope before a live run, for its reports and its recording. */
 int coverage_describe_scope(struct machine *machine, const struct options *options);
 
 #endif

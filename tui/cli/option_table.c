@@ -15,7 +15,7 @@
 			const struct option_entry *entry __attribute__((unused)))
 
 /* The member of the options at the offset that an entry gives. */
-#define MEMBER(type) ((type *)((char *)options + entry->which))
+#define MEMBER(type) ((type *)((char *)options + entry->operand))
 
 APPLY(set_flag)
 {
@@ -39,7 +39,7 @@ APPLY(set_number)
 
 APPLY(set_action)
 {
-	options->action = (enum action)entry->which;
+	options->action = (enum action)entry->operand;
 	return 0;
 }
 
@@ -72,8 +72,8 @@ static int append_view(struct options *options, enum view_id view)
 APPLY(add_view)
 {
 	/* Unlike --view holder, -o also traces releases. */
-	options->release_stacks |= entry->which == VIEW_HOLDER;
-	return append_view(options, (enum view_id)entry->which);
+	options->release_stacks |= entry->operand == VIEW_HOLDER;
+	return append_view(options, (enum view_id)entry->operand);
 }
 
 static const char *view_name(size_t index)
@@ -107,7 +107,7 @@ static const char *sort_name(size_t index)
 							   "";
 }
 
-static int read_key(const struct argument *item, void *sort)
+static int read_sort_field(const struct argument *item, void *sort)
 {
 	enum column_id id = column_find(item->text);
 
@@ -119,10 +119,10 @@ static int read_key(const struct argument *item, void *sort)
 	return column_is_sortable(id) ? 0 : value_refuse(item, sort_name);
 }
 
-APPLY(set_key)
+APPLY(set_sort)
 {
 	options->sort = COLUMN_END;
-	return value_list(argument, read_key, &options->sort);
+	return value_list(argument, read_sort_field, &options->sort);
 }
 
 static const char *field_name(size_t index)
@@ -151,11 +151,11 @@ APPLY(add_fields)
 
 APPLY(set_split)
 {
-	if (options->split && options->split != entry->which)
+	if (options->split && options->split != entry->operand)
 		return error_set(argument->error, -EINVAL,
 				 "%s cannot be combined with another --per- option",
 				 argument->option);
-	options->split = (enum grouping)entry->which;
+	options->split = (enum grouping)entry->operand;
 	return 0;
 }
 
@@ -167,7 +167,7 @@ APPLY(add_cpus)
 APPLY(add_tasks)
 {
 	return value_numbers(argument, 1, TASK_ID_MAX, false,
-			     entry->which ? &options->filter.tids : &options->filter.pids);
+			     entry->operand ? &options->filter.tids : &options->filter.pids);
 }
 
 static const char *type_name(size_t index)
@@ -260,7 +260,7 @@ APPLY(set_replay)
 	return set_string(options, argument, entry);
 }
 
-#define CALL(function, which) function, which, 0, 0
+#define CALL(function, operand) function, operand, 0, 0
 #define FLAG(member) CALL(set_flag, offsetof(struct options, member))
 #define STRING(member) CALL(set_string, offsetof(struct options, member))
 #define NUMBER(member, least, most) set_number, offsetof(struct options, member), least, most
@@ -282,7 +282,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 'l', "lock-addr", NULL, "the lock view", CALL(add_view, VIEW_LOCK) },
 	{ 0, "lock-cgroup", NULL, "the cgroup view", CALL(add_view, VIEW_CGROUP) },
 	{ 'o', "lock-owner", NULL, "the holder view, also tracing releases", CALL(add_view, VIEW_HOLDER) },
-	{ 'k', "key", "FIELD", "sort by total, max, min, avg, count, p99, ...", CALL(set_key, 0) },
+	{ 'k', "key", "FIELD", "sort by total, max, min, avg, count, p99, ...", CALL(set_sort, 0) },
 	{ 'F', "field", "LIST", "show these fields", CALL(add_fields, 0) },
 	{ 'E', "entries", "N", "print only N rows of each view", NUMBER(entries, 0, COUNT_MAX) },
 	{ 'v', "verbose", NULL, "print call stacks", FLAG(stacks) },

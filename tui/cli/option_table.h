@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The one table of options, which feeds the parser and the help. Private to tui/cli/options.c.
+ * The table of options, from which command_line.c makes both the parser and the help.
  */
 #ifndef LOCKTOP_TUI_CLI_OPTION_TABLE_H
 #define LOCKTOP_TUI_CLI_OPTION_TABLE_H
@@ -11,21 +11,21 @@
 struct option_entry {
 	char letter;	   /* or 0 */
 	const char *name;  /* or NULL */
-	const char *value; /* what the help calls it, or NULL if the option takes none */
-	const char *help;  /* with neither a letter nor a name, the heading of a group */
+	const char *value; /* its name in the help, or NULL if the option takes none */
+	const char *help;  /* in an entry without a name, the heading of a group */
 
 	int (*apply)(struct options *options, const struct argument *argument,
 		     const struct option_entry *entry);
-	size_t which; /* for apply(): an offset in the options, or a choice such as a view */
+	size_t operand; /* for apply(): an offset in the options, or a choice such as a view */
 	unsigned int least, most; /* the range of a number */
 };
 
-/* A value of this name goes on through the numbers that follow it, as in -p $(pidof nginx). */
+/* An option with this kind of value also takes the numbers after it, as in -p $(pidof nginx). */
 #define OPTION_IDS "IDS"
 
 #define OPTION_ENTRIES_MAX 64
 
-/* Ends with an entry that has no help. */
+/* The table ends with an entry whose help is NULL. */
 extern const struct option_entry option_table[OPTION_ENTRIES_MAX];
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The command line, parsed and checked. Options borrow their text from argv, whose lists are
- * split in place.
+ * What the command line asks for, as command_line_parse() fills it in. The strings belong to argv.
+ * Only the main thread changes the options.
  */
 #ifndef LOCKTOP_TUI_CLI_OPTIONS_H
 #define LOCKTOP_TUI_CLI_OPTIONS_H
@@ -34,14 +34,14 @@ struct options {
 
 	/* What to collect. */
 	struct filter filter;
-	bool whole_machine; /* also with a command */
+	bool whole_machine; /* trace all processes, even with a command */
 	unsigned int max_stack;
 	unsigned int map_entries;  /* 0 to suit the machine */
 	unsigned int max_sleepers; /* 0 for the default */
 	bool all_stacks, user_stacks;
-	bool release_stacks; /* trace holders as they let go */
+	bool release_stacks; /* take holders' stacks as they release a lock */
 	const char *vmlinux, *kallsyms;
-	unsigned int frequency; /* of samples of what the CPUs run, or 0 */
+	unsigned int frequency; /* of CPU stack samples in Hz, or 0 */
 	bool frequency_given;
 	const char *replay; /* the recording to read instead, or NULL */
 
@@ -49,7 +49,7 @@ struct options {
 	enum view_id views[VIEWS]; /* at least one */
 	size_t view_count;
 	enum column_id sort;
-	enum column_id fields[COLUMNS]; /* ends with COLUMN_END, at once for the default */
+	enum column_id fields[COLUMNS]; /* ends with COLUMN_END; empty for the default */
 	enum grouping split;
 	unsigned int entries; /* 0 for all */
 	bool stacks, quiet;
@@ -57,16 +57,16 @@ struct options {
 	/* Where. */
 	bool batch;
 	const struct output_format *format;
-	const char *separator; /* of -x */
+	const char *separator; /* the value of -x, or NULL */
 	const char *output;
 	const char *record;
-	bool data_on_stdout; /* which a command's own output must keep out of */
+	bool data_on_stdout; /* so the command's output goes to standard error */
 	bool silent;	     /* there is neither a screen nor a report, only the recording */
 };
 
 void options_free(struct options *options);
 
-/* Whether only the command and its descendants are traced. */
+/* Returns true if only the command and its descendants are traced. */
 bool options_scope_is_command(const struct options *options);
 
 #endif

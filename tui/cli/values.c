@@ -15,8 +15,8 @@ static bool is_blank(const char *text)
 	return !text[strspn(text, BLANKS)];
 }
 
-/* Sets @end to what follows the digits. */
-static bool read_whole(const char *text, uint64_t *number, char **end)
+/* Returns whether @text starts with an unsigned integer, and sets @end to what follows it. */
+static bool read_integer(const char *text, uint64_t *number, char **end)
 {
 	text += strspn(text, BLANKS);
 	errno = 0;
@@ -30,7 +30,7 @@ int value_number(const struct argument *argument, unsigned int least, unsigned i
 	uint64_t value;
 	char *end;
 
-	if (read_whole(argument->text, &value, &end) && is_blank(end) && value >= least &&
+	if (read_integer(argument->text, &value, &end) && is_blank(end) && value >= least &&
 	    value <= most) {
 		*number = (unsigned int)value;
 		return 0;
@@ -40,7 +40,9 @@ int value_number(const struct argument *argument, unsigned int least, unsigned i
 			 least, most, argument->text);
 }
 
-/* The nanoseconds in the unit that @text starts with, or 0. Sets @end to what follows the unit. */
+/*
+ * Returns the nanoseconds in the unit that starts @text, or 0. Sets @end to what follows the unit.
+ */
 static uint64_t read_unit(char *text, char **end)
 {
 	static const struct {
@@ -62,8 +64,8 @@ static uint64_t read_unit(char *text, char **end)
 	return 0;
 }
 
-/* Returns nanoseconds, or -1. Only a number that stands alone may lack a unit. */
-static double read_time(char *text)
+/* Returns -1 for a bad time. Only a number that stands alone may lack a unit. */
+static double read_nanoseconds(char *text)
 {
 	double total = 0;
 	char *end;
@@ -86,7 +88,7 @@ static double read_time(char *text)
 
 int value_time(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *ns)
 {
-	double value = read_time(argument->text);
+	double value = read_nanoseconds(argument->text);
 
 	if (value >= (double)least && value <= (double)most) {
 		*ns = (uint64_t)value;
@@ -98,7 +100,10 @@ int value_time(const struct argument *argument, uint64_t least, uint64_t most, u
 		argument->option, (double)least / SECOND, (double)most / SECOND, argument->text);
 }
 
-/* As strsep(), but "\," is a comma within the item. Other backslashes stay, as systemd's do. */
+/*
+ * As strsep(), but "\," is a comma within the item. Other backslashes are kept, because the names
+ * of systemd's units contain them.
+ */
 static char *next_item(char **rest, const char *separators)
 {
 	char *item = *rest, *from = item, *to = item;
@@ -174,11 +179,11 @@ static int add_numbers(const struct argument *item, void *context)
 	size_t room = list->ranges ? (size_t)list->most + 1 : FILTER_ITEMS_MAX;
 	uint64_t first, last;
 	char *end;
-	bool valid = read_whole(item->text, &first, &end);
+	bool valid = read_integer(item->text, &first, &end);
 
 	last = first;
 	if (valid && list->ranges && *end == '-')
-		valid = read_whole(end + 1, &last, &end);
+		valid = read_integer(end + 1, &last, &end);
 	if (!valid || *end || first < list->least || last < first || last > list->most)
 		return error_set(item->error, -EINVAL,
 				 "%s takes %s from %" PRIu32 " to %" PRIu32 ", not '%.100s'",

@@ -9,20 +9,21 @@
 #define KEYS_LIMIT "131,072 combinations of lock, task, stack and CPU"
 _Static_assert(SAMPLE_KEYS_MAX == 131072, "KEYS_LIMIT states this limit");
 
-static void add(struct notes *notes, uint64_t waits, const char *fate)
+static void add_note(struct notes *notes, uint64_t waits, const char *what_happened)
 {
 	char count[FIGURE_MAX];
 
 	if (waits)
 		snprintf(notes->texts[notes->count++], sizeof(*notes->texts), "%s %s %s",
-			 text_count(count, waits), waits == 1 ? "wait was" : "waits were", fate);
+			 text_count(count, waits), waits == 1 ? "wait was" : "waits were",
+			 what_happened);
 }
 
 void notes_find_undecided(struct notes *notes, const struct selection *selection)
 {
 	notes->count = 0;
-	add(notes, selection->undecided,
-	    "left out for lack of detail, and may belong here: these figures may be too low.");
+	add_note(notes, selection->undecided,
+		 "left out for lack of detail, and may belong here: these figures may be too low.");
 }
 
 static void add_lost_detail(struct notes *notes, const struct losses *lost)
@@ -30,15 +31,15 @@ static void add_lost_detail(struct notes *notes, const struct losses *lost)
 	uint64_t explained =
 		lost->detail_in_kernel + lost->detail_in_sample + lost->detail_in_history;
 
-	add(notes, lost->detail_in_kernel,
-	    PARTLY_FOLDED ": the kernel's tables were full. Tracing with a larger -M helps.");
-	add(notes, lost->detail_in_sample,
-	    PARTLY_FOLDED ": an interval holds " KEYS_LIMIT ". A shorter -d helps.");
-	add(notes, lost->detail_in_history,
-	    PARTLY_FOLDED ": the history holds " KEYS_LIMIT
-			  ". A narrower scope or a shorter run helps.");
-	add(notes, lost->detail > explained ? lost->detail - explained : 0,
-	    "folded into (other) when the recording was made.");
+	add_note(notes, lost->detail_in_kernel,
+		 PARTLY_FOLDED ": the kernel's tables were full. Tracing with a larger -M helps.");
+	add_note(notes, lost->detail_in_sample,
+		 PARTLY_FOLDED ": an interval holds " KEYS_LIMIT ". A shorter -d helps.");
+	add_note(notes, lost->detail_in_history,
+		 PARTLY_FOLDED ": the history holds " KEYS_LIMIT
+			       ". A narrower scope or a shorter run helps.");
+	add_note(notes, lost->detail > explained ? lost->detail - explained : 0,
+		 "folded into (other) when the recording was made.");
 }
 
 void notes_find(struct notes *notes, const struct selection *selection)
@@ -47,8 +48,8 @@ void notes_find(struct notes *notes, const struct selection *selection)
 
 	notes_find_undecided(notes, selection);
 	add_lost_detail(notes, lost);
-	add(notes, lost->waits,
-	    "missed: within our own hook, for lack of a slot, or with no end event.");
-	add(notes, lost->stacks,
-	    "counted in (no stack) for lack of room; a smaller --max-stack helps.");
+	add_note(notes, lost->waits,
+		 "missed: within our own hook, for lack of a slot, or with no end event.");
+	add_note(notes, lost->stacks,
+		 "counted in (no stack) for lack of room; a smaller --max-stack helps.");
 }

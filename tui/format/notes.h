@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Sentences on what a selection lacks and on the cure, for the screen and for every report.
+ * Sentences on the waits and detail that a selection lacks, and on the remedy, for the screen and
+ * for every report.
  */
 #ifndef LOCKTOP_TUI_FORMAT_NOTES_H
 #define LOCKTOP_TUI_FORMAT_NOTES_H
@@ -16,7 +17,7 @@ struct notes {
 
 void notes_find(struct notes *notes, const struct selection *selection);
 
-/* Just the note on waits that may belong to the selection but lack the detail to tell, if any. */
+/* Finds only the note on waits that were left out because they lack the detail to be filtered. */
 void notes_find_undecided(struct notes *notes, const struct selection *selection);
 
 #endif

@@ -72,12 +72,13 @@ const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
 
 	out[0] = '\0';
 	for (size_t i = 0; *pattern; i++) {
-		const char *gap = i < insight->fact_count ? strstr(pattern, "{}") : NULL;
-		size_t used = strlen(out), length = gap ? (size_t)(gap - pattern) : strlen(pattern);
+		const char *placeholder = i < insight->fact_count ? strstr(pattern, "{}") : NULL;
+		size_t used = strlen(out),
+		       length = placeholder ? (size_t)(placeholder - pattern) : strlen(pattern);
 
 		snprintf(out + used, TEXT_MAX - used, "%.*s%.300s", (int)length, pattern,
-			 gap ? sentence_fact(fact, &insight->facts[i], store) : "");
-		pattern += length + (gap ? 2 : 0);
+			 placeholder ? sentence_fact(fact, &insight->facts[i], store) : "");
+		pattern += length + (placeholder ? 2 : 0);
 	}
 	return out;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Puts insights into words, for the screen and for every report.
+ * Puts insights into words, for the screen and for every report. Each function fills and returns
+ * the caller's buffer. Names are as the machine gave them, so the text needs cleaning.
  */
 #ifndef LOCKTOP_TUI_FORMAT_SENTENCE_H
 #define LOCKTOP_TUI_FORMAT_SENTENCE_H
@@ -8,15 +9,14 @@
 #include "model/insights/insight.h"
 #include "tui/format/text.h"
 
-/* Names are as the machine gave them, so the result needs text_clean() or its like. */
 const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
 			const struct store *store);
 
-/* A task, lock or cgroup as it stands in a sentence. The id may be a fixed one. */
+/* Names a task, lock or cgroup within a sentence. @id may be a fixed id, such as ID_IRQ. */
 const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
 			  uint64_t id);
 
-/* One fact as it stands in the sentence. */
+/* Formats one of an insight's facts. */
 const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const struct store *store);
 
 #endif

@@ -11,8 +11,10 @@ static const char *frames_of(const struct name *name)
 	return name && name->text && *name->text ? name->text : NULL;
 }
 
-/* Stacks that differ only in frames which are not shown have two ids, but are one to a reader. */
-static uint64_t identity_of(const struct row_stack *stack)
+/*
+ * Stacks are compared by their text, since those that differ only in hidden frames look the same.
+ */
+static uint64_t hash_of(const struct row_stack *stack)
 {
 	uint64_t id = hash_add(HASH_SEED, stack->row);
 
@@ -32,9 +34,9 @@ static int compare(const void *left, const void *right)
 	return strcmp(a->frames ?: "", b->frames ?: "");
 }
 
-/* The position in the list of the stack of @key in @row, or IDMAP_NONE if it has no frames. */
-static uint32_t intern(struct stacks *stacks, struct idmap *by_frames, uint32_t row,
-		       const struct wait_key *key, enum grouping grouping)
+/* Returns the index in the list of @key's stack in @row, or IDMAP_NONE if it has no frames. */
+static uint32_t find_or_add(struct stacks *stacks, struct idmap *by_frames, uint32_t row,
+			    const struct wait_key *key, enum grouping grouping)
 {
 	const struct store *store = stacks->table->selection->store;
 	struct row_stack stack = { row, .frames = frames_of(grouping_name(store, key, grouping)) };
@@ -45,17 +47,17 @@ static uint32_t intern(struct stacks *stacks, struct idmap *by_frames, uint32_t 
 			frames_of(name_table_find(&store->names, NAME_STACK, key->user_stack));
 	if (!stack.frames && !stack.user_frames)
 		return IDMAP_NONE;
-	at = idmap_intern(by_frames, identity_of(&stack), stacks->list.count);
+	at = idmap_intern(by_frames, hash_of(&stack), stacks->list.count);
 	if (at == stacks->list.count)
 		stacks->list.items[stacks->list.count++] = stack;
 	return at;
 }
 
-/* Reading frames is slow, so it is done once for each id in a row. */
-static int group(struct stacks *stacks, enum grouping grouping)
+/* Hashing frames is slow, so it is done only once for each stack id in a row. */
+static int group_by_stack(struct stacks *stacks, enum grouping grouping)
 {
 	const struct selection *selection = stacks->table->selection;
-	uint32_t untelling = grouping == GROUPING_STACK ? WAIT_UNCERTAIN : WAIT_ESTIMATED;
+	uint32_t irrelevant_flag = grouping == GROUPING_STACK ? WAIT_UNCERTAIN : WAIT_ESTIMATED;
 	struct idmap by_frames = { 0 }, by_id = { 0 };
 	int err = 0;
 
@@ -71,20 +73,20 @@ static int group(struct stacks *stacks, enum grouping grouping)
 				      idmap_reserve(&by_id, by_id.count + 1);
 			if (err)
 				break;
-			at = intern(stacks, &by_frames, row, item->key, grouping);
+			at = find_or_add(stacks, &by_frames, row, item->key, grouping);
 			if (at == IDMAP_NONE)
 				continue;
 			idmap_intern(&by_id, id, at);
 		}
 		figures_merge(&stacks->list.items[at].figures, &item->figures);
-		stacks->list.items[at].figures.flags &= ~untelling;
-		/* A key is one thread's, so time without a wait is that of one wait at least. */
+		stacks->list.items[at].figures.flags &= ~irrelevant_flag;
+		/* Time without a count comes from a wait that went on under another key. */
 		stacks->list.items[at].moved +=
 			item->figures.tally.time && !item->figures.tally.count;
 	}
 	/*
-	 * A wait's key changes when its holder is found in another stack, and the wait counts under
-	 * each of those. The waiter's stack stays the same, and has counted the wait already.
+	 * A wait gets a new key when its holder is found in another stack, and counts under each of
+	 * those holder stacks. The waiter's stack stays the same, and has counted the wait already.
 	 */
 	array_for_each(stack, &stacks->list)
 		if (grouping == GROUPING_HOLDER_STACK || !stack->figures.tally.count)
@@ -96,13 +98,14 @@ static int group(struct stacks *stacks, enum grouping grouping)
 
 int stacks_build(struct stacks *stacks, const struct table *table, enum grouping grouping)
 {
-	size_t most = table->selection->items.count + 1;
+	size_t capacity = table->selection->items.count + 1;
 	uint32_t at = 0;
 
 	stacks->table = table;
 	stacks->list.count = stacks->first.count = 0;
-	if (array_reserve(&stacks->list, most) ||
-	    array_reserve(&stacks->first, table->rows.count + 1) || group(stacks, grouping))
+	if (array_reserve(&stacks->list, capacity) ||
+	    array_reserve(&stacks->first, table->rows.count + 1) ||
+	    group_by_stack(stacks, grouping))
 		return -ENOMEM;
 
 	qsort(stacks->list.items, stacks->list.count, sizeof(*stacks->list.items), compare);

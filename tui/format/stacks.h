@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The call stacks behind every row of a flat table, found in one pass. They are valid as long as
- * the table is. A zeroed set is empty, and building one again reuses its memory.
+ * The call stacks behind every row of a flat table, found in one pass. The caller owns the set,
+ * which is valid as long as the table is. A zeroed set is empty, and building one again reuses its
+ * memory.
  */
 #ifndef LOCKTOP_TUI_FORMAT_STACKS_H
 #define LOCKTOP_TUI_FORMAT_STACKS_H
@@ -9,8 +10,8 @@
 #include "model/query/table.h"
 
 struct row_stack {
-	uint32_t row; /* its position in the table's rows */
-	/* As in a NAME_STACK, for text_next_frame(). One of them may be NULL. */
+	uint32_t row; /* the index in the table's rows */
+	/* Frames with a newline between them, innermost first. One of the two may be NULL. */
 	const char *frames, *user_frames;
 	struct figures figures;
 	uint64_t moved; /* waits that spent time here, but went on under another key */
@@ -18,8 +19,8 @@ struct row_stack {
 
 struct stacks {
 	const struct table *table;
-	ARRAY(struct row_stack) list; /* by row, and within one by falling time */
-	ARRAY(uint32_t) first;	      /* for each row, and for one past the last */
+	ARRAY(struct row_stack) list; /* sorted by row, then by descending time */
+	ARRAY(uint32_t) first;	      /* each row's first index in the list, then the list's end */
 };
 
 /* @grouping is GROUPING_STACK or GROUPING_HOLDER_STACK. Waits without such a stack are left out. */
@@ -30,7 +31,7 @@ void stacks_free(struct stacks *stacks);
 size_t stacks_of(const struct stacks *stacks, const struct row *row,
 		 const struct row_stack **found);
 
-/* What goes in front of a stack's figures: "~" for an estimate, "?" for a guess, or "". */
+/* Returns the prefix of a stack's figures: "~" for an estimate, "?" for a guess, or "". */
 static inline const char *stacks_mark(const struct row_stack *stack)
 {
 	return stack->figures.flags & WAIT_ESTIMATED ? "~" :
@@ -38,7 +39,7 @@ static inline const char *stacks_mark(const struct row_stack *stack)
 						       "";
 }
 
-/* Walks a stack from the caller outwards, and on into user space. */
+/* An iterator over the kernel frames of a stack and then its user frames, innermost first. */
 struct frame_walk {
 	const char *next, *then;
 };

@@ -13,22 +13,22 @@
 #include "model/base/array.h"
 #include "model/base/clock.h"
 
-/* These have no width, but turn the direction of the line that follows. */
+/* These characters have no width, but change the direction of the text that follows. */
 static bool is_bidi_control(wchar_t c)
 {
 	return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
 	       (c >= 0x2066 && c <= 0x2069);
 }
 
-static bool is_inert(wchar_t c)
+static bool is_safe_to_print(wchar_t c)
 {
 	return iswprint((wint_t)c) && wcwidth(c) >= 0 && !is_bidi_control(c);
 }
 
-/* What stands in for locktop's own signs outside UTF-8. */
-static const struct sign {
+/* ASCII replacements for the symbols that locktop draws with, for locales other than UTF-8. */
+static const struct symbol_fallback {
 	const char *utf8, *ascii;
-} signs[] = {
+} symbols[] = {
 	{ "…", ".." }, { "›", ">" }, { "‹", "<" }, { "▸", "+" }, { "▾", "-" }, { "▼", "v" },
 	{ "▲", "^" },  { "│", "|" }, { "├", "|" }, { "└", "`" }, { "─", "-" }, { "┃", "!" },
 	{ "▁", "_" },  { "▂", "." }, { "▃", "," }, { "▄", "-" }, { "▅", "=" }, { "▆", "+" },
@@ -36,10 +36,10 @@ static const struct sign {
 	{ "▋", "|" },  { "▊", "|" }, { "▉", "|" },
 };
 
-/* What becomes of the first character of a text. */
+/* How the first character of a text is printed. */
 struct rendering {
 	const char *text;
-	size_t taken, bytes;
+	size_t consumed, bytes;
 	int width;
 };
 
@@ -52,13 +52,14 @@ static struct rendering render(const char *text, size_t left)
 	if (*text >= ' ' && *text <= '~')
 		return (struct rendering){ text, 1, 1, 1 };
 	if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
-		for (const struct sign *sign = signs; sign < signs + ARRAY_SIZE(signs); sign++)
-			if (!strncmp(text, sign->utf8, strlen(sign->utf8)))
-				return (struct rendering){ sign->ascii, strlen(sign->utf8),
-							   strlen(sign->ascii),
-							   (int)strlen(sign->ascii) };
+		for (const struct symbol_fallback *symbol = symbols;
+		     symbol < symbols + ARRAY_SIZE(symbols); symbol++)
+			if (!strncmp(text, symbol->utf8, strlen(symbol->utf8)))
+				return (struct rendering){ symbol->ascii, strlen(symbol->utf8),
+							   strlen(symbol->ascii),
+							   (int)strlen(symbol->ascii) };
 	bytes = mbrtowc(&c, text, left, &state);
-	if (bytes <= left && is_inert(c))
+	if (bytes <= left && is_safe_to_print(c))
 		return (struct rendering){ text, bytes, bytes, wcwidth(c) };
 	return (struct rendering){ "?", bytes <= left ? bytes : 1, 1, 1 };
 }
@@ -76,8 +77,8 @@ int text_clean(char *out, size_t size, const char *text)
 		memcpy(out + used, next.text, next.bytes);
 		used += next.bytes;
 		width += next.width;
-		text += next.taken;
-		left -= next.taken;
+		text += next.consumed;
+		left -= next.consumed;
 	}
 	out[used] = '\0';
 	return width;
@@ -138,7 +139,9 @@ size_t text_wrap(const char *clean, int width)
 
 const char *text_time(char out[FIGURE_MAX], uint64_t ns)
 {
-	/* Each limit is where rounding would add a digit. */
+	/*
+	 * The next unit is used from the limit on, which is where rounding would reach 1000 or 120.
+	 */
 	static const struct {
 		double ns, limit;
 		const char *name;

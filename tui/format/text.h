@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Makes names from the machine safe to show, and figures easy to read. All output passes through
- * here. Widths are in terminal columns, and depend on the locale that main() set.
+ * here, into buffers of the caller. Widths are in terminal columns, and depend on the locale that
+ * main() set.
  */
 #ifndef LOCKTOP_TUI_FORMAT_TEXT_H
 #define LOCKTOP_TUI_FORMAT_TEXT_H
@@ -17,20 +18,21 @@
 #define FIGURE_MAX 32
 
 /*
- * Copies @text, with '?' for whatever a terminal would not simply print. Outside UTF-8, the signs
- * that locktop draws with become ASCII. Returns the width.
+ * Cleans @text: copies it with '?' for each character that a terminal would not simply print.
+ * Outside UTF-8, the symbols that locktop draws with become ASCII. Returns the width.
  */
 int text_clean(char *out, size_t size, const char *text);
 
+/* Returns the width that @text has once it is cleaned. */
 int text_width(const char *text);
 
-/* The same in UTF-8, whatever the locale: for files that programs read. */
+/* As text_clean(), but in UTF-8 whatever the locale, for files that programs read. */
 void text_clean_utf8(char *out, size_t size, const char *text);
 
 /* Prints a line to standard error, cleaned and with the program's name. */
 void text_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The bytes of cleaned text that fit in @width. The second stops at the end of a word if it can. */
+/* These return how many bytes fit in @width. text_wrap() stops at the end of a word if it can. */
 size_t text_fit(const char *clean, int width);
 size_t text_wrap(const char *clean, int width);
 
@@ -55,7 +57,7 @@ const char *text_percent(char out[FIGURE_MAX], double share);
 /* As in "2026-12-25T14:02:11.250Z", from nanoseconds since the epoch. */
 const char *text_timestamp(char out[FIGURE_MAX], uint64_t wall);
 
-/* Takes the offset out of "function+0x1a" or "function+0x1a (file)". */
+/* Removes the offset from "function+0x1a" or "function+0x1a (file)", in place. */
 void text_drop_offset(char *frame);
 
 /* Copies the first of a stack's @frames. Returns the rest, or NULL after the last. */

@@ -6,7 +6,7 @@
 
 #include "tui/format/columns.h"
 
-/* A title is the first of two columns that is known, and then a third. */
+/* A row's title is its name, or the fallback if the name is unknown, followed by the detail. */
 static const struct {
 	const char *noun;
 	enum column_id name, fallback, detail;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What a row is called where no columns tell of it: in a breadcrumb, a heading or a short list.
+ * Names a row in one phrase, for a breadcrumb, a heading or a short list.
  */
 #ifndef LOCKTOP_TUI_FORMAT_TITLE_H
 #define LOCKTOP_TUI_FORMAT_TITLE_H
@@ -8,10 +8,10 @@
 #include "model/query/table.h"
 #include "tui/format/text.h"
 
-/* As in "postgres[811]". The text is as the machine gave it. */
+/* Fills and returns @out, as in "postgres[811]". The text is not cleaned. */
 const char *title_of(char out[TEXT_MAX], const struct table *table, const struct row *row);
 
-/* As in "task". */
+/* Returns the noun for the rows of a grouping, such as "task". */
 const char *title_noun(enum grouping grouping);
 
 #endif

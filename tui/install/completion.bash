@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Bash completion. Options and their choices come from locktop itself, so they cannot fall behind.
 
-# Fills `words` up to the cursor. Bash makes five of --type-filter=rwsem:W, which become one again.
+# Fills `words` up to the cursor, rejoining what Bash splits at = and :, as in --type-filter=rwsem:W.
 _locktop_words() {
 	local word rest=${COMP_LINE#*"${COMP_WORDS[0]}"}
 
@@ -16,8 +16,8 @@ _locktop_words() {
 	done
 }
 
-# Prints the option in the word $2 that takes the next word as its value, by the help text in $1.
-_locktop_awaiting() {
+# If the word $2 ends with an option that still needs its value, prints that option. $1 is the help.
+_locktop_pending_option() {
 	local letters
 
 	letters=$(sed -nE 's/^  -(.), --[a-z-]+ [A-Z].*/\1/p' <<<"$1" | tr -d '\n')
@@ -38,15 +38,15 @@ _locktop() {
 		if [[ -z $option && $word =~ ^[0-9\&]*[\<\>]+(.?) ]]; then
 			[[ ${BASH_REMATCH[1]} ]] || option=redirection
 		elif [[ -z $option && $previous =~ ^(-[a-zA-Z]*p|--pid?|--tid?)(=?[0-9].*)?$ && $word =~ ^[0-9]+$ ]]; then
-			continue # A list of ids goes on through the numbers that follow it.
+			continue # -p and --tid also take the numbers that follow their value.
 		elif [[ $option == -- || (-z $option && $word != -*) ]]; then
-			return 0 # The rest are the command's, and get file names.
+			return 0 # The command's own arguments complete as file names.
 		elif [[ $option ]]; then
 			option=
 		elif [[ $word == -- ]]; then
 			option=--
 		else
-			option=$(_locktop_awaiting "$help" "$word") previous=$word
+			option=$(_locktop_pending_option "$help" "$word") previous=$word
 		fi
 	done
 	word=${words[-1]}

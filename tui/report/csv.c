@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * CSV as in RFC 4180, but with plain line ends. All views and reports share one heading, so that
- * the output is one table; a column that is not a row's own is empty.
+ * Writes CSV as in RFC 4180, but with plain line ends. All views and reports share one heading, so
+ * that the output is one table. A column of another view is left empty.
  */
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"

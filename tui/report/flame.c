@@ -59,7 +59,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 	return NULL;
 }
 
-/* As strcmp(), but with the separator before every other character. */
+/* As strcmp(), but ';' sorts before every other character. */
 static int compare(const void *left, const void *right)
 {
 	const unsigned char *a = (void *)((const struct flame_path *)left)->frames;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Waiting time by call path, for flame graphs. A zeroed flame is empty.
+ * Sums waiting time by call path, for flame graphs. The caller owns the paths, which start zeroed.
  */
 #ifndef LOCKTOP_TUI_REPORT_FLAME_H
 #define LOCKTOP_TUI_REPORT_FLAME_H
@@ -13,12 +13,12 @@ struct flame_path {
 	bool estimated;
 };
 
-/* Sorted so that the paths below any frame are neighbours. Each occurs once. */
+/* Each path occurs once, and paths with a common prefix of frames are adjacent. */
 typedef ARRAY(struct flame_path) flame_paths;
 
 /*
- * A path ends in the lock's type. In any view but the callers' it starts with the row's title,
- * and in the holders' it is the holder's path.
+ * A path ends with the lock's type. Outside the caller view it starts with the row's title. In the
+ * holder view it has the holder's frames instead of the waiter's.
  */
 int flame_build(flame_paths *paths, const struct report *report, enum view_id view);
 void flame_free(flame_paths *paths);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * A line for each call path, with its waiting time in nanoseconds: what flamegraph.pl and
- * speedscope read.
+ * Writes folded stacks for flamegraph.pl and speedscope: a line for each call path, with its
+ * waiting time in nanoseconds.
  */
 #include <inttypes.h>
 

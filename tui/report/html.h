@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the parts of the HTML page share. All of it is markup, so it reads without scripts too.
+ * Escapes text for the HTML page.
  */
 #ifndef LOCKTOP_TUI_REPORT_HTML_H
 #define LOCKTOP_TUI_REPORT_HTML_H
@@ -9,13 +9,16 @@
 
 #include "tui/format/stacks.h"
 
-/* Stands under a heading that has nothing to show. */
+/* This goes under a heading that has nothing to show. */
 #define HTML_NONE "<p class=faint>None.</p>\n"
 
-/* The one way in which text from the machine gets into the page, as content or in quotes. */
+/*
+ * Prints @text, cleaned and escaped, between the markup @before and @after. All text from the
+ * machine must enter the page through here, whether as content or as a quoted attribute.
+ */
 void html_text(FILE *out, const char *before, const char *text, const char *after);
 
-/* A list of frames, from the caller outwards. Either may be NULL. */
+/* Prints the frames of a stack, one on each line. */
 void html_frames(FILE *out, struct frame_walk walk);
 
 #endif

@@ -11,8 +11,8 @@
 #define POINTS_MAX 240
 #define BANDS_MAX 12
 
-/* A frame with less than one part in this many could not be seen, even after zooming once. */
-#define FLAME_PARTS 5000
+/* A frame narrower than 1/FLAME_RESOLUTION of the graph is left out, as too small to see. */
+#define FLAME_RESOLUTION 5000
 
 /* Browsers stop nesting elements at 512, and a frame takes two. */
 #define FLAME_DEPTH_MAX 200
@@ -65,7 +65,7 @@ struct flame_graph {
 	uint64_t total;
 };
 
-/* Neighbouring paths that agree up to @offset. */
+/* A box of the flame graph: the adjacent paths that share their first @offset bytes. */
 struct flame_node {
 	const struct flame_path *first, *end;
 	size_t offset;
@@ -81,7 +81,7 @@ static void add_next_path(const struct flame_graph *graph, struct flame_node *no
 	node->estimated |= graph->spinning && path->estimated;
 }
 
-/* The paths of @parent, from @first on, that go on with the same frame. */
+/* Returns the child of @parent that starts at the path @first. */
 static struct flame_node next_child(const struct flame_graph *graph,
 				    const struct flame_node *parent, const struct flame_path *first)
 {
@@ -90,7 +90,7 @@ static struct flame_node next_child(const struct flame_graph *graph,
 	struct flame_node child = { first, first,
 				    .offset = parent->offset + length + !!frame[length] };
 
-	/* The comparison takes in the separator or the end. */
+	/* Compare the separator or the terminator too, so that only whole frames match. */
 	while (child.end < parent->end &&
 	       !strncmp(child.end->frames + parent->offset, frame, length + 1))
 		add_next_path(graph, &child);
@@ -114,7 +114,7 @@ static void print_frame(const struct flame_graph *graph, const struct flame_node
 	for (const struct flame_path *path = node->first;
 	     depth < FLAME_DEPTH_MAX && path < node->end && path->frames[node->offset];) {
 		struct flame_node child = next_child(graph, node, path);
-		char *frame = child.time > graph->total / FLAME_PARTS ?
+		char *frame = child.time > graph->total / FLAME_RESOLUTION ?
 				      strndup(path->frames + node->offset,
 					      strcspn(path->frames + node->offset, ";")) :
 				      NULL;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * One page that loads nothing.
+ * Writes a single HTML page that needs no other file. The style sheet and the script are embedded.
  */
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"

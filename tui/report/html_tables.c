@@ -7,7 +7,7 @@
 #include "tui/report/html_charts.h"
 #include "tui/report/listing.h"
 
-/* So that the page stays small enough to send. */
+/* These limits keep the page small enough to send. */
 #define ROWS_DEFAULT 100
 #define STACKS_MAX 5
 

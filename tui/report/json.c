@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * One object a line, for each report and view.
+ * Writes JSON: one object on a line of its own for each report and view.
  */
 #include <errno.h>
 #include <jansson.h>
@@ -29,7 +29,7 @@ static void append(struct builder *builder, json_t *array, json_t *value)
 	builder->failed |= json_array_append_new(array, value) != 0;
 }
 
-/* Cleaned rather than only escaped, since `jq -r` prints a string as it is. */
+/* Text is cleaned and not only escaped, since `jq -r` prints a string as it is. */
 static json_t *text_of(const char *text)
 {
 	char clean[TEXT_MAX];
@@ -160,7 +160,7 @@ static json_t *chain_of(struct builder *builder, const struct chain *chain)
 			 "waits", waits);
 }
 
-/* Every deadlock, and the longest chain that is none. */
+/* Lists every deadlock, and the longest chain that is no deadlock. */
 static json_t *chains_of(struct builder *builder)
 {
 	const struct selection *selection = &builder->report->selection;
@@ -273,7 +273,7 @@ static void dump(struct builder *builder, json_t *value, size_t flags)
 				      JSON_COMPACT | JSON_REAL_PRECISION(12) | flags) != 0;
 }
 
-/* Row by row, so that a large table never exists as a whole tree. */
+/* Rows are written one by one, so that a large table is never in memory as JSON. */
 static void print_view(struct listing *listing)
 {
 	const struct report *report = listing->report;

@@ -13,7 +13,7 @@
 #define LABEL_MAX 512
 #define ADDRESS_DIGITS 16
 
-/* Ids, addresses and offsets are left out: they would make new series for ever. */
+/* Ids, addresses and offsets are no labels, since they would create new series without end. */
 static const struct {
 	const char *name;
 	enum column_id column;
@@ -52,7 +52,7 @@ static char *add_label(char *end, const char *name, const char *value)
 	return stpcpy(end, "\"");
 }
 
-/* A frame that has no symbol is a kernel address, which a file that anyone reads must not hold. */
+/* Removes the offset, and hides a bare kernel address, since anyone may read the file. */
 static void drop_location(char caller[TEXT_MAX])
 {
 	text_drop_offset(caller);
@@ -60,7 +60,7 @@ static void drop_location(char caller[TEXT_MAX])
 		snprintf(caller, TEXT_MAX, FRAMES_NO_SYMBOLS);
 }
 
-/* Those of the series without labels of its own, if @row is NULL. */
+/* Returns the labels of @row, or those of the "(other)" series if @row is NULL. */
 static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct table *table,
 			     const struct row *row)
 {
@@ -83,7 +83,7 @@ static const char *labels_of(char out[TEXT_MAX], enum view_id view, const struct
 
 static int count_view(struct report *report, enum view_id view)
 {
-	uint64_t room = report->options->entries ?: SERIES_DEFAULT;
+	uint64_t limit = report->options->entries ?: SERIES_DEFAULT;
 	struct series_list *list = &report->series.views[view];
 	char labels[TEXT_MAX], other[TEXT_MAX];
 	struct table table = { 0 };
@@ -101,7 +101,7 @@ static int count_view(struct report *report, enum view_id view)
 		else
 			err = series_add(list, labels, &row->figures);
 	}
-	series_commit(list, room < SERIES_MAX ? room : SERIES_MAX);
+	series_commit(list, limit < SERIES_MAX ? limit : SERIES_MAX);
 	table_free(&table);
 	return err;
 }
@@ -125,8 +125,8 @@ static void print_family(FILE *out, const char *name, const char *type, const ch
 	fprintf(out, "# HELP locktop_%s %s.\n# TYPE locktop_%s %s\n", name, help, name, type);
 }
 
-static void print_sample(FILE *out, const char *name, const char *labels, uint64_t value,
-			 bool is_time)
+static void print_value(FILE *out, const char *name, const char *labels, uint64_t value,
+			bool is_time)
 {
 	fprintf(out, *labels ? "locktop_%s{%s} " : "locktop_%s%s ", name, labels);
 	if (is_time)
@@ -135,10 +135,10 @@ static void print_sample(FILE *out, const char *name, const char *labels, uint64
 		fprintf(out, "%" PRIu64 "\n", value);
 }
 
-static void print_single(FILE *out, const char *name, const char *help, uint64_t value)
+static void print_unlabelled(FILE *out, const char *name, const char *help, uint64_t value)
 {
 	print_family(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
-	print_sample(out, name, "", value, strstr(name, "_seconds"));
+	print_value(out, name, "", value, strstr(name, "_seconds"));
 }
 
 static uint64_t value_of(const struct counts *counts, const struct counter *counter)
@@ -158,20 +158,21 @@ static void print_machine(const struct report *report)
 		print_family(out, name, "counter", counter->help);
 		for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
 			add_label(labels, "type", wait_types[type].name);
-			print_sample(out, name, labels, value_of(&set->types[type], counter),
-				     counter->is_time);
+			print_value(out, name, labels, value_of(&set->types[type], counter),
+				    counter->is_time);
 		}
 	}
-	print_single(out, "waiting", "Waits that are open now", report->selection.total.waiting);
-	print_single(out, "oldest_wait_seconds", "The age of the oldest open wait",
-		     report->selection.total.oldest);
-	print_single(out, "lost_waits_total", "Waits that were missed", set->lost.waits);
-	print_single(out, "folded_waits_total", "Waits that lost some detail for lack of room",
-		     set->lost.detail);
-	print_single(out, "traced_seconds_total", "Time for which locks have been traced",
-		     set->duration);
-	print_single(out, "own_cpu_seconds_total", "CPU time that locktop's processes have used",
-		     set->own_cpu);
+	print_unlabelled(out, "waiting", "Waits that are open now",
+			 report->selection.total.waiting);
+	print_unlabelled(out, "oldest_wait_seconds", "The age of the oldest open wait",
+			 report->selection.total.oldest);
+	print_unlabelled(out, "lost_waits_total", "Waits that were missed", set->lost.waits);
+	print_unlabelled(out, "folded_waits_total", "Waits that lost some detail for lack of room",
+			 set->lost.detail);
+	print_unlabelled(out, "traced_seconds_total", "Time for which locks have been traced",
+			 set->duration);
+	print_unlabelled(out, "own_cpu_seconds_total",
+			 "CPU time that locktop's processes have used", set->own_cpu);
 }
 
 static void print_view(const struct report *report, enum view_id view)
@@ -188,11 +189,11 @@ static void print_view(const struct report *report, enum view_id view)
 				 " (estimated for frequent spins)" :
 				 "");
 		print_family(report->out, name, "counter", help);
-		print_sample(report->out, name, other, value_of(&list->other, counter),
-			     counter->is_time);
+		print_value(report->out, name, other, value_of(&list->other, counter),
+			    counter->is_time);
 		array_for_each(series, &list->kept)
-			print_sample(report->out, name, series->labels,
-				     value_of(&series->total, counter), counter->is_time);
+			print_value(report->out, name, series->labels,
+				    value_of(&series->total, counter), counter->is_time);
 	}
 }
 

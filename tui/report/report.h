@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A report is one window of waits, ready to be written in any format. It points into its store,
- * and is valid until that changes. Building one again reuses its memory.
+ * A report is one window of waits, ready to be written in any format, on the main thread. It points
+ * into its store, and is valid until the store changes. Building a report again reuses its memory.
  */
 #ifndef LOCKTOP_TUI_REPORT_REPORT_H
 #define LOCKTOP_TUI_REPORT_REPORT_H
@@ -18,14 +18,14 @@ struct report {
 	const struct options *options;
 	const struct store *store;
 	FILE *out;
-	uint64_t written; /* reports that went before this one */
+	uint64_t written; /* how many reports the run has written before this one */
 
-	struct selection selection; /* it always has an interval */
-	struct selection now;	    /* only what is waiting at the end, unproven waits included */
+	struct selection selection; /* it covers at least one interval */
+	struct selection now;	    /* the waits still open, including those for an unknown lock */
 	struct notes notes;
 	struct insights insights;
 	struct profile profile;
-	struct series_set series; /* the one thing that carries over from earlier reports */
+	struct series_set series; /* the counters of OpenMetrics, kept across reports */
 };
 
 int report_build(struct report *report, struct filter *filter, uint64_t span);

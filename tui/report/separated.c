@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * The lines of -x, which scripts that were written for perf can read.
+ * Writes the lines of -x, which scripts made for perf lock contention can read.
  */
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
-/* A spreadsheet may split a line at commas or semicolons, whatever the separator is. */
+/* Guards against a formula after each comma and semicolon, where a spreadsheet may split too. */
 static char *copy_guarded(char *out, const char *clean, const char *separator)
 {
 	for (const char *at = clean; *at; at++) {
@@ -17,7 +17,9 @@ static char *copy_guarded(char *out, const char *clean, const char *separator)
 	return out;
 }
 
-/* Also true where the end of @text and the separator after it would read as an earlier one. */
+/*
+ * Returns true if a separator starts at @text, even one that runs into the real separator after it.
+ */
 static bool starts_separator(const char *text, size_t length, const char *separator)
 {
 	size_t wanted = strlen(separator);
@@ -42,7 +44,7 @@ static void print_text(const struct report *report, const char *text)
 			continue;
 		}
 		fputc(strchr(separator, '?') ? '_' : '?', report->out);
-		/* The rest of a UTF-8 character goes with its first byte. */
+		/* Skip the continuation bytes of a UTF-8 character that was replaced. */
 		while ((at[1] & 0xc0) == 0x80)
 			at++;
 	}

@@ -42,40 +42,40 @@ int series_add(struct series_list *list, const char *labels, const struct figure
 		at = idmap_intern(&list->index, id, count);
 		list->kept.items[list->kept.count++] = (struct series){ .labels = copy };
 	}
-	counts_add(&list->kept.items[at].fresh, figures);
+	counts_add(&list->kept.items[at].pending, figures);
 	return 0;
 }
 
-static uint64_t claim_of(const struct series *series)
+static uint64_t priority_of(const struct series *series)
 {
 	return series->reported ? series->recent : series->recent / 2;
 }
 
-static int stronger_claim_first(const void *left, const void *right)
+static int higher_priority_first(const void *left, const void *right)
 {
 	const struct series *a = left, *b = right;
 
-	if (claim_of(a) != claim_of(b))
-		return claim_of(a) > claim_of(b) ? -1 : 1;
+	if (priority_of(a) != priority_of(b))
+		return priority_of(a) > priority_of(b) ? -1 : 1;
 	return b->reported - a->reported ?: strcmp(a->labels, b->labels);
 }
 
-void series_commit(struct series_list *list, size_t room)
+void series_commit(struct series_list *list, size_t limit)
 {
 	if (!list->kept.count)
 		return;
 	array_for_each(series, &list->kept)
-		series->recent = series->recent / 8 * 7 + series->fresh.time;
-	qsort(list->kept.items, list->kept.count, sizeof(struct series), stronger_claim_first);
-	while (list->kept.count > room) {
+		series->recent = series->recent / 8 * 7 + series->pending.time;
+	qsort(list->kept.items, list->kept.count, sizeof(struct series), higher_priority_first);
+	while (list->kept.count > limit) {
 		struct series *dropped = &list->kept.items[--list->kept.count];
 
-		counts_move(&list->other, &dropped->fresh);
+		counts_move(&list->other, &dropped->pending);
 		free(dropped->labels);
 	}
 	idmap_clear(&list->index);
 	array_for_each(series, &list->kept) {
-		counts_move(&series->total, &series->fresh);
+		counts_move(&series->total, &series->pending);
 		series->reported = true;
 		idmap_intern(&list->index, id_of(series->labels), list->index.count);
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Cumulative counters for a bounded number of label sets, which carry over from report to report.
- * No counter falls from one report to the next. A zeroed set is empty.
+ * Cumulative counters for a bounded number of label sets, which a report keeps from one interval to
+ * the next. No counter ever decreases. A zeroed set is empty.
  */
 #ifndef LOCKTOP_TUI_REPORT_SERIES_H
 #define LOCKTOP_TUI_REPORT_SERIES_H
@@ -14,17 +14,17 @@ struct counts {
 };
 
 struct series {
-	char *labels; /* as they are written */
+	char *labels; /* in the syntax of OpenMetrics */
 	struct counts total;
-	struct counts fresh; /* since the last report */
-	uint64_t recent;     /* waiting time, fading with each report */
+	struct counts pending; /* since the last report */
+	uint64_t recent;       /* waiting time, which decays with each report */
 	bool reported;
 };
 
 struct series_list {
 	ARRAY(struct series) kept;
 	struct idmap index;  /* by labels */
-	struct counts other; /* the waits that found no room */
+	struct counts other; /* the waits that have no series of their own */
 };
 
 struct series_set {
@@ -36,14 +36,14 @@ struct series_set {
 
 void counts_add(struct counts *counts, const struct figures *figures);
 
-/* Any number of rows may have the same @labels. */
+/* Adds a row to the series with these @labels, creating the series if needed. */
 int series_add(struct series_list *list, const char *labels, const struct figures *figures);
 
 /*
- * Call it once for each report, after adding. It keeps the @room series with the most waiting of
- * late, the busiest first, but a new one needs twice as much as the one that it replaces.
+ * Call this once for each report, after adding its rows. It keeps the @limit series with the most
+ * recent waiting, busiest first. A new series needs twice the waiting of one that it replaces.
  */
-void series_commit(struct series_list *list, size_t room);
+void series_commit(struct series_list *list, size_t limit);
 
 void series_free(struct series_set *set);
 

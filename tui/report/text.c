@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Reports for people, with perf's columns.
+ * Writes plain text for people, with the columns of perf lock contention.
  */
 #include <inttypes.h>
 #include <sys/param.h>
@@ -80,7 +80,7 @@ static int column_width(const struct listing *listing, enum column_id id)
 	return columns[id].unit == UNIT_TIME ? MAX(widest, TIME_WIDTH_MIN) : widest;
 }
 
-/* The headings, if @row is NULL. */
+/* Prints @row, or the headings if @row is NULL. */
 static void print_line(const struct listing *listing, const int *widths, const struct row *row)
 {
 	char text[TEXT_MAX];
@@ -196,7 +196,7 @@ static void print_timeline(const struct report *report)
 	print_clean(report->out, " ", line);
 }
 
-static int print_lengths(const struct report *report)
+static int print_histogram(const struct report *report)
 {
 	char figures[3][FIGURE_MAX];
 	struct band bands[BANDS_MAX];
@@ -257,7 +257,7 @@ int write_text(struct report *report)
 		print_summary(report);
 	if (!options->quiet && options->view_count == VIEWS) {
 		print_timeline(report);
-		err = print_lengths(report);
+		err = print_histogram(report);
 	}
 	err = err ?: listing_print_all(report, options->stacks, print_view, NULL);
 	if (!options->quiet)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The command to trace. Its process is made first and held back, so that it inherits nothing of
- * ours and can be put in scope before it does anything.
+ * The command to trace. It is forked first, so that it inherits none of locktop's files or signal
+ * settings. It then waits on a pipe, so that it is in scope before it executes. The main thread
+ * makes all these calls.
  */
 #ifndef LOCKTOP_TUI_RUN_COMMAND_H
 #define LOCKTOP_TUI_RUN_COMMAND_H
@@ -11,22 +12,23 @@
 
 #include "model/base/error.h"
 
-/* A zeroed one has no process. */
+/* A zeroed command has no process. */
 struct command {
-	pid_t pid;	  /* until it has been reaped */
-	int gate;	  /* until it has been let go */
-	int status;	  /* as an exit status, once it has ended */
-	bool interrupted; /* the run was cut short by a signal, and did not end as planned */
+	pid_t pid;	  /* 0 once the process has been reaped */
+	int start_pipe;	  /* 0 once the process has been released */
+	int status;	  /* the exit status, once the process has ended */
+	bool interrupted; /* a signal cut the run short */
 };
 
-/* With @divert, its standard output goes to standard error. */
-int command_prepare(struct command *command, char **argv, bool divert, struct error *error);
+/* Forks the process, which executes @argv only after command_release(). */
+int command_prepare(struct command *command, char **argv, bool stdout_to_stderr,
+		    struct error *error);
 void command_release(struct command *command);
 
 /* Returns true once, when the command has ended. */
 bool command_reap(struct command *command);
 
-/* Asks a command that is still running to end, without waiting for that. */
+/* Sends SIGTERM to a command that still runs, without waiting. An unreleased one never runs. */
 void command_dismiss(struct command *command);
 
 #endif

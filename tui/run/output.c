@@ -26,20 +26,20 @@ static int open_for_writing(const char *path, int flags, mode_t mode)
 	return fd < 0 ? -errno : fd;
 }
 
-/* Makes a file beside the target. A collector that reads "*.prom" passes over its name. */
-static int make_draft(const struct output *output, char draft[PATH_MAX])
+/* Creates a file beside the target, named so that a reader of "*.prom" skips it. */
+static int create_temporary(const struct output *output, char temporary[PATH_MAX])
 {
-	if (snprintf(draft, PATH_MAX, "%s.%d.tmp", output->target, getpid()) >= PATH_MAX)
+	if (snprintf(temporary, PATH_MAX, "%s.%d.tmp", output->target, getpid()) >= PATH_MAX)
 		return -ENAMETOOLONG;
-	unlink(draft);
-	return open_for_writing(draft, O_EXCL, output->mode);
+	unlink(temporary);
+	return open_for_writing(temporary, O_EXCL, output->mode);
 }
 
 int output_open(struct output *output, const struct options *options, struct error *error)
 {
 	bool replace = options->format->cadence == CADENCE_REPLACE;
 	const char *path = options->output;
-	char draft[PATH_MAX];
+	char temporary[PATH_MAX];
 	struct stat status;
 
 	*output = (struct output){ path, .fd = STDOUT_FILENO,
@@ -49,12 +49,13 @@ int output_open(struct output *output, const struct options *options, struct err
 	replace &= stat(path, &status) || S_ISREG(status.st_mode);
 	if (replace && !realpath(path, output->target))
 		snprintf(output->target, sizeof(output->target), "%s", path);
-	output->fd = replace ? make_draft(output, draft) : open_for_writing(path, 0, output->mode);
+	output->fd = replace ? create_temporary(output, temporary) :
+			       open_for_writing(path, 0, output->mode);
 	if (output->fd < 0)
 		return fail(output, output->fd, error);
 	if (replace) {
 		close(output->fd);
-		unlink(draft);
+		unlink(temporary);
 		output->fd = -1;
 		output->retries = options->each_interval;
 	}
@@ -74,7 +75,7 @@ static int write_all(int fd, const char *bytes, size_t size)
 	return 0;
 }
 
-/* Gives the draft at @fd the owner, mode and access control list of the file that it replaces. */
+/* Gives the file at @fd the owner, mode and access control list of the one that it replaces. */
 static int copy_access(struct output *output, int fd)
 {
 	char acl[XATTR_SIZE_MAX];
@@ -83,14 +84,14 @@ static int copy_access(struct output *output, int fd)
 
 	if (stat(output->target, &old))
 		return 0;
-	/* The group may be ours to give where the owner is not. */
+	/* Changing the group may be permitted even where changing the owner is not. */
 	(void)!fchown(fd, (uid_t)-1, old.st_gid);
 	fchmod(fd, old.st_mode & ACCESSPERMS);
 	if (size > 0 && fsetxattr(fd, XATTR_NAME_POSIX_ACL_ACCESS, acl, (size_t)size, 0))
 		return -errno;
 	if (!fchown(fd, old.st_uid, old.st_gid))
 		return 0;
-	/* A full quota may pass, but a lack of privilege will not. */
+	/* A full quota is temporary and worth a retry. A lack of privilege is not. */
 	if (errno == EDQUOT || errno == ENOSPC)
 		return -errno;
 	text_complain("%s cannot keep its owner %u:%u: %s", output->path, old.st_uid, old.st_gid,
@@ -100,23 +101,23 @@ static int copy_access(struct output *output, int fd)
 
 static int replace(struct output *output, const char *bytes, size_t size)
 {
-	char draft[PATH_MAX];
-	int fd = make_draft(output, draft), err;
+	char temporary[PATH_MAX];
+	int fd = create_temporary(output, temporary), err;
 
 	if (fd < 0)
 		return fd;
 	err = copy_access(output, fd) ?: write_all(fd, bytes, size);
 	if (close(fd) && !err)
 		err = -errno;
-	if (!err && rename(draft, output->target))
+	if (!err && rename(temporary, output->target))
 		err = -errno;
 	if (err)
-		unlink(draft);
+		unlink(temporary);
 	return err;
 }
 
 /* Says when writing starts to fail and when it works again, rather than at every interval. */
-static void note_outcome(struct output *output, int err)
+static void report_retry(struct output *output, int err)
 {
 	if (err && err != output->failure)
 		text_complain("cannot write to %s: %s; trying again at every interval",
@@ -130,14 +131,14 @@ int output_write(struct output *output, const char *bytes, size_t size, struct e
 {
 	int err;
 
-	/* Only now, so that a start that fails leaves an earlier report as it was. */
+	/* Truncate only now, so that a failed start leaves an earlier report intact. */
 	if (output->path && output->fd >= 0 && !output->written)
 		(void)!ftruncate(output->fd, 0);
 	output->written = true;
 	err = output->fd < 0 ? replace(output, bytes, size) : printer_add(bytes, size);
 	if (!output->retries)
 		return err ? fail(output, err, error) : 0;
-	note_outcome(output, err);
+	report_retry(output, err);
 	return 0;
 }
 

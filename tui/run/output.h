@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where printed reports go.
+ * The destination of printed reports: standard output, a file that is appended to, or a file that
+ * each report replaces. The main thread makes all these calls.
  */
 #ifndef LOCKTOP_TUI_RUN_OUTPUT_H
 #define LOCKTOP_TUI_RUN_OUTPUT_H
@@ -16,11 +17,11 @@
 struct output {
 	const char *path;      /* NULL for standard output */
 	int fd;		       /* -1 where each report replaces the file */
-	char target[PATH_MAX]; /* that file, behind any symbolic links */
+	char target[PATH_MAX]; /* the file to replace, with symbolic links resolved */
 	mode_t mode;	       /* for a file that does not exist yet */
 	bool written;
-	bool retries; /* the next report makes up for one that could not be written */
-	int failure;  /* of the last report, if so */
+	bool retries; /* a failed write is retried with the next report */
+	int failure;  /* the last report's error, while retrying */
 };
 
 /*
@@ -29,13 +30,13 @@ struct output {
  */
 int output_open(struct output *output, const struct options *options, struct error *error);
 
-/* Unless it replaces the file, this only queues the report. Start the printer on @fd first. */
+/* Replaces the file, or else queues the report. Start the printer on output->fd first. */
 int output_write(struct output *output, const char *bytes, size_t size, struct error *error);
 
 /* Returns -EPIPE once the reader has gone, or another failure to write a queued report. */
 int output_check(const struct output *output, struct error *error);
 
-/* Waits for the queued reports. It also fails if the last report was left to be retried. */
+/* Waits until the queued reports are written. It fails if the last report still needs a retry. */
 int output_close(struct output *output, struct error *error);
 
 #endif

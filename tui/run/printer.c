@@ -19,7 +19,7 @@
 #define QUEUE_BYTES_MAX (64U << 10)
 #define THREAD_STACK_BYTES (256U << 10)
 
-/* How long a file may take nothing after an urgent signal. A busy disk gets longer. */
+/* How long a file may accept no bytes after an urgent signal. A busy disk gets longer. */
 #define STREAM_TIMEOUT (2 * SECOND)
 #define DISK_TIMEOUT (5 * SECOND)
 
@@ -30,9 +30,9 @@ struct queue {
 	int fd, emptied_fd;
 	struct stat file;
 	pthread_mutex_t lock;
-	pthread_cond_t filled;
+	pthread_cond_t not_empty;
 	ARRAY(char) bytes;
-	_Atomic size_t backlog;	      /* the unwritten end of the bytes */
+	_Atomic size_t backlog;	      /* how many of the last bytes are still unwritten */
 	_Atomic uint64_t progress_at; /* when a write last ended, or the backlog began */
 	atomic_int err;
 };
@@ -63,7 +63,7 @@ static void *write_queue(void *context)
 		size_t size;
 
 		while (!queue->backlog)
-			pthread_cond_wait(&queue->filled, &queue->lock);
+			pthread_cond_wait(&queue->not_empty, &queue->lock);
 		size = MIN(queue->backlog, sizeof(chunk));
 		memcpy(chunk, queue->bytes.items + queue->bytes.count - queue->backlog, size);
 		pthread_mutex_unlock(&queue->lock);
@@ -90,7 +90,7 @@ static int start_queue(struct queue *queue, int fd)
 	if (queue->emptied_fd < 0 || fstat(fd, &queue->file))
 		return -errno;
 	pthread_mutex_init(&queue->lock, NULL);
-	pthread_cond_init(&queue->filled, NULL);
+	pthread_cond_init(&queue->not_empty, NULL);
 	pthread_attr_init(&attributes);
 	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
@@ -99,7 +99,7 @@ static int start_queue(struct queue *queue, int fd)
 	return -err;
 }
 
-static int add(struct queue *queue, const char *bytes, size_t size)
+static int enqueue(struct queue *queue, const char *bytes, size_t size)
 {
 	size_t written;
 	int err;
@@ -115,32 +115,32 @@ static int add(struct queue *queue, const char *bytes, size_t size)
 		if (!queue->backlog)
 			queue->progress_at = clock_now();
 		queue->backlog += size;
-		pthread_cond_signal(&queue->filled);
+		pthread_cond_signal(&queue->not_empty);
 	}
 	pthread_mutex_unlock(&queue->lock);
 	return err;
 }
 
 /* Returns once the queue has emptied, @other_fd is readable, or @deadline has passed. */
-static void await(struct queue *queue, int other_fd, uint64_t deadline)
+static void wait_until_empty(struct queue *queue, int other_fd, uint64_t deadline)
 {
 	struct pollfd fds[] = { { queue->emptied_fd, POLLIN, 0 }, { other_fd, POLLIN, 0 } };
-	eventfd_t times;
+	eventfd_t count;
 
-	eventfd_read(queue->emptied_fd, &times);
+	eventfd_read(queue->emptied_fd, &count);
 	if (queue->backlog)
 		poll(fds, ARRAY_SIZE(fds), clock_timeout(deadline));
-	/* The caller of printer_fd() has not seen what was read above. */
+	/* Signal the event again, since the read above may have taken it from printer_fd(). */
 	if (!queue->backlog)
 		eventfd_write(queue->emptied_fd, 1);
 }
 
 static ssize_t add_message(void *unused __attribute__((unused)), const char *text, size_t size)
 {
-	/* Where messages share the output's queue, the reports that cause them are limited. */
+	/* Messages in the output's queue need no limit: reports stop while that queue is full. */
 	if (messages == &output || messages->backlog < QUEUE_BYTES_MAX)
-		add(messages, text, size);
-	await(messages, -1, messages->progress_at + MESSAGE_TIMEOUT);
+		enqueue(messages, text, size);
+	wait_until_empty(messages, -1, messages->progress_at + MESSAGE_TIMEOUT);
 	return (ssize_t)size;
 }
 
@@ -172,7 +172,7 @@ int printer_start(int fd, struct error *error)
 
 int printer_add(const char *bytes, size_t size)
 {
-	return add(&output, bytes, size);
+	return enqueue(&output, bytes, size);
 }
 
 bool printer_is_idle(void)
@@ -192,10 +192,10 @@ int printer_fd(void)
 
 int printer_error(void)
 {
-	eventfd_t times;
+	eventfd_t count;
 
 	if (output.emptied_fd >= 0)
-		eventfd_read(output.emptied_fd, &times);
+		eventfd_read(output.emptied_fd, &count);
 	return output.err;
 }
 
@@ -214,7 +214,7 @@ static int flush(struct queue *queue)
 			deadline = MIN(queue->progress_at, interrupted_at) + timeout;
 		if (clock_now() >= deadline)
 			return -ETIMEDOUT;
-		await(queue, signals_fd(), deadline);
+		wait_until_empty(queue, signals_fd(), deadline);
 	}
 	return queue->err;
 }

@@ -13,8 +13,8 @@
 #include "model/base/error.h"
 
 /*
- * @fd is the output, for reports or the canvas, or -1 for none. From now on `stderr` is queued
- * too, and in order with the output if the two are the same file.
+ * @fd is the output, for reports or the screen, or -1 for none. From now on `stderr` is queued too,
+ * and stays in order with the output if the two are the same file.
  */
 int printer_start(int fd, struct error *error);
 
@@ -22,22 +22,24 @@ int printer_start(int fd, struct error *error);
 int printer_add(const char *bytes, size_t size);
 
 /*
- * Whether the output has taken everything, and whether so much is queued that nothing more should
- * be added. Any thread or signal handler may ask.
+ * The printer is idle when all is written, and full when so much is queued that nothing more should
+ * be added. Any thread or signal handler may call these two.
  */
 bool printer_is_idle(void);
 bool printer_is_full(void);
 
-/* Polls as readable if the queue has emptied or writing has failed since printer_error(). */
+/*
+ * Polls as readable if the queue has emptied or a write has failed since the last printer_error().
+ */
 int printer_fd(void);
 
-/* Why writing to the output failed, or 0. */
+/* Returns the error of a failed write to the output, or 0. */
 int printer_error(void);
 
 /*
- * These wait until everything is written. After an urgent signal they give up on a file that takes
- * nothing for a few seconds, and if the signal came while they waited, on a slow file too. The
- * first returns -ETIMEDOUT then, and otherwise printer_error().
+ * These wait until everything is written. After an urgent signal they give up on a file that
+ * accepts nothing for a few seconds. If the signal came during the wait, they give up on a slow
+ * file too. printer_flush_output() then returns -ETIMEDOUT, and otherwise printer_error().
  */
 int printer_flush_output(void);
 void printer_flush_all(void);

@@ -25,8 +25,11 @@ int session_timeout(const struct session *session)
 	return session->finishing ? clock_timeout(session->deadline) : -1;
 }
 
-/* Unlike the kernel, a replay can wait for the recorder. Once it is to stop, it must not. */
-static int room_fd(struct session *session)
+/*
+ * Returns the descriptor to poll while the recorder is full, or -1. Unlike live tracing, a replay
+ * can wait for the recorder, until it is asked to finish.
+ */
+static int recorder_wait_fd(struct session *session)
 {
 	return session->replay && session->recorder && !session->finishing ?
 		       recorder_room_fd(session->recorder) :
@@ -35,12 +38,12 @@ static int room_fd(struct session *session)
 
 int session_fd(struct session *session)
 {
-	int fd = room_fd(session);
+	int fd = recorder_wait_fd(session);
 
 	return fd >= 0 ? fd : sample_queue_fd(session->queue);
 }
 
-static enum session_event explain_silence(struct session *session, struct error *error)
+static enum session_event event_without_sample(struct session *session, struct error *error)
 {
 	if (sample_queue_ended(session->queue, error))
 		return error->text[0] ? SESSION_FAILED : SESSION_ENDED;
@@ -58,11 +61,11 @@ enum session_event session_receive(struct session *session, struct error *error)
 	struct sample *sample;
 	int err;
 
-	if (room_fd(session) >= 0)
+	if (recorder_wait_fd(session) >= 0)
 		return SESSION_IDLE;
 	sample = sample_queue_receive(session->queue);
 	if (!sample)
-		return explain_silence(session, error);
+		return event_without_sample(session, error);
 	renew_deadline(session);
 	event = sample->end ? SESSION_INTERVAL : SESSION_NAMES;
 	err = store_add(&session->store, sample);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the screen and the reports work from: a store, and the channel that feeds it. It belongs to
- * the main thread, and does not say where samples come from.
+ * A session is what the screen and batch mode work from: a store, and the queue through which a
+ * source feeds it. It belongs to the main thread.
  */
 #ifndef LOCKTOP_TUI_RUN_SESSION_H
 #define LOCKTOP_TUI_RUN_SESSION_H
@@ -22,29 +22,29 @@ struct session {
 
 	/* Requests to the source of samples. Neither waits. */
 	void *source;
-	void (*set_delay)(void *source, uint64_t delay); /* NULL where the delay is given */
+	void (*set_delay)(void *source, uint64_t delay); /* NULL for a replay */
 	void (*finish)(void *source);			 /* for session_finish() */
 	bool finishing;
 	uint64_t deadline; /* for the next sample, while finishing */
 };
 
-/* Has the source send what there is, and close the channel. A source that is stuck then fails. */
+/* Asks the source to send its last sample and close the queue. A stuck source then times out. */
 void session_finish(struct session *session);
 
-/* The longest that a poll of session_fd() may last, in milliseconds, or -1. */
+/* Returns the timeout for a poll of session_fd() in milliseconds, or -1 for none. */
 int session_timeout(const struct session *session);
 
-/* Polls as readable when session_receive() may have news. Ask for it anew before each poll. */
+/* Polls as readable when session_receive() may have an event. Call it again before each poll. */
 int session_fd(struct session *session);
 
 /*
- * Moves the next sample from the channel into the store, without waiting. Selections and tables
- * are no longer valid unless this returns SESSION_IDLE or SESSION_ENDED.
+ * Moves the next sample from the queue into the store, without waiting. Selections and tables are
+ * no longer valid unless this returns SESSION_IDLE or SESSION_ENDED.
  */
 enum session_event {
 	SESSION_FAILED = -1, /* with the reason in @error */
 	SESSION_IDLE,
-	SESSION_NAMES,
+	SESSION_NAMES, /* a sample that has only names */
 	SESSION_INTERVAL,
 	SESSION_ENDED,
 };

@@ -54,9 +54,9 @@ int signals_next(void)
 	if (read(signals.fd, &info, sizeof(info)) != sizeof(info))
 		return 0;
 	if (signals_asks_to_end((int)info.ssi_signo)) {
-		bool ctrl_c = info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL;
+		bool from_keyboard = info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL;
 
-		signals.urgent = signals.asked_to_end || !ctrl_c;
+		signals.urgent = signals.asked_to_end || !from_keyboard;
 		signals.asked_to_end = true;
 	}
 	return (int)info.ssi_signo;

@@ -26,15 +26,15 @@ int signals_open(bool screen, struct error *error);
 /* Polls as readable while a signal is pending. */
 int signals_fd(void);
 
-/* The next pending signal, or 0. */
+/* Returns the next pending signal, or 0. */
 int signals_next(void);
 
-/* Whether @signal asks locktop to end. */
+/* Returns true for SIGINT, SIGTERM and SIGHUP. */
 bool signals_asks_to_end(int signal);
 
 /*
- * Whether a signal has told locktop not to wait for a stalled output. A first Ctrl-C has not,
- * since it is how the user asks for the report, which a pager may then take slowly.
+ * Returns true once a signal means that locktop must not wait for a stalled output. A first Ctrl-C
+ * does not: it is how the user asks for the report, which a pager may then read slowly.
  */
 bool signals_are_urgent(void);
 

@@ -22,7 +22,7 @@ static struct {
 	const char *_Atomic new_files[2];
 	bool may_finish;
 	atomic_bool finished;
-	int signal; /* the first that asked to end */
+	int signal; /* the first signal that asked to end, or 0 */
 	uint64_t deadline;
 } guard = { .opening = PTHREAD_MUTEX_INITIALIZER, .deadline = UINT64_MAX };
 
@@ -31,7 +31,7 @@ static void remove_new_files(void)
 	struct timespec deadline = clock_timespec(clock_read(CLOCK_REALTIME) + OPENING_TIMEOUT);
 	struct stat status;
 
-	/* Otherwise the main thread could create a file just after its removal. */
+	/* Without the lock, the main thread could create a file just after its removal. */
 	if (pthread_mutex_timedlock(&guard.opening, &deadline))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(guard.new_files); i++) {
@@ -42,7 +42,7 @@ static void remove_new_files(void)
 	}
 }
 
-static void take_signals(void)
+static void handle_signals(void)
 {
 	int signal;
 
@@ -62,10 +62,12 @@ static void *watch_signals(void *unused)
 
 	pthread_setname_np(pthread_self(), "locktop-start");
 	for (;;) {
-		/* It is read first, so that no signal from before the start's end is missed. */
+		/*
+		 * Read the flag before the signals, so that none sent during the start is missed.
+		 */
 		bool finished = guard.finished;
 
-		take_signals();
+		handle_signals();
 		if (clock_now() >= guard.deadline)
 			break;
 		if (finished)
@@ -86,7 +88,7 @@ int start_guard_begin(bool may_finish, struct error *error)
 	return err ? error_system(error, -err, "cannot start a thread") : 0;
 }
 
-static const char *if_absent(const char *path)
+static const char *path_if_absent(const char *path)
 {
 	struct stat status;
 
@@ -96,8 +98,8 @@ static const char *if_absent(const char *path)
 void start_guard_before_opening(const char *output, const char *recording)
 {
 	pthread_mutex_lock(&guard.opening);
-	guard.new_files[0] = if_absent(output);
-	guard.new_files[1] = if_absent(recording);
+	guard.new_files[0] = path_if_absent(output);
+	guard.new_files[1] = path_if_absent(recording);
 }
 
 void start_guard_after_opening(void)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A thread that takes signals while the main thread is busy starting, and ends the process by
- * one that asks for that. The kernel then kills the helper processes, and a command that is still
- * held back exits unrun. The thread holds no lock of the C library, so forking remains safe.
+ * The start guard is a thread that handles signals while the main thread is busy starting. On a
+ * signal that asks locktop to end, it kills the process. The kernel then kills the helper
+ * processes, and an unreleased command exits without running. The thread holds no lock of the C
+ * library, so forking remains safe.
  *
  * The main thread makes all these calls.
  */
@@ -14,14 +15,15 @@
 #include "model/base/error.h"
 
 /*
- * Call it after signals_open(). A process whose run never begins stays guarded until it exits. With
- * @may_finish, a signal leaves the start half a second to finish, so that there can be a report.
+ * Call this after signals_open(). If the run never begins, the guard stays until the process exits.
+ * With @may_finish, a signal gives the start half a second to finish, so that there can be a
+ * report.
  */
 int start_guard_begin(bool may_finish, struct error *error);
 
 /*
- * These two enclose the opening of the report's file and the recording's. Either path may be
- * NULL. A signal removes those files that did not exist before.
+ * Call these around opening the report's file and the recording's. Either path may be NULL. A fatal
+ * signal then removes the files that are new and still empty.
  */
 void start_guard_before_opening(const char *output, const char *recording);
 void start_guard_after_opening(void);
