@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gives locks their names, and says what they belong to. A name is right or absent.
+ * Keeps the names of locks and of the files or processes that they belong to. A name is right or
+ * absent. After the start it runs on the poller's thread. It owns the names that it returns, which
+ * last until the next call.
  */
 #ifndef LOCKTOP_BPF_NAMES_LOCKS_H
 #define LOCKTOP_BPF_NAMES_LOCKS_H
@@ -14,26 +16,33 @@ struct lock_names {
 	const struct wait_maps *maps;
 	struct name_table known;
 	struct objects objects;
-	uint64_t *runqueues;  /* of each CPU, or 0 */
+	uint64_t *runqueues;  /* the address of each CPU's runqueue, or 0 */
 	long runqueue_offset; /* among the per-CPU variables */
 };
 
-/* Before each attempt to load. */
+/* What a source's name_lock operation is given, and fills in. */
+struct naming {
+	struct lock_names *names;
+	const struct wait_labels *labels;
+	const struct lock_label *lock; /* &labels->lock */
+	enum wait_type type;
+	char text[256];	       /* as in "inode.i_rwsem" */
+	char object[PATH_MAX]; /* what the lock belongs to; starts as "" */
+};
+
+/* Call it before each attempt to load the BPF programs. */
 void lock_names_configure(struct lock_names *names);
 
-/* Before the hooks are attached. */
+/* Call it before the hooks are attached. */
 int lock_names_start(struct lock_names *names, struct machine *machine);
 void lock_names_free(struct lock_names *names);
 
-/* The name_lock operation of a source whose locks are kernel addresses. */
-bool lock_names_name_kernel_lock(struct naming *naming);
-
-/* The name of the lock of @labels, which is made when first asked for. NULL without memory. */
+/* Returns the name of the wait's lock, which is built on first use, or NULL without memory. */
 const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels);
 
 /*
- * Completes the names of a sample with the objects that have been renamed since they were told.
- * For the @last sample, every object is looked at again.
+ * Adds to a sample the names of locks whose objects have changed since they were last sent. For the
+ * @last sample, every object is refreshed first.
  */
 int lock_names_tell(struct lock_names *names, struct name_table *sample, bool last);
 

@@ -95,7 +95,7 @@ static void refresh(struct objects *objects, struct tracked_object *object)
 	object->changed |= !name_table_set(objects->known, &name);
 }
 
-void objects_follow(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX])
+void objects_track(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX])
 {
 	const struct lock_label *lock = &labels->lock;
 	struct tracked_object object = { .id = labels->key.lock, .enclosing = lock->enclosing };
@@ -181,7 +181,7 @@ void objects_age(struct objects *objects)
 		refresh(objects, &objects->tracked.items[objects->next_idle++ % count]);
 }
 
-int objects_tell(struct objects *objects, struct name_table *names, bool all)
+int objects_add_changed(struct objects *objects, struct name_table *names, bool all)
 {
 	int err = 0;
 

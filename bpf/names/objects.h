@@ -25,7 +25,7 @@ void objects_start(struct objects *objects, struct tracer *tracer, struct name_t
 void objects_free(struct objects *objects);
 
 /* Starts to track the object of a new lock whose enclosing struct is known. @text may be empty. */
-void objects_follow(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX]);
+void objects_track(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX]);
 
 /* Refreshes the object of a known lock that has another wait, within a budget. */
 void objects_use(struct objects *objects, const struct wait_labels *labels);
@@ -37,6 +37,6 @@ void objects_keep(struct objects *objects);
 void objects_age(struct objects *objects);
 
 /* Refreshes the objects of the locks in @names, or @all objects, and adds the changed names. */
-int objects_tell(struct objects *objects, struct name_table *names, bool all);
+int objects_add_changed(struct objects *objects, struct name_table *names, bool all);
 
 #endif

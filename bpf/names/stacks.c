@@ -6,8 +6,10 @@
 
 #include "bpf/core/source.h"
 
-/* Generations for which an unused stack is kept. Within these the kernel would send it again. */
-#define STACK_LIFE (2 * STACK_RESEND + 2)
+/*
+ * An unused stack is kept for this many generations. A hook that still sees it resends it sooner.
+ */
+#define STACK_LIFETIME (2 * STACK_RESEND + 2)
 
 void stack_names_configure(struct stack_names *names)
 {
@@ -34,18 +36,16 @@ void stack_names_free(struct stack_names *names)
 	name_table_free(&names->known);
 }
 
-static int set(struct stack_names *names, uint64_t id, char *text)
+static int store_text(struct stack_names *names, uint64_t id, char *text)
 {
-	int err = text ? name_table_set(
-				 &names->known,
-				 &(struct name){ .id = id, .kind = NAME_STACK, .text = text }) :
-			 -ENOMEM;
+	const struct name name = { .id = id, .kind = NAME_STACK, .text = text };
+	int err = text ? name_table_set(&names->known, &name) : -ENOMEM;
 
 	free(text);
 	return err;
 }
 
-/* After the stacks were sent, so that the symbols have every module which they can mention. */
+/* Called after the head of a ring is read, so that the symbols cover every module in its stacks. */
 static void follow_modules(struct stack_names *names)
 {
 	uint64_t changes = shared_load(&names->tracer->programs->bss->module_changes);
@@ -54,19 +54,19 @@ static void follow_modules(struct stack_names *names)
 		names->module_changes = changes;
 }
 
-static int take(struct stack_names *names, const struct source *source, uint64_t id,
-		uint64_t header, const uint64_t *frames, size_t count)
+static int add_sent_stack(struct stack_names *names, const struct source *source, uint64_t id,
+			  uint64_t header, const uint64_t *frames, size_t count)
 {
 	if (!STACK_IS_USERS(header))
-		return set(names, id,
-			   frames_describe(names->tracer->symbols, frames, count, source->frames,
-					   names->depth));
+		return store_text(names, id,
+				  frames_describe(names->tracer->symbols, frames, count,
+						  source->frames, names->depth));
 	if (stack_names_use(names, id))
 		return 0;
 	if (count > names->depth)
 		count = names->depth;
 	user_stacks_ask(names->users, id, STACK_PID(header), frames, count);
-	return set(names, id, user_stacks_bare(frames, count));
+	return store_text(names, id, user_stacks_bare(frames, count));
 }
 
 static int read_ring(struct stack_names *names, const struct source *source,
@@ -83,7 +83,7 @@ static int read_ring(struct stack_names *names, const struct source *source,
 
 		while (count < STACK_FRAME_COUNT(header) && count < STACK_FRAMES_MAX)
 			frames[count++] = ring->words[tail++ % STACK_RING_WORDS];
-		err = take(names, source, id, header, frames, count);
+		err = add_sent_stack(names, source, id, header, frames, count);
 	}
 	__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
 	return err;
@@ -93,8 +93,8 @@ int stack_names_read(struct stack_names *names, struct wait_maps *maps)
 {
 	int err = 0;
 
-	if (++names->known.epoch % STACK_LIFE == 0)
-		name_table_sweep(&names->known, names->known.epoch - STACK_LIFE);
+	if (++names->known.epoch % STACK_LIFETIME == 0)
+		name_table_sweep(&names->known, names->known.epoch - STACK_LIFETIME);
 	for (unsigned int hook = 0; !err && hook < maps->sizes.hooks; hook++)
 		err = read_ring(names, sources[hook % WAIT_SOURCES], &maps->hooks[hook].stacks);
 	return err;
@@ -109,8 +109,9 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 		return ID_NONE;
 	if (stack_names_use(names, id))
 		return id;
-	return set(names, id,
-		   frames_describe(names->tracer->symbols, frames, count, source, names->depth)) ?
+	return store_text(names, id,
+			  frames_describe(names->tracer->symbols, frames, count, source,
+					  names->depth)) ?
 		       ID_NONE :
 		       id;
 }

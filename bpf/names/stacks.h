@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Turns the stacks that the kernel programs send into text, and keeps those that are in use.
+ * Turns the stacks that the BPF programs send into text, and keeps those that are in use. After the
+ * start it runs on the poller's thread. It owns the names that it returns, which last until the
+ * next call.
  */
 #ifndef LOCKTOP_BPF_NAMES_STACKS_H
 #define LOCKTOP_BPF_NAMES_STACKS_H
@@ -11,24 +13,24 @@
 
 struct stack_names {
 	struct tracer *tracer;
-	struct user_stacks *users; /* or NULL */
+	struct user_stacks *users; /* NULL unless user stacks are traced */
 	struct name_table known;
 	unsigned int depth;
-	uint64_t module_changes; /* that the symbols reflect */
+	uint64_t module_changes; /* the count of module loads and unloads at the last reload */
 };
 
 void stack_names_configure(struct stack_names *names);
 void stack_names_start(struct stack_names *names, struct machine *machine);
 void stack_names_free(struct stack_names *names);
 
-/* Takes in what has been sent. Call it once in each generation. */
+/* Reads the stacks that the hooks have sent. Call it once in each generation. */
 int stack_names_read(struct stack_names *names, struct wait_maps *maps);
 
-/* Names a stack that came some other way. Returns its id, or ID_NONE. */
+/* Adds a stack that did not come through those rings. Returns its id, or ID_NONE. */
 uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size_t count,
 			 enum frames_source source);
 
-/* The stack, which is kept for a while longer, or NULL. */
+/* Returns the stack's name and marks it as used, or returns NULL if it is unknown. */
 const struct name *stack_names_use(struct stack_names *names, uint64_t id);
 
 #endif

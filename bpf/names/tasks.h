@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Keeps the latest name of each task. A task can be renamed at any time, and its waits reach the
- * poller in no particular order: from each CPU's table, and again and again while they are open.
+ * Keeps the latest name of each task, on the poller's thread. A task can be renamed at any time,
+ * and its waits arrive out of order: from each CPU's table, and repeatedly while they are open.
  */
 #ifndef LOCKTOP_BPF_NAMES_TASKS_H
 #define LOCKTOP_BPF_NAMES_TASKS_H
@@ -12,10 +12,10 @@
 struct task_name {
 	uint64_t id, time;
 	struct task_label label;
-	bool used; /* in the sample that is being gathered */
+	bool used; /* in the current sample */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed struct is empty. */
 struct task_names {
 	ARRAY(struct task_name) tasks;
 	struct idmap index;

@@ -8,7 +8,7 @@
 
 #define START_TIMEOUT (2 * SECOND)
 
-static void list(struct usage_message *request, uint64_t id, const char *path)
+static void list_cgroup(struct usage_message *request, uint64_t id, const char *path)
 {
 	size_t room = sizeof(request->text) - request->size;
 	int length = snprintf(request->text + request->size, room, "%" PRIx64 " %s\n", id, path);
@@ -22,56 +22,54 @@ static uint64_t hotplug_steps(const struct sample_builder *builder)
 	return shared_load(&builder->cgroups.tracer->programs->bss->hotplug_steps);
 }
 
-static void ask(struct usage_client *usage_client, const struct sample_builder *builder,
+static void ask(struct usage_client *client, const struct sample_builder *builder,
 		enum usage_topic topic)
 {
-	struct usage_message *request = &usage_client->message;
+	struct usage_message *request = &client->message;
 
 	request->topic = topic;
-	request->start = usage_client->start;
-	request->since = usage_client->asked_at ?: usage_client->start;
-	request->hotplug_steps = usage_client->hotplug_steps = hotplug_steps(builder);
-	usage_client->arrivals = builder->cgroups.arrivals;
+	request->start = client->start;
+	request->since = client->asked_at ?: client->start;
+	request->hotplug_steps = client->hotplug_steps = hotplug_steps(builder);
+	client->arrivals = builder->cgroups.arrivals;
 	request->text[request->size++] = '\0';
-	usage_client->asked =
-		helper_process_ask(&usage_client->helper, request, usage_message_size(request));
+	client->asked = helper_process_ask(&client->helper, request, usage_message_size(request));
 }
 
-static int take_reply(struct usage_client *usage_client, struct sample_builder *builder)
+static int handle_reply(struct usage_client *client, struct sample_builder *builder)
 {
-	const struct usage_message *reply = &usage_client->message;
+	const struct usage_message *reply = &client->message;
 	struct sample *sample = builder->sample;
 	int err = 0;
 
-	if (reply->topic == USAGE_DONE)
-		usage_client->asked = false;
-	if (reply->topic == USAGE_DONE && *reply->text &&
-	    strcmp(reply->text, usage_client->trouble) != 0) {
-		snprintf(usage_client->trouble, sizeof(usage_client->trouble), "%.511s",
-			 reply->text);
-		if (usage_client->start)
-			builder_note(builder, "%s", usage_client->trouble);
-	}
-	if (reply->topic == USAGE_CPUS)
+	if (reply->topic == USAGE_ENTRIES) {
+		for (size_t i = 0; !err && i < reply->size / sizeof(*reply->entries); i++)
+			err = array_push(&sample->usage, reply->entries[i]);
+	} else if (reply->topic == USAGE_CPUS) {
 		sample->cpus.count = 0;
-	for (size_t i = 0; reply->topic == USAGE_CPUS && i < reply->size / sizeof(*reply->cpus);
-	     i++)
-		err = err ?: array_push(&sample->cpus, reply->cpus[i]);
-	for (size_t i = 0;
-	     reply->topic == USAGE_ENTRIES && i < reply->size / sizeof(*reply->entries); i++)
-		err = err ?: array_push(&sample->usage, reply->entries[i]);
+		for (size_t i = 0; !err && i < reply->size / sizeof(*reply->cpus); i++)
+			err = array_push(&sample->cpus, reply->cpus[i]);
+	} else {
+		client->asked = false;
+		if (!*reply->text || !strcmp(reply->text, client->counter_error))
+			return 0;
+		snprintf(client->counter_error, sizeof(client->counter_error), "%.511s",
+			 reply->text);
+		if (client->start)
+			builder_note(builder, "%s", client->counter_error);
+	}
 	return err;
 }
 
-static int await_reply(struct usage_client *usage_client, struct sample_builder *builder,
+static int await_reply(struct usage_client *client, struct sample_builder *builder,
 		       uint64_t deadline)
 {
 	int err = 0;
 
-	while (!err && usage_client->asked &&
-	       helper_process_receive(&usage_client->helper, &usage_client->message,
-				      sizeof(usage_client->message), deadline))
-		err = take_reply(usage_client, builder);
+	while (!err && client->asked &&
+	       helper_process_receive(&client->helper, &client->message, sizeof(client->message),
+				      deadline))
+		err = handle_reply(client, builder);
 	return err;
 }
 
@@ -80,61 +78,61 @@ void usage_client_configure(struct tracer *tracer)
 	tracer_want(tracer, tracer->programs->progs.on_cpu_hotplug);
 }
 
-void usage_client_start(struct usage_client *usage_client, struct sample_builder *builder,
-			bool per_cpu, struct machine *machine)
+void usage_client_start(struct usage_client *client, struct sample_builder *builder, bool per_cpu,
+			struct machine *machine)
 {
-	const char *trouble = usage_client->trouble;
+	const char *problem = client->counter_error;
 
 	if (!TRACER_ATTACH(builder->cgroups.tracer, on_cpu_hotplug))
 		machine_feature(machine, "hotplug", SUPPORT_LIMITED,
 				"A CPU that comes online later is not sampled for hotspots.");
-	usage_client->counting = per_cpu && builder->cgroups.scope.count;
+	client->counting = per_cpu && builder->cgroups.scope.count;
 	array_for_each(wanted, &builder->cgroups.scope)
-		if (usage_client->counting && wanted->exists)
-			list(&usage_client->message, wanted->tag, wanted->path);
-	ask(usage_client, builder, USAGE_START);
-	if (!usage_client->counting)
+		if (client->counting && wanted->exists)
+			list_cgroup(&client->message, wanted->tag, wanted->path);
+	ask(client, builder, USAGE_START);
+	if (!client->counting)
 		return;
-	await_reply(usage_client, builder, clock_now() + START_TIMEOUT);
-	if (helper_process_has_died(&usage_client->helper))
-		trouble = "There are no counters on each CPU: their helper process has died.";
-	else if (usage_client->asked)
-		trouble = "Counters on each CPU are late: cgroupfs does not answer.";
-	machine_feature(machine, "counters", *trouble ? SUPPORT_MISSING : SUPPORT_FULL, "%s",
-			*trouble ? trouble : "Time and cycles are counted on each CPU.");
+	await_reply(client, builder, clock_now() + START_TIMEOUT);
+	if (helper_process_has_died(&client->helper))
+		problem = "There are no counters on each CPU: their helper process has died.";
+	else if (client->asked)
+		problem = "Counters on each CPU are late: cgroupfs does not answer.";
+	machine_feature(machine, "counters", *problem ? SUPPORT_MISSING : SUPPORT_FULL, "%s",
+			*problem ? problem : "Time and cycles are counted on each CPU.");
 }
 
-int usage_client_follow(struct usage_client *usage_client, struct sample_builder *builder)
+int usage_client_follow(struct usage_client *client, struct sample_builder *builder)
 {
 	int err;
 
-	if (!usage_client->counting || (usage_client->arrivals == builder->cgroups.arrivals &&
-					usage_client->hotplug_steps == hotplug_steps(builder)))
+	if (!client->counting || (client->arrivals == builder->cgroups.arrivals &&
+				  client->hotplug_steps == hotplug_steps(builder)))
 		return 0;
-	err = await_reply(usage_client, builder, 0);
-	if (!usage_client->asked) {
-		usage_client->message.size = 0;
-		ask(usage_client, builder, USAGE_FOLLOW);
+	err = await_reply(client, builder, 0);
+	if (!client->asked) {
+		client->message.size = 0;
+		ask(client, builder, USAGE_FOLLOW);
 	}
 	return err;
 }
 
-int usage_client_read(struct usage_client *usage_client, struct sample_builder *builder,
-		      uint64_t now, uint64_t deadline)
+int usage_client_read(struct usage_client *client, struct sample_builder *builder, uint64_t now,
+		      uint64_t deadline)
 {
-	struct usage_message *request = &usage_client->message;
+	struct usage_message *request = &client->message;
 	struct sample *sample = builder->sample;
-	int err = await_reply(usage_client, builder, deadline);
+	int err = await_reply(client, builder, deadline);
 
-	if (!usage_client->asked) {
+	if (!client->asked) {
 		request->size = 0;
 		array_for_each(name, &sample->names.names)
 			if (name->kind == NAME_CGROUP && name->text && !name->gone)
-				list(request, name->id, name->text);
-		ask(usage_client, builder, USAGE_READ);
-		if (usage_client->asked)
-			usage_client->asked_at = now;
-		err = err ?: await_reply(usage_client, builder, deadline);
+				list_cgroup(request, name->id, name->text);
+		ask(client, builder, USAGE_READ);
+		if (client->asked)
+			client->asked_at = now;
+		err = err ?: await_reply(client, builder, deadline);
 	}
 	array_for_each(usage, &sample->usage)
 		builder_name_cgroup(builder, usage->cgroup);

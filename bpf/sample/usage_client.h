@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Adds to each sample what its cgroups used of the CPUs, which a helper process reads.
+ * Asks the usage helper process for the CPU usage of the cgroups in each sample, and adds the
+ * replies to the sample. After the start it runs on the poller's thread.
  */
 #ifndef LOCKTOP_BPF_SAMPLE_USAGE_CLIENT_H
 #define LOCKTOP_BPF_SAMPLE_USAGE_CLIENT_H
@@ -10,26 +11,27 @@
 
 struct usage_client {
 	struct helper_process helper;
-	bool asked; /* and not yet answered in full */
+	bool asked; /* a request is not yet answered in full */
 	uint64_t start, asked_at;
-	bool counting;			  /* on each CPU */
-	uint64_t arrivals, hotplug_steps; /* of cgroups and CPUs, as of the last request */
-	char trouble[512];		  /* with the counters, as last told */
+	bool counting; /* per-CPU counters are in use */
+	uint64_t arrivals,
+		hotplug_steps; /* counts of new cgroups and of hotplug steps, at the last request */
+	char counter_error[512]; /* the last problem that the helper reported */
 	struct usage_message message;
 };
 
-/* Asks for the program that counts the steps of CPU hotplug, which the sampler needs too. */
+/* Enables the BPF program that counts CPU hotplug steps, which the CPU profiler needs too. */
 void usage_client_configure(struct tracer *tracer);
 
-/* With @per_cpu, the cgroups of the scope get counters, and @machine says how that went. */
-void usage_client_start(struct usage_client *usage_client, struct sample_builder *builder,
-			bool per_cpu, struct machine *machine);
+/* With @per_cpu, the cgroups in scope get per-CPU counters, and @machine records the outcome. */
+void usage_client_start(struct usage_client *client, struct sample_builder *builder, bool per_cpu,
+			struct machine *machine);
 
-/* Has the counters move to new cgroups and CPUs, without waiting for the interval's end. */
-int usage_client_follow(struct usage_client *usage_client, struct sample_builder *builder);
+/* Asks the helper to move its counters if cgroups or CPUs have changed. It does not wait. */
+int usage_client_follow(struct usage_client *client, struct sample_builder *builder);
 
-/* Reads the interval that ends at @now. What has not come by @deadline goes into a later sample. */
-int usage_client_read(struct usage_client *usage_client, struct sample_builder *builder,
-		      uint64_t now, uint64_t deadline);
+/* Reads the interval that ends at @now. Replies that miss @deadline go into a later sample. */
+int usage_client_read(struct usage_client *client, struct sample_builder *builder, uint64_t now,
+		      uint64_t deadline);
 
 #endif

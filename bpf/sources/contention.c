@@ -6,7 +6,7 @@
 
 #include "bpf/core/source.h"
 #include "bpf/kernel/memory.h"
-#include "bpf/names/locks.h"
+#include "bpf/names/kernel_locks.h"
 #include "bpf/sources/contention_recover.h"
 #include "bpf/waits/stale.h"
 
@@ -142,7 +142,7 @@ const struct source contention_source = {
 	.recover = recover,
 	.recovery_free = recovery_free,
 	.frames = FRAMES_OF_HOOK,
-	.name_lock = lock_names_name_kernel_lock,
+	.name_lock = kernel_locks_name,
 	.read_holder = read_holder,
 	.seems_over = stale_task_has_moved_on,
 	.missed = missed,

@@ -52,11 +52,11 @@ struct task_struct___identity {
 
 struct memory_map memory_map;
 
-/* What identify_lock is asked, and finds. */
+/* The input and the results of identify_lock. */
 struct lock_cache_entry lock_question __attribute__((aligned(64)));
 uint64_t lock_answer;
 
-static __always_inline uint32_t read_half(uint64_t address)
+static __always_inline uint32_t read_u32(uint64_t address)
 {
 	uint32_t half;
 
@@ -64,13 +64,13 @@ static __always_inline uint32_t read_half(uint64_t address)
 	return half;
 }
 
-/* Each of these proofs follows pointers that lead back to the object. */
+/* Each of these tests confirms a type by following pointers that must lead back to the object. */
 static __always_inline bool is_inode(struct inode___identity *inode)
 {
 	return BPF_CORE_READ(inode, i_data.host) == inode;
 }
 
-static __always_inline bool is_pointer(const void *word)
+static __always_inline bool in_direct_map(const void *word)
 {
 	return (uint64_t)word - memory_map.start < memory_map.size;
 }
@@ -80,7 +80,7 @@ static __always_inline bool is_file(struct file___identity *file)
 	struct inode___identity *inode = BPF_CORE_READ(file, f_inode);
 	struct dentry___identity *dentry = BPF_CORE_READ(file, f_path.dentry);
 
-	return is_pointer(inode) && is_pointer(dentry) && is_inode(inode) &&
+	return in_direct_map(inode) && in_direct_map(dentry) && is_inode(inode) &&
 	       BPF_CORE_READ(dentry, d_inode) == inode;
 }
 
@@ -93,14 +93,14 @@ static __always_inline bool is_mm(struct mm_struct___identity *mm)
 {
 	struct task_struct___identity *owner = owner_of(mm);
 
-	return is_pointer(owner) && BPF_CORE_READ(owner, mm) == mm;
+	return in_direct_map(owner) && BPF_CORE_READ(owner, mm) == mm;
 }
 
 static __always_inline bool is_task(struct task_struct___identity *task)
 {
 	struct task_struct___identity *leader = BPF_CORE_READ(task, group_leader);
 
-	return is_pointer(leader) && BPF_CORE_READ(leader, group_leader) == leader &&
+	return in_direct_map(leader) && BPF_CORE_READ(leader, group_leader) == leader &&
 	       BPF_CORE_READ(leader, signal) == BPF_CORE_READ(task, signal);
 }
 
@@ -109,17 +109,17 @@ static __always_inline bool is_signal(struct signal_struct___identity *signal)
 	return BPF_CORE_READ(signal, curr_target, signal) == signal;
 }
 
-/* Sets the cache and the offset of a lock in a slab, and returns the size of its object or 0. */
+/* If the lock is in a slab, sets its cache and offset and returns the object size; otherwise 0. */
 __noinline uint32_t identity_find_slab(struct lock_cache_entry *cached)
 {
 	const struct memory_map *map = &memory_map;
 	uint64_t first = 0, page = 0, address;
 	uint32_t order, size;
 
-	if (!can_read || !cached || !is_pointer((void *)cached->label.address))
+	if (!can_read || !cached || !in_direct_map((void *)cached->label.address))
 		return 0;
 	address = cached->label.address;
-	/* A block is aligned to its size. The way in which a tail points at its head varies. */
+	/* Find the head page by alignment, since kernels encode the pointer to it differently. */
 	for (order = 0; order <= SLAB_ORDER_MAX; order++) {
 		first = address & ~UINT64_C(0) << ((map->page_shift + order) & 63);
 		page = memory_page_of(map, first);
@@ -127,17 +127,17 @@ __noinline uint32_t identity_find_slab(struct lock_cache_entry *cached)
 			break;
 	}
 	if (order > SLAB_ORDER_MAX ||
-	    (read_half(page + map->mark_offset) & map->mark_mask) != map->mark_value)
+	    (read_u32(page + map->mark_offset) & map->mark_mask) != map->mark_value)
 		return 0;
 	cached->cache_pointer = page + map->cache_offset;
 	cached->label.cache = read_word(cached->cache_pointer);
-	size = read_half(cached->label.cache + map->size_offset);
-	first += read_half(cached->label.cache + map->padding_offset);
+	size = read_u32(cached->label.cache + map->size_offset);
+	first += read_u32(cached->label.cache + map->padding_offset);
 	cached->label.offset = size ? (uint32_t)(address - first) % size : 0;
 	return size;
 }
 
-/* An inode lies anywhere within its file system's own struct. */
+/* A file system embeds the inode at any offset of its own struct, so try each lock of an inode. */
 __noinline int identity_find_inode(struct lock_label *label)
 {
 	if (!can_read || !label)
@@ -153,9 +153,12 @@ __noinline int identity_find_inode(struct lock_label *label)
 	return false;
 }
 
-/* A task of the process that the home belongs to. One that does not point back needs a @guess. */
-static __always_inline struct task_struct___identity *user_of(const struct lock_label *label,
-							      uint64_t guess)
+/*
+ * Returns a task that uses the enclosing struct. For structs that have no pointer to a task, it
+ * returns @candidate if that task uses the struct.
+ */
+static __always_inline struct task_struct___identity *task_using(const struct lock_label *label,
+								 uint64_t candidate)
 {
 	uint64_t enclosing = label->address - label->offset;
 
@@ -167,7 +170,9 @@ static __always_inline struct task_struct___identity *user_of(const struct lock_
 	case ENCLOSING_SIGNAL:
 		return BPF_CORE_READ((struct signal_struct___identity *)enclosing, curr_target);
 	default:
-		return backlink_target(label->enclosing, guess) == enclosing ? (void *)guess : NULL;
+		return backlink_target(label->enclosing, candidate) == enclosing ?
+			       (void *)candidate :
+			       NULL;
 	}
 }
 
@@ -189,7 +194,7 @@ __noinline uint64_t identity_instance_id(const struct lock_label *label)
 	if (!can_read || !label || label->enclosing == ENCLOSING_UNKNOWN)
 		return 0;
 	if (label->enclosing >= ENCLOSING_MM) {
-		task = user_of(label, label->leader);
+		task = task_using(label, label->leader);
 		if ((uint64_t)task != label->leader)
 			task = BPF_CORE_READ(task, group_leader);
 		return instance_id_of(label->enclosing, task, TASK_BARE);
@@ -199,18 +204,18 @@ __noinline uint64_t identity_instance_id(const struct lock_label *label)
 	return inode_instance_id(BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(inode, i_generation));
 }
 
-/* Completes the label of a lock that seems to lie in a process's @home, if that has a process. */
+/* Completes the label of a lock in the @enclosing struct of a process, if the process is found. */
 __noinline int identity_find_process(struct lock_label *label, uint32_t enclosing)
 {
 	struct task_struct___identity *task;
-	uint64_t guess = 0;
+	uint64_t candidate = 0;
 
 	if (!can_read || !label)
 		return 0;
 	if (enclosing == ENCLOSING_FILES || enclosing == ENCLOSING_SIGHAND)
-		guess = backlink_find(enclosing, label->address - label->offset);
+		candidate = backlink_find(enclosing, label->address - label->offset);
 	label->enclosing = enclosing;
-	task = user_of(label, guess);
+	task = task_using(label, candidate);
 	if (!task) {
 		label->enclosing = ENCLOSING_UNKNOWN;
 		return 0;
@@ -222,11 +227,13 @@ __noinline int identity_find_process(struct lock_label *label, uint32_t enclosin
 	return 0;
 }
 
+/* True if the lock is within @type, and objects of @size hold one @type but not two. */
 #define FITS(type, size)                             \
 	(label->offset < bpf_core_type_size(type) && \
 	 (size)-bpf_core_type_size(type) < bpf_core_type_size(type))
 
-__noinline int identity_survey(struct lock_cache_entry *cached, uint64_t address)
+/* The slow path: finds the slab object around @address, and the struct that it holds. */
+__noinline int identity_classify(struct lock_cache_entry *cached, uint64_t address)
 {
 	struct lock_label *label;
 	uint32_t size;
@@ -259,14 +266,15 @@ __noinline int identity_survey(struct lock_cache_entry *cached, uint64_t address
 	return 0;
 }
 
-/* The offset of the lock in what the waiter's @member points at, if it lies there. */
+/* True if the lock lies in the struct that the waiter's @member points to. It sets offset. */
 #define IS_OWN(member)                                                          \
 	((offset = address - bare_address(task->member, &label->instance_id)) < \
 	 bpf_core_type_size(*task->member))
 
 /*
- * A quicker way to the label that a survey would give, for a lock of the waiter's own process. If
- * that process shares the struct and a survey has to decide, it still sets the home and the leader.
+ * The fast path, for a lock of the waiter's own process. It gives the same label as
+ * identity_classify(). If the struct is shared and that function has to decide, it returns false
+ * but still sets the enclosing struct and the leader.
  */
 __noinline int identity_find_own(struct lock_label *label, uint64_t address)
 {
@@ -296,7 +304,8 @@ __noinline int identity_find_own(struct lock_label *label, uint64_t address)
 		return false;
 	/* Several processes can share these two. */
 	if ((enclosing == ENCLOSING_FILES || enclosing == ENCLOSING_SIGHAND) &&
-	    is_pointer((void *)address) && !backlink_is(enclosing, address - offset, label->leader))
+	    in_direct_map((void *)address) &&
+	    !backlink_is(enclosing, address - offset, label->leader))
 		return false;
 	label->address = address;
 	label->offset = (uint32_t)offset;
@@ -305,6 +314,7 @@ __noinline int identity_find_own(struct lock_label *label, uint64_t address)
 	return true;
 }
 
+/* True if the cache entry still describes the lock that is now at @address. */
 static __always_inline bool is_current(const struct lock_cache_entry *cached,
 				       const struct hook_state *hook, uint64_t address)
 {
@@ -324,7 +334,7 @@ static __always_inline uint64_t id_of(const struct lock_label *label)
 			label->enclosing ? label->instance_id : label->cache);
 }
 
-/* The leader is entered if it can be, since identity_find_own() looks for no other thread. */
+/* The leader is tried first, since identity_find_own() looks for no other thread. */
 static __always_inline void link_waiter(const struct lock_label *label)
 {
 	backlink_add(label->enclosing, label->leader, true);
@@ -346,18 +356,18 @@ __noinline uint64_t lock_identify(struct hook_state *hook, struct lock_label *la
 	if (!is_current(cached, hook, address) || (label->enclosing && !cached->label.enclosing)) {
 		if (label->enclosing == ENCLOSING_FILES || label->enclosing == ENCLOSING_SIGHAND)
 			link_waiter(label);
-		identity_survey(cached, address);
+		identity_classify(cached, address);
 		cached->generation = hook->generation;
 	}
 	*label = cached->label;
 	return id_of(label);
 }
 
-/* Never attached: user space runs it, for memory that it knows to be in use. */
+/* This is never attached. User space runs it for a lock that it knows to be alive. */
 SEC("raw_tp")
 int identify_lock(void *context __attribute__((unused)))
 {
-	identity_survey(&lock_question, lock_question.label.address);
+	identity_classify(&lock_question, lock_question.label.address);
 	lock_answer = id_of(&lock_question.label);
 	return 0;
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tells apart the locks that live at one address in turn, and notes what each lies in. That can
- * be done only while a task waits for the lock, which proves it alive. The poller makes the names.
+ * Gives each lock an id that differs from those of earlier locks at the same address, and finds the
+ * struct that it lies in. That is safe only while a task waits for the lock, which proves it alive.
+ * The poller turns the result into a name.
  */
 #ifndef LOCKTOP_BPF_PROGS_LOCKS_IDENTITY_H
 #define LOCKTOP_BPF_PROGS_LOCKS_IDENTITY_H
 
 #include "bpf/progs/core/maps.h"
 
-/* Fills in @label, and returns the lock's id. While the lock lives, that is the same for every
- * waiter. */
+/* Fills in @label, and returns the lock's id, which is the same for every waiter. */
 uint64_t lock_identify(struct hook_state *hook, struct lock_label *label, uint64_t address);
 
 #endif

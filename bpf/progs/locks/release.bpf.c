@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The hook on contended_release, which fires in the holder. Its waiters are still waiting, so it
- * keeps to a small budget.
+ * The hook on contended_release, which runs in the holder. Its cost delays the waiters, so it
+ * records only a few releases.
  */
 #include "bpf/progs/locks/release.h"
 #include "bpf/progs/core/context.h"
@@ -21,17 +21,17 @@ int on_release(uint64_t *arguments)
 		array_at(&hook_states, hook_state_number(SOURCE_CONTENTION, number));
 	void *task = bpf_get_current_task_btf();
 	struct release *release;
-	uint64_t *gate, now;
+	uint64_t *not_before, now;
 	long bytes;
 
 	if (!ring || !hook || ring->head - READ_ONCE(ring->tail) >= RELEASES_MAX)
 		return 0;
-	gate = &ring->gates[within(hash_add(arguments[0], bpf_get_current_pid_tgid()),
-				   RELEASE_GATES)];
+	not_before = &ring->not_before[within(hash_add(arguments[0], bpf_get_current_pid_tgid()),
+					      RELEASE_TIMERS)];
 	now = bpf_ktime_get_ns();
-	if (now < *gate)
+	if (now < *not_before)
 		return 0;
-	*gate = now + RELEASE_GAP_NS;
+	*not_before = now + RELEASE_GAP_NS;
 
 	release = &ring->releases[within(ring->head, RELEASES_MAX)];
 	release->address = arguments[0];

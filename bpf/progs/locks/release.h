@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where the release hook notes holders as they let go of a contended lock. Both sides include this.
+ * The per-CPU ring in which the release hook records holders of contended locks. It is shared with
+ * user space.
  */
 #ifndef LOCKTOP_BPF_PROGS_LOCKS_RELEASE_H
 #define LOCKTOP_BPF_PROGS_LOCKS_RELEASE_H
 
 #include "bpf/progs/shared/hook_state.h"
 
-/* The budget: a CPU notes this many between two drains, and one holder and lock once in the gap. */
+/* A CPU records up to this many releases between drains, and each holder and lock once per gap. */
 #define RELEASES_MAX 32
 #define RELEASE_GAP_NS 40000000
-#define RELEASE_GATES 256
+#define RELEASE_TIMERS 256
 
 struct release {
 	uint64_t address, holder, cgroup;
@@ -21,8 +22,9 @@ struct release {
 
 struct release_ring {
 	uint64_t head;
-	uint64_t tail;		       /* the poller's */
-	uint64_t gates[RELEASE_GATES]; /* when each opens again */
+	uint64_t tail;			     /* written by the poller */
+	uint64_t not_before[RELEASE_TIMERS]; /* by hash of holder and lock: when it may be recorded
+						again */
 	struct release releases[RELEASES_MAX];
 } CACHE_ALIGNED;
 
