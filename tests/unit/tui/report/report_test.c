@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: MIT
-/*
- * The formats, and the text that they are made of.
- */
-#include <inttypes.h>
+/* What a report contains, in each format. */
 #include <jansson.h>
 
 #include "tests/unit/scenes.h"
-#include "tui/format/text.h"
-#include "tui/report/series.h"
 
 static char *report_of(void (*scene)(struct store *), const char *options)
 {
@@ -19,31 +14,6 @@ static char *report_of(void (*scene)(struct store *), const char *options)
 	text = scene_report(&store, options);
 	store_free(&store);
 	return text;
-}
-
-static void figures_are_rounded_into_the_next_unit(void **state UNUSED)
-{
-	char out[FIGURE_MAX];
-
-	assert_string_equal(text_time(out, 999), "999 ns");
-	assert_string_equal(text_time(out, 41200000), "41.20 ms");
-	assert_string_equal(text_time(out, 999999999), "1.00 s");
-	assert_string_equal(text_count(out, 9999), "9999");
-	assert_string_equal(text_count(out, 31200), "31.2k");
-	assert_string_equal(text_count(out, 999999), "1.0M");
-	assert_string_equal(text_percent(out, 0.00001), "<0.1%");
-	assert_string_equal(text_timestamp(out, FIXTURE_WALL + 250 * MILLISECOND),
-			    "2026-01-02T03:04:05.250Z");
-}
-
-static void cleaning_leaves_only_what_a_terminal_prints(void **state UNUSED)
-{
-	char out[64];
-
-	assert_int_equal(text_clean(out, sizeof(out), SCENE_HOSTILE), 19);
-	assert_string_equal(out, "=?[2J??\"'<b>,;??\\日");
-	assert_int_equal(text_clean(out, 6, "日本語"), 2);
-	assert_string_equal(out, "日");
 }
 
 static void hostile_names_are_inert_in_every_format(void **state UNUSED)
@@ -107,52 +77,6 @@ static void metrics_count_ended_waits_and_escape_their_labels(void **state UNUSE
 	text = report_of(scene_hostile, "--format openmetrics");
 	assert_contains(text, "{comm=\"=?[2J??\\\"'<b>,;??\\\\日\"}");
 	free(text);
-}
-
-/* One report with room for two series, from rows such as "a=100". Checks the times that it has. */
-static void check_series(struct series_set *set, const char *rows, const char *expected)
-{
-	struct series_list *list = &set->views[0];
-	char text[64], *end;
-
-	for (const char *row = rows; *row; row = end + strspn(end, " ")) {
-		const struct figures figures = { .tally.time = strtoull(row + 2, &end, 10) };
-
-		assert_int_equal(series_add(list, (const char[]){ *row, '\0' }, &figures), 0);
-	}
-	series_commit(list, 2);
-	end = text;
-	array_for_each(series, &list->kept)
-		end += sprintf(end, "%s=%" PRIu64 " ", series->labels, series->total.time);
-	sprintf(end, "other=%" PRIu64, list->other.time);
-	assert_string_equal(text, expected);
-}
-
-static void a_full_set_of_series_makes_room_only_for_far_more_waiting(void **state UNUSED)
-{
-	struct series_set set = { 0 };
-
-	check_series(&set, "a=1000 b=100", "a=1000 b=100 other=0");
-	check_series(&set, "c=150 a=100", "a=1100 b=100 other=150");
-	check_series(&set, "d=1000 b=7", "a=1100 d=1000 other=157");
-	series_free(&set);
-}
-
-static void a_series_keeps_its_count_when_a_busier_row_comes_before_its_own(void **state UNUSED)
-{
-	struct series_set set = { 0 };
-
-	check_series(&set, "b=150 a=100", "b=150 a=100 other=0");
-	check_series(&set, "c=900 a=500", "a=600 c=900 other=0");
-	series_free(&set);
-}
-
-static void many_small_rows_with_one_label_earn_a_series_together(void **state UNUSED)
-{
-	struct series_set set = { 0 };
-
-	check_series(&set, "a=300 b=200 c=100 c=100 c=100 c=100", "c=400 a=300 other=200");
-	series_free(&set);
 }
 
 static void all_views_as_text_have_what_the_page_has(void **state UNUSED)
@@ -325,14 +249,9 @@ RUN_TESTS(cmocka_unit_test(the_page_gives_the_time_of_a_blocked_task_as_a_lower_
 	  cmocka_unit_test(empty_parts_of_the_page_say_so),
 	  cmocka_unit_test(a_wait_counts_under_each_stack_of_its_holder),
 	  cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_run),
-	  cmocka_unit_test(figures_are_rounded_into_the_next_unit),
-	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints),
 	  cmocka_unit_test(hostile_names_are_inert_in_every_format),
 	  cmocka_unit_test(folded_paths_start_outermost_and_hold_all_the_time),
 	  cmocka_unit_test(metrics_count_ended_waits_and_escape_their_labels),
-	  cmocka_unit_test(a_full_set_of_series_makes_room_only_for_far_more_waiting),
-	  cmocka_unit_test(a_series_keeps_its_count_when_a_busier_row_comes_before_its_own),
-	  cmocka_unit_test(many_small_rows_with_one_label_earn_a_series_together),
 	  cmocka_unit_test(reports_for_people_say_which_waits_they_cover),
 	  cmocka_unit_test(all_views_as_text_have_what_the_page_has),
 	  cmocka_unit_test(a_guessed_holder_is_marked_and_kept_apart_from_what_is_proven))

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: MIT
+/* How figures and names are turned into text. */
+#include "tests/unit/scenes.h"
+#include "tui/format/text.h"
+
+static void figures_are_rounded_into_the_next_unit(void **state UNUSED)
+{
+	char out[FIGURE_MAX];
+
+	assert_string_equal(text_time(out, 999), "999 ns");
+	assert_string_equal(text_time(out, 41200000), "41.20 ms");
+	assert_string_equal(text_time(out, 999999999), "1.00 s");
+	assert_string_equal(text_count(out, 9999), "9999");
+	assert_string_equal(text_count(out, 31200), "31.2k");
+	assert_string_equal(text_count(out, 999999), "1.0M");
+	assert_string_equal(text_percent(out, 0.00001), "<0.1%");
+	assert_string_equal(text_timestamp(out, FIXTURE_WALL + 250 * MILLISECOND),
+			    "2026-01-02T03:04:05.250Z");
+}
+
+static void cleaning_leaves_only_what_a_terminal_prints(void **state UNUSED)
+{
+	char out[64];
+
+	assert_int_equal(text_clean(out, sizeof(out), SCENE_HOSTILE), 19);
+	assert_string_equal(out, "=?[2J??\"'<b>,;??\\日");
+	assert_int_equal(text_clean(out, 6, "日本語"), 2);
+	assert_string_equal(out, "日");
+}
+
+RUN_TESTS(cmocka_unit_test(figures_are_rounded_into_the_next_unit),
+	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints))
