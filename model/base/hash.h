@@ -17,6 +17,11 @@ static inline unsigned long long hash_add(unsigned long long hash, unsigned long
 	return hash ^ (hash >> 29);
 }
 
+static inline unsigned long long hash_pair(unsigned long long first, unsigned long long second)
+{
+	return hash_add(hash_add(HASH_SEED, first), second);
+}
+
 static inline unsigned long long hash_text(const char *text, unsigned long length)
 {
 	unsigned long long hash = HASH_SEED;

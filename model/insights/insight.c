@@ -22,7 +22,7 @@ void insight_say(struct insight *insight, const char *pattern, const struct fact
 
 static bool is_calm(const struct selection *selection)
 {
-	const struct tally *total = &selection->total.tally;
+	const struct tally *total = &selection->totals[CLASS_KERNEL].tally;
 	double duration = (double)selection->duration, spin = (double)total->spin;
 
 	return spin < duration * CALM_SPIN_SHARE * selection->store->machine.online_cpus &&
@@ -44,7 +44,7 @@ int insights_find(struct insights *insights, const struct selection *selection)
 	if (!selection->last || !selection->duration)
 		return 0;
 	evidence.calm = is_calm(selection);
-	evidence.err = chains_build(&evidence.chains, selection->last);
+	evidence.err = wait_graph_build(&evidence.graph, selection->last);
 	if (!evidence.err && !evidence.calm)
 		top_groups_find(&evidence, by_lock, ID_NONE, &evidence.lock, 1);
 	for (const struct rule *rule = rules;
@@ -58,7 +58,7 @@ int insights_find(struct insights *insights, const struct selection *selection)
 	array_free(&evidence.ids);
 	array_free(&evidence.portions);
 	idmap_free(&evidence.index);
-	chains_free(&evidence.chains);
+	wait_graph_free(&evidence.graph);
 	return evidence.err;
 }
 

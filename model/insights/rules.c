@@ -42,7 +42,7 @@ static double share_of(uint64_t part, uint64_t whole)
 
 static double share_of_all(const struct evidence *evidence, uint64_t time)
 {
-	return share_of(time, evidence->selection->total.tally.time);
+	return share_of(time, evidence->selection->totals[CLASS_KERNEL].tally.time);
 }
 
 /* The lock with the most waiting, if it has at least @share of all. */
@@ -60,7 +60,7 @@ static bool is_selected(const struct selection *selection, const struct open_wai
 
 static bool deadlock(struct evidence *evidence, struct insight *insight)
 {
-	array_for_each(cycle, &evidence->chains.deadlocks) {
+	array_for_each(cycle, &evidence->graph.deadlocks) {
 		for (size_t i = 0; i < cycle->count; i++) {
 			const struct open_wait *wait = cycle->waits[i];
 
@@ -82,12 +82,12 @@ static bool deadlock(struct evidence *evidence, struct insight *insight)
 
 static bool stuck_task(struct evidence *evidence, struct insight *insight)
 {
-	const struct open_wait *wait = chain_oldest_wait(evidence->selection), *last;
+	const struct open_wait *wait = selection_oldest_wait(evidence->selection), *last;
 	struct chain chain;
 
 	if (!wait || wait->age < STUCK_AGE)
 		return false;
-	chains_follow(&evidence->chains, wait, &chain);
+	wait_graph_follow(&evidence->graph, wait, &chain);
 	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)
 		return false;
 	insight->subject = (struct grouping_value){ GROUPING_LOCK, wait->key.lock };
@@ -130,7 +130,7 @@ static bool blocked_tasks(struct evidence *evidence, struct insight *insight)
 /* In a long window, even a stall of seconds can be too small a share for the other rules. */
 static bool past_stall(struct evidence *evidence, struct insight *insight)
 {
-	const struct figures *total = &evidence->selection->total;
+	const struct figures *total = &evidence->selection->totals[CLASS_KERNEL];
 	struct long_wait wait;
 
 	if (total->tally.max < STUCK_AGE || total->tally.max <= total->oldest ||
@@ -328,7 +328,7 @@ static uint64_t unexplained_lock_time(const struct selection *selection)
 	     interval++)
 		array_for_each(spot, &interval->hot)
 			time += spot->in_lock ? spot->time : 0;
-	if (selection->filtered || time / 2 < selection->total.tally.spin ||
+	if (selection->filtered || time / 2 < selection->totals[CLASS_KERNEL].tally.spin ||
 	    share_of_cpus(selection, time) < LOCK_CODE_SHARE ||
 	    time / LOCK_CODE_SAMPLES < SECOND / (selection->store->machine.frequency ?: 1))
 		return 0;
@@ -344,7 +344,8 @@ static bool untraced_spinning(struct evidence *evidence, struct insight *insight
 		SAY(insight,
 		    "Lock code takes {} of all CPU time, though traced spins take {}. The hotspots show where.",
 		    SHARE("lock_share", MIN(share_of_cpus(selection, time), 1)),
-		    SHARE("spin_share", share_of_cpus(selection, selection->total.tally.spin)));
+		    SHARE("spin_share",
+			  share_of_cpus(selection, selection->totals[CLASS_KERNEL].tally.spin)));
 	return time;
 }
 
@@ -352,7 +353,7 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 {
 	const struct selection *selection = evidence->selection;
 	const struct machine *machine = &selection->store->machine;
-	const struct tally *total = &selection->total.tally;
+	const struct tally *total = &selection->totals[CLASS_KERNEL].tally;
 
 	/* What was not looked at, or cannot be seen, may still be one. */
 	if (!evidence->calm || selection->filtered || total->max >= STUCK_AGE ||

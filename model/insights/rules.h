@@ -18,7 +18,7 @@ struct portion {
 struct evidence {
 	const struct selection *selection;
 	struct portion lock; /* the one with the most waiting */
-	struct chains chains;
+	struct wait_graph graph;
 	bool calm; /* there is too little waiting for its make-up to matter */
 	int err;
 

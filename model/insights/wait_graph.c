@@ -13,9 +13,9 @@ static bool has_holder(const struct open_wait *wait)
 }
 
 /* The position of the wait that @wait's holder is in, or IDMAP_NONE. */
-static uint32_t next_of(const struct chains *chains, const struct open_wait *wait)
+static uint32_t next_of(const struct wait_graph *graph, const struct open_wait *wait)
 {
-	return has_holder(wait) ? idmap_get(&chains->wait_of_task, wait->holder) : IDMAP_NONE;
+	return has_holder(wait) ? idmap_get(&graph->wait_of_task, wait->holder) : IDMAP_NONE;
 }
 
 static enum chain_end judge_cycle(const struct chain *chain)
@@ -26,18 +26,19 @@ static enum chain_end judge_cycle(const struct chain *chain)
 	return CHAIN_DEADLOCK;
 }
 
-void chains_follow(const struct chains *chains, const struct open_wait *wait, struct chain *chain)
+void wait_graph_follow(const struct wait_graph *graph, const struct open_wait *wait,
+		       struct chain *chain)
 {
 	*chain = (struct chain){ .end = CHAIN_TOO_LONG };
 	while (chain->count < CHAIN_MAX) {
-		uint32_t next = next_of(chains, wait);
+		uint32_t next = next_of(graph, wait);
 
 		chain->waits[chain->count++] = wait;
 		if (next == IDMAP_NONE) {
 			chain->end = has_holder(wait) ? CHAIN_RUNS : CHAIN_UNKNOWN;
 			return;
 		}
-		wait = &chains->interval->open.items[next];
+		wait = &graph->interval->open.items[next];
 		for (size_t i = 0; i < chain->count; i++) {
 			if (chain->waits[i] == wait) {
 				chain->cycle_start = i;
@@ -49,63 +50,63 @@ void chains_follow(const struct chains *chains, const struct open_wait *wait, st
 }
 
 /* A task with nested waits is known by the outer one, which is the older. */
-static int index_tasks(struct chains *chains)
+static int index_tasks(struct wait_graph *graph)
 {
-	const struct open_wait *waits = chains->interval->open.items;
-	size_t count = chains->interval->open.count;
+	const struct open_wait *waits = graph->interval->open.items;
+	size_t count = graph->interval->open.count;
 	struct ranked *ranks = calloc(count + 1, sizeof(*ranks));
-	int err = ranks ? idmap_reserve(&chains->wait_of_task, count + 1) : -ENOMEM;
+	int err = ranks ? idmap_reserve(&graph->wait_of_task, count + 1) : -ENOMEM;
 
 	for (uint32_t at = 0; !err && at < count; at++)
 		ranks[at] = (struct ranked){ ~waits[at].age, at };
 	err = err ?: radix_sort(ranks, count);
 	for (size_t i = 0; !err && i < count; i++)
 		if (!(waits[ranks[i].item].key.flags & WAIT_LOCK_UNKNOWN))
-			idmap_intern(&chains->wait_of_task, waits[ranks[i].item].key.task,
+			idmap_intern(&graph->wait_of_task, waits[ranks[i].item].key.task,
 				     ranks[i].item);
 	free(ranks);
 	return err;
 }
 
 /* Each walk marks the waits that it passes, and has found a cycle if it meets its own mark. */
-static int find_deadlocks(struct chains *chains)
+static int find_deadlocks(struct wait_graph *graph)
 {
-	const struct open_wait *waits = chains->interval->open.items;
-	uint32_t *marks = calloc(chains->interval->open.count + 1, sizeof(*marks));
+	const struct open_wait *waits = graph->interval->open.items;
+	uint32_t *marks = calloc(graph->interval->open.count + 1, sizeof(*marks));
 	int err = marks ? 0 : -ENOMEM;
 
-	for (uint32_t walk = 1; !err && walk <= chains->interval->open.count; walk++) {
+	for (uint32_t walk = 1; !err && walk <= graph->interval->open.count; walk++) {
 		uint32_t at = walk - 1;
 		struct chain chain;
 
-		for (; at != IDMAP_NONE && !marks[at]; at = next_of(chains, &waits[at]))
+		for (; at != IDMAP_NONE && !marks[at]; at = next_of(graph, &waits[at]))
 			marks[at] = walk;
 		if (at == IDMAP_NONE || marks[at] != walk)
 			continue;
-		chains_follow(chains, &waits[at], &chain);
+		wait_graph_follow(graph, &waits[at], &chain);
 		if (chain.end == CHAIN_DEADLOCK)
-			err = array_push(&chains->deadlocks, chain);
+			err = array_push(&graph->deadlocks, chain);
 	}
 	free(marks);
 	return err;
 }
 
-int chains_build(struct chains *chains, const struct interval *interval)
+int wait_graph_build(struct wait_graph *graph, const struct interval *interval)
 {
-	chains->interval = interval;
-	chains->deadlocks.count = 0;
-	idmap_clear(&chains->wait_of_task);
-	return index_tasks(chains) ?: find_deadlocks(chains);
+	graph->interval = interval;
+	graph->deadlocks.count = 0;
+	idmap_clear(&graph->wait_of_task);
+	return index_tasks(graph) ?: find_deadlocks(graph);
 }
 
-void chains_free(struct chains *chains)
+void wait_graph_free(struct wait_graph *graph)
 {
-	array_free(&chains->deadlocks);
-	idmap_free(&chains->wait_of_task);
+	array_free(&graph->deadlocks);
+	idmap_free(&graph->wait_of_task);
 }
 
-bool chains_longest(const struct chains *chains, const struct selection *selection,
-		    struct chain *longest)
+bool wait_graph_longest_chain(const struct wait_graph *graph, const struct selection *selection,
+			      struct chain *longest)
 {
 	struct chain chain;
 
@@ -113,23 +114,9 @@ bool chains_longest(const struct chains *chains, const struct selection *selecti
 	for (size_t at = 0; at < selection->item_of_open.count; at++) {
 		if (selection->item_of_open.items[at] == IDMAP_NONE)
 			continue;
-		chains_follow(chains, &chains->interval->open.items[at], &chain);
+		wait_graph_follow(graph, &graph->interval->open.items[at], &chain);
 		if (chain.count > longest->count && chain.end != CHAIN_DEADLOCK)
 			*longest = chain;
 	}
 	return longest->count > 1;
-}
-
-const struct open_wait *chain_oldest_wait(const struct selection *selection)
-{
-	const struct open_wait *oldest = NULL;
-
-	for (size_t i = 0; i < selection->item_of_open.count; i++) {
-		const struct open_wait *wait = &selection->last->open.items[i];
-
-		if (selection->item_of_open.items[i] != IDMAP_NONE &&
-		    !(wait->key.flags & WAIT_LOCK_UNKNOWN) && (!oldest || wait->age > oldest->age))
-			oldest = wait;
-	}
-	return oldest;
 }

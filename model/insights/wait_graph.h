@@ -2,7 +2,8 @@
 /*
  * Who waits for whom at the end of an interval: holders that are themselves waiting, and deadlocks.
  *
- * All of this points into the interval. A zeroed struct chains is empty, and may be built again.
+ * All of this points into the interval. A zeroed struct wait_graph is empty, and may be built
+ * again.
  */
 #ifndef LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
 #define LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
@@ -30,24 +31,22 @@ struct chain {
 	size_t cycle_start; /* in a cycle or deadlock, the wait of the last one's holder */
 };
 
-struct chains {
+struct wait_graph {
 	ARRAY(struct chain) deadlocks; /* each once, and with no waits but those of the cycle */
 
 	const struct interval *interval;
 	struct idmap wait_of_task;
 };
 
-int chains_build(struct chains *chains, const struct interval *interval);
-void chains_free(struct chains *chains);
+int wait_graph_build(struct wait_graph *graph, const struct interval *interval);
+void wait_graph_free(struct wait_graph *graph);
 
 /* The chain that starts with @wait, which is one of the interval's. */
-void chains_follow(const struct chains *chains, const struct open_wait *wait, struct chain *chain);
+void wait_graph_follow(const struct wait_graph *graph, const struct open_wait *wait,
+		       struct chain *chain);
 
 /* The longest chain of several waits that starts with a selected one and is no deadlock, if any. */
-bool chains_longest(const struct chains *chains, const struct selection *selection,
-		    struct chain *longest);
-
-/* The oldest proven open wait that is selected, or NULL. It is one of the last interval's. */
-const struct open_wait *chain_oldest_wait(const struct selection *selection);
+bool wait_graph_longest_chain(const struct wait_graph *graph, const struct selection *selection,
+			      struct chain *longest);
 
 #endif

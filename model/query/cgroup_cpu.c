@@ -10,10 +10,10 @@
 
 static uint64_t index_id(struct grouping_value value, uint64_t place)
 {
-	return row_identity(&(struct row){ .value = value, .place = place });
+	return row_identity(&(struct row){ .value = value, .split_id = place });
 }
 
-static struct account *find(const struct table *table, struct grouping_value value, uint64_t place)
+static struct row_cpu *find(const struct table *table, struct grouping_value value, uint64_t place)
 {
 	uint32_t at = idmap_get(&table->account_index, index_id(value, place));
 
@@ -34,8 +34,8 @@ static int book(struct table *table, struct usage usage, enum grouping split)
 	if (at == IDMAP_NONE)
 		return -ENOMEM;
 	if (at == table->accounts.count)
-		table->accounts.items[table->accounts.count++] = (struct account){
-			.key = key, .place = place, .usage.subtree = usage.subtree
+		table->accounts.items[table->accounts.count++] = (struct row_cpu){
+			.key = key, .split_id = place, .usage.subtree = usage.subtree
 		};
 	/* Unsplit, the time is the cgroup's own account, and only the cycles come from counters. */
 	if (!split && usage.cpu != USAGE_ALL_CPUS)
@@ -48,10 +48,10 @@ static int book(struct table *table, struct usage usage, enum grouping split)
 	return 0;
 }
 
-static int add_empty_row(struct table *table, const struct account *account)
+static int add_empty_row(struct table *table, const struct row_cpu *account)
 {
 	const struct row row = { .value = { GROUPING_CGROUP, account->key.cgroup },
-				 .place = account->place,
+				 .split_id = account->split_id,
 				 .key = &account->key,
 				 .parent = ROW_NONE };
 	uint32_t at = idmap_intern(&table->index, row_identity(&row), table->rows.count);
@@ -75,11 +75,11 @@ int accounts_gather(struct table *table, enum grouping split)
 				err = err ?: book(table, *usage, split);
 	/* Of two cgroups that had one path in turn, the later stands for it. */
 	for (size_t at = table->accounts.count; !err && at--;) {
-		struct account *account = &table->accounts.items[at];
+		struct row_cpu *account = &table->accounts.items[at];
 		struct grouping_value path = { GROUPING_SUBTREE, account->usage.subtree };
 
 		account->partial = account->usage.span + COVER_SLACK < needed;
-		if (idmap_intern(&table->account_index, index_id(path, account->place), at) ==
+		if (idmap_intern(&table->account_index, index_id(path, account->split_id), at) ==
 		    IDMAP_NONE)
 			err = -ENOMEM;
 	}
@@ -95,13 +95,13 @@ static void charge_ancestors(const struct table *table, const struct row *row)
 	uint64_t hash = HASH_SEED;
 
 	for (const char *at = path; *at && at[1]; at++) {
-		struct account *account;
+		struct row_cpu *account;
 
 		hash = hash_add(hash, (unsigned char)*at);
 		if (at != path && at[1] != '/')
 			continue;
-		account =
-			find(table, (struct grouping_value){ GROUPING_SUBTREE, hash }, row->place);
+		account = find(table, (struct grouping_value){ GROUPING_SUBTREE, hash },
+			       row->split_id);
 		if (account)
 			account->spin += row->figures.tally.spin;
 	}
@@ -112,11 +112,11 @@ void accounts_assign(struct table *table)
 	if (!table->accounts.count)
 		return;
 	array_for_each(row, &table->rows) {
-		struct account *account = find(table, row->value, row->place);
+		struct row_cpu *account = find(table, row->value, row->split_id);
 
 		if (row->kind != ROW_NORMAL)
 			continue;
-		row->account = account;
+		row->cpu = account;
 		if (row->value.grouping != GROUPING_CGROUP)
 			continue;
 		if (account)

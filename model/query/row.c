@@ -63,7 +63,7 @@ static uint64_t within_extremes(const struct tally *tally, uint64_t length)
 	return length < tally->min ? tally->min : length > tally->max ? tally->max : length;
 }
 
-static bool account_value(const struct account *account, enum field field, uint64_t *value)
+static bool account_value(const struct row_cpu *account, enum field field, uint64_t *value)
 {
 	const struct usage *usage = &account->usage;
 
@@ -123,7 +123,7 @@ bool row_value(const struct row *row, enum field field, uint64_t *value)
 	case FIELD_CPU_TOTAL:
 	case FIELD_SPIN_SHARE:
 	case FIELD_CYCLES:
-		return row->account && account_value(row->account, field, value);
+		return row->cpu && account_value(row->cpu, field, value);
 	}
 	return false;
 }

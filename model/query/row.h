@@ -40,23 +40,23 @@ enum field {
 #define SHARE_WHOLE 1000000
 
 /* What a cgroup and its descendants used in the window, in one place if the table is split. */
-struct account {
+struct row_cpu {
 	struct usage usage;
 	uint64_t spin;	     /* of the selected waits in all those cgroups */
 	bool partial;	     /* the readings cover only part of the window */
 	struct wait_key key; /* for a row that has no waits */
-	uint64_t place;
+	uint64_t split_id;
 };
 
 struct row {
 	struct grouping_value value; /* a drill-down step that selects this row's waits */
-	uint64_t place;		     /* the value of the grouping that the table is split by */
+	uint64_t split_id;	     /* the value of the grouping that the table is split by */
 	const struct wait_key *key;  /* the one with the most waiting */
 	const struct name *name;     /* of what that key has for this grouping, or NULL */
 	/* Its flags are those that qualify this row's figures, in this table. */
 	struct figures figures;
-	struct histogram lengths;      /* empty until table_measure() */
-	const struct account *account; /* of a cgroup, or NULL */
+	struct histogram lengths;  /* empty until table_fill_histograms() */
+	const struct row_cpu *cpu; /* of a cgroup, or NULL */
 	uint64_t key_time;
 	enum row_kind kind;
 
@@ -94,7 +94,7 @@ static inline uint64_t row_identity_of(struct grouping_value value, uint64_t pla
 /* An id that stays with the row from one refresh to the next. */
 static inline uint64_t row_identity(const struct row *row)
 {
-	return row_identity_of(row->value, row->place, row->kind == ROW_BLOCKED);
+	return row_identity_of(row->value, row->split_id, row->kind == ROW_BLOCKED);
 }
 
 /* Whether the row gathers tasks or locks of one name that can no longer be told apart. */

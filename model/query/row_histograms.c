@@ -179,7 +179,7 @@ static void choose_targets(struct measure *measure, size_t position, size_t coun
 			targets[row] = targets[up];
 }
 
-int table_measure(struct table *table, size_t position, size_t count)
+int table_fill_histograms(struct table *table, size_t position, size_t count)
 {
 	struct measure measure = { .table = table,
 				   .targets =

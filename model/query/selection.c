@@ -45,8 +45,9 @@ static uint32_t flags_of(const struct wait_key *key)
 /* There is room for an item for every key and open wait. */
 static uint32_t add_item(struct selection *selection, const struct wait_key *key)
 {
-	selection->items.items[selection->items.count] =
-		(struct selected){ key, { .flags = flags_of(key) } };
+	selection->items.items[selection->items.count] = (struct selected){
+		key, { .classes = 1U << wait_types[key->type].class, .flags = flags_of(key) }
+	};
 	return (uint32_t)selection->items.count++;
 }
 
@@ -152,7 +153,8 @@ int selection_build(struct selection *selection, const struct store *store,
 			*item = IDMAP_NONE;
 	array_for_each(item, &selection->items)
 		if (!(item->key->flags & WAIT_LOCK_UNKNOWN))
-			figures_merge(&selection->total, &item->figures);
+			figures_merge(&selection->totals[wait_types[item->key->type].class],
+				      &item->figures);
 	return 0;
 }
 
@@ -207,12 +209,45 @@ size_t selection_longest(const struct selection *selection, struct long_wait *wa
 	return count;
 }
 
-uint64_t selection_time_in(const struct selection *selection, const struct interval *interval)
+uint64_t selection_time_in(const struct selection *selection, const struct interval *interval,
+			   enum wait_class class)
 {
 	uint64_t time = 0;
 
 	array_for_each(cell, &interval->cells)
-		if (selection->item_of_key.items[cell->key] != IDMAP_NONE)
+		if (selection->item_of_key.items[cell->key] != IDMAP_NONE &&
+		    wait_types[selection->store->keys.items[cell->key].type].class == class)
 			time += cell->tally.time;
 	return time;
+}
+
+uint64_t selection_total_time(const struct selection *selection, const struct figures *figures)
+{
+	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
+		if (!(figures->classes & ~(1U << class)))
+			return selection->totals[class].tally.time;
+	return 0;
+}
+
+bool selection_is_estimate(const struct selection *selection)
+{
+	uint32_t flags = 0;
+
+	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
+		flags |= selection->totals[class].flags;
+	return selection->by_stack && flags & WAIT_ESTIMATED;
+}
+
+const struct open_wait *selection_oldest_wait(const struct selection *selection)
+{
+	const struct open_wait *oldest = NULL;
+
+	for (size_t i = 0; i < selection->item_of_open.count; i++) {
+		const struct open_wait *wait = &selection->last->open.items[i];
+
+		if (selection->item_of_open.items[i] != IDMAP_NONE &&
+		    !(wait->key.flags & WAIT_LOCK_UNKNOWN) && (!oldest || wait->age > oldest->age))
+			oldest = wait;
+	}
+	return oldest;
 }

@@ -38,7 +38,8 @@ struct figures {
 	struct tally tally;
 	uint64_t oldest; /* age among the open waits */
 	uint32_t waiting;
-	uint32_t flags; /* each enum wait_flag that any of the waits has, and enum figure_flag */
+	uint32_t classes; /* a bit for each enum wait_class among the waits */
+	uint32_t flags;	  /* each enum wait_flag that any of the waits has, and enum figure_flag */
 };
 
 struct selected {
@@ -50,7 +51,7 @@ struct selection {
 	const struct store *store;
 	const struct interval *first, *last; /* NULL while the store has no interval */
 	uint64_t duration;
-	struct figures total;
+	struct figures totals[WAIT_CLASSES];
 	struct losses lost; /* of the whole window, whatever the query */
 	uint64_t undecided; /* waits that were left out, but lack the detail that the query needs */
 	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
@@ -78,13 +79,20 @@ void selection_free(struct selection *selection);
 size_t selection_longest(const struct selection *selection, struct long_wait *waits, size_t room);
 
 /* The waiting time within @interval of the keys that are selected, for a graph of their history. */
-uint64_t selection_time_in(const struct selection *selection, const struct interval *interval);
+uint64_t selection_time_in(const struct selection *selection, const struct interval *interval,
+			   enum wait_class class);
 
-/* Whether even the totals are. */
-static inline bool selection_is_estimate(const struct selection *selection)
-{
-	return selection->by_stack && selection->total.flags & WAIT_ESTIMATED;
-}
+/*
+ * The waiting time of which @figures are a share, which is the total of their class. Returns 0 if
+ * they mix classes, since waits of different classes can overlap.
+ */
+uint64_t selection_total_time(const struct selection *selection, const struct figures *figures);
+
+/* The oldest selected open wait whose lock is known, or NULL. It points into the last interval. */
+const struct open_wait *selection_oldest_wait(const struct selection *selection);
+
+/* True if the totals are estimates too, because the query depends on estimated stacks. */
+bool selection_is_estimate(const struct selection *selection);
 
 static inline void figures_merge(struct figures *into, const struct figures *from)
 {
@@ -101,6 +109,7 @@ static inline void figures_merge(struct figures *into, const struct figures *fro
 	}
 	tally_merge(&into->tally, &from->tally);
 	into->waiting += from->waiting;
+	into->classes |= from->classes;
 	into->flags =
 		(into->flags & ~taken) | (from->flags & (taken | ~(uint32_t)FIGURES_AT_LEAST));
 }

@@ -20,19 +20,19 @@ static uint32_t telling_flags(const struct selection *selection, enum grouping g
 }
 
 static struct row row_of(const struct store *store, const struct wait_key *key,
-			 const struct layout *layout)
+			 const struct table_spec *spec)
 {
 	return (struct row){
-		.value = { layout->grouping, grouping_of(store, key, layout->grouping) },
-		.place = grouping_of(store, key, layout->split),
+		.value = { spec->grouping, grouping_of(store, key, spec->grouping) },
+		.split_id = grouping_of(store, key, spec->split),
 		.key = key,
-		.kind = row_kind_of(store, key, layout->grouping),
+		.kind = row_kind_of(store, key, spec->grouping),
 		.parent = ROW_NONE,
 	};
 }
 
 /* In short loops, since the processor then overlaps their cache misses. */
-static int group(struct table *table, const struct layout *layout)
+static int group(struct table *table, const struct table_spec *spec)
 {
 	const struct selection *selection = table->selection;
 	const struct selected *items = selection->items.items;
@@ -45,9 +45,9 @@ static int group(struct table *table, const struct layout *layout)
 	for (size_t i = 0; i < count; i++)
 		identities[i] = row_identity_of(
 			(struct grouping_value){
-				layout->grouping,
-				grouping_of(selection->store, items[i].key, layout->grouping) },
-			grouping_of(selection->store, items[i].key, layout->split),
+				spec->grouping,
+				grouping_of(selection->store, items[i].key, spec->grouping) },
+			grouping_of(selection->store, items[i].key, spec->split),
 			items[i].key->flags & WAIT_LOCK_UNKNOWN);
 	if (idmap_number(&table->index, identities, count)) {
 		free(identities);
@@ -62,7 +62,7 @@ static int group(struct table *table, const struct layout *layout)
 
 		if (places[i] == table->rows.count)
 			table->rows.items[table->rows.count++] =
-				row_of(selection->store, items[i].key, layout);
+				row_of(selection->store, items[i].key, spec);
 		figures_merge(&row->figures, &items[i].figures);
 		if (items[i].figures.tally.time > row->key_time) {
 			row->key = items[i].key;
@@ -73,10 +73,10 @@ static int group(struct table *table, const struct layout *layout)
 }
 
 /* Names the rows, and lists those that the search leaves. */
-static void list(struct table *table, const struct layout *layout)
+static void list(struct table *table, const struct table_spec *spec)
 {
 	const struct store *store = table->selection->store;
-	uint32_t flags = telling_flags(table->selection, layout->grouping);
+	uint32_t flags = telling_flags(table->selection, spec->grouping);
 
 	for (uint32_t at = 0; at < table->rows.count; at++) {
 		struct row *row = &table->rows.items[at];
@@ -84,8 +84,8 @@ static void list(struct table *table, const struct layout *layout)
 		/* Of readers, only the stack can be a guess. */
 		row->figures.flags &=
 			row->kind == ROW_READERS ? flags & ~(uint32_t)WAIT_UNCERTAIN : flags;
-		row->name = grouping_name(store, row->key, layout->grouping);
-		if (!layout->search || !*layout->search || row_contains(row, store, layout->search))
+		row->name = grouping_name(store, row->key, spec->grouping);
+		if (!spec->search || !*spec->search || row_contains(row, store, spec->search))
 			table->order.items[table->order.count++] = at;
 	}
 }
@@ -94,7 +94,7 @@ static void list(struct table *table, const struct layout *layout)
  * Ties go to the row with more waiting, and then to the one that was seen first. The rows are read
  * only once, while they are still in the order of memory.
  */
-static int sort(struct table *table, const struct layout *layout)
+static int sort(struct table *table, const struct table_spec *spec)
 {
 	size_t count = table->order.count, known = 0, unknown = 0;
 	struct ranked *ranks = malloc((count + 1) * sizeof(*ranks));
@@ -108,17 +108,16 @@ static int sort(struct table *table, const struct layout *layout)
 		uint32_t at = table->order.items[i];
 
 		ranks[i] = (struct ranked){ ~table->rows.items[at].figures.tally.time, at };
-		fields[at].known =
-			row_value(&table->rows.items[at], layout->sort, &fields[at].value);
+		fields[at].known = row_value(&table->rows.items[at], spec->sort, &fields[at].value);
 	}
-	if (!err && layout->sort != FIELD_WAIT_TOTAL)
+	if (!err && spec->sort != FIELD_WAIT_TOTAL)
 		err = radix_sort(ranks, count);
 	for (size_t i = 0; !err && i < count; i++) {
 		uint32_t at = ranks[i].item;
 
 		if (fields[at].known)
-			ranks[known++] = (struct ranked){ layout->reverse ? fields[at].value :
-									    ~fields[at].value,
+			ranks[known++] = (struct ranked){ spec->reverse ? fields[at].value :
+									  ~fields[at].value,
 							  at };
 		else
 			table->order.items[unknown++] = at;
@@ -141,7 +140,8 @@ static void empty(struct table *table)
 	idmap_clear(&table->account_index);
 }
 
-int table_build(struct table *table, const struct selection *selection, const struct layout *layout)
+int table_build(struct table *table, const struct selection *selection,
+		const struct table_spec *spec)
 {
 	size_t most = selection->items.count;
 	int err = 0;
@@ -152,29 +152,29 @@ int table_build(struct table *table, const struct selection *selection, const st
 	if (array_reserve(&table->rows, most + most / 2) || array_reserve(&table->order, most) ||
 	    array_reserve(&table->row_of_item, most))
 		return -ENOMEM;
-	if (group(table, layout) ||
-	    (layout->grouping == GROUPING_CGROUP && accounts_gather(table, layout->split)))
+	if (group(table, spec) ||
+	    (spec->grouping == GROUPING_CGROUP && accounts_gather(table, spec->split)))
 		return -ENOMEM;
-	list(table, layout);
-	if (layout->tree)
-		err = tree_grow(table, layout);
+	list(table, spec);
+	if (spec->tree)
+		err = tree_grow(table, spec);
 	accounts_assign(table);
 	array_for_each(row, &table->order)
 		err = err ?: array_push(&table->listed, *row);
-	return err ?: table_arrange(table, layout);
+	return err ?: table_arrange(table, spec);
 }
 
-int table_arrange(struct table *table, const struct layout *layout)
+int table_arrange(struct table *table, const struct table_spec *spec)
 {
 	int err = 0;
 
 	table->order.count = 0;
 	array_for_each(row, &table->listed)
 		table->order.items[table->order.count++] = *row;
-	if (field_needs_lengths(layout->sort))
-		err = table_measure(table, 0, table->order.count);
-	err = err ?: sort(table, layout);
-	return err || !layout->tree ? err : tree_arrange(table, layout);
+	if (field_needs_lengths(spec->sort))
+		err = table_fill_histograms(table, 0, table->order.count);
+	err = err ?: sort(table, spec);
+	return err || !spec->tree ? err : tree_arrange(table, spec);
 }
 
 void table_free(struct table *table)

@@ -10,7 +10,7 @@
 
 #include "model/query/row.h"
 
-struct layout {
+struct table_spec {
 	enum grouping grouping;
 	enum grouping split; /* GROUPING_CPU, GROUPING_NODE or GROUPING_SOCKET gives a row for each
 				place */
@@ -36,19 +36,19 @@ struct table {
 	ARRAY(uint32_t) listed; /* those that would, unsorted and with everything expanded */
 	ARRAY(uint32_t) row_of_item;
 	struct idmap index;
-	ARRAY(struct account) accounts;
+	ARRAY(struct row_cpu) accounts;
 	struct idmap account_index;
 };
 
 int table_build(struct table *table, const struct selection *selection,
-		const struct layout *layout);
+		const struct table_spec *spec);
 /* Much quicker, for a layout that differs from the table's only in its order and what is expanded.
  */
-int table_arrange(struct table *table, const struct layout *layout);
+int table_arrange(struct table *table, const struct table_spec *spec);
 void table_free(struct table *table);
 
 /* Fills in the histograms of up to @count rows from @position on, in one pass over the window. */
-int table_measure(struct table *table, size_t position, size_t count);
+int table_fill_histograms(struct table *table, size_t position, size_t count);
 
 /* Where the row with this row_identity() shows, or ROW_NONE. */
 uint32_t table_find(const struct table *table, uint64_t identity);

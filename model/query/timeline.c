@@ -38,7 +38,7 @@ static void spread(const struct timeline *timeline, const struct interval *inter
 }
 
 double timeline_fill(const struct timeline *timeline, const struct store *store,
-		     const struct selection *selection, double *points)
+		     const struct selection *selection, enum wait_class class, double *points)
 {
 	double known =
 		store->intervals.count ? position_of(timeline, store->intervals.items[0].start) : 0;
@@ -50,8 +50,8 @@ double timeline_fill(const struct timeline *timeline, const struct store *store,
 		if (interval->end <= timeline->end && interval->end > interval->start &&
 		    position_of(timeline, interval->end) < (double)timeline->count)
 			spread(timeline, interval,
-			       selection ? selection_time_in(selection, interval) :
-					   interval->total.time,
+			       selection ? selection_time_in(selection, interval, class) :
+					   interval->totals[class].time,
 			       points);
 	for (size_t at = 0; at < timeline->count; at++) {
 		double covered = known - (double)(timeline->count - 1 - at);

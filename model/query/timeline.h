@@ -20,7 +20,7 @@ struct timeline timeline_covering(uint64_t start, uint64_t end, uint64_t step, s
  * keys of @selection count, unless that is NULL. Returns the highest.
  */
 double timeline_fill(const struct timeline *timeline, const struct store *store,
-		     const struct selection *selection, double *points);
+		     const struct selection *selection, enum wait_class class, double *points);
 
 /* The point that @time lies in or ends, which may be outside the timeline. */
 int64_t timeline_point(const struct timeline *timeline, uint64_t time);

@@ -17,7 +17,7 @@ static uint32_t adopt(struct table *table, uint32_t child, struct grouping_value
 	rows = table->rows.items;
 	inner = (struct row){
 		.value = value,
-		.place = rows[child].place,
+		.split_id = rows[child].split_id,
 		.key = rows[child].key,
 		.name = rows[child].name,
 		.parent = ROW_NONE,
@@ -88,13 +88,13 @@ static void skip_chain(struct row *rows, struct row *row)
 		row->path_start = rows[row->parent].path_end;
 }
 
-int tree_grow(struct table *table, const struct layout *layout)
+int tree_grow(struct table *table, const struct table_spec *spec)
 {
 	size_t leaves = table->order.count, first_inner = table->rows.count;
 	struct row *rows;
 
 	for (size_t i = 0; i < leaves; i++)
-		if (hang(table, table->order.items[i], layout->tree))
+		if (hang(table, table->order.items[i], spec->tree))
 			return -ENOMEM;
 	rows = table->rows.items;
 	for (size_t at = first_inner; at < table->rows.count; at++) {
@@ -122,7 +122,7 @@ struct links {
 	uint32_t child, sibling;
 };
 
-int tree_arrange(struct table *table, const struct layout *layout)
+int tree_arrange(struct table *table, const struct table_spec *spec)
 {
 	struct links *links = calloc(table->rows.count + 1, sizeof(*links));
 	struct row *rows = table->rows.items;
@@ -148,8 +148,8 @@ int tree_arrange(struct table *table, const struct layout *layout)
 		table->order.items[table->order.count++] = at;
 		row->depth = row->parent == ROW_NONE ? 0 : (uint16_t)(rows[row->parent].depth + 1);
 		row->last_child = links[at].sibling == ROW_NONE;
-		row->expanded = row->children &&
-				(!layout->expanded || layout->expanded(row, layout->context));
+		row->expanded =
+			row->children && (!spec->expanded || spec->expanded(row, spec->context));
 		if (row->expanded) {
 			at = links[at].child;
 			continue;

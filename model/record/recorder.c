@@ -214,7 +214,7 @@ static int send_rest(struct recorder *recorder, const struct store *store)
 	int err;
 
 	recorder->held = recorder->held ?: sample_new();
-	err = recorder->held ? store_copy_news(store, recorder->held) ?: send_held(recorder) :
+	err = recorder->held ? store_copy_updates(store, recorder->held) ?: send_held(recorder) :
 			       -ENOMEM;
 	sample_queue_close(recorder->queue, NULL);
 	recorder->closed = true;

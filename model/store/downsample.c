@@ -100,7 +100,8 @@ static int absorb(struct store *store, struct interval *into, struct interval *f
 	into->wall = from->wall;
 	into->own_cpu += from->own_cpu;
 	losses_merge(&into->lost, &from->lost);
-	tally_merge(&into->total, &from->total);
+	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
+		tally_merge(&into->totals[class], &from->totals[class]);
 	into->open = from->open;
 	from->open = superseded;
 	free_interval(store, from);

@@ -81,7 +81,7 @@ static int fill_interval(struct store *store, struct interval *interval, struct 
 			(struct cell){ entry->tally, entry->lengths, entry->max_at, key };
 		entry->lengths = (struct histogram){ 0 };
 		store->cells++;
-		tally_merge(&interval->total, &entry->tally);
+		tally_merge(&interval->totals[wait_types[entry->key.type].class], &entry->tally);
 		if (wait_key_lacks_detail(&entry->key))
 			interval->lost.detail += entry->tally.count;
 	}
@@ -230,10 +230,10 @@ int store_copy_interval(const struct store *store, const struct interval *interv
 		err = err ?: copy_name(store, NAME_CGROUP, usage->cgroup, sample);
 	array_for_each(spot, &interval->hot)
 		err = err ?: copy_name(store, NAME_STACK, spot->stack, sample);
-	return err || !newest ? err : store_copy_news(store, sample);
+	return err || !newest ? err : store_copy_updates(store, sample);
 }
 
-int store_copy_news(const struct store *store, struct sample *sample)
+int store_copy_updates(const struct store *store, struct sample *sample)
 {
 	int err = 0;
 	array_for_each(name, &store->names.names)

@@ -47,7 +47,7 @@ struct cell {
 struct interval {
 	uint64_t start, end, wall, own_cpu;
 	struct losses lost;
-	struct tally total;
+	struct tally totals[WAIT_CLASSES];
 	ARRAY(struct cell) cells;
 	ARRAY(struct open_wait) open; /* at the end */
 	usages usage;
@@ -97,7 +97,7 @@ int store_copy_interval(const struct store *store, const struct interval *interv
 			struct sample *sample);
 
 /* Adds just those CPUs and names to @sample, with any names that have come since. */
-int store_copy_news(const struct store *store, struct sample *sample);
+int store_copy_updates(const struct store *store, struct sample *sample);
 
 /* The name of one of @key's parts, or NULL. For the store's own keys, it needs no hashing. */
 const struct name *store_name(const struct store *store, const struct wait_key *key, size_t part);

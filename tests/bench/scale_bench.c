@@ -42,8 +42,8 @@ int main(int argc, char **argv)
 		selection_build(&selection, &store, &(struct query){ .span = SPAN_SINCE_START }));
 	for (enum view_id view = 0; view < VIEWS; view++)
 		bench_check(table_build(&table, &selection,
-					&(struct layout){ .grouping = views[view].grouping,
-							  .sort = FIELD_WAIT_TOTAL }));
+					&(struct table_spec){ .grouping = views[view].grouping,
+							      .sort = FIELD_WAIT_TOTAL }));
 	printf("views-%zu %.2f\n", keys, bench_ms_since(start));
 	getrusage(RUSAGE_SELF, &usage);
 	printf("intake-%zu %.2f\nslowest-intake-%zu %.2f\n", keys, intake, keys, slowest);

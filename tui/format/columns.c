@@ -24,7 +24,7 @@ static bool set_name(struct value *value, const struct row *row)
 
 static bool get_share(const struct table *table, const struct row *row, struct value *value)
 {
-	uint64_t total = table->selection->total.tally.time;
+	uint64_t total = selection_total_time(table->selection, &row->figures);
 
 	value->share = total ? (double)row->figures.tally.time / (double)total : 0;
 	return total && row->kind != ROW_BLOCKED;
@@ -123,8 +123,8 @@ GETTER(get_cgroup_id)
 
 GETTER(get_place)
 {
-	value->number = row->place;
-	return row->place != ID_OTHER;
+	value->number = row->split_id;
+	return row->split_id != ID_OTHER;
 }
 
 /* clang-format off */
@@ -239,8 +239,8 @@ static const char *mark_of(enum column_id id, const struct row *row)
 	if (columns[id].unit >= UNIT_ID)
 		return "";
 	if (id == COLUMN_CPU_TOTAL || id == COLUMN_CYCLES)
-		return row->account->partial && id == COLUMN_CPU_TOTAL ? ">" : "";
-	if (flags & WAIT_ESTIMATED || (id == COLUMN_SPIN_SHARE && row->account->partial))
+		return row->cpu->partial && id == COLUMN_CPU_TOTAL ? ">" : "";
+	if (flags & WAIT_ESTIMATED || (id == COLUMN_SPIN_SHARE && row->cpu->partial))
 		return "~";
 	/* Time inside the window is known even where the start of a wait is not. */
 	if ((id == COLUMN_WAIT_MAX && flags & FIGURE_MAX_AT_LEAST) ||

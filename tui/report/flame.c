@@ -94,7 +94,7 @@ int flame_build(flame_paths *paths, const struct report *report, enum view_id vi
 	struct table table = { 0 };
 	struct idmap index = { 0 };
 	int err = table_build(&table, selection,
-			      &(struct layout){ .grouping = views[view].grouping });
+			      &(struct table_spec){ .grouping = views[view].grouping });
 
 	for (size_t item = 0; !err && item < selection->items.count; item++)
 		if (selection->items.items[item].figures.tally.time)

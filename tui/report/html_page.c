@@ -58,7 +58,7 @@ static void print_figure(FILE *out, const char *label, const char *figure)
 
 static void print_figures(const struct report *report)
 {
-	const struct figures *total = &report->selection.total;
+	const struct figures *total = &report->selection.totals[CLASS_KERNEL];
 	char figure[FIGURE_MAX];
 	FILE *out = report->out;
 

@@ -164,16 +164,16 @@ static json_t *chain_of(struct builder *builder, const struct chain *chain)
 static json_t *chains_of(struct builder *builder)
 {
 	const struct selection *selection = &builder->report->selection;
-	struct chains chains = { 0 };
+	struct wait_graph graph = { 0 };
 	json_t *list = json_array();
 	struct chain longest;
 
-	builder->failed |= chains_build(&chains, selection->last) != 0;
-	array_for_each(deadlock, &chains.deadlocks)
+	builder->failed |= wait_graph_build(&graph, selection->last) != 0;
+	array_for_each(deadlock, &graph.deadlocks)
 		append(builder, list, chain_of(builder, deadlock));
-	if (!builder->failed && chains_longest(&chains, selection, &longest))
+	if (!builder->failed && wait_graph_longest_chain(&graph, selection, &longest))
 		append(builder, list, chain_of(builder, &longest));
-	chains_free(&chains);
+	wait_graph_free(&graph);
 	return list;
 }
 
@@ -238,7 +238,7 @@ static json_t *head_of(struct builder *builder)
 {
 	const struct report *report = builder->report;
 	const struct selection *selection = &report->selection;
-	const struct tally *total = &selection->total.tally;
+	const struct tally *total = &selection->totals[CLASS_KERNEL].tally;
 	json_t *notes = json_array(), *head;
 	char end[FIGURE_MAX];
 
@@ -251,9 +251,9 @@ static json_t *head_of(struct builder *builder)
 			 text_timestamp(end, selection->last->wall), "seconds",
 			 (double)selection->duration / SECOND, "totals", "contended",
 			 number_of(total->count), "wait_total", number_of(total->time), "waiting",
-			 number_of(selection->total.waiting), "spin_total", number_of(total->spin),
-			 "lost", "waits", number_of(selection->lost.waits), "stacks",
-			 number_of(selection->lost.stacks), "detail",
+			 number_of(selection->totals[CLASS_KERNEL].waiting), "spin_total",
+			 number_of(total->spin), "lost", "waits", number_of(selection->lost.waits),
+			 "stacks", number_of(selection->lost.stacks), "detail",
 			 number_of(selection->lost.detail), "notes", notes);
 	if (selection_is_estimate(selection))
 		set(builder, json_object_get(head, "totals"), "estimated", json_true());

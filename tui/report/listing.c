@@ -6,15 +6,15 @@
 static int build(struct listing *listing, bool with_stacks)
 {
 	const struct options *options = listing->report->options;
-	const struct layout layout = { .grouping = views[listing->view].grouping,
-				       .split = options->split,
-				       .sort = columns[options->sort].field };
+	const struct table_spec spec = { .grouping = views[listing->view].grouping,
+					 .split = options->split,
+					 .sort = columns[options->sort].field };
 	struct table *table = &listing->table;
-	int err = table_build(table, &listing->report->selection, &layout);
+	int err = table_build(table, &listing->report->selection, &spec);
 
 	if (options->entries && table->order.count > options->entries)
 		table->order.count = options->entries;
-	err = err ?: table_measure(table, 0, table->order.count);
+	err = err ?: table_fill_histograms(table, 0, table->order.count);
 	if (err || !with_stacks)
 		return err;
 	return stacks_build(&listing->waiters, table, GROUPING_STACK) ?:

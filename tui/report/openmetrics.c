@@ -89,7 +89,7 @@ static int count_view(struct report *report, enum view_id view)
 	struct table table = { 0 };
 	int err = table_build(
 		&table, &report->selection,
-		&(struct layout){ .grouping = views[view].grouping, .sort = FIELD_WAIT_TOTAL });
+		&(struct table_spec){ .grouping = views[view].grouping, .sort = FIELD_WAIT_TOTAL });
 
 	labels_of(other, view, NULL, NULL);
 	for (size_t at = 0; !err && at < table.order.count; at++) {
@@ -163,9 +163,9 @@ static void print_machine(const struct report *report)
 		}
 	}
 	print_unlabelled(out, "waiting", "Waits that are open now",
-			 report->selection.total.waiting);
+			 report->selection.totals[CLASS_KERNEL].waiting);
 	print_unlabelled(out, "oldest_wait_seconds", "The age of the oldest open wait",
-			 report->selection.total.oldest);
+			 report->selection.totals[CLASS_KERNEL].oldest);
 	print_unlabelled(out, "lost_waits_total", "Waits that were missed", set->lost.waits);
 	print_unlabelled(out, "folded_waits_total", "Waits that lost some detail for lack of room",
 			 set->lost.detail);

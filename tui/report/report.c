@@ -31,8 +31,8 @@ void report_free(struct report *report)
 
 int report_total(const struct report *report, struct table *table)
 {
-	return table_build(table, &report->selection, &(struct layout){ .grouping = GROUPING_NONE }) ?:
-		       table_measure(table, 0, table->order.count);
+	return table_build(table, &report->selection, &(struct table_spec){ .grouping = GROUPING_NONE }) ?:
+		       table_fill_histograms(table, 0, table->order.count);
 }
 
 size_t report_hot_count(const struct report *report, const profile_lines *lines)

@@ -39,12 +39,13 @@ static void print_summary(const struct report *report)
 	fprintf(report->out,
 		"%s%s %s took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
 		selection_is_estimate(selection) ? "An estimated " : "",
-		text_count(figures[0], selection->total.tally.count),
-		selection->total.tally.count == 1 ? "wait" : "waits",
-		text_time(figures[1], selection->total.tally.time),
-		text_time(figures[2], selection->total.tally.spin),
-		text_time(figures[3], selection->total.tally.time - selection->total.tally.spin),
-		selection->total.waiting);
+		text_count(figures[0], selection->totals[CLASS_KERNEL].tally.count),
+		selection->totals[CLASS_KERNEL].tally.count == 1 ? "wait" : "waits",
+		text_time(figures[1], selection->totals[CLASS_KERNEL].tally.time),
+		text_time(figures[2], selection->totals[CLASS_KERNEL].tally.spin),
+		text_time(figures[3], selection->totals[CLASS_KERNEL].tally.time -
+					      selection->totals[CLASS_KERNEL].tally.spin),
+		selection->totals[CLASS_KERNEL].waiting);
 	for (size_t i = 0; i < report->insights.count; i++)
 		print_clean(report->out, "* ",
 			    sentence_of(line, &report->insights.items[i], report->store));
@@ -131,7 +132,7 @@ static void choose_columns(struct listing *listing)
 					  COLUMN_AVG_WAIT };
 	enum column_id shown[COLUMNS] = { COLUMN_END };
 
-	if (listing->report->selection.total.waiting)
+	if (listing->report->selection.totals[CLASS_KERNEL].waiting)
 		listing_add_column(usual, COLUMN_WAITING);
 	listing_add_column(usual, listing->report->options->sort);
 	listing_add_known(usual, listing, views[listing->view].own_figures);
@@ -187,7 +188,7 @@ static void print_timeline(const struct report *report)
 		timeline_covering(selection->first->start, selection->last->end, 0, TIMELINE_WIDTH);
 	char line[TEXT_MAX], *end = line, peak_text[FIGURE_MAX];
 	double points[TIMELINE_WIDTH],
-		peak = timeline_fill(&timeline, report->store, selection, points);
+		peak = timeline_fill(&timeline, report->store, selection, CLASS_KERNEL, points);
 
 	for (size_t at = 0; at < TIMELINE_WIDTH; at++)
 		end = stpcpy(end, levels[points[at] > 0 ? (int)(points[at] / peak * 7 + 0.5) : 0]);

@@ -17,7 +17,7 @@ static int (*const sections[])(struct details *) = {
 void details_portion(const struct details *details, struct line *line,
 		     const struct figures *figures)
 {
-	uint64_t total = details->selection->total.tally.time;
+	uint64_t total = selection_total_time(details->selection, figures);
 	const char *mark = figures->flags & WAIT_ESTIMATED ? "~" : "";
 	char figure[FIGURE_MAX], marked[2 * FIGURE_MAX];
 	/* Such tasks are outside the totals, so their age is all the time that they have. */
@@ -63,8 +63,8 @@ int details_write(struct browser *browser)
 				"There are no such waits in this window. Esc goes back, and w widens it.");
 		return 0;
 	}
-	err = table_build(&details.whole, details.selection, &(struct layout){ .sort = FIELD_WAIT_TOTAL }) ?:
-		      table_measure(&details.whole, 0, 1);
+	err = table_build(&details.whole, details.selection, &(struct table_spec){ .sort = FIELD_WAIT_TOTAL }) ?:
+		      table_fill_histograms(&details.whole, 0, 1);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(sections); i++)
 		err = sections[i](&details);
 	table_free(&details.whole);

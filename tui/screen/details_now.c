@@ -60,14 +60,14 @@ static void write_holder(struct details *details, const struct open_wait *wait)
 
 static int write_chain(struct details *details, const struct open_wait *oldest)
 {
-	struct chains chains = { 0 };
+	struct wait_graph graph = { 0 };
 	struct chain chain = { .count = 0 };
-	int err = chains_build(&chains, details->selection->last);
+	int err = wait_graph_build(&graph, details->selection->last);
 
 	if (!err)
-		chains_follow(&chains, oldest, &chain);
+		wait_graph_follow(&graph, oldest, &chain);
 	if (!err && chain.end != CHAIN_DEADLOCK &&
-	    !chains_longest(&chains, details->selection, &chain))
+	    !wait_graph_longest_chain(&graph, details->selection, &chain))
 		chain.count = 0;
 	if (chain.count) {
 		page_heading(details->page,
@@ -78,7 +78,7 @@ static int write_chain(struct details *details, const struct open_wait *oldest)
 	if (chain.count && chain.end == CHAIN_DEADLOCK)
 		page_wrap(details->page, "", 3, STYLE_ALARM,
 			  "These tasks wait for each other, and none can go on.");
-	chains_free(&chains);
+	wait_graph_free(&graph);
 	return err;
 }
 
@@ -100,7 +100,7 @@ static const struct open_wait *next_oldest(const struct selection *selection,
 
 int details_now(struct details *details)
 {
-	const struct open_wait *oldest = chain_oldest_wait(details->selection),
+	const struct open_wait *oldest = selection_oldest_wait(details->selection),
 			       *wait = next_oldest(details->selection, NULL);
 	bool of_lock = details->subject.grouping == GROUPING_LOCK;
 	uint32_t waiting = 0;

@@ -39,7 +39,7 @@ static void write_ranking(struct details *details, const char *heading, size_t m
 static int rank(struct details *details, enum grouping grouping)
 {
 	return table_build(details->scratch, details->selection,
-			   &(struct layout){ .grouping = grouping, .sort = FIELD_WAIT_TOTAL });
+			   &(struct table_spec){ .grouping = grouping, .sort = FIELD_WAIT_TOTAL });
 }
 
 int details_rankings(struct details *details)

@@ -39,7 +39,7 @@ static void flow_column(struct page *page, enum column_id id, const struct table
 
 static void write_account(struct page *page, const struct table *table, const struct row *row)
 {
-	const struct usage *usage = &row->account->usage;
+	const struct usage *usage = &row->cpu->usage;
 	char text[TEXT_MAX], figures[2][FIGURE_MAX];
 
 	page_add(page);
@@ -66,23 +66,24 @@ static int find_subject(struct details *details, const struct row **row)
 	struct grouping_value place = level->steps > level->first_step + 1 ?
 					      browser->steps[level->steps - 1] :
 					      (struct grouping_value){ GROUPING_NONE, ID_NONE };
-	struct layout layout = { .grouping = details->subject.grouping, .sort = FIELD_WAIT_TOTAL };
+	struct table_spec spec = { .grouping = details->subject.grouping,
+				   .sort = FIELD_WAIT_TOTAL };
 	const struct selection *selection = details->selection;
 	struct table *table = details->scratch;
 	uint32_t at;
 
-	if (layout.grouping == GROUPING_CGROUP || layout.grouping == GROUPING_SUBTREE) {
-		layout = (struct layout){ .grouping = GROUPING_CGROUP,
-					  .tree = GROUPING_SUBTREE,
-					  .split = place.grouping };
+	if (spec.grouping == GROUPING_CGROUP || spec.grouping == GROUPING_SUBTREE) {
+		spec = (struct table_spec){ .grouping = GROUPING_CGROUP,
+					    .tree = GROUPING_SUBTREE,
+					    .split = place.grouping };
 		selection = view_cache_select(browser, &browser->listed, level->first_step);
 	}
-	if (!selection || table_build(table, selection, &layout))
+	if (!selection || table_build(table, selection, &spec))
 		return -ENOMEM;
 	at = idmap_get(&table->index,
 		       row_identity(&(struct row){ .value = details->subject,
-						   .place = layout.split ? place.id : ID_NONE }));
-	*row = at != IDMAP_NONE ? &table->rows.items[at] : layout.tree ? NULL : table_row(table, 0);
+						   .split_id = spec.split ? place.id : ID_NONE }));
+	*row = at != IDMAP_NONE ? &table->rows.items[at] : spec.tree ? NULL : table_row(table, 0);
 	return 0;
 }
 
@@ -115,7 +116,7 @@ int details_identity(struct details *details)
 			flow_column(page, *id, table, row);
 	if (row->kind == ROW_BLOCKED)
 		page_flow(page, "state", STYLE_WARNING, row_kind_label(row->kind));
-	if (row->account)
+	if (row->cpu)
 		write_account(page, table, row);
 	return 0;
 }

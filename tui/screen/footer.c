@@ -55,7 +55,8 @@ static const char *first_note(struct browser *browser, struct notes *notes)
 	/* The odd missed wait of a busy machine is counted in the header, and explained under i. */
 	if (notes->count &&
 	    (lost->detail ||
-	     lost->waits + lost->stacks > browser->whole.selection.total.tally.count / 1000))
+	     lost->waits + lost->stacks >
+		     browser->whole.selection.totals[CLASS_KERNEL].tally.count / 1000))
 		return notes->texts[0];
 	if (*coverage_of_recording(notes->texts[0], sizeof(*notes->texts),
 				   browser->session->options, machine))

@@ -46,7 +46,8 @@ int graph_draw(struct browser *browser, size_t steps, struct line *const *lines,
 	if (err || count <= 0)
 		return err;
 	graph.timeline = view_cache_timeline(browser, (size_t)count);
-	graph.peak = timeline_fill(&graph.timeline, browser->store, history, graph.points);
+	graph.peak =
+		timeline_fill(&graph.timeline, browser->store, history, CLASS_KERNEL, graph.points);
 	graph.before_window = timeline_point(&graph.timeline, whole->first->start);
 	graph.last = timeline_point(&graph.timeline, whole->last->end);
 	graph.marker = whole->last->end >= graph.timeline.end ? -1 :

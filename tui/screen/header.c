@@ -81,7 +81,7 @@ static void draw_title(struct browser *browser, struct line *line)
 
 static void describe_scale(const struct selection *whole, struct line *line, bool roomy)
 {
-	const struct tally *total = &whole->total.tally;
+	const struct tally *total = &whole->totals[CLASS_KERNEL].tally;
 	double duration = (double)(whole->duration ?: 1), spinning = (double)total->spin / duration;
 	double share = spinning / (whole->store->machine.online_cpus ?: 1);
 	uint64_t lost = whole->lost.waits;
@@ -98,12 +98,13 @@ static void describe_scale(const struct selection *whole, struct line *line, boo
 	line_print(line, STYLE_STRONG, roomy ? "%s tasks" : "%s",
 		   text_amount(figure, (double)(total->time - total->spin) / duration));
 	line_print(line, STYLE_LABEL, "%s%s ", gap, roomy ? "Waiting now" : "Now");
-	line_add(line, STYLE_STRONG, text_count(figure, whole->total.waiting));
-	if (whole->total.waiting)
-		line_print(line, whole->total.oldest >= SECOND ? STYLE_ALARM : STYLE_PLAIN,
+	line_add(line, STYLE_STRONG, text_count(figure, whole->totals[CLASS_KERNEL].waiting));
+	if (whole->totals[CLASS_KERNEL].waiting)
+		line_print(line,
+			   whole->totals[CLASS_KERNEL].oldest >= SECOND ? STYLE_ALARM : STYLE_PLAIN,
 			   roomy ? " (oldest %s%s)" : " (%s%s)",
-			   whole->total.flags & FIGURE_OLDEST_AT_LEAST ? ">" : "",
-			   text_time(figure, whole->total.oldest));
+			   whole->totals[CLASS_KERNEL].flags & FIGURE_OLDEST_AT_LEAST ? ">" : "",
+			   text_time(figure, whole->totals[CLASS_KERNEL].oldest));
 	line_print(line, STYLE_LABEL, "%sLost ", gap);
 	line_add(line, lost ? STYLE_WARNING : STYLE_STRONG, text_count(figure, lost));
 }

@@ -98,7 +98,7 @@ void navigate_enter(struct browser *browser, int unused)
 	if (row)
 		browser_focus(
 			browser, row->value,
-			(struct grouping_value){ browser->session->options->split, row->place });
+			(struct grouping_value){ browser->session->options->split, row->split_id });
 	else if (entry && entry->step.grouping)
 		browser_focus(browser, entry->step, (struct grouping_value){ GROUPING_NONE, 0 });
 	else if (entry && entry->fold)

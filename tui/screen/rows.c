@@ -176,7 +176,7 @@ int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height)
 	count = count - level->top < room ? count - level->top : room;
 	column_widths_plan(&grid, browser, count);
 	if (grid.widths[COLUMN_P50] || grid.widths[COLUMN_P99]) {
-		err = table_measure(&browser->table, level->top, count);
+		err = table_fill_histograms(&browser->table, level->top, count);
 		column_widths_plan(&grid, browser, count);
 	}
 	if (height > 1)

@@ -113,23 +113,23 @@ static int update_table(struct browser *browser, const struct level *level)
 	const struct selection *selection =
 		view_cache_select(browser, &browser->listed, level->steps);
 	const struct query query = query_of(browser, level->steps);
-	const struct layout layout = { .grouping = views[level->view].grouping,
-				       .split = browser->session->options->split,
-				       .tree = browser->trees[level->view],
-				       .expanded = is_expanded,
-				       .context = browser,
-				       .search = level->search,
-				       .sort = columns[view_cache_sort(browser)].field,
-				       .reverse = browser->reverse };
-	uint64_t basis = MIX(basis_of(browser, &query), (uintptr_t)selection, layout.grouping,
-			     layout.tree, hash_text(level->search, strlen(level->search)));
-	uint64_t order = MIX(layout.sort, layout.reverse, layout.tree ? browser->fold_changes : 0);
+	const struct table_spec spec = { .grouping = views[level->view].grouping,
+					 .split = browser->session->options->split,
+					 .tree = browser->trees[level->view],
+					 .expanded = is_expanded,
+					 .context = browser,
+					 .search = level->search,
+					 .sort = columns[view_cache_sort(browser)].field,
+					 .reverse = browser->reverse };
+	uint64_t basis = MIX(basis_of(browser, &query), (uintptr_t)selection, spec.grouping,
+			     spec.tree, hash_text(level->search, strlen(level->search)));
+	uint64_t order = MIX(spec.sort, spec.reverse, spec.tree ? browser->fold_changes : 0);
 	int err = selection ? 0 : -ENOMEM;
 
 	if (!err && basis != browser->table_basis)
-		err = table_build(&browser->table, selection, &layout);
+		err = table_build(&browser->table, selection, &spec);
 	else if (!err && order != browser->order_basis)
-		err = table_arrange(&browser->table, &layout);
+		err = table_arrange(&browser->table, &spec);
 	browser->table_basis = err ? 0 : basis;
 	browser->order_basis = order;
 	return err;

@@ -92,7 +92,7 @@ static uint64_t compare_rows(const struct store *tight, const struct store *whol
 	for (int i = 0; i < 2; i++) {
 		select_all(&selections[i], i ? whole : tight, (struct query){ 0 });
 		assert_int_equal(table_build(&tables[i], &selections[i],
-					     &(struct layout){ .grouping = grouping }),
+					     &(struct table_spec){ .grouping = grouping }),
 				 0);
 	}
 	array_for_each(row, &tables[0].rows) {
@@ -228,8 +228,9 @@ static void a_drill_down_accounts_for_every_wait_that_it_may_lack(void **state U
 
 		select_all(&seen, &tight, query);
 		select_all(&all, &whole, query);
-		assert_in_range(all.total.tally.count, seen.total.tally.count,
-				seen.total.tally.count + seen.undecided);
+		assert_in_range(all.totals[CLASS_KERNEL].tally.count,
+				seen.totals[CLASS_KERNEL].tally.count,
+				seen.totals[CLASS_KERNEL].tally.count + seen.undecided);
 	}
 	selection_free(&seen);
 	selection_free(&all);

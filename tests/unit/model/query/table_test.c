@@ -42,7 +42,7 @@ static void for_each_history(void (*check)(const struct selection *selection))
 		assert_int_equal(selection_build(&selection, &store,
 						 &(struct query){ .span = (5 + seed) * SECOND }),
 				 0);
-		assert_true(selection.total.tally.count > 0);
+		assert_true(selection.totals[CLASS_KERNEL].tally.count > 0);
 		check(&selection);
 		selection_free(&selection);
 		store_free(&store);
@@ -68,14 +68,14 @@ static void check_totals(const struct selection *selection)
 	struct table table = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(view_groupings) * ARRAY_SIZE(splits); i++) {
-		const struct layout layout = { .grouping = view_groupings[i / ARRAY_SIZE(splits)],
-					       .split = splits[i % ARRAY_SIZE(splits)] };
+		const struct table_spec spec = { .grouping = view_groupings[i / ARRAY_SIZE(splits)],
+						 .split = splits[i % ARRAY_SIZE(splits)] };
 		struct figures sum = { 0 };
 
-		assert_int_equal(table_build(&table, selection, &layout), 0);
+		assert_int_equal(table_build(&table, selection, &spec), 0);
 		for (size_t at = 0; at < table.order.count; at++)
 			figures_merge(&sum, &table_row(&table, at)->figures);
-		assert_same(&sum, &selection->total);
+		assert_same(&sum, &selection->totals[CLASS_KERNEL]);
 	}
 	table_free(&table);
 }
@@ -87,7 +87,7 @@ static void every_view_and_split_has_the_same_totals(void **state UNUSED)
 
 static void check_trees(const struct selection *selection)
 {
-	static const struct layout layouts[] = {
+	static const struct table_spec layouts[] = {
 		{ .grouping = GROUPING_TASK, .tree = GROUPING_PROCESS },
 		{ .grouping = GROUPING_TASK, .tree = GROUPING_COMM },
 		{ .grouping = GROUPING_LOCK, .tree = GROUPING_LOCK_NAME },
@@ -115,7 +115,7 @@ static void check_trees(const struct selection *selection)
 			if (!row->depth)
 				figures_merge(&tops, &row->figures);
 		}
-		assert_same(&tops, &selection->total);
+		assert_same(&tops, &selection->totals[CLASS_KERNEL]);
 	}
 	table_free(&table);
 }
@@ -131,12 +131,12 @@ static void check_narrowing(const struct selection *selection)
 	struct table table = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(view_groupings); i++) {
-		const struct layout layout = { .grouping = view_groupings[i],
-					       .tree = view_groupings[i] == GROUPING_CGROUP ?
-							       GROUPING_SUBTREE :
-							       GROUPING_NONE };
+		const struct table_spec spec = { .grouping = view_groupings[i],
+						 .tree = view_groupings[i] == GROUPING_CGROUP ?
+								 GROUPING_SUBTREE :
+								 GROUPING_NONE };
 
-		assert_int_equal(table_build(&table, selection, &layout), 0);
+		assert_int_equal(table_build(&table, selection, &spec), 0);
 		for (size_t at = 0; at < table.order.count; at += 3) {
 			const struct row *row = table_row(&table, at);
 			const struct query query = { .span = selection->duration,
@@ -144,7 +144,7 @@ static void check_narrowing(const struct selection *selection)
 						     .step_count = 1 };
 
 			assert_int_equal(selection_build(&filtered, selection->store, &query), 0);
-			assert_same(&filtered.total, &row->figures);
+			assert_same(&filtered.totals[CLASS_KERNEL], &row->figures);
 		}
 	}
 	selection_free(&filtered);
@@ -161,25 +161,25 @@ static void check_order(const struct selection *selection)
 	struct table table = { 0 };
 
 	for (unsigned int i = 0; i < 2 * (FIELD_P99 + 1); i++) {
-		const struct layout layout = { .grouping = GROUPING_LOCK,
-					       .sort = (enum field)(i / 2),
-					       .reverse = i % 2 };
+		const struct table_spec spec = { .grouping = GROUPING_LOCK,
+						 .sort = (enum field)(i / 2),
+						 .reverse = i % 2 };
 		uint64_t before = 0, value, min, average, max;
 
-		assert_int_equal(table_build(&table, selection, &layout), 0);
-		for (size_t at = 0; at < table.order.count &&
-				    row_value(table_row(&table, at), layout.sort, &value);
+		assert_int_equal(table_build(&table, selection, &spec), 0);
+		for (size_t at = 0;
+		     at < table.order.count && row_value(table_row(&table, at), spec.sort, &value);
 		     at++) {
 			const struct row *row = table_row(&table, at);
 
-			assert_true(!at || (layout.reverse ? before <= value : before >= value));
+			assert_true(!at || (spec.reverse ? before <= value : before >= value));
 			before = value;
 			if (row_value(row, FIELD_WAIT_MIN, &min) &&
 			    row_value(row, FIELD_AVG_WAIT, &average) &&
 			    row_value(row, FIELD_WAIT_MAX, &max))
 				assert_in_range(average, min, max);
 		}
-		assert_true(row_value(table_row(&table, 0), layout.sort, &value));
+		assert_true(row_value(table_row(&table, 0), spec.sort, &value));
 	}
 	table_free(&table);
 }
@@ -200,11 +200,12 @@ static void check_windows(const struct selection *selection)
 						 &(struct query){ .end = interval->end,
 								  .span = SPAN_LAST_INTERVAL }),
 				 0);
-		time += part.total.tally.time;
-		ended += part.total.tally.count - part.total.waiting;
+		time += part.totals[CLASS_KERNEL].tally.time;
+		ended += part.totals[CLASS_KERNEL].tally.count - part.totals[CLASS_KERNEL].waiting;
 	}
-	assert_int_equal(time, selection->total.tally.time);
-	assert_int_equal(ended, selection->total.tally.count - selection->total.waiting);
+	assert_int_equal(time, selection->totals[CLASS_KERNEL].tally.time);
+	assert_int_equal(ended, selection->totals[CLASS_KERNEL].tally.count -
+					selection->totals[CLASS_KERNEL].waiting);
 	selection_free(&part);
 }
 
@@ -226,8 +227,9 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 		assert_int_equal(selection_build(&selection, &store,
 						 &(struct query){ .span = SPAN_SINCE_START }),
 				 0);
-		assert_int_equal(selection.total.tally.time, total.time);
-		assert_int_equal(selection.total.tally.count - selection.total.waiting,
+		assert_int_equal(selection.totals[CLASS_KERNEL].tally.time, total.time);
+		assert_int_equal(selection.totals[CLASS_KERNEL].tally.count -
+					 selection.totals[CLASS_KERNEL].waiting,
 				 total.count);
 		assert_int_equal(selection.duration, SECONDS * SECOND);
 		assert_true(store.keys.count <= 1024 && store.intervals.count <= 6 &&
@@ -240,7 +242,7 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 
 static void rows_have_the_same_lengths_however_many_are_measured(void **state UNUSED)
 {
-	const struct layout layout = { .grouping = GROUPING_LOCK, .tree = GROUPING_LOCK_NAME };
+	const struct table_spec spec = { .grouping = GROUPING_LOCK, .tree = GROUPING_LOCK_NAME };
 	struct table at_once = { 0 }, by_screen = { 0 };
 	struct selection selection = { 0 };
 	struct store store;
@@ -250,16 +252,16 @@ static void rows_have_the_same_lengths_however_many_are_measured(void **state UN
 	assert_int_equal(
 		selection_build(&selection, &store, &(struct query){ .span = SPAN_SINCE_START }),
 		0);
-	assert_int_equal(table_build(&at_once, &selection, &layout), 0);
-	assert_int_equal(table_build(&by_screen, &selection, &layout), 0);
+	assert_int_equal(table_build(&at_once, &selection, &spec), 0);
+	assert_int_equal(table_build(&by_screen, &selection, &spec), 0);
 	assert_true(at_once.order.count > 1000);
-	assert_int_equal(table_measure(&at_once, 0, at_once.order.count), 0);
+	assert_int_equal(table_fill_histograms(&at_once, 0, at_once.order.count), 0);
 	for (size_t at = 0; at < at_once.order.count; at++) {
 		const struct histogram *all = &table_row(&at_once, at)->lengths;
 		const struct histogram *few = &table_row(&by_screen, at)->lengths;
 		uint64_t waits = 0;
 
-		assert_int_equal(table_measure(&by_screen, at - at % 40, 40), 0);
+		assert_int_equal(table_fill_histograms(&by_screen, at - at % 40, 40), 0);
 		assert_int_equal(few->count, all->count);
 		assert_memory_equal(histogram_bins(few), histogram_bins(all),
 				    all->count * sizeof(struct bin));

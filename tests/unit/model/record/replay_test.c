@@ -207,7 +207,7 @@ static void more_keys_than_a_reader_remembers_come_back(void **state UNUSED)
 	save(&store);
 	assert_true(load(&copy, (struct replay_pace){ 0 }, &message));
 	array_for_each(interval, &copy.intervals)
-		time += interval->total.time;
+		time += interval->totals[CLASS_KERNEL].time;
 	assert_int_equal(time, 3 * (RECORD_KEYS_MAX / 3 + 9));
 	store_free(&store);
 	store_free(&copy);
@@ -271,7 +271,7 @@ static off_t save_database(void)
 static size_t whole_intervals(const struct store *store)
 {
 	array_for_each(interval, &store->intervals)
-		assert_int_equal(interval->total.max, 150 * MILLISECOND);
+		assert_int_equal(interval->totals[CLASS_KERNEL].max, 150 * MILLISECOND);
 	return store->intervals.count;
 }
 
@@ -341,8 +341,8 @@ static void a_changed_byte_never_gives_wrong_figures(void **state UNUSED)
 		assert_int_equal(pwrite(fileno(file), &(unsigned char){ byte ^ 0x10 }, 1, at), 1);
 		noticed += !load(&store, (struct replay_pace){ 0 }, &message);
 		for (size_t i = 0; i < store.intervals.count; i++)
-			assert_memory_equal(&store.intervals.items[i].total,
-					    &original.intervals.items[i].total,
+			assert_memory_equal(&store.intervals.items[i].totals[CLASS_KERNEL],
+					    &original.intervals.items[i].totals[CLASS_KERNEL],
 					    sizeof(struct tally));
 		store_free(&store);
 		assert_int_equal(pwrite(fileno(file), &byte, 1, at), 1);
@@ -460,7 +460,7 @@ static void a_stalled_output_costs_intervals_but_no_waits(void **state UNUSED)
 	assert_true(load(&copy, (struct replay_pace){ 0 }, &stall.error));
 	assert_in_range(copy.intervals.count, 64, 299);
 	array_for_each(interval, &copy.intervals)
-		waits += interval->total.count;
+		waits += interval->totals[CLASS_KERNEL].count;
 	assert_int_equal(waits, 300 * 100);
 	store_free(&copy);
 }
