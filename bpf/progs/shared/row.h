@@ -27,7 +27,7 @@ struct kernel_row {
 /* Equal ids mean the same row. The CPU can work on the two chains of hashes at once. */
 static inline uint64_t row_id(const struct wait_key *key, uint32_t band)
 {
-	uint64_t chains[2] = { HASH_SEED, hash_add(HASH_SEED, 1) };
+	uint64_t chains[2] = { HASH_SEED, HASH_SEED >> 1 };
 
 	for (int part = 0; part < KEY_PARTS; part++)
 		chains[part % 2] = hash_add(chains[part % 2], key->parts[part]);

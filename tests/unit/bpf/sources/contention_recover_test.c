@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Proving which lock a sleeping task waits for, from stacks and queues that are made up. */
+#include "bpf/progs/locks/owner.h"
 #include "bpf/sources/contention_recover.h"
 #include "tests/unit/fake_kernel.h"
 #include "tests/unit/fixture.h"
