@@ -57,3 +57,13 @@ remove_cgroup() {
 	directory=$(cgroup_directory "$1")
 	[[ ! -d $directory ]] || find "$directory" -depth -type d -delete 2>/dev/null
 }
+
+# wait_in CGROUP [MS [COUNT]]: a new task waits for a mutex there.
+wait_in() {
+	in_cgroup "$1" "$LOCKLOAD" wait --quiet --ms "${2:-5}" --repeat "${3:-1}"
+}
+
+# waits_by_cgroup REPORT
+waits_by_cgroup() {
+	query "$1" 'rows("cgroup"; .contended > 0) | map([.cgroup, .contended]) | sort'
+}

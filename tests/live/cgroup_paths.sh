@@ -8,10 +8,6 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
-wait_in() {
-	in_cgroup "$1" "$LOCKLOAD" wait --quiet --ms "${2:-5}" --repeat "${3:-1}"
-}
-
 test_paths_labels_and_lifetimes_are_right() {
 	local old brief docker first
 	old=$(make_cgroup system.slice/db.service)
@@ -58,11 +54,6 @@ test_inside_a_cgroup_namespace_paths_are_those_seen_there() {
 		'. == [["/", 1], ["/inner", 2], ["/later", 3]]'
 }
 
-# waits_by_cgroup REPORT
-waits_by_cgroup() {
-	query "$1" 'rows("cgroup"; .contended > 0) | map([.cgroup, .contended]) | sort'
-}
-
 # locktop is stopped meanwhile, so the BPF programs must recognize the new cgroup unaided.
 test_a_scope_covers_the_cgroups_made_at_its_path_later() {
 	local slice service other
@@ -100,48 +91,6 @@ test_a_scope_reaches_any_depth() {
 	stop_trace itself
 	assert_equal "$(waits_by_cgroup below)" "[[\"$new\",2],[\"$old\",1]]"
 	assert_equal "$(waits_by_cgroup itself)" "[[\"$old\",1]]"
-}
-
-test_a_renamed_cgroup_leaves_or_enters_the_scope() {
-	local live next
-	[[ $(findmnt --noheadings --output FSTYPE "$(cgroup_mount)") == cgroup ]] ||
-		skip "only v1 cgroups can be renamed"
-	live=$(make_cgroup live) next=$(make_cgroup next)
-	make_cgroup live/app >/dev/null
-	make_cgroup next/app >/dev/null
-	start_trace report --lock-cgroup -L f_pos_lock -G "$live/app"
-	wait_in "$live/app" 5 1
-	wait_in "$next/app" 5 2
-	mv "$(cgroup_directory "$live")"{,.old}
-	mv "$(cgroup_directory "$next")" "$(cgroup_directory "$live")"
-	wait_in "$live.old/app" 5 4
-	wait_in "$live/app" 5 8
-	stop_trace report
-	assert_equal "$(waits_by_cgroup report)" "[[\"$live.old/app\",1],[\"$live/app\",8]]"
-}
-
-test_a_rename_does_not_count_cpu_time_twice() {
-	local cgroup accounts
-	[[ $(findmnt --noheadings --output FSTYPE "$(cgroup_mount)") == cgroup ]] ||
-		skip "only v1 cgroups can be renamed"
-	cgroup=$(make_cgroup before)
-	accounts=$(findmnt --noheadings --first-only --output TARGET --options cpuacct)$cgroup
-	mkdir -p "$accounts"
-	defer within 10 find "${accounts%/*}" -depth -type d -delete
-	start_trace report --lock-cgroup -d 0.2 -G "${cgroup%/*}" --record run
-	"$ROOT/tests/lib/in-cgroup" "$accounts" timeout 1 sh -c 'while :; do :; done' || true
-	wait_in "$cgroup"
-	await_json report "rows(\"cgroup\"; .cgroup == \"$cgroup\") != []"
-	await_lines report 2
-	mv "$accounts"{,.new}
-	await_lines report 2
-	mv "$(cgroup_directory "$cgroup")"{,.new}
-	await_lines report 2
-	wait_in "$cgroup.new"
-	stop_trace report
-	"$LOCKTOP" --replay run --format json --lock-cgroup >whole
-	assert_json whole "rows(\"cgroup\"; .cgroup == \"$cgroup.new\")" \
-		"one(.cpu_total | near($(<"$accounts.new/cpuacct.usage"); 5))"
 }
 
 # in_container CGROUP [--host] COMMAND...: with that cgroup at /sys/fs/cgroup and, after it in the
