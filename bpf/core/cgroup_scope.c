@@ -10,9 +10,7 @@
 #include "bpf/progs/kernel/cgroup_event.h"
 #include "model/base/hash.h"
 
-/*
- * On x86 the kernel's char was signed before Linux 6.2, which changes the hash of non-ASCII names.
- */
+/* x86 had a signed char before Linux 6.2, which changes the hash of non-ASCII names. */
 enum name_hash {
 	HASH_TEXT,
 	HASH_KERNFS,

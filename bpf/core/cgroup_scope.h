@@ -23,9 +23,7 @@ int cgroup_scope_add(cgroup_scope *scope, const char *path, uint64_t tag, bool e
 void cgroup_scope_configure(const cgroup_scope *scope, struct tracer *tracer);
 int cgroup_scope_start(const cgroup_scope *scope, const struct tracer *tracer);
 
-/*
- * Under lockdown keys can collide. Returns the path in scope that @path is mistaken for, or NULL.
- */
+/* Returns the path in scope whose key collides with that of @path under lockdown, or NULL. */
 const char *cgroup_scope_collision(const cgroup_scope *scope, const char *path, uint64_t tag);
 
 void cgroup_scope_free(cgroup_scope *scope);

@@ -50,9 +50,7 @@ static int iterate(struct tracer *tracer, uint32_t tid, task_visitor *visit, voi
 	}
 	err = read_snapshots(file, visit, context);
 	fclose(file);
-	/*
-	 * This call may be nested in an iteration over all tasks, which must not unwind them all.
-	 */
+	/* This call may be nested in an iteration that must not unwind every task. */
 	tracer->programs->bss->unwind_all_tasks = false;
 	return err;
 }

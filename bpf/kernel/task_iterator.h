@@ -15,9 +15,7 @@ typedef int task_visitor(const struct task_snapshot *task, void *context);
 /* Visits every task in our PID namespace. Blocked ones come with their stacks. */
 int task_iterator_all(struct tracer *tracer, task_visitor *visit, void *context);
 
-/*
- * Takes one task, with its stack unless it is running. Returns -ESRCH if there is no such thread.
- */
+/* Takes one task, with its stack unless it is running. Returns -ESRCH if it has exited. */
 int task_iterator_one(struct tracer *tracer, uint32_t tid, struct task_snapshot *task);
 
 #endif

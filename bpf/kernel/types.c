@@ -2,7 +2,6 @@
 #include "bpf/kernel/types.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/base/hash.h"
@@ -43,11 +42,9 @@ __u32 kernel_types_struct(const struct kernel_types *types, const char *name)
 
 const struct btf_type *kernel_types_resolve(const struct btf *btf, __u32 id)
 {
-	const struct btf_type *type = btf__type_by_id(btf, id);
+	int resolved = btf__resolve_type(btf, id);
 
-	while (type && (btf_is_mod(type) || btf_is_typedef(type)))
-		type = btf__type_by_id(btf, type->type);
-	return type ? type : btf__type_by_id(btf, 0);
+	return btf__type_by_id(btf, resolved < 0 ? 0 : (__u32)resolved);
 }
 
 /* Bit-fields have no offset in bytes, and count as absent. */
@@ -73,44 +70,23 @@ static long find_member(const struct btf *btf, __u32 *id, const char *name, size
 	return -ENOENT;
 }
 
-/* An array of no elements is a flexible one, and takes any index. */
-static long find_element(const struct btf *btf, __u32 *id, const char *digits)
-{
-	const struct btf_type *type = kernel_types_resolve(btf, *id);
-	unsigned long index = strtoul(digits, NULL, 10);
-	const struct btf_array *array = btf_array(type);
-
-	if (!btf_is_array(type) || (array->nelems && index >= array->nelems))
-		return -ENOENT;
-	*id = array->type;
-	return (long)index * btf__resolve_size(btf, array->type);
-}
-
-static long find_path(const struct btf *btf, __u32 *id, const char *path)
-{
-	long total = 0;
-
-	while (*path) {
-		size_t length;
-		long offset;
-
-		path += *path == '.';
-		length = *path ? 1 + strcspn(path + 1, ".[") : 0;
-		offset = *path == '[' ? find_element(btf, id, path + 1) :
-					find_member(btf, id, path, length);
-		if (offset < 0)
-			return offset;
-		total += offset;
-		path += length;
-	}
-	return total;
-}
-
 long kernel_types_offset(const struct kernel_types *types, const char *type, const char *path)
 {
 	__u32 id = kernel_types_struct(types, type);
+	long total = 0;
 
-	return id ? find_path(types->btf, &id, path) : -ENOENT;
+	if (!id)
+		return -ENOENT;
+	while (*path) {
+		size_t length = strcspn(path, ".");
+		long offset = find_member(types->btf, &id, path, length);
+
+		if (offset < 0)
+			return offset;
+		total += offset;
+		path += length + (path[length] == '.');
+	}
+	return total;
 }
 
 bool kernel_types_offsets(const struct kernel_types *types, const struct wanted_offset *wanted)

@@ -24,7 +24,7 @@ void kernel_types_close(struct kernel_types *types);
 /* The id of the struct called @name, or 0. */
 __u32 kernel_types_struct(const struct kernel_types *types, const char *name);
 
-/* The offset of a member, such as "se.cfs_rq" or "node[1].lock", in the struct named @type. */
+/* The offset of a member, such as "se.cfs_rq", in the struct named @type. */
 long kernel_types_offset(const struct kernel_types *types, const char *type, const char *path);
 long kernel_types_size(const struct kernel_types *types, const char *type);
 
@@ -44,6 +44,9 @@ bool kernel_types_offsets(const struct kernel_types *types, const struct wanted_
 	{                                                  \
 		.offset = &(variable), .type = __VA_ARGS__ \
 	}
+
+/* The same for a member of the struct @offsets that has the name of the kernel's member. */
+#define AT_MEMBER(offsets, type, member) AT((offsets)->member, #type, #member)
 
 /* A variable's offset in the per-CPU section. Its base varies, so use only differences of two. */
 long kernel_types_percpu(const struct kernel_types *types, const char *variable);

@@ -9,9 +9,7 @@
 #include "bpf/kernel/types.h"
 #include "model/data/wait_type.h"
 
-/*
- * If a lock of type @lock is at @offset, appends its member path to @path, as in ".node[0].lock".
- */
+/* If such a @lock is at @offset, appends its member path to @path, as in ".node[0].lock". */
 bool btf_member_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
 			  enum wait_type lock, char *path, size_t size);
 

@@ -127,7 +127,7 @@ static int handle_event(void *context, void *data, size_t size)
 		return 0;
 	update(names, event->id, complete && event->depth > 0 ? visible_path(event) : NULL,
 	       event->change == CGROUP_REMOVED);
-	names->arrivals += event->change != CGROUP_REMOVED;
+	names->new_paths += event->change != CGROUP_REMOVED;
 	/* A rename changes the paths of all descendants too. */
 	names->stale |=
 		event->change == CGROUP_RENAMED || (!complete && event->change == CGROUP_CREATED);

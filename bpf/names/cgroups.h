@@ -22,7 +22,7 @@ struct cgroup_names {
 	ARRAY(uint64_t) changed; /* ids of cgroups in use that changed since the last sample */
 	bool walking, stale;	 /* a walk is under way; another is needed */
 	uint64_t next_walk, events_lost;
-	uint64_t arrivals;	  /* how often a cgroup was made or renamed */
+	uint64_t new_paths;	  /* how often a cgroup was made or renamed */
 	char collision_note[512]; /* names a cgroup that is traced by mistake, or is "" */
 	int err;
 };

@@ -64,14 +64,14 @@ static bool name_per_cpu(struct naming *naming)
 /* The number of the NUMA node, or -1 if @pgdat is not a pglist_data. */
 static int node_number(struct tracer *tracer, uint64_t pgdat)
 {
-	uint32_t zone_pgdat, id;
+	uint32_t zones, zone_pgdat, id;
 	int number;
 
 	if (!pgdat ||
-	    !MEMBER_OFFSETS(&tracer->types,
-			    AT(zone_pgdat, "pglist_data", "node_zones[0].zone_pgdat"),
+	    !MEMBER_OFFSETS(&tracer->types, AT(zones, "pglist_data", "node_zones"),
+			    AT(zone_pgdat, "zone", "zone_pgdat"),
 			    AT(id, "pglist_data", "node_id")) ||
-	    kernel_memory_word(tracer, pgdat + zone_pgdat) != pgdat ||
+	    kernel_memory_word(tracer, pgdat + zones + zone_pgdat) != pgdat ||
 	    kernel_memory_read(tracer, pgdat + id, &number, sizeof(number)))
 		return -1;
 	return number;
@@ -215,9 +215,7 @@ static bool name_slab(struct naming *naming)
 	struct slab_cache cache;
 	const char *type;
 
-	/*
-	 * If the enclosing struct is known, the offset is relative to it, not to the slab object.
-	 */
+	/* With an enclosing struct, the offset is not relative to the slab object. */
 	if (lock->enclosing || !slabs_read_cache(tracer, lock->cache, &cache))
 		return false;
 	type = kernel_types_name(&tracer->types, btf__type_by_id(tracer->types.btf, cache.type));

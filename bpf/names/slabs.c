@@ -128,9 +128,7 @@ static void list_inode_locks(const struct kernel_types *types, struct memory_map
 	}
 }
 
-/*
- * The cache that the BPF programs find for @object, or 0 if it is not the start of a slab object.
- */
+/* The cache that the BPF programs find for @object, or 0 if no slab object starts there. */
 static uint64_t cache_of(struct tracer *tracer, uint64_t object)
 {
 	struct lock_cache_entry *query = &tracer->programs->bss->lock_question;

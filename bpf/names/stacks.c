@@ -6,9 +6,7 @@
 
 #include "bpf/core/source.h"
 
-/*
- * An unused stack is kept for this many generations. A hook that still sees it resends it sooner.
- */
+/* Unused stacks are kept for this many generations. A hook resends those in use sooner. */
 #define STACK_LIFETIME (2 * STACK_RESEND + 2)
 
 void stack_names_configure(struct stack_names *names)
@@ -66,7 +64,7 @@ static int add_sent_stack(struct stack_names *names, const struct source *source
 	if (count > names->depth)
 		count = names->depth;
 	user_stacks_ask(names->users, id, STACK_PID(header), frames, count);
-	return store_text(names, id, user_stacks_bare(frames, count));
+	return store_text(names, id, user_stacks_as_hex(frames, count));
 }
 
 static int read_ring(struct stack_names *names, const struct source *source,

@@ -31,7 +31,7 @@ static void ask(struct usage_client *client, const struct sample_builder *builde
 	request->start = client->start;
 	request->since = client->asked_at ?: client->start;
 	request->hotplug_steps = client->hotplug_steps = hotplug_steps(builder);
-	client->arrivals = builder->cgroups.arrivals;
+	client->new_paths = builder->cgroups.new_paths;
 	request->text[request->size++] = '\0';
 	client->asked = helper_process_ask(&client->helper, request, usage_message_size(request));
 }
@@ -106,7 +106,7 @@ int usage_client_follow(struct usage_client *client, struct sample_builder *buil
 {
 	int err;
 
-	if (!client->counting || (client->arrivals == builder->cgroups.arrivals &&
+	if (!client->counting || (client->new_paths == builder->cgroups.new_paths &&
 				  client->hotplug_steps == hotplug_steps(builder)))
 		return 0;
 	err = await_reply(client, builder, 0);

@@ -12,7 +12,6 @@
 #include "model/base/clock.h"
 #include "model/base/hash.h"
 
-/* Returns a descriptor or a negative error. If @folder is itself an error, that is passed on. */
 static int open_event(int folder, int cpu, uint32_t type, uint64_t config)
 {
 	struct perf_event_attr event = {
@@ -21,11 +20,12 @@ static int open_event(int folder, int cpu, uint32_t type, uint64_t config)
 		.config = config,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 	};
-	long fd = folder < 0 ? folder :
-			       syscall(SYS_perf_event_open, &event, folder, cpu, -1,
-				       PERF_FLAG_PID_CGROUP);
+	long fd;
 
-	return fd < 0 && folder >= 0 ? -errno : (int)fd;
+	if (folder < 0)
+		return -ENOENT;
+	fd = syscall(SYS_perf_event_open, &event, folder, cpu, -1, PERF_FLAG_PID_CGROUP);
+	return fd < 0 ? -errno : (int)fd;
 }
 
 /* A hybrid processor has a PMU for each type of core, which counts on those cores alone. */
@@ -80,26 +80,27 @@ void cgroup_counters_close(struct cgroup_counters *counters)
 	counters->time_err = counters->cycles_err = 0;
 }
 
-static struct cpu_counters open_on_cpu(struct cgroup_counters *counters, int folder, int cpu)
+static struct cpu_counters open_on_cpu(struct cgroup_counters *counters, int folder, int cpu,
+				       bool online)
 {
-	struct cpu_counters on_cpu = { .time.fd = -1,
-				       .cycles.fd = open_cycles(folder, cpu),
-				       .online = true };
+	struct cpu_counters on_cpu = { .time.fd = -1, .cycles.fd = -1, .online = online };
 
-	if (!counters->is_root)
-		on_cpu.time.fd =
-			open_event(folder, cpu, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
-	if (!counters->is_root && on_cpu.time.fd < 0)
-		counters->time_err = on_cpu.time.fd;
+	if (!online)
+		return on_cpu;
+	on_cpu.cycles.fd = open_cycles(folder, cpu);
 	if (on_cpu.cycles.fd < 0)
 		counters->cycles_err = on_cpu.cycles.fd;
+	if (counters->is_root)
+		return on_cpu;
+	on_cpu.time.fd = open_event(folder, cpu, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	if (on_cpu.time.fd < 0)
+		counters->time_err = on_cpu.time.fd;
 	return on_cpu;
 }
 
 void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_mounts *mounts,
 			  uint64_t id, const cpu_places *cpus)
 {
-	const struct cpu_counters offline = { .time.fd = -1, .cycles.fd = -1 };
 	char path[PATH_MAX];
 	int folder;
 
@@ -114,10 +115,7 @@ void cgroup_counters_open(struct cgroup_counters *counters, const struct cgroup_
 	if (!array_reserve(&counters->cpus, cpus->count))
 		for (size_t cpu = 0; cpu < cpus->count; cpu++)
 			counters->cpus.items[counters->cpus.count++] =
-				cpus->items[cpu].online ?
-					open_on_cpu(counters, folder < 0 ? -ENOENT : folder,
-						    (int)cpu) :
-					offline;
+				open_on_cpu(counters, folder, (int)cpu, cpus->items[cpu].online);
 	if (folder >= 0)
 		close(folder);
 	cgroup_counters_read(counters, 0, NULL);
@@ -131,9 +129,9 @@ uint64_t cgroup_counters_delta(const struct counter_reading *before,
 	uint64_t delta = after->value - before->value;
 
 	/* On a CPU where the cgroup did not run, all three differences are 0, and that is exact. */
-	return running && running < enabled ?
-		       (uint64_t)((double)delta * (double)enabled / (double)running) :
-		       delta;
+	if (!running || running >= enabled)
+		return delta;
+	return (uint64_t)((double)delta * (double)enabled / (double)running);
 }
 
 static bool read_delta(struct counter *counter, uint64_t *delta)

@@ -68,9 +68,7 @@ static bool read_limit(const struct cgroup_mount *mount, const char *path, struc
 	return true;
 }
 
-/*
- * In v1, cpu and cpuacct may be other hierarchies, where a service or container has the same path.
- */
+/* In v1, cpu and cpuacct may be other hierarchies. A service has the same path in each. */
 void cgroup_cpu_files_read(const struct cgroup_mounts *mounts, uint64_t id, const char *path,
 			   struct usage *totals)
 {

@@ -23,9 +23,7 @@ struct parser {
 	bool in_container; /* systemd units below a container do not replace its label */
 };
 
-/*
- * A container's id follows the prefix under the systemd driver, and otherwise lies in the folder.
- */
+/* A container's id follows the prefix with the systemd driver, or else lies in the folder. */
 static const struct {
 	const char *prefix, *folder, *runtime;
 } runtimes[] = {

@@ -62,9 +62,7 @@ static struct cgroup_mount find_mount(const char *controller)
 	return best;
 }
 
-/*
- * Chooses the hierarchy with the most cgroups, which separates tasks best. perf_event wins a tie.
- */
+/* The hierarchy with the most cgroups separates tasks best. perf_event wins a tie. */
 static void find_v1(struct cgroup_mounts *mounts)
 {
 	struct controller_data controller;

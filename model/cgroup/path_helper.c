@@ -8,7 +8,7 @@
 struct server {
 	int fd;
 	struct cgroup_mounts mounts;
-	enum cgroup_version walking;
+	enum cgroup_version walking; /* the hierarchy that is being walked */
 };
 
 static void send_path(const struct server *server, enum cgroup_topic topic, uint64_t id,
@@ -119,7 +119,6 @@ static bool send_found(uint64_t id, const char *path, void *context)
 
 static void walk(struct server *server)
 {
-
 	if (cgroup_mounts_root_id(&server->mounts))
 		send_path(server, CGROUP_FOUND, cgroup_mounts_root_id(&server->mounts), "/");
 	for (server->walking = 0; server->walking < CGROUP_VERSIONS; server->walking++)

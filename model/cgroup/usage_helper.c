@@ -2,7 +2,6 @@
 #include "model/cgroup/usage_helper.h"
 
 #include <errno.h>
-
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -14,9 +13,7 @@
 #include "model/cgroup/cpu_files.h"
 #include "model/store/store.h"
 
-/*
- * This many cgroups are read at the start, so that their usage is known if they later have waits.
- */
+/* This many cgroups are read at the start, in case they later have waits. */
 #define BASELINES_MAX 2048
 /* As many more cgroups keep their last reading when they are no longer watched. */
 #define BASELINES_KEPT_MAX ((size_t)2 * BASELINES_MAX)

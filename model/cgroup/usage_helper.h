@@ -14,12 +14,11 @@
 /* The most cgroups that are read in each interval, ancestors included. */
 #define USAGE_WATCHED_MAX 512
 
+/* The first three topics are requests, and the others are replies. */
 enum usage_topic {
-	/* Requests */
 	USAGE_START,  /* open per-CPU counters for the listed cgroups */
 	USAGE_READ,   /* add the listed cgroups to those watched, and read them all */
 	USAGE_FOLLOW, /* reopen the counters, since cgroups or CPUs have changed */
-		      /* Replies */
 	USAGE_ENTRIES,
 	USAGE_CPUS, /* the list of all CPUs, after hotplug */
 	USAGE_DONE, /* ends each reply; its text says why counters could not be opened, or is "" */

@@ -56,10 +56,10 @@ void elf_file_parse_build_id(const void *notes, size_t size, char id[BUILD_ID_TE
 static Elf_Data *next_section(Elf *elf, Elf_Scn **section, GElf_Word type, GElf_Shdr *header)
 {
 	while ((*section = elf_nextscn(elf, *section))) {
-		Elf_Data *data = gelf_getshdr(*section, header) && header->sh_type == type ?
-					 elf_getdata(*section, NULL) :
-					 NULL;
+		Elf_Data *data = NULL;
 
+		if (gelf_getshdr(*section, header) && header->sh_type == type)
+			data = elf_getdata(*section, NULL);
 		if (data && data->d_buf)
 			return data;
 	}

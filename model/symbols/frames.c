@@ -99,9 +99,7 @@ static long find_caller(const struct symbols *symbols, const uint64_t *addresses
 				at = i + 2;
 		if (!at || at > count)
 			return -1;
-		/*
-		 * If that function has no symbol, its callers in the locking code may lack theirs.
-		 */
+		/* If that function has no symbol, other locking code may lack symbols too. */
 		if (!function_at(symbols, addresses[at - 1], &symbol))
 			return -1;
 	}

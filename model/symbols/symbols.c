@@ -50,20 +50,6 @@ static int add_objects_and_sort(struct symtab *table, const struct symtab *objec
 	return 0;
 }
 
-static int load(struct symbols *symbols, struct helper_process *searcher, struct error *error)
-{
-	int err = kallsyms_read(&symbols->table, symbols->kallsyms ?: KALLSYMS, error);
-
-	if (err && !symbols->kallsyms && !error_is_shortage(err)) {
-		symbols->kallsyms_error = *error;
-		err = 0;
-	}
-	err = err ?: read_objects(symbols, searcher, error);
-	if (!err && add_objects_and_sort(&symbols->table, &symbols->objects))
-		return error_system(error, -ENOMEM, "cannot read symbols");
-	return err;
-}
-
 int symbols_open(struct symbols **result, const char *kallsyms, const char *vmlinux,
 		 struct helper_process *searcher, struct error *error)
 {
@@ -75,7 +61,14 @@ int symbols_open(struct symbols **result, const char *kallsyms, const char *vmli
 		return error_system(error, -ENOMEM, "cannot read symbols");
 	symbols->kallsyms = kallsyms;
 	symbols->vmlinux = vmlinux;
-	err = load(symbols, searcher, error);
+	err = kallsyms_read(&symbols->table, kallsyms ?: KALLSYMS, error);
+	if (err && !kallsyms && !error_is_shortage(err)) {
+		symbols->kallsyms_error = *error;
+		err = 0;
+	}
+	err = err ?: read_objects(symbols, searcher, error);
+	if (!err && add_objects_and_sort(&symbols->table, &symbols->objects))
+		err = error_system(error, -ENOMEM, "cannot read symbols");
 	if (err)
 		symbols_free(symbols);
 	else

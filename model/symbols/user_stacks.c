@@ -70,7 +70,7 @@ void user_stacks_stop(struct user_stacks *stacks)
 	helper_process_stop(&stacks->helper);
 }
 
-char *user_stacks_bare(const uint64_t *frames, size_t count)
+char *user_stacks_as_hex(const uint64_t *frames, size_t count)
 {
 	return describe(NULL, frames, count);
 }

@@ -21,7 +21,7 @@ int user_stacks_start(struct user_stacks *stacks);
 void user_stacks_stop(struct user_stacks *stacks);
 
 /* Returns the frames as hexadecimal addresses, in text that the caller frees, or NULL. */
-char *user_stacks_bare(const uint64_t *frames, size_t count);
+char *user_stacks_as_hex(const uint64_t *frames, size_t count);
 
 /* Requests the names of a stack. The request is dropped if the helper's socket is full. */
 void user_stacks_ask(struct user_stacks *stacks, uint64_t id, uint32_t pid, const uint64_t *frames,

@@ -47,9 +47,7 @@ static int find_start(const char *name, const GElf_Sym *symbol, void *context)
 	return relocation->running != 0;
 }
 
-/*
- * Functions come from kallsyms. Symbols below the code are per-CPU, and KASLR does not move them.
- */
+/* Symbols below the code are per-CPU variables, which KASLR does not move with it. */
 static int add_object(const char *name, const GElf_Sym *symbol, void *context)
 {
 	const struct relocation *relocation = context;

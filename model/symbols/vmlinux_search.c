@@ -51,9 +51,8 @@ static bool try_file(int fd, const struct kernel_start *start, const char *path)
 
 static void serve(int fd, const void *unused __attribute__((unused)))
 {
-	static const struct {
-		const char *before, *after;
-	} patterns[] = {
+	/* The kernel's release goes between the two parts. */
+	static const char *const patterns[][2] = {
 		{ "/usr/lib/debug/boot/vmlinux-", "" },
 		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
 		{ "/boot/vmlinux-", "" },
@@ -68,8 +67,8 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 		return;
 	uname(&system);
 	for (size_t i = 0; !found && i < ARRAY_SIZE(patterns); i++) {
-		snprintf(path, sizeof(path), "%s%s%s", patterns[i].before, system.release,
-			 patterns[i].after);
+		snprintf(path, sizeof(path), "%s%s%s", patterns[i][0], system.release,
+			 patterns[i][1]);
 		found = try_file(fd, &start, path);
 	}
 	send_answer(fd, &(struct answer){ .topic = found ? ANSWER_FOUND : ANSWER_NOT_FOUND }, "");

@@ -11,9 +11,7 @@
 
 #define VMLINUX_PATH_BYTES 256
 
-/*
- * The helper opens nothing until asked, and serves one search. End it with helper_process_stop().
- */
+/* The helper serves one search, and opens nothing before. End it with helper_process_stop(). */
 int vmlinux_search_start(struct helper_process *helper);
 
 /*

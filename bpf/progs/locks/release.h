@@ -23,8 +23,7 @@ struct release {
 struct release_ring {
 	uint64_t head;
 	uint64_t tail;			     /* written by the poller */
-	uint64_t not_before[RELEASE_TIMERS]; /* by hash of holder and lock: when it may be recorded
-						again */
+	uint64_t not_before[RELEASE_TIMERS]; /* indexed by a hash of holder and lock */
 	struct release releases[RELEASES_MAX];
 } CACHE_ALIGNED;
 
