@@ -14,25 +14,25 @@ static bool set_text(struct value *value, const char *text)
 	return text;
 }
 
-/* A row's name, or its label where it stands for no one thing. */
-static bool set_name(struct value *value, const struct row *row)
+#define GETTER(name)                                                                               \
+	static bool name(const struct table *table __attribute__((unused)), const struct row *row, \
+			 struct value *value)
+
+/* The row's name, or else a label such as "(no stack)". */
+GETTER(get_name)
 {
 	if (row->name && row->name->text)
 		return set_text(value, row->name->text);
 	return row->kind != ROW_NORMAL && set_text(value, row_kind_label(row->kind));
 }
 
-static bool get_share(const struct table *table, const struct row *row, struct value *value)
+GETTER(get_share)
 {
 	uint64_t total = selection_total_time(table->selection, &row->figures);
 
 	value->share = total ? (double)row->figures.tally.time / (double)total : 0;
 	return total && row->kind != ROW_BLOCKED;
 }
-
-#define GETTER(name)                                                                               \
-	static bool name(const struct table *table __attribute__((unused)), const struct row *row, \
-			 struct value *value)
 
 GETTER(get_type)
 {
@@ -47,7 +47,7 @@ GETTER(get_type)
 GETTER(get_caller)
 {
 	if (!row->name || !row->name->text)
-		return set_name(value, row);
+		return get_name(table, row, value);
 	text_next_frame(value->text, sizeof(value->text), row->name->text);
 	return true;
 }
@@ -62,11 +62,6 @@ GETTER(get_pid)
 {
 	value->number = row->name ? row->name->pid : 0;
 	return value->number && row->value.grouping != GROUPING_COMM;
-}
-
-GETTER(get_name)
-{
-	return set_name(value, row);
 }
 
 GETTER(get_address)
@@ -86,7 +81,7 @@ static uint64_t cgroup_of(const struct row *row)
 	return row->value.grouping == GROUPING_HOLDER ? row->key->holder_cgroup : row->key->cgroup;
 }
 
-static bool get_cgroup(const struct table *table, const struct row *row, struct value *value)
+GETTER(get_cgroup)
 {
 	uint64_t id = cgroup_of(row);
 	const struct name *cgroup =
@@ -96,7 +91,7 @@ static bool get_cgroup(const struct table *table, const struct row *row, struct 
 	if (row_is_partial(row) && !row->name->pid)
 		return false;
 	if (id_is_fixed(id))
-		return row->value.grouping == GROUPING_CGROUP && set_name(value, row);
+		return row->value.grouping == GROUPING_CGROUP && get_name(table, row, value);
 	if (!cgroup || !cgroup->text)
 		snprintf(value->text, sizeof(value->text), "(cgroup %" PRIu64 ")",
 			 id & ~ID_CGROUP_V1);
@@ -107,7 +102,7 @@ static bool get_cgroup(const struct table *table, const struct row *row, struct 
 	return true;
 }
 
-static bool get_label(const struct table *table, const struct row *row, struct value *value)
+GETTER(get_label)
 {
 	struct value path;
 
@@ -129,63 +124,64 @@ GETTER(get_place)
 
 /* clang-format off */
 const struct column columns[COLUMNS] = {
-	[COLUMN_CONTENDED] = { "contended", "count", "CONTENDED", "contended",
-		"waits that ended or are still open", UNIT_COUNT, .field = FIELD_CONTENDED },
-	[COLUMN_WAIT_TOTAL] = { "wait_total", "total", "TOTAL", "total wait",
-		"waiting time that passed in the window", UNIT_TIME, .field = FIELD_WAIT_TOTAL },
-	[COLUMN_WAIT_MAX] = { "wait_max", "max", "MAX", "max wait",
-		"the longest wait, at its whole length", UNIT_TIME, .field = FIELD_WAIT_MAX },
-	[COLUMN_WAIT_MIN] = { "wait_min", "min", "MIN", "min wait",
-		"the shortest wait", UNIT_TIME, .field = FIELD_WAIT_MIN },
-	[COLUMN_AVG_WAIT] = { "avg_wait", "avg", "AVG", "avg wait",
-		"the average wait", UNIT_TIME, .field = FIELD_AVG_WAIT },
-	[COLUMN_SPIN_TOTAL] = { "spin_total", "spin", "SPIN", "spinning",
-		"waiting time that burnt a CPU", UNIT_TIME, .field = FIELD_SPIN_TOTAL },
-	[COLUMN_SLEEP_TOTAL] = { "sleep_total", "sleep", "SLEEP", "sleeping",
-		"the rest of the waiting time", UNIT_TIME, .field = FIELD_SLEEP_TOTAL },
-	[COLUMN_WAITING] = { "waiting", NULL, "NOW", "waiting",
-		"waits that are still open", UNIT_COUNT, .field = FIELD_WAITING },
-	[COLUMN_P50] = { "p50", NULL, "P50", "p50",
-		"the median wait, within 10%", UNIT_TIME, .field = FIELD_P50 },
-	[COLUMN_P99] = { "p99", NULL, "P99", "p99",
-		"the 99th percentile, within 10%", UNIT_TIME, .field = FIELD_P99 },
-	[COLUMN_CPU_TOTAL] = { "cpu_total", NULL, "CPU TIME", "cpu time",
-		"of a cgroup and its descendants", UNIT_TIME, .field = FIELD_CPU_TOTAL },
-	[COLUMN_SPIN_SHARE] = { "spin_share", NULL, "SPIN%", "spin share",
-		"the part of that CPU time spent spinning", UNIT_SHARE, .field = FIELD_SPIN_SHARE },
-	[COLUMN_CYCLES] = { "cycles", NULL, "CYCLES", "cycles",
-		"of a cgroup named with -G", UNIT_COUNT, .field = FIELD_CYCLES },
-	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share",
-		"the row's part of all waiting time", UNIT_SHARE, .get = get_share },
+	/* name, alias, heading, title, unit, position, priority, help */
+	[COLUMN_CONTENDED] = { "contended", "count", "CONTENDED", "contended", UNIT_COUNT, 1, 26,
+		"waits that ended or are still open", .field = FIELD_CONTENDED },
+	[COLUMN_WAIT_TOTAL] = { "wait_total", "total", "TOTAL", "total wait", UNIT_TIME, 2, 29,
+		"waiting time that passed in the window", .field = FIELD_WAIT_TOTAL },
+	[COLUMN_WAIT_MAX] = { "wait_max", "max", "MAX", "max wait", UNIT_TIME, 4, 24,
+		"the longest wait, at its whole length", .field = FIELD_WAIT_MAX },
+	[COLUMN_WAIT_MIN] = { "wait_min", "min", "MIN", "min wait", UNIT_TIME, 5, ON_REQUEST,
+		"the shortest wait", .field = FIELD_WAIT_MIN },
+	[COLUMN_AVG_WAIT] = { "avg_wait", "avg", "AVG", "avg wait", UNIT_TIME, 6, 16,
+		"the average wait", .field = FIELD_AVG_WAIT },
+	[COLUMN_SPIN_TOTAL] = { "spin_total", "spin", "SPIN", "spinning", UNIT_TIME, 7, 6,
+		"waiting time that burnt a CPU", .field = FIELD_SPIN_TOTAL },
+	[COLUMN_SLEEP_TOTAL] = { "sleep_total", "sleep", "SLEEP", "sleeping", UNIT_TIME, 8, ON_REQUEST,
+		"the rest of the waiting time", .field = FIELD_SLEEP_TOTAL },
+	[COLUMN_WAITING] = { "waiting", NULL, "NOW", "waiting", UNIT_COUNT, 9, 23,
+		"waits that are still open", .field = FIELD_WAITING },
+	[COLUMN_P50] = { "p50", NULL, "P50", "p50", UNIT_TIME, 10, 4,
+		"the median wait, within 10%", .field = FIELD_P50 },
+	[COLUMN_P99] = { "p99", NULL, "P99", "p99", UNIT_TIME, 11, 5,
+		"the 99th percentile, within 10%", .field = FIELD_P99 },
+	[COLUMN_CPU_TOTAL] = { "cpu_total", NULL, "CPU TIME", "cpu time", UNIT_TIME, 12, 18,
+		"of a cgroup and its descendants", .field = FIELD_CPU_TOTAL },
+	[COLUMN_SPIN_SHARE] = { "spin_share", NULL, "SPIN%", "spin share", UNIT_SHARE, 13, 17,
+		"the part of that CPU time spent spinning", .field = FIELD_SPIN_SHARE },
+	[COLUMN_CYCLES] = { "cycles", NULL, "CYCLES", "cycles", UNIT_COUNT, 14, 8,
+		"of a cgroup named with -G", .field = FIELD_CYCLES },
+	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share", UNIT_SHARE, 3, 14,
+		"the row's part of all waiting time", .get = get_share },
 
-	[COLUMN_TYPE] = { "type", NULL, "TYPE", "type",
-		"the kind of lock", UNIT_TEXT, .get = get_type },
-	[COLUMN_CALLER] = { "caller", NULL, "CALLER", "caller",
-		"the code that asked for the lock", UNIT_TEXT, .get = get_caller },
-	[COLUMN_TID] = { "tid", NULL, "TID", "tid",
-		"the thread", UNIT_ID, .get = get_tid },
-	[COLUMN_PID] = { "pid", NULL, "PID", "pid",
-		"the process", UNIT_ID, .get = get_pid },
-	[COLUMN_COMM] = { "comm", NULL, "TASK", "comm",
-		"the thread's name", UNIT_TEXT, .get = get_name },
-	[COLUMN_ADDRESS] = { "address", NULL, "ADDRESS", "address",
-		"where the lock is", UNIT_TEXT, .get = get_address },
-	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol",
-		"the lock's name", UNIT_TEXT, .get = get_name },
-	[COLUMN_OBJECT] = { "object", NULL, "OBJECT", "object",
-		"what the lock belongs to", UNIT_TEXT, .get = get_object },
-	[COLUMN_CGROUP] = { "cgroup", NULL, "CGROUP", "cgroup",
-		"the cgroup's path", UNIT_TEXT, .get = get_cgroup },
-	[COLUMN_CGROUP_ID] = { "cgroup_id", NULL, "ID", "id",
-		"the cgroup's id", UNIT_ID, .get = get_cgroup_id },
-	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label",
-		"a short name for a service's or container's cgroup", UNIT_TEXT, .get = get_label },
-	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu",
-		"where the waits began", UNIT_ID, .get = get_place },
-	[COLUMN_NODE] = { "node", NULL, "NODE", "node",
-		"where the waits began", UNIT_ID, .get = get_place },
-	[COLUMN_SOCKET] = { "socket", NULL, "SOCKET", "socket",
-		"where the waits began", UNIT_ID, .get = get_place },
+	[COLUMN_TYPE] = { "type", NULL, "TYPE", "type", UNIT_TEXT, 16, 21,
+		"the kind of lock", .get = get_type },
+	[COLUMN_CALLER] = { "caller", NULL, "CALLER", "caller", UNIT_TEXT, 20, 2,
+		"the code that asked for the lock", .get = get_caller },
+	[COLUMN_TID] = { "tid", NULL, "TID", "tid", UNIT_ID, 17, 25,
+		"the thread", .get = get_tid },
+	[COLUMN_PID] = { "pid", NULL, "PID", "pid", UNIT_ID, 18, 10,
+		"the process", .get = get_pid },
+	[COLUMN_COMM] = { "comm", NULL, "TASK", "comm", UNIT_TEXT, 20, 2,
+		"the thread's name", .get = get_name },
+	[COLUMN_ADDRESS] = { "address", NULL, "ADDRESS", "address", UNIT_TEXT, 19, 11,
+		"where the lock is", .get = get_address },
+	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol", UNIT_TEXT, 20, 2,
+		"the lock's name", .get = get_name },
+	[COLUMN_OBJECT] = { "object", NULL, "OBJECT", "object", UNIT_TEXT, 21, ON_REQUEST,
+		"what the lock belongs to", .get = get_object },
+	[COLUMN_CGROUP] = { "cgroup", NULL, "CGROUP", "cgroup", UNIT_TEXT, 21, 3,
+		"the cgroup's path", .get = get_cgroup },
+	[COLUMN_CGROUP_ID] = { "cgroup_id", NULL, "ID", "id", UNIT_ID, 22, ON_REQUEST,
+		"the cgroup's id", .get = get_cgroup_id },
+	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label", UNIT_TEXT, 23, ON_REQUEST,
+		"a short name for a service's or container's cgroup", .get = get_label },
+	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu", UNIT_ID, 15, 27,
+		"where the waits began", .get = get_place },
+	[COLUMN_NODE] = { "node", NULL, "NODE", "node", UNIT_ID, 15, 27,
+		"where the waits began", .get = get_place },
+	[COLUMN_SOCKET] = { "socket", NULL, "SOCKET", "socket", UNIT_ID, 15, 27,
+		"where the waits began", .get = get_place },
 };
 /* clang-format on */
 
@@ -200,13 +196,10 @@ enum column_id column_find(const char *name)
 
 enum column_id column_of_split(enum grouping split)
 {
-	static const enum column_id ids[GROUPINGS] = {
-		[GROUPING_CPU] = COLUMN_CPU,
-		[GROUPING_NODE] = COLUMN_NODE,
-		[GROUPING_SOCKET] = COLUMN_SOCKET,
-	};
-
-	return ids[split];
+	return split == GROUPING_CPU	? COLUMN_CPU :
+	       split == GROUPING_NODE	? COLUMN_NODE :
+	       split == GROUPING_SOCKET ? COLUMN_SOCKET :
+					  COLUMN_END;
 }
 
 void column_value(enum column_id id, const struct table *table, const struct row *row,

@@ -56,13 +56,18 @@ struct value {
 	char text[TEXT_MAX]; /* as the machine gave it */
 };
 
+/* The priority of a column that the screen shows only if the user sorts by it or names it in -F. */
+#define ON_REQUEST (-1)
+
 struct column {
 	const char *name;    /* in options, JSON and CSV */
 	const char *alias;   /* also accepted in options, or NULL */
 	const char *heading; /* on the screen */
 	const char *title;   /* in printed text, where it is perf's */
-	const char *help;
 	enum unit unit;
+	int position;	 /* on the screen, from the left; equals keep the table's order */
+	int8_t priority; /* the highest get room first on a narrow screen; or ON_REQUEST */
+	const char *help;
 	enum field field; /* what a column without get() shows, and sorts by */
 	bool (*get)(const struct table *table, const struct row *row, struct value *value);
 };

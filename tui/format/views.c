@@ -6,27 +6,27 @@
 /* clang-format off */
 const struct view views[VIEWS] = {
 	[VIEW_CALLER] = {
-		"caller", NULL, "Callers", GROUPING_CALLER,
+		"caller", NULL, "Callers", GROUPING_CALLER, COLUMN_CALLER,
 		.identity = { COLUMN_CALLER, COLUMN_TYPE },
 		.shown = { COLUMN_TYPE, COLUMN_CALLER },
 		.perf = { COLUMN_TYPE, COLUMN_CALLER },
 	},
 	[VIEW_TASK] = {
-		"task", "thread", "Tasks", GROUPING_TASK,
+		"task", "thread", "Tasks", GROUPING_TASK, COLUMN_COMM,
 		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM },
 		.perf = { COLUMN_TID, COLUMN_COMM },
 		.trees = { GROUPING_PROCESS, GROUPING_COMM },
 	},
 	[VIEW_LOCK] = {
-		"lock", "address", "Addresses", GROUPING_LOCK,
+		"lock", "address", "Addresses", GROUPING_LOCK, COLUMN_NAME,
 		.identity = { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_NAME, COLUMN_OBJECT },
 		.shown = { COLUMN_TYPE, COLUMN_ADDRESS, COLUMN_NAME, COLUMN_OBJECT },
 		.perf = { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE },
 		.trees = { GROUPING_LOCK_NAME },
 	},
 	[VIEW_CGROUP] = {
-		"cgroup", NULL, "Cgroups", GROUPING_CGROUP,
+		"cgroup", NULL, "Cgroups", GROUPING_CGROUP, COLUMN_CGROUP,
 		.identity = { COLUMN_CGROUP, COLUMN_CGROUP_ID, COLUMN_LABEL },
 		.own_figures = { COLUMN_CPU_TOTAL, COLUMN_SPIN_SHARE, COLUMN_CYCLES },
 		.shown = { COLUMN_CGROUP, COLUMN_LABEL },
@@ -34,7 +34,7 @@ const struct view views[VIEWS] = {
 		.trees = { GROUPING_SUBTREE },
 	},
 	[VIEW_HOLDER] = {
-		"holder", NULL, "Holders", GROUPING_HOLDER,
+		"holder", NULL, "Holders", GROUPING_HOLDER, COLUMN_COMM,
 		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
 		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
 		.perf = { COLUMN_TID, COLUMN_COMM },

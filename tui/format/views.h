@@ -24,6 +24,7 @@ struct view {
 	const char *alias; /* also accepted in options, or NULL */
 	const char *title; /* on the screen */
 	enum grouping grouping;
+	enum column_id name_column; /* names a row on the screen, and holds the tree's branches */
 	enum column_id identity[VIEW_COLUMNS_MAX];    /* all that identifies a row */
 	enum column_id shown[VIEW_COLUMNS_MAX];	      /* what a person needs of that, in order */
 	enum column_id perf[VIEW_COLUMNS_MAX];	      /* what perf prints with -x, in its order */

@@ -79,6 +79,13 @@ struct level *browser_table_level(struct browser *browser)
 	return level;
 }
 
+enum column_id browser_sort(struct browser *browser)
+{
+	return view_has_figure(browser_table_level(browser)->view, browser->sort) ?
+		       browser->sort :
+		       COLUMN_WAIT_TOTAL;
+}
+
 bool browser_is_unfolded(const struct browser *browser, uint64_t fold, bool by_default)
 {
 	uint32_t at = idmap_get(&browser->fold_index, fold);

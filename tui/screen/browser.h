@@ -14,6 +14,7 @@
 
 #define LEVELS_MAX 128
 #define SEARCH_MAX 128
+#define NO_SUCH_WAITS "There are no such waits in this window. Esc goes back, and w widens it."
 
 enum pane {
 	PANE_TABLE,
@@ -77,6 +78,7 @@ struct browser {
 
 	/* Kept by tui/screen/view_cache.c. */
 	int columns, rows;
+	size_t capacity;
 	struct cached whole, listed, focused, history;
 	struct insights insights;
 	struct table table;
@@ -103,6 +105,12 @@ static inline int browser_progress(const struct browser *browser)
 	return replay && !browser->ended ? replay_progress(replay) : -1;
 }
 
+/* The time from which the figures are marked as stale, unless another sample arrives first. */
+static inline uint64_t browser_stale_at(const struct browser *browser)
+{
+	return browser->heard + 2 * browser->delay + SECOND;
+}
+
 /* Goes one level deeper, with the same view and steps. Returns NULL at the limit. */
 struct level *browser_push(struct browser *browser, enum pane pane);
 
@@ -112,6 +120,9 @@ void browser_focus(struct browser *browser, struct grouping_value step,
 
 /* The level whose table shows, or would after going back. */
 struct level *browser_table_level(struct browser *browser);
+
+/* The column that the user sorts by, or the total wait if the current view lacks that column. */
+enum column_id browser_sort(struct browser *browser);
 
 bool browser_is_unfolded(const struct browser *browser, uint64_t fold, bool by_default);
 void browser_fold(struct browser *browser, uint64_t fold, bool unfolded);

@@ -11,17 +11,6 @@
 /* A tree's lines leave a name at least this much. */
 #define NAME_WIDTH_MIN 12
 
-enum column_id cells_name_column(enum view_id view)
-{
-	static const enum column_id ids[VIEWS] = {
-		[VIEW_CALLER] = COLUMN_CALLER, [VIEW_TASK] = COLUMN_COMM,
-		[VIEW_LOCK] = COLUMN_NAME,     [VIEW_CGROUP] = COLUMN_CGROUP,
-		[VIEW_HOLDER] = COLUMN_COMM,
-	};
-
-	return ids[view];
-}
-
 enum style cells_style(enum column_id id, const struct table *table, const struct row *row)
 {
 	bool is_length = id == COLUMN_WAIT_MAX || id == COLUMN_AVG_WAIT || id == COLUMN_P99;
@@ -131,26 +120,25 @@ static void draw_text(struct line *line, enum column_id id, const struct table *
 		line_print(line, STYLE_FAINT, "+%s", offset + 1);
 }
 
-void cells_draw(struct line *line, enum column_id id, const struct browser *browser,
-		enum view_id view, const struct row *row, int width)
+void cells_draw(struct line *cell, int width, struct browser *browser, enum column_id id,
+		const struct row *row)
 {
 	const struct table *table = &browser->table;
-	bool is_name = id == cells_name_column(view);
-	struct line cell;
+	enum view_id view = browser_level(browser)->view;
+	bool is_name = id == views[view].name_column;
 
-	line_start(&cell, width);
+	line_start(cell, width);
 	if (is_name && browser->trees[view])
-		draw_branches(&cell, table, row);
+		draw_branches(cell, table, row);
 	if (id == COLUMN_CGROUP)
-		draw_cgroup(&cell, table, row);
+		draw_cgroup(cell, table, row);
 	else if (id == COLUMN_NAME)
-		draw_lock(&cell, table, row);
+		draw_lock(cell, table, row);
 	else if (id != COLUMN_WAITING || row->figures.waiting)
-		draw_text(&cell, id, table, row);
+		draw_text(cell, id, table, row);
 	if (is_name && row->children && !row->expanded)
-		line_print(&cell, STYLE_FAINT, " (%u)", row->children);
+		line_print(cell, STYLE_FAINT, " (%u)", row->children);
 	if (is_name && row->kind == ROW_BLOCKED)
-		line_print(&cell, STYLE_WARNING, "  %s",
+		line_print(cell, STYLE_WARNING, "  %s",
 			   row->name && row->name->text ? row_kind_label(row->kind) : "");
-	line_join(line, &cell);
 }

@@ -7,14 +7,11 @@
 
 #include "tui/screen/browser.h"
 
-/* The column of a view that takes the most room, and that a tree is drawn in. */
-enum column_id cells_name_column(enum view_id view);
+/* Starts @cell, and draws column @id of @row into it, in at most @width columns and unpadded. */
+void cells_draw(struct line *cell, int width, struct browser *browser, enum column_id id,
+		const struct row *row);
 
-/* Adds the cell to @line in at most @width columns, with no padding. */
-void cells_draw(struct line *line, enum column_id id, const struct browser *browser,
-		enum view_id view, const struct row *row, int width);
-
-/* How a figure looks: short times fade, and long ones stand out. */
+/* The style of a value: unknown values are faint, and long waits stand out. */
 enum style cells_style(enum column_id id, const struct table *table, const struct row *row);
 
 #endif

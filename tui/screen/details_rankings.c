@@ -13,11 +13,40 @@
 #define RANKS_MAX 5
 #define PLACES_MAX 8
 
-static void write_ranking(struct details *details, const char *heading, size_t most)
+void details_portion(const struct details *details, struct line *line,
+		     const struct figures *figures)
+{
+	uint64_t total = selection_total_time(details->selection, figures);
+	const char *mark = figures->flags & WAIT_ESTIMATED ? "~" : "";
+	char figure[FIGURE_MAX], marked[2 * FIGURE_MAX];
+	/* Such tasks are outside the totals, so their age is all the time that they have. */
+	bool blocked = figures->flags & WAIT_LOCK_UNKNOWN && !figures->tally.time;
+
+	line_right(line, STYLE_STRONG,
+		   total && !blocked ?
+			   text_percent(figure, (double)figures->tally.time / (double)total) :
+			   "-",
+		   8);
+	snprintf(marked, sizeof(marked), "%s%s", blocked ? ">" : mark,
+		 text_time(figure, blocked ? figures->oldest : figures->tally.time));
+	line_right(line, STYLE_PLAIN, marked, 19);
+	snprintf(marked, sizeof(marked), "%s%s", mark, text_count(figure, figures->tally.count));
+	line_right(line, STYLE_PLAIN, figures->tally.count ? marked : "-", 27);
+	line_add(line, STYLE_FAINT, figures->tally.count == 1 ? " wait   " : " waits  ");
+}
+
+/* Lists the @most values of @grouping that have the most waiting time. */
+static int write_ranking(struct details *details, enum grouping grouping, const char *heading,
+			 size_t most)
 {
 	const struct table *table = details->scratch;
 	char title[TEXT_MAX];
+	int err =
+		table_build(details->scratch, details->selection,
+			    &(struct table_spec){ .grouping = grouping, .sort = FIELD_WAIT_TOTAL });
 
+	if (err)
+		return err;
 	page_heading(details->page, heading);
 	for (size_t at = 0; at < table->order.count && at < most; at++) {
 		const struct row *row = table_row(table, at);
@@ -34,30 +63,20 @@ static void write_ranking(struct details *details, const char *heading, size_t m
 	if (table->order.count > most)
 		line_print(&page_add(details->page)->line, STYLE_FAINT, "    and %zu more",
 			   table->order.count - most);
-}
-
-static int rank(struct details *details, enum grouping grouping)
-{
-	return table_build(details->scratch, details->selection,
-			   &(struct table_spec){ .grouping = grouping, .sort = FIELD_WAIT_TOTAL });
+	return 0;
 }
 
 int details_rankings(struct details *details)
 {
 	char heading[FIGURE_MAX];
+	int err = 0;
 
-	for (enum view_id view = 0; view < VIEWS; view++) {
-		int err;
-
-		if (views[view].grouping == details->subject.grouping)
-			continue;
-		err = rank(details, views[view].grouping);
-		if (err)
-			return err;
+	for (enum view_id view = 0; !err && view < VIEWS; view++) {
 		snprintf(heading, sizeof(heading), "%s (%d)", views[view].title, view + 1);
-		write_ranking(details, heading, RANKS_MAX);
+		if (views[view].grouping != details->subject.grouping)
+			err = write_ranking(details, views[view].grouping, heading, RANKS_MAX);
 	}
-	return 0;
+	return err;
 }
 
 static bool has_several(const struct machine *machine, enum grouping grouping)
@@ -81,18 +100,12 @@ int details_places(struct details *details)
 	static const char *const headings[GROUPINGS] = {
 		[GROUPING_SOCKET] = "Sockets", [GROUPING_NODE] = "Nodes", [GROUPING_CPU] = "CPUs"
 	};
+	int err = 0;
 
-	for (enum grouping grouping = GROUPING_SOCKET; grouping >= GROUPING_CPU; grouping--) {
-		int err;
-
-		if (!has_several(&details->store->machine, grouping))
-			continue;
-		err = rank(details, grouping);
-		if (err)
-			return err;
-		write_ranking(details, headings[grouping], PLACES_MAX);
-	}
-	return 0;
+	for (enum grouping grouping = GROUPING_SOCKET; !err && grouping >= GROUPING_CPU; grouping--)
+		if (has_several(&details->store->machine, grouping))
+			err = write_ranking(details, grouping, headings[grouping], PLACES_MAX);
+	return err;
 }
 
 int details_cache_line(struct details *details)

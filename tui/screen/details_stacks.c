@@ -102,14 +102,11 @@ static int write_stacks(struct details *details, enum grouping grouping, const c
 	return err;
 }
 
-int details_holder_stacks(struct details *details)
+int details_stacks(struct details *details)
 {
-	return write_stacks(details, GROUPING_HOLDER_STACK, "Holder's stacks");
-}
+	int err = write_stacks(details, GROUPING_HOLDER_STACK, "Holder's stacks");
 
-int details_waiter_stacks(struct details *details)
-{
-	return write_stacks(details, GROUPING_STACK, "Waiters' stacks");
+	return err ?: write_stacks(details, GROUPING_STACK, "Waiters' stacks");
 }
 
 static const char *frames_of(const struct store *store, uint64_t id)

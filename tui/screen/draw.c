@@ -1,46 +1,63 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/draw.h"
 
+#include <sys/param.h>
+
+#include "tui/screen/cursor.h"
+#include "tui/screen/details.h"
 #include "tui/screen/footer.h"
 #include "tui/screen/header.h"
+#include "tui/screen/help.h"
+#include "tui/screen/insights_page.h"
 #include "tui/screen/rows.h"
 #include "tui/screen/view_cache.h"
 
-/* Below this there is no room to spare for the footer. */
 #define FOOTER_ROWS_MIN 6
 
-struct area {
-	int y, height;
-};
-
-static struct area body_of(struct browser *browser)
+/* The number of lines between the header and the footer. */
+static int body_height(struct browser *browser)
 {
-	int rows = browser->rows < CANVAS_ROWS_MAX ? browser->rows : CANVAS_ROWS_MAX;
-	int y = header_height(browser->rows);
+	int rows = MIN(browser->rows, CANVAS_ROWS_MAX);
 
-	return (struct area){ y,
-			      rows - y - (rows >= FOOTER_ROWS_MIN ? footer_height(browser) : 0) };
+	return rows - header_height(rows) - (rows >= FOOTER_ROWS_MIN ? footer_height(browser) : 0);
 }
 
-size_t draw_capacity(struct browser *browser)
+static int update_page(struct browser *browser)
 {
-	int height = body_of(browser).height;
-	int fitting = browser_level(browser)->pane == PANE_TABLE ?
-			      height - 1 :
-			      height * page_columns(browser->columns);
+	static int (*const writers[])(struct browser *) = {
+		[PANE_DETAILS] = details_write,
+		[PANE_INSIGHTS] = insights_page_write,
+		[PANE_HELP] = help_write,
+	};
+	uint64_t key = view_cache_page_key(browser);
+	int err;
 
-	return fitting > 1 ? (size_t)fitting : 1;
+	if (key == browser->page_basis)
+		return 0;
+	page_start(&browser->page, browser->columns);
+	err = writers[browser_level(browser)->pane](browser) ?: browser->page.err;
+	browser->page_basis = err ? 0 : key;
+	return err;
 }
 
-uint64_t draw_stale_at(const struct browser *browser)
+int draw_update(struct browser *browser)
 {
-	return browser->heard + 2 * browser->delay + SECOND;
+	bool is_table = browser_level(browser)->pane == PANE_TABLE;
+	int err = view_cache_update(browser) ?: is_table ? 0 : update_page(browser), height;
+
+	if (err)
+		return err;
+	cursor_follow(browser);
+	height = body_height(browser);
+	browser->capacity =
+		(size_t)MAX(1, is_table ? height - 1 : height * page_columns(browser->columns));
+	return 0;
 }
 
 /* Scrolls no further than keeps the screen full and the cursor on it. */
 static void scroll_to_cursor(struct browser *browser)
 {
-	size_t capacity = draw_capacity(browser), count = view_cache_count(browser);
+	size_t capacity = browser->capacity, count = cursor_positions(browser);
 	struct level *level = browser_level(browser);
 
 	if (level->top + capacity > count)
@@ -70,20 +87,20 @@ int draw_screen(struct browser *browser, struct canvas *canvas)
 {
 	const struct level *level = browser_level(browser);
 	int err = canvas_start(canvas, browser->columns, browser->rows);
-	struct area body;
+	int y = header_height(browser->rows), height;
 
 	if (err || draw_progress(browser, canvas))
 		return err;
-	err = view_cache_update(browser) ?: header_draw(browser, canvas);
+	err = draw_update(browser) ?: header_draw(browser, canvas);
 	if (err)
 		return err;
-	body = body_of(browser);
+	height = body_height(browser);
 	scroll_to_cursor(browser);
 	if (level->pane == PANE_TABLE)
-		err = rows_draw(browser, canvas, body.y, body.height);
+		err = rows_draw(browser, canvas, y, height);
 	else
-		page_draw(&browser->page, canvas, body.y, body.height, level->top,
+		page_draw(&browser->page, canvas, y, height, level->top,
 			  level->pane == PANE_HELP ? SIZE_MAX : level->cursor);
-	footer_draw(browser, canvas, body.y + body.height);
+	footer_draw(browser, canvas, y + height);
 	return err;
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/graph.h"
 
-#include <stdio.h>
-
+#include "model/query/timeline.h"
 #include "tui/format/text.h"
 #include "tui/screen/view_cache.h"
 
@@ -16,6 +15,23 @@ struct graph {
 	double points[LINE_COLUMNS_MAX], peak;
 	int64_t before_window, last, marker;
 };
+
+/* The graph covers at least the window, and ends with the newest interval that has been shown. */
+static struct timeline timeline_of(const struct browser *browser, size_t count)
+{
+	const struct store *store = browser->store;
+	const struct interval *newest =
+		&store->intervals.items[store_interval_at(store, browser->frozen ?: UINT64_MAX)];
+	uint64_t step = browser->session->set_delay ? browser->delay : 0;
+	uint64_t start = browser->whole.selection.first->start;
+
+	/* The last interval of a recording is cut short, and the one before tells its pace. */
+	if (!step && newest > store->intervals.items)
+		step = newest[-1].end - newest[-1].start;
+	if (browser->ended)
+		return timeline_covering(store->intervals.items[0].start, newest->end, 0, count);
+	return timeline_covering(start, newest->end, step, count);
+}
 
 static void draw_storey(const struct graph *graph, struct line *line, int storey, int height)
 {
@@ -45,7 +61,7 @@ int graph_draw(struct browser *browser, size_t steps, struct line *const *lines,
 
 	if (err || count <= 0)
 		return err;
-	graph.timeline = view_cache_timeline(browser, (size_t)count);
+	graph.timeline = timeline_of(browser, (size_t)count);
 	graph.peak =
 		timeline_fill(&graph.timeline, browser->store, history, CLASS_KERNEL, graph.points);
 	graph.before_window = timeline_point(&graph.timeline, whole->first->start);

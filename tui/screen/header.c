@@ -5,11 +5,9 @@
 
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
-#include "tui/screen/draw.h"
 #include "tui/screen/graph.h"
 #include "tui/screen/input.h"
 #include "tui/screen/insights_page.h"
-#include "tui/screen/view_cache.h"
 
 static int graph_height(int rows)
 {
@@ -20,6 +18,8 @@ static int graph_height(int rows)
 #define SCALE_ROWS_MIN 8
 #define INSIGHT_ROWS_MIN 13
 #define TABS_ROWS_MIN 4
+/* The most that the totals need with their long labels. */
+#define LONG_TOTALS_WIDTH 110
 
 int header_height(int rows)
 {
@@ -39,7 +39,7 @@ static void describe_moment(struct browser *browser, struct line *line)
 			   text_seconds(figure, browser->frozen - pin));
 	else if (pin)
 		line_add(line, STYLE_CHOSEN, " PAUSED ");
-	else if (!browser->ended && now >= draw_stale_at(browser))
+	else if (!browser->ended && now >= browser_stale_at(browser))
 		line_print(line, STYLE_ALARM, "STALE %s",
 			   text_seconds(figure, now - browser->heard));
 	line_print(line, STYLE_STRONG, "  %s", window->name);
@@ -79,8 +79,9 @@ static void draw_title(struct browser *browser, struct line *line)
 	line_join(line, &moment);
 }
 
-static void describe_scale(const struct selection *whole, struct line *line, bool roomy)
+static void draw_scale(const struct selection *whole, struct line *line)
 {
+	bool roomy = line->limit >= LONG_TOTALS_WIDTH;
 	const struct tally *total = &whole->totals[CLASS_KERNEL].tally;
 	double duration = (double)(whole->duration ?: 1), spinning = (double)total->spin / duration;
 	double share = spinning / (whole->store->machine.online_cpus ?: 1);
@@ -107,12 +108,6 @@ static void describe_scale(const struct selection *whole, struct line *line, boo
 			   text_time(figure, whole->totals[CLASS_KERNEL].oldest));
 	line_print(line, STYLE_LABEL, "%sLost ", gap);
 	line_add(line, lost ? STYLE_WARNING : STYLE_STRONG, text_count(figure, lost));
-}
-
-static void draw_scale(const struct selection *whole, struct line *line)
-{
-	/* The longest that the roomy wording gets. */
-	describe_scale(whole, line, line->limit >= 110);
 }
 
 static void draw_insight(struct browser *browser, struct canvas *canvas, int y)

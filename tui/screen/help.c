@@ -3,10 +3,14 @@
 
 #include <stdio.h>
 
-#include "tui/format/text.h"
 #include "tui/screen/keys.h"
 
 #define INDENT 16
+
+static void explain(struct page *page, const char *term, const char *meaning)
+{
+	page_wrap(page, term, INDENT, STYLE_PLAIN, meaning);
+}
 
 static void write_cost(struct page *page, const struct selection *whole)
 {
@@ -20,7 +24,7 @@ static void write_cost(struct page *page, const struct selection *whole)
 		text_percent(share, (double)cpu / (double)whole->duration);
 	snprintf(text, sizeof(text), "%s of a CPU besides its hooks, and %.1f MiB of kernel memory",
 		 share, (double)whole->store->machine.map_bytes / (1 << 20));
-	page_wrap(page, "locktop takes", INDENT, STYLE_PLAIN, text);
+	explain(page, "locktop takes", text);
 }
 
 int help_write(struct browser *browser)
@@ -30,25 +34,22 @@ int help_write(struct browser *browser)
 	write_cost(page, &browser->whole.selection);
 	for (const struct binding *binding = bindings; binding->help; binding++) {
 		if (binding->label)
-			page_wrap(page, binding->label, INDENT, STYLE_PLAIN, binding->help);
+			explain(page, binding->label, binding->help);
 		else
 			page_heading(page, binding->help);
 	}
 	page_heading(page, "Figures");
-	page_wrap(page, "Spinning", INDENT, STYLE_PLAIN,
-		  "CPUs that waiting burns, on average, and their part of all");
-	page_wrap(page, "Asleep", INDENT, STYLE_PLAIN, "tasks asleep on a lock, on average");
-	page_wrap(page, "Wait", INDENT, STYLE_PLAIN,
-		  "tasks waiting over time; the window is bright");
-	page_wrap(page, "Lost", INDENT, STYLE_PLAIN, "waits that were missed altogether");
+	explain(page, "Spinning", "CPUs that waiting burns, on average, and their part of all");
+	explain(page, "Asleep", "tasks asleep on a lock, on average");
+	explain(page, "Wait", "tasks waiting over time; the window is bright");
+	explain(page, "Lost", "waits that were missed altogether");
 	for (enum column_id id = 0; id < COLUMNS; id++)
 		if (column_is_figure(id))
-			page_wrap(page, columns[id].heading, INDENT, STYLE_PLAIN, columns[id].help);
+			explain(page, columns[id].heading, columns[id].help);
 	page_heading(page, "Marks");
-	page_wrap(page, "~", INDENT, STYLE_PLAIN,
-		  "an estimate, from a sample of the stacks; see --all-stacks");
-	page_wrap(page, ">", INDENT, STYLE_PLAIN, "at least: it began before locktop did");
-	page_wrap(page, "?", INDENT, STYLE_PLAIN, "the holder is a guess");
-	page_wrap(page, "-", INDENT, STYLE_PLAIN, "not known");
+	explain(page, "~", "an estimate, from a sample of the stacks; see --all-stacks");
+	explain(page, ">", "at least: it began before locktop did");
+	explain(page, "?", "the holder is a guess");
+	explain(page, "-", "not known");
 	return 0;
 }

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "tui/screen/cursor.h"
 #include "tui/screen/navigate.h"
 #include "tui/screen/time_keys.h"
-#include "tui/screen/view_cache.h"
 
 #define WHEEL_LINES 3
 
@@ -17,7 +17,7 @@ static void sort_by(struct browser *browser, int column)
 
 static void sort_next(struct browser *browser, int direction)
 {
-	int column = (int)view_cache_sort(browser);
+	int column = (int)browser_sort(browser);
 
 	do
 		column = (column + direction + COLUMNS) % COLUMNS;
@@ -61,14 +61,9 @@ static void quit(struct browser *browser, int unused __attribute__((unused)))
 	browser->quitting = true;
 }
 
-#define GROUP(heading)            \
-	{                         \
-		.help = (heading) \
-	}
-
 /* clang-format off */
 const struct binding bindings[] = {
-	GROUP("Views"),
+	{ .help = "Views" },
 	{ "1 2 3 4 5", "callers, tasks, lock addresses, cgroups, holders", navigate_view,
 	  { { '1', VIEW_CALLER }, { '2', VIEW_TASK }, { '3', VIEW_LOCK }, { '4', VIEW_CGROUP },
 	    { '5', VIEW_HOLDER } } },
@@ -78,7 +73,7 @@ const struct binding bindings[] = {
 	  { { PRESS_ENTER, 0 } } },
 	{ "Esc Backspace", "back", navigate_back, { { PRESS_ESCAPE, 0 }, { PRESS_BACKSPACE, 0 } } },
 	{ "i", "insights and hotspots", navigate_pane, { { 'i', PANE_INSIGHTS } } },
-	GROUP("Rows"),
+	{ .help = "Rows" },
 	{ "Up Down k j", "move; so do a click and the wheel", navigate_lines,
 	  { { PRESS_UP, -1 }, { 'k', -1 }, { PRESS_DOWN, 1 }, { 'j', 1 },
 	    { PRESS_WHEEL_UP, -WHEEL_LINES }, { PRESS_WHEEL_DOWN, WHEEL_LINES } } },
@@ -96,7 +91,7 @@ const struct binding bindings[] = {
 	{ "r", "reverse the order", reverse, { { 'r', 0 } } },
 	{ "/", "filter rows as you type", start_search, { { '/', 0 } } },
 	{ "n", "only what is waiting now, and blocked tasks", toggle_waiting, { { 'n', 0 } } },
-	GROUP("Time"),
+	{ .help = "Time" },
 	{ "Space", "pause or go on; collection never stops", time_keys_pause, { { ' ', 0 } } },
 	{ "[ ] { }", "back or forth in time, by one interval or by ten", time_keys_step,
 	  { { '[', -1 }, { ']', 1 }, { '{', -10 }, { '}', 10 } } },
@@ -105,7 +100,7 @@ const struct binding bindings[] = {
 	  { { '+', true }, { '=', true }, { '-', false } } },
 	{ "z", "forget all waits so far", time_keys_reset, { { 'z', 0 } } },
 	{ "s", "save the history as a recording", time_keys_save, { { 's', 0 } } },
-	GROUP("Other"),
+	{ .help = "Other" },
 	{ "? h F1", "this help", navigate_pane,
 	  { { '?', PANE_HELP }, { 'h', PANE_HELP }, { PRESS_F1, PANE_HELP } } },
 	{ "q F10 Ctrl-C", "quit", quit, { { 'q', 0 }, { PRESS_F10, 0 }, { PRESS_CONTROL('C'), 0 } } },
@@ -113,14 +108,14 @@ const struct binding bindings[] = {
 };
 /* clang-format on */
 
+/* Returns the binding of @key, and sets *@which to the argument for its action; or returns NULL. */
 static const struct binding *binding_of(int key, int *which)
 {
 	for (const struct binding *binding = bindings; key && binding->help; binding++) {
 		for (size_t i = 0; i < BINDING_KEYS_MAX; i++) {
-			if (binding->keys[i].key == key) {
-				*which = binding->keys[i].which;
+			*which = binding->keys[i].which;
+			if (binding->keys[i].key == key)
 				return binding;
-			}
 		}
 	}
 	return NULL;
@@ -174,14 +169,14 @@ static void click(struct browser *browser, const struct spot *spot)
 		navigate_view(browser, (int)spot->which);
 	else if (spot->target == TARGET_KEY)
 		press(browser, (int)spot->which);
-	else if (spot->target == TARGET_HEADING && spot->which == view_cache_sort(browser))
+	else if (spot->target == TARGET_HEADING && spot->which == browser_sort(browser))
 		reverse(browser, 0);
 	else if (spot->target == TARGET_HEADING)
 		sort_by(browser, (int)spot->which);
 	else if (spot->which == browser_level(browser)->cursor && browser_level(browser)->selected)
 		navigate_enter(browser, 0);
 	else
-		view_cache_choose(browser, spot->which);
+		cursor_select(browser, spot->which);
 }
 
 void keys_handle(struct browser *browser, const struct input *input, const struct canvas *canvas)

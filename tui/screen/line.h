@@ -60,6 +60,7 @@ void line_bar(struct line *line, enum style style, double share, int width);
 /* Adds one column of a graph that is filled to @level, from below 0 (nothing) to 1 or more. */
 void line_level(struct line *line, enum style style, double level);
 
+/* Adds all of @other, with its styles. */
 void line_join(struct line *line, const struct line *other);
 
 /* Fills the line to its limit, and gives all of it one style. */

@@ -1,31 +1,26 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/navigate.h"
 
-#include "tui/screen/draw.h"
-#include "tui/screen/view_cache.h"
-
-static bool is_blank(struct browser *browser)
-{
-	const struct page_entry *entry = view_cache_entry(browser);
-
-	return entry && !entry->line.width;
-}
+#include "tui/screen/cursor.h"
 
 void navigate_lines(struct browser *browser, int lines)
 {
 	struct level *level = browser_level(browser);
 	size_t *place = level->pane == PANE_HELP ? &level->top : &level->cursor;
+	const struct page_entry *entry;
 
 	*place = lines < 0 && *place < (size_t)-lines ? 0 : *place + (size_t)lines;
-	view_cache_choose(browser, level->cursor);
-	if (is_blank(browser) && level->cursor)
-		view_cache_choose(browser, lines < 0 ? level->cursor - 1 : level->cursor + 1);
+	cursor_select(browser, level->cursor);
+	entry = cursor_entry(browser);
+	/* Skip a blank line. */
+	if (entry && !entry->line.width && level->cursor)
+		cursor_select(browser, lines < 0 ? level->cursor - 1 : level->cursor + 1);
 }
 
 void navigate_screens(struct browser *browser, int screens)
 {
 	struct level *level = browser_level(browser);
-	size_t lines = draw_capacity(browser);
+	size_t lines = browser->capacity;
 
 	if (level->pane != PANE_HELP)
 		level->top = screens > 0	? level->top + lines :
@@ -36,8 +31,8 @@ void navigate_screens(struct browser *browser, int screens)
 
 void navigate_edge(struct browser *browser, int last)
 {
-	browser_level(browser)->top = last ? view_cache_count(browser) : 0;
-	view_cache_choose(browser, last ? SIZE_MAX : 0);
+	browser_level(browser)->top = last ? cursor_positions(browser) : 0;
+	cursor_select(browser, last ? SIZE_MAX : 0);
 }
 
 static void fold_row(struct browser *browser, const struct row *row, bool unfold)
@@ -55,8 +50,8 @@ static void fold_row(struct browser *browser, const struct row *row, bool unfold
 
 void navigate_fold(struct browser *browser, int unfold)
 {
-	const struct page_entry *entry = view_cache_entry(browser);
-	const struct row *row = view_cache_row(browser);
+	const struct page_entry *entry = cursor_entry(browser);
+	const struct row *row = cursor_row(browser);
 
 	if (row) {
 		fold_row(browser, row, unfold);
@@ -90,11 +85,11 @@ void navigate_next_view(struct browser *browser, int direction)
 
 void navigate_enter(struct browser *browser, int unused)
 {
-	const struct page_entry *entry = view_cache_entry(browser);
-	const struct row *row = view_cache_row(browser);
+	const struct page_entry *entry = cursor_entry(browser);
+	const struct row *row = cursor_row(browser);
 	struct level *level = browser_level(browser);
 
-	view_cache_choose(browser, level->cursor);
+	cursor_select(browser, level->cursor);
 	if (row)
 		browser_focus(
 			browser, row->value,
@@ -121,9 +116,7 @@ void navigate_back(struct browser *browser, int unused __attribute__((unused)))
 
 void navigate_pane(struct browser *browser, int pane)
 {
-	struct level *level = browser_level(browser);
-
-	if (level->pane == (enum pane)pane)
+	if (browser_level(browser)->pane == (enum pane)pane)
 		browser->depth--;
 	else
 		browser_push(browser, (enum pane)pane);

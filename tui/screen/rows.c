@@ -7,7 +7,6 @@
 #include "tui/format/text.h"
 #include "tui/screen/cells.h"
 #include "tui/screen/column_widths.h"
-#include "tui/screen/view_cache.h"
 
 /* Lines that the whole path of an expanded cgroup may take. */
 #define PATH_LINES_MAX 6
@@ -39,7 +38,7 @@ static void draw_headings(struct browser *browser, const struct grid *grid, stru
 	int end = 0;
 
 	for (const enum column_id *id = grid->ids; *id; id++) {
-		bool sorted = *id == view_cache_sort(browser);
+		bool sorted = *id == browser_sort(browser);
 		enum style style = sorted ? STYLE_CHOSEN : STYLE_HEADING;
 		int start = start_of(grid, id, end);
 
@@ -68,8 +67,7 @@ static void draw_row(struct browser *browser, const struct grid *grid, struct li
 		struct value share;
 		struct line cell;
 
-		line_start(&cell, width);
-		cells_draw(&cell, *id, browser, browser_level(browser)->view, row, width);
+		cells_draw(&cell, width, browser, *id, row);
 		line_pad(line, STYLE_PLAIN, is_text(*id) ? start : start + width - cell.width);
 		line_join(line, &cell);
 		end = end_of(grid, *id, start);
@@ -87,7 +85,6 @@ static void write_path(struct browser *browser, const struct row *row, struct pa
 	struct value path, id;
 	char text[TEXT_MAX];
 
-	*page = (struct page){ .entries = page->entries, .width = browser->columns };
 	page->entries.count = 0;
 	if (row->value.grouping != GROUPING_CGROUP ||
 	    !browser_is_unfolded(browser, row_identity(row), false))
@@ -132,7 +129,7 @@ static const char *why_empty(struct browser *browser)
 	if (selection->undecided)
 		return "No wait is known to belong here, but some have lost the detail that would tell.";
 	if (level->steps)
-		return "There are no such waits in this window. Esc goes back, and w widens it.";
+		return NO_SUCH_WAITS;
 	if (selection->filtered)
 		return "No wait in this window is within the scope and filters that were asked for.";
 	if (selection->lost.waits)

@@ -11,7 +11,6 @@
 #include "tui/screen/keys.h"
 #include "tui/screen/terminal.h"
 #include "tui/screen/time_keys.h"
-#include "tui/screen/view_cache.h"
 
 /* For taking in samples or keys before the next canvas is due. */
 #define TURN (50 * MILLISECOND)
@@ -100,7 +99,7 @@ static int take_keys(struct screen *screen)
 			browser->quitting = keys_is_quit(input.key);
 			continue;
 		}
-		err = view_cache_update(browser);
+		err = draw_update(browser);
 		if (err)
 			return err;
 		keys_handle(browser, &input, &screen->canvas);
@@ -137,7 +136,7 @@ static int idle_timeout(struct screen *screen)
 		return 0;
 	if (screen->in_background)
 		return FOREGROUND_CHECK_MS;
-	return browser->ended ? -1 : clock_timeout(draw_stale_at(browser)) ?: 1000;
+	return browser->ended ? -1 : clock_timeout(browser_stale_at(browser)) ?: 1000;
 }
 
 static void await_event(struct screen *screen, bool keys_left)

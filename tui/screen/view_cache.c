@@ -5,9 +5,6 @@
 #include <string.h>
 
 #include "model/base/hash.h"
-#include "tui/screen/details.h"
-#include "tui/screen/help.h"
-#include "tui/screen/insights_page.h"
 
 static uint64_t mix(const uint64_t *words, size_t count)
 {
@@ -76,29 +73,6 @@ int view_cache_history(struct browser *browser, size_t steps, const struct selec
 	return *selection ? 0 : -ENOMEM;
 }
 
-struct timeline view_cache_timeline(const struct browser *browser, size_t count)
-{
-	const struct store *store = browser->store;
-	const struct interval *newest =
-		&store->intervals.items[store_interval_at(store, browser->frozen ?: UINT64_MAX)];
-	uint64_t step = browser->session->set_delay ? browser->delay : 0;
-	uint64_t start = browser->whole.selection.first->start;
-
-	/* The last interval of a recording is cut short, and the one before tells its pace. */
-	if (!step && newest > store->intervals.items)
-		step = newest[-1].end - newest[-1].start;
-	if (browser->ended)
-		return timeline_covering(store->intervals.items[0].start, newest->end, 0, count);
-	return timeline_covering(start, newest->end, step, count);
-}
-
-enum column_id view_cache_sort(struct browser *browser)
-{
-	return view_has_figure(browser_table_level(browser)->view, browser->sort) ?
-		       browser->sort :
-		       COLUMN_WAIT_TOTAL;
-}
-
 static bool is_expanded(const struct row *row, void *context)
 {
 	struct browser *browser = context;
@@ -119,7 +93,7 @@ static int update_table(struct browser *browser, const struct level *level)
 					 .expanded = is_expanded,
 					 .context = browser,
 					 .search = level->search,
-					 .sort = columns[view_cache_sort(browser)].field,
+					 .sort = columns[browser_sort(browser)].field,
 					 .reverse = browser->reverse };
 	uint64_t basis = MIX(basis_of(browser, &query), (uintptr_t)selection, spec.grouping,
 			     spec.tree, hash_text(level->search, strlen(level->search)));
@@ -135,92 +109,20 @@ static int update_table(struct browser *browser, const struct level *level)
 	return err;
 }
 
-struct table *view_cache_lend_table(struct browser *browser)
+uint64_t view_cache_page_key(struct browser *browser)
 {
-	browser->table_basis = 0;
-	return &browser->table;
-}
-
-static int update_page(struct browser *browser, const struct level *level)
-{
-	static int (*const writers[])(struct browser *) = {
-		[PANE_DETAILS] = details_write,
-		[PANE_INSIGHTS] = insights_page_write,
-		[PANE_HELP] = help_write,
-	};
+	const struct level *level = browser_level(browser);
 	const struct query query = query_of(browser, level->steps);
-	uint64_t basis = MIX(basis_of(browser, &query), level->pane, browser->depth,
-			     (uint64_t)browser->columns, browser->fold_changes, browser->frozen,
-			     browser->delay);
 
-	if (basis == browser->page_basis)
-		return 0;
-	page_start(&browser->page, browser->columns);
-	browser->page_basis = writers[level->pane](browser) || browser->page.err ? 0 : basis;
-	return browser->page_basis ? 0 : -ENOMEM;
-}
-
-size_t view_cache_count(struct browser *browser)
-{
-	return browser_level(browser)->pane == PANE_TABLE ? browser->table.order.count :
-							    browser->page.entries.count;
-}
-
-const struct row *view_cache_row(struct browser *browser)
-{
-	const struct level *level = browser_level(browser);
-
-	return level->pane == PANE_TABLE && view_cache_count(browser) ?
-		       table_row(&browser->table, level->cursor) :
-		       NULL;
-}
-
-const struct page_entry *view_cache_entry(struct browser *browser)
-{
-	const struct level *level = browser_level(browser);
-
-	return level->pane != PANE_TABLE && view_cache_count(browser) ?
-		       &browser->page.entries.items[level->cursor] :
-		       NULL;
-}
-
-static void place_cursor(struct browser *browser, size_t position)
-{
-	size_t count = view_cache_count(browser);
-
-	browser_level(browser)->cursor = position < count ? position : count ? count - 1 : 0;
-}
-
-void view_cache_choose(struct browser *browser, size_t position)
-{
-	const struct page_entry *entry;
-	const struct row *row;
-
-	place_cursor(browser, position);
-	row = view_cache_row(browser);
-	entry = view_cache_entry(browser);
-	browser_level(browser)->selected = row ? row_identity(row) : entry ? entry->identity : 0;
-}
-
-/* A row that has gone leaves the cursor where it was. */
-static void follow_selected(struct browser *browser, struct level *level)
-{
-	size_t position = ROW_NONE;
-
-	if (level->selected && level->pane == PANE_TABLE)
-		position = table_find(&browser->table, level->selected);
-	else if (level->selected)
-		array_for_each(entry, &browser->page.entries)
-			if (entry->identity == level->selected)
-				position = (size_t)(entry - browser->page.entries.items);
-	place_cursor(browser, position == ROW_NONE ? level->cursor : position);
+	return MIX(basis_of(browser, &query), level->pane, browser->depth,
+		   (uint64_t)browser->columns, browser->fold_changes, browser->frozen,
+		   browser->delay);
 }
 
 int view_cache_update(struct browser *browser)
 {
-	struct level *level = browser_level(browser);
+	const struct level *level = browser_level(browser);
 	struct query query = query_of(browser, 0);
-	int err;
 
 	query.only_waiting = false;
 	if (!recall(browser, &browser->whole, &query))
@@ -229,9 +131,5 @@ int view_cache_update(struct browser *browser)
 	    insights_find(&browser->insights, &browser->whole.selection))
 		return -ENOMEM;
 	browser->insights_basis = browser->whole.basis;
-	err = level->pane == PANE_TABLE ? update_table(browser, level) :
-					  update_page(browser, level);
-	if (!err)
-		follow_selected(browser, level);
-	return err;
+	return level->pane == PANE_TABLE ? update_table(browser, level) : 0;
 }

@@ -7,7 +7,6 @@
 #include "tests/unit/scenes.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/keys.h"
-#include "tui/screen/view_cache.h"
 
 #define UP "\x01"
 #define DOWN "\x02"
@@ -149,6 +148,22 @@ static void a_wide_screen_shows_more_and_a_narrow_one_less(void **state UNUSED)
 	screen.browser.columns = 44;
 	screen.browser.rows = 12;
 	assert_screen("narrow", press(ESC));
+}
+
+static void a_wide_enough_screen_shows_every_column_of_a_view(void **state UNUSED)
+{
+	open_screen(scene_database, "", LINE_COLUMNS_MAX, 24);
+	for (enum view_id view = 0; view < VIEWS; view++) {
+		const char *seen =
+			strstr(press((const char[]){ (char)('1' + view), '\0' }), " CONTENDED");
+
+		/* No cycles were counted in this scene. */
+		for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
+			if (columns[id].priority != ON_REQUEST && id != COLUMN_CYCLES &&
+			    (column_is_figure(id) ? view_has_figure(view, id) :
+						    view_is_identified_by(view, id)))
+				assert_contains(seen, columns[id].heading);
+	}
 }
 
 static void outside_utf8_the_screen_is_ascii(void **state UNUSED)
@@ -400,6 +415,7 @@ static void any_keys_at_any_size_give_a_clean_screen(void **state UNUSED)
 #define TEST(name) cmocka_unit_test_teardown(name, close_screen)
 
 RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a_narrow_one_less),
+	  TEST(a_wide_enough_screen_shows_every_column_of_a_view),
 	  TEST(outside_utf8_the_screen_is_ascii),
 	  TEST(a_drill_down_narrows_and_esc_returns_to_the_same_row),
 	  TEST(a_holder_leads_to_its_victims_and_back),
