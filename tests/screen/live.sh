@@ -65,7 +65,7 @@ test_a_pause_hides_new_waits_but_loses_none() {
 	await_screen '^ +3 .* latecomer'
 }
 
-test_the_screen_says_what_was_folded_and_what_helps() {
+test_the_screen_says_what_lost_its_detail_and_what_helps() {
 	# tmux would continue a child of its own as soon as that stops.
 	# shellcheck disable=SC2016
 	term_start 120 40 timeout --foreground 0 sh -c 'echo $$ >pid; exec "$@"' sh \

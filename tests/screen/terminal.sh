@@ -145,7 +145,7 @@ test_a_recording_goes_on_in_the_background() {
 	assert_restored
 }
 
-test_ctrl_s_stalls_only_the_picture() {
+test_ctrl_s_stalls_only_the_screen() {
 	local pid
 	start_from_shell -d 0.1 --record recording
 	term_keys C-s 2
@@ -169,7 +169,7 @@ stall_terminal() {
 	not dd if=/dev/zero of="$tty" bs=1 oflag=nonblock,noctty status=none 2>/dev/null
 }
 
-test_a_terminal_that_is_not_read_stalls_only_the_picture() {
+test_a_terminal_that_is_not_read_stalls_only_the_screen() {
 	local pid server
 	start_from_shell -d 0.1 --record recording
 	stall_terminal

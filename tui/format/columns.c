@@ -14,6 +14,7 @@ static bool set_text(struct value *value, const char *text)
 	return text;
 }
 
+/* Defines a get() function of columns[]. It returns false if the row has no such value. */
 #define GETTER(name)                                                                               \
 	static bool name(const struct table *table __attribute__((unused)), const struct row *row, \
 			 struct value *value)
@@ -87,7 +88,7 @@ GETTER(get_cgroup)
 	const struct name *cgroup =
 		name_table_find(&table->selection->store->names, NAME_CGROUP, id);
 
-	/* Holders that share only their name need not share a cgroup. */
+	/* A row that merges holders by name has no single cgroup. */
 	if (row_is_partial(row) && !row->name->pid)
 		return false;
 	if (id_is_fixed(id))
@@ -116,7 +117,7 @@ GETTER(get_cgroup_id)
 	return !id_is_fixed(cgroup_of(row)) && !row->children;
 }
 
-GETTER(get_place)
+GETTER(get_split_id)
 {
 	value->number = row->split_id;
 	return row->split_id != ID_OTHER;
@@ -177,11 +178,11 @@ const struct column columns[COLUMNS] = {
 	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label", UNIT_TEXT, 23, ON_REQUEST,
 		"a short name for a service's or container's cgroup", .get = get_label },
 	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu", UNIT_ID, 15, 27,
-		"where the waits began", .get = get_place },
+		"where the waits began", .get = get_split_id },
 	[COLUMN_NODE] = { "node", NULL, "NODE", "node", UNIT_ID, 15, 27,
-		"where the waits began", .get = get_place },
+		"where the waits began", .get = get_split_id },
 	[COLUMN_SOCKET] = { "socket", NULL, "SOCKET", "socket", UNIT_ID, 15, 27,
-		"where the waits began", .get = get_place },
+		"where the waits began", .get = get_split_id },
 };
 /* clang-format on */
 
@@ -223,7 +224,7 @@ bool column_is_known(enum column_id id, const struct table *table)
 	return value.known;
 }
 
-static const char *mark_of(enum column_id id, const struct row *row)
+static const char *accuracy_mark(enum column_id id, const struct row *row)
 {
 	uint32_t flags = row->figures.flags;
 
@@ -235,7 +236,7 @@ static const char *mark_of(enum column_id id, const struct row *row)
 		return row->cpu->partial && id == COLUMN_CPU_TOTAL ? ">" : "";
 	if (flags & WAIT_ESTIMATED || (id == COLUMN_SPIN_SHARE && row->cpu->partial))
 		return "~";
-	/* Time inside the window is known even where the start of a wait is not. */
+	/* A wait older than locktop makes lengths a lower bound, but not the window's totals. */
 	if ((id == COLUMN_WAIT_MAX && flags & FIGURE_MAX_AT_LEAST) ||
 	    (id == COLUMN_WAIT_MIN && flags & FIGURE_MIN_AT_LEAST) ||
 	    (id == COLUMN_AVG_WAIT && flags & WAIT_AT_LEAST))
@@ -251,8 +252,9 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 	column_value(id, table, row, &value);
 	if (!value.known) {
 		snprintf(out, TEXT_MAX, "%s",
-			 columns[id].get == get_place && row->key->cpu == CPU_OTHER ? OTHER_LABEL :
-										      "-");
+			 columns[id].get == get_split_id && row->key->cpu == CPU_OTHER ?
+				 OTHER_LABEL :
+				 "-");
 		return;
 	}
 	switch (columns[id].unit) {
@@ -271,9 +273,9 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 	case UNIT_TEXT:
 		break;
 	}
-	/* "<0.1%" is vague enough as it is. */
+	/* "<0.1%" gets no mark, since it is a bound already. */
 	snprintf(out, TEXT_MAX, "%s%.*s%s",
-		 columns[id].unit == UNIT_SHARE && *value.text == '<' ? "" : mark_of(id, row),
+		 columns[id].unit == UNIT_SHARE && *value.text == '<' ? "" : accuracy_mark(id, row),
 		 TEXT_MAX - (int)sizeof("? " OTHER_LABEL), value.text,
 		 columns[id].get == get_name && row_is_partial(row) ? " " OTHER_LABEL : "");
 }

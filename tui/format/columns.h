@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The one table of columns, which feeds the screen, the option parser and every report.
+ * The table of columns, which the screen, the option parser and every report use. A new column
+ * needs an id here and one entry in columns[]. The functions keep no state, and write into the
+ * caller's buffers.
  */
 #ifndef LOCKTOP_TUI_FORMAT_COLUMNS_H
 #define LOCKTOP_TUI_FORMAT_COLUMNS_H
@@ -53,7 +55,7 @@ struct value {
 	bool known;
 	uint64_t number;
 	double share;
-	char text[TEXT_MAX]; /* as the machine gave it */
+	char text[TEXT_MAX]; /* not yet cleaned with text_clean() */
 };
 
 /* The priority of a column that the screen shows only if the user sorts by it or names it in -F. */
@@ -63,12 +65,12 @@ struct column {
 	const char *name;    /* in options, JSON and CSV */
 	const char *alias;   /* also accepted in options, or NULL */
 	const char *heading; /* on the screen */
-	const char *title;   /* in printed text, where it is perf's */
+	const char *title;   /* in text reports; perf's title if perf has one */
 	enum unit unit;
 	int position;	 /* on the screen, from the left; equals keep the table's order */
 	int8_t priority; /* the highest get room first on a narrow screen; or ON_REQUEST */
 	const char *help;
-	enum field field; /* what a column without get() shows, and sorts by */
+	enum field field; /* shown and sorted by, if get is NULL */
 	bool (*get)(const struct table *table, const struct row *row, struct value *value);
 };
 
@@ -77,24 +79,24 @@ extern const struct column columns[COLUMNS];
 /* The column with this name or alias in any letter case, or COLUMN_END. */
 enum column_id column_find(const char *name);
 
-/* The column that names the places of a split. */
+/* The column that shows the CPU, node or socket of a split table; COLUMN_END without a split. */
 enum column_id column_of_split(enum grouping split);
 
 void column_value(enum column_id id, const struct table *table, const struct row *row,
 		  struct value *value);
 
 /*
- * The value for a person to read: with its unit, "-" if unknown, and in front "~" for an estimate,
- * ">" for a lower bound or "?" for a guess.
+ * Formats a value with its unit, or as "-" if it is unknown. The prefix "~" marks an estimate, ">"
+ * a lower bound and "?" a guess.
  */
 void column_describe(enum column_id id, const struct table *table, const struct row *row,
 		     char out[TEXT_MAX]);
 
-/* The same, cleaned for the terminal. Returns the width. */
+/* Like column_describe(), but cleaned for the terminal. Returns the width. */
 int column_format(enum column_id id, const struct table *table, const struct row *row,
 		  char out[TEXT_MAX]);
 
-/* Whether any row that shows has a value in this column. */
+/* Whether any listed row of @table has a value in this column. */
 bool column_is_known(enum column_id id, const struct table *table);
 
 /* @list ends with COLUMN_END. */
@@ -105,7 +107,7 @@ static inline bool column_is_among(enum column_id id, const enum column_id *list
 	return *list;
 }
 
-/* Otherwise it identifies a row. */
+/* True for counts, times and shares; false for the columns that identify a row. */
 static inline bool column_is_figure(enum column_id id)
 {
 	return id != COLUMN_END && columns[id].unit < UNIT_ID;

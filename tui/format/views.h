@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The one table of views, which feeds the screen, the option parser and every report.
+ * The constant table of views, which the screen, the option parser and every report use. A view is
+ * one way of grouping waits into rows.
  */
 #ifndef LOCKTOP_TUI_FORMAT_VIEWS_H
 #define LOCKTOP_TUI_FORMAT_VIEWS_H
@@ -24,12 +25,12 @@ struct view {
 	const char *alias; /* also accepted in options, or NULL */
 	const char *title; /* on the screen */
 	enum grouping grouping;
-	enum column_id name_column; /* names a row on the screen, and holds the tree's branches */
-	enum column_id identity[VIEW_COLUMNS_MAX];    /* all that identifies a row */
-	enum column_id shown[VIEW_COLUMNS_MAX];	      /* what a person needs of that, in order */
-	enum column_id perf[VIEW_COLUMNS_MAX];	      /* what perf prints with -x, in its order */
-	enum column_id own_figures[VIEW_COLUMNS_MAX]; /* that only this view's rows have */
-	enum grouping trees[3]; /* what its rows can be grouped by; ends with GROUPING_NONE */
+	enum column_id name_column; /* the screen's widest column, where a tree is drawn */
+	enum column_id identity[VIEW_COLUMNS_MAX];    /* all columns that identify a row */
+	enum column_id shown[VIEW_COLUMNS_MAX];	      /* the identity in text and HTML reports */
+	enum column_id perf[VIEW_COLUMNS_MAX];	      /* the identity with -x, in perf's order */
+	enum column_id own_figures[VIEW_COLUMNS_MAX]; /* figures that the other views lack */
+	enum grouping trees[3]; /* the trees that T offers; ends with GROUPING_NONE */
 };
 
 extern const struct view views[VIEWS];
@@ -37,7 +38,7 @@ extern const struct view views[VIEWS];
 /* The view with this name or alias in any letter case, or VIEWS. */
 enum view_id view_find(const char *name);
 
-/* Whether the rows of @view can have the measure @id. */
+/* Whether the rows of @view have the figure @id. */
 bool view_has_figure(enum view_id view, enum column_id id);
 
 /* Whether @id is among the columns that identify the rows of @view. */

@@ -22,27 +22,28 @@ void browser_init(struct browser *browser, struct session *session)
 		.session = session,
 		.store = &session->store,
 		.version = 1,
-		.heard = clock_now(),
+		.last_sample_at = clock_now(),
 		.levels = { { .pane = PANE_TABLE, .view = options->views[0] } },
 		.sort = options->sort,
 		.trees = { [VIEW_CGROUP] = GROUPING_SUBTREE },
 		.delay = session->replay ? DELAY_MAX : options->delay,
 	};
-	/* The end of a recording is seldom its most telling part. */
+	/*
+	 * Show a whole recording at first, since its last seconds are seldom the interesting ones.
+	 */
 	if (session->replay && replay_progress(session->replay) >= 0)
 		browser->window = WINDOW_SINCE_START;
 }
 
 void browser_free(struct browser *browser)
 {
-	idmap_free(&browser->fold_index);
-	array_free(&browser->folds);
+	array_free(&browser->expansions);
 	table_free(&browser->table);
 	page_free(&browser->page);
-	selection_free(&browser->whole.selection);
-	selection_free(&browser->listed.selection);
-	selection_free(&browser->focused.selection);
-	selection_free(&browser->history.selection);
+	selection_free(&browser->all_waits.selection);
+	selection_free(&browser->table_waits.selection);
+	selection_free(&browser->details_waits.selection);
+	selection_free(&browser->graph_waits.selection);
 }
 
 struct level *browser_push(struct browser *browser, enum pane pane)
@@ -58,7 +59,8 @@ struct level *browser_push(struct browser *browser, enum pane pane)
 	return level + 1;
 }
 
-void browser_focus(struct browser *browser, struct grouping_value step, struct grouping_value place)
+void browser_open_details(struct browser *browser, struct grouping_value step,
+			  struct grouping_value split)
 {
 	struct level *level = browser_push(browser, PANE_DETAILS);
 
@@ -66,8 +68,8 @@ void browser_focus(struct browser *browser, struct grouping_value step, struct g
 		return;
 	level->first_step = level->steps;
 	browser->steps[level->steps++] = step;
-	if (place.grouping)
-		browser->steps[level->steps++] = place;
+	if (split.grouping)
+		browser->steps[level->steps++] = split;
 }
 
 struct level *browser_table_level(struct browser *browser)
@@ -86,24 +88,18 @@ enum column_id browser_sort(struct browser *browser)
 		       COLUMN_WAIT_TOTAL;
 }
 
-bool browser_is_unfolded(const struct browser *browser, uint64_t fold, bool by_default)
+bool browser_is_expanded(const struct browser *browser, uint64_t identity, bool by_default)
 {
-	uint32_t at = idmap_get(&browser->fold_index, fold);
-
-	return at == IDMAP_NONE ? by_default : browser->folds.items[at];
+	for (size_t at = browser->expansions.count; at--;)
+		if (browser->expansions.items[at].identity == identity)
+			return browser->expansions.items[at].expanded;
+	return by_default;
 }
 
-void browser_fold(struct browser *browser, uint64_t fold, bool unfolded)
+void browser_set_expanded(struct browser *browser, uint64_t identity, bool expanded)
 {
-	uint32_t at = array_reserve(&browser->folds, 1) ?
-			      IDMAP_NONE :
-			      idmap_intern(&browser->fold_index, fold, browser->folds.count);
-
-	if (at == IDMAP_NONE)
-		return;
-	browser->folds.count += at == browser->folds.count;
-	browser->folds.items[at] = unfolded;
-	browser->fold_changes++;
+	if (browser_is_expanded(browser, identity, !expanded) != expanded)
+		array_push(&browser->expansions, (struct expansion){ identity, expanded });
 }
 
 void browser_say(struct browser *browser, const char *format, ...)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where the user is: a trail of levels, each narrowing the waits of the one before, and the
- * settings that hold for all of them. Nothing here knows the terminal, or changes what is
- * collected.
+ * The state of the screen: a stack of levels, and the settings that apply to all of them. Enter
+ * pushes a level that shows only one row's waits, and Esc pops it. The browser belongs to the main
+ * thread, and neither uses the terminal nor changes what is collected.
  */
 #ifndef LOCKTOP_TUI_SCREEN_BROWSER_H
 #define LOCKTOP_TUI_SCREEN_BROWSER_H
@@ -26,13 +26,13 @@ enum pane {
 struct level {
 	enum pane pane;
 	enum view_id view;
-	size_t steps;	   /* how many of the browser's steps narrow it */
-	size_t first_step; /* details: the first of those that are its own */
-	char title[256];   /* details: of what, as last seen */
+	size_t steps;	   /* how many of browser->steps filter this level's waits */
+	size_t first_step; /* details only: the index of the step that opened this level */
+	char title[256];   /* details only: the subject's name, for the breadcrumb */
 	char search[SEARCH_MAX];
-	size_t cursor, top;
-	uint64_t selected;   /* the identity under the cursor, once the user has chosen a row */
-	int widths[COLUMNS]; /* which only grow, so that columns do not jump */
+	size_t cursor, top;  /* the positions of the cursor and of the first row on the screen */
+	uint64_t selected;   /* the identity of the row that the cursor follows, or 0 */
+	int widths[COLUMNS]; /* they only grow, so that the columns do not jump */
 };
 
 struct window {
@@ -40,53 +40,54 @@ struct window {
 	uint64_t span;
 };
 
-/* What was last made, and a hash of all that it was made from. */
-struct cached {
+struct expansion {
+	uint64_t identity;
+	bool expanded;
+};
+
+struct cached_selection {
 	struct selection selection;
-	uint64_t basis;
+	uint64_t hash;
 };
 
 struct browser {
 	struct session *session;
 	struct store *store;
-	uint64_t version;    /* of the store's contents */
-	uint64_t heard;	     /* when the last interval arrived */
-	bool ended;	     /* no more will */
-	struct error damage; /* what ended a recording early, or empty */
+	uint64_t version; /* incremented whenever the store changes */
+	uint64_t last_sample_at;
+	bool ended;		   /* no more samples will arrive */
+	struct error replay_error; /* why a replay ended early, or empty */
+	int columns, rows;	   /* the terminal's size */
+	size_t capacity;	   /* how many rows or page entries fit on the screen */
 
 	struct level levels[LEVELS_MAX];
-	size_t depth; /* the current level's place */
-	struct grouping_value steps[2 * LEVELS_MAX];
+	size_t depth;				     /* the index of the current level */
+	struct grouping_value steps[2 * LEVELS_MAX]; /* the drill-down, as in "this lock" */
 
 	enum column_id sort;
 	bool reverse, only_waiting;
-	enum grouping trees[VIEWS];
-	size_t window;
-	uint64_t delay; /* of a recording: its last interval's length, or DELAY_MAX before any */
-	uint64_t
-		frozen; /* when paused, the newest moment that shows; store->pin is the one shown */
+	enum grouping trees[VIEWS]; /* each view's tree, or GROUPING_NONE for a flat list */
+	size_t window;		    /* an index into windows[] */
+	uint64_t delay;	    /* in a replay, the last interval's length; DELAY_MAX at first */
+	uint64_t paused_at; /* 0, or the latest time shown since the user paused */
 
-	/* What the user has expanded or collapsed. */
-	struct idmap fold_index;
-	ARRAY(bool) folds;
-	uint64_t fold_changes;
+	/* Each time that the user has expanded or collapsed a row or a block, oldest first. */
+	ARRAY(struct expansion) expansions;
 
 	bool searching, quitting;
-	char message[512]; /* until the next key */
+	char message[512]; /* shown in the footer until the next key press */
 	struct recorder *saving;
 	char saved_as[64];
 
-	/* Kept by tui/screen/view_cache.c. */
-	int columns, rows;
-	size_t capacity;
-	struct cached whole, listed, focused, history;
+	/* Cached results and the hashes of their inputs; see view_cache.h. */
+	struct cached_selection all_waits, table_waits, details_waits, graph_waits;
 	struct insights insights;
 	struct table table;
 	struct page page;
-	uint64_t insights_basis, table_basis, order_basis, page_basis;
+	uint64_t insights_hash, table_hash, order_hash, page_hash;
 };
 
-/* Ends with an entry that has no name. */
+/* The time windows that the w key cycles through. The last entry has no name. */
 extern const struct window windows[];
 
 void browser_init(struct browser *browser, struct session *session);
@@ -97,7 +98,7 @@ static inline struct level *browser_level(struct browser *browser)
 	return &browser->levels[browser->depth];
 }
 
-/* From 0 to 100 while a file is being read, and otherwise -1. */
+/* The percentage of a recording that has been read, or -1 if no file is being read. */
 static inline int browser_progress(const struct browser *browser)
 {
 	const struct replay *replay = browser->session->replay;
@@ -108,25 +109,26 @@ static inline int browser_progress(const struct browser *browser)
 /* The time from which the figures are marked as stale, unless another sample arrives first. */
 static inline uint64_t browser_stale_at(const struct browser *browser)
 {
-	return browser->heard + 2 * browser->delay + SECOND;
+	return browser->last_sample_at + 2 * browser->delay + SECOND;
 }
 
-/* Goes one level deeper, with the same view and steps. Returns NULL at the limit. */
+/* Pushes a level with the same view and drill-down steps. Returns NULL if the stack is full. */
 struct level *browser_push(struct browser *browser, enum pane pane);
 
-/* Opens the details of the waits that also match @step and, unless it is GROUPING_NONE, @place. */
-void browser_focus(struct browser *browser, struct grouping_value step,
-		   struct grouping_value place);
+/* Pushes the details of the waits that also match @step, and @split if that has a grouping. */
+void browser_open_details(struct browser *browser, struct grouping_value step,
+			  struct grouping_value split);
 
-/* The level whose table shows, or would after going back. */
+/* The topmost level that shows a table. */
 struct level *browser_table_level(struct browser *browser);
 
 /* The column that the user sorts by, or the total wait if the current view lacks that column. */
 enum column_id browser_sort(struct browser *browser);
 
-bool browser_is_unfolded(const struct browser *browser, uint64_t fold, bool by_default);
-void browser_fold(struct browser *browser, uint64_t fold, bool unfolded);
+bool browser_is_expanded(const struct browser *browser, uint64_t identity, bool by_default);
+void browser_set_expanded(struct browser *browser, uint64_t identity, bool expanded);
 
+/* Sets the message in the footer. */
 void browser_say(struct browser *browser, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

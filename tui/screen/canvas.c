@@ -7,7 +7,7 @@ int canvas_start(struct canvas *canvas, int columns, int rows)
 {
 	canvas->columns = columns < LINE_COLUMNS_MAX ? columns : LINE_COLUMNS_MAX;
 	canvas->rows = rows < CANVAS_ROWS_MAX ? rows : CANVAS_ROWS_MAX;
-	canvas->lines.count = canvas->spots.count = 0;
+	canvas->lines.count = canvas->click_areas.count = 0;
 	if (array_reserve(&canvas->lines, (size_t)canvas->rows))
 		return -ENOMEM;
 	while (canvas->lines.count < (size_t)canvas->rows)
@@ -18,7 +18,7 @@ int canvas_start(struct canvas *canvas, int columns, int rows)
 void canvas_free(struct canvas *canvas)
 {
 	array_free(&canvas->lines);
-	array_free(&canvas->spots);
+	array_free(&canvas->click_areas);
 }
 
 struct line *canvas_line(struct canvas *canvas, int y)
@@ -29,17 +29,17 @@ struct line *canvas_line(struct canvas *canvas, int y)
 	return &canvas->outside;
 }
 
-/* Without memory, a click is all that is lost. */
-void canvas_mark(struct canvas *canvas, int y, int from, enum target target, size_t which)
+/* A failed allocation is ignored: the area just cannot be clicked. */
+void canvas_add_click_area(struct canvas *canvas, int y, int from, enum target target, size_t arg)
 {
-	array_push(&canvas->spots,
-		   (struct spot){ y, from, canvas_line(canvas, y)->width, target, which });
+	array_push(&canvas->click_areas,
+		   (struct click_area){ y, from, canvas_line(canvas, y)->width, target, arg });
 }
 
-const struct spot *canvas_spot(const struct canvas *canvas, int x, int y)
+const struct click_area *canvas_click_area_at(const struct canvas *canvas, int x, int y)
 {
-	array_for_each(spot, &canvas->spots)
-		if (spot->y == y && x >= spot->from && x < spot->to)
-			return spot;
+	array_for_each(area, &canvas->click_areas)
+		if (area->y == y && x >= area->from && x < area->to)
+			return area;
 	return NULL;
 }

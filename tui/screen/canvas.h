@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the terminal is to show, and what a click on each part of it means. A zeroed canvas is
- * empty, and may be started again.
+ * One frame of the screen in memory: its lines, and what a click on each area does. The main thread
+ * draws it, and terminal_show() displays it. A zeroed canvas is empty.
  */
 #ifndef LOCKTOP_TUI_SCREEN_CANVAS_H
 #define LOCKTOP_TUI_SCREEN_CANVAS_H
@@ -12,33 +12,33 @@
 #define CANVAS_ROWS_MAX 500
 
 enum target {
-	TARGET_TAB,	/* of a view */
-	TARGET_HEADING, /* of a column */
-	TARGET_ROW,	/* at a position in the table or the page */
-	TARGET_KEY,	/* stands for a key */
+	TARGET_TAB,	/* arg is a view */
+	TARGET_HEADING, /* arg is a column */
+	TARGET_ROW,	/* arg is a position in the table or the page */
+	TARGET_KEY,	/* arg is the key that the click stands for */
 };
 
-struct spot {
+struct click_area {
 	int y, from, to;
 	enum target target;
-	size_t which;
+	size_t arg;
 };
 
 struct canvas {
 	int columns, rows;
 	ARRAY(struct line) lines;
-	ARRAY(struct spot) spots;
+	ARRAY(struct click_area) click_areas;
 	struct line outside;
 };
 
 int canvas_start(struct canvas *canvas, int columns, int rows);
 void canvas_free(struct canvas *canvas);
 
-/* Beyond the canvas's edge, a line that nobody sees. */
+/* If @y is outside the canvas, this returns a dummy line that is never displayed. */
 struct line *canvas_line(struct canvas *canvas, int y);
 
-/* Makes what has been added to line @y since column @from a target. */
-void canvas_mark(struct canvas *canvas, int y, int from, enum target target, size_t which);
-const struct spot *canvas_spot(const struct canvas *canvas, int x, int y);
+/* Makes line @y clickable, from column @from to its present end. */
+void canvas_add_click_area(struct canvas *canvas, int y, int from, enum target target, size_t arg);
+const struct click_area *canvas_click_area_at(const struct canvas *canvas, int x, int y);
 
 #endif

@@ -8,7 +8,7 @@
 #include "tui/format/text.h"
 
 #define LONG_WAIT (100 * MILLISECOND)
-/* A tree's lines leave a name at least this much. */
+/* A tree's branches leave at least this width for the name. */
 #define NAME_WIDTH_MIN 12
 
 enum style cells_style(enum column_id id, const struct table *table, const struct row *row)
@@ -50,7 +50,7 @@ static void draw_branches(struct line *line, const struct table *table, const st
 				  "▸ ");
 }
 
-/* What sets a cgroup apart from its parent in the tree: its label, or the rest of its path. */
+/* A cgroup's label or path, without the part that its parent row already shows. */
 static const char *cgroup_name(char out[TEXT_MAX], const char *path, size_t parent_end)
 {
 	char parent[TEXT_MAX], above[TEXT_MAX];
@@ -90,7 +90,7 @@ static void draw_lock(struct line *line, const struct table *table, const struct
 	column_value(COLUMN_OBJECT, table, row, &object);
 	if (!name.known)
 		column_value(COLUMN_ADDRESS, table, row, &name);
-	/* Below its group, a lock is told apart by its object alone. */
+	/* In a tree the parent row shows the lock's name, so the object is enough. */
 	if (!row->depth || !object.known)
 		line_fit(line,
 			 name.known && row->name && row->name->text ? STYLE_STRONG : STYLE_PLAIN,
@@ -110,7 +110,7 @@ static void draw_text(struct line *line, enum column_id id, const struct table *
 	char text[TEXT_MAX], *offset;
 	int width = column_format(id, table, row, text);
 
-	/* The offset is the least telling part of a caller. */
+	/* Show a caller's offset only if all of it fits. */
 	offset = id == COLUMN_CALLER ? strstr(text, "+0x") : NULL;
 	if (offset)
 		*offset = '\0';

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What one row shows in one column.
+ * Draws the cells of the table, with a tree's branches, on the main thread.
  */
 #ifndef LOCKTOP_TUI_SCREEN_CELLS_H
 #define LOCKTOP_TUI_SCREEN_CELLS_H

@@ -5,6 +5,7 @@
 
 #include "tui/screen/cells.h"
 
+#define COLUMN_GAP 1
 #define TIME_WIDTH 9
 #define NAME_WIDTH_MIN 8
 #define UNLIMITED LINE_COLUMNS_MAX
@@ -26,7 +27,7 @@ static const struct widening {
 };
 
 struct plan {
-	struct grid *grid;
+	struct column_widths *result;
 	struct browser *browser;
 	struct level *level;
 	size_t rows; /* on the screen */
@@ -87,11 +88,11 @@ static void widen(struct plan *plan, int column, int limit)
 {
 	enum column_id name = views[plan->level->view].name_column;
 	enum column_id id = column == NAME ? name : (enum column_id)column;
-	int *widths = plan->grid->widths, needed;
+	int *widths = plan->result->widths, needed;
 
 	if (column == BAR) {
 		if (widths[COLUMN_SHARE])
-			take_room(plan, &plan->grid->bar, limit, false);
+			take_room(plan, &plan->result->bar, limit, false);
 	} else if (is_wanted(plan, id)) {
 		needed = needed_width(plan, id);
 		take_room(plan, &widths[id], MIN(needed, limit),
@@ -99,28 +100,46 @@ static void widen(struct plan *plan, int column, int limit)
 	}
 }
 
-/* Lists the columns that have got a width in grid->ids, by position. Returns the rightmost. */
-static enum column_id list_columns(struct grid *grid)
+/* Lists the columns that have a width, in the order of their positions. */
+static void list_columns(struct column_widths *result)
 {
+	enum column_id *ids = result->ids;
 	size_t count = 0, at;
 
 	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++) {
-		if (!grid->widths[id])
+		if (!result->widths[id])
 			continue;
-		for (at = count++; at && columns[grid->ids[at - 1]].position > columns[id].position;
-		     at--)
-			grid->ids[at] = grid->ids[at - 1];
-		grid->ids[at] = id;
+		for (at = count++; at && columns[ids[at - 1]].position > columns[id].position; at--)
+			ids[at] = ids[at - 1];
+		ids[at] = id;
 	}
-	return count ? grid->ids[count - 1] : COLUMN_END;
 }
 
-void column_widths_plan(struct grid *grid, struct browser *browser, size_t rows)
+/* Sets where each column starts. Text in the last column gets the @spare width. */
+static void place_columns(struct column_widths *result, int spare)
 {
-	struct plan plan = { grid, browser, browser_level(browser), rows, browser->columns - 2 };
-	enum column_id last;
+	int end = 0;
 
-	*grid = (struct grid){ 0 };
+	for (const enum column_id *id = result->ids; *id; id++) {
+		bool is_text = columns[*id].unit == UNIT_TEXT;
+		bool follows_number = id > result->ids && columns[id[-1]].unit != UNIT_TEXT;
+
+		if (is_text && !id[1])
+			result->widths[*id] += MAX(spare, 0);
+		result->starts[*id] = end + COLUMN_GAP + (is_text && follows_number);
+		end = result->starts[*id] + result->widths[*id];
+		if (*id == COLUMN_SHARE && result->bar) {
+			result->bar_start = end + COLUMN_GAP;
+			end = result->bar_start + result->bar;
+		}
+	}
+}
+
+void column_widths_plan(struct column_widths *result, struct browser *browser, size_t rows)
+{
+	struct plan plan = { result, browser, browser_level(browser), rows, browser->columns - 2 };
+
+	*result = (struct column_widths){ 0 };
 	widen(&plan, NAME, NAME_WIDTH_MIN);
 	widen(&plan, (int)browser_sort(browser), UNLIMITED);
 	for (const enum column_id *id = browser->session->options->fields; *id; id++)
@@ -133,7 +152,6 @@ void column_widths_plan(struct grid *grid, struct browser *browser, size_t rows)
 			if (widenings[i].priority == priority)
 				widen(&plan, widenings[i].column, widenings[i].width);
 	}
-	last = list_columns(grid);
-	if (columns[last].unit == UNIT_TEXT && plan.room > 0)
-		grid->widths[last] += plan.room;
+	list_columns(result);
+	place_columns(result, plan.room);
 }

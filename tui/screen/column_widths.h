@@ -1,21 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Shares the terminal's width out among a table's columns. Those that tell least give way first.
+ * Chooses the table's columns and divides the terminal's width among them, by the priorities and
+ * positions in columns[]. It runs on the main thread.
  */
 #ifndef LOCKTOP_TUI_SCREEN_COLUMN_WIDTHS_H
 #define LOCKTOP_TUI_SCREEN_COLUMN_WIDTHS_H
 
 #include "tui/screen/browser.h"
 
-#define COLUMN_GAP 1
-
-struct grid {
-	enum column_id ids[COLUMNS + 1]; /* from the left; ends with COLUMN_END */
-	int widths[COLUMNS];		 /* by id */
-	int bar;			 /* the width of the bar after the share, or 0 */
+struct column_widths {
+	enum column_id ids[COLUMNS + 1];      /* from the left; ends with COLUMN_END */
+	int starts[COLUMNS], widths[COLUMNS]; /* by column id */
+	int bar, bar_start;		      /* the bar after the share; its width may be 0 */
 };
 
-/* For the @count rows from the level's top on. */
-void column_widths_plan(struct grid *grid, struct browser *browser, size_t count);
+/* Fits the columns to the @rows rows that are on the screen. */
+void column_widths_plan(struct column_widths *result, struct browser *browser, size_t rows);
 
 #endif

@@ -25,7 +25,7 @@ const struct page_entry *cursor_entry(struct browser *browser)
 		       NULL;
 }
 
-static void place_cursor(struct browser *browser, size_t position)
+static void move_to(struct browser *browser, size_t position)
 {
 	size_t count = cursor_positions(browser);
 
@@ -37,7 +37,7 @@ void cursor_select(struct browser *browser, size_t position)
 	const struct page_entry *entry;
 	const struct row *row;
 
-	place_cursor(browser, position);
+	move_to(browser, position);
 	row = cursor_row(browser);
 	entry = cursor_entry(browser);
 	browser_level(browser)->selected = row ? row_identity(row) : entry ? entry->identity : 0;
@@ -54,5 +54,5 @@ void cursor_follow(struct browser *browser)
 		array_for_each(entry, &browser->page.entries)
 			if (entry->identity == level->selected)
 				position = (size_t)(entry - browser->page.entries.items);
-	place_cursor(browser, position == ROW_NONE ? level->cursor : position);
+	move_to(browser, position == ROW_NONE ? level->cursor : position);
 }

@@ -8,7 +8,7 @@
 
 static int (*const sections[])(struct details *) = {
 	details_identity,   details_figures,   details_now,	details_stacks,	 details_rankings,
-	details_cache_line, details_histogram, details_history, details_longest, details_places,
+	details_cache_line, details_histogram, details_history, details_longest, details_topology,
 };
 
 int details_write(struct browser *browser)
@@ -18,7 +18,7 @@ int details_write(struct browser *browser)
 		.browser = browser,
 		.page = &browser->page,
 		.store = browser->store,
-		.selection = view_cache_select(browser, &browser->focused, level->steps),
+		.selection = view_cache_select(browser, &browser->details_waits, level->steps),
 		.subject = browser->steps[level->first_step],
 		.scratch = &browser->table,
 	};
@@ -26,7 +26,7 @@ int details_write(struct browser *browser)
 	int err;
 
 	/* The sections reuse the memory of the table, which is rebuilt when it next shows. */
-	browser->table_basis = 0;
+	browser->table_hash = 0;
 	if (!details.selection)
 		return -ENOMEM;
 	notes_find_undecided(&notes, details.selection);
@@ -39,10 +39,10 @@ int details_write(struct browser *browser)
 				  NO_SUCH_WAITS);
 		return 0;
 	}
-	err = table_build(&details.whole, details.selection, &(struct table_spec){ .sort = FIELD_WAIT_TOTAL }) ?:
-		      table_fill_histograms(&details.whole, 0, 1);
+	err = table_build(&details.total, details.selection, &(struct table_spec){ .sort = FIELD_WAIT_TOTAL }) ?:
+		      table_fill_histograms(&details.total, 0, 1);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(sections); i++)
 		err = sections[i](&details);
-	table_free(&details.whole);
+	table_free(&details.total);
 	return err;
 }

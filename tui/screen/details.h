@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The page that tells all about one row's waits. Each section has a function that writes it, or
- * nothing where it would have nothing to say.
+ * Writes the details page of one row's waits into browser->page, on the main thread. Each section
+ * has a function in a details_*.c file, which writes nothing if the section would be empty.
  */
 #ifndef LOCKTOP_TUI_SCREEN_DETAILS_H
 #define LOCKTOP_TUI_SCREEN_DETAILS_H
@@ -13,27 +13,27 @@ struct details {
 	struct page *page;
 	const struct store *store;
 	const struct selection *selection;
-	struct grouping_value subject;
-	struct table whole;    /* all of the selection in one row, with its histogram */
-	struct table *scratch; /* for any section to use */
+	struct grouping_value subject; /* the lock, task or other row that was opened */
+	struct table total;	       /* one row for all selected waits, with a histogram */
+	struct table *scratch;	       /* for any section to use */
 };
 
 int details_write(struct browser *browser);
 
-/* In tui/screen/details_*.c. Each returns 0 or -ENOMEM. */
+/* The sections. Each returns 0 or -ENOMEM. */
 int details_identity(struct details *details);
 int details_figures(struct details *details);
 int details_now(struct details *details);
 int details_stacks(struct details *details);
 int details_longest(struct details *details);
 int details_rankings(struct details *details);
-int details_places(struct details *details);
+int details_topology(struct details *details);
 int details_cache_line(struct details *details);
 int details_histogram(struct details *details);
 int details_history(struct details *details);
 
-/* Starts a line with a part of the waiting time, as a percentage and a time, and its waits. */
-void details_portion(const struct details *details, struct line *line,
-		     const struct figures *figures);
+/* Starts @line with a percentage of the page's waiting time, a time and a number of waits. */
+void details_add_share(const struct details *details, struct line *line,
+		       const struct figures *figures);
 
 #endif

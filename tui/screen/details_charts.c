@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * The lengths of the waits, and their history.
+ * The charts of the details page: a histogram of wait lengths, and the history of waiting.
  */
 #include "tui/screen/details.h"
 
@@ -13,7 +13,7 @@
 int details_histogram(struct details *details)
 {
 	struct band bands[BANDS_MAX];
-	size_t count = histogram_bands(&table_row(&details->whole, 0)->lengths, bands, BANDS_MAX);
+	size_t count = histogram_bands(&table_row(&details->total, 0)->lengths, bands, BANDS_MAX);
 	char figure[FIGURE_MAX];
 	uint64_t most = 0;
 

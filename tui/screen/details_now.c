@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * The waits that are open: who holds their locks now, and whom those wait for in turn.
+ * The details page's section on open waits: who holds their locks, and the chain of waits behind.
  */
 #include "tui/screen/details.h"
 
@@ -11,7 +11,7 @@
 
 #define WAITS_MAX 4
 
-static void write_wait(struct details *details, const char *lead, const struct open_wait *wait,
+static void write_wait(struct details *details, const char *bullet, const struct open_wait *wait,
 		       bool with_lock)
 {
 	char text[TEXT_MAX], task[TEXT_MAX], lock[TEXT_MAX] = "", holder[TEXT_MAX], age[FIGURE_MAX];
@@ -34,14 +34,14 @@ static void write_wait(struct details *details, const char *lead, const struct o
 				 wait->holder == wait->key.holder ? "" : "now ",
 				 wait->holder_uncertain ? "?" : "",
 				 sentence_name(holder, store, NAME_TASK, wait->holder));
-	/* The holder view goes by the holder at the wait's start. */
+	/* The holder view charges a wait to the holder at its start, so name that one too. */
 	if (with_lock && wait->holder != ID_NONE && wait->holder != wait->key.holder)
 		snprintf(text + used, sizeof(text) - (size_t)used,
 			 "; at first the holder was %.100s",
 			 wait->key.holder == ID_NONE ?
 				 "unknown" :
 				 sentence_name(holder, store, NAME_TASK, wait->key.holder));
-	page_wrap(details->page, lead, text_width(lead) + 2,
+	page_wrap(details->page, bullet, text_width(bullet) + 2,
 		  wait->age >= SECOND ? STYLE_WARNING : STYLE_PLAIN, text);
 }
 
@@ -50,10 +50,11 @@ static void write_holder(struct details *details, const struct open_wait *wait)
 	char name[TEXT_MAX];
 
 	page_add(details->page);
-	page_flow(details->page, wait->holder_uncertain ? "Perhaps held now by" : "Held now by",
-		  STYLE_STRONG, sentence_name(name, details->store, NAME_TASK, wait->holder));
+	page_add_field(details->page,
+		       wait->holder_uncertain ? "Perhaps held now by" : "Held now by", STYLE_STRONG,
+		       sentence_name(name, details->store, NAME_TASK, wait->holder));
 	if (wait->holder == wait->key.holder && !id_is_fixed(wait->key.holder_cgroup))
-		page_flow(
+		page_add_field(
 			details->page, "in cgroup", STYLE_PLAIN,
 			sentence_name(name, details->store, NAME_CGROUP, wait->key.holder_cgroup));
 }
@@ -82,7 +83,7 @@ static int write_chain(struct details *details, const struct open_wait *oldest)
 	return err;
 }
 
-/* The oldest selected wait that is younger than @after, or as old but later in the interval. */
+/* Iterates over the selected open waits from the oldest on; waits of one age go in array order. */
 static const struct open_wait *next_oldest(const struct selection *selection,
 					   const struct open_wait *after)
 {
@@ -108,7 +109,7 @@ int details_now(struct details *details)
 
 	if (!wait)
 		return 0;
-	/* The selection's total leaves out tasks that are blocked on no proven lock. */
+	/* The selection's total leaves out blocked tasks whose lock is unknown, so count here. */
 	array_for_each(item, &details->selection->items)
 		waiting += item->figures.waiting;
 	page_heading(details->page, "Waiting now");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The waits as the other views see them, where they took place, and a lock's neighbours.
+ * The rankings of the details page: by each other view, by socket, node and CPU, and the locks that
+ * share a cache line.
  */
 #include "tui/screen/details.h"
 
@@ -10,16 +11,16 @@
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
 
-#define RANKS_MAX 5
-#define PLACES_MAX 8
+#define RANKING_ROWS_MAX 5
+#define TOPOLOGY_ROWS_MAX 8
 
-void details_portion(const struct details *details, struct line *line,
-		     const struct figures *figures)
+void details_add_share(const struct details *details, struct line *line,
+		       const struct figures *figures)
 {
 	uint64_t total = selection_total_time(details->selection, figures);
 	const char *mark = figures->flags & WAIT_ESTIMATED ? "~" : "";
 	char figure[FIGURE_MAX], marked[2 * FIGURE_MAX];
-	/* Such tasks are outside the totals, so their age is all the time that they have. */
+	/* A blocked task whose lock is unknown adds no waiting time, so show its age instead. */
 	bool blocked = figures->flags & WAIT_LOCK_UNKNOWN && !figures->tally.time;
 
 	line_right(line, STYLE_STRONG,
@@ -54,7 +55,7 @@ static int write_ranking(struct details *details, enum grouping grouping, const 
 
 		entry->identity = row_identity(row);
 		entry->step = row->value;
-		details_portion(details, &entry->line, &row->figures);
+		details_add_share(details, &entry->line, &row->figures);
 		line_add(&entry->line, STYLE_WARNING,
 			 row->figures.flags & WAIT_UNCERTAIN ? "?" : "");
 		line_fit(&entry->line, STYLE_PLAIN, title_of(title, table, row),
@@ -74,7 +75,8 @@ int details_rankings(struct details *details)
 	for (enum view_id view = 0; !err && view < VIEWS; view++) {
 		snprintf(heading, sizeof(heading), "%s (%d)", views[view].title, view + 1);
 		if (views[view].grouping != details->subject.grouping)
-			err = write_ranking(details, views[view].grouping, heading, RANKS_MAX);
+			err = write_ranking(details, views[view].grouping, heading,
+					    RANKING_ROWS_MAX);
 	}
 	return err;
 }
@@ -83,19 +85,19 @@ static bool has_several(const struct machine *machine, enum grouping grouping)
 {
 	const struct cpu_place *first = NULL;
 
-	array_for_each(place, &machine->cpus) {
-		if (place->socket < 0)
+	array_for_each(cpu, &machine->cpus) {
+		if (cpu->socket < 0)
 			continue;
 		if (first && (grouping == GROUPING_CPU ||
-			      (grouping == GROUPING_NODE ? place->node != first->node :
-							   place->socket != first->socket)))
+			      (grouping == GROUPING_NODE ? cpu->node != first->node :
+							   cpu->socket != first->socket)))
 			return true;
-		first = first ?: place;
+		first = first ?: cpu;
 	}
 	return false;
 }
 
-int details_places(struct details *details)
+int details_topology(struct details *details)
 {
 	static const char *const headings[GROUPINGS] = {
 		[GROUPING_SOCKET] = "Sockets", [GROUPING_NODE] = "Nodes", [GROUPING_CPU] = "CPUs"
@@ -104,7 +106,8 @@ int details_places(struct details *details)
 
 	for (enum grouping grouping = GROUPING_SOCKET; !err && grouping >= GROUPING_CPU; grouping--)
 		if (has_several(&details->store->machine, grouping))
-			err = write_ranking(details, grouping, headings[grouping], PLACES_MAX);
+			err = write_ranking(details, grouping, headings[grouping],
+					    TOPOLOGY_ROWS_MAX);
 	return err;
 }
 

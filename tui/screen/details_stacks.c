@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Call stacks, which fold into one line each: the waiters', the holders' and the longest waits'.
+ * The call stacks of the details page: the holders', the waiters' and those of the longest waits.
+ * Each is a block that collapses into one line.
  */
 #include "tui/screen/details.h"
 
@@ -10,7 +11,7 @@
 #include "tui/format/sentence.h"
 #include "tui/format/stacks.h"
 
-/* Before and after the rest is unfolded. */
+/* How many stacks show before and after the user expands the line "N more". */
 #define STACKS_FEW 5
 #define STACKS_MAX 200
 #define LONGEST_WAITS 5
@@ -25,18 +26,18 @@ static uint64_t hash_frames(uint64_t seed, struct frame_walk walk)
 	return seed;
 }
 
-/* Adds the line that heads a fold, up to its sign. */
-static struct page_entry *add_fold(struct details *details, uint64_t fold, bool by_default)
+/* Adds the first line of a collapsible block, with its arrow. The caller adds the rest. */
+static struct page_entry *add_block(struct details *details, uint64_t block, bool by_default)
 {
 	struct page_entry *entry = page_add(details->page);
 
-	entry->identity = entry->fold = fold;
-	entry->unfolded = browser_is_unfolded(details->browser, fold, by_default);
-	line_add(&entry->line, STYLE_LABEL, entry->unfolded ? " ▾" : " ▸");
+	entry->identity = entry->block = block;
+	entry->expanded = browser_is_expanded(details->browser, block, by_default);
+	line_add(&entry->line, STYLE_LABEL, entry->expanded ? " ▾" : " ▸");
 	return entry;
 }
 
-static void write_frames(struct page *page, uint64_t fold, struct frame_walk walk)
+static void write_frames(struct page *page, uint64_t block, struct frame_walk walk)
 {
 	char frame[TEXT_MAX];
 	size_t first = page->entries.count;
@@ -44,13 +45,13 @@ static void write_frames(struct page *page, uint64_t fold, struct frame_walk wal
 	for (bool caller = true; stacks_next_frame(&walk, frame, sizeof(frame)); caller = false)
 		page_wrap(page, "", FRAME_INDENT, caller ? STYLE_STRONG : STYLE_PLAIN, frame);
 	for (size_t at = first; at < page->entries.count; at++) {
-		page->entries.items[at].identity = hash_add(fold, at - first + 1);
-		page->entries.items[at].fold = fold;
-		page->entries.items[at].unfolded = true;
+		page->entries.items[at].identity = hash_add(block, at - first + 1);
+		page->entries.items[at].block = block;
+		page->entries.items[at].expanded = true;
 	}
 }
 
-/* As many functions as fit, without their offsets. */
+/* Adds a collapsed stack to @line: as many functions as fit, without their offsets. */
 static void write_summary(struct line *line, struct frame_walk walk)
 {
 	char frame[TEXT_MAX], summary[TEXT_MAX] = "";
@@ -66,14 +67,14 @@ static void write_summary(struct line *line, struct frame_walk walk)
 static void write_stack(struct details *details, enum grouping grouping,
 			const struct row_stack *stack, bool first)
 {
-	uint64_t fold = hash_frames(grouping, FRAME_WALK(stack));
-	struct page_entry *entry = add_fold(details, fold, first);
+	uint64_t block = hash_frames(grouping, FRAME_WALK(stack));
+	struct page_entry *entry = add_block(details, block, first);
 
-	details_portion(details, &entry->line, &stack->figures);
+	details_add_share(details, &entry->line, &stack->figures);
 	if (stack->figures.flags & WAIT_UNCERTAIN)
 		line_add(&entry->line, STYLE_WARNING, "? ");
-	if (entry->unfolded)
-		write_frames(details->page, fold, FRAME_WALK(stack));
+	if (entry->expanded)
+		write_frames(details->page, block, FRAME_WALK(stack));
 	else
 		write_summary(&entry->line, FRAME_WALK(stack));
 }
@@ -82,18 +83,18 @@ static int write_stacks(struct details *details, enum grouping grouping, const c
 {
 	struct stacks stacks = { 0 };
 	const struct row_stack *found = NULL;
-	int err = stacks_build(&stacks, &details->whole, grouping);
-	size_t count = err ? 0 : stacks_of(&stacks, table_row(&details->whole, 0), &found);
+	int err = stacks_build(&stacks, &details->total, grouping);
+	size_t count = err ? 0 : stacks_of(&stacks, table_row(&details->total, 0), &found);
 
 	if (count)
 		page_heading(details->page, heading);
 	for (size_t at = 0; at < count && at < STACKS_MAX; at++) {
 		if (at == STACKS_FEW) {
 			struct page_entry *rest =
-				add_fold(details, hash_add(HASH_SEED, grouping), false);
+				add_block(details, hash_add(HASH_SEED, grouping), false);
 
 			line_print(&rest->line, STYLE_FAINT, " %zu more", count - at);
-			if (!rest->unfolded)
+			if (!rest->expanded)
 				break;
 		}
 		write_stack(details, grouping, &found[at], !at);
@@ -127,8 +128,8 @@ int details_longest(struct details *details)
 	for (const struct long_wait *wait = waits; wait < waits + count; wait++) {
 		struct frame_walk walk = { frames_of(details->store, wait->key->stack),
 					   frames_of(details->store, wait->key->user_stack) };
-		uint64_t fold = hash_add(wait_key_id(wait->key), wait->open ? 0 : wait->wall);
-		struct page_entry *entry = add_fold(details, fold, false);
+		uint64_t block = hash_add(wait_key_id(wait->key), wait->open ? 0 : wait->wall);
+		struct page_entry *entry = add_block(details, block, false);
 
 		snprintf(length, sizeof(length), "%s%s",
 			 wait->key->flags & WAIT_AT_LEAST ? ">" : "",
@@ -139,8 +140,8 @@ int details_longest(struct details *details)
 		line_print(&entry->line, STYLE_PLAIN, "%s  %s",
 			   sentence_name(task, details->store, NAME_TASK, wait->key->task),
 			   wait->key->flags & WAIT_ESTIMATED && walk.next ? "~" : "");
-		if (entry->unfolded)
-			write_frames(details->page, fold, walk);
+		if (entry->expanded)
+			write_frames(details->page, block, walk);
 		else
 			write_summary(&entry->line, walk);
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * What the details are of, and its figures.
+ * The top of the details page: which lock, task or other subject it describes, and its figures.
  */
 #include "tui/screen/details.h"
 
@@ -13,8 +13,8 @@
 
 #define INDENT 10
 
-/* What names a subject whole, beside its title. */
-static const enum column_id traits[GROUPINGS][VIEW_COLUMNS_MAX] = {
+/* The columns that are shown below the title, for each kind of subject. */
+static const enum column_id subject_columns[GROUPINGS][VIEW_COLUMNS_MAX] = {
 	[GROUPING_CALLER] = { COLUMN_TYPE },
 	[GROUPING_TASK] = { COLUMN_PID, COLUMN_CGROUP },
 	[GROUPING_LOCK] = { COLUMN_TYPE, COLUMN_ADDRESS },
@@ -23,8 +23,8 @@ static const enum column_id traits[GROUPINGS][VIEW_COLUMNS_MAX] = {
 	[GROUPING_HOLDER] = { COLUMN_PID, COLUMN_CGROUP },
 };
 
-static void flow_column(struct page *page, enum column_id id, const struct table *table,
-			const struct row *row)
+static void add_field(struct page *page, enum column_id id, const struct table *table,
+		      const struct row *row)
 {
 	bool own =
 		row->value.grouping == GROUPING_CGROUP || row->value.grouping == GROUPING_SUBTREE;
@@ -34,36 +34,39 @@ static void flow_column(struct page *page, enum column_id id, const struct table
 	if (column_format(id, table, row, text) > page->width - INDENT)
 		page_wrap(page, title, INDENT, STYLE_PLAIN, text);
 	else
-		page_flow(page, title, cells_style(id, table, row), text);
+		page_add_field(page, title, cells_style(id, table, row), text);
 }
 
-static void write_account(struct page *page, const struct table *table, const struct row *row)
+static void write_cpu_usage(struct page *page, const struct table *table, const struct row *row)
 {
 	const struct usage *usage = &row->cpu->usage;
 	char text[TEXT_MAX], figures[2][FIGURE_MAX];
 
 	page_add(page);
-	flow_column(page, COLUMN_CPU_TOTAL, table, row);
-	flow_column(page, COLUMN_SPIN_SHARE, table, row);
+	add_field(page, COLUMN_CPU_TOTAL, table, row);
+	add_field(page, COLUMN_SPIN_SHARE, table, row);
 	if (usage->known & USAGE_CYCLES)
-		flow_column(page, COLUMN_CYCLES, table, row);
+		add_field(page, COLUMN_CYCLES, table, row);
 	if (!(usage->known & USAGE_LIMIT))
 		return;
 	snprintf(text, sizeof(text), "%s CPUs",
 		 text_amount(figures[0], (double)usage->limit / SECOND));
-	page_flow(page, "limit", STYLE_PLAIN, usage->limit ? text : "none");
+	page_add_field(page, "limit", STYLE_PLAIN, usage->limit ? text : "none");
 	snprintf(text, sizeof(text), "%s in %s periods", text_time(figures[0], usage->throttled),
 		 text_count(figures[1], usage->throttles));
-	page_flow(page, "throttled", usage->throttles ? STYLE_WARNING : STYLE_PLAIN,
-		  usage->throttles ? text : "never");
+	page_add_field(page, "throttled", usage->throttles ? STYLE_WARNING : STYLE_PLAIN,
+		       usage->throttles ? text : "never");
 }
 
-/* A cgroup's account needs its descendants' waits, which its own selection may lack. */
+/*
+ * Finds the subject's row. A cgroup's CPU figures include its descendants' waits, which the page's
+ * selection may lack, so a cgroup is looked up in the tree of the level before.
+ */
 static int find_subject(struct details *details, const struct row **row)
 {
 	struct browser *browser = details->browser;
 	const struct level *level = browser_level(browser);
-	struct grouping_value place = level->steps > level->first_step + 1 ?
+	struct grouping_value split = level->steps > level->first_step + 1 ?
 					      browser->steps[level->steps - 1] :
 					      (struct grouping_value){ GROUPING_NONE, ID_NONE };
 	struct table_spec spec = { .grouping = details->subject.grouping,
@@ -75,14 +78,14 @@ static int find_subject(struct details *details, const struct row **row)
 	if (spec.grouping == GROUPING_CGROUP || spec.grouping == GROUPING_SUBTREE) {
 		spec = (struct table_spec){ .grouping = GROUPING_CGROUP,
 					    .tree = GROUPING_SUBTREE,
-					    .split = place.grouping };
-		selection = view_cache_select(browser, &browser->listed, level->first_step);
+					    .split = split.grouping };
+		selection = view_cache_select(browser, &browser->table_waits, level->first_step);
 	}
 	if (!selection || table_build(table, selection, &spec))
 		return -ENOMEM;
 	at = idmap_get(&table->index,
 		       row_identity(&(struct row){ .value = details->subject,
-						   .split_id = spec.split ? place.id : ID_NONE }));
+						   .split_id = spec.split ? split.id : ID_NONE }));
 	*row = at != IDMAP_NONE ? &table->rows.items[at] : spec.tree ? NULL : table_row(table, 0);
 	return 0;
 }
@@ -109,15 +112,15 @@ int details_identity(struct details *details)
 		snprintf(text + strlen(text), sizeof(text) - strlen(text), " (gone)");
 	text_clean(level->title, sizeof(level->title), text);
 	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, text);
-	for (const enum column_id *id = traits[details->subject.grouping];
+	for (const enum column_id *id = subject_columns[details->subject.grouping];
 	     *id && row->kind == ROW_NORMAL; id++)
 		if (*id != COLUMN_CGROUP || !row->name || !row->name->text ||
 		    strcmp(row->name->text, text) != 0)
-			flow_column(page, *id, table, row);
+			add_field(page, *id, table, row);
 	if (row->kind == ROW_BLOCKED)
-		page_flow(page, "state", STYLE_WARNING, row_kind_label(row->kind));
+		page_add_field(page, "state", STYLE_WARNING, row_kind_label(row->kind));
 	if (row->cpu)
-		write_account(page, table, row);
+		write_cpu_usage(page, table, row);
 	return 0;
 }
 
@@ -131,6 +134,6 @@ int details_figures(struct details *details)
 
 	page_add(details->page);
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
-		flow_column(details->page, ids[i], &details->whole, table_row(&details->whole, 0));
+		add_field(details->page, ids[i], &details->total, table_row(&details->total, 0));
 	return 0;
 }

@@ -29,14 +29,14 @@ static int update_page(struct browser *browser)
 		[PANE_INSIGHTS] = insights_page_write,
 		[PANE_HELP] = help_write,
 	};
-	uint64_t key = view_cache_page_key(browser);
+	uint64_t hash = view_cache_page_hash(browser);
 	int err;
 
-	if (key == browser->page_basis)
+	if (hash == browser->page_hash)
 		return 0;
 	page_start(&browser->page, browser->columns);
 	err = writers[browser_level(browser)->pane](browser) ?: browser->page.err;
-	browser->page_basis = err ? 0 : key;
+	browser->page_hash = err ? 0 : hash;
 	return err;
 }
 
@@ -54,7 +54,7 @@ int draw_update(struct browser *browser)
 	return 0;
 }
 
-/* Scrolls no further than keeps the screen full and the cursor on it. */
+/* Scrolls as little as it takes to keep the screen full and the cursor visible. */
 static void scroll_to_cursor(struct browser *browser)
 {
 	size_t capacity = browser->capacity, count = cursor_positions(browser);
@@ -70,7 +70,7 @@ static void scroll_to_cursor(struct browser *browser)
 		level->top = level->cursor - capacity + 1;
 }
 
-/* Tables of a part would only slow the reading down. */
+/* While a recording is being read, shows only a progress bar: queries would slow the reading. */
 static bool draw_progress(struct browser *browser, struct canvas *canvas)
 {
 	int progress = browser_progress(browser);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Lays the screen out: the header, the table or the page, and the footer.
+ * Puts the screen together on the main thread: the header, the table or a page, and the footer.
  */
 #ifndef LOCKTOP_TUI_SCREEN_DRAW_H
 #define LOCKTOP_TUI_SCREEN_DRAW_H

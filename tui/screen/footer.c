@@ -10,12 +10,12 @@
 #define IN(pane) (1U << (pane))
 #define ANYWHERE (~0U)
 
-/* On a narrow terminal, those of the highest rank go first. */
+/* A narrow terminal drops the hints with the highest drop_order first. */
 static const struct hint {
 	const char *keys, *meaning;
 	int key;
 	unsigned int panes;
-	int rank;
+	int drop_order;
 } hints[] = {
 	{ "Enter", "details", PRESS_ENTER, IN(PANE_TABLE) | IN(PANE_INSIGHTS), 1 },
 	{ "Esc", "back", PRESS_ESCAPE, ~IN(PANE_TABLE), 1 },
@@ -35,12 +35,12 @@ static const struct hint {
 	{ "q", "quit", 'q', ANYWHERE, 0 },
 };
 
-#define RANK_MAX 9
+#define DROP_ORDER_MAX 9
 
 static const char *first_note(struct browser *browser, struct notes *notes)
 {
 	const struct machine *machine = &browser->store->machine;
-	const struct losses *lost = &browser->whole.selection.lost;
+	const struct losses *lost = &browser->all_waits.selection.lost;
 
 	if (browser->rows < NOTE_ROWS_MIN)
 		return NULL;
@@ -49,14 +49,14 @@ static const char *first_note(struct browser *browser, struct notes *notes)
 		if (notes->count)
 			return notes->texts[0];
 	}
-	notes_find(notes, &browser->whole.selection);
+	notes_find(notes, &browser->all_waits.selection);
 	if (machine->notes.count > machine->start_notes)
 		return machine->notes.items[machine->notes.count - 1];
-	/* The odd missed wait of a busy machine is counted in the header, and explained under i. */
+	/* A few missed waits are normal on a busy machine, and the header already counts them. */
 	if (notes->count &&
 	    (lost->detail ||
 	     lost->waits + lost->stacks >
-		     browser->whole.selection.totals[CLASS_KERNEL].tally.count / 1000))
+		     browser->all_waits.selection.totals[CLASS_KERNEL].tally.count / 1000))
 		return notes->texts[0];
 	if (*coverage_of_recording(notes->texts[0], sizeof(*notes->texts),
 				   browser->session->options, machine))
@@ -71,12 +71,12 @@ int footer_height(struct browser *browser)
 	return first_note(browser, &notes) ? 2 : 1;
 }
 
-static int width_of_hints(enum pane pane, int rank)
+static int width_of_hints(enum pane pane, int drop_order)
 {
 	int width = 0;
 
 	for (const struct hint *hint = hints; hint < hints + ARRAY_SIZE(hints); hint++)
-		if (hint->panes & IN(pane) && hint->rank <= rank)
+		if (hint->panes & IN(pane) && hint->drop_order <= drop_order)
 			width += text_width(hint->keys) + text_width(hint->meaning) + 3;
 	return width;
 }
@@ -84,18 +84,18 @@ static int width_of_hints(enum pane pane, int rank)
 static void draw_hints(enum pane pane, struct canvas *canvas, int y)
 {
 	struct line *line = canvas_line(canvas, y);
-	int rank = RANK_MAX;
+	int drop_order = DROP_ORDER_MAX;
 
-	while (rank && width_of_hints(pane, rank) > line_room(line) + 1)
-		rank--;
+	while (drop_order && width_of_hints(pane, drop_order) > line_room(line) + 1)
+		drop_order--;
 	for (const struct hint *hint = hints; hint < hints + ARRAY_SIZE(hints); hint++) {
 		int from = line->width;
 
-		if (!(hint->panes & IN(pane)) || hint->rank > rank)
+		if (!(hint->panes & IN(pane)) || hint->drop_order > drop_order)
 			continue;
 		line_print(line, STYLE_TITLE, " %s", hint->keys);
 		line_print(line, STYLE_PLAIN, " %s ", hint->meaning);
-		canvas_mark(canvas, y, from, TARGET_KEY, (size_t)hint->key);
+		canvas_add_click_area(canvas, y, from, TARGET_KEY, (size_t)hint->key);
 	}
 }
 
@@ -109,7 +109,7 @@ void footer_draw(struct browser *browser, struct canvas *canvas, int y)
 	if (note) {
 		line_add(line, STYLE_WARNING, " ! ");
 		line_fit(line, STYLE_WARNING, note, line_room(line), CUT_END);
-		canvas_mark(canvas, y, 0, TARGET_KEY, 'i');
+		canvas_add_click_area(canvas, y, 0, TARGET_KEY, 'i');
 		line = canvas_line(canvas, ++y);
 	}
 	if (*browser->message) {
@@ -120,7 +120,7 @@ void footer_draw(struct browser *browser, struct canvas *canvas, int y)
 	if (browser->searching || *level->search) {
 		line_add(line, STYLE_TITLE, " Filter: ");
 		line_fit(line, STYLE_STRONG, level->search, line_room(line) - 1, CUT_START);
-		line_add(line, browser->searching ? STYLE_CHOSEN : STYLE_PLAIN, " ");
+		line_add(line, browser->searching ? STYLE_SELECTED : STYLE_PLAIN, " ");
 	}
 	if (browser->searching)
 		line_add(line, STYLE_FAINT, "  Enter keeps it, Esc clears it");

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The bottom of the screen: what is missing from the figures, and the keys or a message.
+ * Draws the bottom of the screen on the main thread: a note on missing data, and the key hints, the
+ * filter or a message.
  */
 #ifndef LOCKTOP_TUI_SCREEN_FOOTER_H
 #define LOCKTOP_TUI_SCREEN_FOOTER_H

@@ -7,13 +7,13 @@
 
 #define LABEL_WIDTH 7
 #define LEGEND_WIDTH 22
-/* So that the odd wait of a quiet machine does not fill the graph. */
+/* The least full scale, in waiting tasks, so that a quiet machine's graph stays flat. */
 #define SCALE_MIN 0.01
 
 struct graph {
 	struct timeline timeline;
 	double points[LINE_COLUMNS_MAX], peak;
-	int64_t before_window, last, marker;
+	int64_t before_window, last, marker; /* indexes of points; marker may be -1 */
 };
 
 /* The graph covers at least the window, and ends with the newest interval that has been shown. */
@@ -21,11 +21,11 @@ static struct timeline timeline_of(const struct browser *browser, size_t count)
 {
 	const struct store *store = browser->store;
 	const struct interval *newest =
-		&store->intervals.items[store_interval_at(store, browser->frozen ?: UINT64_MAX)];
+		&store->intervals.items[store_interval_at(store, browser->paused_at ?: UINT64_MAX)];
 	uint64_t step = browser->session->set_delay ? browser->delay : 0;
-	uint64_t start = browser->whole.selection.first->start;
+	uint64_t start = browser->all_waits.selection.first->start;
 
-	/* The last interval of a recording is cut short, and the one before tells its pace. */
+	/* A recording's last interval is cut short, so take the step from the one before. */
 	if (!step && newest > store->intervals.items)
 		step = newest[-1].end - newest[-1].start;
 	if (browser->ended)
@@ -33,27 +33,27 @@ static struct timeline timeline_of(const struct browser *browser, size_t count)
 	return timeline_covering(start, newest->end, step, count);
 }
 
-static void draw_storey(const struct graph *graph, struct line *line, int storey, int height)
+static void draw_line(const struct graph *graph, struct line *line, int from_bottom, int height)
 {
 	double scale = graph->peak > SCALE_MIN ? graph->peak : SCALE_MIN;
 
-	line_add(line, STYLE_LABEL, storey ? "" : " Wait");
+	line_add(line, STYLE_LABEL, from_bottom ? "" : " Wait");
 	line_pad(line, STYLE_PLAIN, LABEL_WIDTH);
 	for (int64_t at = 0; at < (int64_t)graph->timeline.count; at++) {
-		double level = graph->points[at] / scale * height - storey;
+		double level = graph->points[at] / scale * height - from_bottom;
 		bool inside = at > graph->before_window && at <= graph->last;
 
 		if (at == graph->marker)
 			line_add(line, STYLE_ALARM, "┃");
 		else
-			line_level(line, inside ? STYLE_CALM : STYLE_FAINT,
-				   storey && level <= 0 ? -1 : level);
+			line_graph_point(line, inside ? STYLE_CALM : STYLE_FAINT,
+					 from_bottom && level <= 0 ? -1 : level);
 	}
 }
 
 int graph_draw(struct browser *browser, size_t steps, struct line *const *lines, int height)
 {
-	const struct selection *whole = &browser->whole.selection, *history;
+	const struct selection *all = &browser->all_waits.selection, *history;
 	int count = lines[0]->limit - LABEL_WIDTH - LEGEND_WIDTH;
 	char figures[2][FIGURE_MAX];
 	struct graph graph;
@@ -64,13 +64,13 @@ int graph_draw(struct browser *browser, size_t steps, struct line *const *lines,
 	graph.timeline = timeline_of(browser, (size_t)count);
 	graph.peak =
 		timeline_fill(&graph.timeline, browser->store, history, CLASS_KERNEL, graph.points);
-	graph.before_window = timeline_point(&graph.timeline, whole->first->start);
-	graph.last = timeline_point(&graph.timeline, whole->last->end);
-	graph.marker = whole->last->end >= graph.timeline.end ? -1 :
-		       graph.last + 1 < count		      ? graph.last + 1 :
-								count - 1;
+	graph.before_window = timeline_point(&graph.timeline, all->first->start);
+	graph.last = timeline_point(&graph.timeline, all->last->end);
+	graph.marker = all->last->end >= graph.timeline.end ? -1 :
+		       graph.last + 1 < count		    ? graph.last + 1 :
+							      count - 1;
 	for (int at = 0; at < height; at++)
-		draw_storey(&graph, lines[at], height - 1 - at, height);
+		draw_line(&graph, lines[at], height - 1 - at, height);
 	line_print(lines[0], STYLE_FAINT, " peak %s in %s", text_amount(figures[0], graph.peak),
 		   text_seconds(figures[1], graph.timeline.step * graph.timeline.count));
 	return 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The top of the screen: the machine, the scale of its waiting, the graph, the most urgent
- * insight, and the tabs with the breadcrumb. A low terminal gets fewer of these.
+ * Draws the top of the screen on the main thread: the title, the totals, the graph, the most urgent
+ * insight, and the tabs with the breadcrumb. A terminal with few rows gets fewer of these.
  */
 #ifndef LOCKTOP_TUI_SCREEN_HEADER_H
 #define LOCKTOP_TUI_SCREEN_HEADER_H

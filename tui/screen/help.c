@@ -12,18 +12,18 @@ static void explain(struct page *page, const char *term, const char *meaning)
 	page_wrap(page, term, INDENT, STYLE_PLAIN, meaning);
 }
 
-static void write_cost(struct page *page, const struct selection *whole)
+static void write_cost(struct page *page, const struct selection *all)
 {
 	char text[TEXT_MAX], share[FIGURE_MAX] = "-";
 	uint64_t cpu = 0;
 
-	for (const struct interval *interval = whole->first; interval && interval <= whole->last;
+	for (const struct interval *interval = all->first; interval && interval <= all->last;
 	     interval++)
 		cpu += interval->own_cpu;
-	if (whole->duration)
-		text_percent(share, (double)cpu / (double)whole->duration);
+	if (all->duration)
+		text_percent(share, (double)cpu / (double)all->duration);
 	snprintf(text, sizeof(text), "%s of a CPU besides its hooks, and %.1f MiB of kernel memory",
-		 share, (double)whole->store->machine.map_bytes / (1 << 20));
+		 share, (double)all->store->machine.map_bytes / (1 << 20));
 	explain(page, "locktop takes", text);
 }
 
@@ -31,7 +31,7 @@ int help_write(struct browser *browser)
 {
 	struct page *page = &browser->page;
 
-	write_cost(page, &browser->whole.selection);
+	write_cost(page, &browser->all_waits.selection);
 	for (const struct binding *binding = bindings; binding->help; binding++) {
 		if (binding->label)
 			explain(page, binding->label, binding->help);

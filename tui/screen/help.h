@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The help page: keys, columns and marks, and what locktop itself costs.
+ * Writes the help into browser->page, on the main thread: locktop's cost, keys, columns and marks.
  */
 #ifndef LOCKTOP_TUI_SCREEN_HELP_H
 #define LOCKTOP_TUI_SCREEN_HELP_H

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the user does, apart from how the terminal tells it.
+ * Key presses and mouse events, independent of curses.
  */
 #ifndef LOCKTOP_TUI_SCREEN_INPUT_H
 #define LOCKTOP_TUI_SCREEN_INPUT_H
 
-/* Keys that type something are their bytes. */
+/* A key that types a character is represented by its byte. */
 enum key {
 	PRESS_TAB = '\t',
 	PRESS_ENTER = '\n',

@@ -43,7 +43,7 @@ static void write_notes(struct browser *browser)
 	char coverage[TEXT_MAX];
 	struct notes notes;
 
-	notes_find(&notes, &browser->whole.selection);
+	notes_find(&notes, &browser->all_waits.selection);
 	coverage_of(coverage, browser->session->options, machine);
 	if (*coverage || notes.count || machine->notes.count)
 		page_heading(page, "What is missing");
@@ -61,10 +61,10 @@ static void write_hotspots(struct page *page, const struct profile *profile)
 
 	page_heading(page, "Hotspots, in parts of all CPU time");
 	page_add(page);
-	page_flow(page, "Busy", STYLE_STRONG,
-		  text_percent(share, profile_share(profile, profile->busy)));
-	page_flow(page, "In lock code", STYLE_STRONG,
-		  text_percent(share, profile_share(profile, profile->in_lock)));
+	page_add_field(page, "Busy", STYLE_STRONG,
+		       text_percent(share, profile_share(profile, profile->busy)));
+	page_add_field(page, "In lock code", STYLE_STRONG,
+		       text_percent(share, profile_share(profile, profile->in_lock)));
 	for (size_t at = 0; at < profile->functions.count && at < HOT_FUNCTIONS; at++) {
 		const struct profile_line *hot = &profile->functions.items[at];
 		struct line *line = &page_add(page)->line;
@@ -82,7 +82,7 @@ static void write_hotspots(struct page *page, const struct profile *profile)
 int insights_page_write(struct browser *browser)
 {
 	struct profile profile = { 0 };
-	int err = profile_build(&profile, &browser->whole.selection);
+	int err = profile_build(&profile, &browser->all_waits.selection);
 
 	for (size_t i = 0; i < browser->insights.count; i++)
 		write_insight(browser, &browser->insights.items[i]);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The page of insights, with the notes on what is missing and the hotspots.
+ * Writes the insights, the notes on missing data and the CPU hotspots into browser->page, on the
+ * main thread.
  */
 #ifndef LOCKTOP_TUI_SCREEN_INSIGHTS_PAGE_H
 #define LOCKTOP_TUI_SCREEN_INSIGHTS_PAGE_H

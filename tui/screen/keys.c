@@ -81,7 +81,7 @@ const struct binding bindings[] = {
 	  { { PRESS_PAGE_UP, -1 }, { PRESS_PAGE_DOWN, 1 } } },
 	{ "Home End g G", "to the first or the last row", navigate_edge,
 	  { { PRESS_HOME, false }, { 'g', false }, { PRESS_END, true }, { 'G', true } } },
-	{ "Right Left", "expand or collapse a cgroup, a group or a stack", navigate_fold,
+	{ "Right Left", "expand or collapse a cgroup, a group or a stack", navigate_expand,
 	  { { PRESS_RIGHT, true }, { PRESS_LEFT, false } } },
 	{ "T", "tree or list: by process, by name or by path", next_tree, { { 'T', 0 } } },
 	{ "t m a c", "sort by total, max, average or count", sort_by,
@@ -108,12 +108,12 @@ const struct binding bindings[] = {
 };
 /* clang-format on */
 
-/* Returns the binding of @key, and sets *@which to the argument for its action; or returns NULL. */
-static const struct binding *binding_of(int key, int *which)
+/* Returns the binding of @key, and sets *@arg to the argument for its action; or returns NULL. */
+static const struct binding *binding_of(int key, int *arg)
 {
 	for (const struct binding *binding = bindings; key && binding->help; binding++) {
 		for (size_t i = 0; i < BINDING_KEYS_MAX; i++) {
-			*which = binding->keys[i].which;
+			*arg = binding->keys[i].arg;
 			if (binding->keys[i].key == key)
 				return binding;
 		}
@@ -123,23 +123,23 @@ static const struct binding *binding_of(int key, int *which)
 
 static void press(struct browser *browser, int key)
 {
-	int which;
-	const struct binding *binding = binding_of(key, &which);
+	int arg;
+	const struct binding *binding = binding_of(key, &arg);
 
 	if (binding)
-		binding->act(browser, which);
+		binding->act(browser, arg);
 }
 
 bool keys_is_quit(int key)
 {
-	int which;
-	const struct binding *binding = binding_of(key, &which);
+	int arg;
+	const struct binding *binding = binding_of(key, &arg);
 
 	return binding && binding->act == quit;
 }
 
-/* Returns false for a key that means the same as it does outside a search. */
-static bool type(struct browser *browser, int key)
+/* Edits the filter text. Returns false for a key that keeps its usual action during the edit. */
+static bool edit_search(struct browser *browser, int key)
 {
 	char *search = browser_level(browser)->search;
 	size_t length = strlen(search);
@@ -163,34 +163,34 @@ static bool type(struct browser *browser, int key)
 	return true;
 }
 
-static void click(struct browser *browser, const struct spot *spot)
+static void click(struct browser *browser, const struct click_area *area)
 {
-	if (spot->target == TARGET_TAB)
-		navigate_view(browser, (int)spot->which);
-	else if (spot->target == TARGET_KEY)
-		press(browser, (int)spot->which);
-	else if (spot->target == TARGET_HEADING && spot->which == browser_sort(browser))
+	if (area->target == TARGET_TAB)
+		navigate_view(browser, (int)area->arg);
+	else if (area->target == TARGET_KEY)
+		press(browser, (int)area->arg);
+	else if (area->target == TARGET_HEADING && area->arg == browser_sort(browser))
 		reverse(browser, 0);
-	else if (spot->target == TARGET_HEADING)
-		sort_by(browser, (int)spot->which);
-	else if (spot->which == browser_level(browser)->cursor && browser_level(browser)->selected)
+	else if (area->target == TARGET_HEADING)
+		sort_by(browser, (int)area->arg);
+	else if (area->arg == browser_level(browser)->cursor && browser_level(browser)->selected)
 		navigate_enter(browser, 0);
 	else
-		cursor_select(browser, spot->which);
+		cursor_select(browser, area->arg);
 }
 
 void keys_handle(struct browser *browser, const struct input *input, const struct canvas *canvas)
 {
-	const struct spot *spot =
-		input->key == PRESS_CLICK ? canvas_spot(canvas, input->x, input->y) : NULL;
+	const struct click_area *area =
+		input->key == PRESS_CLICK ? canvas_click_area_at(canvas, input->x, input->y) : NULL;
 
 	if (input->key == PRESS_OTHER)
 		return;
 	browser->message[0] = '\0';
-	if (spot) {
+	if (area) {
 		browser->searching = false;
-		click(browser, spot);
-	} else if (!browser->searching || !type(browser, input->key)) {
+		click(browser, area);
+	} else if (!browser->searching || !edit_search(browser, input->key)) {
 		press(browser, input->key);
 	}
 	browser->searching &= browser_level(browser)->pane == PANE_TABLE;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The one table of key bindings, which feeds the screen and its help.
+ * The table of key bindings, from which the main thread handles input and writes the help.
  */
 #ifndef LOCKTOP_TUI_SCREEN_KEYS_H
 #define LOCKTOP_TUI_SCREEN_KEYS_H
@@ -13,16 +13,16 @@
 struct binding {
 	const char *label; /* the keys as the help shows them; NULL for the heading of a group */
 	const char *help;
-	void (*act)(struct browser *browser, int which);
+	void (*act)(struct browser *browser, int arg);
 	struct {
-		int key, which;
+		int key, arg;
 	} keys[BINDING_KEYS_MAX];
 };
 
-/* Ends with an entry that has no help. */
+/* The last entry has no help text. */
 extern const struct binding bindings[];
 
-/* The contents must be up to date. @canvas is what the user saw, for clicks. */
+/* Call draw_update() first. Clicks are looked up in @canvas, the frame that the user saw. */
 void keys_handle(struct browser *browser, const struct input *input, const struct canvas *canvas);
 
 bool keys_is_quit(int key);

@@ -42,30 +42,30 @@ void line_print(struct line *line, enum style style, const char *format, ...)
 	line_add(line, style, text);
 }
 
-/* The end of a clean text of @whole columns that fits in @width. */
-static const char *tail_of(const char *clean, int whole, int width)
+/* The longest suffix of @clean, which is @full_width columns wide, that fits in @width. */
+static const char *tail_of(const char *clean, int full_width, int width)
 {
-	const char *tail = clean + text_fit(clean, whole - width);
+	const char *tail = clean + text_fit(clean, full_width - width);
 
 	/* The cut fell inside a wide character. */
-	return text_width(tail) > width ? clean + text_fit(clean, whole - width + 1) : tail;
+	return text_width(tail) > width ? clean + text_fit(clean, full_width - width + 1) : tail;
 }
 
 void line_fit(struct line *line, enum style style, const char *text, int width, enum cut cut)
 {
 	char clean[TEXT_MAX];
-	int whole = text_clean(clean, sizeof(clean), text), kept, head;
+	int full_width = text_clean(clean, sizeof(clean), text), kept, head;
 
 	if (width > line_room(line))
 		width = line_room(line);
 	kept = width - text_width("…");
-	if (whole <= width || kept <= 0) {
+	if (full_width <= width || kept <= 0) {
 		line_print(line, style, "%.*s", (int)text_fit(clean, width), clean);
 		return;
 	}
 	head = cut == CUT_END ? kept : cut == CUT_MIDDLE ? kept / 2 : 0;
 	line_print(line, style, "%.*s…%s", (int)text_fit(clean, head), clean,
-		   tail_of(clean, whole, kept - head));
+		   tail_of(clean, full_width, kept - head));
 }
 
 void line_pad(struct line *line, enum style style, int column)
@@ -91,7 +91,7 @@ void line_bar(struct line *line, enum style style, double share, int width)
 	line_pad(line, style, end);
 }
 
-void line_level(struct line *line, enum style style, double level)
+void line_graph_point(struct line *line, enum style style, double level)
 {
 	static const char *const levels[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 
@@ -107,7 +107,7 @@ void line_join(struct line *line, const struct line *other)
 	}
 }
 
-void line_paint(struct line *line, enum style style)
+void line_highlight(struct line *line, enum style style)
 {
 	line_pad(line, style, line->limit);
 	memset(line->styles, (int)style, line->bytes);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One line of styled text, which never grows past its limit. Whatever is added is cleaned, so
- * callers pass names as the machine gave them.
+ * One line of styled text, which never grows past its width limit. All text that is added goes
+ * through text_clean(), so callers may pass untrusted names. The caller owns the line.
  */
 #ifndef LOCKTOP_TUI_SCREEN_LINE_H
 #define LOCKTOP_TUI_SCREEN_LINE_H
@@ -22,18 +22,18 @@ enum style {
 	STYLE_WARNING,
 	STYLE_ALARM,
 	STYLE_HEADING,
-	STYLE_CHOSEN,
+	STYLE_SELECTED,
 	STYLES
 };
 
 struct line {
-	int width, limit;
+	int width, limit; /* in terminal columns */
 	size_t bytes;
 	char text[LINE_BYTES_MAX + 1];
-	uint8_t styles[LINE_BYTES_MAX]; /* of each byte */
+	uint8_t styles[LINE_BYTES_MAX]; /* the style of each byte */
 };
 
-/* The part of a name that gives way to an ellipsis. */
+/* Which part of a long text is replaced with an ellipsis. */
 enum cut {
 	CUT_END,
 	CUT_MIDDLE,
@@ -57,14 +57,14 @@ void line_right(struct line *line, enum style style, const char *text, int colum
 /* Adds a bar of @width columns that is filled to @share. */
 void line_bar(struct line *line, enum style style, double share, int width);
 
-/* Adds one column of a graph that is filled to @level, from below 0 (nothing) to 1 or more. */
-void line_level(struct line *line, enum style style, double level);
+/* Adds one character of a graph, filled to @level between 0 and 1. A negative level is blank. */
+void line_graph_point(struct line *line, enum style style, double level);
 
 /* Adds all of @other, with its styles. */
 void line_join(struct line *line, const struct line *other);
 
-/* Fills the line to its limit, and gives all of it one style. */
-void line_paint(struct line *line, enum style style);
+/* Pads the line to its limit, and gives all of it one style. */
+void line_highlight(struct line *line, enum style style);
 
 static inline int line_room(const struct line *line)
 {

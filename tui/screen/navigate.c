@@ -6,10 +6,10 @@
 void navigate_lines(struct browser *browser, int lines)
 {
 	struct level *level = browser_level(browser);
-	size_t *place = level->pane == PANE_HELP ? &level->top : &level->cursor;
+	size_t *position = level->pane == PANE_HELP ? &level->top : &level->cursor;
 	const struct page_entry *entry;
 
-	*place = lines < 0 && *place < (size_t)-lines ? 0 : *place + (size_t)lines;
+	*position = lines < 0 && *position < (size_t)-lines ? 0 : *position + (size_t)lines;
 	cursor_select(browser, level->cursor);
 	entry = cursor_entry(browser);
 	/* Skip a blank line. */
@@ -35,29 +35,29 @@ void navigate_edge(struct browser *browser, int last)
 	cursor_select(browser, last ? SIZE_MAX : 0);
 }
 
-static void fold_row(struct browser *browser, const struct row *row, bool unfold)
+static void expand_row(struct browser *browser, const struct row *row, bool expand)
 {
 	struct level *level = browser_level(browser);
-	bool unfolded = row->children ? row->expanded :
-					browser_is_unfolded(browser, row_identity(row), false);
+	bool expanded = row->children ? row->expanded :
+					browser_is_expanded(browser, row_identity(row), false);
 
 	level->selected = row_identity(row);
-	if (unfold != unfolded && (row->children || row->value.grouping == GROUPING_CGROUP))
-		browser_fold(browser, row_identity(row), unfold);
-	else if (!unfold && row->parent != ROW_NONE)
+	if (expand != expanded && (row->children || row->value.grouping == GROUPING_CGROUP))
+		browser_set_expanded(browser, row_identity(row), expand);
+	else if (!expand && row->parent != ROW_NONE)
 		level->selected = row_identity(&browser->table.rows.items[row->parent]);
 }
 
-void navigate_fold(struct browser *browser, int unfold)
+void navigate_expand(struct browser *browser, int expand)
 {
 	const struct page_entry *entry = cursor_entry(browser);
 	const struct row *row = cursor_row(browser);
 
 	if (row) {
-		fold_row(browser, row, unfold);
-	} else if (entry && entry->fold) {
-		browser_fold(browser, entry->fold, unfold);
-		browser_level(browser)->selected = entry->fold;
+		expand_row(browser, row, expand);
+	} else if (entry && entry->block) {
+		browser_set_expanded(browser, entry->block, expand);
+		browser_level(browser)->selected = entry->block;
 	}
 }
 
@@ -91,13 +91,14 @@ void navigate_enter(struct browser *browser, int unused)
 
 	cursor_select(browser, level->cursor);
 	if (row)
-		browser_focus(
+		browser_open_details(
 			browser, row->value,
 			(struct grouping_value){ browser->session->options->split, row->split_id });
 	else if (entry && entry->step.grouping)
-		browser_focus(browser, entry->step, (struct grouping_value){ GROUPING_NONE, 0 });
-	else if (entry && entry->fold)
-		navigate_fold(browser, !entry->unfolded);
+		browser_open_details(browser, entry->step,
+				     (struct grouping_value){ GROUPING_NONE, 0 });
+	else if (entry && entry->block)
+		navigate_expand(browser, !entry->expanded);
 	else if (level->pane == PANE_HELP)
 		navigate_back(browser, unused);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The actions that move the cursor, or from one level to another.
+ * The key actions that move the cursor or change the level. They run on the main thread, and their
+ * second parameter is the arg of the key's binding.
  */
 #ifndef LOCKTOP_TUI_SCREEN_NAVIGATE_H
 #define LOCKTOP_TUI_SCREEN_NAVIGATE_H
@@ -10,7 +11,7 @@
 void navigate_lines(struct browser *browser, int lines);
 void navigate_screens(struct browser *browser, int screens);
 void navigate_edge(struct browser *browser, int last);
-void navigate_fold(struct browser *browser, int unfold);
+void navigate_expand(struct browser *browser, int expand);
 
 void navigate_view(struct browser *browser, int view);
 void navigate_next_view(struct browser *browser, int direction);

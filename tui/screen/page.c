@@ -7,7 +7,7 @@
 
 #define TWO_COLUMNS_WIDTH 150
 #define GUTTER 3
-#define FLOW_GAP 3
+#define FIELD_GAP 3
 
 int page_columns(int terminal_width)
 {
@@ -70,15 +70,15 @@ void page_wrap(struct page *page, const char *label, int indent, enum style styl
 	} while (*rest && page->width > 2 * indent);
 }
 
-void page_flow(struct page *page, const char *label, enum style style, const char *value)
+void page_add_field(struct page *page, const char *label, enum style style, const char *value)
 {
 	struct line *line = page->entries.count ?
 				    &page->entries.items[page->entries.count - 1].line :
 				    &page_add(page)->line;
 
-	if (line->width && line_room(line) <= FLOW_GAP + text_width(label) + 1 + text_width(value))
+	if (line->width && line_room(line) <= FIELD_GAP + text_width(label) + 1 + text_width(value))
 		line = &page_add(page)->line;
-	line_print(line, STYLE_LABEL, "%*s%s ", line->width ? FLOW_GAP : 1, "", label);
+	line_print(line, STYLE_LABEL, "%*s%s ", line->width ? FIELD_GAP : 1, "", label);
 	line_add(line, style, value);
 }
 
@@ -94,12 +94,12 @@ void page_draw(const struct page *page, struct canvas *canvas, int y, int height
 			break;
 		text = page->entries.items[position].line;
 		if (position == cursor)
-			line_paint(&text, STYLE_CHOSEN);
+			line_highlight(&text, STYLE_SELECTED);
 		if (x) {
 			line_pad(line, STYLE_PLAIN, x - GUTTER);
 			line_add(line, STYLE_FAINT, " │ ");
 		}
 		line_join(line, &text);
-		canvas_mark(canvas, y + at % height, x, TARGET_ROW, position);
+		canvas_add_click_area(canvas, y + at % height, x, TARGET_ROW, position);
 	}
 }

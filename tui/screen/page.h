@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Text that scrolls, such as a row's details or the help. Entries may fold or lead somewhere.
- * A zeroed page is empty, and may be started again.
+ * A scrolling page of text, such as a row's details or the help, for the main thread. Each entry is
+ * one line; it may belong to a collapsible block, or open other details. A zeroed page is empty.
  */
 #ifndef LOCKTOP_TUI_SCREEN_PAGE_H
 #define LOCKTOP_TUI_SCREEN_PAGE_H
@@ -14,28 +14,28 @@
 
 struct page_entry {
 	struct line line;
-	uint64_t identity; /* which the cursor follows, or 0 */
-	uint64_t fold;	   /* that the line heads or lies in, or 0 */
-	bool unfolded;
-	struct grouping_value step; /* where Enter leads, or GROUPING_NONE */
+	uint64_t identity; /* lets the cursor follow the entry across rebuilds; or 0 */
+	uint64_t block;	   /* the identity of the block that the line is in, or 0 */
+	bool expanded;
+	struct grouping_value step; /* what Enter opens, or GROUPING_NONE */
 };
 
 struct page {
 	ARRAY(struct page_entry) entries;
 	int width;
-	int err; /* adding never fails, but leaves its first failure here */
+	int err; /* -ENOMEM once page_add() has failed */
 	struct page_entry spare;
 };
 
-/* A wide terminal shows a page in two columns, as a newspaper does. */
+/* How many columns a page is shown in: two on a wide terminal, and otherwise one. */
 int page_columns(int terminal_width);
 void page_start(struct page *page, int terminal_width);
 void page_free(struct page *page);
 
-/* The result lasts until the next entry is added. */
+/* The entry is valid until the next one is added. Without memory, it is page->spare. */
 struct page_entry *page_add(struct page *page);
 
-/* A blank line unless the page is empty, and a heading. */
+/* Adds a heading, after a blank line unless the page is empty. */
 void page_heading(struct page *page, const char *text);
 
 /* Adds @text on as many lines as it needs, with @label before the first. */
@@ -43,9 +43,9 @@ void page_wrap(struct page *page, const char *label, int indent, enum style styl
 	       const char *text);
 
 /* Adds a labelled value to the last line, or to a new one if it does not fit there. */
-void page_flow(struct page *page, const char *label, enum style style, const char *value);
+void page_add_field(struct page *page, const char *label, enum style style, const char *value);
 
-/* Draws the entries from @top on in @height lines from @y, with the one at @cursor chosen. */
+/* Draws the entries from @top on into @height lines from @y, and highlights the one at @cursor. */
 void page_draw(const struct page *page, struct canvas *canvas, int y, int height, size_t top,
 	       size_t cursor);
 

@@ -8,78 +8,55 @@
 #include "tui/screen/cells.h"
 #include "tui/screen/column_widths.h"
 
-/* Lines that the whole path of an expanded cgroup may take. */
+/* An expanded cgroup without children shows its full path below it, on at most this many lines. */
 #define PATH_LINES_MAX 6
 #define PATH_INDENT 4
 
-static bool is_text(enum column_id id)
-{
-	return columns[id].unit == UNIT_TEXT;
-}
-
-/* Where the column at @id starts, when the one before has ended at @end. */
-static int start_of(const struct grid *grid, const enum column_id *id, int end)
-{
-	bool first_text = is_text(*id) && id > grid->ids && !is_text(id[-1]);
-
-	return end + COLUMN_GAP + first_text;
-}
-
-static int end_of(const struct grid *grid, enum column_id id, int start)
-{
-	return start + grid->widths[id] +
-	       (id == COLUMN_SHARE && grid->bar ? COLUMN_GAP + grid->bar : 0);
-}
-
-static void draw_headings(struct browser *browser, const struct grid *grid, struct canvas *canvas,
-			  int y)
+static void draw_headings(struct browser *browser, const struct column_widths *plan,
+			  struct canvas *canvas, int y)
 {
 	struct line *line = canvas_line(canvas, y);
-	int end = 0;
 
-	for (const enum column_id *id = grid->ids; *id; id++) {
+	for (const enum column_id *id = plan->ids; *id; id++) {
 		bool sorted = *id == browser_sort(browser);
-		enum style style = sorted ? STYLE_CHOSEN : STYLE_HEADING;
-		int start = start_of(grid, id, end);
+		enum style style = sorted ? STYLE_SELECTED : STYLE_HEADING;
+		int start = plan->starts[*id];
 
 		line_pad(line, STYLE_HEADING, start);
-		if (is_text(*id))
-			line_fit(line, style, columns[*id].heading, grid->widths[*id], CUT_END);
+		if (columns[*id].unit == UNIT_TEXT)
+			line_fit(line, style, columns[*id].heading, plan->widths[*id], CUT_END);
 		else
-			line_right(line, style, columns[*id].heading, start + grid->widths[*id]);
+			line_right(line, style, columns[*id].heading, start + plan->widths[*id]);
 		if (sorted)
 			line_add(line, style, browser->reverse ? "▲" : "▼");
 		if (column_is_sortable(*id) || *id == COLUMN_SHARE)
-			canvas_mark(canvas, y, start, TARGET_HEADING,
-				    *id == COLUMN_SHARE ? COLUMN_WAIT_TOTAL : *id);
-		end = end_of(grid, *id, start);
+			canvas_add_click_area(canvas, y, start, TARGET_HEADING,
+					      *id == COLUMN_SHARE ? COLUMN_WAIT_TOTAL : *id);
 	}
 	line_pad(line, STYLE_HEADING, line->limit);
 }
 
-static void draw_row(struct browser *browser, const struct grid *grid, struct line *line,
+static void draw_row(struct browser *browser, const struct column_widths *plan, struct line *line,
 		     const struct row *row)
 {
-	int end = 0;
-
-	for (const enum column_id *id = grid->ids; *id; id++) {
-		int start = start_of(grid, id, end), width = grid->widths[*id];
+	for (const enum column_id *id = plan->ids; *id; id++) {
+		int start = plan->starts[*id], width = plan->widths[*id];
 		struct value share;
 		struct line cell;
 
 		cells_draw(&cell, width, browser, *id, row);
-		line_pad(line, STYLE_PLAIN, is_text(*id) ? start : start + width - cell.width);
+		line_pad(line, STYLE_PLAIN,
+			 columns[*id].unit == UNIT_TEXT ? start : start + width - cell.width);
 		line_join(line, &cell);
-		end = end_of(grid, *id, start);
-		if (*id == COLUMN_SHARE && grid->bar) {
+		if (*id == COLUMN_SHARE && plan->bar) {
 			column_value(*id, &browser->table, row, &share);
-			line_pad(line, STYLE_PLAIN, end - grid->bar);
-			line_bar(line, STYLE_CALM, share.known ? share.share : 0, grid->bar);
+			line_pad(line, STYLE_PLAIN, plan->bar_start);
+			line_bar(line, STYLE_CALM, share.known ? share.share : 0, plan->bar);
 		}
 	}
 }
 
-/* The lines below an expanded cgroup that has no children, into @page. */
+/* Replaces the entries of @page with the path that shows below @row, if there is one. */
 static void write_path(struct browser *browser, const struct row *row, struct page *page)
 {
 	struct value path, id;
@@ -87,7 +64,7 @@ static void write_path(struct browser *browser, const struct row *row, struct pa
 
 	page->entries.count = 0;
 	if (row->value.grouping != GROUPING_CGROUP ||
-	    !browser_is_unfolded(browser, row_identity(row), false))
+	    !browser_is_expanded(browser, row_identity(row), false))
 		return;
 	column_value(COLUMN_CGROUP, &browser->table, row, &path);
 	column_value(COLUMN_CGROUP_ID, &browser->table, row, &id);
@@ -99,8 +76,8 @@ static void write_path(struct browser *browser, const struct row *row, struct pa
 		page->entries.count = PATH_LINES_MAX;
 }
 
-/* Scrolls on while expanded rows push the cursor's off the screen. */
-static void make_room(struct browser *browser, struct page *path, size_t height)
+/* Scrolls further if the paths of expanded cgroups would push the cursor off the screen. */
+static void scroll_past_paths(struct browser *browser, struct page *path, size_t height)
 {
 	struct level *level = browser_level(browser);
 	size_t needed = 0;
@@ -139,8 +116,8 @@ static const char *why_empty(struct browser *browser)
 	return "No task waited for a kernel lock in this window: the machine is quiet.";
 }
 
-static void draw_rows(struct browser *browser, const struct grid *grid, struct canvas *canvas,
-		      int y, int bottom, struct page *path)
+static void draw_rows(struct browser *browser, const struct column_widths *plan,
+		      struct canvas *canvas, int y, int bottom, struct page *path)
 {
 	const struct level *level = browser_level(browser);
 
@@ -148,11 +125,11 @@ static void draw_rows(struct browser *browser, const struct grid *grid, struct c
 		const struct row *row = table_row(&browser->table, at);
 		struct line *line = canvas_line(canvas, y);
 
-		draw_row(browser, grid, line, row);
+		draw_row(browser, plan, line, row);
 		if (at == level->cursor)
-			line_paint(line, STYLE_CHOSEN);
+			line_highlight(line, STYLE_SELECTED);
 		line_pad(line, STYLE_PLAIN, line->limit);
-		canvas_mark(canvas, y++, 0, TARGET_ROW, at);
+		canvas_add_click_area(canvas, y++, 0, TARGET_ROW, at);
 		write_path(browser, row, path);
 		array_for_each(entry, &path->entries)
 			if (y < bottom)
@@ -165,20 +142,20 @@ int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height)
 	const struct level *level = browser_level(browser);
 	size_t count = browser->table.order.count, room = height > 1 ? (size_t)height - 1 : 1;
 	struct page lines = { .width = browser->columns };
-	struct grid grid;
+	struct column_widths plan;
 	int err = 0;
 
 	if (count)
-		make_room(browser, &lines, room);
+		scroll_past_paths(browser, &lines, room);
 	count = count - level->top < room ? count - level->top : room;
-	column_widths_plan(&grid, browser, count);
-	if (grid.widths[COLUMN_P50] || grid.widths[COLUMN_P99]) {
+	column_widths_plan(&plan, browser, count);
+	if (plan.widths[COLUMN_P50] || plan.widths[COLUMN_P99]) {
 		err = table_fill_histograms(&browser->table, level->top, count);
-		column_widths_plan(&grid, browser, count);
+		column_widths_plan(&plan, browser, count);
 	}
 	if (height > 1)
-		draw_headings(browser, &grid, canvas, y);
-	draw_rows(browser, &grid, canvas, y + (height > 1), y + height, &lines);
+		draw_headings(browser, &plan, canvas, y);
+	draw_rows(browser, &plan, canvas, y + (height > 1), y + height, &lines);
 	if (!count) {
 		page_wrap(&lines, "", 2, STYLE_PLAIN, why_empty(browser));
 		for (int at = 0; at < (int)lines.entries.count && at + 2 < height; at++)

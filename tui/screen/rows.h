@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Draws the table: its headings, and its rows or the reason why there are none.
+ * Draws the table on the main thread: the headings, and the rows or the reason why there are none.
  */
 #ifndef LOCKTOP_TUI_SCREEN_ROWS_H
 #define LOCKTOP_TUI_SCREEN_ROWS_H

@@ -12,8 +12,8 @@
 #include "tui/screen/terminal.h"
 #include "tui/screen/time_keys.h"
 
-/* For taking in samples or keys before the next canvas is due. */
-#define TURN (50 * MILLISECOND)
+/* How long samples or keys may be handled before the screen is drawn again. */
+#define BATCH_TIME_MAX (50 * MILLISECOND)
 /* A shell sends no signal when it brings a running job to the foreground. */
 #define FOREGROUND_CHECK_MS 200
 
@@ -22,11 +22,11 @@ struct screen {
 	struct canvas canvas;
 	int keyboard;
 	bool in_background;
-	bool may_stop; /* if it is in the background */
-	bool behind;   /* the terminal was too busy for the latest canvas */
+	bool may_stop; /* stop with SIGTTOU if found to be in the background */
+	bool behind;   /* the terminal was too busy to take the latest frame */
 };
 
-static void take_signals(struct screen *screen)
+static void handle_signals(struct screen *screen)
 {
 	struct browser *browser = &screen->browser;
 	int signal;
@@ -35,17 +35,17 @@ static void take_signals(struct screen *screen)
 		browser->quitting |= signals_asks_to_end(signal);
 		if (signal != SIGTSTP && signal != SIGCONT)
 			continue;
-		/* After a SIGSTOP the shell has used the terminal, so it is set up anew. */
+		/* After a SIGSTOP the shell has used the terminal, so set it up again. */
 		terminal_leave();
 		if (signal == SIGTSTP && !browser->quitting)
 			signals_suspend();
 		screen->may_stop = !browser->session->recorder;
-		browser->heard = clock_now();
+		browser->last_sample_at = clock_now();
 	}
 }
 
 /* A recording stays on the screen after its end, with whatever could be read of it. */
-static int take_end(struct browser *browser, const struct error *failure)
+static int handle_end(struct browser *browser, const struct error *failure)
 {
 	const struct session *session = browser->session;
 
@@ -54,7 +54,7 @@ static int take_end(struct browser *browser, const struct error *failure)
 	browser->ended = true;
 	browser->quitting |= !session->replay;
 	if (failure) {
-		browser->damage = *failure;
+		browser->replay_error = *failure;
 		browser_say(browser, "%s", failure->text);
 	} else if (session->replay && replay_warning(session->replay)) {
 		browser_say(browser, "%s", replay_warning(session->replay));
@@ -62,9 +62,9 @@ static int take_end(struct browser *browser, const struct error *failure)
 	return 0;
 }
 
-static int take_samples(struct browser *browser, struct error *error)
+static int handle_samples(struct browser *browser, struct error *error)
 {
-	uint64_t deadline = clock_now() + TURN;
+	uint64_t deadline = clock_now() + BATCH_TIME_MAX;
 
 	while (!browser->ended && clock_now() < deadline) {
 		enum session_event event = session_receive(browser->session, error);
@@ -73,8 +73,8 @@ static int take_samples(struct browser *browser, struct error *error)
 			break;
 		browser->version++;
 		if (event == SESSION_FAILED || event == SESSION_ENDED)
-			return take_end(browser, event == SESSION_FAILED ? error : NULL);
-		browser->heard = clock_now();
+			return handle_end(browser, event == SESSION_FAILED ? error : NULL);
+		browser->last_sample_at = clock_now();
 		if (event == SESSION_INTERVAL && browser->session->replay) {
 			const struct interval *last = store_newest(browser->store);
 
@@ -84,17 +84,22 @@ static int take_samples(struct browser *browser, struct error *error)
 	return 0;
 }
 
-/* Each key acts on what the one before has left, though only the last result is drawn. */
-static int take_keys(struct screen *screen)
+/*
+ * Handles the waiting keys, and rebuilds the table or page before each without drawing it. Returns
+ * 1 if time ran out and keys may be left, and otherwise 0 or -ENOMEM.
+ */
+static int handle_keys(struct screen *screen)
 {
 	struct browser *browser = &screen->browser;
-	uint64_t deadline = clock_now() + TURN;
+	uint64_t deadline = clock_now() + BATCH_TIME_MAX;
 	struct input input;
 
 	while (!browser->quitting && terminal_read(&input)) {
 		int err;
 
-		/* Other keys would act unseen, and on a part of the recording. */
+		/*
+		 * While a recording is being read, only the progress bar shows, so only quit works.
+		 */
 		if (browser_progress(browser) >= 0) {
 			browser->quitting = keys_is_quit(input.key);
 			continue;
@@ -115,7 +120,10 @@ static int show(struct screen *screen)
 	int err;
 
 	screen->in_background = !terminal_enter();
-	/* Like any program that needs the terminal. This also has sudo hand the terminal over. */
+	/*
+	 * Stop, as any background job that needs the terminal does. This also makes sudo hand the
+	 * terminal over.
+	 */
 	if (screen->in_background && screen->may_stop)
 		raise(SIGTTOU);
 	screen->may_stop = false;
@@ -157,7 +165,7 @@ static void await_event(struct screen *screen, bool keys_left)
 		time_keys_end_save(browser, &error);
 }
 
-static int converse(struct screen *screen, struct error *error)
+static int event_loop(struct screen *screen, struct error *error)
 {
 	struct browser *browser = &screen->browser;
 	int keys_left = 0;
@@ -166,16 +174,16 @@ static int converse(struct screen *screen, struct error *error)
 		if (keys_left < 0 || show(screen))
 			return error_system(error, -ENOMEM, "cannot draw the screen");
 		await_event(screen, keys_left);
-		take_signals(screen);
-		keys_left = take_keys(screen);
-		if (take_samples(browser, error))
+		handle_signals(screen);
+		keys_left = handle_keys(screen);
+		if (handle_samples(browser, error))
 			return -EIO;
 	}
 	return 0;
 }
 
-/* So that a recording ends when the user quits, and not up to an interval earlier. */
-static int take_last_interval(struct browser *browser, struct error *error)
+/* Receives the unfinished interval, so that a recording ends at the time when the user quit. */
+static int record_last_interval(struct browser *browser, struct error *error)
 {
 	struct session *session = browser->session;
 	struct pollfd ready = { sample_queue_fd(session->queue), POLLIN, 0 };
@@ -184,7 +192,7 @@ static int take_last_interval(struct browser *browser, struct error *error)
 	session_finish(session);
 	while (!err && !browser->ended) {
 		poll(&ready, 1, session_timeout(session));
-		err = take_samples(browser, error);
+		err = handle_samples(browser, error);
 	}
 	return err;
 }
@@ -201,16 +209,16 @@ int screen_run(struct session *session, struct error *error)
 	screen->may_stop = true;
 	err = screen->keyboard = terminal_open(error);
 	if (err >= 0) {
-		err = converse(screen, error);
+		err = event_loop(screen, error);
 		terminal_close();
 	}
 	if (screen->browser.saving)
 		err = time_keys_end_save(&screen->browser, err ? &(struct error){ 0 } : error) ?:
 												 err;
 	if (!err && session->recorder)
-		err = take_last_interval(&screen->browser, error);
-	if (!err && screen->browser.damage.text[0])
-		err = error_set(error, -EBADMSG, "%s", screen->browser.damage.text);
+		err = record_last_interval(&screen->browser, error);
+	if (!err && screen->browser.replay_error.text[0])
+		err = error_set(error, -EBADMSG, "%s", screen->browser.replay_error.text);
 	else if (screen->browser.ended && session->replay && replay_warning(session->replay))
 		text_complain("%s", replay_warning(session->replay));
 	browser_free(&screen->browser);

@@ -15,27 +15,27 @@
 #include "tui/screen/tty.h"
 
 #define ESCAPE_DELAY_MS 25
-#define OWN_COLOUR (-1)
+#define DEFAULT_COLOUR (-1)
 
-/* No yellow and no white, which light terminals swallow. */
+/* Yellow and white are avoided, since they are unreadable on a light background. */
 static const struct {
-	short text, ground;
+	short text, background;
 	attr_t with_colour, without;
-} looks[STYLES] = {
-	[STYLE_PLAIN] = { OWN_COLOUR, OWN_COLOUR, A_NORMAL, A_NORMAL },
-	[STYLE_FAINT] = { OWN_COLOUR, OWN_COLOUR, A_DIM, A_DIM },
-	[STYLE_STRONG] = { OWN_COLOUR, OWN_COLOUR, A_BOLD, A_BOLD },
-	[STYLE_LABEL] = { COLOR_CYAN, OWN_COLOUR, A_NORMAL, A_NORMAL },
-	[STYLE_TITLE] = { COLOR_CYAN, OWN_COLOUR, A_BOLD, A_BOLD },
-	[STYLE_CALM] = { COLOR_GREEN, OWN_COLOUR, A_NORMAL, A_NORMAL },
-	[STYLE_WARNING] = { COLOR_MAGENTA, OWN_COLOUR, A_NORMAL, A_NORMAL },
-	[STYLE_ALARM] = { COLOR_RED, OWN_COLOUR, A_BOLD, A_BOLD },
+} palette[STYLES] = {
+	[STYLE_PLAIN] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_FAINT] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_DIM, A_DIM },
+	[STYLE_STRONG] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_BOLD, A_BOLD },
+	[STYLE_LABEL] = { COLOR_CYAN, DEFAULT_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_TITLE] = { COLOR_CYAN, DEFAULT_COLOUR, A_BOLD, A_BOLD },
+	[STYLE_CALM] = { COLOR_GREEN, DEFAULT_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_WARNING] = { COLOR_MAGENTA, DEFAULT_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_ALARM] = { COLOR_RED, DEFAULT_COLOUR, A_BOLD, A_BOLD },
 	[STYLE_HEADING] = { COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_UNDERLINE },
-	[STYLE_CHOSEN] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
+	[STYLE_SELECTED] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
 };
 
 static const struct {
-	int theirs, ours;
+	int curses_key, key;
 } keys[] = {
 	{ KEY_UP, PRESS_UP },	      { KEY_DOWN, PRESS_DOWN },
 	{ KEY_LEFT, PRESS_LEFT },     { KEY_RIGHT, PRESS_RIGHT },
@@ -50,73 +50,73 @@ static const struct {
 static struct {
 	SCREEN *screen;
 	FILE *keyboard;
-	FILE *drawn; /* what curses has written, up to the file's offset */
+	FILE *output; /* what curses has written, up to the file's offset */
 	attr_t attributes[STYLES];
 } terminal;
 
-static void choose_looks(void)
+static void choose_attributes(void)
 {
-	const char *refusal = getenv("NO_COLOR");
-	bool coloured = !(refusal && *refusal) && has_colors() && start_color() == OK &&
+	const char *no_color = getenv("NO_COLOR");
+	bool coloured = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 			use_default_colors() == OK;
 
 	for (int style = 0; style < STYLES; style++) {
-		terminal.attributes[style] = looks[style].without;
-		if (coloured &&
-		    init_pair((short)(style + 1), looks[style].text, looks[style].ground) == OK)
+		terminal.attributes[style] = palette[style].without;
+		if (coloured && init_pair((short)(style + 1), palette[style].text,
+					  palette[style].background) == OK)
 			terminal.attributes[style] =
-				looks[style].with_colour | COLOR_PAIR(style + 1);
+				palette[style].with_colour | COLOR_PAIR(style + 1);
 	}
 }
 
 static SCREEN *start_curses(void)
 {
-	/* Curses leaves a signal alone that it finds ignored. */
+	/* Ignore SIGTSTP meanwhile, so that curses does not install its own handler. */
 	sighandler_t before = signal(SIGTSTP, SIG_IGN);
-	SCREEN *screen = newterm(NULL, terminal.drawn, terminal.keyboard);
+	SCREEN *screen = newterm(NULL, terminal.output, terminal.keyboard);
 
 	if (!screen && !setenv("TERMINFO", TERMINFO_BUILT_IN, true))
-		screen = newterm(TERMINFO_BUILT_IN_NAME, terminal.drawn, terminal.keyboard);
+		screen = newterm(TERMINFO_BUILT_IN_NAME, terminal.output, terminal.keyboard);
 	signal(SIGTSTP, before);
 	return screen;
 }
 
-static void forget_drawn(void)
+static void discard_output(void)
 {
-	lseek(fileno(terminal.drawn), 0, SEEK_SET);
+	lseek(fileno(terminal.output), 0, SEEK_SET);
 }
 
 /* Reads what curses has written from @offset on. Returns its size, which is 0 at the end. */
-static size_t read_drawn(char *bytes, size_t size, size_t offset)
+static size_t read_output(char *bytes, size_t size, size_t offset)
 {
-	int fd = fileno(terminal.drawn);
+	int fd = fileno(terminal.output);
 	size_t left = (size_t)lseek(fd, 0, SEEK_CUR) - offset;
 	ssize_t got = pread(fd, bytes, MIN(size, left), (off_t)offset);
 
 	return got > 0 ? (size_t)got : 0;
 }
 
-static void send_drawn(void)
+static void send_output(void)
 {
 	char bytes[16384];
 
-	for (size_t offset = 0, size; (size = read_drawn(bytes, sizeof(bytes), offset));
+	for (size_t offset = 0, size; (size = read_output(bytes, sizeof(bytes), offset));
 	     offset += size)
 		if (printer_add(bytes, size))
 			clearok(curscr, true);
-	forget_drawn();
+	discard_output();
 }
 
-/* Has curses leave the screen, and keeps the bytes. Its next refresh sets everything up again. */
+/* Captures the output of endwin() as the reset sequence. The next refresh() undoes endwin(). */
 static void prepare_reset(void)
 {
 	char bytes[512];
 
 	refresh();
-	forget_drawn();
+	discard_output();
 	endwin();
-	tty_set_reset(bytes, read_drawn(bytes, sizeof(bytes), 0));
-	forget_drawn();
+	tty_set_reset(bytes, read_output(bytes, sizeof(bytes), 0));
+	discard_output();
 }
 
 int terminal_open(struct error *error)
@@ -128,8 +128,8 @@ int terminal_open(struct error *error)
 		return error_system(error, -errno,
 				    "cannot read keys, which -b does without: /dev/tty");
 	fd = memfd_create("locktop-screen", MFD_CLOEXEC);
-	terminal.drawn = fd < 0 ? NULL : fdopen(fd, "w");
-	if (!terminal.drawn) {
+	terminal.output = fd < 0 ? NULL : fdopen(fd, "w");
+	if (!terminal.output) {
 		int err = error_system(error, -errno, "cannot open the screen");
 
 		terminal_close();
@@ -152,7 +152,7 @@ int terminal_open(struct error *error)
 	set_escdelay(ESCAPE_DELAY_MS);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	mouseinterval(0);
-	choose_looks();
+	choose_attributes();
 	return fileno(terminal.keyboard);
 }
 
@@ -162,8 +162,8 @@ void terminal_close(void)
 		terminal_leave();
 		delscreen(terminal.screen);
 	}
-	if (terminal.drawn)
-		fclose(terminal.drawn);
+	if (terminal.output)
+		fclose(terminal.output);
 	if (terminal.keyboard != stdin)
 		fclose(terminal.keyboard);
 	terminal.screen = NULL;
@@ -187,7 +187,7 @@ bool terminal_enter(void)
 		prepare_reset();
 		tty_take();
 		refresh();
-		send_drawn();
+		send_output();
 	}
 	return tty_is_taken();
 }
@@ -205,7 +205,10 @@ static struct input read_mouse(void)
 			       event.x, event.y };
 }
 
-/* A key that curses does not know would otherwise go back a step, and then type its sequence. */
+/*
+ * Consumes an escape sequence that curses does not know, which would otherwise act as Esc followed
+ * by ordinary keys.
+ */
 static int read_escape(void)
 {
 	int next = getch();
@@ -218,7 +221,7 @@ static int read_escape(void)
 	do
 		next = getch();
 	while (next >= ' ' && next < '@');
-	/* Terminals send these two whether or not their description says so. */
+	/* Terminals send Home and End this way even if their terminfo entry says otherwise. */
 	return next == 'H' ? PRESS_HOME : next == 'F' ? PRESS_END : PRESS_OTHER;
 }
 
@@ -228,8 +231,8 @@ bool terminal_read(struct input *input)
 
 	*input = (struct input){ .key = key < KEY_MIN ? key : PRESS_OTHER };
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (keys[i].theirs == key)
-			input->key = keys[i].ours;
+		if (keys[i].curses_key == key)
+			input->key = keys[i].key;
 	if (key == KEY_MOUSE)
 		*input = read_mouse();
 	else if (key == PRESS_ESCAPE)
@@ -267,6 +270,6 @@ bool terminal_show(const struct canvas *canvas)
 		}
 	}
 	refresh();
-	send_drawn();
+	send_output();
 	return true;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The terminal, through curses. There is one, and only the main thread uses it. Curses waits for
- * its output, so it writes to a file in memory, and the printer passes the bytes on.
+ * Displays frames and reads keys through curses, on the main thread. Curses blocks when the
+ * terminal stalls, so it writes to a memory file, and the printer thread sends the bytes on.
  */
 #ifndef LOCKTOP_TUI_SCREEN_TERMINAL_H
 #define LOCKTOP_TUI_SCREEN_TERMINAL_H
@@ -20,8 +20,8 @@ int terminal_open(struct error *error);
 void terminal_close(void);
 
 /*
- * Gives the terminal back as it was found, and takes it again. Taking it fails while locktop is in
- * the background. Keys are read and pictures shown only while it is taken.
+ * terminal_leave() restores the terminal for the shell. terminal_enter() sets it up for the screen,
+ * and fails while locktop is in the background. Keys and frames pass only after it has succeeded.
  */
 void terminal_leave(void);
 bool terminal_enter(void);
@@ -29,10 +29,10 @@ bool terminal_enter(void);
 /* Returns false if no input is waiting. */
 bool terminal_read(struct input *input);
 
-/* Asks the kernel, so it also follows a resize. */
+/* Reads the size from the kernel, and resizes the curses screen if it has changed. */
 void terminal_size(int *width, int *height);
 
-/* Returns false if the terminal has not yet taken the last canvas; see printer_fd(). */
+/* Returns false, showing nothing, if the previous frame is still being sent; see printer_fd(). */
 bool terminal_show(const struct canvas *canvas);
 
 #endif

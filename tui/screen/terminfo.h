@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A terminal's description for machines that have none, such as a bare initramfs. Nearly every
- * terminal understands it. It is ncurses' own, as `infocmp -0 -q -Q2 screen` prints it.
+ * A terminfo entry for machines that have none, such as a bare initramfs. Nearly every terminal
+ * understands it. It is ncurses' own, as `infocmp -0 -q -Q2 screen` prints it.
  */
 #ifndef LOCKTOP_TUI_SCREEN_TERMINFO_H
 #define LOCKTOP_TUI_SCREEN_TERMINFO_H

@@ -9,7 +9,7 @@ void time_keys_pause(struct browser *browser, int unused __attribute__((unused))
 {
 	struct store *store = browser->store;
 
-	browser->frozen = store->pin =
+	browser->paused_at = store->pin =
 		store->pin || !store->intervals.count ? 0 : store_newest(store)->end;
 }
 
@@ -31,8 +31,8 @@ void time_keys_step(struct browser *browser, int intervals)
 		browser_say(browser, "This is the oldest moment that is held.");
 	at += intervals;
 	store->pin = store->intervals.items[at < 0 ? 0 : at > last ? last : at].end;
-	if (store->pin > browser->frozen)
-		browser->frozen = store->pin;
+	if (store->pin > browser->paused_at)
+		browser->paused_at = store->pin;
 }
 
 void time_keys_next_window(struct browser *browser, int unused __attribute__((unused)))
@@ -54,7 +54,7 @@ void time_keys_change_delay(struct browser *browser, int longer)
 
 		if (longer ? delay > browser->delay : delay < browser->delay) {
 			browser->delay = delay;
-			browser->heard = clock_now();
+			browser->last_sample_at = clock_now();
 			session->set_delay(session->source, delay);
 			return;
 		}
@@ -68,7 +68,7 @@ void time_keys_reset(struct browser *browser, int unused __attribute__((unused))
 		return;
 	}
 	store_reset(browser->store);
-	browser->frozen = 0;
+	browser->paused_at = 0;
 	browser->version++;
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The actions on time: which moment and window show, and what becomes of the history.
+ * The key actions that pause, step through time, change the window or the delay, and reset or save
+ * the history. They run on the main thread.
  */
 #ifndef LOCKTOP_TUI_SCREEN_TIME_KEYS_H
 #define LOCKTOP_TUI_SCREEN_TIME_KEYS_H
@@ -14,7 +15,7 @@ void time_keys_change_delay(struct browser *browser, int longer);
 void time_keys_reset(struct browser *browser, int unused);
 void time_keys_save(struct browser *browser, int unused);
 
-/* Ends a save that is under way, if need be by waiting for it, and says how it went. */
+/* Waits for the save that is under way to finish, and shows the result in the footer. */
 int time_keys_end_save(struct browser *browser, struct error *error);
 
 #endif

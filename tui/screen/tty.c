@@ -13,7 +13,7 @@
 #include "tui/run/printer.h"
 #include "tui/run/signals.h"
 
-/* The steps of sending the reset to a terminal that takes nothing, in milliseconds. */
+/* Timeouts for sending the reset sequence to a stalled terminal. */
 #define RETRY_MS 10
 #define RESTART_AFTER_MS 200
 #define DISCARD_AFTER_MS 500
@@ -62,7 +62,7 @@ bool tty_is_taken(void)
 	return tty.taken;
 }
 
-/* The shell shares the descriptor's flags, so they change only for this one call. */
+/* The shell shares the descriptor's flags, so set O_NONBLOCK for this one write only. */
 static ssize_t write_without_waiting(const char *bytes, size_t size)
 {
 	int flags = fcntl(STDOUT_FILENO, F_GETFL);
@@ -77,8 +77,8 @@ static ssize_t write_without_waiting(const char *bytes, size_t size)
 }
 
 /*
- * The reset must follow the last canvas, which makes way for it if the terminal is stalled.
- * Returns false if the terminal has still taken nothing.
+ * Sends the reset sequence after the last frame. A stalled terminal is first restarted, and then
+ * its pending output is discarded. Returns false if the sequence could still not be sent.
  */
 static bool send_reset(bool foreground)
 {
@@ -106,7 +106,7 @@ static bool send_reset(bool foreground)
 	return false;
 }
 
-/* In the background the modes are the shell's, which has already set its own. */
+/* In the background the modes are left alone, since the shell has already set its own. */
 void tty_release(void)
 {
 	sigset_t stop, before;
@@ -122,7 +122,7 @@ void tty_release(void)
 		printer_add(tty.reset, tty.reset_size);
 	if (foreground && tty.has_original)
 		tcsetattr(STDOUT_FILENO, TCSANOW, &tty.original);
-	/* While another thread handles a crash, the main thread must not take it again. */
+	/* While another thread handles a crash, keep the main thread from taking the terminal. */
 	tty.taken = tty.dying;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

@@ -6,7 +6,7 @@
 
 #include "model/base/hash.h"
 
-static uint64_t mix(const uint64_t *words, size_t count)
+static uint64_t hash_words(const uint64_t *words, size_t count)
 {
 	uint64_t hash = HASH_SEED;
 
@@ -15,9 +15,9 @@ static uint64_t mix(const uint64_t *words, size_t count)
 	return hash;
 }
 
-#define MIX(...)                               \
-	mix((const uint64_t[]){ __VA_ARGS__ }, \
-	    sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t))
+#define HASH(...)                                     \
+	hash_words((const uint64_t[]){ __VA_ARGS__ }, \
+		   sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t))
 
 static struct query query_of(const struct browser *browser, size_t steps)
 {
@@ -29,34 +29,35 @@ static struct query query_of(const struct browser *browser, size_t steps)
 			       .only_waiting = browser->only_waiting };
 }
 
-static uint64_t basis_of(const struct browser *browser, const struct query *query)
+static uint64_t query_hash(const struct browser *browser, const struct query *query)
 {
-	uint64_t basis = MIX(browser->version, query->end, query->span, query->only_waiting);
+	uint64_t hash = HASH(browser->version, query->end, query->span, query->only_waiting);
 
 	for (size_t i = 0; i < query->step_count; i++)
-		basis = MIX(basis, query->steps[i].grouping, query->steps[i].id);
-	return basis;
+		hash = HASH(hash, query->steps[i].grouping, query->steps[i].id);
+	return hash;
 }
 
-static const struct selection *recall(struct browser *browser, struct cached *cached,
-				      const struct query *query)
+/* Runs @query into @cached, unless that or browser->all_waits has its result already. */
+static const struct selection *
+select_cached(struct browser *browser, struct cached_selection *cached, const struct query *query)
 {
-	uint64_t basis = basis_of(browser, query);
+	uint64_t hash = query_hash(browser, query);
 
-	if (basis == browser->whole.basis)
-		return &browser->whole.selection;
-	if (basis != cached->basis)
-		cached->basis =
-			selection_build(&cached->selection, browser->store, query) ? 0 : basis;
-	return cached->basis ? &cached->selection : NULL;
+	if (hash == browser->all_waits.hash)
+		return &browser->all_waits.selection;
+	if (hash != cached->hash)
+		cached->hash =
+			selection_build(&cached->selection, browser->store, query) ? 0 : hash;
+	return cached->hash ? &cached->selection : NULL;
 }
 
-const struct selection *view_cache_select(struct browser *browser, struct cached *cached,
+const struct selection *view_cache_select(struct browser *browser, struct cached_selection *cached,
 					  size_t steps)
 {
 	struct query query = query_of(browser, steps);
 
-	return recall(browser, cached, &query);
+	return select_cached(browser, cached, &query);
 }
 
 int view_cache_history(struct browser *browser, size_t steps, const struct selection **selection)
@@ -66,10 +67,10 @@ int view_cache_history(struct browser *browser, size_t steps, const struct selec
 	*selection = NULL;
 	if (!steps && filter_is_empty(query.filter))
 		return 0;
-	query.end = browser->frozen;
+	query.end = browser->paused_at;
 	query.span = SPAN_SINCE_START;
 	query.only_waiting = false;
-	*selection = recall(browser, &browser->history, &query);
+	*selection = select_cached(browser, &browser->graph_waits, &query);
 	return *selection ? 0 : -ENOMEM;
 }
 
@@ -77,7 +78,7 @@ static bool is_expanded(const struct row *row, void *context)
 {
 	struct browser *browser = context;
 
-	return browser_is_unfolded(browser, row_identity(row),
+	return browser_is_expanded(browser, row_identity(row),
 				   row->value.grouping == GROUPING_SUBTREE ||
 					   *browser_level(browser)->search);
 }
@@ -85,7 +86,7 @@ static bool is_expanded(const struct row *row, void *context)
 static int update_table(struct browser *browser, const struct level *level)
 {
 	const struct selection *selection =
-		view_cache_select(browser, &browser->listed, level->steps);
+		view_cache_select(browser, &browser->table_waits, level->steps);
 	const struct query query = query_of(browser, level->steps);
 	const struct table_spec spec = { .grouping = views[level->view].grouping,
 					 .split = browser->session->options->split,
@@ -95,28 +96,28 @@ static int update_table(struct browser *browser, const struct level *level)
 					 .search = level->search,
 					 .sort = columns[browser_sort(browser)].field,
 					 .reverse = browser->reverse };
-	uint64_t basis = MIX(basis_of(browser, &query), (uintptr_t)selection, spec.grouping,
+	uint64_t hash = HASH(query_hash(browser, &query), (uintptr_t)selection, spec.grouping,
 			     spec.tree, hash_text(level->search, strlen(level->search)));
-	uint64_t order = MIX(spec.sort, spec.reverse, spec.tree ? browser->fold_changes : 0);
+	uint64_t order = HASH(spec.sort, spec.reverse, spec.tree ? browser->expansions.count : 0);
 	int err = selection ? 0 : -ENOMEM;
 
-	if (!err && basis != browser->table_basis)
+	if (!err && hash != browser->table_hash)
 		err = table_build(&browser->table, selection, &spec);
-	else if (!err && order != browser->order_basis)
+	else if (!err && order != browser->order_hash)
 		err = table_arrange(&browser->table, &spec);
-	browser->table_basis = err ? 0 : basis;
-	browser->order_basis = order;
+	browser->table_hash = err ? 0 : hash;
+	browser->order_hash = order;
 	return err;
 }
 
-uint64_t view_cache_page_key(struct browser *browser)
+uint64_t view_cache_page_hash(struct browser *browser)
 {
 	const struct level *level = browser_level(browser);
 	const struct query query = query_of(browser, level->steps);
 
-	return MIX(basis_of(browser, &query), level->pane, browser->depth,
-		   (uint64_t)browser->columns, browser->fold_changes, browser->frozen,
-		   browser->delay);
+	return HASH(query_hash(browser, &query), level->pane, browser->depth,
+		    (uint64_t)browser->columns, browser->expansions.count, browser->paused_at,
+		    browser->delay);
 }
 
 int view_cache_update(struct browser *browser)
@@ -125,11 +126,11 @@ int view_cache_update(struct browser *browser)
 	struct query query = query_of(browser, 0);
 
 	query.only_waiting = false;
-	if (!recall(browser, &browser->whole, &query))
+	if (!select_cached(browser, &browser->all_waits, &query))
 		return -ENOMEM;
-	if (browser->insights_basis != browser->whole.basis &&
-	    insights_find(&browser->insights, &browser->whole.selection))
+	if (browser->insights_hash != browser->all_waits.hash &&
+	    insights_find(&browser->insights, &browser->all_waits.selection))
 		return -ENOMEM;
-	browser->insights_basis = browser->whole.basis;
+	browser->insights_hash = browser->all_waits.hash;
 	return level->pane == PANE_TABLE ? update_table(browser, level) : 0;
 }

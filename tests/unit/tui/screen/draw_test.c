@@ -52,7 +52,7 @@ static const char *look(void)
 {
 	char *end = screen.text;
 
-	screen.browser.heard = clock_now();
+	screen.browser.last_sample_at = clock_now();
 	assert_int_equal(draw_screen(&screen.browser, &screen.canvas), 0);
 	for (int y = 0; y < screen.canvas.rows; y++) {
 		const struct line *line = canvas_line(&screen.canvas, y);
@@ -97,14 +97,14 @@ static void click_on(const char *text)
 	fail_msg("there is no '%s' to click on", text);
 }
 
-static const char *chosen_line(void)
+static const char *selected_line(void)
 {
 	look();
 	for (int y = 0; y < screen.canvas.rows; y++) {
 		const struct line *line = canvas_line(&screen.canvas, y);
 
-		if (line->bytes && line->styles[0] == STYLE_CHOSEN &&
-		    line->styles[line->bytes - 1] == STYLE_CHOSEN)
+		if (line->bytes && line->styles[0] == STYLE_SELECTED &&
+		    line->styles[line->bytes - 1] == STYLE_SELECTED)
 			return line->text;
 	}
 	return "";
@@ -174,41 +174,41 @@ static void outside_utf8_the_screen_is_ascii(void **state UNUSED)
 	setlocale(LC_CTYPE, "C.UTF-8");
 }
 
-static void a_drill_down_narrows_and_esc_returns_to_the_same_row(void **state UNUSED)
+static void a_drill_down_filters_and_esc_returns_to_the_same_row(void **state UNUSED)
 {
 	open_screen(scene_database, "", 120, 60);
 	press("4G" UP);
-	assert_contains(chosen_line(), "docker:3f2a1c9e");
+	assert_contains(selected_line(), "docker:3f2a1c9e");
 	assert_screen("cgroup-details", press("\n"));
 	assert_null(strstr(strstr(press("3"), "CONTENDED"), "i_rwsem"));
 	assert_contains(press(DOWN "\n"), "ngx_log+0x1a (nginx)");
 	assert_contains(look(), "docker:3f2a1c9e › lock file.f_pos_lock");
 	press(ESC);
-	assert_contains(chosen_line(), "file.f_pos_lock");
+	assert_contains(selected_line(), "file.f_pos_lock");
 	press(ESC ESC);
-	assert_contains(chosen_line(), "docker:3f2a1c9e");
+	assert_contains(selected_line(), "docker:3f2a1c9e");
 }
 
 static void a_holder_leads_to_its_victims_and_back(void **state UNUSED)
 {
 	open_screen(scene_database, "", 120, 30);
 	assert_null(strstr(press("5\n2"), "nginx"));
-	assert_contains(chosen_line(), "walwriter");
+	assert_contains(selected_line(), "walwriter");
 	press("\n5");
-	assert_contains(chosen_line(), "backup");
+	assert_contains(selected_line(), "backup");
 }
 
 static void keys_sort_and_the_selection_follows_its_row(void **state UNUSED)
 {
 	open_screen(scene_database, "", 120, 24);
 	assert_contains(press("c"), "CONTENDED▼");
-	assert_contains(chosen_line(), "alloc_fd");
+	assert_contains(selected_line(), "alloc_fd");
 	assert_contains(press("a"), "AVG▼");
-	assert_contains(chosen_line(), "lock_mm_and_find_vma");
+	assert_contains(selected_line(), "lock_mm_and_find_vma");
 	assert_contains(press("m"), "MAX▼");
-	assert_contains(chosen_line(), "ext4_buffered_write_iter");
+	assert_contains(selected_line(), "ext4_buffered_write_iter");
 	assert_contains(press(DOWN "cr"), "CONTENDED▲");
-	assert_contains(chosen_line(), "lock_mm_and_find_vma");
+	assert_contains(selected_line(), "lock_mm_and_find_vma");
 	assert_contains(press("t>"), "MAX▼");
 }
 
@@ -216,12 +216,12 @@ static void a_filter_ignores_case_and_an_empty_table_says_why(void **state UNUSE
 {
 	open_screen(scene_database, "-l", 100, 24);
 	press("/ACCESS");
-	assert_contains(chosen_line(), "/var/log/access.log");
+	assert_contains(selected_line(), "/var/log/access.log");
 	assert_null(strstr(look(), "mmap_lock"));
 	assert_screen("no-match", press("q"));
 	assert_contains(press(ESC), "mmap_lock");
 	assert_null(strstr(press("n"), "mmap_lock"));
-	assert_contains(chosen_line(), "wal.log");
+	assert_contains(selected_line(), "wal.log");
 	assert_contains(press("n4/docker:"), "docker:3f2a1c9e");
 }
 
@@ -230,7 +230,7 @@ static void scene_quiet(struct store *store)
 	assert_int_equal(store_add(store, fixture_next(store)), 0);
 }
 
-static void a_quiet_machine_is_told_from_a_kernel_that_cannot_tell(void **state UNUSED)
+static void a_quiet_machine_differs_from_a_kernel_without_spinlock_events(void **state UNUSED)
 {
 	open_screen(scene_quiet, "", 80, 12);
 	assert_screen("quiet", look());
@@ -239,7 +239,7 @@ static void a_quiet_machine_is_told_from_a_kernel_that_cannot_tell(void **state 
 	assert_screen("no-spinlocks", look());
 }
 
-static void pausing_freezes_the_canvas_but_not_collection(void **state UNUSED)
+static void pausing_freezes_the_screen_but_not_collection(void **state UNUSED)
 {
 	open_screen(scene_database, "-t", 100, 24);
 	press(" ");
@@ -249,13 +249,13 @@ static void pausing_freezes_the_canvas_but_not_collection(void **state UNUSED)
 	assert_contains(press(" "), "latecomer");
 }
 
-static void brackets_step_through_time_and_the_graph_marks_the_moment(void **state UNUSED)
+static void brackets_step_through_time_and_the_graph_marks_the_time_shown(void **state UNUSED)
 {
 	open_screen(scene_database, "-t", 80, 24);
 	assert_screen("earlier", press("www[[[[["));
-	assert_contains(chosen_line(), " 121 ");
+	assert_contains(selected_line(), " 121 ");
 	press("]");
-	assert_contains(chosen_line(), " 141 ");
+	assert_contains(selected_line(), " 141 ");
 	assert_contains(press("{{"), "oldest moment");
 	assert_null(strstr(press("}}}"), "┃"));
 	assert_false(screen.session.store.pin);
@@ -266,9 +266,9 @@ static void the_mouse_picks_tabs_headings_and_rows(void **state UNUSED)
 	open_screen(scene_database, "", 120, 24);
 	click_on("Addresses");
 	click_on("CONTENDED");
-	assert_contains(chosen_line(), "files_struct.file_lock");
+	assert_contains(selected_line(), "files_struct.file_lock");
 	click_on("mmap_lock");
-	assert_contains(chosen_line(), "mmap_lock");
+	assert_contains(selected_line(), "mmap_lock");
 	click_on("mmap_lock");
 	assert_contains(look(), "lock_mm_and_find_vma+0x9b");
 }
@@ -351,7 +351,7 @@ static void scene_holder_found_late(struct store *store)
 	assert_int_equal(store_add(store, sample), 0);
 }
 
-static void details_tell_the_holder_now_from_the_one_that_is_blamed(void **state UNUSED)
+static void details_name_the_present_holder_and_the_first(void **state UNUSED)
 {
 	open_screen(scene_holder_found_late, "--view holder", 100, 50);
 	assert_contains(press("\n"), "now held by b[2]; at first the holder was unknown");
@@ -365,7 +365,7 @@ static void a_blocked_task_shows_its_age_and_no_zero(void **state UNUSED)
 	assert_contains(look(), ">90.00 s       1 wait");
 }
 
-static void scene_narrow_recording(struct store *store)
+static void scene_filtered_recording(struct store *store)
 {
 	scene_database(store);
 	store->machine.filtered = true;
@@ -374,7 +374,7 @@ static void scene_narrow_recording(struct store *store)
 
 static void a_replay_says_what_its_recording_was_limited_to(void **state UNUSED)
 {
-	open_screen(scene_narrow_recording, "--replay file", 100, 24);
+	open_screen(scene_filtered_recording, "--replay file", 100, 24);
 	assert_contains(look(), "only some tasks, CPUs or lock types: cgroup /db.");
 }
 
@@ -417,18 +417,18 @@ static void any_keys_at_any_size_give_a_clean_screen(void **state UNUSED)
 RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a_narrow_one_less),
 	  TEST(a_wide_enough_screen_shows_every_column_of_a_view),
 	  TEST(outside_utf8_the_screen_is_ascii),
-	  TEST(a_drill_down_narrows_and_esc_returns_to_the_same_row),
+	  TEST(a_drill_down_filters_and_esc_returns_to_the_same_row),
 	  TEST(a_holder_leads_to_its_victims_and_back),
 	  TEST(keys_sort_and_the_selection_follows_its_row),
 	  TEST(a_filter_ignores_case_and_an_empty_table_says_why),
-	  TEST(a_quiet_machine_is_told_from_a_kernel_that_cannot_tell),
-	  TEST(pausing_freezes_the_canvas_but_not_collection),
-	  TEST(brackets_step_through_time_and_the_graph_marks_the_moment),
+	  TEST(a_quiet_machine_differs_from_a_kernel_without_spinlock_events),
+	  TEST(pausing_freezes_the_screen_but_not_collection),
+	  TEST(brackets_step_through_time_and_the_graph_marks_the_time_shown),
 	  TEST(the_mouse_picks_tabs_headings_and_rows),
 	  TEST(details_show_a_chain_a_deadlock_and_a_shared_line),
 	  TEST(the_header_marks_a_wait_that_began_before_the_run),
 	  TEST(a_wait_that_began_while_watching_is_not_marked),
-	  TEST(details_tell_the_holder_now_from_the_one_that_is_blamed),
+	  TEST(details_name_the_present_holder_and_the_first),
 	  TEST(a_blocked_task_shows_its_age_and_no_zero),
 	  TEST(a_replay_says_what_its_recording_was_limited_to),
 	  TEST(any_keys_at_any_size_give_a_clean_screen))
