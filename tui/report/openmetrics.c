@@ -25,17 +25,12 @@ static const struct {
 	[VIEW_HOLDER] = { { "comm", COLUMN_COMM } },
 };
 
-static const struct counter {
+static const struct {
 	const char *name, *help;
-	size_t offset;
-	bool is_time;
-} counters[] = {
-	{ "waits", "Waits for kernel locks that have ended", offsetof(struct counts, ended),
-	  false },
-	{ "wait_seconds", "Time spent waiting for kernel locks", offsetof(struct counts, time),
-	  true },
-	{ "spin_seconds", "The part of the waiting time that burnt a CPU",
-	  offsetof(struct counts, spin), true },
+} counters[COUNTERS] = {
+	[COUNTER_ENDED] = { "waits", "Waits for kernel locks that have ended" },
+	[COUNTER_TIME] = { "wait_seconds", "Time spent waiting for kernel locks" },
+	[COUNTER_SPIN] = { "spin_seconds", "The part of the waiting time that burnt a CPU" },
 };
 
 static char *add_label(char *end, const char *name, const char *value)
@@ -120,16 +115,18 @@ static void count_machine(struct report *report)
 		set->own_cpu += interval->own_cpu;
 }
 
-static void print_family(FILE *out, const char *name, const char *type, const char *help)
+/* The name of a metric gives its type and its unit, as the conventions of Prometheus have it. */
+static void print_family(FILE *out, const char *name, const char *help)
 {
+	const char *type = strstr(name, "_total") ? "counter" : "gauge";
+
 	fprintf(out, "# HELP locktop_%s %s.\n# TYPE locktop_%s %s\n", name, help, name, type);
 }
 
-static void print_value(FILE *out, const char *name, const char *labels, uint64_t value,
-			bool is_time)
+static void print_value(FILE *out, const char *name, const char *labels, uint64_t value)
 {
 	fprintf(out, *labels ? "locktop_%s{%s} " : "locktop_%s%s ", name, labels);
-	if (is_time)
+	if (strstr(name, "_seconds"))
 		fprintf(out, "%" PRIu64 ".%09" PRIu64 "\n", value / SECOND, value % SECOND);
 	else
 		fprintf(out, "%" PRIu64 "\n", value);
@@ -137,13 +134,8 @@ static void print_value(FILE *out, const char *name, const char *labels, uint64_
 
 static void print_unlabelled(FILE *out, const char *name, const char *help, uint64_t value)
 {
-	print_family(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
-	print_value(out, name, "", value, strstr(name, "_seconds"));
-}
-
-static uint64_t value_of(const struct counts *counts, const struct counter *counter)
-{
-	return *(const uint64_t *)((const char *)counts + counter->offset);
+	print_family(out, name, help);
+	print_value(out, name, "", value);
 }
 
 static void print_machine(const struct report *report)
@@ -152,14 +144,12 @@ static void print_machine(const struct report *report)
 	char name[64], labels[64];
 	FILE *out = report->out;
 
-	for (const struct counter *counter = counters; counter < counters + ARRAY_SIZE(counters);
-	     counter++) {
-		snprintf(name, sizeof(name), "%s_total", counter->name);
-		print_family(out, name, "counter", counter->help);
+	for (enum counter id = 0; id < COUNTERS; id++) {
+		snprintf(name, sizeof(name), "%s_total", counters[id].name);
+		print_family(out, name, counters[id].help);
 		for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
 			add_label(labels, "type", wait_types[type].name);
-			print_value(out, name, labels, value_of(&set->types[type], counter),
-				    counter->is_time);
+			print_value(out, name, labels, set->types[type].values[id]);
 		}
 	}
 	print_unlabelled(out, "waiting", "Waits that are open now",
@@ -181,19 +171,16 @@ static void print_view(const struct report *report, enum view_id view)
 	char name[64], help[128], other[TEXT_MAX];
 
 	labels_of(other, view, NULL, NULL);
-	for (const struct counter *counter = counters; counter < counters + ARRAY_SIZE(counters);
-	     counter++) {
-		snprintf(name, sizeof(name), "%s_%s_total", views[view].name, counter->name);
-		snprintf(help, sizeof(help), "%s, by %s%s", counter->help, views[view].name,
+	for (enum counter id = 0; id < COUNTERS; id++) {
+		snprintf(name, sizeof(name), "%s_%s_total", views[view].name, counters[id].name);
+		snprintf(help, sizeof(help), "%s, by %s%s", counters[id].help, views[view].name,
 			 view == VIEW_CALLER && !report->options->all_stacks ?
 				 " (estimated for frequent spins)" :
 				 "");
-		print_family(report->out, name, "counter", help);
-		print_value(report->out, name, other, value_of(&list->other, counter),
-			    counter->is_time);
+		print_family(report->out, name, help);
+		print_value(report->out, name, other, list->other.values[id]);
 		array_for_each(series, &list->kept)
-			print_value(report->out, name, series->labels,
-				    value_of(&series->total, counter), counter->is_time);
+			print_value(report->out, name, series->labels, series->total.values[id]);
 	}
 }
 

@@ -7,16 +7,15 @@
 
 void counts_add(struct counts *counts, const struct figures *figures)
 {
-	counts->ended += figures->tally.count - figures->waiting;
-	counts->time += figures->tally.time;
-	counts->spin += figures->tally.spin;
+	counts->values[COUNTER_ENDED] += figures->tally.count - figures->waiting;
+	counts->values[COUNTER_TIME] += figures->tally.time;
+	counts->values[COUNTER_SPIN] += figures->tally.spin;
 }
 
 static void counts_move(struct counts *into, struct counts *from)
 {
-	into->ended += from->ended;
-	into->time += from->time;
-	into->spin += from->spin;
+	for (enum counter id = 0; id < COUNTERS; id++)
+		into->values[id] += from->values[id];
 	*from = (struct counts){ 0 };
 }
 
@@ -65,7 +64,7 @@ void series_commit(struct series_list *list, size_t limit)
 	if (!list->kept.count)
 		return;
 	array_for_each(series, &list->kept)
-		series->recent = series->recent / 8 * 7 + series->pending.time;
+		series->recent = series->recent / 8 * 7 + series->pending.values[COUNTER_TIME];
 	qsort(list->kept.items, list->kept.count, sizeof(struct series), higher_priority_first);
 	while (list->kept.count > limit) {
 		struct series *dropped = &list->kept.items[--list->kept.count];

@@ -9,8 +9,15 @@
 #include "model/query/selection.h"
 #include "tui/format/views.h"
 
+enum counter {
+	COUNTER_ENDED,
+	COUNTER_TIME,
+	COUNTER_SPIN,
+	COUNTERS
+};
+
 struct counts {
-	uint64_t ended, time, spin;
+	uint64_t values[COUNTERS];
 };
 
 struct series {

@@ -20,8 +20,9 @@ static void check_series(struct series_set *set, const char *rows, const char *e
 	series_commit(list, 2);
 	end = text;
 	array_for_each(series, &list->kept)
-		end += sprintf(end, "%s=%" PRIu64 " ", series->labels, series->total.time);
-	sprintf(end, "other=%" PRIu64, list->other.time);
+		end += sprintf(end, "%s=%" PRIu64 " ", series->labels,
+			       series->total.values[COUNTER_TIME]);
+	sprintf(end, "other=%" PRIu64, list->other.values[COUNTER_TIME]);
 	assert_string_equal(text, expected);
 }
 
