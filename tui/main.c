@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "bpf/collector.h"
+#include "bpf/kernel/load_log.h"
 #include "tui/batch.h"
 #include "tui/check.h"
 #include "tui/cli/command_line.h"
@@ -79,8 +80,14 @@ static int start_collector(struct session *session, struct collector **collector
 
 	if (err)
 		return error_system(error, err, "cannot describe the machine");
+	load_log_set_debug(options->debug ? stderr : NULL);
 	err = check_cpus(&options->filter, machine, error) ?:
 		      collector_start(collector, &config, session->queue, machine, error);
+	if (options->debug)
+		check_print(stderr, machine);
+	/* Later messages would garble the screen. */
+	if (!options->batch && isatty(STDERR_FILENO))
+		load_log_set_debug(NULL);
 	options->filter.scope_applied = true;
 	session->source = *collector;
 	session->set_delay = set_collector_delay;

@@ -11,55 +11,18 @@
 
 #include <bpf/bpf.h>
 
-/* For the ring buffer, the poller, the task iterator, the terminal and the files read for names. */
+#include "bpf/kernel/load_log.h"
+
+/* Descriptors for the ring buffer, the poller, the task iterator, the terminal and other files. */
 #define SPARE_DESCRIPTORS 8
 
-/* Below this, the maps take less than locktop itself, and smaller ones would hardly help. */
+/* A lack of memory is blamed on the maps only above this size. Smaller ones hardly matter. */
 #define LARGE_MAP_BYTES (32 << 20)
 
-/* What libbpf last complained of. Its hook takes no context. */
-static struct {
-	char program[64];
-	char reason[256];
-	int shortage; /* libbpf passes some on as other errors, such as ESRCH for the kernel's BTF
-		       */
-} complaint;
+#define PLEASE_REPORT "Please report that, with the output of locktop --check --debug."
 
-/* The verifier's reason is the last line of its log but for a line of statistics. */
-static void note_reason(char *log)
-{
-	char *end = strstr(log, "\nprocessed ") ?: strstr(log, "\n-- END"), *line;
-
-	if (!end)
-		return;
-	*end = '\0';
-	line = strrchr(log, '\n');
-	snprintf(complaint.reason, sizeof(complaint.reason), "%s", line ? line + 1 : log);
-}
-
-static int listen_to_libbpf(enum libbpf_print_level level, const char *format, va_list args)
-{
-	char *text;
-
-	if (error_is_shortage(-errno))
-		complaint.shortage = -errno;
-	if (level != LIBBPF_WARN || vasprintf(&text, format, args) < 0)
-		return 0;
-	sscanf(text, "libbpf: prog '%63[^']", complaint.program);
-	if (strstr(text, "PROG LOAD LOG"))
-		note_reason(text);
-	free(text);
-	return 0;
-}
-
-static void forget_complaint(void)
-{
-	memset(&complaint, 0, sizeof(complaint));
-	errno = 0;
-}
-
-/* Returns whether @err is a shortage, which tracer_check_resources() then reports. */
-static bool note_shortage(struct tracer *tracer, int err)
+/* If @err is a lack of memory or descriptors, keeps it for tracer_check_resources(). */
+static bool record_shortage(struct tracer *tracer, int err)
 {
 	if (error_is_shortage(err))
 		tracer->shortage = err;
@@ -78,8 +41,8 @@ int tracer_check_resources(const struct tracer *tracer, struct error *error)
 	return tracer->shortage ? error_system(error, tracer->shortage, "cannot start tracing") : 0;
 }
 
-/* Loads the smallest tracing program, which may also read kernel memory. */
-static int try_program(bool reads)
+/* Loads and closes a minimal tracing program, to see whether the kernel permits it. */
+static int try_program(bool reads_memory)
 {
 	const struct bpf_insn code[] = {
 		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10, 0, 0 },
@@ -87,7 +50,7 @@ static int try_program(bool reads)
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, 0, 0, 8 },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_3, 0, 0, 0 },
 		{ BPF_JMP | BPF_CALL, 0, 0, 0,
-		  reads ? BPF_FUNC_probe_read_kernel : BPF_FUNC_ktime_get_ns },
+		  reads_memory ? BPF_FUNC_probe_read_kernel : BPF_FUNC_ktime_get_ns },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, 0 },
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
@@ -100,16 +63,19 @@ static int try_program(bool reads)
 bool tracer_has_tracepoint(const struct tracer *tracer, const char *name)
 {
 	char type[96];
+	bool found;
 
 	snprintf(type, sizeof(type), "btf_trace_%s", name);
-	return btf__find_by_name_kind(tracer->types.btf, type, BTF_KIND_TYPEDEF) > 0;
+	found = btf__find_by_name_kind(tracer->types.btf, type, BTF_KIND_TYPEDEF) > 0;
+	load_log_debug("locktop: tracepoint %s: %s\n", name, found ? "found" : "missing");
+	return found;
 }
 
 static void probe_privileges(struct tracer *tracer, struct machine *machine)
 {
 	int err = try_program(false);
 
-	if (note_shortage(tracer, err))
+	if (record_shortage(tracer, err))
 		return;
 	if (err == -EPERM || err == -EACCES) {
 		machine_feature(
@@ -126,7 +92,7 @@ static void probe_privileges(struct tracer *tracer, struct machine *machine)
 	}
 	machine_feature(machine, "privileges", SUPPORT_FULL, "BPF tracing programs may be loaded.");
 	err = try_program(true);
-	if (note_shortage(tracer, err))
+	if (record_shortage(tracer, err))
 		return;
 	tracer->can_read = !err;
 	if (tracer->can_read)
@@ -137,13 +103,12 @@ static void probe_privileges(struct tracer *tracer, struct machine *machine)
 			"Lockdown forbids reading kernel memory, so holders, most lock names and waits older than locktop are unknown. Boot with lockdown=integrity to see them.");
 }
 
-static void probe_kernel(struct tracer *tracer, struct machine *machine)
+static void probe_btf(struct tracer *tracer, struct machine *machine)
 {
-	int err;
+	const struct load_failure *failure = load_log_begin();
+	int err = kernel_types_open(&tracer->types);
 
-	forget_complaint();
-	err = kernel_types_open(&tracer->types);
-	if (err && note_shortage(tracer, complaint.shortage ?: err))
+	if (err && record_shortage(tracer, failure->shortage ?: err))
 		return;
 	if (err) {
 		machine_feature(
@@ -156,9 +121,8 @@ static void probe_kernel(struct tracer *tracer, struct machine *machine)
 
 void tracer_probe(struct tracer *tracer, struct machine *machine)
 {
-	libbpf_set_print(listen_to_libbpf);
 	probe_privileges(tracer, machine);
-	probe_kernel(tracer, machine);
+	probe_btf(tracer, machine);
 }
 
 int tracer_check_features(struct tracer *tracer, const struct machine *machine, struct error *error)
@@ -182,11 +146,16 @@ int tracer_check_features(struct tracer *tracer, const struct machine *machine, 
 
 int tracer_open(struct tracer *tracer, struct error *error)
 {
+	struct bpf_program *program;
+
 	programs__destroy(tracer->programs);
 	tracer->programs = programs__open();
 	if (!tracer->programs)
 		return error_system(error, -errno, "cannot open the BPF programs");
 	tracer->programs->rodata->can_read = tracer->can_read;
+	/* At level 0, libbpf asks for the verifier's log only after a refusal. */
+	bpf_object__for_each_program(program, tracer->programs->obj)
+		bpf_program__set_log_level(program, load_log_is_debug() ? 1 : 0);
 	return 0;
 }
 
@@ -195,8 +164,7 @@ static uint64_t bit_of(const struct tracer *tracer, const struct bpf_program *wa
 	struct bpf_program *program;
 	uint64_t bit = 1;
 
-	bpf_object__for_each_program(program, tracer->programs->obj)
-	{
+	bpf_object__for_each_program(program, tracer->programs->obj) {
 		if (program == wanted)
 			break;
 		bit <<= 1;
@@ -217,16 +185,16 @@ void tracer_want(struct tracer *tracer, struct bpf_program *program)
 	}
 }
 
-/* One for the BTF, each map and each program, and one more for a program that gets attached. */
+/* The BTF, each map, each program and each link of an attached program take one descriptor. */
 static unsigned int descriptors_needed(const struct tracer *tracer)
 {
 	unsigned int count = 1 + SPARE_DESCRIPTORS + tracer->other_descriptors;
 	struct bpf_program *program;
 	const struct bpf_map *map;
 
-	bpf_object__for_each_map(map, tracer->programs->obj) count++;
-	bpf_object__for_each_program(program, tracer->programs->obj)
-	{
+	bpf_object__for_each_map(map, tracer->programs->obj)
+		count++;
+	bpf_object__for_each_program(program, tracer->programs->obj) {
 		if (bpf_program__autoload(program))
 			count += bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP ?
 					 2 :
@@ -236,8 +204,8 @@ static unsigned int descriptors_needed(const struct tracer *tracer)
 }
 
 /*
- * Without a descriptor, libbpf takes a feature that it probes for to be missing, and so would each
- * optional part of locktop. So a limit that is too low is refused beforehand.
+ * When libbpf has no descriptor to probe a feature with, it concludes that the feature is missing,
+ * and so would the optional parts of locktop. So a limit that is too low is refused before loading.
  */
 static int check_descriptors(const struct tracer *tracer, struct error *error)
 {
@@ -248,38 +216,42 @@ static int check_descriptors(const struct tracer *tracer, struct error *error)
 		left -= fcntl(end, F_GETFD) < 0;
 	if (getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)end <= limit.rlim_cur)
 		return 0;
-	/* The thread that reads symbols may hold a descriptor or two at the next try. */
+	/*
+	 * Advise two more, since the thread that reads symbols may hold that many in the next run.
+	 */
 	return error_system(error, -EMFILE, "tracing needs up to %d descriptors", end + 2);
 }
 
 int tracer_load(struct tracer *tracer, struct error *error)
 {
+	const struct load_failure *failure;
 	const struct bpf_program *program;
+	const char *reason;
 	int err = check_descriptors(tracer, error);
 
 	if (err)
 		return err;
-	forget_complaint();
+	failure = load_log_begin();
 	err = programs__load(tracer->programs);
 	if (!err)
 		return 0;
-	if (note_shortage(tracer, complaint.shortage ?: err))
+	if (record_shortage(tracer, failure->shortage ?: err))
 		return tracer_check_resources(tracer, error);
-	program = bpf_object__find_program_by_name(tracer->programs->obj, complaint.program);
+	program = bpf_object__find_program_by_name(tracer->programs->obj, failure->program);
 	if (!program)
 		return error_system(error, err == -EINVAL || err == -EAGAIN ? -EIO : err,
 				    "cannot make the BPF maps");
+	reason = failure->reason[0] ? failure->reason : strerror(-err);
 	if (tracer->optional & ~tracer->refused & bit_of(tracer, program)) {
 		tracer->refused |= bit_of(tracer, program);
-		return error_set(
-			&tracer->refusal, -EAGAIN,
-			"The kernel refused the optional program %s: %s. Please report that.",
-			complaint.program, complaint.reason[0] ? complaint.reason : strerror(-err));
+		return error_set(&tracer->refusal, -EAGAIN,
+				 "The kernel refused the optional program %s: %s. " PLEASE_REPORT,
+				 failure->program, reason);
 	}
 	return error_set(
 		error, -EOPNOTSUPP,
-		"This kernel has all that locktop needs, but refused its program %s: %s. Please report that, with the output of locktop --check.",
-		complaint.program, complaint.reason[0] ? complaint.reason : strerror(-err));
+		"This kernel has all that locktop needs, but refused its program %s: %s. " PLEASE_REPORT,
+		failure->program, reason);
 }
 
 void tracer_close(struct tracer *tracer)
@@ -298,7 +270,7 @@ bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bp
 		return false;
 	*link = bpf_program__attach(program);
 	if (!*link)
-		note_shortage(tracer, -errno);
+		record_shortage(tracer, -errno);
 	return *link;
 }
 
@@ -307,11 +279,6 @@ bool tracer_run(const struct bpf_program *program)
 	LIBBPF_OPTS(bpf_test_run_opts, run);
 
 	return !bpf_prog_test_run_opts(bpf_program__fd(program), &run);
-}
-
-static size_t bytes_of(const struct bpf_map *map)
-{
-	return (size_t)bpf_map__max_entries(map) * (bpf_map__value_size(map) ?: 1);
 }
 
 void *tracer_map(struct tracer *tracer, const struct bpf_map *map)
@@ -328,7 +295,7 @@ void *tracer_map_first(struct tracer *tracer, const struct bpf_map *map, size_t 
 				mmap(NULL, mapping.bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
 				     bpf_map__fd(map), 0);
 	if (mapping.start == MAP_FAILED) {
-		note_shortage(tracer, -errno);
+		record_shortage(tracer, -errno);
 		return NULL;
 	}
 	tracer->mappings.items[tracer->mappings.count++] = mapping;
@@ -340,6 +307,7 @@ uint64_t tracer_map_bytes(const struct tracer *tracer)
 	const struct bpf_map *map;
 	uint64_t bytes = 0;
 
-	bpf_object__for_each_map(map, tracer->programs->obj) bytes += bytes_of(map);
+	bpf_object__for_each_map(map, tracer->programs->obj)
+		bytes += (uint64_t)bpf_map__max_entries(map) * (bpf_map__value_size(map) ?: 1);
 	return bytes;
 }

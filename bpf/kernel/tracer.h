@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The kernel programs, from opening to attaching. Each part of the collector sets up its own
- * programs and maps between tracer_open() and tracer_load().
+ * Opens, loads and attaches the BPF programs, and owns them and their maps until tracer_close().
+ * Each part of the collector configures its own programs and maps between tracer_open() and
+ * tracer_load(). The main thread starts the tracer, and the poller thread uses it afterwards.
  */
 #ifndef LOCKTOP_BPF_KERNEL_TRACER_H
 #define LOCKTOP_BPF_KERNEL_TRACER_H
@@ -9,7 +10,7 @@
 #include <stdbool.h>
 
 #ifdef __clang_analyzer__
-/* The analyzer takes it that nothing which only a system header declares frees its argument. */
+/* The analyzer assumes that a function which only a system header declares frees nothing. */
 #include <bpf/libbpf.h>
 /* NOLINTNEXTLINE(readability-redundant-declaration) */
 void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
@@ -33,17 +34,18 @@ struct mapping {
 struct tracer {
 	struct programs *programs;
 	struct kernel_types types;
-	struct symbols *symbols; /* once the programs are loaded */
-	unsigned int cpus;	 /* that could ever be online */
+	struct symbols *symbols; /* NULL until the programs are loaded */
+	unsigned int cpus;	 /* the number of possible CPUs */
 	bool can_read; /* programs may call bpf_probe_read_kernel(), which lockdown forbids */
 
-	/* A bit for each program: those that are optional, and those that the kernel would not
-	 * load. */
+	/*
+	 * Bit masks by index of the program: the optional ones, and those that the kernel refused.
+	 */
 	uint64_t optional, refused;
-	struct error refusal; /* the last of those, with the kernel's reason */
+	struct error refusal; /* the last refusal, with the verifier's reason */
 	ARRAY(struct mapping) mappings;
 
-	unsigned int other_descriptors; /* that will be opened beside those of the programs */
+	unsigned int other_descriptors; /* how many the rest of the collector will open */
 	int shortage; /* the error of a call that ran out of memory or descriptors, or 0 */
 };
 
@@ -56,35 +58,35 @@ int tracer_check_features(struct tracer *tracer, const struct machine *machine,
 
 bool tracer_has_tracepoint(const struct tracer *tracer, const char *name);
 
-/* Starts afresh with programs that are not loaded. */
+/* Opens the programs without loading them, and discards those of an earlier attempt. */
 int tracer_open(struct tracer *tracer, struct error *error);
 
-/* Asks for a program in a "?" section, which is optional, if the kernel has its tracepoint. */
+/* Enables an optional program (in a "?" section), unless it was refused or lacks its tracepoint. */
 void tracer_want(struct tracer *tracer, struct bpf_program *program);
 
-/* Returns -EAGAIN if the kernel refused an optional program, which the next try goes without. */
+/* Returns -EAGAIN if the kernel refused an optional program. Open and load again without it. */
 int tracer_load(struct tracer *tracer, struct error *error);
 void tracer_close(struct tracer *tracer);
 
-/* Whether @program was loaded, and is now attached through @link. */
+/* Attaches @program through @link. Returns false if that failed or the program is not loaded. */
 bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bpf_link **link);
 #define TRACER_ATTACH(tracer, name) \
 	tracer_attach(tracer, (tracer)->programs->progs.name, &(tracer)->programs->links.name)
 
-/* Runs a program that is never attached, and tells whether that worked. */
+/* Runs a program once, without attaching it. Returns true on success. */
 bool tracer_run(const struct bpf_program *program);
 
-/* The values of an array, until the tracer is closed, or NULL. */
+/* These mmap() an array map, or its first @count values, until tracer_close(). NULL on failure. */
 void *tracer_map(struct tracer *tracer, const struct bpf_map *map);
 void *tracer_map_first(struct tracer *tracer, const struct bpf_map *map, size_t count);
 
 /*
- * Fails if any call here ran out of memory or descriptors. The part that made the call cannot tell
- * that from a gap in the kernel, so this reason comes before its own.
+ * Fails if any call of the tracer ran out of memory or descriptors. Its caller will have taken that
+ * for a missing kernel feature, so report this error in preference.
  */
 int tracer_check_resources(const struct tracer *tracer, struct error *error);
 
-/* The kernel memory that all maps take. */
+/* Returns the kernel memory that all maps take. */
 uint64_t tracer_map_bytes(const struct tracer *tracer);
 
 #endif

@@ -79,6 +79,45 @@ test_check_gives_the_remedy_for_a_gap() {
 	assert_match out CONFIG_DEBUG_INFO_BTF
 }
 
+assert_debug_log() {
+	assert_match "$1" '^libbpf: '
+	assert_match "$1" '^processed [0-9]+ insns'
+	assert_match "$1" '^locktop: tracepoint contention_begin: found'
+	assert_match "$1" '^privileges +ok'
+}
+
+test_debug_logs_to_standard_error_only() {
+	assert_status 0 "$LOCKTOP" --debug --format json --duration 0.1
+	assert_json out length '. == 1'
+	assert_debug_log err
+	assert_status 0 "$LOCKTOP" --check
+	refute_match err .
+	mv out plain
+	assert_status 0 "$LOCKTOP" --check --debug
+	assert_equal "$(<out)" "$(<plain)"
+	assert_debug_log err
+}
+
+test_debug_stays_off_the_screen() {
+	term_start 100 30 "$LOCKTOP" --debug
+	await_screen Callers
+	not term_shows 'libbpf|insns|privileges'
+	term_keys q
+	term_reap 0
+	await_screen '^[A-Za-z]+ +ok '
+}
+
+test_a_refused_program_points_to_debug() {
+	# The verifier refuses most helpers to a program whose licence is not the GPL.
+	sed 's,Dual MIT/GPL,Dual MIT/XYZ,g' "$LOCKTOP" >unlicensed
+	chmod +x unlicensed
+	assert_status 1 ./unlicensed -n 1
+	assert_plain_message 'refused its program .*GPL.* --debug'
+	assert_status 1 ./unlicensed -n 1 --debug
+	assert_match err 'BEGIN PROG LOAD LOG'
+	assert_match err 'refused its program .*GPL'
+}
+
 settings() {
 	cat /proc/self/mountinfo
 	grep -s . /proc/sys/kernel/{kptr_restrict,perf_event_*,bpf_stats_enabled,unprivileged_bpf*} |

@@ -23,6 +23,7 @@ enum action {
 
 struct options {
 	enum action action;
+	bool debug;
 	char **command; /* or NULL */
 
 	/* When. */
