@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The numbers of the recording format, which man/locktop-record.5 describes.
+ * The constants of the recording format, which man/locktop-record.5 describes.
  */
 #ifndef LOCKTOP_MODEL_RECORD_FORMAT_H
 #define LOCKTOP_MODEL_RECORD_FORMAT_H
@@ -10,7 +10,7 @@
 
 #define MEBIBYTE ((size_t)1 << 20)
 
-/* What a reader accepts. Sizes are of the text, once decompressed. */
+/* The limits of what a reader accepts. Sizes refer to the decompressed text. */
 #define RECORD_LINE_MAX MEBIBYTE
 #define RECORD_WINDOW_LOG_MAX 27
 #define RECORD_INTERVAL_MAX (256 * MEBIBYTE)
@@ -19,15 +19,15 @@
 #define RECORD_STACK_MAX 65536
 #define RECORD_OPEN_MAX 524288
 
-/* How much of a frame a reader holds back until it has checked the checksum. */
+/* A reader uses the text of a frame up to this size only after verifying its checksum. */
 #define RECORD_CHECKED_MAX (64 * MEBIBYTE)
 
-/* What it remembers until told to forget. A writer says so at half of any of these. */
+/* The size of a reader's tables. A writer emits a "forget" line at half of any of these. */
 #define RECORD_KEYS_MAX 262144
 #define RECORD_NAMES_MAX 262144
 #define RECORD_NAME_BYTES_MAX (64 * MEBIBYTE)
 
-/* Stands for a time that is the same as the number before it. */
+/* As "time", this means the same value as "sum". As "spin", it means the same as "time". */
 #define RECORD_SAME (-1)
 
 #endif

@@ -12,31 +12,31 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAGIC_BYTES 4
 
-/* Returns how many raw bytes are at hand, which is 0 only at the end. */
+/* Reads more input if all of it was consumed. Returns the bytes available, or 0 at the end. */
 static ssize_t refill(struct lines *lines, struct error *error)
 {
-	if (lines->raw.pos < lines->raw.size || lines->drained)
-		return (ssize_t)(lines->raw.size - lines->raw.pos);
-	lines->raw = (ZSTD_inBuffer){ lines->bytes, 0, 0 };
+	if (lines->input.pos < lines->input.size || lines->at_eof)
+		return (ssize_t)(lines->input.size - lines->input.pos);
+	lines->input = (ZSTD_inBuffer){ lines->buffer, 0, 0 };
 	do {
-		ssize_t size = lines->read(lines->context, lines->bytes + lines->raw.size,
-					   sizeof(lines->bytes) - lines->raw.size);
+		ssize_t size = lines->read(lines->context, lines->buffer + lines->input.size,
+					   sizeof(lines->buffer) - lines->input.size);
 
 		if (size < 0)
 			return error_system(error, (int)size, "cannot be read");
-		lines->raw.size += (size_t)size;
+		lines->input.size += (size_t)size;
 		lines->offset += (size_t)size;
-		lines->drained = !size;
-	} while (!lines->drained && lines->offset < MAGIC_BYTES);
-	return (ssize_t)lines->raw.size;
+		lines->at_eof = !size;
+	} while (!lines->at_eof && lines->offset < MAGIC_BYTES);
+	return (ssize_t)lines->input.size;
 }
 
-static uint64_t position_of(const struct lines *lines)
+static uint64_t input_position(const struct lines *lines)
 {
-	return lines->offset - (lines->raw.size - lines->raw.pos);
+	return lines->offset - (lines->input.size - lines->input.pos);
 }
 
-static int refuse_frame(const struct lines *lines, size_t result, struct error *error)
+static int frame_error(const struct lines *lines, size_t result, struct error *error)
 {
 	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
 		return error_system(error, -ENOMEM, "cannot be read");
@@ -55,8 +55,8 @@ static int refuse_frame(const struct lines *lines, size_t result, struct error *
 }
 
 /*
- * A file system that lost power leaves zeros in place of what it had not written. So a bad frame
- * is only cut off if no other follows it, and the input ends in zeros instead of a checksum.
+ * After a power failure, a file can have zeros in place of data that was not yet written. A bad
+ * frame therefore counts as cut off, not damaged, if it is the last one and its checksum is zeros.
  */
 static bool ends_in_zeros(struct lines *lines, uint64_t frame)
 {
@@ -65,9 +65,9 @@ static bool ends_in_zeros(struct lines *lines, uint64_t frame)
 	ssize_t available;
 
 	while ((available = refill(lines, &unused)) > 0) {
-		uint64_t end = position_of(lines) + 1;
+		uint64_t end = input_position(lines) + 1;
 
-		last_four = last_four >> 8 | (uint32_t)(uint8_t)lines->bytes[lines->raw.pos++]
+		last_four = last_four >> 8 | (uint32_t)(uint8_t)lines->buffer[lines->input.pos++]
 						     << 24;
 		if (end - frame > RECORD_CHECKED_MAX ||
 		    (last_four == ZSTD_MAGICNUMBER && end - frame > sizeof(last_four)))
@@ -76,14 +76,14 @@ static bool ends_in_zeros(struct lines *lines, uint64_t frame)
 	return !available && !last_four;
 }
 
-/* These two add to the text, and return 1, or 0 at the end of the input. */
+/* The add_*() functions append to the text. They return 1, 0 at the end, or an error. */
 
 static int add_frame(struct lines *lines, struct error *error)
 {
 	size_t size = 0, result;
 
 	if (!lines->streaming)
-		lines->frame_offset = position_of(lines);
+		lines->frame_offset = input_position(lines);
 	for (;;) {
 		ZSTD_outBuffer out = { NULL, size + ZSTD_DStreamOutSize(), size };
 		ssize_t available;
@@ -91,18 +91,18 @@ static int add_frame(struct lines *lines, struct error *error)
 		if (array_reserve(&lines->text, out.size))
 			return error_system(error, -ENOMEM, "cannot be read");
 		out.dst = lines->text.items + lines->text.count;
-		result = ZSTD_decompressStream(lines->zstd, &out, &lines->raw);
+		result = ZSTD_decompressStream(lines->zstd, &out, &lines->input);
 		if (ZSTD_isError(result)) {
-			lines->unfinished =
+			lines->cut_off =
 				!lines->streaming && ends_in_zeros(lines, lines->frame_offset);
-			return lines->unfinished ? 0 : refuse_frame(lines, result, error);
+			return lines->cut_off ? 0 : frame_error(lines, result, error);
 		}
 		size = out.pos;
 		if (!result || size > (lines->streaming ? 0 : RECORD_CHECKED_MAX))
 			break;
 		available = out.pos == out.size ? 1 : refill(lines, error);
 		if (available <= 0) {
-			lines->unfinished = true;
+			lines->cut_off = true;
 			return (int)available;
 		}
 	}
@@ -113,24 +113,26 @@ static int add_frame(struct lines *lines, struct error *error)
 
 static int add_plain(struct lines *lines, struct error *error)
 {
-	if (array_reserve(&lines->text, lines->raw.size))
+	if (array_reserve(&lines->text, lines->input.size))
 		return error_system(error, -ENOMEM, "cannot be read");
-	memcpy(lines->text.items + lines->text.count, lines->bytes, lines->raw.size);
-	lines->text.count += lines->raw.size;
-	lines->raw.pos = lines->raw.size;
+	memcpy(lines->text.items + lines->text.count, lines->buffer, lines->input.size);
+	lines->text.count += lines->input.size;
+	lines->input.pos = lines->input.size;
 	return 1;
 }
 
-/* Tells from the first bytes whether the input is compressed. */
-static int choose_decoder(struct lines *lines, struct error *error)
+/* Creates the zstd context if the first bytes show that the input is compressed. */
+static int detect_compression(struct lines *lines, struct error *error)
 {
 	uint32_t magic = 0;
 
-	memcpy(&magic, lines->bytes, MIN(lines->raw.size, sizeof(magic)));
+	memcpy(&magic, lines->buffer, MIN(lines->input.size, sizeof(magic)));
 	magic = le32toh(magic);
-	/* pzstd starts with a skippable frame. A file may be cut off within the usual magic number.
+	/*
+	 * Compare only the first byte of the usual magic number, since a file may be cut off within
+	 * it. Files from pzstd start with a skippable frame instead.
 	 */
-	if (lines->bytes[0] != (ZSTD_MAGICNUMBER & 0xff) &&
+	if (lines->buffer[0] != (ZSTD_MAGICNUMBER & 0xff) &&
 	    (magic & ZSTD_MAGIC_SKIPPABLE_MASK) != ZSTD_MAGIC_SKIPPABLE_START)
 		return 0;
 	lines->zstd = ZSTD_createDCtx();
@@ -143,12 +145,12 @@ static int choose_decoder(struct lines *lines, struct error *error)
 static int add_text(struct lines *lines, struct error *error)
 {
 	bool first = !lines->offset;
-	/* Within a frame, zstd may have more text to give without more input. */
-	ssize_t available = lines->unfinished ? 0 : lines->streaming ? 1 : refill(lines, error);
+	/* Within a frame, zstd may produce more text without more input. */
+	ssize_t available = lines->cut_off ? 0 : lines->streaming ? 1 : refill(lines, error);
 
 	if (available <= 0)
 		return (int)available;
-	if (first && choose_decoder(lines, error))
+	if (first && detect_compression(lines, error))
 		return -ENOMEM;
 	if (lines->next)
 		array_remove(&lines->text, 0, lines->next);
@@ -156,16 +158,16 @@ static int add_text(struct lines *lines, struct error *error)
 	return lines->zstd ? add_frame(lines, error) : add_plain(lines, error);
 }
 
-/* Finds the length of the next line, with its end. Returns 0 or fails. */
+/* Buffers the next line. @length includes the newline, and is 0 at the end of the input. */
 static int find_line(struct lines *lines, size_t *length, struct error *error)
 {
 	for (;;) {
-		size_t held = lines->text.count - lines->next;
-		const char *start = held ? lines->text.items + lines->next : "";
-		const char *end = memchr(start, '\n', held);
+		size_t buffered = lines->text.count - lines->next;
+		const char *start = buffered ? lines->text.items + lines->next : "";
+		const char *end = memchr(start, '\n', buffered);
 		int added;
 
-		*length = end ? (size_t)(end - start) + 1 : held;
+		*length = end ? (size_t)(end - start) + 1 : buffered;
 		if (*length > RECORD_LINE_MAX)
 			return error_set(error, -EFBIG,
 					 "has more than the limit of %zu MiB in line %" PRIu64,
@@ -174,13 +176,12 @@ static int find_line(struct lines *lines, size_t *length, struct error *error)
 			return 0;
 		added = add_text(lines, error);
 		if (added <= 0) {
-			lines->unfinished |= held;
+			lines->cut_off |= buffered;
 			return added;
 		}
 	}
 }
 
-/* Where the text from @at to @end stops being blank. */
 static const char *skip_blanks(const char *at, const char *end)
 {
 	while (at < end && (*at == ' ' || *at == '\r' || *at == '\n'))
@@ -206,7 +207,7 @@ int lines_next(struct lines *lines, const char **line, size_t *length, struct er
 			 RECORD_LINE_MAX >> 20);
 }
 
-bool lines_at_hand(const struct lines *lines)
+bool lines_ready(const struct lines *lines)
 {
 	const char *end = lines->text.items + lines->text.count;
 	const char *start = skip_blanks(lines->text.items + lines->next, end);

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads the lines of a recording, whether it is compressed or has been decompressed. A frame is
- * held back until its checksum has been checked, unless it has more than RECORD_CHECKED_MAX of
- * text, as only a recompressed recording does. Private to model/record/.
+ * Splits a recording into lines, and decompresses it if necessary. The lines of a zstd frame are
+ * returned only after its checksum has been verified. The exception is a frame with more than
+ * RECORD_CHECKED_MAX of text, which only a recompressed recording has.
+ *
+ * One thread uses it at a time. Private to model/record/.
  */
 #ifndef LOCKTOP_MODEL_RECORD_LINES_H
 #define LOCKTOP_MODEL_RECORD_LINES_H
@@ -15,34 +17,34 @@
 #include "model/base/array.h"
 #include "model/base/error.h"
 
-/* A zeroed one is ready, once it has something to read. */
+/* To start, zero the struct and set @read and @context. */
 struct lines {
-	/* As read(2), but failing with a negative errno value. */
-	ssize_t (*read)(void *context, void *bytes, size_t size);
+	/* Works like read(2), but returns a negative errno value on failure. */
+	ssize_t (*read)(void *context, void *buffer, size_t size);
 	void *context;
 
-	uint64_t number; /* of the last line given out */
-	bool unfinished; /* the input stopped within a frame, or within that line */
+	uint64_t number; /* of the line that was returned last */
+	bool cut_off;	 /* the input ended within a frame, or within that line */
 
-	ZSTD_DCtx *zstd; /* NULL for plain text */
-	ZSTD_inBuffer raw;
-	uint64_t offset; /* of the end of raw */
+	ZSTD_DCtx *zstd;     /* NULL for plain text */
+	ZSTD_inBuffer input; /* the filled part of @buffer */
+	uint64_t offset;     /* in the file, of the end of @input */
 	uint64_t frame_offset;
-	bool streaming; /* the frame is too large to hold back, and has not ended */
-	bool drained;
+	bool streaming; /* we are within a frame that is too large to verify first */
+	bool at_eof;
 	ARRAY(char) text;
-	size_t next;
-	char bytes[65536];
+	size_t next; /* where the next line starts in @text */
+	char buffer[65536];
 };
 
 /*
- * Returns 1 with the next line that is not blank, 0 at the end, or fails with the rest of a
- * sentence that starts with the file's name. The line lasts until the next call.
+ * Returns 1 with the next line that is not blank, 0 at the end, or a negative errno value. The line
+ * is valid until the next call. The caller puts the file's name in front of the text of @error.
  */
 int lines_next(struct lines *lines, const char **line, size_t *length, struct error *error);
 
-/* Whether lines_next() has a line to give without reading. */
-bool lines_at_hand(const struct lines *lines);
+/* True if lines_next() can return a line without reading, and so cannot block. */
+bool lines_ready(const struct lines *lines);
 
 void lines_free(struct lines *lines);
 

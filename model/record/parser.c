@@ -5,9 +5,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "model/record/scratch.h"
+#include "model/record/arena.h"
 
-/* Enough text to make turns rare, and so little that its values stay in the cache. */
+/* Large enough to make locking rare, and small enough for the parsed values to stay in cache. */
 #define BATCH_BYTES 32768
 
 struct parser {
@@ -18,52 +18,52 @@ struct parser {
 	pthread_mutex_t input_lock;
 	struct lines *lines;
 	bool live;
-	int found; /* by the last lines_next() */
+	int status; /* the last result of lines_next() */
 	struct error *error;
-	uint64_t taken; /* batches */
+	uint64_t batches_read;
 
-	pthread_mutex_t turn_lock;
-	pthread_cond_t turn_ended;
-	uint64_t visited; /* batches */
+	pthread_mutex_t visit_lock;
+	pthread_cond_t batch_visited;
+	uint64_t batches_visited;
 };
 
 struct batch {
-	uint64_t turn;
+	uint64_t number; /* batches are visited in this order */
 	ARRAY(char) text;
 	ARRAY(struct parsed_line) lines;
-	struct scratch scratch;
-	json_error_t fault;
+	struct arena arena;
+	json_error_t syntax_error;
 };
 
-static int take_line(struct parser *parser, struct batch *batch)
+static int read_line(struct parser *parser, struct batch *batch)
 {
-	struct parsed_line line = { .fault = batch->fault.text };
+	struct parsed_line line = { .syntax_error = batch->syntax_error.text };
 	const char *text;
-	int found = lines_next(parser->lines, &text, &line.length, parser->error);
+	int status = lines_next(parser->lines, &text, &line.length, parser->error);
 
-	if (found <= 0)
-		return found;
+	if (status <= 0)
+		return status;
 	line.number = parser->lines->number;
-	line.unfinished = parser->lines->unfinished;
+	line.cut_off = parser->lines->cut_off;
 	if (array_reserve(&batch->text, line.length) || array_push(&batch->lines, line))
 		return error_system(parser->error, -ENOMEM, "cannot be read");
 	memcpy(batch->text.items + batch->text.count, text, line.length);
 	batch->text.count += line.length;
-	return found;
+	return status;
 }
 
-/* Returns whether there was anything left to take. */
-static bool take_batch(struct parser *parser, struct batch *batch)
+/* Returns false if no lines are left. */
+static bool read_batch(struct parser *parser, struct batch *batch)
 {
 	batch->text.count = batch->lines.count = 0;
 	pthread_mutex_lock(&parser->input_lock);
-	while (parser->found > 0 && !parser->stopped && batch->text.count < BATCH_BYTES) {
-		parser->found = take_line(parser, batch);
-		if (parser->live && !lines_at_hand(parser->lines))
+	while (parser->status > 0 && !parser->stopped && batch->text.count < BATCH_BYTES) {
+		parser->status = read_line(parser, batch);
+		if (parser->live && !lines_ready(parser->lines))
 			break;
 	}
 	if (batch->lines.count)
-		batch->turn = parser->taken++;
+		batch->number = parser->batches_read++;
 	pthread_mutex_unlock(&parser->input_lock);
 	return batch->lines.count;
 }
@@ -72,45 +72,45 @@ static void parse_batch(struct batch *batch)
 {
 	const char *text = batch->text.items;
 
-	scratch_clear(&batch->scratch);
-	scratch_enter(&batch->scratch);
+	arena_clear(&batch->arena);
+	arena_enter(&batch->arena);
 	array_for_each(line, &batch->lines) {
-		line->value = json_loadb(text, line->length, 0, &batch->fault);
-		line->out_of_memory = batch->scratch.exhausted;
+		line->value = json_loadb(text, line->length, 0, &batch->syntax_error);
+		line->out_of_memory = batch->arena.exhausted;
 		if (line->out_of_memory)
 			line->value = NULL;
 		if (!line->value)
 			break;
 		text += line->length;
 	}
-	scratch_leave();
+	arena_leave();
 }
 
 static void visit_batch(struct parser *parser, const struct batch *batch)
 {
-	pthread_mutex_lock(&parser->turn_lock);
-	while (parser->visited != batch->turn)
-		pthread_cond_wait(&parser->turn_ended, &parser->turn_lock);
+	pthread_mutex_lock(&parser->visit_lock);
+	while (parser->batches_visited != batch->number)
+		pthread_cond_wait(&parser->batch_visited, &parser->visit_lock);
 	array_for_each(line, &batch->lines)
 		if (!parser->stopped && !parser->visit(parser->context, line))
 			parser->stopped = true;
-	parser->visited++;
-	pthread_cond_broadcast(&parser->turn_ended);
-	pthread_mutex_unlock(&parser->turn_lock);
+	parser->batches_visited++;
+	pthread_cond_broadcast(&parser->batch_visited);
+	pthread_mutex_unlock(&parser->visit_lock);
 }
 
-static void *work(void *context)
+static void *parse_batches(void *context)
 {
 	struct parser *parser = context;
 	struct batch batch = { 0 };
 
-	while (take_batch(parser, &batch)) {
+	while (read_batch(parser, &batch)) {
 		parse_batch(&batch);
 		visit_batch(parser, &batch);
 	}
 	array_free(&batch.text);
 	array_free(&batch.lines);
-	scratch_free(&batch.scratch);
+	arena_free(&batch.arena);
 	return NULL;
 }
 
@@ -123,17 +123,17 @@ int parser_run(struct lines *lines, bool live, parser_visitor *visit, void *cont
 		.input_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lines = lines,
 		.live = live,
-		.found = 1,
+		.status = 1,
 		.error = error,
-		.turn_lock = PTHREAD_MUTEX_INITIALIZER,
-		.turn_ended = PTHREAD_COND_INITIALIZER,
+		.visit_lock = PTHREAD_MUTEX_INITIALIZER,
+		.batch_visited = PTHREAD_COND_INITIALIZER,
 	};
-	pthread_t helper;
-	int err = pthread_create(&helper, NULL, work, &parser);
+	pthread_t second_thread;
+	int err = pthread_create(&second_thread, NULL, parse_batches, &parser);
 
 	if (err)
 		return error_system(error, -err, "cannot be read");
-	work(&parser);
-	pthread_join(helper, NULL);
-	return parser.stopped ? 0 : parser.found;
+	parse_batches(&parser);
+	pthread_join(second_thread, NULL);
+	return parser.stopped ? 0 : parser.status;
 }

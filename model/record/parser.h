@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Parses the lines of a recording, which is most of the work of opening it. Two threads parse
- * batches of lines side by side, and take turns to hand them on. Private to model/record/.
+ * Parses the lines of a recording as JSON, which is most of the work of opening it. The calling
+ * thread and a second one each parse a batch of lines at a time, and pass the results to a visitor
+ * in the order of the file. Private to model/record/.
  */
 #ifndef LOCKTOP_MODEL_RECORD_PARSER_H
 #define LOCKTOP_MODEL_RECORD_PARSER_H
@@ -13,21 +14,22 @@
 struct parsed_line {
 	uint64_t number;
 	size_t length;
-	bool unfinished;    /* the input stopped within it */
-	bool out_of_memory; /* while it was parsed, so that nothing is known of it */
-	json_t *value;	    /* NULL if it is not JSON, for the reason in @fault */
-	const char *fault;
+	bool cut_off;	    /* the input ended within this line */
+	bool out_of_memory; /* parsing failed for lack of memory */
+	json_t *value;	    /* NULL if parsing failed */
+	const char *syntax_error;
 };
 
 /*
- * Gets each line in order, one at a time but from either thread, and says whether to go on. It must
- * not go on without a value. When it stops, it must also end a read that is waiting for input.
+ * Called for one line at a time, on either thread. @line is valid only during the call. Returns
+ * false to stop, which it must do if the line has no value. When it stops, it must also interrupt
+ * any read that is waiting for input.
  */
 typedef bool parser_visitor(void *context, const struct parsed_line *line);
 
 /*
- * Visits the rest of @lines. If they are @live, no line waits for a later one to arrive.
- * Returns 0 at their end or when the visitor stops, or else fails as lines_next() does.
+ * Visits the remaining @lines. With @live, it does not wait for more input to fill a batch.
+ * Returns 0 at the end or when the visitor stops, and otherwise the error from lines_next().
  */
 int parser_run(struct lines *lines, bool live, parser_visitor *visit, void *context,
 	       struct error *error);

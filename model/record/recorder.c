@@ -11,30 +11,31 @@
 #include "model/data/sample_queue.h"
 #include "model/record/writer.h"
 
-/* Intervals, and keys in them, that may wait for the output before further ones are merged. */
+/* The queue is full at this many intervals or keys. Further intervals are then merged. */
 #define BACKLOG_MAX 64
 #define BACKLOG_KEYS_MAX 262144
 
-/* Merged intervals fold their keys but not their names, so this many of those end the recording. */
-#define HELD_NAMES_MAX 1048576
+/* Merging bounds the keys but not the names, so the recording fails beyond this many names. */
+#define PENDING_NAMES_MAX 1048576
 
 #define TIMEOUT_SECONDS 5
 
 struct recorder {
 	char *path; /* NULL for standard output */
-	int fd, done_fd, room_fd;
-	json_t *machine; /* once the thread runs */
+	int fd;
+	int done_fd, room_fd; /* eventfds: the thread has ended; the queue may have room */
+	json_t *header;	      /* NULL until the thread runs */
 	pthread_t thread;
 	struct sample_queue *queue;
-	struct sample *held; /* back, while the output is far behind */
-	_Atomic size_t waiting_keys;
-	bool closed;
+	struct sample *pending; /* intervals that are merged while the queue is full */
+	_Atomic size_t queued_keys;
+	bool queue_closed;
 
 	struct writer writer;
 	atomic_int err;
 };
 
-static int create(struct recorder *recorder)
+static int create_file(struct recorder *recorder)
 {
 	recorder->fd = open(recorder->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	return recorder->fd < 0 ? -errno : 0;
@@ -51,7 +52,7 @@ static int write_samples(struct recorder *recorder)
 
 		if (sample) {
 			err = writer_add(&recorder->writer, sample);
-			recorder->waiting_keys -= sample->entries.count;
+			recorder->queued_keys -= sample->entries.count;
 			sample_free(sample);
 			eventfd_write(recorder->room_fd, 1);
 		} else if (!(err = writer_sync(&recorder->writer))) {
@@ -61,19 +62,19 @@ static int write_samples(struct recorder *recorder)
 	return err;
 }
 
-static void *run(void *context)
+static void *recorder_thread(void *context)
 {
 	struct recorder *recorder = context;
-	int err = recorder->fd < 0 ? create(recorder) : 0;
+	int err = recorder->fd < 0 ? create_file(recorder) : 0;
 
-	err = err ?: writer_start(&recorder->writer, recorder->fd, recorder->machine);
+	err = err ?: writer_start(&recorder->writer, recorder->fd, recorder->header);
 	recorder->err = err ?: write_samples(recorder) ?: writer_end(&recorder->writer);
 	eventfd_write(recorder->done_fd, 1);
 	eventfd_write(recorder->room_fd, 1);
 	return NULL;
 }
 
-static int fail(const char *path, int err, struct error *error)
+static int set_error(const char *path, int err, struct error *error)
 {
 	if (err == -EEXIST)
 		return error_set(error, err, "%s exists, and a recording never replaces a file",
@@ -89,9 +90,9 @@ static void destroy(struct recorder *recorder)
 		close(recorder->fd);
 	}
 	writer_free(&recorder->writer);
-	sample_free(recorder->held);
+	sample_free(recorder->pending);
 	sample_queue_free(recorder->queue);
-	json_decref(recorder->machine);
+	json_decref(recorder->header);
 	close(recorder->done_fd);
 	close(recorder->room_fd);
 	free(recorder->path);
@@ -99,7 +100,7 @@ static void destroy(struct recorder *recorder)
 }
 
 /* Sets errno if it fails. */
-static struct recorder *make(const char *path)
+static struct recorder *allocate(const char *path)
 {
 	struct recorder *recorder = calloc(1, sizeof(*recorder));
 	int cause;
@@ -120,117 +121,118 @@ static struct recorder *make(const char *path)
 	return NULL;
 }
 
-/* Gives the recorder out, unless there was a failure. */
-static int deliver(struct recorder **out, struct recorder *recorder, const char *path, int err,
-		   struct error *error)
+/* Returns @recorder through @out, or destroys it and sets @error if @err is a failure. */
+static int finish_opening(struct recorder **out, struct recorder *recorder, const char *path,
+			  int err, struct error *error)
 {
 	*out = err ? NULL : recorder;
 	if (err && recorder)
 		destroy(recorder);
-	return err ? fail(path, err, error) : 0;
+	return err ? set_error(path, err, error) : 0;
 }
 
 int recorder_open(struct recorder **opened, const char *path, struct error *error)
 {
 	const char *file = strcmp(path, "-") != 0 ? path : NULL;
-	struct recorder *recorder = make(file);
+	struct recorder *recorder = allocate(file);
+	int err = recorder ? 0 : -errno;
 
-	return deliver(opened, recorder, file,
-		       !recorder ? -errno :
-		       file	 ? create(recorder) :
-				   0,
-		       error);
+	if (!err && file)
+		err = create_file(recorder);
+	return finish_opening(opened, recorder, file, err, error);
 }
 
-static int start(struct recorder *recorder, const struct store *store)
+static int start_thread(struct recorder *recorder, const struct store *store)
 {
 	int err;
 
-	recorder->machine = encode_machine(&store->machine);
-	if (!recorder->machine)
+	recorder->header = encoder_make_header(&store->machine);
+	if (!recorder->header)
 		return -ENOMEM;
-	err = pthread_create(&recorder->thread, NULL, run, recorder);
+	err = pthread_create(&recorder->thread, NULL, recorder_thread, recorder);
 	if (err) {
-		json_decref(recorder->machine);
-		recorder->machine = NULL;
+		json_decref(recorder->header);
+		recorder->header = NULL;
 	}
 	return -err;
 }
 
 int recorder_start(struct recorder *recorder, const struct store *store, struct error *error)
 {
-	int err = start(recorder, store);
+	int err = start_thread(recorder, store);
 
-	return err ? fail(recorder->path, err, error) : 0;
+	return err ? set_error(recorder->path, err, error) : 0;
 }
 
 static bool has_room(const struct recorder *recorder)
 {
 	return sample_queue_backlog(recorder->queue) < BACKLOG_MAX &&
-	       recorder->waiting_keys < BACKLOG_KEYS_MAX;
+	       recorder->queued_keys < BACKLOG_KEYS_MAX;
 }
 
 int recorder_room_fd(struct recorder *recorder)
 {
 	eventfd_t written;
 
-	/* First, so that room that is made after the check still wakes the caller. */
+	/* Clear the eventfd before the check, so that no wakeup is lost. */
 	eventfd_read(recorder->room_fd, &written);
 	return recorder->err || has_room(recorder) ? -1 : recorder->room_fd;
 }
 
-static int hold(struct recorder *recorder, const struct store *store,
-		const struct interval *interval)
+static int add_pending(struct recorder *recorder, const struct store *store,
+		       const struct interval *interval)
 {
-	recorder->held = recorder->held ?: sample_new();
-	return recorder->held ? store_copy_interval(store, interval, recorder->held) : -ENOMEM;
+	recorder->pending = recorder->pending ?: sample_new();
+	return recorder->pending ? store_copy_interval(store, interval, recorder->pending) :
+				   -ENOMEM;
 }
 
-static int send_held(struct recorder *recorder)
+static int send_pending(struct recorder *recorder)
 {
-	struct sample *sample = recorder->held;
+	struct sample *sample = recorder->pending;
 
-	recorder->held = NULL;
-	recorder->waiting_keys += sample->entries.count;
+	recorder->pending = NULL;
+	recorder->queued_keys += sample->entries.count;
 	return sample_queue_send(recorder->queue, sample);
 }
 
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error)
 {
-	int err = recorder->err ?: hold(recorder, store, store_newest(store));
+	int err = recorder->err ?: add_pending(recorder, store, store_newest(store));
 
 	if (!err && has_room(recorder))
-		err = send_held(recorder);
-	else if (!err && recorder->held->names.names.count > HELD_NAMES_MAX)
+		err = send_pending(recorder);
+	else if (!err && recorder->pending->names.names.count > PENDING_NAMES_MAX)
 		return error_set(error, -ENOBUFS,
 				 "%s has fallen too far behind, so the recording is cut off",
 				 recorder->path ?: "standard output");
-	return err ? fail(recorder->path, err, error) : 0;
+	return err ? set_error(recorder->path, err, error) : 0;
 }
 
-/* Names can arrive after the last interval. */
+/* Sends what is pending, with any names that came after the last interval, and closes the queue. */
 static int send_rest(struct recorder *recorder, const struct store *store)
 {
 	int err;
 
-	recorder->held = recorder->held ?: sample_new();
-	err = recorder->held ? store_copy_updates(store, recorder->held) ?: send_held(recorder) :
-			       -ENOMEM;
+	recorder->pending = recorder->pending ?: sample_new();
+	err = recorder->pending ?
+		      store_copy_updates(store, recorder->pending) ?: send_pending(recorder) :
+		      -ENOMEM;
 	sample_queue_close(recorder->queue, NULL);
-	recorder->closed = true;
+	recorder->queue_closed = true;
 	return err;
 }
 
 int recorder_save(struct recorder **saving, const char *path, const struct store *store,
 		  struct error *error)
 {
-	struct recorder *recorder = make(path);
+	struct recorder *recorder = allocate(path);
 	int err = recorder ? 0 : -errno;
 
 	array_for_each(interval, &store->intervals)
-		err = err ?: hold(recorder, store, interval) ?: send_held(recorder);
-	err = err ?: send_rest(recorder, store) ?: start(recorder, store);
-	return deliver(saving, recorder, path, err, error);
+		err = err ?: add_pending(recorder, store, interval) ?: send_pending(recorder);
+	err = err ?: send_rest(recorder, store) ?: start_thread(recorder, store);
+	return finish_opening(saving, recorder, path, err, error);
 }
 
 int recorder_fd(const struct recorder *recorder)
@@ -238,16 +240,17 @@ int recorder_fd(const struct recorder *recorder)
 	return recorder->done_fd;
 }
 
-static bool await_thread(struct recorder *recorder)
+/* Joins the thread. Returns false if it wrote nothing for TIMEOUT_SECONDS. */
+static bool join_thread(struct recorder *recorder)
 {
 	struct pollfd done = { recorder->done_fd, POLLIN, 0 };
-	uint64_t steps;
+	uint64_t writes;
 
 	do {
-		steps = recorder->writer.steps;
+		writes = recorder->writer.writes;
 		if (poll(&done, 1, TIMEOUT_SECONDS * 1000) > 0)
 			return !pthread_join(recorder->thread, NULL);
-	} while (steps != recorder->writer.steps);
+	} while (writes != recorder->writer.writes);
 	return false;
 }
 
@@ -257,15 +260,15 @@ int recorder_close(struct recorder *recorder, const struct store *store, struct 
 
 	if (!recorder)
 		return 0;
-	err = recorder->machine && !recorder->closed ? send_rest(recorder, store) : 0;
-	/* A thread that is stuck still uses the recorder, which therefore stays. */
-	if (recorder->machine && !await_thread(recorder))
+	err = recorder->header && !recorder->queue_closed ? send_rest(recorder, store) : 0;
+	/* A stuck thread still uses the recorder, so it must not be freed. */
+	if (recorder->header && !join_thread(recorder))
 		return error_set(error, -ETIMEDOUT,
 				 "%s has taken nothing for %d s, so the recording is cut off",
 				 recorder->path ?: "standard output", TIMEOUT_SECONDS);
 	err = recorder->err ?: err;
 	if (err)
-		fail(recorder->path, err, error);
+		set_error(recorder->path, err, error);
 	destroy(recorder);
 	return err;
 }

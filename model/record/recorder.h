@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Writes a recording. The main thread makes these calls, and only copies what is to be written.
- * A thread of the recorder's own does the rest, so a slow or stuck disk holds nothing up.
+ * Writes a recording. The main thread makes these calls, which only copy the data from the store.
+ * The recorder's own thread encodes and writes it, so a slow or stuck disk never blocks the caller.
  */
 #ifndef LOCKTOP_MODEL_RECORD_RECORDER_H
 #define LOCKTOP_MODEL_RECORD_RECORDER_H
@@ -14,31 +14,33 @@ struct recorder;
 /* Creates the file, which must not exist. "-" is standard output. It starts no thread. */
 int recorder_open(struct recorder **opened, const char *path, struct error *error);
 
-/* Starts the thread, and writes the first line at once, which a reader at a pipe waits for. */
+/* Starts the thread, and writes the header at once, since a reader on a pipe waits for it. */
 int recorder_start(struct recorder *recorder, const struct store *store, struct error *error);
 
 /*
- * Writes the store's newest interval; call it after each store_add() of an interval. It fails once
- * writing has failed. While the output falls far behind, intervals are merged.
+ * Queues the store's newest interval; call it after each store_add() of an interval. It fails if an
+ * earlier write has failed. While the queue is full, intervals are merged.
  */
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error);
 
 /*
- * For a source that can wait. While the next interval would be merged, it returns a descriptor
- * that polls as readable when it is worth asking again, and otherwise -1.
+ * Lets a replay wait for the output instead of having its intervals merged. Returns -1 if the queue
+ * has room, and otherwise a descriptor that becomes readable when the caller should ask again.
  */
 int recorder_room_fd(struct recorder *recorder);
 
-/* Starts writing all that @store holds to a new file. Even creating that does not block. */
+/* Starts writing all of @store to a new file. The thread creates the file, so this never blocks. */
 int recorder_save(struct recorder **saving, const char *path, const struct store *store,
 		  struct error *error);
 
-/* Polls as readable once a save is done or writing has failed. Closing then does not wait. */
+/*
+ * Becomes readable when a save is done or a write has failed. recorder_close() then cannot block.
+ */
 int recorder_fd(const struct recorder *recorder);
 
 /*
- * Writes what is left, frees @recorder, which may be NULL, and tells whether all was written. It
- * gives up when the output takes nothing for five seconds. A file without an interval is removed.
+ * Writes the remaining data and frees @recorder, which may be NULL. It fails if any write failed,
+ * or if the output accepts nothing for five seconds. A file without an interval is removed.
  */
 int recorder_close(struct recorder *recorder, const struct store *store, struct error *error);
 

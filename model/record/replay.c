@@ -12,12 +12,12 @@
 #include <unistd.h>
 
 #include "model/base/thread.h"
-#include "model/record/decode.h"
+#include "model/record/arena.h"
+#include "model/record/decoder.h"
 #include "model/record/lines.h"
 #include "model/record/parser.h"
-#include "model/record/scratch.h"
 
-/* Samples that may wait for the receiver. */
+/* Reading pauses while the queue has this many samples. */
 #define BACKLOG_MAX 4
 
 struct replay {
@@ -25,16 +25,16 @@ struct replay {
 	int fd, stop_fd;
 	uint64_t size; /* 0 for a pipe */
 	_Atomic uint64_t position;
-	atomic_bool stopping;	 /* before the input's end */
-	atomic_bool interrupted; /* and not by the pace or a fault */
+	atomic_bool stopping;	 /* reading stops before the end of the input */
+	atomic_bool interrupted; /* replay_finish() stopped it, not the pace or an error */
 
 	pthread_t thread;
-	struct sample_queue *queue; /* once the thread runs */
+	struct sample_queue *queue; /* NULL until the thread runs */
 	struct replay_pace pace;
 	struct lines lines;
 	struct decoder decoder;
-	struct sample *joined; /* intervals that are not yet as long as the delay */
-	uint64_t sent, span;
+	struct sample *merged; /* intervals that are not yet as long as the delay */
+	uint64_t samples_sent, time_read;
 	struct error failure, warning; /* each is empty if there is none */
 };
 
@@ -57,7 +57,7 @@ static ssize_t read_bytes(void *context, void *bytes, size_t size)
 	return got;
 }
 
-static int read_machine(struct replay *replay, struct machine *machine, struct error *reason)
+static int read_header(struct replay *replay, struct machine *machine, struct error *reason)
 {
 	const char *line;
 	size_t length;
@@ -71,9 +71,9 @@ static int read_machine(struct replay *replay, struct machine *machine, struct e
 						      "is empty");
 	if (found < 0)
 		return found;
-	/* jansson does not tell a lack of memory from bad input, but malloc() does. */
+	/* jansson reports a lack of memory as bad input, so check whether malloc() set errno. */
 	errno = 0;
-	err = decode_header(&replay->decoder, machine, line, length, reason);
+	err = decoder_read_header(&replay->decoder, machine, line, length, reason);
 	return err && errno == ENOMEM ? error_system(reason, -ENOMEM, "cannot be read") : err;
 }
 
@@ -87,7 +87,7 @@ int replay_open(struct replay **opened, const char *path, struct machine *machin
 
 	if (!replay)
 		return error_system(error, -ENOMEM, "cannot open %s", path);
-	scratch_install();
+	arena_install();
 	replay->name = piped ? "standard input" : path;
 	replay->lines.read = read_bytes;
 	replay->lines.context = replay;
@@ -99,7 +99,7 @@ int replay_open(struct replay **opened, const char *path, struct machine *machin
 	if (isatty(replay->fd))
 		return error_set(error, -EIO, "%s is a terminal, not a recording", replay->name);
 	replay->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
-	if (read_machine(replay, machine, &reason))
+	if (read_header(replay, machine, &reason))
 		return error_set(error, -EIO, "%s %s", replay->name, reason.text);
 	return 0;
 }
@@ -110,49 +110,52 @@ static void stop(struct replay *replay)
 	eventfd_write(replay->stop_fd, 1);
 }
 
-static int send_joined(struct replay *replay)
+static int send_merged(struct replay *replay)
 {
-	struct sample *sample = replay->joined;
+	struct sample *sample = replay->merged;
 
-	replay->joined = NULL;
-	replay->sent++;
+	replay->merged = NULL;
+	replay->samples_sent++;
 	sample_queue_await_room(replay->queue, BACKLOG_MAX);
 	return sample_queue_send(replay->queue, sample);
 }
 
-/* Frees @sample. Names that were given up can go, since every sample brings its own. */
-static int join(struct sample *joined, struct sample *sample)
+/* Merges and frees @sample. Unused names can be dropped, since every sample has all its names. */
+static int merge_sample(struct sample *merged, struct sample *sample)
 {
-	uint64_t folded = joined->lost.detail_in_sample;
-	int err = sample_merge(joined, sample);
+	uint64_t folded = merged->lost.detail_in_sample;
+	int err = sample_merge(merged, sample);
 
 	sample_free(sample);
-	if (joined->lost.detail_in_sample != folded)
-		sample_drop_unused_names(joined);
+	if (merged->lost.detail_in_sample != folded)
+		sample_drop_unused_names(merged);
 	return err;
 }
 
-/* Takes @sample over. Intervals are never quite as long as was asked, so the nearest end counts. */
-static int pass_on(struct replay *replay, struct sample *sample)
+/*
+ * Takes ownership of @sample, and sends or merges it according to the pace. Interval lengths vary
+ * slightly, so a time counts as reached at the interval's end that is nearest to it.
+ */
+static int add_sample(struct replay *replay, struct sample *sample)
 {
 	const struct replay_pace *pace = &replay->pace;
 	uint64_t length = sample->end - sample->start;
 	int err = 0;
 
-	replay->span += length;
-	if (replay->joined)
-		err = join(replay->joined, sample);
+	replay->time_read += length;
+	if (replay->merged)
+		err = merge_sample(replay->merged, sample);
 	else
-		replay->joined = sample;
-	if (!err && replay->joined->end - replay->joined->start + length / 2 >= pace->delay)
-		err = send_joined(replay);
-	if ((pace->duration && replay->span + length / 2 >= pace->duration) ||
-	    (pace->iterations && replay->sent >= pace->iterations))
+		replay->merged = sample;
+	if (!err && replay->merged->end - replay->merged->start + length / 2 >= pace->delay)
+		err = send_merged(replay);
+	if ((pace->duration && replay->time_read + length / 2 >= pace->duration) ||
+	    (pace->iterations && replay->samples_sent >= pace->iterations))
 		stop(replay);
 	return err;
 }
 
-static bool take_line(void *context, const struct parsed_line *line)
+static bool visit_line(void *context, const struct parsed_line *line)
 {
 	struct replay *replay = context;
 	struct sample *sample;
@@ -160,12 +163,12 @@ static bool take_line(void *context, const struct parsed_line *line)
 
 	if (replay->stopping)
 		return false;
-	if (!line->out_of_memory && decode_line(&replay->decoder, line, &sample, &reason)) {
-		if (line->unfinished)
+	if (!line->out_of_memory && decoder_read_line(&replay->decoder, line, &sample, &reason)) {
+		if (line->cut_off)
 			return false;
 		error_set(&replay->failure, 0, "line %" PRIu64 " of %s %s", line->number,
 			  replay->name, reason.text);
-	} else if (line->out_of_memory || (sample && pass_on(replay, sample))) {
+	} else if (line->out_of_memory || (sample && add_sample(replay, sample))) {
 		error_system(&replay->failure, -ENOMEM, "cannot read %s", replay->name);
 	}
 	if (replay->failure.text[0])
@@ -173,13 +176,13 @@ static bool take_line(void *context, const struct parsed_line *line)
 	return !replay->stopping;
 }
 
-static void *run(void *context)
+static void *replay_thread(void *context)
 {
 	struct replay *replay = context;
 	const uint64_t *intervals = &replay->decoder.intervals;
 	struct error reason, *failure = &replay->failure;
 
-	if (parser_run(&replay->lines, !replay->size, take_line, replay, &reason))
+	if (parser_run(&replay->lines, !replay->size, visit_line, replay, &reason))
 		error_set(failure, 0, "%s %s", replay->name, reason.text);
 	else if (!replay->stopping && !*intervals)
 		error_set(failure, 0, "%s ends before its first interval does", replay->name);
@@ -189,7 +192,7 @@ static void *run(void *context)
 	else if (replay->interrupted && replay->size && !replay->decoder.ended)
 		error_set(&replay->warning, 0, "stopped reading %s after %" PRIu64 " interval%s",
 			  replay->name, *intervals, *intervals == 1 ? "" : "s");
-	if (replay->joined && send_joined(replay))
+	if (replay->merged && send_merged(replay))
 		error_system(failure, -ENOMEM, "cannot read %s", replay->name);
 	sample_queue_close(replay->queue, failure);
 	return NULL;
@@ -203,7 +206,7 @@ int replay_start(struct replay *replay, struct replay_pace pace, struct sample_q
 	replay->pace = pace;
 	replay->decoder.names_in_each_sample = pace.delay;
 	replay->queue = queue;
-	err = pthread_create(&replay->thread, NULL, run, replay);
+	err = pthread_create(&replay->thread, NULL, replay_thread, replay);
 	if (err)
 		replay->queue = NULL;
 	return err ? error_system(error, -err, "cannot start to read %s", replay->name) : 0;

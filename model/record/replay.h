@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A recording as a source of samples. Threads of its own read it, as fast as the samples are
- * received or as a pipe brings them. The main thread makes all these calls.
+ * Reads a recording and sends its samples to a queue, as fast as the queue's receiver takes them or
+ * as a pipe delivers them. The reading runs on its own threads; the main thread makes all these
+ * calls.
  */
 #ifndef LOCKTOP_MODEL_RECORD_REPLAY_H
 #define LOCKTOP_MODEL_RECORD_REPLAY_H
@@ -11,33 +12,34 @@
 
 struct replay;
 
-/* Each may be 0. */
+/* The options -d, --duration and -n. A value of 0 has no effect. */
 struct replay_pace {
-	uint64_t delay; /* recorded intervals are joined until they are about this long */
-	uint64_t duration, iterations;
+	uint64_t delay;	     /* recorded intervals are merged until they are about this long */
+	uint64_t duration;   /* stop after this much recorded time */
+	uint64_t iterations; /* stop after this many samples */
 };
 
 /*
- * Reads the first line into @machine. "-" is standard input. It waits for a pipe's writer and
- * starts no thread, so call it before signals are blocked. Free the replay also after a failure.
+ * Reads the header into @machine. "-" is standard input. This can block on a pipe, so call it
+ * before signals are blocked. It starts no thread. Call replay_free() even after a failure.
  */
 int replay_open(struct replay **opened, const char *path, struct machine *machine,
 		struct error *error);
 
-/* Sends the samples, and then closes the channel: with a reason, if the file is damaged. */
+/* Starts sending samples. At the end @queue is closed, with an error if the file is damaged. */
 int replay_start(struct replay *replay, struct replay_pace pace, struct sample_queue *queue,
 		 struct error *error);
 
-/* How much has been read, from 0 to 100, or -1 for a pipe, whose samples may be live. */
+/* Returns the percentage that has been read, or -1 for a pipe, whose samples may be live. */
 int replay_progress(const struct replay *replay);
 
-/* Once the channel has ended: a sentence if the recording or its reading was cut off, or NULL. */
+/* After the queue has ended, returns a warning if the replay was incomplete, or else NULL. */
 const char *replay_warning(const struct replay *replay);
 
-/* Stops reading, and has the channel closed. It does not wait. */
+/* Asks the threads to stop reading and close the queue. It does not wait for them. */
 void replay_finish(struct replay *replay);
 
-/* Returns false if the thread is stuck, and so may still use the channel. @replay may be NULL. */
+/* Returns false if the thread is stuck and may still use the queue. @replay may be NULL. */
 bool replay_free(struct replay *replay);
 
 #endif

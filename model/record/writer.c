@@ -11,7 +11,7 @@
 /* An interval is one frame, unless it is larger than this. */
 #define FRAME_BYTES (4 * MEBIBYTE)
 
-/* Beyond this, a slow pipe would seem to take nothing. */
+/* Writes are kept this small so that a slow pipe shows progress before the recorder times out. */
 #define WRITE_BYTES 16384
 
 static int write_all(struct writer *writer, const char *bytes, size_t size)
@@ -27,7 +27,7 @@ static int write_all(struct writer *writer, const char *bytes, size_t size)
 		}
 		bytes += written;
 		size -= (size_t)written;
-		writer->steps++;
+		writer->writes++;
 	}
 	return 0;
 }
@@ -66,7 +66,7 @@ static int add_line(const json_t *line, void *context)
 	return writer->text.count < FRAME_BYTES ? 0 : write_frame(writer);
 }
 
-int writer_start(struct writer *writer, int fd, const json_t *machine)
+int writer_start(struct writer *writer, int fd, const json_t *header)
 {
 	writer->fd = fd;
 	writer->encoder = (struct encoder){ .write = add_line, .context = writer };
@@ -74,12 +74,12 @@ int writer_start(struct writer *writer, int fd, const json_t *machine)
 	if (!writer->zstd)
 		return -ENOMEM;
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, true);
-	return add_line(machine, writer) ?: write_frame(writer);
+	return add_line(header, writer) ?: write_frame(writer);
 }
 
 int writer_add(struct writer *writer, const struct sample *sample)
 {
-	int err = encode_sample(&writer->encoder, sample) ?: write_frame(writer);
+	int err = encoder_write_sample(&writer->encoder, sample) ?: write_frame(writer);
 
 	writer->intervals += !err && sample->end;
 	return err;
@@ -87,7 +87,7 @@ int writer_add(struct writer *writer, const struct sample *sample)
 
 int writer_end(struct writer *writer)
 {
-	return encode_end(&writer->encoder) ?: write_frame(writer) ?: writer_sync(writer);
+	return encoder_write_end(&writer->encoder) ?: write_frame(writer) ?: writer_sync(writer);
 }
 
 int writer_sync(struct writer *writer)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Writes samples to a file in checksummed frames, and waits for the file as long as it takes.
- * Private to model/record/.
+ * Encodes samples and writes them to a file as zstd frames with checksums. Calls block for as long
+ * as the file does, so they run on the recorder's thread. Other threads may read the atomic
+ * counters. Private to model/record/.
  */
 #ifndef LOCKTOP_MODEL_RECORD_WRITER_H
 #define LOCKTOP_MODEL_RECORD_WRITER_H
@@ -9,27 +10,27 @@
 #include <stdatomic.h>
 #include <zstd.h>
 
-#include "model/record/encode.h"
+#include "model/record/encoder.h"
 
 struct writer {
 	int fd;
-	_Atomic uint64_t steps;	    /* rises whenever the file takes something */
-	_Atomic uint64_t intervals; /* written whole */
+	_Atomic uint64_t writes;    /* counts successful writes, to show progress */
+	_Atomic uint64_t intervals; /* counts the intervals that were written completely */
 
 	struct encoder encoder;
 	ZSTD_CCtx *zstd;
 	ARRAY(char) text, frame;
 };
 
-/* All return 0 or a negative errno value. @machine is from encode_machine(). */
-int writer_start(struct writer *writer, int fd, const json_t *machine);
+/* All return 0 or a negative errno value. @header is from encoder_make_header(). */
+int writer_start(struct writer *writer, int fd, const json_t *header);
 int writer_add(struct writer *writer, const struct sample *sample);
 int writer_end(struct writer *writer);
 
 /* Makes what has been written survive a crash of the machine. */
 int writer_sync(struct writer *writer);
 
-/* The file stays open. */
+/* This does not close the file. */
 void writer_free(struct writer *writer);
 
 #endif

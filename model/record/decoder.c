@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/record/decode.h"
+#include "model/record/decoder.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -10,7 +10,19 @@
 #include "model/record/format.h"
 #include "model/store/store.h"
 
-/* Functions here return 0, -ENOMEM, -EBADMSG for what makes no sense, or -EFBIG beyond a limit. */
+/* Functions here return 0, -ENOMEM, -EBADMSG for malformed input, or -EFBIG beyond a limit. */
+
+/* The members that we know, in each kind of object. */
+static const char *const header_members[] = {
+	"format",  "version",	"types", "flags",     "fields",		  "host",
+	"release", "arch",	"cpus",	 "frequency", "spinlocks_silent", "filtered",
+	"scope",   "map_bytes", "notes", NULL
+};
+static const char *const name_members[] = { "name", "kind", "id",   "text",    "object", "address",
+					    "tid",  "pid",  "gone", "partial", NULL };
+static const char *const interval_members[] = { "start",   "end",	 "wall_us",
+						"own_cpu", "lost_waits", "lost_stacks",
+						"folded",  "notes",	 NULL };
 
 /* Reads the integers of an item. One that is missing or out of range marks the item as bad. */
 struct cursor {
@@ -20,7 +32,7 @@ struct cursor {
 	bool bad;
 };
 
-/* The index of the next value. After our last field come the values beyond all recorded fields. */
+/* The index of the next field. Once all are taken, it continues after the last recorded field. */
 static size_t next_index(const struct cursor *cursor)
 {
 	const struct field_map *map = cursor->map;
@@ -31,7 +43,7 @@ static size_t next_index(const struct cursor *cursor)
 					    map->recorded + cursor->taken - map->known;
 }
 
-static json_int_t take_within(struct cursor *cursor, json_int_t least, json_int_t most)
+static json_int_t take_in_range(struct cursor *cursor, json_int_t min, json_int_t max)
 {
 	size_t index = next_index(cursor);
 	const json_t *value = json_array_get(cursor->item, index);
@@ -40,20 +52,20 @@ static json_int_t take_within(struct cursor *cursor, json_int_t least, json_int_
 	cursor->taken++;
 	if (index == FIELD_ABSENT)
 		return 0;
-	if (json_is_integer(value) && number >= least && number <= most)
+	if (json_is_integer(value) && number >= min && number <= max)
 		return number;
 	cursor->bad = true;
-	return least > 0 ? least : 0;
+	return min > 0 ? min : 0;
 }
 
 static uint64_t take(struct cursor *cursor)
 {
-	return (uint64_t)take_within(cursor, 0, INT64_MAX);
+	return (uint64_t)take_in_range(cursor, 0, INT64_MAX);
 }
 
 static uint64_t take_or_same(struct cursor *cursor, uint64_t before)
 {
-	json_int_t number = take_within(cursor, RECORD_SAME, INT64_MAX);
+	json_int_t number = take_in_range(cursor, RECORD_SAME, INT64_MAX);
 
 	return number == RECORD_SAME ? before : (uint64_t)number;
 }
@@ -63,9 +75,8 @@ static bool has_more(const struct cursor *cursor)
 	return !cursor->bad && next_index(cursor) < json_array_size(cursor->item);
 }
 
-/* Text */
-
-static int read_text(const json_t *value, size_t most, char **text)
+/* Reads a string or an array of bytes. The caller frees @text, even after a failure. */
+static int read_text(const json_t *value, size_t max_length, char **text)
 {
 	size_t length = json_is_array(value) ? json_array_size(value) : json_string_length(value);
 	struct cursor bytes = { .item = value };
@@ -74,13 +85,13 @@ static int read_text(const json_t *value, size_t most, char **text)
 		return 0;
 	if (!json_is_array(value) && !json_is_string(value))
 		return -EBADMSG;
-	if (length > most)
+	if (length > max_length)
 		return -EFBIG;
 	*text = json_is_string(value) ? strdup(json_string_value(value)) : calloc(length + 1, 1);
 	if (!*text)
 		return -ENOMEM;
-	for (char *at = *text; has_more(&bytes); at++)
-		*at = (char)take_within(&bytes, 1, UINT8_MAX);
+	for (char *next = *text; has_more(&bytes); next++)
+		*next = (char)take_in_range(&bytes, 1, UINT8_MAX);
 	return bytes.bad ? -EBADMSG : 0;
 }
 
@@ -94,18 +105,19 @@ static int read_hex(const char *text, uint64_t *number)
 
 /* Names */
 
-static int send_name(struct decoder *decoder, struct known_name *known)
+/* Adds a name to the current sample, and works out how long the store will keep it. */
+static int send_name(struct decoder *decoder, struct recorded_name *recorded)
 {
-	bool each = decoder->names_in_each_sample;
+	bool always = decoder->names_in_each_sample;
 
-	known->due_intervals = decoder->intervals + (each ? 0 : STORE_GRACE_SAMPLES) + 1;
-	known->due_sent = decoder->names_sent++ + (each ? 0 : STORE_GRACE_NAMES);
-	return known->described ? name_table_set(&decoder->sample->names, &known->name) : 0;
+	recorded->kept_until_interval = decoder->intervals + (always ? 0 : STORE_GRACE_SAMPLES) + 1;
+	recorded->kept_until_names_sent = decoder->names_sent++ + (always ? 0 : STORE_GRACE_NAMES);
+	return recorded->described ? name_table_set(&decoder->sample->names, &recorded->name) : 0;
 }
 
-static int parse_name(struct schema *schema, json_t *line, struct known_name *known)
+static int parse_name(struct schema *schema, json_t *line, struct recorded_name *recorded)
 {
-	struct name *name = &known->name;
+	struct name *name = &recorded->name;
 	const char *kind, *id, *address = "0";
 	json_t *text = NULL, *object = NULL;
 	json_int_t tid = 0, pid = 0;
@@ -128,51 +140,51 @@ static int parse_name(struct schema *schema, json_t *line, struct known_name *kn
 	}
 	name->gone = gone;
 	name->partial = partial;
-	known->described = text;
+	recorded->described = text;
 	err = read_text(text, name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX,
 			&name->text);
 	err = err ?: read_text(object, RECORD_TEXT_MAX, &name->object);
-	return err   ?:
-		       schema_skip_members(schema, line,
-					   STRINGS("name", "kind", "id", "text", "object",
-						   "address", "tid", "pid", "gone", "partial"));
+	return err ?: schema_skip_members(schema, line, name_members);
 }
 
-/* A number is either the next one, or that of a name which has changed. */
-static int place_name(struct decoder *decoder, uint64_t at, const struct known_name *known)
+/* Adds a name at the next free @index, or replaces a name that has changed. */
+static int remember_name(struct decoder *decoder, uint64_t index,
+			 const struct recorded_name *recorded)
 {
-	struct known_name *old;
+	struct recorded_name *old;
 
-	decoder->name_bytes += strlen(known->name.text ?: "") + strlen(known->name.object ?: "");
-	if (at > decoder->names.count)
+	decoder->name_bytes +=
+		strlen(recorded->name.text ?: "") + strlen(recorded->name.object ?: "");
+	if (index > decoder->names.count)
 		return -EBADMSG;
-	if (at == RECORD_NAMES_MAX || decoder->name_bytes > RECORD_NAME_BYTES_MAX)
+	if (index == RECORD_NAMES_MAX || decoder->name_bytes > RECORD_NAME_BYTES_MAX)
 		return -EFBIG;
-	if (at == decoder->names.count)
-		return array_push(&decoder->names, *known);
-	old = &decoder->names.items[at];
-	if (old->name.kind != known->name.kind || old->name.id != known->name.id)
+	if (index == decoder->names.count)
+		return array_push(&decoder->names, *recorded);
+	old = &decoder->names.items[index];
+	if (old->name.kind != recorded->name.kind || old->name.id != recorded->name.id)
 		return -EBADMSG;
 	name_free(&old->name);
-	*old = *known;
+	*old = *recorded;
 	return 0;
 }
 
 static int read_name(struct decoder *decoder, json_t *line, json_t *number)
 {
-	uint64_t at = (uint64_t)json_integer_value(number) - 1;
-	struct known_name known = { 0 };
-	int err = parse_name(&decoder->schema, line, &known) ?: place_name(decoder, at, &known);
+	uint64_t index = (uint64_t)json_integer_value(number) - 1;
+	struct recorded_name recorded = { 0 };
+	int err = parse_name(&decoder->schema, line, &recorded) ?:
+			  remember_name(decoder, index, &recorded);
 
 	if (err)
-		name_free(&known.name);
-	return err ?: send_name(decoder, &decoder->names.items[at]);
+		name_free(&recorded.name);
+	return err ?: send_name(decoder, &decoder->names.items[index]);
 }
 
 static int32_t take_name(struct decoder *decoder, struct cursor *cursor, enum name_kind kind)
 {
 	json_int_t number =
-		take_within(cursor, (json_int_t)ID_READERS, (json_int_t)decoder->names.count);
+		take_in_range(cursor, (json_int_t)ID_READERS, (json_int_t)decoder->names.count);
 	enum name_kind found = number > 0 ? decoder->names.items[number - 1].name.kind : kind;
 
 	/* A name of an unknown kind may appear anywhere, and gives only its id. */
@@ -180,22 +192,22 @@ static int32_t take_name(struct decoder *decoder, struct cursor *cursor, enum na
 	return (int32_t)number;
 }
 
-/* Gives the id that @number stands for, and sees to it that the store has its name. */
+/* Looks up the id of name @number, and sends the name again if the store may have dropped it. */
 static int use_name(struct decoder *decoder, int32_t number, uint64_t *id)
 {
-	struct known_name *known = number > 0 ? &decoder->names.items[number - 1] : NULL;
+	struct recorded_name *recorded = number > 0 ? &decoder->names.items[number - 1] : NULL;
 
-	*id = known ? known->name.id : (uint64_t)number;
-	if (!known || decoder->intervals < known->due_intervals ||
-	    decoder->names_sent < known->due_sent)
+	*id = recorded ? recorded->name.id : (uint64_t)number;
+	if (!recorded || decoder->intervals < recorded->kept_until_interval ||
+	    decoder->names_sent < recorded->kept_until_names_sent)
 		return 0;
-	return send_name(decoder, known);
+	return send_name(decoder, recorded);
 }
 
-static void forget(struct decoder *decoder)
+static void forget_names_and_keys(struct decoder *decoder)
 {
-	array_for_each(known, &decoder->names)
-		name_free(&known->name);
+	array_for_each(recorded, &decoder->names)
+		name_free(&recorded->name);
 	decoder->names.count = decoder->keys.count = decoder->name_bytes = 0;
 }
 
@@ -203,12 +215,12 @@ static void forget(struct decoder *decoder)
 
 static int read_key(struct decoder *decoder, struct cursor *cursor)
 {
-	struct known_key key;
+	struct recorded_key key;
 	int err;
 
 	for (size_t part = 0; part < KEY_PARTS; part++)
 		key.parts[part] = take_name(decoder, cursor, key_part_kinds[part]);
-	key.cpu = (uint16_t)take_within(cursor, 0, UINT16_MAX);
+	key.cpu = (uint16_t)take_in_range(cursor, 0, UINT16_MAX);
 	err = schema_map_type(&decoder->schema, take(cursor), &key.type);
 	err = err ?: schema_map_flags(&decoder->schema, take(cursor), &key.flags);
 	if (err)
@@ -218,16 +230,18 @@ static int read_key(struct decoder *decoder, struct cursor *cursor)
 
 static int take_key(struct decoder *decoder, struct cursor *cursor, struct wait_key *key)
 {
-	json_int_t at = take_within(cursor, 0, (json_int_t)decoder->keys.count - 1);
-	const struct known_key *known;
+	json_int_t index = take_in_range(cursor, 0, (json_int_t)decoder->keys.count - 1);
+	const struct recorded_key *recorded;
 	int err = 0;
 
 	if (cursor->bad)
 		return -EBADMSG;
-	known = &decoder->keys.items[at];
-	*key = (struct wait_key){ .cpu = known->cpu, .type = known->type, .flags = known->flags };
+	recorded = &decoder->keys.items[index];
+	*key = (struct wait_key){ .cpu = recorded->cpu,
+				  .type = recorded->type,
+				  .flags = recorded->flags };
 	for (enum key_part part = 0; part < KEY_PARTS; part++) {
-		int32_t number = known->parts[part];
+		int32_t number = recorded->parts[part];
 		uint64_t id;
 
 		err = use_name(decoder, number, &id) ?: err;
@@ -237,6 +251,7 @@ static int take_key(struct decoder *decoder, struct cursor *cursor, struct wait_
 	return err;
 }
 
+/* Reads the minimum, maximum and histogram, or derives them if the item ends before them. */
 static int take_lengths(struct cursor *cursor, struct sample_entry *entry)
 {
 	struct tally *tally = &entry->tally;
@@ -252,7 +267,7 @@ static int take_lengths(struct cursor *cursor, struct sample_entry *entry)
 	tally->max = take(cursor);
 	cursor->bad |= tally->min > tally->max;
 	while (!err && has_more(cursor)) {
-		json_int_t number = take_within(cursor, -BINS, INT64_MAX);
+		json_int_t number = take_in_range(cursor, -BINS, INT64_MAX);
 
 		if (bin >= BINS)
 			return -EBADMSG;
@@ -263,7 +278,7 @@ static int take_lengths(struct cursor *cursor, struct sample_entry *entry)
 	return err;
 }
 
-static int read_waits(struct decoder *decoder, struct cursor *cursor)
+static int read_entry(struct decoder *decoder, struct cursor *cursor)
 {
 	/* With room for every bin, the histogram never allocates. */
 	struct bin bins[BINS];
@@ -276,20 +291,20 @@ static int read_waits(struct decoder *decoder, struct cursor *cursor)
 	tally->time = take_or_same(cursor, tally->sum);
 	tally->spin = take_or_same(cursor, tally->time);
 	cursor->bad |= tally->spin > tally->time;
-	/* Counted back from the interval's end, which comes last. */
+	/* This is relative to the interval's end for now; read_interval() converts it. */
 	entry.max_at = take(cursor) * MILLISECOND;
 	err = err ?: take_lengths(cursor, &entry);
 	return err || entry.key.type == WAIT_TYPES ? err : sample_add(decoder->sample, &entry);
 }
 
-static int read_open(struct decoder *decoder, struct cursor *cursor)
+static int read_open_wait(struct decoder *decoder, struct cursor *cursor)
 {
 	struct open_wait wait = { 0 };
 	int err = take_key(decoder, cursor, &wait.key);
 
 	wait.age = take(cursor);
 	err = err ?: use_name(decoder, take_name(decoder, cursor, NAME_TASK), &wait.holder);
-	wait.holder_uncertain = take_within(cursor, 0, 1);
+	wait.holder_uncertain = take_in_range(cursor, 0, 1);
 	if (decoder->sample->open.count == RECORD_OPEN_MAX)
 		return -EFBIG;
 	return err || wait.key.type == WAIT_TYPES ? err : array_push(&decoder->sample->open, wait);
@@ -302,8 +317,8 @@ static int read_usage(struct decoder *decoder, struct cursor *cursor)
 	struct usage usage = { .subtree = path ? hash_text(path, strlen(path)) : ID_NONE };
 	int err = use_name(decoder, number, &usage.cgroup);
 
-	usage.cpu = (uint16_t)take_within(cursor, 0, USAGE_ALL_CPUS);
-	usage.known = (uint8_t)take_within(cursor, 0, 2 * USAGE_LIMIT - 1);
+	usage.cpu = (uint16_t)take_in_range(cursor, 0, USAGE_ALL_CPUS);
+	usage.known = (uint8_t)take_in_range(cursor, 0, 2 * USAGE_LIMIT - 1);
 	usage.since = take(cursor);
 	usage.span = take(cursor);
 	usage.time = take(cursor);
@@ -316,13 +331,13 @@ static int read_usage(struct decoder *decoder, struct cursor *cursor)
 	return err ?: array_push(&decoder->sample->usage, usage);
 }
 
-static int read_hot(struct decoder *decoder, struct cursor *cursor)
+static int read_hotspot(struct decoder *decoder, struct cursor *cursor)
 {
 	struct hotspot spot;
 	int err = use_name(decoder, take_name(decoder, cursor, NAME_STACK), &spot.stack);
 
 	spot.time = take(cursor);
-	spot.in_lock = take_within(cursor, 0, 1);
+	spot.in_lock = take_in_range(cursor, 0, 1);
 	if (decoder->sample->hot.count == (size_t)2 * HOTSPOTS_MAX)
 		return -EFBIG;
 	return err ?: array_push(&decoder->sample->hot, spot);
@@ -332,9 +347,9 @@ static int read_cpu(struct decoder *decoder, struct cursor *cursor)
 {
 	struct cpu_place cpu;
 
-	cpu.socket = (int)take_within(cursor, -1, INT32_MAX);
-	cpu.node = (int)take_within(cursor, -1, INT32_MAX);
-	cpu.online = take_within(cursor, 0, 1);
+	cpu.socket = (int)take_in_range(cursor, -1, INT32_MAX);
+	cpu.node = (int)take_in_range(cursor, -1, INT32_MAX);
+	cpu.online = take_in_range(cursor, 0, 1);
 	if (decoder->sample->cpus.count == MACHINE_CPUS_MAX)
 		return -EFBIG;
 	return array_push(&decoder->sample->cpus, cpu);
@@ -343,8 +358,8 @@ static int read_cpu(struct decoder *decoder, struct cursor *cursor)
 static int read_list(struct decoder *decoder, enum list_kind kind, const json_t *list)
 {
 	static int (*const read_item[LIST_KINDS])(struct decoder *, struct cursor *) = {
-		[LIST_WAITS] = read_waits, [LIST_KEYS] = read_key, [LIST_OPEN] = read_open,
-		[LIST_USAGE] = read_usage, [LIST_HOT] = read_hot,  [LIST_CPUS] = read_cpu,
+		[LIST_WAITS] = read_entry, [LIST_KEYS] = read_key,    [LIST_OPEN] = read_open_wait,
+		[LIST_USAGE] = read_usage, [LIST_HOT] = read_hotspot, [LIST_CPUS] = read_cpu,
 	};
 	int err = json_is_array(list) ? 0 : -EBADMSG;
 
@@ -418,10 +433,7 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 		entry->max_at = sample->end - entry->max_at;
 	decoder->intervals++;
 	err = read_notes(json_object_get(interval, "notes"), &sample->notes);
-	return err   ?:
-		       schema_skip_members(&decoder->schema, interval,
-					   STRINGS("start", "end", "wall_us", "own_cpu",
-						   "lost_waits", "lost_stacks", "folded", "notes"));
+	return err ?: schema_skip_members(&decoder->schema, interval, interval_members);
 }
 
 static int read_line(struct decoder *decoder, json_t *line)
@@ -429,28 +441,31 @@ static int read_line(struct decoder *decoder, json_t *line)
 	struct schema *schema = &decoder->schema;
 	json_t *value;
 
-	for (enum list_kind kind = 0; kind < LIST_KINDS; kind++)
-		if ((value = json_object_get(line, schema_list_names[kind])))
-			return read_list(decoder, kind, value) ?:
-								 schema_skip_members(schema, line,
-										     STRINGS(schema_list_names[kind]));
+	for (enum list_kind kind = 0; kind < LIST_KINDS; kind++) {
+		const char *member = schema_list_names[kind];
+
+		if ((value = json_object_get(line, member)))
+			return schema_skip_members(schema, line, STRINGS(member)) ?:
+				       read_list(decoder, kind, value);
+	}
 	if ((value = json_object_get(line, "name")))
 		return read_name(decoder, line, value);
 	if ((value = json_object_get(line, "interval")))
-		return read_interval(decoder, value) ?:
-			       schema_skip_members(schema, line, STRINGS("interval"));
+		return schema_skip_members(schema, line, STRINGS("interval")) ?:
+			       read_interval(decoder, value);
 	if (json_object_get(line, "forget")) {
-		forget(decoder);
+		forget_names_and_keys(decoder);
 		return schema_skip_members(schema, line, STRINGS("forget"));
 	}
 	if (!json_object_get(line, "end"))
 		return schema_skip_line(schema, line);
 	decoder->ended = true;
-	return read_notes(json_object_get(line, "notes"), &decoder->sample->notes) ?:
-		       schema_skip_members(schema, line, STRINGS("end", "notes"));
+	return schema_skip_members(schema, line, STRINGS("end", "notes")) ?:
+		       read_notes(json_object_get(line, "notes"), &decoder->sample->notes);
 }
 
-static int explain(int err, struct error *error)
+/* Sets the message for @err, if that is a failure, and returns @err. */
+static int set_error(int err, struct error *error)
 {
 	if (err == -ENOMEM)
 		return error_system(error, err, "cannot be read");
@@ -461,43 +476,43 @@ static int explain(int err, struct error *error)
 		     0;
 }
 
-int decode_line(struct decoder *decoder, const struct parsed_line *line, struct sample **done,
-		struct error *error)
+int decoder_read_line(struct decoder *decoder, const struct parsed_line *line, struct sample **done,
+		      struct error *error)
 {
 	int err;
 
 	*done = NULL;
 	decoder->sample_bytes += line->length;
 	if (decoder->sample_bytes > RECORD_INTERVAL_MAX)
-		return explain(-EFBIG, error);
+		return set_error(-EFBIG, error);
 	decoder->sample = decoder->sample ?: sample_new();
 	if (!decoder->sample)
-		return explain(-ENOMEM, error);
+		return set_error(-ENOMEM, error);
 
 	if (!line->value)
-		err = error_set(error, -EBADMSG, "is damaged: %s", line->fault);
+		err = error_set(error, -EBADMSG, "is damaged: %s", line->syntax_error);
 	else if (decoder->ended || json_object_get(line->value, "format"))
 		err = error_set(error, -EBADMSG,
 				"follows the recording's end; recordings cannot be joined");
 	else
-		err = explain(read_line(decoder, line->value), error);
+		err = set_error(read_line(decoder, line->value), error);
 
 	if (err || (!decoder->sample->end && !decoder->ended))
 		return err;
 	if (note_list_merge(&decoder->sample->notes, 0, &decoder->schema.notes))
-		return explain(-ENOMEM, error);
+		return set_error(-ENOMEM, error);
 	*done = decoder->sample;
 	decoder->sample = NULL;
 	decoder->sample_bytes = 0;
 	return 0;
 }
 
-static int read_label(const json_t *value, char *label, size_t size)
+static int read_text_into(const json_t *value, char *buffer, size_t size)
 {
 	char *text = NULL;
 	int err = read_text(value, size - 1, &text);
 
-	snprintf(label, size, "%s", text ?: "");
+	snprintf(buffer, size, "%s", text ?: "");
 	free(text);
 	return err;
 }
@@ -519,29 +534,26 @@ static int read_machine(struct decoder *decoder, json_t *line, struct machine *m
 	machine->spinlocks_silent = silent;
 	machine->filtered = filtered;
 	machine->map_bytes = (uint64_t)map_bytes;
-	/* The CPUs pass through the first sample, which must not then report them as a change. */
+	/*
+	 * read_list() needs a sample. Empty its CPUs afterwards, or they would count as a change.
+	 */
 	decoder->sample = sample_new();
 	if (!decoder->sample)
 		return -ENOMEM;
 	err = read_list(decoder, LIST_CPUS, list);
 	err = err ?: machine_update_cpus(machine, &decoder->sample->cpus);
 	decoder->sample->cpus.count = 0;
-	err = err ?: read_label(host, machine->host, sizeof(machine->host));
-	err = err ?: read_label(release, machine->release, sizeof(machine->release));
-	err = err ?: read_label(arch, machine->arch, sizeof(machine->arch));
+	err = err ?: read_text_into(host, machine->host, sizeof(machine->host));
+	err = err ?: read_text_into(release, machine->release, sizeof(machine->release));
+	err = err ?: read_text_into(arch, machine->arch, sizeof(machine->arch));
 	err = err ?: read_text(json_object_get(line, "scope"), RECORD_TEXT_MAX, &machine->scope);
 	err = err ?: read_notes(notes, &machine->notes);
 	machine->start_notes = machine->notes.count;
-	return err   ?:
-		       schema_skip_members(&decoder->schema, line,
-					   STRINGS("format", "version", "types", "flags", "fields",
-						   "host", "release", "arch", "cpus", "frequency",
-						   "spinlocks_silent", "filtered", "scope",
-						   "map_bytes", "notes"));
+	return err ?: schema_skip_members(&decoder->schema, line, header_members);
 }
 
-int decode_header(struct decoder *decoder, struct machine *machine, const char *line, size_t length,
-		  struct error *error)
+int decoder_read_header(struct decoder *decoder, struct machine *machine, const char *line,
+			size_t length, struct error *error)
 {
 	json_t *object = json_loadb(line, length, 0, NULL);
 	const char *format = json_string_value(json_object_get(object, "format"));
@@ -559,16 +571,16 @@ int decode_header(struct decoder *decoder, struct machine *machine, const char *
 			"has format version %lld, which needs a newer locktop; this one reads up to %d",
 			version, RECORD_VERSION);
 	else
-		err = explain(schema_read(&decoder->schema, object, version) ?:
-				      read_machine(decoder, object, machine),
-			      error);
+		err = set_error(schema_read(&decoder->schema, object, version) ?:
+					read_machine(decoder, object, machine),
+				error);
 	json_decref(object);
 	return err;
 }
 
 void decoder_free(struct decoder *decoder)
 {
-	forget(decoder);
+	forget_names_and_keys(decoder);
 	array_free(&decoder->names);
 	array_free(&decoder->keys);
 	sample_free(decoder->sample);

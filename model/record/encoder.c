@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/record/encode.h"
+#include "model/record/encoder.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,16 +10,16 @@
 #include "model/record/format.h"
 #include "model/record/schema.h"
 
-/* So that a line of the longest items stays within RECORD_LINE_MAX. */
+/* Few enough for a line of the longest items to stay within RECORD_LINE_MAX. */
 #define ITEMS_PER_LINE 128
 
-/* The numbers of one item. */
+/* The values of one item. They must be added in the order of list_fields in schema.c. */
 struct numbers {
 	json_int_t values[KNOWN_FIELDS_MAX + BINS];
 	size_t count;
 };
 
-/* jansson passes a failed allocation on as NULL, which ends up here or in add_item(). */
+/* Writes and releases @line. It is NULL if any allocation failed while jansson built it. */
 static void write_line(struct encoder *encoder, json_t *line)
 {
 	if (!encoder->err)
@@ -27,7 +27,7 @@ static void write_line(struct encoder *encoder, json_t *line)
 	json_decref(line);
 }
 
-static void flush(struct encoder *encoder)
+static void flush_lists(struct encoder *encoder)
 {
 	if (encoder->keys)
 		write_line(encoder, json_pack("{so}", "keys", encoder->keys));
@@ -55,10 +55,10 @@ static void add_item(struct encoder *encoder, json_t **list, const struct number
 
 /* Names */
 
-/* JSON strings are UTF-8, and the kernel's names need not be. */
-static json_t *text_of(const char *text, size_t most)
+/* JSON strings must be UTF-8, so any other text becomes an array of bytes. */
+static json_t *text_to_json(const char *text, size_t max_length)
 {
-	size_t length = text ? strnlen(text, most) : 0;
+	size_t length = text ? strnlen(text, max_length) : 0;
 	json_t *value = text ? json_stringn(text, length) : json_null();
 
 	if (value)
@@ -69,37 +69,38 @@ static json_t *text_of(const char *text, size_t most)
 	return value;
 }
 
-static json_t *hex_of(uint64_t number)
+static json_t *hex_to_json(uint64_t number)
 {
 	return json_sprintf("%" PRIx64, number);
 }
 
-static size_t length_of(const char *text)
+static size_t text_length(const char *text)
 {
 	return text ? strlen(text) : 0;
 }
 
-static uint64_t digest_of(const struct name *name)
+static uint64_t name_digest(const struct name *name)
 {
-	uint64_t digest = hash_add(hash_text(name->text, length_of(name->text)), name->address);
+	uint64_t digest = hash_add(hash_text(name->text, text_length(name->text)), name->address);
 
-	digest = hash_add(digest, hash_text(name->object, length_of(name->object)));
+	digest = hash_add(digest, hash_text(name->object, text_length(name->object)));
 	return hash_add(digest, name->gone);
 }
 
-static int describe(json_t *line, const struct name *name)
+static int add_name_members(json_t *line, const struct name *name)
 {
-	size_t most = name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX;
-	int failed = json_object_set_new(line, "text", text_of(name->text, most));
+	size_t max_length = name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX;
+	int failed = json_object_set_new(line, "text", text_to_json(name->text, max_length));
 
 	if (name->kind == NAME_TASK)
 		failed |= json_object_update_new(line,
 						 json_pack("{sIsI}", "tid", (json_int_t)name->tid,
 							   "pid", (json_int_t)name->pid));
 	if (name->kind == NAME_LOCK)
-		failed |= json_object_set_new(line, "address", hex_of(name->address));
+		failed |= json_object_set_new(line, "address", hex_to_json(name->address));
 	if (name->object)
-		failed |= json_object_set_new(line, "object", text_of(name->object, most));
+		failed |=
+			json_object_set_new(line, "object", text_to_json(name->object, max_length));
 	if (name->gone)
 		failed |= json_object_set_new(line, "gone", json_true());
 	if (name->partial)
@@ -107,45 +108,48 @@ static int describe(json_t *line, const struct name *name)
 	return failed;
 }
 
-static void write_name(struct encoder *encoder, uint32_t at, enum name_kind kind, uint64_t id)
+static void write_name(struct encoder *encoder, uint32_t index, enum name_kind kind, uint64_t id)
 {
 	const struct name *name = name_table_find(&encoder->sample->names, kind, id);
-	json_t *line = json_pack("{sIssso}", "name", (json_int_t)at + 1, "kind",
-				 schema_name_kinds[kind], "id", hex_of(id));
+	json_t *line = json_pack("{sIssso}", "name", (json_int_t)index + 1, "kind",
+				 schema_name_kinds[kind], "id", hex_to_json(id));
 
-	encoder->name_digests.items[at] = name ? digest_of(name) : 0;
+	encoder->name_digests.items[index] = name ? name_digest(name) : 0;
 	if (name) {
-		encoder->name_bytes += length_of(name->text) + length_of(name->object);
-		if (describe(line, name))
+		encoder->name_bytes += text_length(name->text) + text_length(name->object);
+		if (add_name_members(line, name))
 			encoder->err = -ENOMEM;
 	}
 	write_line(encoder, line);
 }
 
-/* The fixed ids, read as signed, are 0 and below. The others are numbered from 1. */
-static uint64_t number_name(struct encoder *encoder, enum name_kind kind, uint64_t id)
+/*
+ * Returns a name's number, and writes the name if it is new. Numbers count from 1. A fixed id is
+ * its own number, which is 0 or negative when read as signed.
+ */
+static uint64_t name_number(struct encoder *encoder, enum name_kind kind, uint64_t id)
 {
 	size_t next = encoder->name_digests.count;
-	uint32_t at;
+	uint32_t index;
 
 	if (id_is_fixed(id))
 		return id;
-	at = idmap_intern(&encoder->name_index, name_hash(kind, id), next);
-	if (at == IDMAP_NONE || (at == next && array_push(&encoder->name_digests, 0)))
+	index = idmap_intern(&encoder->name_index, name_hash(kind, id), next);
+	if (index == IDMAP_NONE || (index == next && array_push(&encoder->name_digests, 0)))
 		encoder->err = -ENOMEM;
-	else if (at == next)
-		write_name(encoder, at, kind, id);
-	return (uint64_t)at + 1;
+	else if (index == next)
+		write_name(encoder, index, kind, id);
+	return (uint64_t)index + 1;
 }
 
-/* Keeps what a reader must remember within its limits. */
-static void make_room(struct encoder *encoder)
+/* Writes a "forget" line before a reader's tables of names and keys can overflow. */
+static void forget_if_full(struct encoder *encoder)
 {
 	if (encoder->key_index.count < RECORD_KEYS_MAX / 2 &&
 	    encoder->name_index.count < RECORD_NAMES_MAX / 2 &&
 	    encoder->name_bytes < RECORD_NAME_BYTES_MAX / 2)
 		return;
-	flush(encoder);
+	flush_lists(encoder);
 	write_line(encoder, json_pack("{sb}", "forget", true));
 	idmap_clear(&encoder->key_index);
 	idmap_clear(&encoder->name_index);
@@ -153,41 +157,46 @@ static void make_room(struct encoder *encoder)
 	encoder->has_forgotten = true;
 }
 
-/* A name that nothing has used is left out, unless its use may have been forgotten. */
+/*
+ * Writes a name again if it has changed. A name without a number is normally unused and left out,
+ * but after a "forget" line, an earlier interval may have used it.
+ */
 static void update_name(struct encoder *encoder, const struct name *name)
 {
-	uint32_t at;
+	uint32_t index;
 
-	make_room(encoder);
-	at = idmap_get(&encoder->name_index, name_hash(name->kind, name->id));
-	if (at == IDMAP_NONE && encoder->has_forgotten)
-		number_name(encoder, name->kind, name->id);
-	else if (at != IDMAP_NONE && encoder->name_digests.items[at] != digest_of(name))
-		write_name(encoder, at, name->kind, name->id);
+	forget_if_full(encoder);
+	index = idmap_get(&encoder->name_index, name_hash(name->kind, name->id));
+	if (index == IDMAP_NONE && encoder->has_forgotten)
+		name_number(encoder, name->kind, name->id);
+	else if (index != IDMAP_NONE && encoder->name_digests.items[index] != name_digest(name))
+		write_name(encoder, index, name->kind, name->id);
 }
 
 /* Items */
 
-static uint64_t number_key(struct encoder *encoder, const struct wait_key *key)
+/* Returns a key's number, and adds the key to the next "keys" line if it is new. */
+static uint64_t key_number(struct encoder *encoder, const struct wait_key *key)
 {
 	size_t next = encoder->key_index.count;
-	uint32_t at = idmap_intern(&encoder->key_index, wait_key_id(key), next);
+	uint32_t index = idmap_intern(&encoder->key_index, wait_key_id(key), next);
 	struct numbers numbers;
 
-	if (at == IDMAP_NONE)
+	if (index == IDMAP_NONE)
 		encoder->err = -ENOMEM;
-	if (at != next)
-		return at;
+	if (index != next)
+		return index;
 	numbers.count = 0;
 	for (size_t part = 0; part < KEY_PARTS; part++)
-		put(&numbers, number_name(encoder, key_part_kinds[part], key->parts[part]));
+		put(&numbers, name_number(encoder, key_part_kinds[part], key->parts[part]));
 	put(&numbers, key->cpu);
 	put(&numbers, key->type);
 	put(&numbers, key->flags);
 	add_item(encoder, &encoder->keys, &numbers);
-	return at;
+	return index;
 }
 
+/* True if the minimum, maximum and histogram follow from the sum, and so can be left out. */
 static bool is_one_wait(const struct sample_entry *entry)
 {
 	const struct tally *tally = &entry->tally;
@@ -197,14 +206,14 @@ static bool is_one_wait(const struct sample_entry *entry)
 	       entry->lengths.count == 1 && bin->count == 1 && bin->bin == bin_of(tally->sum);
 }
 
-static void put_waits(struct encoder *encoder, struct numbers *numbers, const void *item)
+static void put_entry(struct encoder *encoder, struct numbers *numbers, const void *item)
 {
 	const struct sample_entry *entry = item;
 	const struct tally *tally = &entry->tally;
 	const struct bin *bins = histogram_bins(&entry->lengths);
 	uint64_t end = encoder->sample->end, number = 0;
 
-	put(numbers, number_key(encoder, &entry->key));
+	put(numbers, key_number(encoder, &entry->key));
 	put(numbers, tally->count);
 	put(numbers, tally->sum);
 	put(numbers, tally->time == tally->sum ? (uint64_t)RECORD_SAME : tally->time);
@@ -215,7 +224,7 @@ static void put_waits(struct encoder *encoder, struct numbers *numbers, const vo
 	put(numbers, tally->min);
 	put(numbers, tally->max);
 	for (const struct bin *bin = bins; bin < bins + entry->lengths.count; bin++) {
-		/* A negative number passes over that many empty bins. */
+		/* A negative number skips that many empty bins. */
 		if (bin->bin > number)
 			put(numbers, number - bin->bin);
 		put(numbers, bin->count);
@@ -223,13 +232,13 @@ static void put_waits(struct encoder *encoder, struct numbers *numbers, const vo
 	}
 }
 
-static void put_open(struct encoder *encoder, struct numbers *numbers, const void *item)
+static void put_open_wait(struct encoder *encoder, struct numbers *numbers, const void *item)
 {
 	const struct open_wait *wait = item;
 
-	put(numbers, number_key(encoder, &wait->key));
+	put(numbers, key_number(encoder, &wait->key));
 	put(numbers, wait->age);
-	put(numbers, number_name(encoder, NAME_TASK, wait->holder));
+	put(numbers, name_number(encoder, NAME_TASK, wait->holder));
 	put(numbers, wait->holder_uncertain);
 }
 
@@ -237,7 +246,7 @@ static void put_usage(struct encoder *encoder, struct numbers *numbers, const vo
 {
 	const struct usage *usage = item;
 
-	put(numbers, number_name(encoder, NAME_CGROUP, usage->cgroup));
+	put(numbers, name_number(encoder, NAME_CGROUP, usage->cgroup));
 	put(numbers, usage->cpu);
 	put(numbers, usage->known);
 	put(numbers, usage->since);
@@ -249,11 +258,11 @@ static void put_usage(struct encoder *encoder, struct numbers *numbers, const vo
 	put(numbers, usage->limit);
 }
 
-static void put_hot(struct encoder *encoder, struct numbers *numbers, const void *item)
+static void put_hotspot(struct encoder *encoder, struct numbers *numbers, const void *item)
 {
 	const struct hotspot *spot = item;
 
-	put(numbers, number_name(encoder, NAME_STACK, spot->stack));
+	put(numbers, name_number(encoder, NAME_STACK, spot->stack));
 	put(numbers, spot->time);
 	put(numbers, spot->in_lock);
 }
@@ -266,14 +275,14 @@ static void write_list(struct encoder *encoder, enum list_kind list, const void 
 
 	encoder->list = schema_list_names[list];
 	for (size_t i = 0; !encoder->err && i < count; i++) {
-		make_room(encoder);
+		forget_if_full(encoder);
 		numbers.count = 0;
 		put_item(encoder, &numbers, (const char *)items + i * size);
 		add_item(encoder, &encoder->items, &numbers);
 		if (json_array_size(encoder->items) == ITEMS_PER_LINE)
-			flush(encoder);
+			flush_lists(encoder);
 	}
-	flush(encoder);
+	flush_lists(encoder);
 }
 
 #define WRITE_LIST(encoder, list, array, put_item) \
@@ -281,13 +290,13 @@ static void write_list(struct encoder *encoder, enum list_kind list, const void 
 
 /* The machine and its intervals */
 
-static json_t *cpus_of(const cpu_places *cpus)
+static json_t *cpus_to_json(const cpu_places *cpus)
 {
 	json_t *list = json_array();
 
-	array_for_each(place, cpus)
-		json_array_append_new(
-			list, json_pack("[iii]", place->socket, place->node, place->online));
+	array_for_each(cpu, cpus)
+		json_array_append_new(list,
+				      json_pack("[iii]", cpu->socket, cpu->node, cpu->online));
 	return list;
 }
 
@@ -295,22 +304,22 @@ static void update_cpus(struct encoder *encoder, const cpu_places *cpus)
 {
 	uint64_t digest = HASH_SEED;
 
-	array_for_each(place, cpus)
+	array_for_each(cpu, cpus)
 		digest = hash_add(
-			hash_add(hash_add(digest, (uint32_t)place->socket), (uint32_t)place->node),
-			place->online);
+			hash_add(hash_add(digest, (uint32_t)cpu->socket), (uint32_t)cpu->node),
+			cpu->online);
 	if (cpus->count && digest != encoder->cpus_digest) {
-		write_line(encoder, json_pack("{so}", "cpus", cpus_of(cpus)));
+		write_line(encoder, json_pack("{so}", "cpus", cpus_to_json(cpus)));
 		encoder->cpus_digest = digest;
 	}
 }
 
-static json_t *notes_of(const note_list *notes, size_t count)
+static json_t *notes_to_json(const note_list *notes, size_t count)
 {
 	json_t *list = json_array();
 
 	for (size_t i = 0; i < count && i < RECORD_NOTES_MAX; i++)
-		json_array_append_new(list, text_of(notes->items[i], RECORD_TEXT_MAX));
+		json_array_append_new(list, text_to_json(notes->items[i], RECORD_TEXT_MAX));
 	return list;
 }
 
@@ -324,21 +333,21 @@ static json_t *changed_notes(struct encoder *encoder)
 	if (digest == encoder->notes_digest)
 		return NULL;
 	encoder->notes_digest = digest;
-	return notes_of(&encoder->notes, encoder->notes.count);
+	return notes_to_json(&encoder->notes, encoder->notes.count);
 }
 
-json_t *encode_machine(const struct machine *machine)
+json_t *encoder_make_header(const struct machine *machine)
 {
 	json_t *header = json_pack(
 		"{ss si so so so so si sb sb so* sI so}", "format", RECORD_FORMAT, "version",
-		RECORD_VERSION, "host", text_of(machine->host, sizeof(machine->host)), "release",
-		text_of(machine->release, sizeof(machine->release)), "arch",
-		text_of(machine->arch, sizeof(machine->arch)), "cpus", cpus_of(&machine->cpus),
-		"frequency", machine->frequency, "spinlocks_silent", machine->spinlocks_silent,
-		"filtered", machine->filtered, "scope",
-		machine->scope ? text_of(machine->scope, RECORD_TEXT_MAX) : NULL, "map_bytes",
+		RECORD_VERSION, "host", text_to_json(machine->host, sizeof(machine->host)),
+		"release", text_to_json(machine->release, sizeof(machine->release)), "arch",
+		text_to_json(machine->arch, sizeof(machine->arch)), "cpus",
+		cpus_to_json(&machine->cpus), "frequency", machine->frequency, "spinlocks_silent",
+		machine->spinlocks_silent, "filtered", machine->filtered, "scope",
+		machine->scope ? text_to_json(machine->scope, RECORD_TEXT_MAX) : NULL, "map_bytes",
 		(json_int_t)machine->map_bytes, "notes",
-		notes_of(&machine->notes, machine->start_notes));
+		notes_to_json(&machine->notes, machine->start_notes));
 
 	if (!json_object_update_new(header, schema_describe()))
 		return header;
@@ -346,8 +355,8 @@ json_t *encode_machine(const struct machine *machine)
 	return NULL;
 }
 
-/* Where waits lost detail, or NULL if none did. */
-static json_t *folded_of(const struct losses *lost)
+/* Returns the counts of waits that lost detail, or NULL if there are none. */
+static json_t *folded_to_json(const struct losses *lost)
 {
 	if (!lost->detail_in_kernel && !lost->detail_in_sample && !lost->detail_in_history)
 		return NULL;
@@ -356,7 +365,7 @@ static json_t *folded_of(const struct losses *lost)
 			 (json_int_t)lost->detail_in_history);
 }
 
-int encode_sample(struct encoder *encoder, const struct sample *sample)
+int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 {
 	encoder->sample = sample;
 	encoder->err = encoder->err ?: note_list_merge(&encoder->notes, 0, &sample->notes);
@@ -367,21 +376,22 @@ int encode_sample(struct encoder *encoder, const struct sample *sample)
 	if (!sample->end)
 		return encoder->err;
 
-	WRITE_LIST(encoder, LIST_WAITS, &sample->entries, put_waits);
-	WRITE_LIST(encoder, LIST_OPEN, &sample->open, put_open);
+	WRITE_LIST(encoder, LIST_WAITS, &sample->entries, put_entry);
+	WRITE_LIST(encoder, LIST_OPEN, &sample->open, put_open_wait);
 	WRITE_LIST(encoder, LIST_USAGE, &sample->usage, put_usage);
-	WRITE_LIST(encoder, LIST_HOT, &sample->hot, put_hot);
-	write_line(encoder, json_pack("{s{sIsIsIsIsIsIso*so*}}", "interval", "start",
-				      (json_int_t)sample->start, "end", (json_int_t)sample->end,
-				      "wall_us", (json_int_t)(sample->wall / MICROSECOND),
-				      "own_cpu", (json_int_t)sample->own_cpu, "lost_waits",
-				      (json_int_t)sample->lost.waits, "lost_stacks",
-				      (json_int_t)sample->lost.stacks, "notes",
-				      changed_notes(encoder), "folded", folded_of(&sample->lost)));
+	WRITE_LIST(encoder, LIST_HOT, &sample->hot, put_hotspot);
+	write_line(encoder,
+		   json_pack("{s{sIsIsIsIsIsIso*so*}}", "interval", "start",
+			     (json_int_t)sample->start, "end", (json_int_t)sample->end, "wall_us",
+			     (json_int_t)(sample->wall / MICROSECOND), "own_cpu",
+			     (json_int_t)sample->own_cpu, "lost_waits",
+			     (json_int_t)sample->lost.waits, "lost_stacks",
+			     (json_int_t)sample->lost.stacks, "notes", changed_notes(encoder),
+			     "folded", folded_to_json(&sample->lost)));
 	return encoder->err;
 }
 
-int encode_end(struct encoder *encoder)
+int encoder_write_end(struct encoder *encoder)
 {
 	write_line(encoder, json_pack("{sbso*}", "end", true, "notes", changed_notes(encoder)));
 	return encoder->err;
