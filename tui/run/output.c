@@ -11,6 +11,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "model/base/io.h"
 #include "tui/format/text.h"
 #include "tui/run/printer.h"
 
@@ -62,19 +63,6 @@ int output_open(struct output *output, const struct options *options, struct err
 	return 0;
 }
 
-static int write_all(int fd, const char *bytes, size_t size)
-{
-	while (size) {
-		ssize_t written = write(fd, bytes, size);
-
-		if (written < 0)
-			return -errno;
-		bytes += written;
-		size -= (size_t)written;
-	}
-	return 0;
-}
-
 /* Gives the file at @fd the owner, mode and access control list of the one that it replaces. */
 static int copy_access(struct output *output, int fd)
 {
@@ -106,7 +94,7 @@ static int replace(struct output *output, const char *bytes, size_t size)
 
 	if (fd < 0)
 		return fd;
-	err = copy_access(output, fd) ?: write_all(fd, bytes, size);
+	err = copy_access(output, fd) ?: io_write_all(fd, bytes, size, NULL);
 	if (close(fd) && !err)
 		err = -errno;
 	if (!err && rename(temporary, output->target))

@@ -14,6 +14,7 @@
 
 #include "model/base/array.h"
 #include "model/base/clock.h"
+#include "model/base/io.h"
 #include "tui/run/signals.h"
 
 #define QUEUE_BYTES_MAX (64U << 10)
@@ -41,16 +42,6 @@ static struct queue output = { .emptied_fd = -1 }, standard_error;
 static struct queue *messages = &standard_error;
 static uint64_t interrupted_at = UINT64_MAX; /* when an urgent signal came during a flush */
 
-/* Returns how many bytes the file took, or a negative errno value. */
-static ssize_t write_some(int fd, const char *bytes, size_t size)
-{
-	ssize_t written;
-
-	while ((written = write(fd, bytes, size)) < 0 && (errno == EAGAIN || errno == EINTR))
-		poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, -1);
-	return written < 0 ? -errno : written;
-}
-
 static void *write_queue(void *context)
 {
 	struct queue *queue = context;
@@ -59,19 +50,19 @@ static void *write_queue(void *context)
 	pthread_setname_np(pthread_self(), "locktop-print");
 	pthread_mutex_lock(&queue->lock);
 	for (;;) {
-		ssize_t written;
 		size_t size;
+		int err;
 
 		while (!queue->backlog)
 			pthread_cond_wait(&queue->not_empty, &queue->lock);
 		size = MIN(queue->backlog, sizeof(chunk));
 		memcpy(chunk, queue->bytes.items + queue->bytes.count - queue->backlog, size);
 		pthread_mutex_unlock(&queue->lock);
-		written = write_some(queue->fd, chunk, size);
+		err = io_write_all(queue->fd, chunk, size, NULL);
 		pthread_mutex_lock(&queue->lock);
-		if (written < 0)
-			queue->err = (int)written;
-		queue->backlog -= written < 0 ? queue->backlog : (size_t)written;
+		if (err)
+			queue->err = err;
+		queue->backlog -= err ? queue->backlog : size;
 		queue->progress_at = clock_now();
 		if (!queue->backlog)
 			eventfd_write(queue->emptied_fd, 1);
