@@ -321,7 +321,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	GROUP("Other"),
 	{ 0, "replay", "FILE", "read a recording; - is standard input", CALL(set_replay, offsetof(struct options, replay)) },
 	{ 0, "check", NULL, "say what this machine supports", CALL(set_action, ACTION_CHECK) },
-	{ 0, "debug", NULL, "log libbpf, the verifier and probes to standard error", FLAG(debug) },
+	{ 0, "debug", NULL, "log the loading of BPF to standard error", FLAG(debug) },
 	{ 'h', "help", NULL, "print this", CALL(set_action, ACTION_HELP) },
 	{ 'V', "version", NULL, "print the version", CALL(set_action, ACTION_VERSION) },
 };
