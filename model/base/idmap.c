@@ -10,21 +10,13 @@
 
 struct idmap_slot {
 	uint64_t id;
-	uint32_t position;
+	uint32_t index;
 	bool used;
 };
 
-/* How many ids ahead a slot is fetched from memory. */
-#define LOOKAHEAD 16
-
-static size_t enclosing_of(const struct idmap *map, uint64_t id)
-{
-	return (hash_add(HASH_SEED, id) >> 16) & (map->capacity - 1);
-}
-
 static struct idmap_slot *probe(const struct idmap *map, uint64_t id)
 {
-	size_t mask = map->capacity - 1, at = enclosing_of(map, id);
+	size_t mask = map->capacity - 1, at = (hash_add(HASH_SEED, id) >> 16) & mask;
 
 	while (map->slots[at].used && map->slots[at].id != id)
 		at = (at + 1) & mask;
@@ -35,7 +27,7 @@ uint32_t idmap_get(const struct idmap *map, uint64_t id)
 {
 	const struct idmap_slot *slot = map->count ? probe(map, id) : NULL;
 
-	return slot && slot->used ? slot->position : IDMAP_NONE;
+	return slot && slot->used ? slot->index : IDMAP_NONE;
 }
 
 int idmap_reserve(struct idmap *map, size_t count)
@@ -57,33 +49,23 @@ int idmap_reserve(struct idmap *map, size_t count)
 	return 0;
 }
 
-static uint32_t place(struct idmap *map, uint64_t id, size_t next)
+uint32_t idmap_intern(struct idmap *map, uint64_t id, size_t next)
 {
-	struct idmap_slot *slot = probe(map, id);
+	struct idmap_slot *slot;
 
+	if (idmap_reserve(map, map->count + 1))
+		return IDMAP_NONE;
+	slot = probe(map, id);
 	if (!slot->used) {
 		*slot = (struct idmap_slot){ id, (uint32_t)next, true };
 		map->count++;
 	}
-	return slot->position;
+	return slot->index;
 }
 
-uint32_t idmap_intern(struct idmap *map, uint64_t id, size_t next)
+void idmap_update(struct idmap *map, uint64_t id, size_t index)
 {
-	return idmap_reserve(map, map->count + 1) ? IDMAP_NONE : place(map, id, next);
-}
-
-int idmap_number(struct idmap *map, uint64_t *ids, size_t count)
-{
-	if (idmap_reserve(map, map->count + count + 1))
-		return -ENOMEM;
-	for (size_t i = 0; i < count; i++) {
-		if (i + LOOKAHEAD < count)
-			__builtin_prefetch(&map->slots[enclosing_of(map, ids[i + LOOKAHEAD])]);
-		if (ids[i] != UINT64_MAX)
-			ids[i] = place(map, ids[i], map->count);
-	}
-	return 0;
+	probe(map, id)->index = (uint32_t)index;
 }
 
 void idmap_clear(struct idmap *map)

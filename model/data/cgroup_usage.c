@@ -21,7 +21,7 @@ void usage_merge(struct usage *into, const struct usage *from)
 /* An entry that reaches back before the interval stays apart, since fewer windows can use it. */
 static uint64_t identity_of(const struct usage *usage, uint64_t start)
 {
-	return hash_add(hash_add(hash_add(HASH_SEED, usage->cgroup), usage->cpu),
+	return hash_add(hash_pair(usage->cgroup, usage->cpu),
 			usage->since < start ? usage->since : 0);
 }
 

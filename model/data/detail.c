@@ -130,11 +130,6 @@ static enum detail detail_of(const struct name *name, enum key_part part)
 	return is_subject ? DETAIL_SUBJECT : DETAIL_CONTEXT;
 }
 
-static uint64_t index_id(enum key_part part, uint64_t id)
-{
-	return hash_add(hash_add(HASH_SEED, id), part);
-}
-
 /* Adds the node of a new @id, and those of its ancestors that are new too. */
 static int add_nodes(struct reduction *reduction, enum key_part part, uint64_t id, uint8_t type)
 {
@@ -154,7 +149,7 @@ static int add_nodes(struct reduction *reduction, enum key_part part, uint64_t i
 			wider = widen(*name, type);
 			name = &wider;
 			id = wider.id;
-			node.parent = idmap_intern(&reduction->index, index_id(part, id), next);
+			node.parent = idmap_intern(&reduction->index, hash_pair(id, part), next);
 			if (node.parent == IDMAP_NONE)
 				return -ENOMEM;
 		}
@@ -175,7 +170,7 @@ static int add_key(struct reduction *reduction, const struct weighted_key *weigh
 
 		if (id_is_fixed(id))
 			continue;
-		at = leaves[part] = idmap_intern(&reduction->index, index_id(part, id), next);
+		at = leaves[part] = idmap_intern(&reduction->index, hash_pair(id, part), next);
 		if (at == IDMAP_NONE ||
 		    (at == next && add_nodes(reduction, part, id, weighted->key->type)))
 			return -ENOMEM;

@@ -10,8 +10,7 @@
 
 static uint64_t group_of(const struct wait_key *key, bool any_task)
 {
-	return hash_add(hash_add(hash_add(HASH_SEED, key->lock), key->type),
-			any_task ? ID_OTHER : key->task);
+	return hash_add(hash_pair(key->lock, key->type), any_task ? ID_OTHER : key->task);
 }
 
 static int note(struct estimator *estimator, struct donor donor)

@@ -9,7 +9,7 @@
 
 static uint64_t identity_of(const struct hotspot *spot)
 {
-	return hash_add(hash_add(HASH_SEED, spot->stack), spot->in_lock);
+	return hash_pair(spot->stack, spot->in_lock);
 }
 
 int hotspots_merge(hotspots *into, const hotspots *from)

@@ -5,6 +5,31 @@
 
 #include "model/data/detail.h"
 
+int period_merge(struct period *into, const struct period *from)
+{
+	if (!into->start && !into->end)
+		into->start = from->start;
+	into->end = from->end;
+	into->wall = from->wall;
+	into->own_cpu += from->own_cpu;
+	losses_merge(&into->lost, &from->lost);
+	into->open.count = 0;
+	if (array_reserve(&into->open, from->open.count))
+		return -ENOMEM;
+	array_for_each(wait, &from->open)
+		into->open.items[into->open.count++] = *wait;
+	array_shrink(&into->open);
+	return usages_merge(&into->usage, &from->usage, into->start) ?:
+		       hotspots_merge(&into->hot, &from->hot);
+}
+
+void period_free(struct period *period)
+{
+	array_free(&period->open);
+	array_free(&period->usage);
+	array_free(&period->hot);
+}
+
 struct sample *sample_new(void)
 {
 	return calloc(1, sizeof(struct sample));
@@ -17,9 +42,7 @@ void sample_free(struct sample *sample)
 	array_for_each(entry, &sample->entries)
 		histogram_free(&entry->lengths);
 	array_free(&sample->entries);
-	array_free(&sample->open);
-	array_free(&sample->usage);
-	array_free(&sample->hot);
+	period_free(&sample->period);
 	array_free(&sample->cpus);
 	note_list_free(&sample->notes);
 	name_table_free(&sample->names);
@@ -29,14 +52,6 @@ void sample_free(struct sample *sample)
 
 /* Room beyond the limit, so that a source that has filled a sample can still complete it. */
 #define KEYS_SLACK 16384
-
-static int merge_entry(struct sample_entry *into, const struct sample_entry *from)
-{
-	if (from->tally.count && from->tally.max >= into->tally.max)
-		into->max_at = from->max_at;
-	tally_merge(&into->tally, &from->tally);
-	return histogram_merge(&into->lengths, &from->lengths);
-}
 
 static uint64_t waits_lacking_detail(const struct sample *sample)
 {
@@ -61,7 +76,7 @@ static int merge_equal_keys(struct sample *sample)
 		if (at == kept) {
 			sample->entries.items[kept++] = *entry;
 		} else {
-			err = merge_entry(&sample->entries.items[at], entry) ?: err;
+			err = entry_merge(&sample->entries.items[at], entry) ?: err;
 			histogram_free(&entry->lengths);
 		}
 	}
@@ -123,7 +138,7 @@ int sample_add(struct sample *sample, const struct sample_entry *waits)
 	if (at == sample->entries.count)
 		sample->entries.items[sample->entries.count++] =
 			(struct sample_entry){ .key = waits->key };
-	return merge_entry(&sample->entries.items[at], waits);
+	return entry_merge(&sample->entries.items[at], waits);
 }
 
 int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t length,
@@ -147,19 +162,11 @@ int sample_merge(struct sample *into, const struct sample *from)
 	if (!from->end)
 		return err;
 
-	into->end = from->end;
-	into->wall = from->wall;
-	into->own_cpu += from->own_cpu;
-	losses_merge(&into->lost, &from->lost);
 	array_for_each(entry, &from->entries)
 		err = err ?: sample_add(into, entry);
-	into->open.count = 0;
-	array_for_each(wait, &from->open)
-		err = err ?: array_push(&into->open, *wait);
 	if (from->cpus.count)
 		into->cpus.count = 0;
 	array_for_each(place, &from->cpus)
 		err = err ?: array_push(&into->cpus, *place);
-	err = err ?: usages_merge(&into->usage, &from->usage, into->start);
-	return err ?: hotspots_merge(&into->hot, &from->hot);
+	return err ?: period_merge(&into->period, &from->period);
 }

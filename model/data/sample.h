@@ -41,15 +41,33 @@ struct losses {
 	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;
 };
 
+typedef ARRAY(struct open_wait) open_waits;
+
+/*
+ * What a sample and an interval of the store have in common. As with the kernel's struct_group(),
+ * both structs have these members directly, and also together under the name "period".
+ */
+#define PERIOD_MEMBERS                                                                  \
+	uint64_t start, end; /* monotonic; both 0 in a sample that only brings names */ \
+	uint64_t wall;	     /* the end, in wall-clock time since 1970 */               \
+	uint64_t own_cpu;    /* CPU time that locktop itself used */                    \
+	struct losses lost;                                                             \
+	open_waits open; /* the waits that were open at the end */                      \
+	usages usage;                                                                   \
+	hotspots hot
+
+struct period {
+	PERIOD_MEMBERS;
+};
+
 struct sample {
-	uint64_t start, end; /* monotonic; both 0 in a sample that only brings names */
-	uint64_t wall;	     /* the end, since the epoch */
-	uint64_t own_cpu;    /* CPU time that locktop's process used in the interval */
-	struct losses lost;
+	union {
+		struct period period;
+		struct {
+			PERIOD_MEMBERS;
+		};
+	};
 	ARRAY(struct sample_entry) entries;
-	ARRAY(struct open_wait) open;
-	usages usage;
-	hotspots hot;
 	cpu_places cpus; /* all of the machine's anew, if any has come or gone */
 	note_list notes; /* that arose during the run, and may repeat earlier ones */
 	struct name_table names;
@@ -79,6 +97,19 @@ int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t 
 
 /* Adds the sample that follows @into, which may be one that only brings names. */
 int sample_merge(struct sample *into, const struct sample *from);
+
+/* Extends @into, which may be zeroed, by the period that follows it. */
+int period_merge(struct period *into, const struct period *from);
+void period_free(struct period *period);
+
+/* Adds the waits of @from to @into, for sample entries and the store's entries alike. */
+#define entry_merge(into, from)                                                    \
+	({                                                                         \
+		if ((from)->tally.count && (from)->tally.max >= (into)->tally.max) \
+			(into)->max_at = (from)->max_at;                           \
+		tally_merge(&(into)->tally, &(from)->tally);                       \
+		histogram_merge(&(into)->lengths, &(from)->lengths);               \
+	})
 
 static inline void losses_merge(struct losses *into, const struct losses *from)
 {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "model/insights/rules.h"
+#include "model/insights/advice.h"
+
+#include "model/base/array.h"
 
 static const struct {
 	const char *lock, *advice;
@@ -28,7 +30,7 @@ static const struct {
 const char *advice_for(const char *lock)
 {
 	for (size_t i = 0; lock && i < ARRAY_SIZE(remedies); i++)
-		if (*lock == *remedies[i].lock && !strcmp(lock, remedies[i].lock))
+		if (!strcmp(lock, remedies[i].lock))
 			return remedies[i].advice;
 	return NULL;
 }

@@ -12,39 +12,43 @@ static uint64_t line_of(const struct name *lock)
 }
 
 /* Sets the offset plus 1 of each key whose lock is in @line. Returns whether those differ. */
-static bool find_neighbours(const struct store *store, uint64_t line, uint8_t *places,
-			    struct line_lock *locks)
+static bool find_neighbours(const struct store *store, uint64_t lock, uint64_t line,
+			    uint8_t *offsets, struct line_lock *locks)
 {
 	size_t distinct = 0;
 
 	for (size_t at = 0; at < store->keys.count; at++) {
-		const struct name *name =
-			grouping_name(store, &store->keys.items[at], GROUPING_LOCK);
+		const struct wait_key *key = &store->keys.items[at];
+		const struct name *name = grouping_name(store, key, GROUPING_LOCK);
+		bool in_kernel = wait_types[key->type].class == CLASS_KERNEL;
 
-		if (!name || line_of(name) != line)
+		/* The address of a lock of another class is not a kernel address. */
+		if (!in_kernel && key->lock == lock)
+			return false;
+		if (!in_kernel || !name || line_of(name) != line)
 			continue;
 		distinct += !locks[name->address - line].name;
 		locks[name->address - line].name = name;
-		places[at] = (uint8_t)(name->address - line + 1);
+		offsets[at] = (uint8_t)(name->address - line + 1);
 	}
 	return distinct > 1;
 }
 
 /* An address that was reused is still one lock, and goes by its latest name. */
-static void add_waits(const struct selection *selection, const uint8_t *places,
+static void add_waits(const struct selection *selection, const uint8_t *offsets,
 		      struct line_lock *locks)
 {
 	for (const struct interval *interval = selection->first; interval <= selection->last;
 	     interval++) {
-		array_for_each(cell, &interval->cells) {
-			const struct wait_key *key = &selection->store->keys.items[cell->key];
+		array_for_each(entry, &interval->entries) {
+			const struct wait_key *key = &selection->store->keys.items[entry->key];
 			struct line_lock *lock =
-				places[cell->key] ? &locks[places[cell->key] - 1] : NULL;
+				offsets[entry->key] ? &locks[offsets[entry->key] - 1] : NULL;
 
 			if (lock) {
 				lock->name = grouping_name(selection->store, key, GROUPING_LOCK);
 				lock->type = key->type;
-				tally_merge(&lock->tally, &cell->tally);
+				tally_merge(&lock->tally, &entry->tally);
 			}
 		}
 	}
@@ -67,18 +71,18 @@ int false_sharing_find(const struct selection *selection, uint64_t lock, struct 
 {
 	const struct name *around = name_table_find(&selection->store->names, NAME_LOCK, lock);
 	struct line_lock locks[CACHELINE_BYTES] = { 0 };
-	uint8_t *places;
+	uint8_t *offsets;
 
 	*line = (struct shared_line){ 0 };
 	if (!selection->last || !around || !around->address)
 		return 0;
-	places = calloc(selection->store->keys.count + 1, sizeof(*places));
-	if (!places)
+	offsets = calloc(selection->store->keys.count + 1, sizeof(*offsets));
+	if (!offsets)
 		return -ENOMEM;
 	line->address = line_of(around);
-	if (find_neighbours(selection->store, line->address, places, locks))
-		add_waits(selection, places, locks);
-	free(places);
+	if (find_neighbours(selection->store, lock, line->address, offsets, locks))
+		add_waits(selection, offsets, locks);
+	free(offsets);
 	for (size_t offset = 0; offset < CACHELINE_BYTES; offset++)
 		if (locks[offset].tally.time)
 			add_lock(line, &locks[offset]);

@@ -1,15 +1,71 @@
 // SPDX-License-Identifier: MIT
-#include <stdio.h>
+#include "model/insights/insight.h"
 
-#include "model/insights/rules.h"
+#include <errno.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "model/base/hash.h"
+#include "model/base/str.h"
+#include "model/insights/advice.h"
+#include "model/insights/false_sharing.h"
+#include "model/insights/top_groups.h"
+#include "model/insights/wait_graph.h"
 
 /* Below both of these, kernel locks are not worth looking into. */
 #define CALM_SPIN_SHARE 0.01 /* of all CPUs */
 #define CALM_SPINNERS 0.25   /* on average */
 #define CALM_SLEEPERS 0.02
 
-void insight_say(struct insight *insight, const char *pattern, const struct fact *facts,
-		 size_t count)
+#define STUCK_AGE (2 * SECOND)
+
+/* Parts of all waiting time. */
+#define DOMINANT_SHARE 0.4
+#define NOTABLE_SHARE 0.2
+#define LINE_SHARE 0.1
+
+/* Parts of one lock's waiting time. */
+#define HOLDER_SHARE 0.5
+#define REMOTE_SHARE 0.25
+
+/* Of all CPU time. It is high, since lock code also runs when nothing contends. */
+#define LOCK_CODE_SHARE 0.1
+#define LOCK_CODE_SAMPLES 5
+
+/* Up to this many missed waits, or a tenth of those seen, leave a verdict standing. */
+#define LOST_FEW 100
+
+/* What the rules work from. Rules about shares of the waiting look at kernel locks only. */
+struct evidence {
+	const struct selection *selection;
+	const struct tally *total; /* of kernel locks */
+	struct wait_group lock;	   /* the kernel lock with the most waiting */
+	struct wait_graph graph;
+	uint64_t untraced_spin; /* see untraced_spin_time() */
+	bool calm;		/* there is too little waiting for its causes to matter */
+	int err;
+};
+
+#define SAY(insight, pattern, ...)                                     \
+	append(insight, pattern, (const struct fact[]){ __VA_ARGS__ }, \
+	       sizeof((const struct fact[]){ __VA_ARGS__ }) / sizeof(struct fact))
+
+#define FACT(what, label, value)                                     \
+	{                                                            \
+		.kind = (what), .number = (value), .name = { label } \
+	}
+#define SHARE(label, value)                                             \
+	{                                                               \
+		.kind = FACT_SHARE, .share = (value), .name = { label } \
+	}
+#define TEXT(label, value)                                            \
+	{                                                             \
+		.kind = FACT_TEXT, .text = (value), .name = { label } \
+	}
+
+/* Appends to the pattern, with one fact for each "{}". */
+static void append(struct insight *insight, const char *pattern, const struct fact *facts,
+		   size_t count)
 {
 	size_t used = strlen(insight->pattern);
 
@@ -19,6 +75,374 @@ void insight_say(struct insight *insight, const char *pattern, const struct fact
 	for (size_t i = 0; i < count; i++)
 		insight->facts[insight->fact_count++] = facts[i];
 }
+
+static struct top_groups find_groups(struct evidence *evidence, group_id_fn *group_id,
+				     uint64_t lock)
+{
+	struct top_groups top;
+
+	if (top_groups_find(&top, evidence->selection, CLASS_KERNEL, group_id, lock))
+		evidence->err = -ENOMEM;
+	return top;
+}
+
+static double share_of(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+static double share_of_all(const struct evidence *evidence, uint64_t time)
+{
+	return share_of(time, evidence->total->time);
+}
+
+/* The lock with the most waiting, if it has at least @share of all. */
+static const struct wait_group *top_lock(const struct evidence *evidence, double share)
+{
+	return evidence->lock.key && share_of_all(evidence, evidence->lock.time) >= share ?
+		       &evidence->lock :
+		       NULL;
+}
+
+static bool is_selected(const struct selection *selection, const struct open_wait *wait)
+{
+	return selection->item_of_open.items[wait - selection->last->open.items] != IDMAP_NONE;
+}
+
+static bool deadlock(struct evidence *evidence, struct insight *insight)
+{
+	array_for_each(cycle, &evidence->graph.deadlocks) {
+		for (size_t i = 0; i < cycle->count; i++) {
+			const struct open_wait *wait = cycle->waits[i];
+
+			if (!is_selected(evidence->selection, wait))
+				continue;
+			insight->subject = (struct grouping_value){ GROUPING_LOCK, wait->key.lock };
+			SAY(insight,
+			    "Deadlock: {} tasks wait for each other. {} has waited {} for {}, which {} holds.",
+			    FACT(FACT_COUNT, "tasks", cycle->count),
+			    FACT(FACT_TASK, "task", wait->key.task),
+			    FACT(FACT_TIME, "age", wait->age),
+			    FACT(FACT_LOCK, "lock", wait->key.lock),
+			    FACT(FACT_TASK, "holder", wait->holder));
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Starts a sentence such as "a[1] was stuck for 3 s on x, held by b[2]". */
+static void say_stuck(struct insight *insight, const struct wait_key *key, const char *verb,
+		      struct fact length, uint64_t holder)
+{
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, key->lock };
+	SAY(insight, "{} ", FACT(FACT_TASK, "task", key->task));
+	append(insight, verb, NULL, 0);
+	SAY(insight,
+	    key->flags & WAIT_AT_LEAST ? " stuck for at least {} on {}" : " stuck for {} on {}",
+	    length, FACT(FACT_LOCK, "lock", key->lock));
+	if (holder != ID_NONE)
+		SAY(insight, ", held by {}", FACT(FACT_TASK, "holder", holder));
+}
+
+static bool stuck_task(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *wait = selection_oldest_wait(evidence->selection), *last;
+	struct chain chain;
+
+	if (!wait || wait->age < STUCK_AGE)
+		return false;
+	wait_graph_follow(&evidence->graph, wait, &chain);
+	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)
+		return false;
+	say_stuck(insight, &wait->key, "has been", (struct fact)FACT(FACT_TIME, "age", wait->age),
+		  wait->holder);
+	last = chain.waits[chain.count - 1];
+	if (last != wait && last->holder != ID_NONE)
+		SAY(insight, "; the chain of waits ends at {}",
+		    FACT(FACT_TASK, "last_holder", last->holder));
+	append(insight, ".", NULL, 0);
+	return true;
+}
+
+static bool blocked_tasks(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *oldest = NULL;
+	uint64_t count = 0;
+
+	array_for_each(wait, &evidence->selection->last->open) {
+		if (wait->key.flags & WAIT_LOCK_UNKNOWN && wait->age >= STUCK_AGE) {
+			count++;
+			oldest = oldest && oldest->age > wait->age ? oldest : wait;
+		}
+	}
+	if (!oldest || evidence->selection->filtered)
+		return false;
+	SAY(insight, "{} has been blocked for at least {}, on no lock that can be proven",
+	    FACT(FACT_TASK, "task", oldest->key.task), FACT(FACT_TIME, "age", oldest->age));
+	if (count > 1)
+		SAY(insight, "; {} tasks are like that", FACT(FACT_COUNT, "tasks", count));
+	append(insight, ".", NULL, 0);
+	return true;
+}
+
+/* In a long window, even a stall of seconds can be too small a share for the other rules. */
+static bool past_stall(struct evidence *evidence, struct insight *insight)
+{
+	struct long_wait wait;
+
+	if (!selection_longest(evidence->selection, &wait, 1) || wait.open ||
+	    wait.length < STUCK_AGE)
+		return false;
+	/* A folded key has lost its names, and whether its length is only a lower bound. */
+	if (wait.key->lock == ID_OTHER) {
+		SAY(insight, "A wait in (other) lasted at least {}.",
+		    FACT(FACT_TIME, "wait_max", wait.length));
+		return true;
+	}
+	say_stuck(insight, wait.key, "was", (struct fact)FACT(FACT_TIME, "wait_max", wait.length),
+		  wait.key->flags & WAIT_UNCERTAIN ? ID_NONE : wait.key->holder);
+	append(insight, ".", NULL, 0);
+	return true;
+}
+
+static uint64_t by_cgroup_pair(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	(void)store, (void)lock;
+	if (id_is_fixed(key->cgroup) || id_is_fixed(key->holder_cgroup) ||
+	    key->cgroup == key->holder_cgroup || key->flags & WAIT_UNCERTAIN)
+		return ID_OTHER;
+	return hash_pair(key->cgroup, key->holder_cgroup);
+}
+
+static bool cgroup_stall(struct evidence *evidence, struct insight *insight)
+{
+	struct wait_group pair = find_groups(evidence, by_cgroup_pair, ID_NONE).groups[0];
+
+	if (!pair.key || share_of_all(evidence, pair.time) < NOTABLE_SHARE)
+		return false;
+	insight->subject = (struct grouping_value){ GROUPING_CGROUP, pair.key->cgroup };
+	SAY(insight,
+	    "Cgroup {} stalls {}: it held the locks for {} of that one's waiting, {} of all.",
+	    FACT(FACT_CGROUP, "holder_cgroup", pair.key->holder_cgroup),
+	    FACT(FACT_CGROUP, "cgroup", pair.key->cgroup), FACT(FACT_TIME, "wait_total", pair.time),
+	    SHARE("share", share_of_all(evidence, pair.time)));
+	return true;
+}
+
+static uint64_t by_holder(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	(void)store;
+	return key->lock != lock || key->holder == ID_NONE || key->flags & WAIT_UNCERTAIN ?
+		       ID_OTHER :
+		       key->holder;
+}
+
+static bool dominant_lock(struct evidence *evidence, struct insight *insight)
+{
+	const struct wait_group *lock = top_lock(evidence, DOMINANT_SHARE);
+	struct wait_group holder;
+	uint64_t time;
+
+	if (!lock)
+		return false;
+	time = lock->time;
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
+	SAY(insight, "{} of the waiting ({}) is for {}",
+	    SHARE("share", share_of_all(evidence, time)), FACT(FACT_TIME, "wait_total", time),
+	    FACT(FACT_LOCK, "lock", lock->id));
+	holder = find_groups(evidence, by_holder, lock->id).groups[0];
+	if (share_of(holder.time, time) >= HOLDER_SHARE)
+		SAY(insight, ", held by {} for {} of that", FACT(FACT_TASK, "holder", holder.id),
+		    SHARE("holder_share", share_of(holder.time, time)));
+	append(insight, ".", NULL, 0);
+	return true;
+}
+
+static uint64_t by_socket(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	return key->lock == lock ? grouping_of(store, key, GROUPING_SOCKET) : ID_OTHER;
+}
+
+static bool across_sockets(struct evidence *evidence, struct insight *insight)
+{
+	const struct wait_group *lock = top_lock(evidence, NOTABLE_SHARE);
+	struct top_groups sockets;
+	double remote;
+
+	/* Only a lock that is spun on has its cache line pulled back and forth. */
+	if (!lock || lock->spin < lock->time / 2)
+		return false;
+	sockets = find_groups(evidence, by_socket, lock->id);
+	remote = share_of(sockets.time - sockets.groups[0].time, sockets.time);
+	if (remote < REMOTE_SHARE)
+		return false;
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
+	SAY(insight,
+	    "{} is fought over between sockets: {} of its waiting is outside socket {}. Keep its users on one.",
+	    FACT(FACT_LOCK, "lock", lock->id), SHARE("remote_share", remote),
+	    FACT(FACT_COUNT, "socket", sockets.groups[0].id));
+	return true;
+}
+
+static bool is_inside(const struct name *inner, const struct name *outer)
+{
+	const char *rest =
+		inner->text && outer->text ? str_after_prefix(inner->text, outer->text) : NULL;
+
+	return rest && strchr(".+", *rest);
+}
+
+static uint64_t by_line(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	const struct name *name = grouping_name(store, key, GROUPING_LOCK);
+
+	(void)lock;
+	return name && !name->partial ? name->address / CACHELINE_BYTES : ID_OTHER;
+}
+
+static bool report_shared_line(struct evidence *evidence, struct insight *insight,
+			       const struct shared_line *line)
+{
+	const struct line_lock *first = line->locks;
+
+	for (const struct line_lock *lock = first + 1; lock < first + line->count; lock++) {
+		if (is_inside(lock->name, first->name) ||
+		    share_of(lock->tally.time, line->time) < LINE_SHARE ||
+		    share_of(first->tally.time, line->time) < LINE_SHARE)
+			continue;
+		insight->subject = (struct grouping_value){ GROUPING_LOCK, first->name->id };
+		SAY(insight,
+		    "{} and {} share a cache line, and slow each other down; they have {} of the waiting.",
+		    FACT(FACT_LOCK, "lock", first->name->id),
+		    FACT(FACT_LOCK, "other_lock", lock->name->id),
+		    SHARE("share", share_of_all(evidence, first->tally.time + lock->tally.time)));
+		return true;
+	}
+	return false;
+}
+
+static bool shared_line(struct evidence *evidence, struct insight *insight)
+{
+	struct top_groups lines;
+	struct shared_line line;
+
+	if (evidence->selection->filtered)
+		return false;
+	lines = find_groups(evidence, by_line, ID_NONE);
+	for (size_t i = 0; i < ARRAY_SIZE(lines.groups); i++) {
+		if (share_of_all(evidence, lines.groups[i].time) < LINE_SHARE)
+			break;
+		evidence->err = evidence->err ?:
+						false_sharing_find(evidence->selection,
+								   lines.groups[i].key->lock, &line);
+		if (!evidence->err && report_shared_line(evidence, insight, &line))
+			return true;
+	}
+	return false;
+}
+
+static uint64_t by_known_name(const struct store *store, const struct wait_key *key, uint64_t lock)
+{
+	const struct name *name = grouping_name(store, key, GROUPING_LOCK);
+
+	(void)lock;
+	return name && advice_for(name->text) ? name->group : ID_OTHER;
+}
+
+static bool known_lock(struct evidence *evidence, struct insight *insight)
+{
+	struct wait_group kind = find_groups(evidence, by_known_name, ID_NONE).groups[0];
+	const struct name *name;
+
+	if (!kind.key || share_of_all(evidence, kind.time) < NOTABLE_SHARE)
+		return false;
+	name = grouping_name(evidence->selection->store, kind.key, GROUPING_LOCK);
+	insight->subject = (struct grouping_value){ GROUPING_LOCK_NAME, kind.id };
+	SAY(insight, "For {} ({} of the waiting), it usually helps to {}.",
+	    TEXT("name", name->text), SHARE("share", share_of_all(evidence, kind.time)),
+	    TEXT("advice", advice_for(name->text)));
+	return true;
+}
+
+static double share_of_cpus(const struct selection *selection, uint64_t time)
+{
+	return share_of(time, selection->duration * selection->store->machine.online_cpus);
+}
+
+/* The time that samples found in lock code, if it is far more than the traced spins explain. */
+static uint64_t untraced_spin_time(const struct selection *selection)
+{
+	uint64_t time = 0;
+
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		array_for_each(spot, &interval->hot)
+			time += spot->in_lock ? spot->time : 0;
+	if (selection->filtered || time / 2 < selection->totals[CLASS_KERNEL].tally.spin ||
+	    share_of_cpus(selection, time) < LOCK_CODE_SHARE ||
+	    time / LOCK_CODE_SAMPLES < SECOND / (selection->store->machine.frequency ?: 1))
+		return 0;
+	return time;
+}
+
+static bool untraced_spinning(struct evidence *evidence, struct insight *insight)
+{
+	const struct selection *selection = evidence->selection;
+	uint64_t time = evidence->untraced_spin;
+
+	if (time)
+		SAY(insight,
+		    "Lock code takes {} of all CPU time, though traced spins take {}. The hotspots show where.",
+		    SHARE("lock_share", MIN(share_of_cpus(selection, time), 1)),
+		    SHARE("spin_share", share_of_cpus(selection, evidence->total->spin)));
+	return time;
+}
+
+static bool no_problem(struct evidence *evidence, struct insight *insight)
+{
+	const struct selection *selection = evidence->selection;
+	const struct machine *machine = &selection->store->machine;
+	const struct tally *total = evidence->total;
+
+	/* What was not looked at, or cannot be seen, may still be one. */
+	if (!evidence->calm || selection->filtered || total->max >= STUCK_AGE ||
+	    selection->lost.waits > MAX(LOST_FEW, total->count / 10) || evidence->untraced_spin)
+		return false;
+	if (machine->spinlocks_silent)
+		SAY(insight,
+		    "Sleeping locks are not a problem here: tasks slept {} on them in {}. Spinlocks cannot be seen.",
+		    FACT(FACT_TIME, "sleep_total", total->time - total->spin),
+		    FACT(FACT_TIME, "duration", selection->duration));
+	else
+		SAY(insight,
+		    "Kernel locks are not a problem here: spinning took {} of all CPU time, and tasks slept {} in {}.",
+		    SHARE("spin_share", share_of_cpus(selection, total->spin)),
+		    FACT(FACT_TIME, "sleep_total", total->time - total->spin),
+		    FACT(FACT_TIME, "duration", selection->duration));
+	return true;
+}
+
+/* The most urgent rule comes first. */
+static const struct rule {
+	const char *name;
+	enum insight_level level;
+	bool when_calm; /* the rule also applies when there is little waiting */
+	/* Fills in the insight and returns true if the rule has something to report. */
+	bool (*fires)(struct evidence *evidence, struct insight *insight);
+} rules[] = {
+	{ "deadlock", INSIGHT_ALARM, true, deadlock },
+	{ "stuck_task", INSIGHT_ALARM, true, stuck_task },
+	{ "blocked_tasks", INSIGHT_WARNING, true, blocked_tasks },
+	{ "cgroup_stall", INSIGHT_WARNING, false, cgroup_stall },
+	{ "dominant_lock", INSIGHT_WARNING, false, dominant_lock },
+	{ "past_stall", INSIGHT_WARNING, true, past_stall },
+	{ "across_sockets", INSIGHT_NOTE, false, across_sockets },
+	{ "shared_line", INSIGHT_NOTE, false, shared_line },
+	{ "known_lock", INSIGHT_NOTE, false, known_lock },
+	{ "untraced_spinning", INSIGHT_NOTE, true, untraced_spinning },
+	{ "no_problem", INSIGHT_CALM, true, no_problem },
+};
 
 static bool is_calm(const struct selection *selection)
 {
@@ -38,26 +462,26 @@ static uint64_t by_lock(const struct store *store, const struct wait_key *key, u
 
 int insights_find(struct insights *insights, const struct selection *selection)
 {
-	struct evidence evidence = { .selection = selection };
+	struct evidence evidence = { .selection = selection,
+				     .total = &selection->totals[CLASS_KERNEL].tally };
 
 	insights->count = 0;
 	if (!selection->last || !selection->duration)
 		return 0;
 	evidence.calm = is_calm(selection);
+	evidence.untraced_spin = untraced_spin_time(selection);
 	evidence.err = wait_graph_build(&evidence.graph, selection->last);
 	if (!evidence.err && !evidence.calm)
-		top_groups_find(&evidence, by_lock, ID_NONE, &evidence.lock, 1);
+		evidence.lock = find_groups(&evidence, by_lock, ID_NONE).groups[0];
 	for (const struct rule *rule = rules;
-	     !evidence.err && rule->name && insights->count < INSIGHTS_MAX; rule++) {
+	     !evidence.err && rule < rules + ARRAY_SIZE(rules) && insights->count < INSIGHTS_MAX;
+	     rule++) {
 		struct insight *insight = &insights->items[insights->count];
 
 		*insight = (struct insight){ .rule = rule->name, .level = rule->level };
 		if ((rule->when_calm || !evidence.calm) && rule->fires(&evidence, insight))
 			insights->count++;
 	}
-	array_free(&evidence.ids);
-	array_free(&evidence.portions);
-	idmap_free(&evidence.index);
 	wait_graph_free(&evidence.graph);
 	return evidence.err;
 }

@@ -3,8 +3,6 @@
 
 #include <errno.h>
 
-#include "model/base/radix_sort.h"
-
 /* A mutex is handed to its waiter before that wakes, which is not the same as locking it twice. */
 static bool has_holder(const struct open_wait *wait)
 {
@@ -53,19 +51,19 @@ void wait_graph_follow(const struct wait_graph *graph, const struct open_wait *w
 static int index_tasks(struct wait_graph *graph)
 {
 	const struct open_wait *waits = graph->interval->open.items;
-	size_t count = graph->interval->open.count;
-	struct ranked *ranks = calloc(count + 1, sizeof(*ranks));
-	int err = ranks ? idmap_reserve(&graph->wait_of_task, count + 1) : -ENOMEM;
 
-	for (uint32_t at = 0; !err && at < count; at++)
-		ranks[at] = (struct ranked){ ~waits[at].age, at };
-	err = err ?: radix_sort(ranks, count);
-	for (size_t i = 0; !err && i < count; i++)
-		if (!(waits[ranks[i].item].key.flags & WAIT_LOCK_UNKNOWN))
-			idmap_intern(&graph->wait_of_task, waits[ranks[i].item].key.task,
-				     ranks[i].item);
-	free(ranks);
-	return err;
+	for (size_t at = 0; at < graph->interval->open.count; at++) {
+		uint32_t known;
+
+		if (waits[at].key.flags & WAIT_LOCK_UNKNOWN)
+			continue;
+		known = idmap_intern(&graph->wait_of_task, waits[at].key.task, at);
+		if (known == IDMAP_NONE)
+			return -ENOMEM;
+		if (waits[at].age > waits[known].age)
+			idmap_update(&graph->wait_of_task, waits[at].key.task, at);
+	}
+	return 0;
 }
 
 /* Each walk marks the waits that it passes, and has found a cycle if it meets its own mark. */

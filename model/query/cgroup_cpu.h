@@ -1,19 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gives the rows of a cgroup table their CPU usage. Private to model/query/table.c.
+ * Gives the rows of a cgroup table their CPU usage. Only table.c calls this, and the table owns the
+ * result.
  */
 #ifndef LOCKTOP_MODEL_QUERY_CGROUP_CPU_H
 #define LOCKTOP_MODEL_QUERY_CGROUP_CPU_H
 
-#include "model/query/table.h"
+#include "model/query/row.h"
 
-/*
- * Adds up the window's usage once the rows are grouped. In a split table, a cgroup that has
- * counters on each CPU gets a row for every place.
- */
-int accounts_gather(struct table *table, enum grouping split);
+struct cgroup_cpu {
+	ARRAY(struct row_cpu) cgroups;
+	struct idmap
+		index; /* by the identity of a cgroup's row, and by that of its subtree's row */
+};
 
-/* Points the rows at their accounts, once they have names and a tree has its inner rows. */
-void accounts_assign(struct table *table);
+/* Adds up the usage in the selection's window, for each cgroup and each value of @split. */
+int cgroup_cpu_gather(struct cgroup_cpu *all, const struct selection *selection,
+		      enum grouping split);
+
+/* Points the rows at their usage. The rows must have their names, and a tree its inner rows. */
+void cgroup_cpu_assign(struct cgroup_cpu *all, row_array *rows);
 
 #endif

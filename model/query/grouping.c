@@ -3,9 +3,10 @@
 
 #include "model/base/hash.h"
 
+/* The part of the key that each grouping looks at. Groupings by CPU have none. */
 static const struct {
 	enum key_part part;
-	bool named;
+	bool has_part;
 } subjects[GROUPINGS] = {
 	[GROUPING_CALLER] = { PART_STACK, true },
 	[GROUPING_STACK] = { PART_STACK, true },
@@ -22,15 +23,17 @@ static const struct {
 
 uint64_t grouping_subject(const struct wait_key *key, enum grouping grouping)
 {
-	return subjects[grouping].named ? key->parts[subjects[grouping].part] : ID_NONE;
+	return subjects[grouping].has_part ? key->parts[subjects[grouping].part] : ID_NONE;
 }
 
 const struct name *grouping_name(const struct store *store, const struct wait_key *key,
 				 enum grouping grouping)
 {
-	return id_is_fixed(grouping_subject(key, grouping)) ?
+	uint64_t id = grouping_subject(key, grouping);
+
+	return id_is_fixed(id) ?
 		       NULL :
-		       store_name(store, key, subjects[grouping].part);
+		       name_table_find(&store->names, key_part_kinds[subjects[grouping].part], id);
 }
 
 bool grouping_is_lost(const struct store *store, const struct wait_key *key, enum grouping grouping)
@@ -39,7 +42,7 @@ bool grouping_is_lost(const struct store *store, const struct wait_key *key, enu
 
 	if (grouping >= GROUPING_CPU)
 		return key->cpu == CPU_OTHER;
-	if (!subjects[grouping].named || !wait_key_is_partial(key, subjects[grouping].part))
+	if (!subjects[grouping].has_part || !wait_key_is_partial(key, subjects[grouping].part))
 		return grouping_subject(key, grouping) == ID_OTHER;
 	if (grouping != GROUPING_PROCESS)
 		return grouping != GROUPING_CALLER && grouping != GROUPING_COMM &&
@@ -48,14 +51,14 @@ bool grouping_is_lost(const struct store *store, const struct wait_key *key, enu
 	return !name || !name->pid;
 }
 
-static uint64_t place_of(const struct machine *machine, unsigned int cpu, enum grouping grouping)
+static uint64_t topology_id(const struct machine *machine, unsigned int cpu, enum grouping grouping)
 {
-	int place = -1;
+	int number = -1;
 
 	if (cpu < machine->cpus.count)
-		place = grouping == GROUPING_NODE ? machine->cpus.items[cpu].node :
-						    machine->cpus.items[cpu].socket;
-	return place < 0 ? ID_OTHER : (uint64_t)place;
+		number = grouping == GROUPING_NODE ? machine->cpus.items[cpu].node :
+						     machine->cpus.items[cpu].socket;
+	return number < 0 ? ID_OTHER : (uint64_t)number;
 }
 
 uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum grouping grouping)
@@ -68,7 +71,7 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 		name = grouping_name(store, key, grouping);
 		return hash_add(name && name->text ? name->group : id, key->type);
 	case GROUPING_STACK:
-		return key->user_stack ? hash_add(hash_add(HASH_SEED, id), key->user_stack) : id;
+		return key->user_stack ? hash_pair(id, key->user_stack) : id;
 	case GROUPING_HOLDER:
 		/* Guesses get a row of their own, so that they cast no doubt on what is proven. */
 		return key->flags & WAIT_UNCERTAIN && !id_is_fixed(id) ?
@@ -86,7 +89,7 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 		return key->cpu == CPU_OTHER ? ID_OTHER : key->cpu;
 	case GROUPING_NODE:
 	case GROUPING_SOCKET:
-		return place_of(&store->machine, key->cpu, grouping);
+		return topology_id(&store->machine, key->cpu, grouping);
 	default:
 		return id;
 	}

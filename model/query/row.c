@@ -63,9 +63,9 @@ static uint64_t within_extremes(const struct tally *tally, uint64_t length)
 	return length < tally->min ? tally->min : length > tally->max ? tally->max : length;
 }
 
-static bool account_value(const struct row_cpu *account, enum field field, uint64_t *value)
+static bool cpu_value(const struct row_cpu *cpu, enum field field, uint64_t *value)
 {
-	const struct usage *usage = &account->usage;
+	const struct usage *usage = &cpu->usage;
 
 	if (field == FIELD_CYCLES) {
 		*value = usage->cycles;
@@ -76,8 +76,8 @@ static bool account_value(const struct row_cpu *account, enum field field, uint6
 		return usage->known & USAGE_TIME;
 	}
 	/* The kernel accounts for CPU time a tick at a time, and so can lag behind the spins. */
-	*value = account->spin < usage->time ?
-			 (uint64_t)((double)account->spin / (double)usage->time * SHARE_WHOLE) :
+	*value = cpu->spin < usage->time ?
+			 (uint64_t)((double)cpu->spin / (double)usage->time * SHARE_WHOLE) :
 			 SHARE_WHOLE;
 	return usage->time;
 }
@@ -123,7 +123,7 @@ bool row_value(const struct row *row, enum field field, uint64_t *value)
 	case FIELD_CPU_TOTAL:
 	case FIELD_SPIN_SHARE:
 	case FIELD_CYCLES:
-		return row->cpu && account_value(row->cpu, field, value);
+		return row->cpu && cpu_value(row->cpu, field, value);
 	}
 	return false;
 }

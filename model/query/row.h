@@ -67,8 +67,11 @@ struct row {
 	 * path_start. */
 	uint16_t path_start, path_end;
 	bool expanded, last_child;
-	bool measured;
+	bool has_lengths;
 };
+
+typedef ARRAY(struct row) row_array;
+typedef ARRAY(uint32_t) row_indexes;
 
 /* Returns false where the row has no such value. */
 bool row_value(const struct row *row, enum field field, uint64_t *value);
@@ -85,16 +88,11 @@ const char *row_kind_label(enum row_kind kind);
 enum row_kind row_kind_of(const struct store *store, const struct wait_key *key,
 			  enum grouping grouping);
 
-static inline uint64_t row_identity_of(struct grouping_value value, uint64_t place, bool blocked)
-{
-	return hash_add(hash_add(hash_add(HASH_SEED, value.id), place),
-			(uint64_t)value.grouping << 1 | blocked);
-}
-
 /* An id that stays with the row from one refresh to the next. */
 static inline uint64_t row_identity(const struct row *row)
 {
-	return row_identity_of(row->value, row->split_id, row->kind == ROW_BLOCKED);
+	return hash_add(hash_pair(row->value.id, row->split_id),
+			(uint64_t)row->value.grouping << 1 | (row->kind == ROW_BLOCKED));
 }
 
 /* Whether the row gathers tasks or locks of one name that can no longer be told apart. */

@@ -84,11 +84,11 @@ static void add_interval(struct selection *selection, const struct query *query,
 	const struct store *store = selection->store;
 
 	losses_merge(&selection->lost, &interval->lost);
-	array_for_each(cell, &interval->cells) {
-		uint32_t *item = &selection->item_of_key.items[cell->key];
+	array_for_each(entry, &interval->entries) {
+		uint32_t *item = &selection->item_of_key.items[entry->key];
 
 		if (*item == IDMAP_NONE) {
-			const struct wait_key *key = &store->keys.items[cell->key];
+			const struct wait_key *key = &store->keys.items[entry->key];
 
 			if (!query->only_waiting && accepts(store, query, key))
 				*item = add_item(selection, key);
@@ -97,9 +97,9 @@ static void add_interval(struct selection *selection, const struct query *query,
 										   REJECTED;
 		}
 		if (*item == UNDECIDED)
-			selection->undecided += cell->tally.count;
+			selection->undecided += entry->tally.count;
 		else if (*item != REJECTED)
-			tally_merge(&selection->items.items[*item].figures.tally, &cell->tally);
+			tally_merge(&selection->items.items[*item].figures.tally, &entry->tally);
 	}
 }
 
@@ -195,14 +195,14 @@ size_t selection_longest(const struct selection *selection, struct long_wait *wa
 				(struct long_wait){ &wait->key, wait->age, last->wall, true });
 	}
 	for (const struct interval *interval = selection->first; interval <= last; interval++) {
-		array_for_each(cell, &interval->cells) {
-			struct long_wait wait = { &selection->store->keys.items[cell->key],
-						  cell->tally.max,
-						  interval->wall - (interval->end - cell->max_at),
+		array_for_each(entry, &interval->entries) {
+			struct long_wait wait = { &selection->store->keys.items[entry->key],
+						  entry->tally.max,
+						  interval->wall - (interval->end - entry->max_at),
 						  false };
 
-			if (cell->tally.count &&
-			    selection->item_of_key.items[cell->key] != IDMAP_NONE)
+			if (entry->tally.count &&
+			    selection->item_of_key.items[entry->key] != IDMAP_NONE)
 				count = insert_wait(waits, count, room, wait);
 		}
 	}
@@ -214,10 +214,10 @@ uint64_t selection_time_in(const struct selection *selection, const struct inter
 {
 	uint64_t time = 0;
 
-	array_for_each(cell, &interval->cells)
-		if (selection->item_of_key.items[cell->key] != IDMAP_NONE &&
-		    wait_types[selection->store->keys.items[cell->key].type].class == class)
-			time += cell->tally.time;
+	array_for_each(entry, &interval->entries)
+		if (selection->item_of_key.items[entry->key] != IDMAP_NONE &&
+		    wait_types[selection->store->keys.items[entry->key].type].class == class)
+			time += entry->tally.time;
 	return time;
 }
 

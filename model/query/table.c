@@ -2,13 +2,13 @@
 #include "model/query/table.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
-#include "model/base/radix_sort.h"
-#include "model/query/cgroup_cpu.h"
+#include "model/query/row_histograms.h"
 #include "model/query/tree.h"
 
 /* The flags that say something about figures grouped by @grouping. */
-static uint32_t telling_flags(const struct selection *selection, enum grouping grouping)
+static uint32_t relevant_flags(const struct selection *selection, enum grouping grouping)
 {
 	uint32_t flags = WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN | FIGURES_AT_LEAST;
 
@@ -19,56 +19,49 @@ static uint32_t telling_flags(const struct selection *selection, enum grouping g
 	return flags;
 }
 
-static struct row row_of(const struct store *store, const struct wait_key *key,
-			 const struct table_spec *spec)
+/* Returns the index of the row that @key belongs to, which is added if new, or ROW_NONE. */
+static uint32_t intern_row(struct table *table, const struct wait_key *key,
+			   const struct table_spec *spec)
 {
-	return (struct row){
+	const struct store *store = table->selection->store;
+	const struct row row = {
 		.value = { spec->grouping, grouping_of(store, key, spec->grouping) },
 		.split_id = grouping_of(store, key, spec->split),
 		.key = key,
 		.kind = row_kind_of(store, key, spec->grouping),
 		.parent = ROW_NONE,
 	};
+	uint32_t at = idmap_intern(&table->index, row_identity(&row), table->rows.count);
+
+	return at == table->rows.count && array_push(&table->rows, row) ? ROW_NONE : at;
 }
 
-/* In short loops, since the processor then overlaps their cache misses. */
 static int group(struct table *table, const struct table_spec *spec)
 {
-	const struct selection *selection = table->selection;
-	const struct selected *items = selection->items.items;
-	size_t count = table->row_of_item.count = selection->items.count;
-	uint64_t *identities = malloc((count + 1) * sizeof(*identities));
-	uint32_t *places = table->row_of_item.items;
+	array_for_each(item, &table->selection->items) {
+		uint32_t at = intern_row(table, item->key, spec);
+		struct row *row;
 
-	if (!identities)
-		return -ENOMEM;
-	for (size_t i = 0; i < count; i++)
-		identities[i] = row_identity_of(
-			(struct grouping_value){
-				spec->grouping,
-				grouping_of(selection->store, items[i].key, spec->grouping) },
-			grouping_of(selection->store, items[i].key, spec->split),
-			items[i].key->flags & WAIT_LOCK_UNKNOWN);
-	if (idmap_number(&table->index, identities, count)) {
-		free(identities);
-		return -ENOMEM;
-	}
-	for (size_t i = 0; i < count; i++)
-		places[i] = (uint32_t)identities[i];
-	free(identities);
-
-	for (size_t i = 0; i < count; i++) {
-		struct row *row = &table->rows.items[places[i]];
-
-		if (places[i] == table->rows.count)
-			table->rows.items[table->rows.count++] =
-				row_of(selection->store, items[i].key, spec);
-		figures_merge(&row->figures, &items[i].figures);
-		if (items[i].figures.tally.time > row->key_time) {
-			row->key = items[i].key;
-			row->key_time = items[i].figures.tally.time;
+		if (at == ROW_NONE || array_push(&table->row_of_item, at))
+			return -ENOMEM;
+		row = &table->rows.items[at];
+		figures_merge(&row->figures, &item->figures);
+		if (item->figures.tally.time > row->key_time) {
+			row->key = item->key;
+			row->key_time = item->figures.tally.time;
 		}
 	}
+	return 0;
+}
+
+/* In a split table, a cgroup with per-CPU counters gets its rows even where it has no waits. */
+static int add_cpu_usage(struct table *table, const struct table_spec *spec)
+{
+	if (cgroup_cpu_gather(&table->cgroup_cpu, table->selection, spec->split))
+		return -ENOMEM;
+	array_for_each(cpu, &table->cgroup_cpu.cgroups)
+		if (spec->split && intern_row(table, &cpu->key, spec) == ROW_NONE)
+			return -ENOMEM;
 	return 0;
 }
 
@@ -76,7 +69,7 @@ static int group(struct table *table, const struct table_spec *spec)
 static void list(struct table *table, const struct table_spec *spec)
 {
 	const struct store *store = table->selection->store;
-	uint32_t flags = telling_flags(table->selection, spec->grouping);
+	uint32_t flags = relevant_flags(table->selection, spec->grouping);
 
 	for (uint32_t at = 0; at < table->rows.count; at++) {
 		struct row *row = &table->rows.items[at];
@@ -86,48 +79,51 @@ static void list(struct table *table, const struct table_spec *spec)
 			row->kind == ROW_READERS ? flags & ~(uint32_t)WAIT_UNCERTAIN : flags;
 		row->name = grouping_name(store, row->key, spec->grouping);
 		if (!spec->search || !*spec->search || row_contains(row, store, spec->search))
-			table->order.items[table->order.count++] = at;
+			table->listed.items[table->listed.count++] = at;
 	}
 }
 
-/*
- * Ties go to the row with more waiting, and then to the one that was seen first. The rows are read
- * only once, while they are still in the order of memory.
- */
+struct sort_key {
+	uint64_t value, time;
+	uint32_t position; /* in the unsorted order */
+	bool has_value;
+};
+
+/* Rows without a value come last. Ties go to more waiting, and then to the row seen first. */
+static int compare_rows(const void *left, const void *right)
+{
+	const struct sort_key *a = left, *b = right;
+
+	if (a->has_value != b->has_value)
+		return a->has_value ? -1 : 1;
+	if (a->has_value && a->value != b->value)
+		return a->value > b->value ? -1 : 1;
+	if (a->time != b->time)
+		return a->time > b->time ? -1 : 1;
+	return a->position < b->position ? -1 : 1;
+}
+
 static int sort(struct table *table, const struct table_spec *spec)
 {
-	size_t count = table->order.count, known = 0, unknown = 0;
-	struct ranked *ranks = malloc((count + 1) * sizeof(*ranks));
-	struct {
+	size_t count = table->listed.count;
+	struct sort_key *keys = calloc(count + 1, sizeof(*keys));
+
+	if (!keys)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct row *row = &table->rows.items[table->listed.items[i]];
 		uint64_t value;
-		bool known;
-	} *fields = malloc((table->rows.count + 1) * sizeof(*fields));
-	int err = ranks && fields ? 0 : -ENOMEM;
+		bool has_value = row_value(row, spec->sort, &value);
 
-	for (size_t i = 0; !err && i < count; i++) {
-		uint32_t at = table->order.items[i];
-
-		ranks[i] = (struct ranked){ ~table->rows.items[at].figures.tally.time, at };
-		fields[at].known = row_value(&table->rows.items[at], spec->sort, &fields[at].value);
+		keys[i] = (struct sort_key){ spec->reverse ? ~value : value,
+					     row->figures.tally.time, i, has_value };
 	}
-	if (!err && spec->sort != FIELD_WAIT_TOTAL)
-		err = radix_sort(ranks, count);
-	for (size_t i = 0; !err && i < count; i++) {
-		uint32_t at = ranks[i].item;
-
-		if (fields[at].known)
-			ranks[known++] = (struct ranked){ spec->reverse ? fields[at].value :
-									  ~fields[at].value,
-							  at };
-		else
-			table->order.items[unknown++] = at;
-	}
-	err = err ?: radix_sort(ranks, known);
-	for (size_t i = count; !err && i--;)
-		table->order.items[i] = i < known ? ranks[i].item : table->order.items[i - known];
-	free(ranks);
-	free(fields);
-	return err;
+	qsort(keys, count, sizeof(*keys), compare_rows);
+	for (size_t i = 0; i < count; i++)
+		table->order.items[i] = table->listed.items[keys[i].position];
+	table->order.count = count;
+	free(keys);
+	return 0;
 }
 
 static void empty(struct table *table)
@@ -136,45 +132,49 @@ static void empty(struct table *table)
 		histogram_free(&row->lengths);
 	table->rows.count = table->order.count = table->listed.count = table->row_of_item.count = 0;
 	idmap_clear(&table->index);
-	table->accounts.count = 0;
-	idmap_clear(&table->account_index);
+	table->cgroup_cpu.cgroups.count = 0;
+	idmap_clear(&table->cgroup_cpu.index);
 }
 
 int table_build(struct table *table, const struct selection *selection,
 		const struct table_spec *spec)
 {
-	size_t most = selection->items.count;
-	int err = 0;
+	const struct tree tree = { selection->store, &table->rows, &table->index, &table->listed };
 
 	empty(table);
 	table->selection = selection;
-	/* With room for a tree's inner rows, which costs nothing until it is used. */
-	if (array_reserve(&table->rows, most + most / 2) || array_reserve(&table->order, most) ||
-	    array_reserve(&table->row_of_item, most))
-		return -ENOMEM;
 	if (group(table, spec) ||
-	    (spec->grouping == GROUPING_CGROUP && accounts_gather(table, spec->split)))
+	    (spec->grouping == GROUPING_CGROUP && add_cpu_usage(table, spec)) ||
+	    array_reserve(&table->listed, table->rows.count))
 		return -ENOMEM;
 	list(table, spec);
-	if (spec->tree)
-		err = tree_grow(table, spec);
-	accounts_assign(table);
-	array_for_each(row, &table->order)
-		err = err ?: array_push(&table->listed, *row);
-	return err ?: table_arrange(table, spec);
+	if ((spec->tree && tree_grow(&tree, spec->tree)) ||
+	    array_reserve(&table->order, table->listed.count))
+		return -ENOMEM;
+	cgroup_cpu_assign(&table->cgroup_cpu, &table->rows);
+	return table_arrange(table, spec);
 }
 
 int table_arrange(struct table *table, const struct table_spec *spec)
 {
+	const struct tree tree = { table->selection->store, &table->rows, &table->index,
+				   &table->order };
 	int err = 0;
 
-	table->order.count = 0;
-	array_for_each(row, &table->listed)
-		table->order.items[table->order.count++] = *row;
-	if (field_needs_lengths(spec->sort))
-		err = table_fill_histograms(table, 0, table->order.count);
+	if (field_needs_lengths(spec->sort) && table->listed.count)
+		err = row_histograms_fill(&table->rows, table->listed.items, table->listed.count,
+					  table->selection, &table->row_of_item);
 	err = err ?: sort(table, spec);
-	return err || !spec->tree ? err : tree_arrange(table, spec);
+	return err || !spec->tree ? err : tree_arrange(&tree, spec->expanded, spec->context);
+}
+
+int table_fill_histograms(struct table *table, size_t position, size_t count)
+{
+	if (position >= table->order.count)
+		return 0;
+	return row_histograms_fill(&table->rows, table->order.items + position,
+				   MIN(count, table->order.count - position), table->selection,
+				   &table->row_of_item);
 }
 
 void table_free(struct table *table)
@@ -185,8 +185,8 @@ void table_free(struct table *table)
 	array_free(&table->listed);
 	array_free(&table->row_of_item);
 	idmap_free(&table->index);
-	array_free(&table->accounts);
-	idmap_free(&table->account_index);
+	array_free(&table->cgroup_cpu.cgroups);
+	idmap_free(&table->cgroup_cpu.index);
 }
 
 uint32_t table_find(const struct table *table, uint64_t identity)

@@ -8,7 +8,7 @@
 #ifndef LOCKTOP_MODEL_QUERY_TABLE_H
 #define LOCKTOP_MODEL_QUERY_TABLE_H
 
-#include "model/query/row.h"
+#include "model/query/cgroup_cpu.h"
 
 struct table_spec {
 	enum grouping grouping;
@@ -30,14 +30,13 @@ struct table_spec {
 
 struct table {
 	const struct selection *selection;
-	ARRAY(struct row) rows;
-	ARRAY(uint32_t) order; /* the rows that show, from the top */
+	row_array rows;
+	row_indexes order; /* the rows that show, from the top */
 
-	ARRAY(uint32_t) listed; /* those that would, unsorted and with everything expanded */
-	ARRAY(uint32_t) row_of_item;
+	row_indexes listed; /* those that would, unsorted and with everything expanded */
+	row_indexes row_of_item;
 	struct idmap index;
-	ARRAY(struct row_cpu) accounts;
-	struct idmap account_index;
+	struct cgroup_cpu cgroup_cpu;
 };
 
 int table_build(struct table *table, const struct selection *selection,

@@ -7,14 +7,14 @@
 #include "model/base/hash.h"
 
 /* Puts @child under the inner row of @value, which is made if need be. Returns that or ROW_NONE. */
-static uint32_t adopt(struct table *table, uint32_t child, struct grouping_value value)
+static uint32_t link_to_parent(const struct tree *tree, uint32_t child, struct grouping_value value)
 {
 	struct row *rows, inner;
 	uint32_t at;
 
-	if (array_reserve(&table->rows, 1))
+	if (array_reserve(tree->rows, 1))
 		return ROW_NONE;
-	rows = table->rows.items;
+	rows = tree->rows->items;
 	inner = (struct row){
 		.value = value,
 		.split_id = rows[child].split_id,
@@ -22,53 +22,52 @@ static uint32_t adopt(struct table *table, uint32_t child, struct grouping_value
 		.name = rows[child].name,
 		.parent = ROW_NONE,
 	};
-	at = idmap_intern(&table->index, row_identity(&inner), table->rows.count);
+	at = idmap_intern(tree->index, row_identity(&inner), tree->rows->count);
 	if (at == ROW_NONE)
 		return ROW_NONE;
-	if (at == table->rows.count)
-		rows[table->rows.count++] = inner;
+	if (at == tree->rows->count)
+		rows[tree->rows->count++] = inner;
 	rows[child].parent = at;
 	rows[at].children++;
 	return at;
 }
 
 /* Hangs a cgroup below its own path, and that below each directory above it. */
-static int hang_by_path(struct table *table, uint32_t child)
+static int link_by_path(const struct tree *tree, uint32_t child)
 {
-	const char *path = table->rows.items[child].name->text;
+	const char *path = tree->rows->items[child].name->text;
 	size_t length = strnlen(path, UINT16_MAX);
 
 	for (;;) {
-		uint32_t at =
-			adopt(table, child,
-			      (struct grouping_value){ GROUPING_SUBTREE, hash_text(path, length) });
+		uint32_t at = link_to_parent(
+			tree, child,
+			(struct grouping_value){ GROUPING_SUBTREE, hash_text(path, length) });
 		const char *slash = memrchr(path, '/', length);
 
 		if (at == ROW_NONE)
 			return -ENOMEM;
-		table->rows.items[at].path_end = (uint16_t)length;
-		if (table->rows.items[at].children > 1 || length <= 1 || !slash)
+		tree->rows->items[at].path_end = (uint16_t)length;
+		if (tree->rows->items[at].children > 1 || length <= 1 || !slash)
 			return 0;
 		length = slash == path ? 1 : (size_t)(slash - path);
 		child = at;
 	}
 }
 
-static int hang(struct table *table, uint32_t leaf, enum grouping grouping)
+static int link_leaf(const struct tree *tree, uint32_t leaf, enum grouping grouping)
 {
-	const struct row *row = &table->rows.items[leaf];
-	struct grouping_value value = { grouping,
-					grouping_of(table->selection->store, row->key, grouping) };
+	const struct row *row = &tree->rows->items[leaf];
+	struct grouping_value value = { grouping, grouping_of(tree->store, row->key, grouping) };
 
 	if (row->kind == ROW_BLOCKED || !row->name || !row->name->text)
 		return 0;
 	if (grouping == GROUPING_SUBTREE)
-		return hang_by_path(table, leaf);
-	return adopt(table, leaf, value) == ROW_NONE ? -ENOMEM : 0;
+		return link_by_path(tree, leaf);
+	return link_to_parent(tree, leaf, value) == ROW_NONE ? -ENOMEM : 0;
 }
 
 /* A process goes by the name of its main thread, and any other group by its largest member's. */
-static bool speaks_for(const struct row *leaf, const struct row *inner)
+static bool should_name(const struct row *leaf, const struct row *inner)
 {
 	if (inner->value.grouping == GROUPING_PROCESS) {
 		if (leaf->name->tid == leaf->name->pid)
@@ -80,7 +79,7 @@ static bool speaks_for(const struct row *leaf, const struct row *inner)
 }
 
 /* Links @row to its nearest ancestor that has several children. */
-static void skip_chain(struct row *rows, struct row *row)
+static void skip_single_parents(struct row *rows, struct row *row)
 {
 	while (row->parent != ROW_NONE && rows[row->parent].children == 1)
 		row->parent = rows[row->parent].parent;
@@ -88,27 +87,27 @@ static void skip_chain(struct row *rows, struct row *row)
 		row->path_start = rows[row->parent].path_end;
 }
 
-int tree_grow(struct table *table, const struct table_spec *spec)
+int tree_grow(const struct tree *tree, enum grouping grouping)
 {
-	size_t leaves = table->order.count, first_inner = table->rows.count;
+	size_t leaves = tree->order->count, first_inner = tree->rows->count;
 	struct row *rows;
 
 	for (size_t i = 0; i < leaves; i++)
-		if (hang(table, table->order.items[i], spec->tree))
+		if (link_leaf(tree, tree->order->items[i], grouping))
 			return -ENOMEM;
-	rows = table->rows.items;
-	for (size_t at = first_inner; at < table->rows.count; at++) {
-		skip_chain(rows, &rows[at]);
-		if (rows[at].children > 1 && array_push(&table->order, (uint32_t)at))
+	rows = tree->rows->items;
+	for (size_t at = first_inner; at < tree->rows->count; at++) {
+		skip_single_parents(rows, &rows[at]);
+		if (rows[at].children > 1 && array_push(tree->order, (uint32_t)at))
 			return -ENOMEM;
 	}
 	for (size_t i = 0; i < leaves; i++) {
-		struct row *leaf = &rows[table->order.items[i]];
+		struct row *leaf = &rows[tree->order->items[i]];
 
-		skip_chain(rows, leaf);
+		skip_single_parents(rows, leaf);
 		for (uint32_t up = leaf->parent; up != ROW_NONE; up = rows[up].parent) {
 			figures_merge(&rows[up].figures, &leaf->figures);
-			if (speaks_for(leaf, &rows[up])) {
+			if (should_name(leaf, &rows[up])) {
 				rows[up].key = leaf->key;
 				rows[up].key_time = leaf->key_time;
 				rows[up].name = leaf->name;
@@ -122,18 +121,19 @@ struct links {
 	uint32_t child, sibling;
 };
 
-int tree_arrange(struct table *table, const struct table_spec *spec)
+int tree_arrange(const struct tree *tree, bool (*expanded)(const struct row *row, void *context),
+		 void *context)
 {
-	struct links *links = calloc(table->rows.count + 1, sizeof(*links));
-	struct row *rows = table->rows.items;
+	struct links *links = calloc(tree->rows->count + 1, sizeof(*links));
+	struct row *rows = tree->rows->items;
 	uint32_t at = ROW_NONE;
 
 	if (!links)
 		return -ENOMEM;
-	for (size_t i = 0; i < table->rows.count; i++)
+	for (size_t i = 0; i < tree->rows->count; i++)
 		links[i] = (struct links){ ROW_NONE, ROW_NONE };
-	for (size_t i = table->order.count; i--;) {
-		uint32_t row = table->order.items[i];
+	for (size_t i = tree->order->count; i--;) {
+		uint32_t row = tree->order->items[i];
 		uint32_t *first =
 			rows[row].parent == ROW_NONE ? &at : &links[rows[row].parent].child;
 
@@ -141,15 +141,14 @@ int tree_arrange(struct table *table, const struct table_spec *spec)
 		*first = row;
 	}
 
-	table->order.count = 0;
+	tree->order->count = 0;
 	while (at != ROW_NONE) {
 		struct row *row = &rows[at];
 
-		table->order.items[table->order.count++] = at;
+		tree->order->items[tree->order->count++] = at;
 		row->depth = row->parent == ROW_NONE ? 0 : (uint16_t)(rows[row->parent].depth + 1);
 		row->last_child = links[at].sibling == ROW_NONE;
-		row->expanded =
-			row->children && (!spec->expanded || spec->expanded(row, spec->context));
+		row->expanded = row->children && (!expanded || expanded(row, context));
 		if (row->expanded) {
 			at = links[at].child;
 			continue;

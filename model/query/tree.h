@@ -1,16 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The two steps that turn a flat table into a tree. Private to model/query/table.c.
+ * The two steps that turn a flat table into a tree. Only table.c calls them, on arrays that the
+ * table owns.
  */
 #ifndef LOCKTOP_MODEL_QUERY_TREE_H
 #define LOCKTOP_MODEL_QUERY_TREE_H
 
-#include "model/query/table.h"
+#include "model/query/row.h"
 
-/* Adds inner rows above the listed rows, with the totals of their subtrees, and lists them too. */
-int tree_grow(struct table *table, const struct table_spec *spec);
+struct tree {
+	const struct store *store;
+	row_array *rows;
+	struct idmap *index; /* from row_identity() to an index in rows */
+	row_indexes *order;
+};
 
-/* Puts the sorted list in tree order, without the rows that are collapsed away. */
-int tree_arrange(struct table *table, const struct table_spec *spec);
+/* Adds inner rows of @grouping above the rows in the order, and appends them to the order too. */
+int tree_grow(const struct tree *tree, enum grouping grouping);
+
+/* Turns the sorted order into tree order, leaving out the descendants of collapsed rows. */
+int tree_arrange(const struct tree *tree, bool (*expanded)(const struct row *row, void *context),
+		 void *context);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef LOCKTOP_MODEL_QUERY_UNDECIDED_H
 #define LOCKTOP_MODEL_QUERY_UNDECIDED_H
 
-#include "model/query/selection.h"
+#include "model/query/query.h"
 
 /* Whether @query, which has turned @key down, might have accepted some of its waits in full detail.
  */

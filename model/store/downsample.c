@@ -3,179 +3,147 @@
 
 #include <errno.h>
 
-/* How many cells ahead a merge asks for histograms, which have long left the caches. */
-#define LOOK_AHEAD 8
+/* The first step when the intervals of a whole run have to merge. */
+#define FIRST_RESOLUTION (150 * MILLISECOND)
 
-static void free_interval(struct store *store, struct interval *interval)
+static int index_entry(struct downsampler *state, const struct interval *interval, size_t at)
 {
-	store->cells -= interval->cells.count + history_extras(interval);
-	array_for_each(cell, &interval->cells)
-		histogram_free(&cell->lengths);
-	array_free(&interval->cells);
-	array_free(&interval->open);
-	array_free(&interval->usage);
-	array_free(&interval->hot);
-}
+	uint32_t key = interval->entries.items[at].key;
 
-void downsample_clear(struct store *store)
-{
-	array_for_each(interval, &store->intervals)
-		free_interval(store, interval);
-	store->intervals.count = 0;
-	store->cell_of_key.count = 0;
-	store->resolution = 0;
-}
-
-int downsample_merge_cell(struct cell *into, struct cell *from)
-{
-	int err = histogram_merge(&into->lengths, &from->lengths);
-
-	if (from->tally.count && from->tally.max >= into->tally.max)
-		into->max_at = from->max_at;
-	tally_merge(&into->tally, &from->tally);
-	histogram_free(&from->lengths);
-	return err;
-}
-
-/*
- * Makes cell_of_key describe @interval. The same interval is merged into again and again, so the
- * index is kept, and a merge costs only as much as the interval that is absorbed. Entries of keys
- * that the interval lacks are left over from other intervals, and are recognised by the cell they
- * point to.
- */
-static int index_interval(struct store *store, const struct interval *interval)
-{
-	bool current = store->cell_of_key.count && store->indexed_start == interval->start;
-
-	while (store->cell_of_key.count < store->keys.count)
-		if (array_push(&store->cell_of_key, IDMAP_NONE))
+	while (state->entry_of_key.count <= key)
+		if (array_push(&state->entry_of_key, IDMAP_NONE))
 			return -ENOMEM;
-	for (uint32_t at = 0; !current && at < interval->cells.count; at++)
-		store->cell_of_key.items[interval->cells.items[at].key] = at;
-	store->indexed_start = interval->start;
+	state->entry_of_key.items[key] = (uint32_t)at;
 	return 0;
 }
 
-/* The cell that the indexed @interval has for @key, or NULL. */
-static struct cell *cell_of(const struct store *store, const struct interval *interval,
-			    uint32_t key)
+/*
+ * Makes entry_of_key describe @interval. The same interval is merged into again and again, so the
+ * index is kept between merges, and a merge costs only as much as the interval that is absorbed.
+ */
+static int index_interval(struct downsampler *state, const struct interval *interval)
 {
-	uint32_t at = store->cell_of_key.items[key];
-
-	return at < interval->cells.count && interval->cells.items[at].key == key ?
-		       &interval->cells.items[at] :
-		       NULL;
-}
-
-/* Merges @from into the interval before it, and frees it. */
-static int absorb(struct store *store, struct interval *into, struct interval *from)
-{
-	typeof(into->open) superseded = into->open;
-	int err = index_interval(store, into);
-
-	array_for_each(cell, &from->cells) {
-		struct cell *match;
-
-		if (err)
-			break;
-		if (from->cells.items + from->cells.count - cell > LOOK_AHEAD &&
-		    (match = cell_of(store, into, cell[LOOK_AHEAD].key))) {
-			__builtin_prefetch(histogram_bins(&cell[LOOK_AHEAD].lengths));
-			__builtin_prefetch(histogram_bins(&match->lengths));
-		}
-		match = cell_of(store, into, cell->key);
-		if (match) {
-			err = downsample_merge_cell(match, cell);
-		} else if (!(err = array_push(&into->cells, *cell))) {
-			store->cell_of_key.items[cell->key] = (uint32_t)into->cells.count - 1;
-			cell->lengths = (struct histogram){ 0 };
-			store->cells++;
-		}
-	}
-	store->cells -= history_extras(into);
-	err = err ?: usages_merge(&into->usage, &from->usage, into->start);
-	err = err ?: hotspots_merge(&into->hot, &from->hot);
-	store->cells += history_extras(into);
-	into->end = from->end;
-	into->wall = from->wall;
-	into->own_cpu += from->own_cpu;
-	losses_merge(&into->lost, &from->lost);
-	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
-		tally_merge(&into->totals[class], &from->totals[class]);
-	into->open = from->open;
-	from->open = superseded;
-	free_interval(store, from);
-	return err;
-}
-
-static bool over_limits(const struct store *store)
-{
-	return store->cells > store->limits.cells ||
-	       store->intervals.count > store->limits.intervals;
-}
-
-/* The interval that takes in expired ones: the first, unless that would change a pinned window. */
-static size_t sink_of(const struct store *store)
-{
-	if (!store->pin || store->intervals.items[1].end + 2 * STORE_WINDOW_MAX <= store->pin)
-		return 0;
-	return store_interval_at(store, store->pin) + 1;
-}
-
-static int expire(struct store *store)
-{
-	uint64_t now = store_newest(store)->end;
 	int err = 0;
 
-	while (!err && store->intervals.count > 2) {
-		size_t sink = sink_of(store);
-		struct interval *into = &store->intervals.items[sink];
+	if (state->entry_of_key.count && state->indexed_start == interval->start)
+		return 0;
+	state->indexed_start = interval->start;
+	for (size_t at = 0; !err && at < interval->entries.count; at++)
+		err = index_entry(state, interval, at);
+	return err;
+}
 
-		if (sink + 2 >= store->intervals.count)
+/* Merges or moves @entry into the indexed interval @into. */
+static int absorb_entry(struct downsampler *state, struct interval *into,
+			struct interval_entry *entry)
+{
+	uint32_t at = entry->key < state->entry_of_key.count ?
+			      state->entry_of_key.items[entry->key] :
+			      IDMAP_NONE;
+
+	/* An index left over from another interval points at an entry with a different key. */
+	if (at < into->entries.count && into->entries.items[at].key == entry->key)
+		return entry_merge(&into->entries.items[at], entry);
+	if (array_push(&into->entries, *entry))
+		return -ENOMEM;
+	entry->lengths = (struct histogram){ 0 };
+	return index_entry(state, into, into->entries.count - 1);
+}
+
+/* Merges @from into the interval before it, and frees @from. */
+static int absorb(struct downsampler *state, struct interval *into, struct interval *from)
+{
+	int err = index_interval(state, into);
+
+	state->size -= interval_size(into) + interval_size(from);
+	array_for_each(entry, &from->entries)
+		err = err ?: absorb_entry(state, into, entry);
+	err = period_merge(&into->period, &from->period) ?: err;
+	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
+		tally_merge(&into->totals[class], &from->totals[class]);
+	state->size += interval_size(into);
+	interval_free(from);
+	return err;
+}
+
+static bool over_limits(const struct downsampler *state, const interval_array *intervals,
+			const struct store_limits *limits)
+{
+	return state->size > limits->entries || intervals->count > limits->intervals;
+}
+
+/* Merges the oldest intervals into the first, or into a later one that no pinned window uses. */
+static int expire(struct downsampler *state, interval_array *intervals,
+		  const struct store_limits *limits, uint64_t pin)
+{
+	uint64_t now = intervals->items[intervals->count - 1].end;
+	int err = 0;
+
+	while (!err && intervals->count > 2) {
+		bool pinned = pin && intervals->items[1].end + 2 * STORE_WINDOW_MAX > pin;
+		size_t at = pinned ? interval_find(intervals, pin) + 1 : 0;
+		struct interval *into = &intervals->items[at];
+
+		if (at + 2 >= intervals->count)
 			break;
-		if (!over_limits(store) && into[1].end + store->limits.horizon > now)
+		if (!over_limits(state, intervals, limits) && into[1].end + limits->horizon > now)
 			break;
-		err = absorb(store, into, into + 1);
-		array_remove(&store->intervals, sink + 1, 1);
+		err = absorb(state, into, into + 1);
+		array_remove(intervals, at + 1, 1);
 	}
 	return err;
 }
 
-/* Merges the intervals from @first on up to the grain. The newest always stays by itself. */
-static int coarsen(struct store *store, size_t first)
+/* Merges the intervals from index @first on, up to the resolution. The newest is left alone. */
+static int coarsen(struct downsampler *state, interval_array *intervals, size_t first)
 {
-	struct interval *into = &store->intervals.items[first];
-	struct interval *newest = store_newest(store);
+	struct interval *into = &intervals->items[first];
+	struct interval *newest = &intervals->items[intervals->count - 1];
 	int err = 0;
 
 	for (struct interval *next = into + 1; next < newest; next++) {
-		if (!err && next->end - into->start <= store->resolution)
-			err = absorb(store, into, next);
+		if (!err && next->end - into->start <= state->resolution)
+			err = absorb(state, into, next);
 		else
 			*++into = *next;
 	}
 	*++into = *newest;
-	store->intervals.count = (size_t)(into - store->intervals.items) + 1;
+	intervals->count = (size_t)(into - intervals->items) + 1;
 	return err;
 }
 
-int downsample_trim(struct store *store)
+int downsample(struct downsampler *state, interval_array *intervals,
+	       const struct store_limits *limits, uint64_t pin)
 {
 	int err;
 
-	if (store->intervals.count <= 2)
+	state->size += interval_size(&intervals->items[intervals->count - 1]);
+	if (intervals->count <= 2)
 		return 0;
-	if (store->limits.horizon)
-		return expire(store);
+	if (limits->horizon)
+		return expire(state, intervals, limits, pin);
 
-	err = coarsen(store, store->intervals.count - 3);
-	while (!err && over_limits(store) && store->intervals.count > 2) {
-		if (store->resolution > UINT64_MAX / 4)
-			store->resolution = UINT64_MAX;
+	err = coarsen(state, intervals, intervals->count - 3);
+	while (!err && over_limits(state, intervals, limits) && intervals->count > 2) {
+		if (state->resolution > UINT64_MAX / 4)
+			state->resolution = UINT64_MAX;
 		else
-			store->resolution =
-				store->resolution ? store->resolution * 2 : 150 * MILLISECOND;
-		err = coarsen(store, 0);
+			state->resolution =
+				state->resolution ? state->resolution * 2 : FIRST_RESOLUTION;
+		err = coarsen(state, intervals, 0);
 	}
 	return err;
+}
+
+void downsample_recount(struct downsampler *state, const interval_array *intervals)
+{
+	state->entry_of_key.count = state->size = 0;
+	array_for_each(interval, intervals)
+		state->size += interval_size(interval);
+}
+
+void downsample_free(struct downsampler *state)
+{
+	array_free(&state->entry_of_key);
+	*state = (struct downsampler){ 0 };
 }

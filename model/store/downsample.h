@@ -1,22 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Keeps a store's intervals within its limits by merging them. Private to the store.
+ * Keeps a store's intervals within its limits by merging neighbours. Only store.c calls this.
  */
 #ifndef LOCKTOP_MODEL_STORE_DOWNSAMPLE_H
 #define LOCKTOP_MODEL_STORE_DOWNSAMPLE_H
 
-#include "model/store/store.h"
+#include "model/store/interval.h"
+#include "model/store/limits.h"
 
-int downsample_trim(struct store *store);
-void downsample_clear(struct store *store);
+/* A zeroed downsampler is ready for an empty history. */
+struct downsampler {
+	size_t size;	     /* the sum of interval_size() over all intervals */
+	uint64_t resolution; /* neighbours merge while together they last no longer than this */
+	/* For each key, the index of its entry in the interval that starts at indexed_start. */
+	ARRAY(uint32_t) entry_of_key;
+	uint64_t indexed_start;
+};
 
-/* What an interval holds besides cells, all of which counts against the limit on those. */
-static inline size_t history_extras(const struct interval *interval)
-{
-	return interval->open.count + interval->usage.count + interval->hot.count;
-}
+/* Must be called once after each new interval. The windows that end at @pin stay as they are. */
+int downsample(struct downsampler *state, interval_array *intervals,
+	       const struct store_limits *limits, uint64_t pin);
 
-/* Adds @from to @into and empties it. */
-int downsample_merge_cell(struct cell *into, struct cell *from);
+/* Must be called after anything else has changed the entries of @intervals. */
+void downsample_recount(struct downsampler *state, const interval_array *intervals);
+
+void downsample_free(struct downsampler *state);
 
 #endif

@@ -2,28 +2,27 @@
 #include "model/store/evict.h"
 
 #include <errno.h>
-#include <sys/param.h>
 
 #include "model/data/detail.h"
-#include "model/store/downsample.h"
+#include "model/store/limits.h"
 
 /* Waiting counts this much more while it is on the screen, so that old giants make way. */
 #define RECENT_WEIGHT 64
 
-static void weigh_keys(struct store *store, struct weighted_key *keys)
+static void weigh_keys(key_array *keys, const interval_array *intervals, uint64_t pin,
+		       struct weighted_key *weighted)
 {
-	uint64_t now = store_newest(store)->end;
+	uint64_t now = intervals->items[intervals->count - 1].end;
 
-	for (size_t key = 0; key < store->keys.count; key++)
-		keys[key] = (struct weighted_key){ &store->keys.items[key], 0 };
-	array_for_each(interval, &store->intervals) {
+	for (size_t key = 0; key < keys->count; key++)
+		weighted[key] = (struct weighted_key){ &keys->items[key], 0 };
+	array_for_each(interval, intervals) {
 		bool shown = interval->start + STORE_WINDOW_MAX >= now ||
-			     (interval->end <= store->pin &&
-			      interval->start + STORE_WINDOW_MAX >= store->pin);
+			     (interval->end <= pin && interval->start + STORE_WINDOW_MAX >= pin);
 
-		array_for_each(cell, &interval->cells)
-			keys[cell->key].weight +=
-				shown ? cell->tally.time : cell->tally.time / RECENT_WEIGHT;
+		array_for_each(entry, &interval->entries)
+			weighted[entry->key].weight +=
+				shown ? entry->tally.time : entry->tally.time / RECENT_WEIGHT;
 	}
 }
 
@@ -31,77 +30,67 @@ static void weigh_keys(struct store *store, struct weighted_key *keys)
  * Rebuilds the table of keys in place, and notes in @moved where each old key went. The table only
  * shrinks, so nothing is allocated and no key is overwritten before it is read.
  */
-static void merge_equal_keys(struct store *store, uint32_t *moved)
+static void merge_equal_keys(key_array *keys, struct idmap *key_index, uint32_t *moved)
 {
-	size_t count = store->keys.count;
+	size_t count = keys->count;
 
-	store->keys.count = 0;
-	idmap_clear(&store->key_index);
-	for (size_t at = 0; at < count; at++)
-		moved[at] = store_intern(store, &store->keys.items[at]);
+	keys->count = 0;
+	idmap_clear(key_index);
+	for (size_t at = 0; at < count; at++) {
+		moved[at] = idmap_intern(key_index, wait_key_id(&keys->items[at]), keys->count);
+		if (moved[at] == keys->count)
+			keys->items[keys->count++] = keys->items[at];
+	}
 }
 
-/* @cell_of_key is scratch space, whose stale entries are recognised by the cell they point to. */
-static int rekey_interval(struct store *store, struct interval *interval, const uint32_t *moved,
-			  uint32_t *cell_of_key)
+/* @entry_of_key is scratch space, whose stale entries are recognised by the entry they point to. */
+static int rekey_interval(const key_array *keys, struct interval *interval, const uint32_t *moved,
+			  uint32_t *entry_of_key)
 {
-	struct cell *cells = interval->cells.items;
+	struct interval_entry *entries = interval->entries.items;
 	uint64_t lacked_detail = interval->lost.detail;
 	uint32_t kept = 0;
 	int err = 0;
 
 	interval->lost.detail = 0;
-	array_for_each(cell, &interval->cells) {
-		uint32_t key = moved[cell->key], at = cell_of_key[key];
+	array_for_each(entry, &interval->entries) {
+		uint32_t key = moved[entry->key], at = entry_of_key[key];
 
-		if (wait_key_lacks_detail(&store->keys.items[key]))
-			interval->lost.detail += cell->tally.count;
-		if (at < kept && cells[at].key == key) {
-			err = downsample_merge_cell(&cells[at], cell) ?: err;
+		if (wait_key_lacks_detail(&keys->items[key]))
+			interval->lost.detail += entry->tally.count;
+		if (at < kept && entries[at].key == key) {
+			err = entry_merge(&entries[at], entry) ?: err;
+			histogram_free(&entry->lengths);
 		} else {
-			cell->key = key;
-			cell_of_key[key] = kept;
-			cells[kept++] = *cell;
+			entry->key = key;
+			entry_of_key[key] = kept;
+			entries[kept++] = *entry;
 		}
 	}
 	interval->lost.detail_in_history += interval->lost.detail - lacked_detail;
-	store->cells -= interval->cells.count - kept;
-	interval->cells.count = kept;
-	array_shrink(&interval->cells);
+	interval->entries.count = kept;
+	array_shrink(&interval->entries);
 	return err;
 }
 
-static int fold(struct store *store, size_t room)
+int evict_keys(key_array *keys, struct idmap *key_index, interval_array *intervals,
+	       struct name_table *names, uint64_t pin, size_t room)
 {
-	size_t count = store->keys.count;
-	struct weighted_key *keys = calloc(count, sizeof(*keys));
+	size_t count = keys->count;
+	struct weighted_key *weighted = calloc(count, sizeof(*weighted));
 	uint32_t *moved = calloc(2 * count, sizeof(*moved));
-	int err = keys && moved ? 0 : -ENOMEM;
+	int err = weighted && moved ? 0 : -ENOMEM;
 
 	if (!err) {
-		weigh_keys(store, keys);
-		err = detail_reduce(keys, count, room, &store->names);
+		weigh_keys(keys, intervals, pin, weighted);
+		err = detail_reduce(weighted, count, room, names);
 	}
 	if (!err) {
-		merge_equal_keys(store, moved);
-		array_for_each(interval, &store->intervals)
-			err = rekey_interval(store, interval, moved, moved + count) ?: err;
-		store->cell_of_key.count = 0;
+		merge_equal_keys(keys, key_index, moved);
+		array_for_each(interval, intervals)
+			err = rekey_interval(keys, interval, moved, moved + count) ?: err;
 	}
-	free(keys);
+	free(weighted);
 	free(moved);
 	return err;
-}
-
-int evict_make_room(struct store *store, const struct sample *sample)
-{
-	size_t limit = store->limits.keys, count = store->keys.count, fresh = 0, room;
-
-	if (count + sample->entries.count <= limit)
-		return 0;
-	array_for_each(entry, &sample->entries)
-		fresh += idmap_get(&store->key_index, wait_key_id(&entry->key)) == IDMAP_NONE;
-	/* Any of the sample's keys may be one that is folded now, and then needs room again. */
-	room = limit - MIN(limit / 4 + sample->entries.count, limit - limit / 4);
-	return count + fresh > limit && count > room ? fold(store, room) : 0;
 }

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Keeps a store's keys within its limit. Private to the store.
+ * Keeps a store's keys within its limit, by dropping detail from those with the least waiting until
+ * enough of them are equal. Only store.c calls this.
  */
 #ifndef LOCKTOP_MODEL_STORE_EVICT_H
 #define LOCKTOP_MODEL_STORE_EVICT_H
 
-#include "model/store/store.h"
+#include "model/store/interval.h"
 
-/* If the keys of @sample do not fit, the store's give up detail until they do, with room to spare.
+/*
+ * Reduces @keys to at most @room, rebuilds @key_index, and merges the entries of @intervals to
+ * match. Keys with waits in the newest windows, or in those that end at @pin, are favoured.
  */
-int evict_make_room(struct store *store, const struct sample *sample);
+int evict_keys(key_array *keys, struct idmap *key_index, interval_array *intervals,
+	       struct name_table *names, uint64_t pin, size_t room);
 
 #endif

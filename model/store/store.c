@@ -5,7 +5,6 @@
 #include <malloc.h>
 #include <sys/param.h>
 
-#include "model/store/downsample.h"
 #include "model/store/evict.h"
 
 #define NAME_SLACK 4096
@@ -17,7 +16,10 @@ void store_init(struct store *store, struct store_limits limits)
 
 void store_reset(struct store *store)
 {
-	downsample_clear(store);
+	array_for_each(interval, &store->intervals)
+		interval_free(interval);
+	store->intervals.count = 0;
+	downsample_free(&store->downsampler);
 	store->keys.count = 0;
 	idmap_clear(&store->key_index);
 	store->pin = 0;
@@ -28,88 +30,69 @@ void store_free(struct store *store)
 	store_reset(store);
 	array_free(&store->intervals);
 	array_free(&store->keys);
-	array_free(&store->hints);
-	array_free(&store->cell_of_key);
 	idmap_free(&store->key_index);
 	name_table_free(&store->names);
 	machine_free(&store->machine);
 }
 
-uint32_t store_intern(struct store *store, const struct wait_key *key)
+/* If the keys of @sample do not fit, evicts enough of the store's keys to leave room to spare. */
+static int make_room(struct store *store, const struct sample *sample)
 {
-	uint32_t at;
+	size_t limit = store->limits.keys, count = store->keys.count, new_keys = 0, room;
+	int err;
 
-	if (array_reserve(&store->keys, 1))
-		return IDMAP_NONE;
-	/* A key can do without hints. */
-	if (store->hints.count == store->keys.count)
-		(void)array_push(&store->hints, (struct name_hints){ 0 });
-	at = idmap_intern(&store->key_index, wait_key_id(key), store->keys.count);
-	if (at == store->keys.count)
-		store->keys.items[store->keys.count++] = *key;
-	return at;
+	if (count + sample->entries.count <= limit)
+		return 0;
+	array_for_each(entry, &sample->entries)
+		new_keys += idmap_get(&store->key_index, wait_key_id(&entry->key)) == IDMAP_NONE;
+	/* Any of the sample's keys may be evicted now, and would then need room again. */
+	room = limit - MIN(limit / 4 + sample->entries.count, limit - limit / 4);
+	if (count + new_keys <= limit || count <= room)
+		return 0;
+	err = evict_keys(&store->keys, &store->key_index, &store->intervals, &store->names,
+			 store->pin, room);
+	downsample_recount(&store->downsampler, &store->intervals);
+	return err;
 }
 
-const struct name *store_name(const struct store *store, const struct wait_key *key, size_t part)
-{
-	size_t at = ((uintptr_t)key - (uintptr_t)store->keys.items) / sizeof(*key);
-	uint32_t *hint = at < store->hints.count ? &store->hints.items[at].places[part] : NULL;
-	const struct name *names = store->names.names.items, *name;
-
-	if (hint && *hint < store->names.names.count && names[*hint].id == key->parts[part] &&
-	    names[*hint].kind == key_part_kinds[part])
-		return &names[*hint];
-	name = name_table_find(&store->names, key_part_kinds[part], key->parts[part]);
-	if (hint && name)
-		*hint = (uint32_t)(name - names);
-	return name;
-}
-
+/* Moves the histograms out of @sample. */
 static int fill_interval(struct store *store, struct interval *interval, struct sample *sample)
 {
-	if (array_reserve(&interval->cells, sample->entries.count) ||
+	if (period_merge(&interval->period, &sample->period) ||
+	    array_reserve(&interval->entries, sample->entries.count) ||
 	    idmap_reserve(&store->key_index, sample->entries.count))
 		return -ENOMEM;
-	/* Lost detail is counted from the keys, wherever they were folded. */
+	/* Count lost detail from the keys, which show it whichever stage dropped it. */
 	interval->lost.detail = 0;
 	array_for_each(entry, &sample->entries) {
-		uint32_t key = store_intern(store, &entry->key);
+		uint32_t key = array_reserve(&store->keys, 1) ?
+				       IDMAP_NONE :
+				       idmap_intern(&store->key_index, wait_key_id(&entry->key),
+						    store->keys.count);
 
 		if (key == IDMAP_NONE)
 			return -ENOMEM;
-		interval->cells.items[interval->cells.count++] =
-			(struct cell){ entry->tally, entry->lengths, entry->max_at, key };
+		if (key == store->keys.count)
+			store->keys.items[store->keys.count++] = entry->key;
+		interval->entries.items[interval->entries.count++] =
+			(struct interval_entry){ entry->tally, entry->lengths, entry->max_at, key };
 		entry->lengths = (struct histogram){ 0 };
-		store->cells++;
 		tally_merge(&interval->totals[wait_types[entry->key.type].class], &entry->tally);
 		if (wait_key_lacks_detail(&entry->key))
 			interval->lost.detail += entry->tally.count;
 	}
-	if (array_reserve(&interval->open, sample->open.count))
-		return -ENOMEM;
-	array_for_each(wait, &sample->open)
-		interval->open.items[interval->open.count++] = *wait;
-	if (usages_merge(&interval->usage, &sample->usage, interval->start) ||
-	    hotspots_merge(&interval->hot, &sample->hot))
-		return -ENOMEM;
-	store->cells += history_extras(interval);
 	return 0;
 }
 
 static int add_interval(struct store *store, struct sample *sample)
 {
-	struct interval interval = {
-		.start = sample->start,
-		.end = sample->end,
-		.wall = sample->wall,
-		.own_cpu = sample->own_cpu,
-		.lost = sample->lost,
-	};
-	int err = evict_make_room(store, sample) ?: array_push(&store->intervals, interval);
+	int err = make_room(store, sample) ?: array_push(&store->intervals, (struct interval){ 0 });
 
-	if (!err)
-		err = fill_interval(store, store_newest(store), sample);
-	return err ?: downsample_trim(store);
+	if (err)
+		return err;
+	err = fill_interval(store, store_newest(store), sample);
+	return downsample(&store->downsampler, &store->intervals, &store->limits, store->pin) ?:
+												err;
 }
 
 /* Drops unused names once the catalog has grown by a quarter, so the cost is constant a name. */
@@ -196,16 +179,14 @@ static int copy_waits(const struct store *store, const struct interval *interval
 {
 	int err = 0;
 
-	array_for_each(cell, &interval->cells) {
-		const struct sample_entry entry = { store->keys.items[cell->key], cell->tally,
-						    cell->lengths, cell->max_at };
+	array_for_each(entry, &interval->entries) {
+		const struct sample_entry copy = { store->keys.items[entry->key], entry->tally,
+						   entry->lengths, entry->max_at };
 
-		err = err ?: sample_add(sample, &entry);
-		err = err ?: copy_names(store, &entry.key, sample);
+		err = err ?: sample_add(sample, &copy);
+		err = err ?: copy_names(store, &copy.key, sample);
 	}
-	sample->open.count = 0;
 	array_for_each(wait, &interval->open) {
-		err = err ?: array_push(&sample->open, *wait);
 		err = err ?: copy_names(store, &wait->key, sample);
 		err = err ?: copy_name(store, NAME_TASK, wait->holder, sample);
 	}
@@ -216,16 +197,9 @@ int store_copy_interval(const struct store *store, const struct interval *interv
 			struct sample *sample)
 {
 	bool newest = interval == store_newest(store);
-	int err = copy_waits(store, interval, sample);
+	int err = period_merge(&sample->period, &interval->period) ?:
+			  copy_waits(store, interval, sample);
 
-	if (!sample->end)
-		sample->start = interval->start;
-	sample->end = interval->end;
-	sample->wall = interval->wall;
-	sample->own_cpu += interval->own_cpu;
-	losses_merge(&sample->lost, &interval->lost);
-	err = err ?: usages_merge(&sample->usage, &interval->usage, sample->start);
-	err = err ?: hotspots_merge(&sample->hot, &interval->hot);
 	array_for_each(usage, &interval->usage)
 		err = err ?: copy_name(store, NAME_CGROUP, usage->cgroup, sample);
 	array_for_each(spot, &interval->hot)
@@ -236,6 +210,7 @@ int store_copy_interval(const struct store *store, const struct interval *interv
 int store_copy_updates(const struct store *store, struct sample *sample)
 {
 	int err = 0;
+
 	array_for_each(name, &store->names.names)
 		if (name->changed + 1 >= store->names.epoch)
 			err = err ?: name_table_set(&sample->names, name);
@@ -249,9 +224,5 @@ int store_copy_updates(const struct store *store, struct sample *sample)
 
 size_t store_interval_at(const struct store *store, uint64_t time)
 {
-	size_t at = store->intervals.count - 1;
-
-	while (at && store->intervals.items[at].end > time)
-		at--;
-	return at;
+	return interval_find(&store->intervals, time);
 }

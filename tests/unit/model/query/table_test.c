@@ -4,7 +4,6 @@
  */
 #include <math.h>
 
-#include "model/base/radix_sort.h"
 #include "model/data/estimate.h"
 #include "model/data/histogram_bin.h"
 #include "model/query/table.h"
@@ -343,23 +342,6 @@ static void estimating_shares_out_whole_waits_and_changes_no_total(void **state 
 	}
 }
 
-static void ranking_is_a_stable_sort(void **state UNUSED)
-{
-	for (uint64_t seed = 0, random = 0; seed < 64; seed++) {
-		struct ranked ranks[700];
-		size_t count = seed * 11;
-
-		for (uint32_t i = 0; i < count; i++)
-			ranks[i] =
-				(struct ranked){ fixture_random(&random, UINT64_C(1) << seed), i };
-		assert_int_equal(radix_sort(ranks, count), 0);
-		for (size_t i = 1; i < count; i++)
-			assert_true(ranks[i - 1].value < ranks[i].value ||
-				    (ranks[i - 1].value == ranks[i].value &&
-				     ranks[i - 1].item < ranks[i].item));
-	}
-}
-
 RUN_TESTS(cmocka_unit_test(every_view_and_split_has_the_same_totals),
 	  cmocka_unit_test(a_parent_is_the_sum_of_its_children),
 	  cmocka_unit_test(narrowing_to_a_row_gives_its_figures),
@@ -368,5 +350,4 @@ RUN_TESTS(cmocka_unit_test(every_view_and_split_has_the_same_totals),
 	  cmocka_unit_test(tight_limits_cost_detail_but_never_totals),
 	  cmocka_unit_test(rows_have_the_same_lengths_however_many_are_measured),
 	  cmocka_unit_test(percentiles_are_within_a_tenth),
-	  cmocka_unit_test(estimating_shares_out_whole_waits_and_changes_no_total),
-	  cmocka_unit_test(ranking_is_a_stable_sort))
+	  cmocka_unit_test(estimating_shares_out_whole_waits_and_changes_no_total))

@@ -2,7 +2,8 @@
 /*
  * Each rule, with waits for which it fires and nearly the same waits for which it stays silent.
  */
-#include "model/insights/rules.h"
+#include "model/insights/advice.h"
+#include "model/insights/insight.h"
 #include "model/symbols/frames.h"
 #include "tests/unit/scenes.h"
 #include "tui/format/sentence.h"

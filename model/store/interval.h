@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * An interval is one sample, or several merged ones, as the store keeps it. The store owns its
+ * intervals and uses them on the main thread only.
+ */
+#ifndef LOCKTOP_MODEL_STORE_INTERVAL_H
+#define LOCKTOP_MODEL_STORE_INTERVAL_H
+
+#include "model/data/sample.h"
+
+/* Like a sample_entry, but half the size, since the key is an index into the store's keys. */
+struct interval_entry {
+	struct tally tally;
+	struct histogram lengths;
+	uint64_t max_at;
+	uint32_t key;
+};
+
+struct interval {
+	union {
+		struct period period;
+		struct {
+			PERIOD_MEMBERS;
+		};
+	};
+	struct tally totals[WAIT_CLASSES];
+	ARRAY(struct interval_entry) entries;
+};
+
+typedef ARRAY(struct interval) interval_array; /* oldest first, without gaps in time */
+typedef ARRAY(struct wait_key) key_array;
+
+/* The number of items that count against the store's limit on entries. */
+static inline size_t interval_size(const struct interval *interval)
+{
+	return interval->entries.count + interval->open.count + interval->usage.count +
+	       interval->hot.count;
+}
+
+/* The index of the last interval that ends by @time, or else 0. The array must not be empty. */
+static inline size_t interval_find(const interval_array *intervals, uint64_t time)
+{
+	size_t at = intervals->count - 1;
+
+	while (at && intervals->items[at].end > time)
+		at--;
+	return at;
+}
+
+static inline void interval_free(struct interval *interval)
+{
+	array_for_each(entry, &interval->entries)
+		histogram_free(&entry->lengths);
+	array_free(&interval->entries);
+	period_free(&interval->period);
+}
+
+#endif
