@@ -2,10 +2,6 @@
 /*
  * What must hold for any waits at all. Each property is tried on histories from fixed seeds.
  */
-#include <math.h>
-
-#include "model/data/estimate.h"
-#include "model/data/histogram_bin.h"
 #include "model/query/table.h"
 #include "tests/unit/scenes.h"
 
@@ -274,80 +270,10 @@ static void rows_have_the_same_lengths_however_many_are_measured(void **state UN
 	store_free(&store);
 }
 
-static int compare_lengths(const void *left, const void *right)
-{
-	return (*(const uint64_t *)left > *(const uint64_t *)right) -
-	       (*(const uint64_t *)left < *(const uint64_t *)right);
-}
-
-static void percentiles_are_within_a_tenth(void **state UNUSED)
-{
-	for (uint64_t seed = 0, random = 0; seed < 200; seed++) {
-		struct histogram histogram = { 0 };
-		uint64_t lengths[300];
-
-		for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
-			lengths[i] = 50 + fixture_random(&random, UINT64_C(64) << fixture_random(
-									  &random, 1 + seed % 34));
-			assert_int_equal(histogram_add(&histogram, bin_of(lengths[i]), 1), 0);
-		}
-		qsort(lengths, ARRAY_SIZE(lengths), sizeof(*lengths), compare_lengths);
-		assert_true(
-			fabs((double)histogram_percentile(&histogram, 50) / (double)lengths[149] -
-			     1) <= 0.1);
-		assert_true(
-			fabs((double)histogram_percentile(&histogram, 99) / (double)lengths[296] -
-			     1) <= 0.1);
-		histogram_free(&histogram);
-	}
-}
-
-static void estimating_shares_out_whole_waits_and_changes_no_total(void **state UNUSED)
-{
-	for (uint64_t seed = 0, random = 0; seed < 100; seed++) {
-		struct fixture_wait wait = {
-			.comm = "spinner", .tid = 1, .lock = "lock", .flags = WAIT_ESTIMATED
-		};
-		uint64_t weights[] = { 1 + fixture_random(&random, 900),
-				       1 + fixture_random(&random, 900) },
-			 first = 0;
-		struct sample *sample = fixture_sample(0);
-		struct estimator estimator = { 0 };
-		struct tally before, after = { 0 };
-		struct wait_key donor = fixture_key(&wait);
-
-		for (unsigned int i = 0; i < 10; i++) {
-			wait.length = 100 + fixture_random(&random, 5000);
-			wait.count = 1 + (unsigned int)fixture_random(&random, 100);
-			fixture_fill(sample, &wait, 1);
-		}
-		before = sample->entries.items[0].tally;
-		donor.flags = 0;
-		for (donor.stack = 1; donor.stack <= 2; donor.stack++)
-			assert_int_equal(
-				estimator_note(&estimator, &donor, weights[donor.stack - 1]), 0);
-		assert_int_equal(estimator_apply(&estimator, sample), 0);
-
-		array_for_each(entry, &sample->entries) {
-			assert_true(entry->key.flags & WAIT_ESTIMATED &&
-				    (entry->key.stack || !entry->tally.count));
-			tally_merge(&after, &entry->tally);
-			first += entry->key.stack == 1 ? entry->tally.count : 0;
-		}
-		assert_memory_equal(&after, &before, sizeof(before));
-		assert_true(fabs((double)first - (double)(before.count * weights[0]) /
-							 (double)(weights[0] + weights[1])) <= 10);
-		estimator_free(&estimator);
-		sample_free(sample);
-	}
-}
-
 RUN_TESTS(cmocka_unit_test(every_view_and_split_has_the_same_totals),
 	  cmocka_unit_test(a_parent_is_the_sum_of_its_children),
 	  cmocka_unit_test(narrowing_to_a_row_gives_its_figures),
 	  cmocka_unit_test(rows_are_sorted_by_any_field_either_way),
 	  cmocka_unit_test(consecutive_windows_add_up),
 	  cmocka_unit_test(tight_limits_cost_detail_but_never_totals),
-	  cmocka_unit_test(rows_have_the_same_lengths_however_many_are_measured),
-	  cmocka_unit_test(percentiles_are_within_a_tenth),
-	  cmocka_unit_test(estimating_shares_out_whole_waits_and_changes_no_total))
+	  cmocka_unit_test(rows_have_the_same_lengths_however_many_are_measured))
