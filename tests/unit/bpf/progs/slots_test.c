@@ -27,9 +27,6 @@
 
 static uint32_t length_of(const void *map);
 
-const volatile struct bucket_counts bucket_counts = { FAKE_CPUS, PRIMARIES, SPARES };
-const volatile uint32_t rows_per_table = ROWS;
-
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 #pragma GCC diagnostic ignored "-Wconversion"
@@ -38,6 +35,9 @@ const volatile uint32_t rows_per_table = ROWS;
 #include "bpf/progs/core/rows.bpf.c"
 #include "bpf/progs/core/slots.bpf.c"
 /* NOLINTEND(bugprone-suspicious-include) */
+
+const volatile struct bucket_counts bucket_counts = { FAKE_CPUS, PRIMARIES, SPARES };
+const volatile uint32_t rows_per_table = ROWS;
 
 #define THREAD 100
 #define ADDRESS 0x1000
