@@ -43,6 +43,25 @@ test_metrics_behind_a_link_are_replaced_and_keep_their_mode() {
 	test -L link.prom
 }
 
+test_metrics_go_behind_a_link_whose_target_is_missing() {
+	mkdir links
+	ln -s ../real.prom links/second
+	ln -s links/second link.prom
+	assert_status 0 "$LOCKTOP" --format openmetrics -d 0.1 -n 2 --output link.prom
+	test -L link.prom
+	assert_match real.prom '^# EOF'
+}
+
+test_metrics_that_are_removed_return_with_their_owner_and_mode() {
+	install -o 65534 -g 65533 -m 640 /dev/null metrics.prom
+	spawn exporter "$LOCKTOP" --format openmetrics -d 0.1 --output metrics.prom
+	await_job exporter test -s metrics.prom
+	rm metrics.prom
+	await_job exporter test -s metrics.prom
+	stop_watch exporter
+	assert_equal "$(stat -c '%u:%g %a' metrics.prom)" "65534:65533 640"
+}
+
 test_metrics_keep_their_owner() {
 	install -o 65534 -g 65533 -m 640 /dev/null metrics.prom
 	assert_status 0 "$LOCKTOP" --format openmetrics -d 0.1 -n 2 --output metrics.prom

@@ -36,20 +36,53 @@ static int create_temporary(const struct output *output, char temporary[PATH_MAX
 	return open_for_writing(temporary, O_EXCL, output->mode);
 }
 
+/* realpath() cannot follow a link to a missing file, so that file is created for a moment. */
+static int resolve_target(struct output *output)
+{
+	struct stat status;
+	int fd, err;
+
+	if (realpath(output->path, output->target))
+		return 0;
+	if (lstat(output->path, &status) || !stat(output->path, &status)) {
+		snprintf(output->target, sizeof(output->target), "%s", output->path);
+		return 0;
+	}
+	fd = open_for_writing(output->path, 0, output->mode);
+	if (fd < 0)
+		return fd;
+	err = !realpath(output->path, output->target) || unlink(output->target) ? -errno : 0;
+	close(fd);
+	return err;
+}
+
+static void read_access(struct output *output)
+{
+	struct stat status;
+
+	if (stat(output->target, &status))
+		return;
+	output->status = status;
+	output->acl_size = getxattr(output->target, XATTR_NAME_POSIX_ACL_ACCESS, output->acl,
+				    sizeof(output->acl));
+}
+
 int output_open(struct output *output, const struct options *options, struct error *error)
 {
 	bool replace = options->format->cadence == CADENCE_REPLACE;
 	const char *path = options->output;
 	char temporary[PATH_MAX];
 	struct stat status;
+	int err;
 
 	*output = (struct output){ path, .fd = STDOUT_FILENO,
 				   .mode = options->format->no_addresses ? 0666 : 0600 };
 	if (!path)
 		return 0;
 	replace &= stat(path, &status) || S_ISREG(status.st_mode);
-	if (replace && !realpath(path, output->target))
-		snprintf(output->target, sizeof(output->target), "%s", path);
+	err = replace ? resolve_target(output) : 0;
+	if (err)
+		return fail(output, err, error);
 	output->fd = replace ? create_temporary(output, temporary) :
 			       open_for_writing(path, 0, output->mode);
 	if (output->fd < 0)
@@ -57,6 +90,7 @@ int output_open(struct output *output, const struct options *options, struct err
 	if (replace) {
 		close(output->fd);
 		unlink(temporary);
+		read_access(output);
 		output->fd = -1;
 		output->retries = options->each_interval;
 	}
@@ -66,23 +100,23 @@ int output_open(struct output *output, const struct options *options, struct err
 /* Gives the file at @fd the owner, mode and access control list of the one that it replaces. */
 static int copy_access(struct output *output, int fd)
 {
-	char acl[XATTR_SIZE_MAX];
-	ssize_t size = getxattr(output->target, XATTR_NAME_POSIX_ACL_ACCESS, acl, sizeof(acl));
-	struct stat old;
+	const struct stat *old = &output->status;
 
-	if (stat(output->target, &old))
+	read_access(output);
+	if (!old->st_mode)
 		return 0;
 	/* Changing the group may be permitted even where changing the owner is not. */
-	(void)!fchown(fd, (uid_t)-1, old.st_gid);
-	fchmod(fd, old.st_mode & ACCESSPERMS);
-	if (size > 0 && fsetxattr(fd, XATTR_NAME_POSIX_ACL_ACCESS, acl, (size_t)size, 0))
+	(void)!fchown(fd, (uid_t)-1, old->st_gid);
+	fchmod(fd, old->st_mode & ACCESSPERMS);
+	if (output->acl_size > 0 &&
+	    fsetxattr(fd, XATTR_NAME_POSIX_ACL_ACCESS, output->acl, (size_t)output->acl_size, 0))
 		return -errno;
-	if (!fchown(fd, old.st_uid, old.st_gid))
+	if (!fchown(fd, old->st_uid, old->st_gid))
 		return 0;
 	/* A full quota is temporary and worth a retry. A lack of privilege is not. */
 	if (errno == EDQUOT || errno == ENOSPC)
 		return -errno;
-	text_complain("%s cannot keep its owner %u:%u: %s", output->path, old.st_uid, old.st_gid,
+	text_complain("%s cannot keep its owner %u:%u: %s", output->path, old->st_uid, old->st_gid,
 		      strerror(errno));
 	return 0;
 }

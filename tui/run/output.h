@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "model/base/error.h"
 #include "tui/cli/options.h"
@@ -19,6 +19,10 @@ struct output {
 	int fd;		       /* -1 where each report replaces the file */
 	char target[PATH_MAX]; /* the file to replace, with symbolic links resolved */
 	mode_t mode;	       /* for a file that does not exist yet */
+	/* The owner, mode and access control list that the target had when it last existed. */
+	struct stat status;
+	char acl[XATTR_SIZE_MAX];
+	ssize_t acl_size;
 	bool written;
 	bool retries; /* a failed write is retried with the next report */
 	int failure;  /* the last report's error, while retrying */
