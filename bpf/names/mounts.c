@@ -9,6 +9,7 @@
 /* The kernel's own limit for a namespace, unless fs.mount-max is raised. */
 #define MOUNTS_MAX 100000
 #define MOUNT_WORDS_MAX 128
+#define ROOT_STEPS_MAX 64
 
 static uint64_t namespace_of(const struct mounts *mounts, uint64_t task)
 {
@@ -41,6 +42,7 @@ bool mounts_start(struct mounts *mounts, struct tracer *tracer)
 	    !MEMBER_OFFSETS(&tracer->types, AT(at->fs, "task_struct", "fs"),
 			    AT(at->root_dentry, "fs_struct", "root.dentry"),
 			    AT(at->root_mnt, "fs_struct", "root.mnt"),
+			    AT(at->d_parent, "dentry", "d_parent"),
 			    AT(at->nsproxy, "task_struct", "nsproxy"),
 			    AT(at->pid, "task_struct", "pid"), AT(at->comm, "task_struct", "comm"),
 			    AT(at->mnt_ns, "nsproxy", "mnt_ns"),
@@ -151,26 +153,68 @@ const struct mount_tree *mounts_own(struct mounts *mounts)
 	return tree->checked == mounts->generation ? tree : update(mounts, tree);
 }
 
-static int add_namespace(const struct task_snapshot *task, void *context)
+/* Counts the directories from the top of the namespace down to the root directory of @tree. */
+static uint32_t root_depth(const struct mounts *mounts, const struct mount_tree *tree)
+{
+	struct tracer *tracer = mounts->tracer;
+	uint64_t mount = tree->root_mount, dentry = tree->root;
+	uint32_t depth = 0;
+
+	for (int step = 0; step < ROOT_STEPS_MAX; step++) {
+		uint64_t parent = kernel_memory_word(tracer, mount + mounts->offsets.mnt_parent);
+
+		if (dentry != kernel_memory_word(tracer, mount + mounts->offsets.mnt_root)) {
+			dentry = kernel_memory_word(tracer, dentry + mounts->offsets.d_parent);
+			depth++;
+		} else if (parent != mount) {
+			dentry = kernel_memory_word(tracer, mount + mounts->offsets.mnt_mountpoint);
+			mount = parent;
+		} else {
+			return depth;
+		}
+	}
+	return ROOT_STEPS_MAX;
+}
+
+/* Keeps the first task of each namespace, unless a later one is less deeply chrooted. */
+static int consider_task(const struct task_snapshot *task, void *context)
 {
 	struct mounts *mounts = context;
-	struct mount_tree tree = { .task = task->address,
+	struct mount_tree tree = { .namespace = namespace_of(mounts, task->address),
+				   .task = task->address,
 				   .thread = task->thread,
 				   .label = task->label };
 	size_t count = mounts->others.count;
+	struct mount_tree *best;
+	uint32_t at;
 
-	if (task->thread != task->process)
+	if (!tree.namespace)
 		return 0;
-	tree.namespace = namespace_of(mounts, task->address);
-	if (array_reserve(&mounts->others, 1))
+	if (array_reserve(&mounts->others, 1) ||
+	    (at = idmap_intern(&mounts->by_namespace, tree.namespace, count)) == IDMAP_NONE)
 		return -ENOMEM;
-	if (tree.namespace && idmap_intern(&mounts->by_namespace, tree.namespace, count) == count)
-		mounts->others.items[mounts->others.count++] = tree;
+	best = &mounts->others.items[at];
+	if (at < count && !best->root_depth)
+		return 0;
+	read_root(mounts, &tree);
+	tree.root_depth = root_depth(mounts, &tree);
+	if (at == count || tree.root_depth < best->root_depth)
+		*best = tree;
+	mounts->others.count += at == count;
 	return 0;
 }
 
-/* Returns NULL if the namespace is unknown, or its process has exited or left it. */
-static const struct mount_tree *find_namespace(struct mounts *mounts, uint64_t namespace)
+bool mounts_search(struct mounts *mounts)
+{
+	if (mounts->searched == mounts->generation)
+		return false;
+	mounts->searched = mounts->generation;
+	forget_others(mounts);
+	task_iterator_all(mounts->tracer, consider_task, mounts);
+	return true;
+}
+
+const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t namespace)
 {
 	uint32_t at = idmap_get(&mounts->by_namespace, namespace), thread;
 	struct tracer *tracer = mounts->tracer;
@@ -189,16 +233,4 @@ static const struct mount_tree *find_namespace(struct mounts *mounts, uint64_t n
 		return NULL;
 	read_root(mounts, tree);
 	return update(mounts, tree);
-}
-
-const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t namespace, bool search)
-{
-	const struct mount_tree *tree = find_namespace(mounts, namespace);
-
-	if (tree || !search || mounts->searched == mounts->generation)
-		return tree;
-	mounts->searched = mounts->generation;
-	forget_others(mounts);
-	task_iterator_all(mounts->tracer, add_namespace, mounts);
-	return find_namespace(mounts, namespace);
 }

@@ -16,10 +16,11 @@ struct mount_entry {
 	uint32_t same_root;	   /* the next entry with this root, or IDMAP_NONE */
 };
 
-/* The mounts below the root directory of one process. */
+/* The mounts below the root directory of one task. */
 struct mount_tree {
 	uint64_t namespace, root, root_mount, task; /* kernel addresses */
 	uint32_t thread;			    /* the task's id in the initial PID namespace */
+	uint32_t root_depth; /* 0 unless the task was chrooted when it was found */
 	struct task_label label;
 	uint64_t checked;		   /* the generation in which the copy was last checked */
 	uint64_t event;			   /* mnt_namespace.event when the copy was made */
@@ -31,13 +32,14 @@ struct mount_tree {
 struct mounts {
 	struct tracer *tracer;
 	struct mount_tree own;
-	ARRAY(struct mount_tree) others; /* one for each namespace, from its first process */
+	ARRAY(struct mount_tree) others; /* one for each namespace */
 	struct idmap by_namespace;
 	uint64_t generation;
-	uint64_t searched; /* the generation of the last search of all processes */
+	uint64_t searched; /* the generation of the last search of all tasks */
 	struct {
 		uint32_t fs, nsproxy, pid, comm; /* task_struct */
 		uint32_t root_dentry, root_mnt;	 /* fs_struct */
+		uint32_t d_parent;		 /* dentry */
 		uint32_t mnt_ns, event;		 /* nsproxy, mnt_namespace */
 		uint32_t mnt, mnt_root, mnt_mountpoint, mnt_parent, mnt_mounts,
 			mnt_child; /* mount */
@@ -54,9 +56,11 @@ void mounts_age(struct mounts *mounts);
 
 const struct mount_tree *mounts_own(struct mounts *mounts);
 
-/* Returns NULL if no process is known in @namespace. With @search, it looks for one first. */
-const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t namespace,
-					     bool search);
+/* Returns NULL if the last search found no task in @namespace, or that task has left it. */
+const struct mount_tree *mounts_of_namespace(struct mounts *mounts, uint64_t namespace);
+
+/* Picks a task in each namespace anew. Returns false if this generation has done so already. */
+bool mounts_search(struct mounts *mounts);
 
 /* True if something is mounted on @dentry within the mount at index @mount. */
 bool mounts_is_mountpoint(const struct mount_tree *tree, uint32_t mount, uint64_t dentry);

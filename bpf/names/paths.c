@@ -274,11 +274,12 @@ static bool build_in_namespace_of(struct path_builder *builder, uint64_t mount)
 	namespace = read_word(reader, mount, reader->offsets.mnt_ns);
 	if (!namespace || -namespace < 4096)
 		return false;
-	tree = mounts_of_namespace(&reader->mounts, namespace, !builder->file->unreachable);
-	if (!build_in_tree(builder, tree))
-		return false;
+	/* The task from the last search may have exited or called chroot() since. */
+	while (!build_in_tree(builder, tree = mounts_of_namespace(&reader->mounts, namespace)))
+		if (builder->file->unreachable || !mounts_search(&reader->mounts))
+			return false;
 	snprintf(process, sizeof(process), "%.*s[%" PRIu32 "]:", COMM_BYTES, tree->label.comm,
-		 tree->label.pid);
+		 tree->label.tid);
 	return prepend(builder, process);
 }
 

@@ -2,6 +2,7 @@
 #include "model/data/name.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "model/base/hash.h"
@@ -40,6 +41,49 @@ static int update_text(char **stored, const char *text)
 	return 1;
 }
 
+bool name_next_former(const char **list, char object[NAME_FORMER_MAX])
+{
+	size_t length = *list ? strcspn(*list, "\n") : 0;
+
+	if (!length)
+		return false;
+	snprintf(object, NAME_FORMER_MAX, "%.*s", (int)length, *list);
+	*list += length + ((*list)[length] == '\n');
+	return true;
+}
+
+/* Returns 1 if @object was added, 0 if it is listed already or does not fit, or -ENOMEM. */
+static int add_former(struct name *name, const char *object)
+{
+	const char *list = name->former;
+	char text[NAME_FORMER_MAX];
+
+	while (name_next_former(&list, text))
+		if (!strcmp(text, object))
+			return 0;
+	if (!*object || strchr(object, '\n') ||
+	    snprintf(text, sizeof(text), "%s%s%s", name->former ?: "", name->former ? "\n" : "",
+		     object) >= NAME_FORMER_MAX)
+		return 0;
+	return update_text(&name->former, text);
+}
+
+/* Returns like update_text(). @name may share its list of former objects with @stored. */
+static int update_object(struct name *stored, const struct name *name)
+{
+	const char *list = name->object ? name->former : NULL;
+	char object[NAME_FORMER_MAX];
+	int result = 0;
+
+	if (name->object && stored->object && strcmp(name->object, stored->object) != 0) {
+		list = list == stored->former ? NULL : list;
+		result = add_former(stored, stored->object);
+	}
+	while (result >= 0 && name_next_former(&list, object))
+		result = add_former(stored, object) ?: result;
+	return result < 0 ? result : update_text(&stored->object, name->object) ?: result;
+}
+
 static uint64_t text_group(const struct name *name)
 {
 	if (!name->text)
@@ -67,7 +111,7 @@ int name_table_set(struct name_table *table, const struct name *name)
 	}
 
 	text = update_text(&stored->text, name->text);
-	object = update_text(&stored->object, name->object);
+	object = update_object(stored, name);
 	if (text)
 		stored->group = text_group(stored);
 	if (text || object || stored->gone != name->gone || stored->address != name->address)
@@ -107,6 +151,7 @@ void name_free(struct name *name)
 {
 	free(name->text);
 	free(name->object);
+	free(name->former);
 }
 
 void name_table_sweep(struct name_table *table, uint64_t epoch)

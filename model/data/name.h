@@ -16,6 +16,9 @@
 #include "model/base/idmap.h"
 #include "model/data/wait.h"
 
+/* The size of a lock's list of former objects. Objects that no longer fit are left out. */
+#define NAME_FORMER_MAX 4096
+
 enum name_kind {
 	NAME_TASK,
 	NAME_LOCK,
@@ -38,6 +41,7 @@ struct name {
 	 */
 	char *text;
 	char *object; /* the file or other object that a lock belongs to, or NULL */
+	char *former; /* the lock's earlier objects with '\n' between them, or NULL */
 	union {
 		uint64_t address; /* of a lock */
 		struct {
@@ -61,10 +65,16 @@ uint64_t name_hash(enum name_kind kind, uint64_t id);
 
 void name_free(struct name *name);
 
+/* Copies the former object at *@list and advances *@list. Returns false at the end of the list. */
+bool name_next_former(const char **list, char object[NAME_FORMER_MAX]);
+
 const struct name *name_table_find(const struct name_table *table, enum name_kind kind,
 				   uint64_t id);
 
-/* Adds a copy of @name, or updates the name that has its kind and id. */
+/*
+ * Adds a copy of @name, or updates the name that has its kind and id. An object that is replaced
+ * joins the former objects, as do those of @name.
+ */
 int name_table_set(struct name_table *table, const struct name *name);
 
 /* Calls name_table_set() for every name of @from. */

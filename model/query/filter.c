@@ -18,8 +18,7 @@ static bool has_part(const char *text, const char *wanted)
 	return false;
 }
 
-/* A file that is deleted during the run does not drop out of it. */
-static bool is_object(const char *object, const char *wanted)
+static bool is_path(const char *object, const char *wanted)
 {
 	size_t length = strlen(wanted);
 
@@ -27,12 +26,36 @@ static bool is_object(const char *object, const char *wanted)
 	       (!object[length] || !strcmp(object + length, " (deleted)"));
 }
 
+/* "nginx[812]:/log", a path in another mount namespace, is also "/log" and "elsewhere:/log". */
+static bool is_object(const char *object, const char *wanted)
+{
+	static const char elsewhere[] = "elsewhere:";
+	const char *task_end = *object == '/' ? NULL : strstr(object, "]:/");
+
+	if (is_path(object, wanted))
+		return true;
+	if (!strncmp(wanted, elsewhere, strlen(elsewhere)))
+		wanted += strlen(elsewhere);
+	return task_end && is_path(task_end + strlen("]:"), wanted);
+}
+
+/* A file that is renamed or unmounted during the run does not drop out of it. */
+static bool has_had_object(const struct name *lock, const char *wanted)
+{
+	const char *list = lock->former;
+	char object[NAME_FORMER_MAX];
+
+	while (name_next_former(&list, object))
+		if (is_object(object, wanted))
+			return true;
+	return lock->object && is_object(lock->object, wanted);
+}
+
 static bool is_lock(const struct name *lock, const char *wanted)
 {
 	char *end;
 
-	if ((lock->text && has_part(lock->text, wanted)) ||
-	    (lock->object && is_object(lock->object, wanted)))
+	if ((lock->text && has_part(lock->text, wanted)) || has_had_object(lock, wanted))
 		return true;
 	return !lock->partial && strtoull(wanted, &end, 16) == lock->address && !*end;
 }

@@ -77,6 +77,24 @@ test_a_file_that_is_deleted_after_its_waits_says_so_and_still_matches_its_path()
 		"one(.object == \"$fs/log (deleted)\")"
 }
 
+test_a_lock_stays_selected_by_a_path_that_its_file_has_left() {
+	local report
+	make_file_system
+	start_trace report -l -L "$fs/log" --record run
+	run_load rotated --file fs/log --ms 400
+	mv fs/log fs/log.1
+	run_load fresh --file fs/log --ms 400
+	run_load other --file fs/other --ms 400
+	mount -t tmpfs cover fs
+	defer umount "$fs"
+	stop_trace report
+	"$LOCKTOP" --replay run --format json -l -L "$fs/log" >replay
+	"$LOCKTOP" --replay run --format json -l -L "$fs/log" -d 0.1 >intervals
+	for report in report replay intervals; do
+		assert_json $report 'rows("lock"; .name == "file.f_pos_lock")' 'ended == 2'
+	done
+}
+
 test_a_removed_link_gives_way_to_one_that_is_left() {
 	make_file_system
 	touch fs/db
@@ -124,6 +142,41 @@ test_a_path_that_only_a_container_sees_says_whose_it_is() {
 	hold "$PWD/private/log" nsenter --mount --target "${pids[container]}"
 	watch_both
 	await_objects "box[${pids[container]}]:$PWD/private/log"
+}
+
+test_a_path_that_only_a_container_sees_is_selected_without_its_process() {
+	local path
+	mkdir private
+	for path in "$PWD/private/log" "elsewhere:$PWD/private/log"; do
+		# shellcheck disable=SC2016
+		"$LOCKTOP" --format json -l -L "$path" --output report -- unshare --mount sh -ec \
+			'mount -t tmpfs test private; "$0" wait --ms 400 --file private/log' "$LOCKLOAD"
+		assert_json report 'rows("lock"; .name == "file.f_pos_lock")' 'ended == 1'
+	done
+}
+
+test_a_path_is_not_taken_from_a_chrooted_process() {
+	mkdir private jail
+	spawn container unshare --mount sh -ec 'mount --rbind / jail; mount -t tmpfs test private
+		exec chroot jail sh -c "echo ready; exec sleep 600"'
+	await_job container test -s container
+	hold "$PWD/private/log" nsenter --mount --target "${pids[container]}"
+	watch_both
+	await_objects "lockload[${pids[position]}]:$PWD/private/log"
+}
+
+test_a_path_is_found_in_a_namespace_that_has_no_main_thread() {
+	local container
+	mkdir private
+	spawn container unshare --mount sh -ec 'mount -t tmpfs test private; echo ready; exec sleep 600'
+	await_job container test -s container
+	container=/proc/${pids[container]}
+	start_load load --file "$container/root$PWD/private/log" --waiter-mounts "$container/ns/mnt" --hold
+	await_event load blocked
+	signal container KILL
+	start_watch report -l -p "${pids[load]}"
+	await_json report "rows(\"lock\") |
+		any(.object | values | sub(\"[0-9]+\"; \"\") == \"waiter[]:$PWD/private/log\")"
 }
 
 test_a_path_changes_with_the_mounts() {

@@ -118,6 +118,10 @@ static void *run_waiter(void *argument)
 	struct actor *waiter = argument;
 	struct scene *scene = waiter->scene;
 
+	if (scene->plan->waiter_mounts) {
+		must(unshare(CLONE_FS));
+		must(setns(must(open(scene->plan->waiter_mounts, O_RDONLY)), CLONE_NEWNS));
+	}
 	enter(waiter, scene->plan->name, scene->plan->waiter_cgroup);
 	/* Where it is allowed, this keeps other tasks from running between the clock and the lock.
 	 */
@@ -303,6 +307,7 @@ int wait_main(int argc, char **argv)
 		{ "holder-name", "the holder's name (holder)", .text = &plan.holder_name },
 		{ "waiter-cgroup", "a threaded cgroup's directory", .text = &plan.waiter_cgroup },
 		{ "holder-cgroup", "the same, for the holder", .text = &plan.holder_cgroup },
+		{ "waiter-mounts", "the waiters' mount namespace", .text = &plan.waiter_mounts },
 		{ "gated", "start at SIGUSR1", .on = &plan.gated },
 		{ "hold", "hold the lock until SIGUSR2", .on = &plan.hold },
 		{ "quiet", "print nothing", .on = &plan.quiet },

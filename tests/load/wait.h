@@ -20,6 +20,7 @@ struct wait_plan {
 	const char *path;
 	const char *name, *later_name, *holder_name;
 	const char *waiter_cgroup, *holder_cgroup;
+	const char *waiter_mounts;
 	unsigned int waiters, threads, repeat;
 	double ms, outlier_ms, gap_ms;
 	bool gated, hold, distinct, lead, quiet;
