@@ -53,6 +53,7 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	lock_names_configure(&poller->builder.locks);
 	releases_configure(tracer, config->release_stacks);
 	stack_names_configure(&poller->builder.stacks);
+	task_names_configure(tracer);
 	cgroup_names_configure(&poller->builder.cgroups);
 	tracer_want(tracer, tracer->programs->progs.snapshot_task);
 	/* The CPU profiler has a perf event for each CPU, a map and an epoll instance. */
@@ -140,6 +141,9 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	err = err ?: cgroup_names_start(&builder->cgroups, machine, error);
 	if (err)
 		return err;
+	err = task_names_start(&builder->tasks, tracer);
+	if (err)
+		return error_system(error, err, "cannot listen for renamed tasks");
 	stack_names_start(&builder->stacks, machine);
 	if (lock_names_start(&builder->locks, machine))
 		return error_system(error, -ENOMEM, "cannot start");

@@ -43,6 +43,9 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	err = stack_names_read(&builder->stacks, &poller->maps);
 	builder_receive_names(builder, 0);
 	releases_read(&builder->releases);
+	err = err   ?:
+		      task_names_read(&builder->tasks, wait_maps_hook_time(&poller->maps, *now),
+				      &builder->sample->names);
 	err = err ?: cpu_profiler_drain(&poller->profiler);
 	err = err ?: usage_client_follow(&poller->usage_client, builder);
 	err = err ?: tracker_scan(&poller->tracker, *now);

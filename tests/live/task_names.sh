@@ -15,6 +15,13 @@ test_a_renamed_thread_has_its_latest_name() {
 		'one(.contended == 5 and .comm == "late")'
 }
 
+test_a_thread_that_is_renamed_after_its_last_wait_and_exits_has_its_latest_name() {
+	start_trace report -t -Y mutex
+	run_load load --name early --later-name late --ms 2
+	stop_trace report
+	assert_json report "rows(\"task\"; .tid == $(waiter load))" 'one(.comm == "late")'
+}
+
 # check_clock_offset SECONDS
 check_clock_offset() {
 	local shifted=(unshare --time --monotonic "$1" "$LOCKTOP" --format json -t -Y mutex)

@@ -17,6 +17,11 @@ struct task_label {
 	char comm[COMM_BYTES];
 };
 
+struct task_rename {
+	uint64_t id, time;
+	struct task_label label;
+};
+
 /* The struct that a lock is proven to lie in. */
 enum enclosing_struct {
 	ENCLOSING_UNKNOWN,

@@ -28,9 +28,25 @@ static void an_open_wait_does_not_bring_back_its_holders_old_name(void **state U
 		assert_named(&names, "early", 10, "late");
 		task_names_age(&names);
 	}
-	task_names_age(&names);
-	assert_int_equal(names.tasks.count, 0);
 	task_names_free(&names);
 }
 
-RUN_TESTS(cmocka_unit_test(an_open_wait_does_not_bring_back_its_holders_old_name))
+static void only_the_newest_idle_tasks_are_remembered(void **state UNUSED)
+{
+	struct task_names names = { 0 };
+	struct name_table sample = { 0 };
+
+	for (uint64_t id = 1; id <= TASK_NAMES_KEPT + 10; id++)
+		assert_int_equal(task_names_use(&names, id, &(struct task_label){ 0 }, 1, &sample),
+				 0);
+	task_names_age(&names);
+	assert_int_equal(names.tasks.count, TASK_NAMES_KEPT + 10);
+	task_names_age(&names);
+	assert_int_equal(names.tasks.count, TASK_NAMES_KEPT);
+	assert_int_equal(names.tasks.items[0].id, 11);
+	name_table_free(&sample);
+	task_names_free(&names);
+}
+
+RUN_TESTS(cmocka_unit_test(an_open_wait_does_not_bring_back_its_holders_old_name),
+	  cmocka_unit_test(only_the_newest_idle_tasks_are_remembered))
