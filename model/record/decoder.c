@@ -18,8 +18,8 @@ static const char *const header_members[] = {
 	"release", "arch",	"cpus",	 "frequency", "spinlocks_silent", "filtered",
 	"scope",   "map_bytes", "notes", NULL
 };
-static const char *const name_members[] = { "name", "kind", "id",   "text",    "object", "address",
-					    "tid",  "pid",  "gone", "partial", NULL };
+static const char *const name_members[] = { "name",    "kind", "id",  "text", "object",	 "former",
+					    "address", "tid",  "pid", "gone", "partial", NULL };
 static const char *const interval_members[] = { "start",   "end",	 "wall_us",
 						"own_cpu", "lost_waits", "lost_stacks",
 						"folded",  "notes",	 NULL };
@@ -144,6 +144,7 @@ static int parse_name(struct schema *schema, json_t *line, struct recorded_name 
 	err = read_text(text, name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX,
 			&name->text);
 	err = err ?: read_text(object, RECORD_TEXT_MAX, &name->object);
+	err = err ?: read_text(json_object_get(line, "former"), RECORD_TEXT_MAX, &name->former);
 	return err ?: schema_skip_members(schema, line, name_members);
 }
 
@@ -153,8 +154,9 @@ static int remember_name(struct decoder *decoder, uint64_t index,
 {
 	struct recorded_name *old;
 
-	decoder->name_bytes +=
-		strlen(recorded->name.text ?: "") + strlen(recorded->name.object ?: "");
+	decoder->name_bytes += strlen(recorded->name.text ?: "") +
+			       strlen(recorded->name.object ?: "") +
+			       strlen(recorded->name.former ?: "");
 	if (index > decoder->names.count)
 		return -EBADMSG;
 	if (index == RECORD_NAMES_MAX || decoder->name_bytes > RECORD_NAME_BYTES_MAX)

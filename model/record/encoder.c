@@ -84,6 +84,7 @@ static uint64_t name_digest(const struct name *name)
 	uint64_t digest = hash_add(hash_text(name->text, text_length(name->text)), name->address);
 
 	digest = hash_add(digest, hash_text(name->object, text_length(name->object)));
+	digest = hash_add(digest, text_length(name->former));
 	return hash_add(digest, name->gone);
 }
 
@@ -101,6 +102,9 @@ static int add_name_members(json_t *line, const struct name *name)
 	if (name->object)
 		failed |=
 			json_object_set_new(line, "object", text_to_json(name->object, max_length));
+	if (name->former)
+		failed |=
+			json_object_set_new(line, "former", text_to_json(name->former, max_length));
 	if (name->gone)
 		failed |= json_object_set_new(line, "gone", json_true());
 	if (name->partial)
@@ -116,7 +120,8 @@ static void write_name(struct encoder *encoder, uint32_t index, enum name_kind k
 
 	encoder->name_digests.items[index] = name ? name_digest(name) : 0;
 	if (name) {
-		encoder->name_bytes += text_length(name->text) + text_length(name->object);
+		encoder->name_bytes += text_length(name->text) + text_length(name->object) +
+				       text_length(name->former);
 		if (add_name_members(line, name))
 			encoder->err = -ENOMEM;
 	}
