@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Whatever the reader lets through goes on into every format and onto the screen.
+ * Replays the input, and shows whatever the reader accepts in every format and on the screen.
  */
 #include <poll.h>
 #include <stdlib.h>

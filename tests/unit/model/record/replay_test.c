@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * What is recorded comes back, and what is damaged is told from what is only cut off.
+ * A replay gives back what was recorded, and distinguishes a damaged file from one that is cut off.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -213,7 +213,7 @@ static void more_keys_than_a_reader_remembers_come_back(void **state UNUSED)
 	store_free(&copy);
 }
 
-/* As when every interval is printed, so that no key keeps its names alive. */
+/* Empties the store first, as printing every interval does, so that no old key keeps a name. */
 static int add_alone(struct store *store, struct sample *sample)
 {
 	int err;
@@ -235,8 +235,7 @@ static void a_lock_that_returns_after_any_pause_has_its_name(void **state UNUSED
 	for (int second = 0; second < 90; second++) {
 		struct sample *sample = fixture_next(&store);
 
-		/* Mostly the number of names decides how long one is kept, but in bursts that of
-		 * samples. */
+		/* Slow seconds test STORE_GRACE_NAMES, and bursts test STORE_GRACE_SAMPLES. */
 		for (int left = second % 30 < 27 ? 500 : 6000; left; left--) {
 			uint64_t number = left % 8 ? locks++ : fixture_random(&random, locks + 1);
 			char lock[24];
@@ -267,7 +266,7 @@ static off_t save_database(void)
 	return status.st_size;
 }
 
-/* Every interval of the scene has this wait once, so its count tells whether they are whole. */
+/* Counts the intervals, and checks that each has the longest wait of the scene. */
 static size_t whole_intervals(const struct store *store)
 {
 	array_for_each(interval, &store->intervals)
@@ -372,8 +371,7 @@ static void a_pace_joins_intervals_and_stops_early(void **state UNUSED)
 	store_free(&store);
 }
 
-/* Standard output as a small pipe that nobody reads until the end.
- */
+/* Replaces standard output with a small pipe that is not read until the test ends. */
 struct stall {
 	int real_output, ends[2];
 	struct recorder *recorder;
@@ -430,7 +428,7 @@ static void *hang_up(void *context)
 	return NULL;
 }
 
-/* Returns what closing the recorder does, while @reader has the pipe. */
+/* Closes the recorder while @reader runs on the pipe, and returns the result. */
 static int end_stall(struct stall *stall, void *(*reader)(void *))
 {
 	struct error unused;
