@@ -106,14 +106,14 @@ test_what_a_newer_locktop_added_changes_no_figure() {
 test_what_a_newer_locktop_added_is_named_in_notes() {
 	local thing
 	"$LOCKTOP" --replay "$FUTURE" >text 2>/dev/null
-	"$LOCKTOP" --replay "$FUTURE" --format json >json
-	"$LOCKTOP" --replay "$FUTURE" --format csv 2>csv >/dev/null
+	"$LOCKTOP" --replay "$FUTURE" --format json >report
+	"$LOCKTOP" --replay "$FUTURE" --format csv 2>err >/dev/null
 	for thing in "class '"{file,user,blocked} "type 'ticket" "flag 'polled" "kind of line 'turns" \
 		"kind of name 'range" "field '"{turn,holder_states,range,state} \
 		"member '"{segment,command,lost_file_waits}; do
 		assert_match text "^! The recording's $thing' needs a newer locktop"
-		assert_match json "$thing' needs"
-		assert_match csv "$thing' needs"
+		assert_match report "$thing' needs"
+		assert_match err "$thing' needs"
 	done
 	term_start 120 30 "$LOCKTOP" --replay "$FUTURE"
 	await_screen 'since start'
