@@ -5,7 +5,7 @@
 #include <malloc.h>
 #include <sys/param.h>
 
-/* Smaller arrays come and go with every screen, and fresh pages would slow that down. */
+/* Smaller arrays are reallocated for every screen, and page faults would slow that down. */
 #define LARGE_BYTES (9 << 19)
 
 void array_map_large(void)
@@ -29,7 +29,7 @@ int array_grow(void *items, size_t *capacity, size_t least, size_t item_size)
 	return 0;
 }
 
-/* Shrunk in place, arrays would leave holes that are just too small for the next of their kind. */
+/* Copy the array. Shrinking it in place would leave a hole just too small for the next one. */
 void array_move(void *items, size_t *capacity, size_t count, size_t item_size)
 {
 	void *old, *fresh;

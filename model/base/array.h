@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Growable arrays. A zeroed array is empty, and growing one moves its items.
+ * Growable arrays. A zeroed array is empty, growing an array moves its items, and its owner
+ * releases it with array_free(). It is not locked, so one thread uses it at a time.
  */
 #ifndef LOCKTOP_MODEL_BASE_ARRAY_H
 #define LOCKTOP_MODEL_BASE_ARRAY_H
@@ -37,7 +38,7 @@
 	for (typeof(*(array)->items) *(item) = (array)->items; \
 	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
-/* Closes the gap of @removed items from @at on. */
+/* Removes @removed items, starting at index @at. */
 #define array_remove(array, at, removed)                                   \
 	((array)->count -= (removed),                                      \
 	 memmove((array)->items + (at), (array)->items + (at) + (removed), \
@@ -51,8 +52,8 @@
 	(free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 /*
- * From now on, large allocations get mappings of their own. Left to itself, glibc moves them to the
- * heap, which then stays as large as its fullest moment made it.
+ * Makes malloc() give large allocations their own mappings. By default glibc moves them to the
+ * heap, which then never shrinks below its peak size.
  */
 void array_map_large(void);
 

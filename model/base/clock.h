@@ -30,7 +30,7 @@ static inline struct timespec clock_timespec(uint64_t ns)
 	return (struct timespec){ (time_t)(ns / SECOND), (long)(ns % SECOND) };
 }
 
-/* What is left until @deadline, as a timeout for poll(). */
+/* The milliseconds left until @deadline, as a timeout for poll(). */
 static inline int clock_timeout(uint64_t deadline)
 {
 	uint64_t now = clock_now();

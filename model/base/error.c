@@ -87,7 +87,7 @@ const char *error_cause(int code)
 {
 	static _Thread_local char cause[CAUSE_MAX];
 	char description[64], limits[136];
-	/* Cgroups are only pointed to, since reading cgroupfs can hang on a stuck machine. */
+	/* Mention the cgroup's limits without reading them, since cgroupfs can hang. */
 	const char *others = "";
 
 	if (code == -EAGAIN && !has_room_for_stack())

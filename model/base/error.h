@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The reason for a failure, as a sentence for the user. Only tui/ prints it.
+ * The reason for a failure, as a sentence for the user. The caller provides the struct, on any
+ * thread. Only tui/ prints it.
  */
 #ifndef LOCKTOP_MODEL_BASE_ERROR_H
 #define LOCKTOP_MODEL_BASE_ERROR_H
@@ -15,17 +16,17 @@ struct error {
 int error_set(struct error *error, int code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* The same, with ": " and error_cause() appended. */
+/* Like error_set(), but appends ": " and error_cause(). */
 int error_system(struct error *error, int code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
 /*
- * The description of @code, and where a resource has run out, the limit to look at. The text lasts
- * until the thread's next call.
+ * Describes @code and, if a resource has run out, names the limit to check. The text is valid until
+ * the same thread calls this again.
  */
 const char *error_cause(int code);
 
-/* Whether @code says that descriptors or memory have run out, and so nothing about the kernel. */
+/* True if descriptors or memory ran out. Such a failure says nothing about kernel support. */
 bool error_is_shortage(int code);
 
 #endif

@@ -18,7 +18,7 @@ void usage_merge(struct usage *into, const struct usage *from)
 		into->limit = from->limit;
 }
 
-/* An entry that reaches back before the interval stays apart, since fewer windows can use it. */
+/* An entry that began before the interval is not merged, since fewer windows can use it. */
 static uint64_t identity_of(const struct usage *usage, uint64_t start)
 {
 	return hash_add(hash_pair(usage->cgroup, usage->cpu),

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What cgroups used of the CPUs, which puts their waits in proportion. As in the kernel's own
- * accounts, a cgroup's usage includes that of its descendants.
+ * The CPU time that cgroups used, which puts their waits in proportion. As in the kernel's
+ * accounting, a cgroup's usage includes its descendants. These are plain values in a sample or an
+ * interval.
  */
 #ifndef LOCKTOP_MODEL_DATA_CGROUP_USAGE_H
 #define LOCKTOP_MODEL_DATA_CGROUP_USAGE_H
@@ -10,7 +11,7 @@
 
 #include "model/base/array.h"
 
-/* Entries that one interval keeps. Figures that would need further ones are marked as partial. */
+/* The most entries in an interval. Figures that need more are marked as partial. */
 #define USAGES_MAX 16384
 #define USAGE_ALL_CPUS UINT16_MAX
 
@@ -24,18 +25,19 @@ enum usage_known {
 struct usage {
 	uint64_t cgroup;
 	uint64_t subtree; /* the cgroup's path as a value of GROUPING_SUBTREE */
-	uint64_t since;	  /* the first reading; a window that starts later cannot use this entry */
-	uint64_t span;	  /* from then to the second */
+	/* The time of the first reading; a window that starts later cannot use this entry. */
+	uint64_t since;
+	uint64_t span;	  /* the time between the readings */
 	uint64_t time, cycles;
 	uint64_t throttled, throttles;
-	uint64_t limit; /* CPU time allowed in a second, or 0 for any */
+	uint64_t limit; /* CPU time allowed per second, or 0 if unlimited */
 	uint16_t cpu;
 	uint8_t known; /* enum usage_known */
 };
 
 typedef ARRAY(struct usage) usages;
 
-/* Adds a later @from. */
+/* Adds @from, which must be the later of the two. */
 void usage_merge(struct usage *into, const struct usage *from);
 
 /* Adds the entries of a later interval to those of one that began at @start. */

@@ -7,7 +7,7 @@
 
 #include "model/base/hash.h"
 
-/* What is lost when a name gives way to the next wider one. */
+/* What is lost when a name is replaced by the next wider one. */
 enum detail {
 	DETAIL_INSTANCE, /* a thread or a lock's address */
 	DETAIL_OWNER,	 /* a process or a lock's object */
@@ -17,9 +17,9 @@ enum detail {
 };
 
 /*
- * Names are given up by rising rank, which is the binary logarithm of their weight plus a bonus.
- * The floor is relative to the logarithm of the total weight. It keeps even the rarest caller for
- * as long as giving up threads and addresses makes enough room.
+ * Names are dropped by rising rank. A name's rank is log2 of its weight plus the bonus, but at
+ * least log2 of the total weight plus the floor. The floor keeps even the rarest caller for as long
+ * as dropping threads and addresses makes enough room.
  */
 static const struct {
 	int bonus, floor;
@@ -29,7 +29,7 @@ static const struct {
 	[DETAIL_SUBJECT] = { 12, -8 },
 };
 
-/* Above every rank. Keys then keep little more than their type. */
+/* This is above every rank. At this rank, keys keep little more than their type. */
 #define RANK_ALL 80
 
 #define NO_NODE IDMAP_NONE
@@ -38,8 +38,8 @@ static const struct {
 struct node {
 	uint64_t id, weight;
 	uint32_t parent, children;
-	uint32_t source; /* the index in the catalog of this name, or of one below it */
-	uint32_t kept;	 /* the node that takes this one's place at the rank being tried */
+	uint32_t source; /* the index in the name table of this name or of a descendant */
+	uint32_t kept;	 /* the node that replaces this one at the rank being tried */
 	uint8_t detail, rank, type;
 	bool in_keys;
 };
@@ -54,7 +54,7 @@ struct reduction {
 	int cpu_rank;
 };
 
-/* Whether a partial name can take the place of @name, which may be NULL. */
+/* True if a partial name can replace @name, which may be NULL. */
 static bool can_widen(const struct name *name, enum key_part part)
 {
 	if (!name || !name->text)
@@ -202,7 +202,7 @@ static int rank_names(struct reduction *reduction)
 		if (node->parent != NO_NODE)
 			nodes[node->parent].children++;
 	array_for_each(node, &reduction->nodes) {
-		/* Giving up an only child would merge nothing, so it goes with its parent. */
+		/* Dropping an only child would merge nothing, so it is dropped with its parent. */
 		bool alone = node->parent != NO_NODE && nodes[node->parent].children == 1 &&
 			     !nodes[node->parent].in_keys;
 
@@ -212,7 +212,7 @@ static int rank_names(struct reduction *reduction)
 	return 0;
 }
 
-/* Gives up the names below @rank, and with them all of their descendants. */
+/* Drops the names below @rank, together with their descendants. */
 static void cut_at(struct reduction *reduction, int rank)
 {
 	const struct node *nodes = reduction->nodes.items;

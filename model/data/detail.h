@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gives up detail in steps when there are too many keys, so that they merge.
+ * Drops detail from keys in steps when there are too many, so that they become equal and merge. It
+ * runs on the thread that owns the keys and their names.
  *
- * A partial name takes the place of a name that is given up. It stands for all things that have
- * the rest in common:
+ * A dropped name is replaced by a partial name, which stands for several things. The steps are:
  *
- *	a thread, its process, all tasks of its name, ID_OTHER
- *	a lock, all locks of its name and object, all of its name, ID_OTHER
- *	a stack, all stacks of its caller, ID_OTHER
+ *	a thread -> its process -> all tasks with its command name -> ID_OTHER
+ *	a lock -> all locks with its name and object -> all with its name -> ID_OTHER
+ *	a stack -> all stacks with its caller -> ID_OTHER
  *
- * Names with little waiting go first, which are those that churn. A name goes from all keys at
- * once, so the rows that remain keep their figures.
+ * Names with little waiting, which tend to be short-lived, are dropped first. A name is dropped
+ * from all keys at once, so the remaining rows keep their figures.
  */
 #ifndef LOCKTOP_MODEL_DATA_DETAIL_H
 #define LOCKTOP_MODEL_DATA_DETAIL_H
@@ -30,7 +30,7 @@ struct weighted_key {
 int detail_reduce(const struct weighted_key *keys, size_t count, size_t room,
 		  struct name_table *names);
 
-/* Replaces one part of @key with the partial name that has only its text, which @names gets. */
+/* Replaces one part of @key with the widest partial name, and adds that name to @names. */
 int detail_keep_text(struct wait_key *key, enum key_part part, struct name_table *names);
 
 #endif

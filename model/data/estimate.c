@@ -5,84 +5,84 @@
 
 #include "model/base/hash.h"
 
-/* Keeps the work for one key bounded. Further stacks are so rare that they have little weight. */
-#define DONORS_PER_GROUP 64
+/* This bounds the work for one key. Further stacks are too rare to have much weight. */
+#define STACKS_PER_GROUP 64
 
 static uint64_t group_of(const struct wait_key *key, bool any_task)
 {
 	return hash_add(hash_pair(key->lock, key->type), any_task ? ID_OTHER : key->task);
 }
 
-static int note(struct estimator *estimator, struct donor donor)
+static int add_stack(struct estimator *estimator, struct sampled_stack sampled)
 {
-	size_t fresh = estimator->donors.count;
+	size_t fresh = estimator->stacks.count;
 	uint32_t at, first;
 
-	if (array_reserve(&estimator->donors, 1) ||
+	if (array_reserve(&estimator->stacks, 1) ||
 	    idmap_reserve(&estimator->group_index, fresh + 2))
 		return -ENOMEM;
-	at = idmap_intern(&estimator->donor_index,
-			  hash_add(hash_add(donor.group, donor.stack), donor.user_stack), fresh);
+	at = idmap_intern(&estimator->stack_index,
+			  hash_add(hash_add(sampled.group, sampled.stack), sampled.user_stack), fresh);
 	if (at == IDMAP_NONE)
 		return -ENOMEM;
 	if (at != fresh) {
-		estimator->donors.items[at].weight += donor.weight;
+		estimator->stacks.items[at].weight += sampled.weight;
 		return 0;
 	}
-	first = idmap_intern(&estimator->group_index, donor.group, fresh);
-	donor.next = IDMAP_NONE;
+	first = idmap_intern(&estimator->group_index, sampled.group, fresh);
+	sampled.next = IDMAP_NONE;
 	if (first != at) {
-		donor.next = estimator->donors.items[first].next;
-		estimator->donors.items[first].next = at;
+		sampled.next = estimator->stacks.items[first].next;
+		estimator->stacks.items[first].next = at;
 	}
-	return array_push(&estimator->donors, donor);
+	return array_push(&estimator->stacks, sampled);
 }
 
 int estimator_note(struct estimator *estimator, const struct wait_key *key, uint64_t weight)
 {
-	if (!weight || id_is_fixed(key->stack) || estimator->donors.count >= SAMPLE_KEYS_MAX)
+	if (!weight || id_is_fixed(key->stack) || estimator->stacks.count >= SAMPLE_KEYS_MAX)
 		return 0;
 	/* Another task's user stack would be plainly wrong. */
-	return note(estimator, (struct donor){ group_of(key, false), key->stack, key->user_stack, weight, 0 }) ?:
-		       note(estimator,
-			    (struct donor){ group_of(key, true), key->stack, ID_NONE, weight, 0 });
+	return add_stack(estimator, (struct sampled_stack){ group_of(key, false), key->stack, key->user_stack, weight, 0 }) ?:
+		       add_stack(estimator,
+			    (struct sampled_stack){ group_of(key, true), key->stack, ID_NONE, weight, 0 });
 }
 
 static int heavier_first(const void *left, const void *right)
 {
-	const struct donor *a = left, *b = right;
+	const struct sampled_stack *a = left, *b = right;
 
 	if (a->weight != b->weight)
 		return a->weight > b->weight ? -1 : 1;
 	return (a->stack > b->stack) - (a->stack < b->stack);
 }
 
-static size_t find_donors(const struct estimator *estimator, const struct wait_key *key,
-			  struct donor donors[DONORS_PER_GROUP])
+static size_t find_stacks(const struct estimator *estimator, const struct wait_key *key,
+			  struct sampled_stack stacks[STACKS_PER_GROUP])
 {
 	uint32_t at = idmap_get(&estimator->group_index, group_of(key, false));
 	size_t count = 0;
 
 	if (at == IDMAP_NONE)
 		at = idmap_get(&estimator->group_index, group_of(key, true));
-	for (; at != IDMAP_NONE && count < DONORS_PER_GROUP; at = estimator->donors.items[at].next)
-		donors[count++] = estimator->donors.items[at];
-	qsort(donors, count, sizeof(*donors), heavier_first);
+	for (; at != IDMAP_NONE && count < STACKS_PER_GROUP; at = estimator->stacks.items[at].next)
+		stacks[count++] = estimator->stacks.items[at];
+	qsort(stacks, count, sizeof(*stacks), heavier_first);
 	return count;
 }
 
-static struct wait_key key_with(struct wait_key key, const struct donor *donor)
+static struct wait_key key_with(struct wait_key key, const struct sampled_stack *sampled)
 {
-	if (!donor) {
+	if (!sampled) {
 		key.flags &= (uint8_t)~WAIT_ESTIMATED;
 		return key;
 	}
-	key.stack = donor->stack;
-	key.user_stack = donor->user_stack;
+	key.stack = sampled->stack;
+	key.user_stack = sampled->user_stack;
 	return key;
 }
 
-/* Takes @part of @whole from what is @left, so that the last part takes all the rest. */
+/* Subtracts and returns @part / @whole of *@left. The last part gets all the rest. */
 static uint64_t take(uint64_t *left, uint64_t part, uint64_t whole)
 {
 	uint64_t taken =
@@ -93,52 +93,52 @@ static uint64_t take(uint64_t *left, uint64_t part, uint64_t whole)
 }
 
 /*
- * Moves @weight out of @weights of @pool's waits to @share, bin by bin. Rounding starts at a
- * point that differs from pool to pool, so that it favours no stack.
+ * Moves @weight / @weights of the waits in @unsampled to @share, bin by bin. The rounding starts at
+ * a pseudo-random offset, so that it favours no stack.
  */
-static int split_off(struct sample_entry *pool, struct sample_entry *share, uint64_t weight,
+static int split_off(struct sample_entry *unsampled, struct sample_entry *share, uint64_t weight,
 		     uint64_t weights)
 {
-	const struct bin *bins = histogram_bins(&pool->lengths);
-	unsigned __int128 owed = hash_add(wait_key_id(&share->key), pool->tally.sum) % weights;
-	uint64_t mass = 0, taken_mass = 0, sleep = pool->tally.time - pool->tally.spin;
+	const struct bin *bins = histogram_bins(&unsampled->lengths);
+	unsigned __int128 owed = hash_add(wait_key_id(&share->key), unsampled->tally.sum) % weights;
+	uint64_t all_length = 0, taken_length = 0, sleep = unsampled->tally.time - unsampled->tally.spin;
 	struct tally *tally = &share->tally;
 	struct histogram rest = { 0 };
 	int err = 0;
 
-	for (size_t i = 0; !err && i < pool->lengths.count; i++) {
+	for (size_t i = 0; !err && i < unsampled->lengths.count; i++) {
 		uint64_t middle = histogram_length((double)bins[i].bin + 0.5), count;
 
 		owed += (unsigned __int128)bins[i].count * weight;
 		count = (uint64_t)(owed / weights);
 		owed %= weights;
-		mass += bins[i].count * middle;
-		taken_mass += count * middle;
+		all_length += bins[i].count * middle;
+		taken_length += count * middle;
 		if (count < bins[i].count)
 			err = histogram_add(&rest, bins[i].bin, bins[i].count - count);
 		if (!count)
 			continue;
-		middle = middle < pool->tally.min ? pool->tally.min :
-			 middle > pool->tally.max ? pool->tally.max :
+		middle = middle < unsampled->tally.min ? unsampled->tally.min :
+			 middle > unsampled->tally.max ? unsampled->tally.max :
 						    middle;
 		tally_merge(tally, &(struct tally){ .count = count, .min = middle, .max = middle });
 		err = err ?: histogram_add(&share->lengths, bins[i].bin, count);
 	}
-	histogram_free(&pool->lengths);
-	pool->lengths = rest;
+	histogram_free(&unsampled->lengths);
+	unsampled->lengths = rest;
 	if (!tally->count)
 		return err;
 
-	pool->tally.count -= tally->count;
-	tally->sum = take(&pool->tally.sum, taken_mass, mass);
-	tally->spin = take(&pool->tally.spin, taken_mass, mass);
-	tally->time = tally->spin + take(&sleep, taken_mass, mass);
-	pool->tally.time -= tally->time;
+	unsampled->tally.count -= tally->count;
+	tally->sum = take(&unsampled->tally.sum, taken_length, all_length);
+	tally->spin = take(&unsampled->tally.spin, taken_length, all_length);
+	tally->time = tally->spin + take(&sleep, taken_length, all_length);
+	unsampled->tally.time -= tally->time;
 	return err;
 }
 
-/* The pool's true extremes go to the shares that have the outermost bins. */
-static void restore_extremes(struct sample_entry *shares, size_t count, const struct tally *pool)
+/* Gives the real minimum and maximum to the shares with the lowest and highest bins. */
+static void restore_extremes(struct sample_entry *shares, size_t count, const struct tally *unsampled)
 {
 	struct tally *shortest = NULL, *longest = NULL;
 
@@ -149,33 +149,33 @@ static void restore_extremes(struct sample_entry *shares, size_t count, const st
 			longest = &share->tally;
 	}
 	if (shortest && longest) {
-		shortest->min = pool->min;
-		longest->max = pool->max;
+		shortest->min = unsampled->min;
+		longest->max = unsampled->max;
 	}
 }
 
-static int share_out(const struct estimator *estimator, struct sample *sample,
-		     struct sample_entry *pool)
+static int divide_entry(const struct estimator *estimator, struct sample *sample,
+		     struct sample_entry *unsampled)
 {
-	struct sample_entry shares[DONORS_PER_GROUP];
-	struct donor donors[DONORS_PER_GROUP];
-	size_t count = find_donors(estimator, &pool->key, donors);
+	struct sample_entry shares[STACKS_PER_GROUP];
+	struct sampled_stack stacks[STACKS_PER_GROUP];
+	size_t count = find_stacks(estimator, &unsampled->key, stacks);
 	uint64_t weights = 0;
 	int err = 0;
 
-	if (count <= 1 || !pool->tally.count) {
-		pool->key = key_with(pool->key, count ? donors : NULL);
-		return sample_add(sample, pool);
+	if (count <= 1 || !unsampled->tally.count) {
+		unsampled->key = key_with(unsampled->key, count ? stacks : NULL);
+		return sample_add(sample, unsampled);
 	}
 	for (size_t i = 0; i < count; i++)
-		weights += donors[i].weight;
+		weights += stacks[i].weight;
 	for (size_t i = 0; i < count; i++) {
-		shares[i] = (struct sample_entry){ .key = key_with(pool->key, &donors[i]),
-						   .max_at = pool->max_at };
-		err = err ?: split_off(pool, &shares[i], donors[i].weight, weights);
-		weights -= donors[i].weight;
+		shares[i] = (struct sample_entry){ .key = key_with(unsampled->key, &stacks[i]),
+						   .max_at = unsampled->max_at };
+		err = err ?: split_off(unsampled, &shares[i], stacks[i].weight, weights);
+		weights -= stacks[i].weight;
 	}
-	restore_extremes(shares, count, &pool->tally);
+	restore_extremes(shares, count, &unsampled->tally);
 	for (size_t i = 0; i < count; i++) {
 		if (!err && shares[i].tally.count)
 			err = sample_add(sample, &shares[i]);
@@ -184,53 +184,53 @@ static int share_out(const struct estimator *estimator, struct sample *sample,
 	return err;
 }
 
-static bool is_pool(const struct wait_key *key)
+static bool is_unsampled(const struct wait_key *key)
 {
 	return key->flags & WAIT_ESTIMATED && key->stack == ID_NONE;
 }
 
-static int share_pools(const struct estimator *estimator, struct sample *sample)
+static int divide_all(const struct estimator *estimator, struct sample *sample)
 {
-	ARRAY(struct sample_entry) pools = { 0 };
+	ARRAY(struct sample_entry) pending = { 0 };
 	size_t kept = 0;
 	int err = 0;
 
 	idmap_clear(&sample->index);
 	array_for_each(entry, &sample->entries) {
-		if (is_pool(&entry->key) && !err && !(err = array_push(&pools, *entry)))
+		if (is_unsampled(&entry->key) && !err && !(err = array_push(&pending, *entry)))
 			continue;
 		idmap_intern(&sample->index, wait_key_id(&entry->key), kept);
 		sample->entries.items[kept++] = *entry;
 	}
 	sample->entries.count = kept;
-	array_for_each(pool, &pools) {
-		err = err ?: share_out(estimator, sample, pool);
-		histogram_free(&pool->lengths);
+	array_for_each(unsampled, &pending) {
+		err = err ?: divide_entry(estimator, sample, unsampled);
+		histogram_free(&unsampled->lengths);
 	}
-	array_free(&pools);
+	array_free(&pending);
 	return err;
 }
 
 int estimator_apply(struct estimator *estimator, struct sample *sample)
 {
-	struct donor donors[DONORS_PER_GROUP];
-	int err = share_pools(estimator, sample);
+	struct sampled_stack stacks[STACKS_PER_GROUP];
+	int err = divide_all(estimator, sample);
 
 	array_for_each(wait, &sample->open)
-		if (is_pool(&wait->key))
-			wait->key = key_with(wait->key, find_donors(estimator, &wait->key, donors) ?
-								donors :
+		if (is_unsampled(&wait->key))
+			wait->key = key_with(wait->key, find_stacks(estimator, &wait->key, stacks) ?
+								stacks :
 								NULL);
 
-	estimator->donors.count = 0;
-	idmap_clear(&estimator->donor_index);
+	estimator->stacks.count = 0;
+	idmap_clear(&estimator->stack_index);
 	idmap_clear(&estimator->group_index);
 	return err;
 }
 
 void estimator_free(struct estimator *estimator)
 {
-	array_free(&estimator->donors);
-	idmap_free(&estimator->donor_index);
+	array_free(&estimator->stacks);
+	idmap_free(&estimator->stack_index);
 	idmap_free(&estimator->group_index);
 }

@@ -1,32 +1,34 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gives stacks to the spins that were not unwound, from those of their like that were.
- * Counts are shared in whole numbers, and no total changes.
+ * Only a sample of the spins have their stack unwound. The estimator divides the other spins among
+ * the sampled stacks of similar waits. Counts stay whole numbers, and no total changes. The thread
+ * that builds the sample owns the estimator.
  */
 #ifndef LOCKTOP_MODEL_DATA_ESTIMATE_H
 #define LOCKTOP_MODEL_DATA_ESTIMATE_H
 
 #include "model/data/sample.h"
 
-struct donor {
-	uint64_t group; /* the waits that it may speak for */
+struct sampled_stack {
+	uint64_t group; /* a hash of the lock, the type and, optionally, the task */
 	uint64_t stack, user_stack;
 	uint64_t weight;
-	uint32_t next; /* in its group */
+	uint32_t next; /* the index of the next stack in the group */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed estimator is empty. */
 struct estimator {
-	ARRAY(struct donor) donors;
-	struct idmap donor_index, group_index;
+	ARRAY(struct sampled_stack) stacks;
+	struct idmap stack_index, group_index;
 };
 
-/* Notes that @key's stack stands for @weight parts of the spins without one. */
+/* Records @key's stack as sampled. Unsampled waits are divided in proportion to @weight. */
 int estimator_note(struct estimator *estimator, const struct wait_key *key, uint64_t weight);
 
 /*
- * Shares out the entries that have WAIT_ESTIMATED and no stack, and forgets the donors. Stacks of
- * the same task, lock and type are used, or else those of any task. The rest keep no stack.
+ * Divides the entries that have WAIT_ESTIMATED and no stack among the sampled stacks, and then
+ * forgets those stacks. It uses stacks of the same lock, type and task, or else of any task.
+ * Entries with no matching stack stay without one.
  */
 int estimator_apply(struct estimator *estimator, struct sample *sample);
 

@@ -18,8 +18,10 @@ static int reserve(struct histogram *histogram, unsigned int count)
 
 	if (count <= 1 || count <= histogram->capacity)
 		return 0;
-	/* realloc() would keep it in the arena of the thread that made the sample,
-	 * and slow that thread's allocations. */
+	/*
+	 * Avoid realloc(), which would keep the bins in the malloc arena of the thread that built
+	 * the sample, and slow that thread's allocations.
+	 */
 	bins = malloc(capacity * sizeof(*bins));
 	if (!bins)
 		return -ENOMEM;
@@ -50,44 +52,44 @@ int histogram_add(struct histogram *histogram, unsigned int bin, uint64_t count)
 	return 0;
 }
 
-/* Every bin has a count, which is valid only where its bit is set. */
-struct spread {
+/* A dense histogram. A count is valid only if its bit is set, which saves clearing them all. */
+struct dense {
 	uint64_t counts[BINS], bits[BINS / 64];
 	uint16_t used;
 };
 
-static void spread_out(struct spread *spread, const struct bin *bins, size_t count)
+static void dense_add(struct dense *dense, const struct bin *bins, size_t count)
 {
 	for (const struct bin *bin = bins; bin < bins + count; bin++) {
-		uint64_t *word = &spread->bits[bin->bin / 64], bit = UINT64_C(1) << bin->bin % 64;
+		uint64_t *word = &dense->bits[bin->bin / 64], bit = UINT64_C(1) << bin->bin % 64;
 
 		if (!(*word & bit)) {
 			*word |= bit;
-			spread->counts[bin->bin] = 0;
-			spread->used++;
+			dense->counts[bin->bin] = 0;
+			dense->used++;
 		}
-		spread->counts[bin->bin] += bin->count;
+		dense->counts[bin->bin] += bin->count;
 	}
 }
 
 int histogram_add_bins(struct histogram *histogram, const struct bin *bins, size_t count)
 {
-	struct spread spread;
+	struct dense dense;
 	struct bin *next;
 
-	memset(spread.bits, 0, sizeof(spread.bits));
-	spread.used = 0;
-	spread_out(&spread, histogram_bins(histogram), histogram->count);
-	spread_out(&spread, bins, count);
-	if (reserve(histogram, spread.used))
+	memset(dense.bits, 0, sizeof(dense.bits));
+	dense.used = 0;
+	dense_add(&dense, histogram_bins(histogram), histogram->count);
+	dense_add(&dense, bins, count);
+	if (reserve(histogram, dense.used))
 		return -ENOMEM;
-	histogram->count = spread.used;
+	histogram->count = dense.used;
 	next = bins_of(histogram);
 	for (unsigned int word = 0; word < BINS / 64; word++) {
-		for (uint64_t bits = spread.bits[word]; bits; bits &= bits - 1) {
+		for (uint64_t bits = dense.bits[word]; bits; bits &= bits - 1) {
 			uint8_t bin = (uint8_t)(word * 64 + (unsigned int)__builtin_ctzll(bits));
 
-			*next++ = (struct bin){ bin, spread.counts[bin] & (UINT64_MAX >> 8) };
+			*next++ = (struct bin){ bin, dense.counts[bin] & (UINT64_MAX >> 8) };
 		}
 	}
 	return 0;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A sparse histogram of wait lengths. A zeroed one is empty. It may be moved, but not copied.
+ * A sparse histogram of wait lengths. A zeroed histogram is empty. It owns its bins, so it may be
+ * moved but not copied. It is not locked, so one thread uses it at a time.
  */
 #ifndef LOCKTOP_MODEL_DATA_HISTOGRAM_H
 #define LOCKTOP_MODEL_DATA_HISTOGRAM_H

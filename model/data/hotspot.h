@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the CPUs were found running when they were sampled. Idle CPUs are left out.
+ * A hotspot is a stack in which the CPU profiler found a CPU running. Idle CPUs are left out. These
+ * are plain values in a sample or an interval.
  */
 #ifndef LOCKTOP_MODEL_DATA_HOTSPOT_H
 #define LOCKTOP_MODEL_DATA_HOTSPOT_H
@@ -10,12 +11,12 @@
 
 #include "model/base/array.h"
 
-/* Stacks that one interval keeps apart. */
+/* The most stacks in an interval. Further ones count as ID_OTHER. */
 #define HOTSPOTS_MAX 8192
 
 struct hotspot {
 	uint64_t stack; /* from the running function outwards; ID_NONE in user space, or ID_OTHER */
-	uint64_t time;	/* that its samples stand for */
+	uint64_t time;	/* the CPU time that its samples represent */
 	bool in_lock;	/* the function is, or was called by, the kernel's locking code */
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The machine that was traced, and what could not be seen on it. It is filled in before the first
- * sample, and only its CPUs and notes change from then on.
+ * sample. From then on the store owns it, and the main thread changes only its CPUs and notes.
  */
 #ifndef LOCKTOP_MODEL_DATA_MACHINE_H
 #define LOCKTOP_MODEL_DATA_MACHINE_H
@@ -18,7 +18,7 @@ struct cpu_place {
 	bool online;
 };
 
-/* By number, for every CPU that could come online. */
+/* Indexed by CPU number, for every possible CPU. */
 typedef ARRAY(struct cpu_place) cpu_places;
 
 enum support {
@@ -32,17 +32,17 @@ enum support {
 struct feature {
 	const char *topic;
 	enum support support;
-	char *text; /* with the remedy for a gap */
+	char *text; /* includes the remedy if something is missing */
 };
 
 struct machine {
 	char host[65], release[65], arch[65];
 	unsigned int online_cpus;
 	cpu_places cpus;
-	unsigned int frequency; /* of samples of what the CPUs run, or 0 */
+	unsigned int frequency; /* of the CPU profiler in Hz, or 0 if it is off */
 	bool spinlocks_silent;	/* the kernel's spinlocks fire no tracepoint here */
 	bool filtered;		/* a scope or a filter in the kernel let only some waits through */
-	char *scope;	    /* which ones, as in "process 7; type mutex", or NULL if not known */
+	char *scope;	    /* describes the filter, as in "process 7; type mutex"; may be NULL */
 	uint64_t map_bytes; /* kernel memory that tracing takes */
 	note_list notes;
 	size_t start_notes; /* how many of the notes were known at the start; those come first */
@@ -54,7 +54,7 @@ int machine_read(struct machine *machine);
 
 int machine_read_cpus(cpu_places *cpus);
 
-/* A CPU that has gone offline keeps its place, for the sake of the waits that it had. */
+/* A CPU that has gone offline keeps its socket and node, which its earlier waits need. */
 int machine_update_cpus(struct machine *machine, const cpu_places *cpus);
 
 /* Adds a note before the first sample. Later notes arrive in samples. */

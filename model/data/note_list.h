@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Sentences on what is missing from the data, and why. A list owns its sentences, and a zeroed list
- * is empty.
+ * Notes are sentences that say what is missing from the data, and why. A list owns its notes, and a
+ * zeroed list is empty. It is not locked, so one thread uses it at a time.
  */
 #ifndef LOCKTOP_MODEL_DATA_NOTE_LIST_H
 #define LOCKTOP_MODEL_DATA_NOTE_LIST_H

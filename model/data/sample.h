@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A sample is one interval's waits, with the names that they need. One thread fills it and hands
- * it over through a channel, after which it does not change. A live run, a replay and a test
- * all feed the model this way.
+ * A sample is one interval's waits, with the names that they need. One thread fills it and sends it
+ * through a sample_queue, after which the receiver owns it. A live run, a replay and a test all
+ * feed the store this way.
  */
 #ifndef LOCKTOP_MODEL_DATA_SAMPLE_H
 #define LOCKTOP_MODEL_DATA_SAMPLE_H
@@ -14,7 +14,7 @@
 #include "model/data/name.h"
 #include "model/data/wait.h"
 
-/* Keys that a sample keeps apart. Beyond that, it gives up detail. */
+/* The most keys in a sample. Beyond this, keys lose detail. */
 #define SAMPLE_KEYS_MAX 131072
 
 /* The waits of one key that ended in the interval, and the time of all its waits within it. */
@@ -30,14 +30,16 @@ struct open_wait {
 	struct wait_key key;
 	uint64_t age;
 	uint64_t holder;       /* who holds the lock now, which may no longer be the key's holder */
-	bool holder_uncertain; /* that is a guess, such as the last reader to take an rwsem */
+	bool holder_uncertain; /* the holder is a guess, such as the last reader of an rwsem */
 };
 
 struct losses {
-	uint64_t waits;	 /* missed altogether */
-	uint64_t stacks; /* counted, but their stack could not be kept */
-	uint64_t detail; /* counted under a key that lacks detail */
-	/* Where those first lost any. A recording need not say, so the sum can be less. */
+	uint64_t waits;	 /* waits that were missed altogether */
+	uint64_t stacks; /* waits whose stack could not be kept */
+	uint64_t detail; /* waits whose key lacks detail */
+	/*
+	 * Where those waits first lost detail. A recording may omit these, so the sum can be less.
+	 */
 	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;
 };
 
@@ -68,8 +70,8 @@ struct sample {
 		};
 	};
 	ARRAY(struct sample_entry) entries;
-	cpu_places cpus; /* all of the machine's anew, if any has come or gone */
-	note_list notes; /* that arose during the run, and may repeat earlier ones */
+	cpu_places cpus; /* all CPUs if any went online or offline, or else none */
+	note_list notes; /* notes that arose during the run; they may repeat */
 	struct name_table names;
 	struct idmap index; /* of entries, by key id */
 };
@@ -82,20 +84,20 @@ static inline bool sample_is_full(const struct sample *sample)
 	return sample->entries.count >= SAMPLE_KEYS_MAX;
 }
 
-/* Gives up detail, by the sample's own names, until half of the room is free. */
+/* Drops detail from keys until the sample is at most half full. */
 int sample_make_room(struct sample *sample);
 
 /* Drops the names of tasks and locks that no wait uses. */
 void sample_drop_unused_names(struct sample *sample);
 
-/* Adds to the entry of @waits' key. A sample that is well over its limit first makes room. */
+/* Adds @waits to the entry of their key. A sample well over its limit first makes room. */
 int sample_add(struct sample *sample, const struct sample_entry *waits);
 
 /* Adds one wait that lasted @length and ended at @end, of which @time was within the interval. */
 int sample_add_wait(struct sample *sample, const struct wait_key *key, uint64_t length,
 		    uint64_t end, uint64_t time, uint64_t spin);
 
-/* Adds the sample that follows @into, which may be one that only brings names. */
+/* Adds @from, which follows @into in time or only brings names. */
 int sample_merge(struct sample *into, const struct sample *from);
 
 /* Extends @into, which may be zeroed, by the period that follows it. */

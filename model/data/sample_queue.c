@@ -9,7 +9,7 @@ struct sample_queue {
 	pthread_mutex_t lock;
 	pthread_cond_t room;
 	ARRAY(struct sample *) samples;
-	size_t received; /* of the samples above */
+	size_t received; /* how many of the samples have been received */
 	bool closed;
 	struct error reason;
 	int fd;

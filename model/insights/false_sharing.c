@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-/* Every sleeping lock is at least this big, and has the spinlock of its wait list in that part. */
+/* A sleeping lock's wait_lock lies within this many bytes of its start, and is not a neighbour. */
 #define SLEEPING_LOCK_BYTES 24
 
 static uint64_t line_of(const struct name *lock)
@@ -11,7 +11,10 @@ static uint64_t line_of(const struct name *lock)
 	return lock->address - lock->address % CACHELINE_BYTES;
 }
 
-/* Sets the offset plus 1 of each key whose lock is in @line. Returns whether those differ. */
+/*
+ * For each key whose lock is in @line, sets @offsets to the lock's offset plus 1. Returns true if
+ * the line has several locks.
+ */
 static bool find_neighbours(const struct store *store, uint64_t lock, uint64_t line,
 			    uint8_t *offsets, struct line_lock *locks)
 {
@@ -34,7 +37,7 @@ static bool find_neighbours(const struct store *store, uint64_t lock, uint64_t l
 	return distinct > 1;
 }
 
-/* An address that was reused is still one lock, and goes by its latest name. */
+/* A reused address counts as one lock, under its latest name. */
 static void add_waits(const struct selection *selection, const uint8_t *offsets,
 		      struct line_lock *locks)
 {
@@ -54,7 +57,7 @@ static void add_waits(const struct selection *selection, const uint8_t *offsets,
 	}
 }
 
-/* @lock lies above all that @line has. */
+/* Locks must be added by rising address. */
 static void add_lock(struct shared_line *line, const struct line_lock *lock)
 {
 	struct line_lock *last = &line->locks[line->count ? line->count - 1 : 0];

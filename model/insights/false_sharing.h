@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Finds contended locks that share a cache line, and so slow each other down.
- * What is found points into the store.
+ * Finds contended kernel locks that share a cache line, and so slow each other down. The result
+ * points into the store, and is used on the main thread.
  */
 #ifndef LOCKTOP_MODEL_INSIGHTS_FALSE_SHARING_H
 #define LOCKTOP_MODEL_INSIGHTS_FALSE_SHARING_H
 
 #include "model/query/selection.h"
 
-/* Locks that share this much also share a longer line. */
+/* Locks within these bytes also share a line on CPUs with longer cache lines. */
 #define CACHELINE_BYTES 64
 #define CACHELINE_LOCKS_MAX (CACHELINE_BYTES / 4)
 
@@ -20,14 +20,14 @@ struct line_lock {
 
 struct shared_line {
 	uint64_t address;
-	uint64_t time; /* of waiting, for all its locks */
+	uint64_t time; /* the waiting time of all its locks */
 	size_t count;
 	struct line_lock locks[CACHELINE_LOCKS_MAX]; /* by rising address */
 };
 
 /*
- * Describes the line of the lock with the id @lock, which is shared if it gets a count above 1.
- * All waits in the selection's window count, whatever its query leaves out.
+ * Describes the cache line of the lock with the id @lock. The line is shared if its count is above
+ * 1. All waits in the selection's window count, whatever its query leaves out.
  */
 int false_sharing_find(const struct selection *selection, uint64_t lock, struct shared_line *line);
 

@@ -12,27 +12,27 @@
 #include "model/insights/top_groups.h"
 #include "model/insights/wait_graph.h"
 
-/* Below both of these, kernel locks are not worth looking into. */
+/* Below all three of these, kernel locks are not worth looking into. */
 #define CALM_SPIN_SHARE 0.01 /* of all CPUs */
-#define CALM_SPINNERS 0.25   /* on average */
+#define CALM_SPINNERS 0.25   /* tasks, on average */
 #define CALM_SLEEPERS 0.02
 
 #define STUCK_AGE (2 * SECOND)
 
-/* Parts of all waiting time. */
+/* Shares of all waiting time. */
 #define DOMINANT_SHARE 0.4
 #define NOTABLE_SHARE 0.2
 #define LINE_SHARE 0.1
 
-/* Parts of one lock's waiting time. */
+/* Shares of one lock's waiting time. */
 #define HOLDER_SHARE 0.5
 #define REMOTE_SHARE 0.25
 
-/* Of all CPU time. It is high, since lock code also runs when nothing contends. */
+/* A share of all CPU time. It is high, since lock code also runs without contention. */
 #define LOCK_CODE_SHARE 0.1
 #define LOCK_CODE_SAMPLES 5
 
-/* Up to this many missed waits, or a tenth of those seen, leave a verdict standing. */
+/* Up to this many missed waits, or a tenth of those seen, still allow an all-clear. */
 #define LOST_FEW 100
 
 /* What the rules work from. Rules about shares of the waiting look at kernel locks only. */
@@ -194,7 +194,7 @@ static bool past_stall(struct evidence *evidence, struct insight *insight)
 	if (!selection_longest(evidence->selection, &wait, 1) || wait.open ||
 	    wait.length < STUCK_AGE)
 		return false;
-	/* A folded key has lost its names, and whether its length is only a lower bound. */
+	/* A key that lost all its names has also lost whether its length is a lower bound. */
 	if (wait.key->lock == ID_OTHER) {
 		SAY(insight, "A wait in (other) lasted at least {}.",
 		    FACT(FACT_TIME, "wait_max", wait.length));
@@ -370,7 +370,7 @@ static double share_of_cpus(const struct selection *selection, uint64_t time)
 	return share_of(time, selection->duration * selection->store->machine.online_cpus);
 }
 
-/* The time that samples found in lock code, if it is far more than the traced spins explain. */
+/* The CPU time sampled in lock code if it far exceeds the traced spins, or else 0. */
 static uint64_t untraced_spin_time(const struct selection *selection)
 {
 	uint64_t time = 0;
@@ -405,7 +405,7 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 	const struct machine *machine = &selection->store->machine;
 	const struct tally *total = evidence->total;
 
-	/* What was not looked at, or cannot be seen, may still be one. */
+	/* Give no all-clear if waits were filtered out, missed or invisible to the tracepoints. */
 	if (!evidence->calm || selection->filtered || total->max >= STUCK_AGE ||
 	    selection->lost.waits > MAX(LOST_FEW, total->count / 10) || evidence->untraced_spin)
 		return false;

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Insights: the few things about a selection that are worth a sentence, each with its figures.
+ * Insights are the findings about a selection that deserve a sentence. Each comes from one rule in
+ * insight.c.
  *
- * An insight is a pattern with facts to fill in, so that a person can get it in words and a program
- * as numbers. It points into the selection's store, and is valid as long as the selection is.
+ * An insight is a pattern with facts to fill in, so that it can be shown as words or as numbers. It
+ * points into the store, is valid as long as the selection, and is used on the main thread.
  */
 #ifndef LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
 #define LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
@@ -25,7 +26,7 @@ enum fact_kind {
 	FACT_TIME,
 	FACT_SHARE,
 	FACT_TEXT,
-	/* For these the number is an id, which may be a fixed one or lack a name. */
+	/* For these kinds the number is an id, which may be a fixed id or have no name. */
 	FACT_LOCK,
 	FACT_TASK,
 	FACT_CGROUP,

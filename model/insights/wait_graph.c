@@ -3,7 +3,10 @@
 
 #include <errno.h>
 
-/* A mutex is handed to its waiter before that wakes, which is not the same as locking it twice. */
+/*
+ * A mutex is handed to its waiter before the waiter wakes. The waiter then appears to hold the lock
+ * that it waits for, which must not be taken for a self-deadlock.
+ */
 static bool has_holder(const struct open_wait *wait)
 {
 	return !id_is_fixed(wait->holder) && !(wait->key.flags & WAIT_LOCK_UNKNOWN) &&
@@ -47,7 +50,7 @@ void wait_graph_follow(const struct wait_graph *graph, const struct open_wait *w
 	}
 }
 
-/* A task with nested waits is known by the outer one, which is the older. */
+/* For a task with nested waits, index the outer wait, which is the older. */
 static int index_tasks(struct wait_graph *graph)
 {
 	const struct open_wait *waits = graph->interval->open.items;

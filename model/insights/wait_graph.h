@@ -2,8 +2,8 @@
 /*
  * Who waits for whom at the end of an interval: holders that are themselves waiting, and deadlocks.
  *
- * All of this points into the interval. A zeroed struct wait_graph is empty, and may be built
- * again.
+ * A graph points into its interval and is used on the main thread. A zeroed graph is empty, and may
+ * be built repeatedly.
  */
 #ifndef LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
 #define LOCKTOP_MODEL_INSIGHTS_WAIT_GRAPH_H
@@ -18,8 +18,8 @@
 enum chain_end {
 	CHAIN_RUNS,	/* the last wait's holder waits for no lock */
 	CHAIN_UNKNOWN,	/* the last wait's lock has readers, or no known holder */
-	CHAIN_TOO_LONG, /* it goes on beyond CHAIN_MAX */
-	CHAIN_CYCLE,	/* it leads back into itself, but by a guess or by young waits */
+	CHAIN_TOO_LONG, /* the chain has more than CHAIN_MAX waits */
+	CHAIN_CYCLE,	/* a cycle, but with a guessed holder or a young wait */
 	CHAIN_DEADLOCK,
 };
 
@@ -28,11 +28,12 @@ struct chain {
 	const struct open_wait *waits[CHAIN_MAX];
 	size_t count;
 	enum chain_end end;
-	size_t cycle_start; /* in a cycle or deadlock, the wait of the last one's holder */
+	/* In a cycle, the index of the wait that the last wait's holder is in. */
+	size_t cycle_start;
 };
 
 struct wait_graph {
-	ARRAY(struct chain) deadlocks; /* each once, and with no waits but those of the cycle */
+	ARRAY(struct chain) deadlocks; /* each cycle once, without the waits that lead into it */
 
 	const struct interval *interval;
 	struct idmap wait_of_task;

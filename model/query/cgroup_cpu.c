@@ -5,7 +5,7 @@
 
 #include "model/base/hash.h"
 
-/* Readings are taken just after an interval ends, so they never cover a window to the dot. */
+/* Readings are taken just after an interval ends, so they never cover a window exactly. */
 #define COVER_SLACK (30 * MILLISECOND)
 
 static uint64_t identity_of(struct grouping_value value, uint64_t split_id)
@@ -40,11 +40,14 @@ static int add_usage(struct cgroup_cpu *all, const struct store *store, struct u
 		all->cgroups.items[all->cgroups.count++] = (struct row_cpu){
 			.key = key, .split_id = split_id, .usage.subtree = usage.subtree
 		};
-	/* Unsplit, the time is the cgroup's own cpu, and only the cycles come from counters. */
+	/*
+	 * Without a split, the time comes from the cgroup files, and the per-CPU counters add only
+	 * the cycles.
+	 */
 	if (!split && usage.cpu != USAGE_ALL_CPUS)
 		usage = (struct usage){ .cycles = usage.cycles,
 					.known = usage.known & USAGE_CYCLES };
-	/* A split_id's CPUs are read together, so the first tells how much time they cover. */
+	/* The CPUs of a node or socket are read together, so count the span of the first only. */
 	if (split && usage.cpu != all->cgroups.items[at].key.cpu)
 		usage.span = 0;
 	usage_merge(&all->cgroups.items[at].usage, &usage);
@@ -64,7 +67,7 @@ int cgroup_cpu_gather(struct cgroup_cpu *all, const struct selection *selection,
 			if (usage->since >= selection->first->start &&
 			    (!split || usage->cpu != USAGE_ALL_CPUS))
 				err = err ?: add_usage(all, selection->store, *usage, split);
-	/* Of two cgroups that had one path in turn, the later stands for it. */
+	/* If two cgroups had the same path at different times, the subtree uses the later one. */
 	for (size_t at = all->cgroups.count; !err && at--;) {
 		struct row_cpu *cpu = &all->cgroups.items[at];
 		struct grouping_value path = { GROUPING_SUBTREE, cpu->usage.subtree };

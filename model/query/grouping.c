@@ -73,7 +73,9 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 	case GROUPING_STACK:
 		return key->user_stack ? hash_pair(id, key->user_stack) : id;
 	case GROUPING_HOLDER:
-		/* Guesses get a row of their own, so that they cast no doubt on what is proven. */
+		/*
+		 * A guessed holder gets its own row, so that the row of a known holder stays exact.
+		 */
 		return key->flags & WAIT_UNCERTAIN && !id_is_fixed(id) ?
 			       hash_add(id, WAIT_UNCERTAIN) :
 			       id;

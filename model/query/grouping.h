@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A grouping is a way of telling waits apart. Every view groups by one, and every step of a
- * drill-down fixes one to a value. Values are ids that stay the same for as long as a run lasts.
+ * A grouping maps the key of a wait to an id, such as that of its caller, process or socket. Every
+ * view groups by one, and every step of a drill-down selects one id. The ids are stable for the
+ * whole run. Names that are returned belong to the store, so this runs on the main thread.
  */
 #ifndef LOCKTOP_MODEL_QUERY_GROUPING_H
 #define LOCKTOP_MODEL_QUERY_GROUPING_H
@@ -9,8 +10,8 @@
 #include "model/store/store.h"
 
 enum grouping {
-	GROUPING_NONE,	 /* all waits are alike */
-	GROUPING_CALLER, /* with the lock type */
+	GROUPING_NONE,	 /* one group for all waits */
+	GROUPING_CALLER, /* the caller together with the wait type */
 	GROUPING_STACK,	 /* kernel and user frames together */
 	GROUPING_TASK,
 	GROUPING_PROCESS,
@@ -18,7 +19,7 @@ enum grouping {
 	GROUPING_LOCK,
 	GROUPING_LOCK_NAME,
 	GROUPING_CGROUP,
-	GROUPING_SUBTREE, /* a cgroup path and all below it, for which a wait has several values */
+	GROUPING_SUBTREE, /* a cgroup and its descendants; a wait is in several subtrees */
 	GROUPING_HOLDER,
 	GROUPING_HOLDER_STACK,
 	GROUPING_CPU,
@@ -36,18 +37,18 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 bool grouping_matches(const struct store *store, const struct wait_key *key,
 		      struct grouping_value value);
 
-/* Whether @key has given up the detail that the grouping tells waits apart by. */
+/* True if @key has lost the detail that the grouping needs. */
 bool grouping_is_lost(const struct store *store, const struct wait_key *key,
 		      enum grouping grouping);
 
-/* The id in @key that the grouping looks at, which may be one of the fixed ones. */
+/* The part of @key that the grouping looks at, which may be a fixed id. */
 uint64_t grouping_subject(const struct wait_key *key, enum grouping grouping);
 
-/* The name of that id, or NULL. */
+/* The name of grouping_subject(), or NULL. */
 const struct name *grouping_name(const struct store *store, const struct wait_key *key,
 				 enum grouping grouping);
 
-/* Whether figures that are grouped or narrowed by @grouping depend on which stack a wait has. */
+/* True if grouping or filtering by @grouping depends on the stacks of the waits. */
 bool grouping_needs_stack(enum grouping grouping);
 
 #endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The hotspots of a selection's window, hottest first. They cover the whole machine, whatever the
- * query leaves out. A profile points into the store. A zeroed one is empty, and may be built again.
+ * The CPU samples of a selection's window, added up by function and by stack, busiest first. They
+ * cover the whole machine, whatever the query leaves out. A profile points into the store and is
+ * used on the main thread. A zeroed profile is empty, and may be built repeatedly.
  */
 #ifndef LOCKTOP_MODEL_QUERY_PROFILE_H
 #define LOCKTOP_MODEL_QUERY_PROFILE_H
@@ -22,7 +23,7 @@ typedef ARRAY(struct profile_line) profile_lines;
 struct profile {
 	uint64_t capacity; /* the time of all CPUs in the window; 0 if they were not sampled */
 	uint64_t busy, in_lock;
-	profile_lines functions; /* only the first of their frames counts */
+	profile_lines functions; /* in these lines, only the first frame is meaningful */
 	profile_lines stacks;
 };
 

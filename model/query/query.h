@@ -13,13 +13,14 @@
 #define SPAN_SINCE_START UINT64_MAX
 
 struct query {
-	uint64_t end;  /* the window ends with the last interval that ends by then; 0 for the newest
-			*/
-	uint64_t span; /* it reaches back about this far, in whole intervals */
+	/* The window ends with the last interval that ends by this time; 0 means the newest. */
+	uint64_t end;
+	uint64_t span; /* the length of the window, rounded to whole intervals */
 	struct filter *filter;		    /* or NULL */
 	const struct grouping_value *steps; /* the drill-down: all must match */
 	size_t step_count;
-	bool only_waiting; /* only keys with an open wait, and also the unproven ones */
+	/* Select only keys with an open wait, including those with WAIT_LOCK_UNKNOWN. */
+	bool only_waiting;
 };
 
 #endif

@@ -137,7 +137,7 @@ static bool numbers_contain(const struct name *name, const char *needle)
 {
 	char numbers[48];
 
-	/* Formatting is slow, and most needles are words. */
+	/* Skip the slow formatting unless the search text could be a number. */
 	if (needle[strspn(needle, "0123456789abcdefABCDEFx")])
 		return false;
 	if (name->partial)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One line of a table: the waits that share a grouping's value, and the fields that measure them.
+ * One line of a table: the waits that have the same value of a grouping, and the fields that
+ * measure them. Rows belong to their table, point into the store, and are used on the main thread.
  */
 #ifndef LOCKTOP_MODEL_QUERY_ROW_H
 #define LOCKTOP_MODEL_QUERY_ROW_H
@@ -12,13 +13,13 @@
 
 enum row_kind {
 	ROW_NORMAL,
-	ROW_OTHER, /* it may still have a partial name */
+	ROW_OTHER, /* waits that lost detail; the row may still have a partial name */
 	ROW_NO_STACK,
 	ROW_IRQ,
 	ROW_SOFTIRQ,
 	ROW_READERS,
 	ROW_UNKNOWN,
-	ROW_BLOCKED, /* unproven waits, which are outside the totals */
+	ROW_BLOCKED, /* waits with WAIT_LOCK_UNKNOWN, which no total includes */
 };
 
 enum field {
@@ -39,7 +40,10 @@ enum field {
 
 #define SHARE_WHOLE 1000000
 
-/* What a cgroup and its descendants used in the window, in one place if the table is split. */
+/*
+ * The CPU time that a cgroup and its descendants used in the window. In a split table, it covers
+ * one CPU, node or socket.
+ */
 struct row_cpu {
 	struct usage usage;
 	uint64_t spin;	     /* of the selected waits in all those cgroups */
@@ -50,21 +54,23 @@ struct row_cpu {
 
 struct row {
 	struct grouping_value value; /* a drill-down step that selects this row's waits */
-	uint64_t split_id;	     /* the value of the grouping that the table is split by */
-	const struct wait_key *key;  /* the one with the most waiting */
-	const struct name *name;     /* of what that key has for this grouping, or NULL */
-	/* Its flags are those that qualify this row's figures, in this table. */
+	uint64_t split_id;	     /* the CPU, node or socket, if the table is split */
+	const struct wait_key *key;  /* the row's key with the most waiting */
+	const struct name *name;     /* that key's name for this grouping, or NULL */
+	/* Only the flags that are relevant to this grouping are set. */
 	struct figures figures;
 	struct histogram lengths;  /* empty until table_fill_histograms() */
 	const struct row_cpu *cpu; /* of a cgroup, or NULL */
-	uint64_t key_time;
+	uint64_t key_time; /* the waiting time of key */
 	enum row_kind kind;
 
-	/* In a tree. */
+	/* The position of the row in a tree. */
 	uint32_t parent, children;
 	uint16_t depth;
-	/* A row of GROUPING_SUBTREE is the path name->text up to path_end; its parent shows up to
-	 * path_start. */
+	/*
+	 * For GROUPING_SUBTREE, the row's path is name->text up to path_end, and its parent's path
+	 * ends at path_start.
+	 */
 	uint16_t path_start, path_end;
 	bool expanded, last_child;
 	bool has_lengths;
@@ -95,7 +101,7 @@ static inline uint64_t row_identity(const struct row *row)
 			(uint64_t)row->value.grouping << 1 | (row->kind == ROW_BLOCKED));
 }
 
-/* Whether the row gathers tasks or locks of one name that can no longer be told apart. */
+/* True if the row merges tasks or locks that have the same name and have lost their identity. */
 static inline bool row_is_partial(const struct row *row)
 {
 	return row->kind == ROW_OTHER && row->name;

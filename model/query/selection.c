@@ -5,9 +5,9 @@
 
 #include "model/query/undecided.h"
 
-/* In item_of_key while a selection is built: the query has turned this key down. */
+/* Temporary values in item_of_key: the query has rejected this key. */
 #define REJECTED (IDMAP_NONE - 1)
-/* The same, but only because the key lacks detail. */
+/* The query has rejected this key, but only because it lacks detail. */
 #define UNDECIDED (IDMAP_NONE - 2)
 
 static bool accepts(const struct store *store, const struct query *query,
@@ -42,7 +42,7 @@ static uint32_t flags_of(const struct wait_key *key)
 	return key->flags | (key->flags & WAIT_AT_LEAST ? (uint32_t)FIGURES_AT_LEAST : 0);
 }
 
-/* There is room for an item for every key and open wait. */
+/* reset() has reserved an item for every key and open wait. */
 static uint32_t add_item(struct selection *selection, const struct wait_key *key)
 {
 	selection->items.items[selection->items.count] = (struct selected){
@@ -64,7 +64,7 @@ static void add_open_waits(struct selection *selection, const struct query *quer
 						.waiting = 1,
 						.flags = flags_of(&wait->key) };
 
-			/* An open wait keeps its own key after the store has folded that. */
+			/* The key of an open wait may have been evicted from the store. */
 			if (key != IDMAP_NONE)
 				item = selection->item_of_key.items[key];
 			if (item == IDMAP_NONE)
@@ -103,7 +103,7 @@ static void add_interval(struct selection *selection, const struct query *query,
 	}
 }
 
-static int start_over(struct selection *selection, const struct store *store,
+static int reset(struct selection *selection, const struct store *store,
 		      const struct query *query)
 {
 	size_t open;
@@ -139,7 +139,7 @@ static int start_over(struct selection *selection, const struct store *store,
 int selection_build(struct selection *selection, const struct store *store,
 		    const struct query *query)
 {
-	int err = start_over(selection, store, query);
+	int err = reset(selection, store, query);
 
 	if (!selection->last)
 		return err;

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The waits of one window of time that pass a filter and a drill-down, added up by key. Any
- * number of tables can be made from one selection, and they all have its totals.
+ * The waits that match a query, added up by key. Any number of tables can be built from one
+ * selection, and they all have its totals.
  *
- * A selection points into its store, and is valid until that changes. A zeroed one is empty, and
- * building one again reuses its memory.
+ * A selection points into its store, is valid until the store changes, and is used on the main
+ * thread. A zeroed selection is empty, and building it again reuses its memory.
  */
 #ifndef LOCKTOP_MODEL_QUERY_SELECTION_H
 #define LOCKTOP_MODEL_QUERY_SELECTION_H
 
 #include "model/query/query.h"
 
-/* Which of the figures are the length of a wait with WAIT_AT_LEAST. They follow enum wait_flag. */
+/*
+ * These mark a figure as a lower bound, because it comes from a wait with WAIT_AT_LEAST. They share
+ * one word with enum wait_flag.
+ */
 enum figure_flag {
 	FIGURE_MAX_AT_LEAST = 1 << 8,
 	FIGURE_MIN_AT_LEAST = 1 << 9,
@@ -22,12 +25,13 @@ enum figure_flag {
 /* The tally counts open waits too, with their age as their length. */
 struct figures {
 	struct tally tally;
-	uint64_t oldest; /* age among the open waits */
+	uint64_t oldest; /* the age of the oldest open wait */
 	uint32_t waiting;
 	uint32_t classes; /* a bit for each enum wait_class among the waits */
 	uint32_t flags;	  /* each enum wait_flag that any of the waits has, and enum figure_flag */
 };
 
+/* An item of a selection: one key and the sum of its waits. */
 struct selected {
 	const struct wait_key *key;
 	struct figures figures;
@@ -37,19 +41,23 @@ struct selection {
 	const struct store *store;
 	const struct interval *first, *last; /* NULL while the store has no interval */
 	uint64_t duration;
-	struct figures totals[WAIT_CLASSES];
+	struct figures totals[WAIT_CLASSES]; /* classes can overlap, so never add these up */
 	struct losses lost; /* of the whole window, whatever the query */
-	uint64_t undecided; /* waits that were left out, but lack the detail that the query needs */
+	/* The number of waits left out only because they lost the detail that the query needs. */
+	uint64_t undecided;
 	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
 	bool filtered;	    /* the query or the collection leaves some of the machine's waits out */
 	ARRAY(struct selected) items;
 
-	/* The item of each of the store's keys and of each of last's open waits, or IDMAP_NONE. */
+	/*
+	 * The index in items for each key of the store and each open wait of the last interval, or
+	 * IDMAP_NONE if it is not selected.
+	 */
 	ARRAY(uint32_t) item_of_key;
 	ARRAY(uint32_t) item_of_open;
 };
 
-/* One of the longest waits. Each key offers one for each interval. */
+/* One of the longest waits. Only the longest wait of each key in each interval is known. */
 struct long_wait {
 	const struct wait_key *key;
 	uint64_t length;
@@ -64,7 +72,7 @@ void selection_free(struct selection *selection);
 /* Fills @waits with up to @room waits, longest first, and returns how many. */
 size_t selection_longest(const struct selection *selection, struct long_wait *waits, size_t room);
 
-/* The waiting time within @interval of the keys that are selected, for a graph of their history. */
+/* The waiting time of the selected keys of @class within @interval, for graphs. */
 uint64_t selection_time_in(const struct selection *selection, const struct interval *interval,
 			   enum wait_class class);
 

@@ -7,7 +7,7 @@
 #include "model/query/row_histograms.h"
 #include "model/query/tree.h"
 
-/* The flags that say something about figures grouped by @grouping. */
+/* The flags that are relevant to figures grouped by @grouping. */
 static uint32_t relevant_flags(const struct selection *selection, enum grouping grouping)
 {
 	uint32_t flags = WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN | FIGURES_AT_LEAST;
@@ -65,7 +65,7 @@ static int add_cpu_usage(struct table *table, const struct table_spec *spec)
 	return 0;
 }
 
-/* Names the rows, and lists those that the search leaves. */
+/* Names the rows, and lists those that match the search. */
 static void list(struct table *table, const struct table_spec *spec)
 {
 	const struct store *store = table->selection->store;
@@ -74,7 +74,7 @@ static void list(struct table *table, const struct table_spec *spec)
 	for (uint32_t at = 0; at < table->rows.count; at++) {
 		struct row *row = &table->rows.items[at];
 
-		/* Of readers, only the stack can be a guess. */
+		/* That readers held the lock is certain; only their stack can be a guess. */
 		row->figures.flags &=
 			row->kind == ROW_READERS ? flags & ~(uint32_t)WAIT_UNCERTAIN : flags;
 		row->name = grouping_name(store, row->key, spec->grouping);

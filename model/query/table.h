@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A selection grouped by a grouping and sorted, as a flat list or as a tree.
+ * A selection grouped into rows and sorted, as a flat list or as a tree.
  *
- * A table points into its selection and is valid as long as that is. A zeroed one is empty, and
- * building one again reuses its memory.
+ * A table owns its rows, is valid as long as its selection, and is used on the main thread. A
+ * zeroed table is empty, and building it again reuses its memory.
  */
 #ifndef LOCKTOP_MODEL_QUERY_TABLE_H
 #define LOCKTOP_MODEL_QUERY_TABLE_H
@@ -12,15 +12,15 @@
 
 struct table_spec {
 	enum grouping grouping;
-	enum grouping split; /* GROUPING_CPU, GROUPING_NODE or GROUPING_SOCKET gives a row for each
-				place */
+	/* If this is GROUPING_CPU, GROUPING_NODE or GROUPING_SOCKET, each row is split by it. */
+	enum grouping split;
 	/*
 	 * Makes a tree whose inner rows are of this grouping: GROUPING_PROCESS or GROUPING_COMM
 	 * above tasks, GROUPING_LOCK_NAME above locks, or GROUPING_SUBTREE above cgroups. A row
 	 * that would have one child is left out.
 	 */
 	enum grouping tree;
-	/* Whether an inner row shows its children. Without this, all do. */
+	/* Returns true if an inner row shows its children. If NULL, all rows do. */
 	bool (*expanded)(const struct row *row, void *context);
 	void *context;
 	const char *search; /* only rows that contain this; may be NULL */
@@ -31,9 +31,10 @@ struct table_spec {
 struct table {
 	const struct selection *selection;
 	row_array rows;
-	row_indexes order; /* the rows that show, from the top */
+	row_indexes order; /* the indexes of the visible rows, from the top */
 
-	row_indexes listed; /* those that would, unsorted and with everything expanded */
+	/* The rows that match the search, unsorted and including collapsed ones. */
+	row_indexes listed;
 	row_indexes row_of_item;
 	struct idmap index;
 	struct cgroup_cpu cgroup_cpu;
@@ -41,15 +42,14 @@ struct table {
 
 int table_build(struct table *table, const struct selection *selection,
 		const struct table_spec *spec);
-/* Much quicker, for a layout that differs from the table's only in its order and what is expanded.
- */
+/* Rearranges a built table, for a @spec that differs only in the sort or the expanded rows. */
 int table_arrange(struct table *table, const struct table_spec *spec);
 void table_free(struct table *table);
 
 /* Fills in the histograms of up to @count rows from @position on, in one pass over the window. */
 int table_fill_histograms(struct table *table, size_t position, size_t count);
 
-/* Where the row with this row_identity() shows, or ROW_NONE. */
+/* The position in the order of the row with this row_identity(), or ROW_NONE. */
 uint32_t table_find(const struct table *table, uint64_t identity);
 
 static inline const struct row *table_row(const struct table *table, size_t position)

@@ -10,13 +10,13 @@ struct timeline timeline_covering(uint64_t start, uint64_t end, uint64_t step, s
 
 int64_t timeline_point(const struct timeline *timeline, uint64_t time)
 {
-	/* Intervals end a little before or after their beat. */
+	/* Intervals end slightly before or after their tick. */
 	uint64_t back = (timeline->end - time + timeline->step / 4) / timeline->step;
 
 	return (int64_t)timeline->count - 1 - (int64_t)back;
 }
 
-/* Positions count points back from the end. */
+/* How many steps @time lies before the end of the timeline. */
 static double position_of(const struct timeline *timeline, uint64_t time)
 {
 	return (double)(timeline->end - time) / (double)timeline->step;

@@ -6,7 +6,7 @@
 
 #include "model/base/hash.h"
 
-/* Puts @child under the inner row of @value, which is made if need be. Returns that or ROW_NONE. */
+/* Links @child to the inner row of @value, creating it if needed. Returns its index or ROW_NONE. */
 static uint32_t link_to_parent(const struct tree *tree, uint32_t child, struct grouping_value value)
 {
 	struct row *rows, inner;
@@ -32,7 +32,7 @@ static uint32_t link_to_parent(const struct tree *tree, uint32_t child, struct g
 	return at;
 }
 
-/* Hangs a cgroup below its own path, and that below each directory above it. */
+/* Links a cgroup's row to the subtree of its path, and each subtree to that of its parent. */
 static int link_by_path(const struct tree *tree, uint32_t child)
 {
 	const char *path = tree->rows->items[child].name->text;
@@ -66,7 +66,7 @@ static int link_leaf(const struct tree *tree, uint32_t leaf, enum grouping group
 	return link_to_parent(tree, leaf, value) == ROW_NONE ? -ENOMEM : 0;
 }
 
-/* A process goes by the name of its main thread, and any other group by its largest member's. */
+/* A process is named after its main thread, and any other group after its largest member. */
 static bool should_name(const struct row *leaf, const struct row *inner)
 {
 	if (inner->value.grouping == GROUPING_PROCESS) {

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "model/query/undecided.h"
 
-/* Unlike a lock's name, an address is a number, and an object has more than a C identifier. */
+/*
+ * True if @wanted could name something that @partial has lost: an address, which is a number, or an
+ * object, which contains characters that no C identifier has.
+ */
 static bool might_be_lock(const struct name *partial, const char *wanted)
 {
 	char *end;
@@ -57,7 +60,7 @@ static bool might_match_step(const struct store *store, const struct wait_key *k
 	wanted = name_table_find(&store->names, partial->kind, value.id);
 	if (!wanted)
 		return !id_is_fixed(value.id);
-	/* The row of a partial name has its own waits only. */
+	/* A step to a partial name selects only the keys with exactly that name. */
 	if (wanted->partial || wanted->group != partial->group)
 		return false;
 	if (partial->object)

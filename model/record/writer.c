@@ -3,34 +3,13 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "model/record/format.h"
+#include "model/base/io.h"
 
 /* An interval is one frame, unless it is larger than this. */
 #define FRAME_BYTES (4 * MEBIBYTE)
-
-/* Writes are kept this small so that a slow pipe shows progress before the recorder times out. */
-#define WRITE_BYTES 16384
-
-static int write_all(struct writer *writer, const char *bytes, size_t size)
-{
-	while (size) {
-		ssize_t written = write(writer->fd, bytes, size < WRITE_BYTES ? size : WRITE_BYTES);
-
-		if (written < 0 && errno != EAGAIN && errno != EINTR)
-			return -errno;
-		if (written < 0) {
-			poll(&(struct pollfd){ writer->fd, POLLOUT, 0 }, 1, -1);
-			continue;
-		}
-		bytes += written;
-		size -= (size_t)written;
-		writer->writes++;
-	}
-	return 0;
-}
 
 static int write_frame(struct writer *writer)
 {
@@ -43,7 +22,7 @@ static int write_frame(struct writer *writer)
 	size = ZSTD_compress2(writer->zstd, writer->frame.items, writer->frame.capacity,
 			      writer->text.items, size);
 	writer->text.count = 0;
-	return ZSTD_isError(size) ? -ENOMEM : write_all(writer, writer->frame.items, size);
+	return ZSTD_isError(size) ? -ENOMEM : io_write_all(writer->fd, writer->frame.items, size, &writer->steps);
 }
 
 static int add_text(const char *text, size_t size, void *context)

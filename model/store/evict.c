@@ -6,7 +6,7 @@
 #include "model/data/detail.h"
 #include "model/store/limits.h"
 
-/* Waiting counts this much more while it is on the screen, so that old giants make way. */
+/* Waits in the windows on screen weigh this much more, so that large old keys are evicted. */
 #define RECENT_WEIGHT 64
 
 static void weigh_keys(key_array *keys, const interval_array *intervals, uint64_t pin,
@@ -43,7 +43,10 @@ static void merge_equal_keys(key_array *keys, struct idmap *key_index, uint32_t 
 	}
 }
 
-/* @entry_of_key is scratch space, whose stale entries are recognised by the entry they point to. */
+/*
+ * Merges the entries whose keys have become equal. @entry_of_key is scratch space, in which a stale
+ * index is recognised because it points at an entry with a different key.
+ */
 static int rekey_interval(const key_array *keys, struct interval *interval, const uint32_t *moved,
 			  uint32_t *entry_of_key)
 {

@@ -95,7 +95,7 @@ static int add_interval(struct store *store, struct sample *sample)
 												err;
 }
 
-/* Drops unused names once the catalog has grown by a quarter, so the cost is constant a name. */
+/* Drops unused names each time the table has grown by a quarter, for a constant cost per name. */
 static void sweep_names(struct store *store)
 {
 	struct name_table *names = &store->names;
@@ -122,7 +122,7 @@ static void sweep_names(struct store *store)
 	}
 	name_table_sweep(names, oldest);
 	store->names_after_sweep = names->names.count;
-	/* So that memory falls again after a burst. */
+	/* Return the memory to the kernel, so that it falls again after a burst. */
 	malloc_trim(0);
 }
 

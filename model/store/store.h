@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Everything that a run has seen, in bounded memory: a history of intervals, each a sample or
- * several merged, over one table of keys and one catalog of names. It belongs to the main thread.
+ * Everything that a run has seen, in bounded memory: a history of intervals over one table of keys
+ * and one table of names. The store owns all of it, and only the main thread uses it.
  *
- * The bounds cost detail but never totals. Old intervals merge, and keys give up detail. The newest
- * interval is always its sample as that arrived.
+ * Staying within the bounds loses detail but never changes a total: old intervals merge, and small
+ * keys lose detail. The newest interval is never merged.
  */
 #ifndef LOCKTOP_MODEL_STORE_STORE_H
 #define LOCKTOP_MODEL_STORE_STORE_H
@@ -15,8 +15,8 @@
 #define STORE_HORIZON (600 * SECOND)
 
 /*
- * A name that nothing uses is kept until both this many samples and this many names have followed
- * it, so a source need not send it again before then.
+ * An unused name is kept until this many samples and this many other names have arrived after it.
+ * Until then, the sender of samples need not repeat the name.
  */
 #define STORE_GRACE_SAMPLES 2
 #define STORE_GRACE_NAMES 4096
@@ -41,23 +41,23 @@ struct store {
 void store_init(struct store *store, struct store_limits limits);
 void store_free(struct store *store);
 
-/* Takes @sample in and frees it. Selections and tables made earlier are no longer valid. */
+/* Adds @sample and frees it. This invalidates all selections and tables. */
 int store_add(struct store *store, struct sample *sample);
 
 /* Forgets all waits, but not the names. Selections and tables are no longer valid. */
 void store_reset(struct store *store);
 
 /*
- * Adds an interval's waits and their names to @sample, which must end where the interval starts or
- * be new. The newest interval also brings the CPUs, and all names that changed with it.
+ * Adds an interval's waits and their names to @sample, which must be new or end where the interval
+ * starts. For the newest interval, this also calls store_copy_updates().
  */
 int store_copy_interval(const struct store *store, const struct interval *interval,
 			struct sample *sample);
 
-/* Adds just those CPUs and names to @sample, with any names that have come since. */
+/* Adds the CPUs, the notes and the recently changed names to @sample. */
 int store_copy_updates(const struct store *store, struct sample *sample);
 
-/* The last interval that ends by @time, or else the first. There must be one. */
+/* The index of the last interval that ends by @time, or else 0. An interval must exist. */
 size_t store_interval_at(const struct store *store, uint64_t time);
 
 /* The store must have an interval. */

@@ -4,21 +4,11 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "model/base/str.h"
+
 /* A symbol's name has up to 512 bytes. */
 #define LINE_BYTES 1024
 #define BLANKS " \t\r\n"
-
-static bool has_prefix(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
-static bool has_suffix(const char *text, const char *suffix)
-{
-	size_t length = strlen(text), wanted = strlen(suffix);
-
-	return length >= wanted && !strcmp(text + length - wanted, suffix);
-}
 
 /*
  * True for the linker's symbols at section boundaries, which even a kernel without data symbols
@@ -37,16 +27,16 @@ static bool is_marker(const char *name, bool code)
 		if (!strcmp(name, boundaries[i]))
 			return true;
 	if (code)
-		return has_suffix(name, "_text_start") || has_suffix(name, "_text_end");
-	return has_prefix(name, "__start_") || has_prefix(name, "__stop_") ||
-	       has_prefix(name, "__end_") || has_suffix(name, "_start") ||
-	       has_suffix(name, "_stop") || has_suffix(name, "_begin") || has_suffix(name, "_end");
+		return str_has_suffix(name, "_text_start") || str_has_suffix(name, "_text_end");
+	return str_has_prefix(name, "__start_") || str_has_prefix(name, "__stop_") ||
+	       str_has_prefix(name, "__end_") || str_has_suffix(name, "_start") ||
+	       str_has_suffix(name, "_stop") || str_has_suffix(name, "_begin") || str_has_suffix(name, "_end");
 }
 
 /* True for the padding before a function, a local label, or an Arm mapping symbol. */
 static bool is_noise(const char *name)
 {
-	return has_prefix(name, "__pfx_") || has_prefix(name, "__cfi_") || has_prefix(name, ".L") ||
+	return str_has_prefix(name, "__pfx_") || str_has_prefix(name, "__cfi_") || str_has_prefix(name, ".L") ||
 	       name[0] == '$';
 }
 
