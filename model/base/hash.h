@@ -3,8 +3,8 @@
  * The 64-bit hash from which ids are made. The BPF programs include this too, so it uses no libc.
  *
  * Equal ids are taken to mean equal things. Among a million ids, a collision has a chance of
- * one in thirty million. A hash must start from HASH_SEED or from another hash, since hash_add() gives
- * 0 for any two equal arguments.
+ * one in thirty million. A hash must start from HASH_SEED or from another hash, since hash_add()
+ * gives 0 for any two equal arguments.
  */
 #ifndef LOCKTOP_MODEL_BASE_HASH_H
 #define LOCKTOP_MODEL_BASE_HASH_H

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/base/str.h"
+
 #include "model/base/array.h"
 
 #define HEX "0123456789abcdef"
@@ -40,17 +42,6 @@ static const struct {
 	{ "runc-", "", "runc" },
 };
 
-static const char *after(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
-}
-
-static bool ends_with(const char *text, const char *suffix)
-{
-	return strlen(text) > strlen(suffix) &&
-	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
-}
-
 static bool is_id(const char *text)
 {
 	size_t digits = text ? strspn(text, HEX) : 0;
@@ -66,8 +57,8 @@ static bool parse_container(struct parser *parser, const char *folder)
 	const char *runtime = id && id != folder ? "containerd" : NULL;
 
 	for (size_t i = 0; !runtime && i < ARRAY_SIZE(runtimes); i++) {
-		if (is_id(after(folder, runtimes[i].prefix)))
-			id = after(folder, runtimes[i].prefix);
+		if (is_id(str_after_prefix(folder, runtimes[i].prefix)))
+			id = str_after_prefix(folder, runtimes[i].prefix);
 		else if (!id || !*runtimes[i].folder ||
 			 strcmp(parser->parent, runtimes[i].folder) != 0)
 			continue;
@@ -86,7 +77,7 @@ static bool parse_container(struct parser *parser, const char *folder)
 
 static bool parse_pod(struct parser *parser, const char *folder)
 {
-	const char *uid = after(folder, "pod");
+	const char *uid = str_after_prefix(folder, "pod");
 
 	parser->kubernetes |= strstr(folder, "kubepods") != NULL;
 	if (!uid && strstr(folder, "-pod"))
@@ -100,7 +91,7 @@ static bool parse_pod(struct parser *parser, const char *folder)
 
 static bool parse_lxc(struct parser *parser, const char *folder)
 {
-	const char *name = after(folder, "lxc.payload.");
+	const char *name = str_after_prefix(folder, "lxc.payload.");
 
 	if (!name && (!strcmp(parser->parent, "lxc") || !strcmp(parser->parent, "lxc.payload")))
 		name = folder;
@@ -109,19 +100,23 @@ static bool parse_lxc(struct parser *parser, const char *folder)
 	return name;
 }
 
+static bool is_unit(const char *folder, const char *suffix)
+{
+	return strcmp(folder, suffix) != 0 && str_has_suffix(folder, suffix);
+}
+
 /* systemd writes some characters of a unit's name as "\x2d". */
 static bool parse_unit(struct parser *parser, const char *folder)
 {
 	char *out = parser->label;
 
-	if (!ends_with(folder, ".service") && !ends_with(folder, ".scope") &&
-	    !ends_with(folder, ".mount") && !ends_with(folder, ".socket") &&
-	    !ends_with(folder, ".swap"))
+	if (!is_unit(folder, ".service") && !is_unit(folder, ".scope") &&
+	    !is_unit(folder, ".mount") && !is_unit(folder, ".socket") && !is_unit(folder, ".swap"))
 		return false;
 	for (; *folder; folder++) {
 		char digits[3] = "";
 
-		if (after(folder, "\\x") && isxdigit((unsigned char)folder[2]) &&
+		if (str_after_prefix(folder, "\\x") && isxdigit((unsigned char)folder[2]) &&
 		    isxdigit((unsigned char)folder[3]))
 			memcpy(digits, folder + 2, 2);
 		*out = (char)strtol(digits, NULL, 16);

@@ -27,7 +27,7 @@ struct usage {
 	uint64_t subtree; /* the cgroup's path as a value of GROUPING_SUBTREE */
 	/* The time of the first reading; a window that starts later cannot use this entry. */
 	uint64_t since;
-	uint64_t span;	  /* the time between the readings */
+	uint64_t span; /* the time between the readings */
 	uint64_t time, cycles;
 	uint64_t throttled, throttles;
 	uint64_t limit; /* CPU time allowed per second, or 0 if unlimited */

@@ -22,7 +22,8 @@ static int add_stack(struct estimator *estimator, struct sampled_stack sampled)
 	    idmap_reserve(&estimator->group_index, fresh + 2))
 		return -ENOMEM;
 	at = idmap_intern(&estimator->stack_index,
-			  hash_add(hash_add(sampled.group, sampled.stack), sampled.user_stack), fresh);
+			  hash_add(hash_add(sampled.group, sampled.stack), sampled.user_stack),
+			  fresh);
 	if (at == IDMAP_NONE)
 		return -ENOMEM;
 	if (at != fresh) {
@@ -44,8 +45,8 @@ int estimator_note(struct estimator *estimator, const struct wait_key *key, uint
 		return 0;
 	/* Another task's user stack would be plainly wrong. */
 	return add_stack(estimator, (struct sampled_stack){ group_of(key, false), key->stack, key->user_stack, weight, 0 }) ?:
-		       add_stack(estimator,
-			    (struct sampled_stack){ group_of(key, true), key->stack, ID_NONE, weight, 0 });
+		       add_stack(estimator, (struct sampled_stack){ group_of(key, true), key->stack,
+								    ID_NONE, weight, 0 });
 }
 
 static int heavier_first(const void *left, const void *right)
@@ -101,7 +102,7 @@ static int split_off(struct sample_entry *unsampled, struct sample_entry *share,
 {
 	const struct bin *bins = histogram_bins(&unsampled->lengths);
 	unsigned __int128 owed = hash_add(wait_key_id(&share->key), unsampled->tally.sum) % weights;
-	uint64_t all_length = 0, taken_length = 0, sleep = unsampled->tally.time - unsampled->tally.spin;
+	uint64_t all_length = 0, taken_length = 0, sleep = tally_sleep(&unsampled->tally);
 	struct tally *tally = &share->tally;
 	struct histogram rest = { 0 };
 	int err = 0;
@@ -120,7 +121,7 @@ static int split_off(struct sample_entry *unsampled, struct sample_entry *share,
 			continue;
 		middle = middle < unsampled->tally.min ? unsampled->tally.min :
 			 middle > unsampled->tally.max ? unsampled->tally.max :
-						    middle;
+							 middle;
 		tally_merge(tally, &(struct tally){ .count = count, .min = middle, .max = middle });
 		err = err ?: histogram_add(&share->lengths, bins[i].bin, count);
 	}
@@ -138,7 +139,8 @@ static int split_off(struct sample_entry *unsampled, struct sample_entry *share,
 }
 
 /* Gives the real minimum and maximum to the shares with the lowest and highest bins. */
-static void restore_extremes(struct sample_entry *shares, size_t count, const struct tally *unsampled)
+static void restore_extremes(struct sample_entry *shares, size_t count,
+			     const struct tally *unsampled)
 {
 	struct tally *shortest = NULL, *longest = NULL;
 
@@ -155,7 +157,7 @@ static void restore_extremes(struct sample_entry *shares, size_t count, const st
 }
 
 static int divide_entry(const struct estimator *estimator, struct sample *sample,
-		     struct sample_entry *unsampled)
+			struct sample_entry *unsampled)
 {
 	struct sample_entry shares[STACKS_PER_GROUP];
 	struct sampled_stack stacks[STACKS_PER_GROUP];

@@ -112,6 +112,11 @@ static inline bool id_is_fixed(uint64_t id)
 	return id == ID_NONE || id >= ID_READERS;
 }
 
+static inline uint64_t tally_sleep(const struct tally *tally)
+{
+	return tally->time - tally->spin;
+}
+
 static inline void tally_merge(struct tally *into, const struct tally *from)
 {
 	if (from->count) {

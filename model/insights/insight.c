@@ -412,13 +412,13 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 	if (machine->spinlocks_silent)
 		SAY(insight,
 		    "Sleeping locks are not a problem here: tasks slept {} on them in {}. Spinlocks cannot be seen.",
-		    FACT(FACT_TIME, "sleep_total", total->time - total->spin),
+		    FACT(FACT_TIME, "sleep_total", tally_sleep(total)),
 		    FACT(FACT_TIME, "duration", selection->duration));
 	else
 		SAY(insight,
 		    "Kernel locks are not a problem here: spinning took {} of all CPU time, and tasks slept {} in {}.",
 		    SHARE("spin_share", share_of_cpus(selection, total->spin)),
-		    FACT(FACT_TIME, "sleep_total", total->time - total->spin),
+		    FACT(FACT_TIME, "sleep_total", tally_sleep(total)),
 		    FACT(FACT_TIME, "duration", selection->duration));
 	return true;
 }
@@ -451,7 +451,7 @@ static bool is_calm(const struct selection *selection)
 
 	return spin < duration * CALM_SPIN_SHARE * selection->store->machine.online_cpus &&
 	       spin < duration * CALM_SPINNERS &&
-	       (double)(total->time - total->spin) < duration * CALM_SLEEPERS;
+	       (double)tally_sleep(total) < duration * CALM_SLEEPERS;
 }
 
 static uint64_t by_lock(const struct store *store, const struct wait_key *key, uint64_t lock)
@@ -484,6 +484,11 @@ int insights_find(struct insights *insights, const struct selection *selection)
 	}
 	wait_graph_free(&evidence.graph);
 	return evidence.err;
+}
+
+const char *insight_rule_name(size_t index)
+{
+	return index < ARRAY_SIZE(rules) ? rules[index].name : NULL;
 }
 
 const char *insight_level_name(enum insight_level level)

@@ -60,6 +60,9 @@ struct insights {
 /* Takes time in proportion to the selection's keys. Returns 0 or -ENOMEM. */
 int insights_find(struct insights *insights, const struct selection *selection);
 
+/* The name of the rule at @index, from the most urgent on, or NULL after the last rule. */
+const char *insight_rule_name(size_t index);
+
 /* The name of a level in reports, as in "warning". */
 const char *insight_level_name(enum insight_level level);
 

@@ -15,8 +15,8 @@
 struct query {
 	/* The window ends with the last interval that ends by this time; 0 means the newest. */
 	uint64_t end;
-	uint64_t span; /* the length of the window, rounded to whole intervals */
-	struct filter *filter;		    /* or NULL */
+	uint64_t span;	       /* the length of the window, rounded to whole intervals */
+	struct filter *filter; /* or NULL */
 	const struct grouping_value *steps; /* the drill-down: all must match */
 	size_t step_count;
 	/* Select only keys with an open wait, including those with WAIT_LOCK_UNKNOWN. */

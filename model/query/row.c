@@ -101,7 +101,7 @@ bool row_value(const struct row *row, enum field field, uint64_t *value)
 		*value = tally->spin;
 		return row->kind != ROW_BLOCKED;
 	case FIELD_SLEEP_TOTAL:
-		*value = tally->time - tally->spin;
+		*value = tally_sleep(tally);
 		return row->kind != ROW_BLOCKED;
 	case FIELD_WAIT_MAX:
 		*value = tally->max;

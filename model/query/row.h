@@ -61,7 +61,7 @@ struct row {
 	struct figures figures;
 	struct histogram lengths;  /* empty until table_fill_histograms() */
 	const struct row_cpu *cpu; /* of a cgroup, or NULL */
-	uint64_t key_time; /* the waiting time of key */
+	uint64_t key_time;	   /* the waiting time of key */
 	enum row_kind kind;
 
 	/* The position of the row in a tree. */

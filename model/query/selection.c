@@ -103,8 +103,7 @@ static void add_interval(struct selection *selection, const struct query *query,
 	}
 }
 
-static int reset(struct selection *selection, const struct store *store,
-		      const struct query *query)
+static int reset(struct selection *selection, const struct store *store, const struct query *query)
 {
 	size_t open;
 

@@ -42,11 +42,11 @@ struct selection {
 	const struct interval *first, *last; /* NULL while the store has no interval */
 	uint64_t duration;
 	struct figures totals[WAIT_CLASSES]; /* classes can overlap, so never add these up */
-	struct losses lost; /* of the whole window, whatever the query */
+	struct losses lost;		     /* of the whole window, whatever the query */
 	/* The number of waits left out only because they lost the detail that the query needs. */
 	uint64_t undecided;
-	bool by_stack;	    /* the query depends on stacks, so its figures can be estimates */
-	bool filtered;	    /* the query or the collection leaves some of the machine's waits out */
+	bool by_stack; /* the query depends on stacks, so its figures can be estimates */
+	bool filtered; /* the query or the collection leaves some of the machine's waits out */
 	ARRAY(struct selected) items;
 
 	/*

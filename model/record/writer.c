@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "model/record/format.h"
 #include "model/base/io.h"
+#include "model/record/format.h"
 
 /* An interval is one frame, unless it is larger than this. */
 #define FRAME_BYTES (4 * MEBIBYTE)
@@ -22,7 +22,9 @@ static int write_frame(struct writer *writer)
 	size = ZSTD_compress2(writer->zstd, writer->frame.items, writer->frame.capacity,
 			      writer->text.items, size);
 	writer->text.count = 0;
-	return ZSTD_isError(size) ? -ENOMEM : io_write_all(writer->fd, writer->frame.items, size, &writer->steps);
+	return ZSTD_isError(size) ?
+		       -ENOMEM :
+		       io_write_all(writer->fd, writer->frame.items, size, &writer->writes);
 }
 
 static int add_text(const char *text, size_t size, void *context)

@@ -30,14 +30,15 @@ static bool is_marker(const char *name, bool code)
 		return str_has_suffix(name, "_text_start") || str_has_suffix(name, "_text_end");
 	return str_has_prefix(name, "__start_") || str_has_prefix(name, "__stop_") ||
 	       str_has_prefix(name, "__end_") || str_has_suffix(name, "_start") ||
-	       str_has_suffix(name, "_stop") || str_has_suffix(name, "_begin") || str_has_suffix(name, "_end");
+	       str_has_suffix(name, "_stop") || str_has_suffix(name, "_begin") ||
+	       str_has_suffix(name, "_end");
 }
 
 /* True for the padding before a function, a local label, or an Arm mapping symbol. */
 static bool is_noise(const char *name)
 {
-	return str_has_prefix(name, "__pfx_") || str_has_prefix(name, "__cfi_") || str_has_prefix(name, ".L") ||
-	       name[0] == '$';
+	return str_has_prefix(name, "__pfx_") || str_has_prefix(name, "__cfi_") ||
+	       str_has_prefix(name, ".L") || name[0] == '$';
 }
 
 static int add_line(struct symtab *table, char *line)

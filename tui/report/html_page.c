@@ -66,7 +66,7 @@ static void print_figures(const struct report *report)
 	print_figure(out, selection_is_estimate(&report->selection) ? "Waits, estimated" : "Waits",
 		     text_count(figure, total->tally.count));
 	print_figure(out, "Spinning", text_time(figure, total->tally.spin));
-	print_figure(out, "Asleep", text_time(figure, total->tally.time - total->tally.spin));
+	print_figure(out, "Asleep", text_time(figure, tally_sleep(&total->tally)));
 	print_figure(out, total->flags & FIGURE_MAX_AT_LEAST ? "Longest, at least" : "Longest",
 		     total->tally.count ? text_time(figure, total->tally.max) : "-");
 	print_figure(out, "Waiting at the end", text_count(figure, total->waiting));

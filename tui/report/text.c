@@ -43,8 +43,7 @@ static void print_summary(const struct report *report)
 		selection->totals[CLASS_KERNEL].tally.count == 1 ? "wait" : "waits",
 		text_time(figures[1], selection->totals[CLASS_KERNEL].tally.time),
 		text_time(figures[2], selection->totals[CLASS_KERNEL].tally.spin),
-		text_time(figures[3], selection->totals[CLASS_KERNEL].tally.time -
-					      selection->totals[CLASS_KERNEL].tally.spin),
+		text_time(figures[3], tally_sleep(&selection->totals[CLASS_KERNEL].tally)),
 		selection->totals[CLASS_KERNEL].waiting);
 	for (size_t i = 0; i < report->insights.count; i++)
 		print_clean(report->out, "* ",

@@ -97,7 +97,7 @@ static void draw_totals(const struct selection *all, struct line *line)
 		   text_amount(figure, spinning), text_percent(percent, share));
 	line_print(line, STYLE_LABEL, "%sAsleep ", gap);
 	line_print(line, STYLE_STRONG, long_labels ? "%s tasks" : "%s",
-		   text_amount(figure, (double)(total->time - total->spin) / duration));
+		   text_amount(figure, (double)tally_sleep(total) / duration));
 	line_print(line, STYLE_LABEL, "%s%s ", gap, long_labels ? "Waiting now" : "Now");
 	line_add(line, STYLE_STRONG, text_count(figure, all->totals[CLASS_KERNEL].waiting));
 	if (all->totals[CLASS_KERNEL].waiting)

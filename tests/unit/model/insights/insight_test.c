@@ -3,7 +3,7 @@
  * Each rule, with waits for which it fires and nearly the same waits for which it stays silent.
  */
 #include "model/insights/advice.h"
-#include "model/insights/insight.c" /* NOLINT(bugprone-suspicious-include): for its rules */
+#include "model/insights/insight.h"
 #include "model/symbols/frames.h"
 #include "tests/unit/scenes.h"
 #include "tui/format/sentence.h"
@@ -207,13 +207,14 @@ static void samples_reveal_spinning_that_is_not_traced(void **state UNUSED)
 
 static void no_rule_lacks_a_test(void **state UNUSED)
 {
-	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+	for (size_t rule = 0; insight_rule_name(rule); rule++) {
 		size_t tries = 0;
 
 		for (size_t i = 0; i < tried_count; i++)
-			tries += !strcmp(tried[i], rule->name);
+			tries += !strcmp(tried[i], insight_rule_name(rule));
 		if (tries < 2)
-			fail_msg("%s needs a case that fires and one that is silent", rule->name);
+			fail_msg("%s needs a case that fires and one that is silent",
+				 insight_rule_name(rule));
 	}
 }
 

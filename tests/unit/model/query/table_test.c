@@ -168,6 +168,9 @@ static void check_order(const struct selection *selection)
 			const struct row *row = table_row(&table, at);
 
 			assert_true(!at || (spec.reverse ? before <= value : before >= value));
+			assert_true(!at || before != value ||
+				    table_row(&table, at - 1)->figures.tally.time >=
+					    row->figures.tally.time);
 			before = value;
 			if (row_value(row, FIELD_WAIT_MIN, &min) &&
 			    row_value(row, FIELD_AVG_WAIT, &average) &&
