@@ -191,8 +191,8 @@ static bool past_stall(struct evidence *evidence, struct insight *insight)
 {
 	struct long_wait wait;
 
-	if (!selection_longest(evidence->selection, &wait, 1) || wait.open ||
-	    wait.length < STUCK_AGE)
+	if (evidence->total->max < STUCK_AGE || !selection_longest(evidence->selection, &wait, 1) ||
+	    wait.open || wait.length < STUCK_AGE)
 		return false;
 	/* A key that lost all its names has also lost whether its length is a lower bound. */
 	if (wait.key->lock == ID_OTHER) {

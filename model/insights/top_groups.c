@@ -24,6 +24,8 @@ int top_groups_find(struct top_groups *top, const struct selection *selection,
 	int err = 0;
 
 	*top = (struct top_groups){ 0 };
+	if (idmap_reserve(&index, selection->items.count))
+		return -ENOMEM;
 	array_for_each(item, &selection->items) {
 		uint64_t id = group_id(selection->store, item->key, lock);
 		uint32_t at;

@@ -31,9 +31,11 @@ const struct name *grouping_name(const struct store *store, const struct wait_ke
 {
 	uint64_t id = grouping_subject(key, grouping);
 
-	return id_is_fixed(id) ?
-		       NULL :
-		       name_table_find(&store->names, key_part_kinds[subjects[grouping].part], id);
+	if (id_is_fixed(id))
+		return NULL;
+	if (subjects[grouping].part == PART_LOCK)
+		return store_lock_name(store, key);
+	return name_table_find(&store->names, key_part_kinds[subjects[grouping].part], id);
 }
 
 bool grouping_is_lost(const struct store *store, const struct wait_key *key, enum grouping grouping)

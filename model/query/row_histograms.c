@@ -11,15 +11,18 @@ struct bin_sort {
 	const struct selection *selection;
 	const row_indexes *row_of_item;
 	uint32_t *targets; /* for each row, the nearest wanted row at or above it, or ROW_NONE */
-	size_t *ends;	   /* for each row, the end of its bins so far */
-	struct bin *bins;  /* NULL during the first pass, which only counts */
+	uint32_t *target_of_key;
+	size_t *ends;	  /* for each row, the end of its bins so far */
+	struct bin *bins; /* NULL during the first pass, which only counts */
 };
 
-static void add_bins(struct bin_sort *sort, uint32_t item, const struct histogram *lengths)
+static uint32_t target_of(const struct bin_sort *sort, uint32_t item)
 {
-	uint32_t row =
-		item == IDMAP_NONE ? ROW_NONE : sort->targets[sort->row_of_item->items[item]];
+	return item == IDMAP_NONE ? ROW_NONE : sort->targets[sort->row_of_item->items[item]];
+}
 
+static void add_bins(struct bin_sort *sort, uint32_t row, const struct histogram *lengths)
+{
 	if (row == ROW_NONE)
 		return;
 	for (size_t i = 0; sort->bins && i < lengths->count; i++)
@@ -34,13 +37,13 @@ static void add_window(struct bin_sort *sort)
 	for (const struct interval *interval = selection->first; interval <= selection->last;
 	     interval++)
 		array_for_each(entry, &interval->entries)
-			add_bins(sort, selection->item_of_key.items[entry->key], &entry->lengths);
+			add_bins(sort, sort->target_of_key[entry->key], &entry->lengths);
 	for (size_t i = 0; i < selection->last->open.count; i++) {
 		struct histogram age = { 0 };
 
 		/* A histogram's first bin needs no allocation, so this cannot fail. */
 		histogram_add(&age, bin_of(selection->last->open.items[i].age), 1);
-		add_bins(sort, selection->item_of_open.items[i], &age);
+		add_bins(sort, target_of(sort, selection->item_of_open.items[i]), &age);
 	}
 }
 
@@ -48,6 +51,8 @@ static int sort_bins(struct bin_sort *sort, size_t row_count)
 {
 	size_t total = 0;
 
+	for (size_t key = 0; key < sort->selection->item_of_key.count; key++)
+		sort->target_of_key[key] = target_of(sort, sort->selection->item_of_key.items[key]);
 	add_window(sort);
 	for (size_t row = 0; row < row_count; row++) {
 		size_t count = sort->ends[row];
@@ -104,13 +109,15 @@ int row_histograms_fill(row_array *rows, const uint32_t *wanted, size_t count,
 		.selection = selection,
 		.row_of_item = row_of_item,
 		.targets = calloc(rows->count + 1, sizeof(*sort.targets)),
+		.target_of_key = calloc(selection->item_of_key.count + 1, sizeof(uint32_t)),
 		.ends = calloc(rows->count + 1, sizeof(*sort.ends)),
 	};
-	int err = sort.targets && sort.ends ? 0 : -ENOMEM;
+	int err = sort.targets && sort.target_of_key && sort.ends ? 0 : -ENOMEM;
 
 	if (!err && choose_targets(sort.targets, rows, wanted, count))
 		err = sort_bins(&sort, rows->count) ?: fill_rows(&sort, rows);
 	free(sort.targets);
+	free(sort.target_of_key);
 	free(sort.ends);
 	free(sort.bins);
 	return err;

@@ -30,9 +30,27 @@ void store_free(struct store *store)
 	store_reset(store);
 	array_free(&store->intervals);
 	array_free(&store->keys);
+	array_free(&store->lock_name_cache);
 	idmap_free(&store->key_index);
 	name_table_free(&store->names);
 	machine_free(&store->machine);
+}
+
+const struct name *store_lock_name(const struct store *store, const struct wait_key *key)
+{
+	size_t at = ((uintptr_t)key - (uintptr_t)store->keys.items) / sizeof(*key);
+	uint32_t *cached =
+		at < store->lock_name_cache.count ? &store->lock_name_cache.items[at] : NULL;
+	const struct name *names = store->names.names.items, *name;
+
+	/* Keys and names both move, so check the cached index. */
+	if (cached && *cached < store->names.names.count && names[*cached].id == key->lock &&
+	    names[*cached].kind == NAME_LOCK)
+		return &names[*cached];
+	name = name_table_find(&store->names, NAME_LOCK, key->lock);
+	if (cached && name)
+		*cached = (uint32_t)(name - names);
+	return name;
 }
 
 /* If the keys of @sample do not fit, evicts enough of the store's keys to leave room to spare. */
@@ -91,6 +109,8 @@ static int add_interval(struct store *store, struct sample *sample)
 	if (err)
 		return err;
 	err = fill_interval(store, store_newest(store), sample);
+	while (!err && store->lock_name_cache.count < store->keys.count)
+		err = array_push(&store->lock_name_cache, 0);
 	return downsample(&store->downsampler, &store->intervals, &store->limits, store->pin) ?:
 												err;
 }

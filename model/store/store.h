@@ -32,6 +32,8 @@ struct store {
 
 	/* The rest is private to store.c. */
 	struct downsampler downsampler;
+	/* For each key, the index in the name table at which its lock was last found. */
+	ARRAY(uint32_t) lock_name_cache;
 	size_t names_after_sweep;
 	/* Two epochs of the name table, between which at least STORE_GRACE_NAMES names arrived. */
 	uint64_t earlier_mark, mark;
@@ -59,6 +61,9 @@ int store_copy_updates(const struct store *store, struct sample *sample);
 
 /* The index of the last interval that ends by @time, or else 0. An interval must exist. */
 size_t store_interval_at(const struct store *store, uint64_t time);
+
+/* The name of @key's lock, or NULL. It is cached for the store's own keys, as locks are many. */
+const struct name *store_lock_name(const struct store *store, const struct wait_key *key);
 
 /* The store must have an interval. */
 static inline struct interval *store_newest(const struct store *store)
