@@ -39,7 +39,7 @@ static bool is_object(const char *object, const char *wanted)
 	return task_end && is_path(task_end + strlen("]:"), wanted);
 }
 
-/* A file that is renamed or unmounted during the run does not drop out of it. */
+/* A file that is deleted during the run still matches. */
 static bool has_had_object(const struct name *lock, const char *wanted)
 {
 	const char *list = lock->former;
@@ -78,7 +78,7 @@ static const char *after(const char *path, const char *top)
 		       NULL;
 }
 
-/* A recording does not say where its machine had cgroups mounted, so the usual places count. */
+/* A recording does not say where cgroups were mounted, so accept the usual mount points. */
 static bool is_within(const struct name *cgroup, const char *wanted)
 {
 	static const char *const folders[] = { "",	  "unified", "perf_event", "cpu",
@@ -142,7 +142,7 @@ static bool has_type(type_set types, const struct wait_key *key)
 
 bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key)
 {
-	/* Every list sees every key, since each notes its own matches. */
+	/* Test every list, even after one has failed, since each records its own matches. */
 	bool lock = any_name(&filter->locks, store, key, GROUPING_LOCK, is_lock);
 	bool function = any_name(&filter->functions, store, key, GROUPING_STACK, has_function);
 	bool scope = filter->scope_applied || in_scope(filter, store, key);

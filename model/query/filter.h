@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The waits that the command line asks for. Within a list any item may match, and all lists
- * that are not empty must. A zeroed filter lets everything through. It borrows its text.
+ * The waits that the command line asks for. A wait must match one item in every list that is not
+ * empty, so a zeroed filter accepts everything. A filter borrows its strings, and is applied on the
+ * main thread.
  */
 #ifndef LOCKTOP_MODEL_QUERY_FILTER_H
 #define LOCKTOP_MODEL_QUERY_FILTER_H
@@ -24,16 +25,16 @@ struct filter {
 	filter_names locks;	/* addresses, names or objects */
 	filter_names functions; /* part of a function's name, anywhere in the stack */
 
-	/* The scope. A live run applies it in the kernel, which also knows of descendants. */
+	/* The scope. A live run applies it in the kernel, where it also covers descendant tasks. */
 	filter_numbers cpus, pids, tids; /* the last two count as one list */
 	filter_names cgroups;		 /* paths, with no trailing slash */
 	bool scope_applied;
-	bool task_matched; /* set like the matched of a name, unless the scope was applied */
+	bool task_matched; /* some wait matched pids or tids; valid unless scope_applied */
 };
 
 bool filter_accepts(struct filter *filter, const struct store *store, const struct wait_key *key);
 bool filter_is_empty(const struct filter *filter);
-/* Whether it has a part that a live run applies in the kernel: the scope or the types. */
+/* True if a live run applies part of the filter in the kernel: the scope or the types. */
 bool filter_limits_tracing(const struct filter *filter);
 void filter_free(struct filter *filter);
 
