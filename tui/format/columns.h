@@ -58,7 +58,7 @@ struct value {
 	char text[TEXT_MAX]; /* not yet cleaned with text_clean() */
 };
 
-/* The priority of a column that the screen shows only if the user sorts by it or names it in -F. */
+/* This priority keeps a column off the screen, unless the user sorts by it or names it in -F. */
 #define ON_REQUEST (-1)
 
 struct column {
@@ -67,7 +67,7 @@ struct column {
 	const char *heading; /* on the screen */
 	const char *title;   /* in text reports; perf's title if perf has one */
 	enum unit unit;
-	int position;	 /* on the screen, from the left; equals keep the table's order */
+	int position;	 /* on the screen, from the left; ties are ordered by id */
 	int8_t priority; /* the highest get room first on a narrow screen; or ON_REQUEST */
 	const char *help;
 	enum field field; /* shown and sorted by, if get is NULL */

@@ -71,7 +71,7 @@ struct browser {
 	uint64_t delay;	    /* in a replay, the last interval's length; DELAY_MAX at first */
 	uint64_t paused_at; /* 0, or the latest time shown since the user paused */
 
-	/* Each time that the user has expanded or collapsed a row or a block, oldest first. */
+	/* A log of the rows and blocks that the user has expanded or collapsed, oldest first. */
 	ARRAY(struct expansion) expansions;
 
 	bool searching, quitting;

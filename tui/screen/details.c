@@ -39,8 +39,9 @@ int details_write(struct browser *browser)
 				  NO_SUCH_WAITS);
 		return 0;
 	}
-	err = table_build(&details.total, details.selection, &(struct table_spec){ .sort = FIELD_WAIT_TOTAL }) ?:
-		      table_fill_histograms(&details.total, 0, 1);
+	err = table_build(&details.total, details.selection,
+			  &(struct table_spec){ .sort = FIELD_WAIT_TOTAL });
+	err = err ?: table_fill_histograms(&details.total, 0, 1);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(sections); i++)
 		err = sections[i](&details);
 	table_free(&details.total);

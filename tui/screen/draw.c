@@ -43,8 +43,10 @@ static int update_page(struct browser *browser)
 int draw_update(struct browser *browser)
 {
 	bool is_table = browser_level(browser)->pane == PANE_TABLE;
-	int err = view_cache_update(browser) ?: is_table ? 0 : update_page(browser), height;
+	int err = view_cache_update(browser), height;
 
+	if (!err && !is_table)
+		err = update_page(browser);
 	if (err)
 		return err;
 	cursor_follow(browser);

@@ -65,6 +65,7 @@ void navigate_view(struct browser *browser, int view)
 {
 	struct level *level;
 
+	/* Close the help and the insights. */
 	while (browser_level(browser)->pane > PANE_DETAILS)
 		browser->depth--;
 	level = browser_level(browser);
