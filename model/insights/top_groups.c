@@ -19,13 +19,15 @@ static void insert_group(struct top_groups *top, const struct wait_group *group)
 int top_groups_find(struct top_groups *top, const struct selection *selection,
 		    enum wait_class class, group_id_fn *group_id, uint64_t lock)
 {
-	ARRAY(struct wait_group) groups = { 0 };
+	struct wait_group *groups;
 	struct idmap index = { 0 };
-	int err = 0;
 
 	*top = (struct top_groups){ 0 };
-	if (idmap_reserve(&index, selection->items.count))
+	groups = calloc(selection->items.count + 1, sizeof(*groups));
+	if (!groups || idmap_reserve(&index, selection->items.count)) {
+		free(groups);
 		return -ENOMEM;
+	}
 	array_for_each(item, &selection->items) {
 		uint64_t id = group_id(selection->store, item->key, lock);
 		uint32_t at;
@@ -33,20 +35,15 @@ int top_groups_find(struct top_groups *top, const struct selection *selection,
 		if (id == ID_OTHER || !item->figures.tally.time ||
 		    wait_types[item->key->type].class != class)
 			continue;
-		at = idmap_intern(&index, id, groups.count);
-		if (at == groups.count)
-			err = array_push(&groups,
-					 (struct wait_group){ .id = id, .key = item->key });
-		if (at == IDMAP_NONE || err) {
-			err = -ENOMEM;
-			break;
-		}
-		groups.items[at].time += item->figures.tally.time;
-		groups.items[at].spin += item->figures.tally.spin;
+		at = idmap_intern(&index, id, index.count);
+		if (!groups[at].key)
+			groups[at] = (struct wait_group){ .id = id, .key = item->key };
+		groups[at].time += item->figures.tally.time;
+		groups[at].spin += item->figures.tally.spin;
 	}
-	array_for_each(group, &groups)
-		insert_group(top, group);
-	array_free(&groups);
+	for (size_t at = 0; at < index.count; at++)
+		insert_group(top, &groups[at]);
+	free(groups);
 	idmap_free(&index);
-	return err;
+	return 0;
 }
