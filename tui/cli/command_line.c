@@ -16,7 +16,7 @@
 
 struct getopt_tables {
 	char letters[2 * OPTION_ENTRIES_MAX + 3];
-	struct option names[OPTION_ENTRIES_MAX];
+	struct option names[OPTION_ENTRIES_MAX], original_names[OPTION_ENTRIES_MAX];
 };
 
 static int code_of(const struct option_entry *entry)
@@ -24,11 +24,16 @@ static int code_of(const struct option_entry *entry)
 	return entry->letter ?: LONG_OPTION_BASE + (int)(entry - option_table);
 }
 
+static bool is_long_option(const char *word)
+{
+	return !strncmp(word, "--", 2);
+}
+
 static void build_getopt_tables(struct getopt_tables *tables)
 {
 	/* '+' stops parsing at the command; ':' gives a missing value an error code of its own. */
 	char *letter = stpcpy(tables->letters, "+:");
-	struct option *name = tables->names;
+	struct option *name = tables->names, *original = tables->original_names;
 
 	for (const struct option_entry *entry = option_table; entry->help; entry++) {
 		if (entry->letter) {
@@ -39,8 +44,20 @@ static void build_getopt_tables(struct getopt_tables *tables)
 			*name++ = (struct option){ entry->name,
 						   entry->value ? required_argument : no_argument,
 						   NULL, code_of(entry) };
+		if (entry->name && !entry->added_later)
+			*original++ = name[-1];
 	}
-	*name = (struct option){ 0 };
+}
+
+/* The original options are tried first, so that a later one makes no abbreviation ambiguous. */
+static int next_option(const struct getopt_tables *tables, int argc, char **argv, int word)
+{
+	int code = getopt_long(argc, argv, tables->letters, tables->original_names, NULL);
+
+	if (code != '?' || !is_long_option(argv[word]))
+		return code;
+	optind = word;
+	return getopt_long(argc, argv, tables->letters, tables->names, NULL);
 }
 
 /*
@@ -92,7 +109,7 @@ static int apply_option(struct options *options, int code, bool by_name, char **
 static int refuse_option(int code, const char *word, struct error *error)
 {
 	const char letter[] = { '-', (char)optopt, '\0' };
-	const char *option = strncmp(word, "--", 2) != 0 ? letter : word;
+	const char *option = is_long_option(word) ? word : letter;
 
 	if (code == ':')
 		return error_set(error, -EINVAL, "%.100s needs a value", option);
@@ -222,7 +239,7 @@ static int resolve(struct options *options, struct error *error)
 int command_line_parse(struct options *options, int argc, char **argv, struct error *error)
 {
 	const char *given[OPTION_ENTRIES_MAX] = { 0 };
-	struct getopt_tables tables;
+	struct getopt_tables tables = { 0 };
 
 	*options = (struct options){ .delay = SECOND,
 				     .max_stack = DEFAULT_STACK_DEPTH,
@@ -230,14 +247,14 @@ int command_line_parse(struct options *options, int argc, char **argv, struct er
 	build_getopt_tables(&tables);
 	opterr = optind = 0;
 	for (;;) {
-		int word = optind ?: 1, name = -1, err;
-		int code = getopt_long(argc, argv, tables.letters, tables.names, &name);
+		int word = optind ?: 1, code = next_option(&tables, argc, argv, word), err;
 
 		if (code == -1)
 			break;
 		err = code == '?' || code == ':' ?
 			      refuse_option(code, argv[word], error) :
-			      apply_option(options, code, name >= 0, argv, given, error);
+			      apply_option(options, code, is_long_option(argv[word]), argv, given,
+					   error);
 		if (err)
 			return err;
 	}

@@ -260,10 +260,10 @@ APPLY(set_replay)
 	return set_string(options, argument, entry);
 }
 
-#define CALL(function, operand) function, operand, 0, 0
+#define CALL(function, value) .apply = (function), .operand = (value)
 #define FLAG(member) CALL(set_flag, offsetof(struct options, member))
 #define STRING(member) CALL(set_string, offsetof(struct options, member))
-#define NUMBER(member, least, most) set_number, offsetof(struct options, member), least, most
+#define NUMBER(member, least, most) CALL(set_number, offsetof(struct options, member)), least, most
 #define GROUP(heading)            \
 	{                         \
 		.help = (heading) \
@@ -306,7 +306,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", FLAG(all_stacks) },
 	{ 0, "user-stacks", NULL, "add the application's frames", FLAG(user_stacks) },
 	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", NUMBER(map_entries, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX) },
-	{ 0, "max-sleepers", "N", "room for this many tasks asleep on locks (32768)", NUMBER(max_sleepers, 1, SLEEPERS_MAX) },
+	{ 0, "max-sleepers", "N", "room for this many tasks asleep on locks (32768)", NUMBER(max_sleepers, 1, SLEEPERS_MAX), .added_later = true },
 	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", CALL(set_frequency, 0) },
 	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", STRING(vmlinux) },
 	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", STRING(kallsyms) },
@@ -321,7 +321,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	GROUP("Other"),
 	{ 0, "replay", "FILE", "read a recording; - is standard input", CALL(set_replay, offsetof(struct options, replay)) },
 	{ 0, "check", NULL, "say what this machine supports", CALL(set_action, ACTION_CHECK) },
-	{ 0, "debug", NULL, "log the loading of BPF to standard error", FLAG(debug) },
+	{ 0, "debug", NULL, "log the loading of BPF to standard error", FLAG(debug), .added_later = true },
 	{ 'h', "help", NULL, "print this", CALL(set_action, ACTION_HELP) },
 	{ 'V', "version", NULL, "print the version", CALL(set_action, ACTION_VERSION) },
 };

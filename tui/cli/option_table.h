@@ -18,6 +18,7 @@ struct option_entry {
 		     const struct option_entry *entry);
 	size_t operand; /* for apply(): an offset in the options, or a choice such as a view */
 	unsigned int least, most; /* the range of a number */
+	bool added_later; /* than the first release, whose options keep their abbreviations */
 };
 
 /* An option with this kind of value also takes the numbers after it, as in -p $(pidof nginx). */

@@ -104,9 +104,32 @@ static void names_keep_their_blanks_backslashes_and_escaped_commas(void **state 
 	assert_string_equal(options.filter.cgroups.items[2].text, "/c\\x2dd");
 }
 
+static void abbreviations_keep_their_meaning_when_options_are_added(void **state UNUSED)
+{
+	static const char *const lines[] = { "--de|2|--max|4", "--de=2|--max-=4",
+					     "--max-s|4|-bq|--del|2" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		assert_int_equal(parse(lines[i]), 0);
+		assert_int_equal(options.delay, 2 * SECOND);
+		assert_int_equal(options.max_stack, 4);
+		assert_false(options.debug || options.max_sleepers);
+	}
+	assert_int_equal(parse("--deb|-bq|--max-sl|5|make"), 0);
+	assert_true(options.debug && options.quiet);
+	assert_int_equal(options.max_sleepers, 5);
+	assert_string_equal(options.command[0], "make");
+
+	assert_int_equal(parse("--d|1"), -EINVAL);
+	assert_int_equal(parse("--ma|16"), -EINVAL);
+	assert_int_equal(parse("--max-sleepers"), -EINVAL);
+	assert_contains(error.text, "--max-sleepers needs a value");
+}
+
 #define TEST(name) cmocka_unit_test_teardown(name, free_options)
 
 RUN_TESTS(TEST(times_take_units), TEST(an_unclear_time_is_refused_with_the_units),
 	  TEST(views_and_types_may_be_plural),
 	  TEST(ids_may_be_separated_by_blanks_or_be_words_of_their_own),
-	  TEST(names_keep_their_blanks_backslashes_and_escaped_commas))
+	  TEST(names_keep_their_blanks_backslashes_and_escaped_commas),
+	  TEST(abbreviations_keep_their_meaning_when_options_are_added))
