@@ -71,7 +71,7 @@ static int load_programs(struct poller *poller, const struct collector_config *c
 	     source++)
 		sources[source]->probe(&poller->tracer, machine);
 	err = tracer_check_features(&poller->tracer, machine, error);
-	err = err ?: cgroup_names_await_layout(&poller->builder.cgroups, config->filter, error);
+	err = err ?: cgroup_names_await_mounts(&poller->builder.cgroups, config->filter, error);
 	if (err)
 		return err;
 	do

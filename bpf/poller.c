@@ -98,7 +98,9 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 		builder_receive_names(&poller->builder, now + LAST_SAMPLE_TIMEOUT);
 	err = usage_client_read(&poller->usage_client, &poller->builder, now,
 				now + (last ? LAST_SAMPLE_TIMEOUT : USAGE_TIMEOUT));
-	err = err ?: lock_names_tell(&poller->builder.locks, &poller->builder.sample->names, last);
+	err = err   ?:
+		      lock_names_add_changed(&poller->builder.locks, &poller->builder.sample->names,
+					     last);
 	if (err)
 		return err;
 	health_check(&poller->builder, &poller->usage_client);

@@ -44,7 +44,7 @@ static void update(struct cgroup_names *names, uint64_t id, const char *path, bo
 	names->err = names->err ?: name_table_set(&names->known, &name);
 }
 
-int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *filter,
+int cgroup_names_await_mounts(struct cgroup_names *names, const struct filter *filter,
 			      struct error *error)
 {
 	uint64_t deadline = clock_now() + MOUNTS_TIMEOUT * (filter->cgroups.count ? 5 : 1);
@@ -246,7 +246,7 @@ const struct name *cgroup_names_use(struct cgroup_names *names, uint64_t id)
 		       name_table_find(&names->known, NAME_CGROUP, id);
 }
 
-int cgroup_names_tell(struct cgroup_names *names, struct name_table *into)
+int cgroup_names_add_changed(struct cgroup_names *names, struct name_table *into)
 {
 	struct name_table *known = &names->known;
 	int err = 0;

@@ -31,7 +31,7 @@ struct cgroup_names {
 int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, struct error *error);
 
 /* Waits briefly for the mounts and the scope. Returns -EINVAL if @filter names a missing cgroup. */
-int cgroup_names_await_layout(struct cgroup_names *names, const struct filter *filter,
+int cgroup_names_await_mounts(struct cgroup_names *names, const struct filter *filter,
 			      struct error *error);
 
 void cgroup_names_configure(struct cgroup_names *names);
@@ -48,6 +48,6 @@ int cgroup_names_read(struct cgroup_names *names, uint64_t deadline);
 const struct name *cgroup_names_use(struct cgroup_names *names, uint64_t id);
 
 /* Adds the changed names of cgroups in use to @into. Call it once for each sample. */
-int cgroup_names_tell(struct cgroup_names *names, struct name_table *into);
+int cgroup_names_add_changed(struct cgroup_names *names, struct name_table *into);
 
 #endif

@@ -99,7 +99,7 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 	return name_table_find(&names->known, NAME_LOCK, name.id);
 }
 
-int lock_names_tell(struct lock_names *names, struct name_table *sample, bool last)
+int lock_names_add_changed(struct lock_names *names, struct name_table *sample, bool last)
 {
 	return objects_add_changed(&names->objects, sample, last);
 }

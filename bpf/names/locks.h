@@ -44,7 +44,7 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
  * Adds to a sample the names of locks whose objects have changed since they were last sent. For the
  * @last sample, every object is refreshed first.
  */
-int lock_names_tell(struct lock_names *names, struct name_table *sample, bool last);
+int lock_names_add_changed(struct lock_names *names, struct name_table *sample, bool last);
 
 /* Forgets locks that have not been waited for in a while. Call it once in each generation. */
 void lock_names_age(struct lock_names *names);

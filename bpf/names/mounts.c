@@ -39,19 +39,15 @@ bool mounts_start(struct mounts *mounts, struct tracer *tracer)
 	mounts->generation = 1;
 	mounts->mount_bytes = (uint32_t)kernel_types_size(&tracer->types, "mount");
 	if (mounts->mount_bytes > MOUNT_WORDS_MAX * sizeof(uint64_t) ||
-	    !MEMBER_OFFSETS(&tracer->types, AT(at->fs, "task_struct", "fs"),
+	    !MEMBER_OFFSETS(&tracer->types, AT_MEMBER(at, task_struct, fs),
 			    AT(at->root_dentry, "fs_struct", "root.dentry"),
 			    AT(at->root_mnt, "fs_struct", "root.mnt"),
-			    AT(at->d_parent, "dentry", "d_parent"),
-			    AT(at->nsproxy, "task_struct", "nsproxy"),
-			    AT(at->pid, "task_struct", "pid"), AT(at->comm, "task_struct", "comm"),
-			    AT(at->mnt_ns, "nsproxy", "mnt_ns"),
-			    AT(at->event, "mnt_namespace", "event"), AT(at->mnt, "mount", "mnt"),
-			    AT(at->mnt_root, "mount", "mnt.mnt_root"),
-			    AT(at->mnt_mountpoint, "mount", "mnt_mountpoint"),
-			    AT(at->mnt_parent, "mount", "mnt_parent"),
-			    AT(at->mnt_mounts, "mount", "mnt_mounts"),
-			    AT(at->mnt_child, "mount", "mnt_child")))
+			    AT_MEMBER(at, dentry, d_parent), AT_MEMBER(at, task_struct, nsproxy),
+			    AT_MEMBER(at, task_struct, pid), AT_MEMBER(at, task_struct, comm),
+			    AT_MEMBER(at, nsproxy, mnt_ns), AT_MEMBER(at, mnt_namespace, event),
+			    AT_MEMBER(at, mount, mnt), AT(at->mnt_root, "mount", "mnt.mnt_root"),
+			    AT_MEMBER(at, mount, mnt_mountpoint), AT_MEMBER(at, mount, mnt_parent),
+			    AT_MEMBER(at, mount, mnt_mounts), AT_MEMBER(at, mount, mnt_child)))
 		return false;
 	mounts->own.task = tracer->programs->bss->own_task;
 	mounts->own.namespace = namespace_of(mounts, mounts->own.task);

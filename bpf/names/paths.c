@@ -54,24 +54,20 @@ void paths_start(struct path_reader *reader, struct tracer *tracer)
 		mounts_start(&reader->mounts, tracer) &&
 		reader->inode_bytes <= STRUCT_WORDS_MAX * sizeof(uint64_t) &&
 		reader->dentry_bytes <= STRUCT_WORDS_MAX * sizeof(uint64_t) &&
-		MEMBER_OFFSETS(types, AT(at->f_inode, "file", "f_inode"),
-			       AT(at->f_dentry, "file", "f_path.dentry"),
-			       AT(at->f_mnt, "file", "f_path.mnt"), AT(at->i_ino, "inode", "i_ino"),
-			       AT(at->i_generation, "inode", "i_generation"),
-			       AT(at->i_nlink, "inode", "i_nlink"),
-			       AT(at->i_dentry, "inode", "i_dentry"), AT(at->i_sb, "inode", "i_sb"),
-			       AT(at->d_inode, "dentry", "d_inode"),
-			       AT(at->d_parent, "dentry", "d_parent"),
-			       AT(at->d_name, "dentry", "d_name.name"),
-			       AT(at->d_hash, "dentry", "d_hash.pprev"),
-			       AT(at->d_alias, "dentry", "d_alias", "d_u.d_alias"),
-			       AT(at->s_root, "super_block", "s_root"),
-			       AT(at->s_mounts, "super_block", "s_mounts"),
-			       AT(at->s_type, "super_block", "s_type"),
-			       AT(at->type_name, "file_system_type", "name"),
-
-			       AT(at->mnt_ns, "mount", "mnt_ns"),
-			       AT(at->mnt_instance, "mount", "mnt_next_for_sb", "mnt_instance"));
+		MEMBER_OFFSETS(
+			types, AT_MEMBER(at, file, f_inode),
+			AT(at->f_dentry, "file", "f_path.dentry"),
+			AT(at->f_mnt, "file", "f_path.mnt"), AT_MEMBER(at, inode, i_ino),
+			AT_MEMBER(at, inode, i_generation), AT_MEMBER(at, inode, i_nlink),
+			AT_MEMBER(at, inode, i_dentry), AT_MEMBER(at, inode, i_sb),
+			AT_MEMBER(at, dentry, d_inode), AT_MEMBER(at, dentry, d_parent),
+			AT(at->d_name, "dentry", "d_name.name"),
+			AT(at->d_hash, "dentry", "d_hash.pprev"),
+			AT(at->d_alias, "dentry", "d_alias", "d_u.d_alias"),
+			AT_MEMBER(at, super_block, s_root), AT_MEMBER(at, super_block, s_mounts),
+			AT_MEMBER(at, super_block, s_type),
+			AT(at->type_name, "file_system_type", "name"), AT_MEMBER(at, mount, mnt_ns),
+			AT(at->mnt_instance, "mount", "mnt_next_for_sb", "mnt_instance"));
 }
 
 void paths_free(struct path_reader *reader)
@@ -184,10 +180,9 @@ static uint64_t step_up(struct path_builder *builder, uint64_t dentry)
 {
 	struct dentry_copy copy;
 
-	return read_dentry(builder->reader, dentry, &copy) && copy.parent != dentry &&
-			       prepend(builder, copy.name) && prepend(builder, "/") ?
-		       copy.parent :
-		       0;
+	if (!read_dentry(builder->reader, dentry, &copy) || copy.parent == dentry)
+		return 0;
+	return prepend(builder, copy.name) && prepend(builder, "/") ? copy.parent : 0;
 }
 
 /* The path of the root directory is still empty, and needs its slash. */
@@ -326,9 +321,7 @@ static bool build_unreachable(struct path_builder *builder)
 	return dentry && finish(builder) && prepend_file_system(builder);
 }
 
-/*
- * Memfds, pipes and sockets are in no directory. A name such as "memfd:x" is used if there is one.
- */
+/* For a file in no directory, such as a pipe. A memfd has a name, "memfd:x", which is better. */
 static bool build_from_inode_number(struct path_builder *builder, uint64_t link)
 {
 	struct dentry_copy dentry;
@@ -394,9 +387,7 @@ bool paths_update(struct path_reader *reader, struct tracked_file *file, char pa
 
 	if (!reader->usable || !read_inode(reader, file, &inode))
 		return false;
-	/*
-	 * No dentry is left, so the file was deleted or its dentries were evicted from the cache.
-	 */
+	/* With no dentry left, the file is deleted or was only evicted from the cache. */
 	if (!inode.aliases && !inode.links) {
 		if (file->has_path && file->links && !file->unreachable)
 			strncat(path, DELETED, PATH_MAX - 1 - strlen(path));
@@ -410,10 +401,7 @@ bool paths_update(struct path_reader *reader, struct tracked_file *file, char pa
 	builder.inode = &inode;
 	next.links = inode.links;
 	count = list_links(reader, file, &inode, links);
-	/*
-	 * A dentry pins its parents and its file system, so the path is valid if the inode is
-	 * unchanged.
-	 */
+	/* A dentry pins its parents and file system, so an unchanged inode proves the path. */
 	if (build(&builder, links, count) && read_inode(reader, file, &after) &&
 	    after.aliases == inode.aliases && after.links == inode.links) {
 		memcpy(path, builder.start, strlen(builder.start) + 1);

@@ -131,7 +131,7 @@ static void list_inode_locks(const struct kernel_types *types, struct memory_map
 /* The cache that the BPF programs find for @object, or 0 if no slab object starts there. */
 static uint64_t cache_of(struct tracer *tracer, uint64_t object)
 {
-	struct lock_cache_entry *query = &tracer->programs->bss->lock_question;
+	struct lock_cache_entry *query = &tracer->programs->bss->identity_query;
 
 	query->label.address = object;
 	return tracer_run(tracer->programs->progs.identify_lock) && query->cache_pointer &&

@@ -148,7 +148,7 @@ struct sample *builder_take(struct sample_builder *builder)
 
 	keep_error(builder, next ? 0 : -ENOMEM);
 	keep_error(builder, estimator_apply(&builder->estimator, sample));
-	keep_error(builder, cgroup_names_tell(&builder->cgroups, &sample->names));
+	keep_error(builder, cgroup_names_add_changed(&builder->cgroups, &sample->names));
 	if (builder->err) {
 		sample_free(next);
 		return NULL;

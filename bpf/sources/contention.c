@@ -107,10 +107,10 @@ static bool recover(void *state, const struct task_snapshot *task, struct wait_l
 
 	if (!recovery_find_lock(recovery, task, &wait))
 		return false;
-	programs->bss->lock_question.label.address = wait.lock;
+	programs->bss->identity_query.label.address = wait.lock;
 	tracer_run(programs->progs.identify_lock);
-	labels->lock = programs->bss->lock_question.label;
-	labels->key.lock = programs->bss->lock_answer;
+	labels->lock = programs->bss->identity_query.label;
+	labels->key.lock = programs->bss->identity_result;
 	labels->key.type = (uint8_t)wait.type;
 	read_holder(recovery->tracer, labels);
 	return true;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -74,6 +75,11 @@ size_t helper_process_receive(struct helper_process *helper, void *message, size
 	helper->silent_since = clock_now();
 	helper->asked = false;
 	return (size_t)received;
+}
+
+void helper_process_reply(int fd, const void *message, const char *text)
+{
+	send(fd, message, (size_t)(text - (const char *)message) + strlen(text) + 1, MSG_NOSIGNAL);
 }
 
 bool helper_process_has_died(const struct helper_process *helper)

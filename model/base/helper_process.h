@@ -31,6 +31,9 @@ bool helper_process_ask(struct helper_process *helper, const void *request, size
 size_t helper_process_receive(struct helper_process *helper, void *message, size_t size,
 			      uint64_t deadline);
 
+/* In the helper: sends @message, whose last member is the string @text, up to that string's NUL. */
+void helper_process_reply(int fd, const void *message, const char *text);
+
 bool helper_process_has_died(const struct helper_process *helper);
 
 /* For how long a helper process that owes an answer has sent nothing. */

@@ -18,9 +18,8 @@ static void send_path(const struct server *server, enum cgroup_topic topic, uint
 
 	message.topic = topic;
 	message.id = id;
-	snprintf(message.path, sizeof(message.path), "%s", path);
-	send(server->fd, &message, offsetof(struct cgroup_message, path) + strlen(message.path) + 1,
-	     MSG_NOSIGNAL);
+	snprintf(message.path, sizeof(message.path), "%.*s", PATH_MAX - 1, path);
+	helper_process_reply(server->fd, &message, message.path);
 }
 
 static uint64_t tagged(uint64_t id, enum cgroup_version version)

@@ -54,8 +54,7 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 		text = describe(&symbols, request.frames, request.count);
 		reply.id = request.id;
 		snprintf(reply.text, sizeof(reply.text), "%s", text ?: "");
-		send(fd, &reply, offsetof(struct reply, text) + strlen(reply.text) + 1,
-		     MSG_NOSIGNAL);
+		helper_process_reply(fd, &reply, reply.text);
 		free(text);
 	}
 }

@@ -25,7 +25,7 @@ struct answer {
 static void send_answer(int fd, struct answer *answer, const char *text)
 {
 	snprintf(answer->text, sizeof(answer->text), "%s", text);
-	send(fd, answer, offsetof(struct answer, text) + strlen(answer->text) + 1, MSG_NOSIGNAL);
+	helper_process_reply(fd, answer, answer->text);
 }
 
 static bool try_file(int fd, const struct kernel_start *start, const char *path)

@@ -53,8 +53,8 @@ struct task_struct___identity {
 struct memory_map memory_map;
 
 /* The input and the results of identify_lock. */
-struct lock_cache_entry lock_question __attribute__((aligned(64)));
-uint64_t lock_answer;
+struct lock_cache_entry identity_query __attribute__((aligned(64)));
+uint64_t identity_result;
 
 static __always_inline uint32_t read_u32(uint64_t address)
 {
@@ -341,8 +341,8 @@ static __always_inline void link_waiter(const struct lock_label *label)
 	backlink_add(label->enclosing, bpf_get_current_task(), true);
 }
 
-__noinline uint64_t lock_identify(struct hook_state *hook, struct lock_label *label,
-				  uint64_t address)
+__noinline uint64_t identity_of_lock(struct hook_state *hook, struct lock_label *label,
+				     uint64_t address)
 {
 	struct lock_cache_entry *cached;
 
@@ -367,7 +367,7 @@ __noinline uint64_t lock_identify(struct hook_state *hook, struct lock_label *la
 SEC("raw_tp")
 int identify_lock(void *context __attribute__((unused)))
 {
-	identity_classify(&lock_question, lock_question.label.address);
-	lock_answer = id_of(&lock_question.label);
+	identity_classify(&identity_query, identity_query.label.address);
+	identity_result = id_of(&identity_query.label);
 	return 0;
 }
