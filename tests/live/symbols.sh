@@ -27,7 +27,8 @@ test_zeroed_symbols_name_nothing_and_say_why() {
 }
 
 test_unsorted_symbols_give_the_same_caller() {
-	sort -k 3 /proc/kallsyms >symbols
+	cat /proc/kallsyms >sorted_by_address
+	sort -k 3 sorted_by_address >symbols
 	trace_with_symbols
 	assert_json row '.[].caller' is_seek
 }
