@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 /* Smaller arrays are reallocated for every screen, and page faults would slow that down. */
-#define LARGE_BYTES (9 << 19)
+#define LARGE_BYTES (9 << 19) /* 4.5 MiB */
 
 void array_map_large(void)
 {

@@ -34,6 +34,19 @@
 		push_err;                                                 \
 	})
 
+/* Appends @added items from @source, which may be NULL if there are none. Returns 0 or -ENOMEM. */
+#define array_append(array, source, added)                              \
+	({                                                              \
+		size_t append_count = (added);                          \
+		int append_err = array_reserve(array, append_count);    \
+		if (!append_err && append_count) {                      \
+			memcpy((array)->items + (array)->count, source, \
+			       append_count * sizeof(*(array)->items)); \
+			(array)->count += append_count;                 \
+		}                                                       \
+		append_err;                                             \
+	})
+
 #define array_for_each(item, array)                            \
 	for (typeof(*(array)->items) *(item) = (array)->items; \
 	     (item) && (item) < (array)->items + (array)->count; (item)++)
@@ -57,6 +70,7 @@
  */
 void array_map_large(void);
 
+/* These implement the macros above. */
 void array_move(void *items, size_t *capacity, size_t count, size_t item_size);
 int array_grow(void *items, size_t *capacity, size_t least, size_t item_size);
 

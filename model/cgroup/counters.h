@@ -27,7 +27,7 @@ struct cpu_counters {
 
 struct cgroup_counters {
 	char *path;
-	uint64_t id; /* of the counted cgroup; only the ID_CGROUP_V1 tag until there is one */
+	uint64_t id; /* of the counted cgroup; 0 or ID_CGROUP_V1 until the path has one */
 	bool is_root;
 	uint64_t read_at;
 	ARRAY(struct cpu_counters) cpus;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/cgroup/cpu_files.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "model/base/clock.h"

@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/base/str.h"
-
 #include "model/base/array.h"
+#include "model/base/str.h"
 
 #define HEX "0123456789abcdef"
 #define ID_DIGITS_MIN 32

@@ -15,7 +15,7 @@
 
 enum cgroup_topic {
 	CGROUP_MOUNTS,
-	CGROUP_SCOPE, /* a path given with -G; the id is only the tag if that hierarchy lacks it */
+	CGROUP_SCOPE,	/* a -G path; if a hierarchy lacks it, the id is 0 or ID_CGROUP_V1 */
 	CGROUP_UNKNOWN, /* a path given with -G that no hierarchy has */
 	CGROUP_SCOPE_DONE,
 	CGROUP_WALK,  /* the only request: walk all cgroups */

@@ -15,7 +15,7 @@
 
 /* This many cgroups are read at the start, in case they later have waits. */
 #define BASELINES_MAX 2048
-/* As many more cgroups keep their last reading when they are no longer watched. */
+/* The limit once the last readings of cgroups that are no longer watched are added. */
 #define BASELINES_KEPT_MAX ((size_t)2 * BASELINES_MAX)
 
 /* A reading of a cgroup's totals, from which its later usage is measured. */

@@ -25,7 +25,7 @@ struct weighted_key {
 /*
  * Rewrites @keys until at most @room of them differ, and adds the partial names that they then need
  * to @names. The caller merges the keys that have become equal. @room must hold eight keys for each
- * lock type. After a failure, the keys are unchanged.
+ * wait type. After a failure, the keys are unchanged.
  */
 int detail_reduce(const struct weighted_key *keys, size_t count, size_t room,
 		  struct name_table *names);

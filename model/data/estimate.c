@@ -41,12 +41,13 @@ static int add_stack(struct estimator *estimator, struct sampled_stack sampled)
 
 int estimator_note(struct estimator *estimator, const struct wait_key *key, uint64_t weight)
 {
+	struct sampled_stack own = { group_of(key, false), key->stack, key->user_stack, weight, 0 };
+	/* Another task's user stack would be plainly wrong. */
+	struct sampled_stack any = { group_of(key, true), key->stack, ID_NONE, weight, 0 };
+
 	if (!weight || id_is_fixed(key->stack) || estimator->stacks.count >= SAMPLE_KEYS_MAX)
 		return 0;
-	/* Another task's user stack would be plainly wrong. */
-	return add_stack(estimator, (struct sampled_stack){ group_of(key, false), key->stack, key->user_stack, weight, 0 }) ?:
-		       add_stack(estimator, (struct sampled_stack){ group_of(key, true), key->stack,
-								    ID_NONE, weight, 0 });
+	return add_stack(estimator, own) ?: add_stack(estimator, any);
 }
 
 static int heavier_first(const void *left, const void *right)
@@ -119,9 +120,7 @@ static int split_off(struct sample_entry *unsampled, struct sample_entry *share,
 			err = histogram_add(&rest, bins[i].bin, bins[i].count - count);
 		if (!count)
 			continue;
-		middle = middle < unsampled->tally.min ? unsampled->tally.min :
-			 middle > unsampled->tally.max ? unsampled->tally.max :
-							 middle;
+		middle = tally_clamp(&unsampled->tally, middle);
 		tally_merge(tally, &(struct tally){ .count = count, .min = middle, .max = middle });
 		err = err ?: histogram_add(&share->lengths, bins[i].bin, count);
 	}

@@ -103,6 +103,7 @@ int histogram_merge(struct histogram *into, const struct histogram *from)
 				  histogram_add_bins(into, bins, from->count);
 }
 
+/* The result is cached, since sorting by a percentile asks for it once for each row. */
 static uint64_t middle_of(unsigned int bin)
 {
 	static _Thread_local uint64_t middles[BINS];

@@ -11,7 +11,7 @@ const enum name_kind key_part_kinds[KEY_PARTS] = { FOR_EACH_KEY_PART(KEY_PART_KI
 
 uint64_t name_hash(enum name_kind kind, uint64_t id)
 {
-	return hash_add(hash_add(HASH_SEED, id), kind);
+	return hash_pair(id, kind);
 }
 
 static struct name *find(const struct name_table *table, enum name_kind kind, uint64_t id)

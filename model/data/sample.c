@@ -14,10 +14,8 @@ int period_merge(struct period *into, const struct period *from)
 	into->own_cpu += from->own_cpu;
 	losses_merge(&into->lost, &from->lost);
 	into->open.count = 0;
-	if (array_reserve(&into->open, from->open.count))
+	if (array_append(&into->open, from->open.items, from->open.count))
 		return -ENOMEM;
-	array_for_each(wait, &from->open)
-		into->open.items[into->open.count++] = *wait;
 	array_shrink(&into->open);
 	return usages_merge(&into->usage, &from->usage, into->start) ?:
 		       hotspots_merge(&into->hot, &from->hot);
@@ -166,7 +164,6 @@ int sample_merge(struct sample *into, const struct sample *from)
 		err = err ?: sample_add(into, entry);
 	if (from->cpus.count)
 		into->cpus.count = 0;
-	array_for_each(place, &from->cpus)
-		err = err ?: array_push(&into->cpus, *place);
+	err = err ?: array_append(&into->cpus, from->cpus.items, from->cpus.count);
 	return err ?: period_merge(&into->period, &from->period);
 }

@@ -14,7 +14,7 @@
 #include "model/data/name.h"
 #include "model/data/wait.h"
 
-/* The most keys in a sample. Beyond this, keys lose detail. */
+/* A sample with this many keys is full, and its keys must lose detail to make room. */
 #define SAMPLE_KEYS_MAX 131072
 
 /* The waits of one key that ended in the interval, and the time of all its waits within it. */
@@ -37,9 +37,7 @@ struct losses {
 	uint64_t waits;	 /* waits that were missed altogether */
 	uint64_t stacks; /* waits whose stack could not be kept */
 	uint64_t detail; /* waits whose key lacks detail */
-	/*
-	 * Where those waits first lost detail. A recording may omit these, so the sum can be less.
-	 */
+	/* Where they first lost it. A recording may omit these, so their sum can be less. */
 	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;
 };
 

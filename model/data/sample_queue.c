@@ -9,7 +9,6 @@ struct sample_queue {
 	pthread_mutex_t lock;
 	pthread_cond_t room;
 	ARRAY(struct sample *) samples;
-	size_t received; /* how many of the samples have been received */
 	bool closed;
 	struct error reason;
 	int fd;
@@ -35,8 +34,8 @@ void sample_queue_free(struct sample_queue *queue)
 {
 	if (!queue)
 		return;
-	while (queue->received < queue->samples.count)
-		sample_free(queue->samples.items[queue->received++]);
+	array_for_each(sample, &queue->samples)
+		sample_free(*sample);
 	array_free(&queue->samples);
 	pthread_cond_destroy(&queue->room);
 	pthread_mutex_destroy(&queue->lock);
@@ -68,7 +67,7 @@ size_t sample_queue_backlog(struct sample_queue *queue)
 	size_t backlog;
 
 	pthread_mutex_lock(&queue->lock);
-	backlog = queue->samples.count - queue->received;
+	backlog = queue->samples.count;
 	pthread_mutex_unlock(&queue->lock);
 	return backlog;
 }
@@ -76,7 +75,7 @@ size_t sample_queue_backlog(struct sample_queue *queue)
 void sample_queue_await_room(struct sample_queue *queue, size_t backlog)
 {
 	pthread_mutex_lock(&queue->lock);
-	while (!queue->closed && queue->samples.count - queue->received >= backlog)
+	while (!queue->closed && queue->samples.count >= backlog)
 		pthread_cond_wait(&queue->room, &queue->lock);
 	pthread_mutex_unlock(&queue->lock);
 }
@@ -98,13 +97,10 @@ struct sample *sample_queue_receive(struct sample_queue *queue)
 	eventfd_t sent;
 
 	pthread_mutex_lock(&queue->lock);
-	if (queue->received < queue->samples.count) {
-		sample = queue->samples.items[queue->received++];
+	if (queue->samples.count) {
+		sample = queue->samples.items[0];
+		array_remove(&queue->samples, 0, 1);
 		pthread_cond_signal(&queue->room);
-		if (queue->received * 2 >= queue->samples.count) {
-			array_remove(&queue->samples, 0, queue->received);
-			queue->received = 0;
-		}
 	}
 	if (!queue->samples.count && !queue->closed)
 		eventfd_read(queue->fd, &sent);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The queue through which samples reach the main thread. Any thread may send, and one receives. The
- * queue owns the samples that are in it.
+ * The queue that passes samples to the main thread or the recorder's. Any thread may send, and one
+ * receives. The queue owns the samples that are in it.
  */
 #ifndef LOCKTOP_MODEL_DATA_SAMPLE_QUEUE_H
 #define LOCKTOP_MODEL_DATA_SAMPLE_QUEUE_H

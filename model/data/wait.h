@@ -117,6 +117,12 @@ static inline uint64_t tally_sleep(const struct tally *tally)
 	return tally->time - tally->spin;
 }
 
+/* A bin's middle, or the average of estimated waits, can lie beyond the real extremes. */
+static inline uint64_t tally_clamp(const struct tally *tally, uint64_t length)
+{
+	return length < tally->min ? tally->min : length > tally->max ? tally->max : length;
+}
+
 static inline void tally_merge(struct tally *into, const struct tally *from)
 {
 	if (from->count) {

@@ -9,13 +9,12 @@
 #include "model/base/str.h"
 #include "model/insights/advice.h"
 #include "model/insights/false_sharing.h"
-#include "model/insights/top_groups.h"
 #include "model/insights/wait_graph.h"
 
 /* Below all three of these, kernel locks are not worth looking into. */
 #define CALM_SPIN_SHARE 0.01 /* of all CPUs */
 #define CALM_SPINNERS 0.25   /* tasks, on average */
-#define CALM_SLEEPERS 0.02
+#define CALM_SLEEPERS 0.02   /* tasks, on average */
 
 #define STUCK_AGE (2 * SECOND)
 
@@ -30,10 +29,23 @@
 
 /* A share of all CPU time. It is high, since lock code also runs without contention. */
 #define LOCK_CODE_SHARE 0.1
-#define LOCK_CODE_SAMPLES 5
+#define LOCK_CODE_SAMPLES 5 /* fewer profiler samples could be chance */
 
 /* Up to this many missed waits, or a tenth of those seen, still allow an all-clear. */
 #define LOST_FEW 100
+
+struct wait_group {
+	uint64_t id, time, spin;
+	const struct wait_key *key; /* one of its keys, or NULL if there is no such group */
+};
+
+struct top_groups {
+	struct wait_group groups[4]; /* the one with the most waiting first */
+	uint64_t time;		     /* of all groups, including the smaller ones */
+};
+
+/* Returns the id of the group that @key belongs to, or ID_OTHER to leave the key out. */
+typedef uint64_t group_id_fn(const struct store *store, const struct wait_key *key, uint64_t lock);
 
 /* What the rules work from. Rules about shares of the waiting look at kernel locks only. */
 struct evidence {
@@ -76,13 +88,50 @@ static void append(struct insight *insight, const char *pattern, const struct fa
 		insight->facts[insight->fact_count++] = facts[i];
 }
 
+static void insert_group(struct top_groups *top, const struct wait_group *group)
+{
+	size_t room = ARRAY_SIZE(top->groups), at = room;
+
+	while (at && top->groups[at - 1].time < group->time)
+		at--;
+	if (at < room) {
+		memmove(&top->groups[at + 1], &top->groups[at], (room - at - 1) * sizeof(*group));
+		top->groups[at] = *group;
+	}
+	top->time += group->time;
+}
+
+/* Groups the selected waits for kernel locks. @lock is passed on to @group_id. */
 static struct top_groups find_groups(struct evidence *evidence, group_id_fn *group_id,
 				     uint64_t lock)
 {
-	struct top_groups top;
+	const struct selection *selection = evidence->selection;
+	struct wait_group *groups = calloc(selection->items.count + 1, sizeof(*groups));
+	struct top_groups top = { 0 };
+	struct idmap index = { 0 };
 
-	if (top_groups_find(&top, evidence->selection, CLASS_KERNEL, group_id, lock))
+	if (!groups || idmap_reserve(&index, selection->items.count)) {
+		free(groups);
 		evidence->err = -ENOMEM;
+		return top;
+	}
+	array_for_each(item, &selection->items) {
+		uint64_t id = group_id(selection->store, item->key, lock);
+		uint32_t at;
+
+		if (id == ID_OTHER || !item->figures.tally.time ||
+		    wait_types[item->key->type].class != CLASS_KERNEL)
+			continue;
+		at = idmap_intern(&index, id, index.count);
+		if (!groups[at].key)
+			groups[at] = (struct wait_group){ .id = id, .key = item->key };
+		groups[at].time += item->figures.tally.time;
+		groups[at].spin += item->figures.tally.spin;
+	}
+	for (size_t at = 0; at < index.count; at++)
+		insert_group(&top, &groups[at]);
+	free(groups);
+	idmap_free(&index);
 	return top;
 }
 
@@ -194,7 +243,7 @@ static bool past_stall(struct evidence *evidence, struct insight *insight)
 	if (evidence->total->max < STUCK_AGE || !selection_longest(evidence->selection, &wait, 1) ||
 	    wait.open || wait.length < STUCK_AGE)
 		return false;
-	/* A key that lost all its names has also lost whether its length is a lower bound. */
+	/* say_stuck() would have no lock to name. */
 	if (wait.key->lock == ID_OTHER) {
 		SAY(insight, "A wait in (other) lasted at least {}.",
 		    FACT(FACT_TIME, "wait_max", wait.length));
@@ -242,19 +291,17 @@ static bool dominant_lock(struct evidence *evidence, struct insight *insight)
 {
 	const struct wait_group *lock = top_lock(evidence, DOMINANT_SHARE);
 	struct wait_group holder;
-	uint64_t time;
 
 	if (!lock)
 		return false;
-	time = lock->time;
 	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
 	SAY(insight, "{} of the waiting ({}) is for {}",
-	    SHARE("share", share_of_all(evidence, time)), FACT(FACT_TIME, "wait_total", time),
-	    FACT(FACT_LOCK, "lock", lock->id));
+	    SHARE("share", share_of_all(evidence, lock->time)),
+	    FACT(FACT_TIME, "wait_total", lock->time), FACT(FACT_LOCK, "lock", lock->id));
 	holder = find_groups(evidence, by_holder, lock->id).groups[0];
-	if (share_of(holder.time, time) >= HOLDER_SHARE)
+	if (share_of(holder.time, lock->time) >= HOLDER_SHARE)
 		SAY(insight, ", held by {} for {} of that", FACT(FACT_TASK, "holder", holder.id),
-		    SHARE("holder_share", share_of(holder.time, time)));
+		    SHARE("holder_share", share_of(holder.time, lock->time)));
 	append(insight, ".", NULL, 0);
 	return true;
 }
@@ -333,10 +380,9 @@ static bool shared_line(struct evidence *evidence, struct insight *insight)
 	for (size_t i = 0; i < ARRAY_SIZE(lines.groups); i++) {
 		if (share_of_all(evidence, lines.groups[i].time) < LINE_SHARE)
 			break;
-		evidence->err = evidence->err ?:
-						false_sharing_find(evidence->selection,
-								   lines.groups[i].key->lock, &line);
-		if (!evidence->err && report_shared_line(evidence, insight, &line))
+		if (false_sharing_find(evidence->selection, lines.groups[i].key->lock, &line))
+			evidence->err = -ENOMEM;
+		else if (report_shared_line(evidence, insight, &line))
 			return true;
 	}
 	return false;

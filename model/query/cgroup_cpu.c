@@ -5,7 +5,7 @@
 
 #include "model/base/hash.h"
 
-/* Readings are taken just after an interval ends, so they never cover a window exactly. */
+/* Readings come just after an interval ends, so they may miss 2% of a window plus this much. */
 #define COVER_SLACK (30 * MILLISECOND)
 
 static uint64_t identity_of(struct grouping_value value, uint64_t split_id)
@@ -57,7 +57,6 @@ static int add_usage(struct cgroup_cpu *all, const struct store *store, struct u
 int cgroup_cpu_gather(struct cgroup_cpu *all, const struct selection *selection,
 		      enum grouping split)
 {
-
 	uint64_t needed = selection->duration - selection->duration / 50;
 	int err = 0;
 

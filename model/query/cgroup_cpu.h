@@ -10,8 +10,7 @@
 
 struct cgroup_cpu {
 	ARRAY(struct row_cpu) cgroups;
-	struct idmap
-		index; /* by the identity of a cgroup's row, and by that of its subtree's row */
+	struct idmap index; /* by row_identity(), of both the cgroup and its subtree */
 };
 
 /* Adds up the usage in the selection's window, for each cgroup and each value of @split. */

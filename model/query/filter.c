@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model/query/filter.h"
 
-#include <string.h>
-
+#include "model/base/str.h"
 #include "model/query/grouping.h"
 
 typedef bool name_test(const struct name *name, const char *wanted);
@@ -20,22 +19,19 @@ static bool has_part(const char *text, const char *wanted)
 
 static bool is_path(const char *object, const char *wanted)
 {
-	size_t length = strlen(wanted);
+	const char *rest = str_after_prefix(object, wanted);
 
-	return !strncmp(object, wanted, length) &&
-	       (!object[length] || !strcmp(object + length, " (deleted)"));
+	return rest && (!*rest || !strcmp(rest, " (deleted)"));
 }
 
 /* "nginx[812]:/log", a path in another mount namespace, is also "/log" and "elsewhere:/log". */
 static bool is_object(const char *object, const char *wanted)
 {
-	static const char elsewhere[] = "elsewhere:";
 	const char *task_end = *object == '/' ? NULL : strstr(object, "]:/");
 
 	if (is_path(object, wanted))
 		return true;
-	if (!strncmp(wanted, elsewhere, strlen(elsewhere)))
-		wanted += strlen(elsewhere);
+	wanted = str_after_prefix(wanted, "elsewhere:") ?: wanted;
 	return task_end && is_path(task_end + strlen("]:"), wanted);
 }
 
@@ -68,14 +64,9 @@ static bool has_function(const struct name *stack, const char *wanted)
 /* What follows the whole components @top in @path, or NULL. Leading slashes do not count. */
 static const char *after(const char *path, const char *top)
 {
-	size_t length;
-
-	path += *path == '/';
 	top += *top == '/';
-	length = strlen(top);
-	return !strncmp(path, top, length) && (!length || strchr("/", path[length])) ?
-		       path + length :
-		       NULL;
+	path = str_after_prefix(path + (*path == '/'), top);
+	return path && (!*top || strchr("/", *path)) ? path : NULL;
 }
 
 /* A recording does not say where cgroups were mounted, so accept the usual mount points. */

@@ -9,7 +9,7 @@
 
 #include "model/store/store.h"
 
-/* Items in one list. */
+/* The most items in one list. */
 #define FILTER_ITEMS_MAX 1024
 
 struct filter_name {
@@ -21,7 +21,7 @@ typedef ARRAY(struct filter_name) filter_names;
 typedef ARRAY(uint32_t) filter_numbers;
 
 struct filter {
-	type_set types;		/* a set of lock types */
+	type_set types;
 	filter_names locks;	/* addresses, names or objects */
 	filter_names functions; /* part of a function's name, anywhere in the stack */
 

@@ -3,27 +3,24 @@
 
 #include "model/base/hash.h"
 
-/* The part of the key that each grouping looks at. Groupings by CPU have none. */
-static const struct {
-	enum key_part part;
-	bool has_part;
-} subjects[GROUPINGS] = {
-	[GROUPING_CALLER] = { PART_STACK, true },
-	[GROUPING_STACK] = { PART_STACK, true },
-	[GROUPING_TASK] = { PART_TASK, true },
-	[GROUPING_PROCESS] = { PART_TASK, true },
-	[GROUPING_COMM] = { PART_TASK, true },
-	[GROUPING_LOCK] = { PART_LOCK, true },
-	[GROUPING_LOCK_NAME] = { PART_LOCK, true },
-	[GROUPING_CGROUP] = { PART_CGROUP, true },
-	[GROUPING_SUBTREE] = { PART_CGROUP, true },
-	[GROUPING_HOLDER] = { PART_HOLDER, true },
-	[GROUPING_HOLDER_STACK] = { PART_HOLDER_STACK, true },
+/* The part of the key that each grouping looks at. Those from GROUPING_CPU on have none. */
+static const enum key_part subjects[GROUPINGS] = {
+	[GROUPING_CALLER] = PART_STACK,
+	[GROUPING_STACK] = PART_STACK,
+	[GROUPING_TASK] = PART_TASK,
+	[GROUPING_PROCESS] = PART_TASK,
+	[GROUPING_COMM] = PART_TASK,
+	[GROUPING_LOCK] = PART_LOCK,
+	[GROUPING_LOCK_NAME] = PART_LOCK,
+	[GROUPING_CGROUP] = PART_CGROUP,
+	[GROUPING_SUBTREE] = PART_CGROUP,
+	[GROUPING_HOLDER] = PART_HOLDER,
+	[GROUPING_HOLDER_STACK] = PART_HOLDER_STACK,
 };
 
 uint64_t grouping_subject(const struct wait_key *key, enum grouping grouping)
 {
-	return subjects[grouping].has_part ? key->parts[subjects[grouping].part] : ID_NONE;
+	return grouping && grouping < GROUPING_CPU ? key->parts[subjects[grouping]] : ID_NONE;
 }
 
 const struct name *grouping_name(const struct store *store, const struct wait_key *key,
@@ -33,9 +30,9 @@ const struct name *grouping_name(const struct store *store, const struct wait_ke
 
 	if (id_is_fixed(id))
 		return NULL;
-	if (subjects[grouping].part == PART_LOCK)
+	if (subjects[grouping] == PART_LOCK)
 		return store_lock_name(store, key);
-	return name_table_find(&store->names, key_part_kinds[subjects[grouping].part], id);
+	return name_table_find(&store->names, key_part_kinds[subjects[grouping]], id);
 }
 
 bool grouping_is_lost(const struct store *store, const struct wait_key *key, enum grouping grouping)
@@ -44,7 +41,7 @@ bool grouping_is_lost(const struct store *store, const struct wait_key *key, enu
 
 	if (grouping >= GROUPING_CPU)
 		return key->cpu == CPU_OTHER;
-	if (!subjects[grouping].has_part || !wait_key_is_partial(key, subjects[grouping].part))
+	if (grouping == GROUPING_NONE || !wait_key_is_partial(key, subjects[grouping]))
 		return grouping_subject(key, grouping) == ID_OTHER;
 	if (grouping != GROUPING_PROCESS)
 		return grouping != GROUPING_CALLER && grouping != GROUPING_COMM &&
@@ -75,9 +72,7 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 	case GROUPING_STACK:
 		return key->user_stack ? hash_pair(id, key->user_stack) : id;
 	case GROUPING_HOLDER:
-		/*
-		 * A guessed holder gets its own row, so that the row of a known holder stays exact.
-		 */
+		/* A guessed holder gets its own row, so that a known holder's row stays exact. */
 		return key->flags & WAIT_UNCERTAIN && !id_is_fixed(id) ?
 			       hash_add(id, WAIT_UNCERTAIN) :
 			       id;

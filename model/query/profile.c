@@ -31,7 +31,7 @@ static int add_spot(struct profile *profile, struct idmap indexes[2], const stru
 		    const struct hotspot *spot)
 {
 	const struct name *stack = name_table_find(&store->names, NAME_STACK, spot->stack);
-	struct profile_line line = { spot->stack ? "(other)" : "(user space)", spot->time,
+	struct profile_line line = { spot->stack ? OTHER_LABEL : "(user space)", spot->time,
 				     spot->in_lock };
 
 	if (stack && stack->text)

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "model/base/hash.h"
 #include "model/cgroup/label.h"
 
 static const struct {
@@ -57,12 +56,6 @@ enum row_kind row_kind_of(const struct store *store, const struct wait_key *key,
 	}
 }
 
-/* A bin's middle, or an estimated share's average, can lie beyond the real extremes. */
-static uint64_t within_extremes(const struct tally *tally, uint64_t length)
-{
-	return length < tally->min ? tally->min : length > tally->max ? tally->max : length;
-}
-
 static bool cpu_value(const struct row_cpu *cpu, enum field field, uint64_t *value)
 {
 	const struct usage *usage = &cpu->usage;
@@ -111,12 +104,12 @@ bool row_value(const struct row *row, enum field field, uint64_t *value)
 		return tally->count;
 	case FIELD_AVG_WAIT:
 		if (tally->count)
-			*value = within_extremes(tally, tally->sum / tally->count);
+			*value = tally_clamp(tally, tally->sum / tally->count);
 		return tally->count;
 	case FIELD_P50:
 	case FIELD_P99:
 		if (row->lengths.count)
-			*value = within_extremes(
+			*value = tally_clamp(
 				tally,
 				histogram_percentile(&row->lengths, field == FIELD_P50 ? 50 : 99));
 		return row->lengths.count;

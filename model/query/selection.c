@@ -3,12 +3,9 @@
 
 #include <errno.h>
 
-#include "model/query/undecided.h"
-
-/* Temporary values in item_of_key: the query has rejected this key. */
+/* Temporary values in item_of_key, for the keys that the query has rejected. */
 #define REJECTED (IDMAP_NONE - 1)
-/* The query has rejected this key, but only because it lacks detail. */
-#define UNDECIDED (IDMAP_NONE - 2)
+#define UNDECIDED (IDMAP_NONE - 2) /* rejected only because the key lacks detail */
 
 static bool accepts(const struct store *store, const struct query *query,
 		    const struct wait_key *key)
@@ -19,6 +16,86 @@ static bool accepts(const struct store *store, const struct query *query,
 		if (!grouping_matches(store, key, query->steps[i]))
 			return false;
 	return query->only_waiting || !(key->flags & WAIT_LOCK_UNKNOWN);
+}
+
+/*
+ * True if @wanted could name something that @partial has lost: an address, which is a number, or an
+ * object, which contains characters that no C identifier has.
+ */
+static bool might_be_lock(const struct name *partial, const char *wanted)
+{
+	char *end;
+
+	strtoull(wanted, &end, 16);
+	return !*end || (!partial->object && strpbrk(wanted, "/:[ "));
+}
+
+static bool might_have_lock(const struct filter *filter, const struct store *store,
+			    const struct wait_key *key)
+{
+	const struct name *lock = grouping_name(store, key, GROUPING_LOCK);
+
+	if (!grouping_is_lost(store, key, GROUPING_LOCK))
+		return false;
+	array_for_each(wanted, &filter->locks)
+		if (!lock || might_be_lock(lock, wanted->text))
+			return true;
+	return false;
+}
+
+static bool might_pass_filter(const struct filter *filter, const struct store *store,
+			      const struct wait_key *key)
+{
+	/* The same filter, without the lists that the key cannot be checked against. */
+	struct filter rest = *filter;
+
+	if (might_have_lock(filter, store, key))
+		rest.locks.count = 0;
+	if (grouping_is_lost(store, key, GROUPING_STACK) || key->user_stack == ID_OTHER)
+		rest.functions.count = 0;
+	if (grouping_is_lost(store, key, GROUPING_CGROUP))
+		rest.cgroups.count = 0;
+	if (grouping_is_lost(store, key, GROUPING_CPU))
+		rest.cpus.count = 0;
+	if (grouping_is_lost(store, key, filter->tids.count ? GROUPING_TASK : GROUPING_PROCESS))
+		rest.pids.count = rest.tids.count = 0;
+	return filter_accepts(&rest, store, key);
+}
+
+static bool might_match_step(const struct store *store, const struct wait_key *key,
+			     struct grouping_value value)
+{
+	const struct name *partial, *wanted;
+
+	if (grouping_matches(store, key, value))
+		return true;
+	if (!grouping_is_lost(store, key, value.grouping))
+		return false;
+	partial = grouping_name(store, key, value.grouping);
+	if (!partial)
+		return value.id != ID_OTHER;
+	wanted = name_table_find(&store->names, partial->kind, value.id);
+	if (!wanted)
+		return !id_is_fixed(value.id);
+	/* A step to a partial name selects only the keys with exactly that name. */
+	if (wanted->partial || wanted->group != partial->group)
+		return false;
+	if (partial->object)
+		return wanted->object && !strcmp(wanted->object, partial->object);
+	return partial->kind != NAME_TASK || !partial->pid || partial->pid == wanted->pid;
+}
+
+/* True if @query, which has rejected @key, might have accepted it with its full detail. */
+static bool might_accept(const struct store *store, const struct query *query,
+			 const struct wait_key *key)
+{
+	if (query->only_waiting || !wait_key_lacks_detail(key) ||
+	    (query->filter && !might_pass_filter(query->filter, store, key)))
+		return false;
+	for (size_t i = 0; i < query->step_count; i++)
+		if (!might_match_step(store, key, query->steps[i]))
+			return false;
+	return true;
 }
 
 /* An interval belongs to a window if its middle does, so that jitter does not change the count. */
@@ -93,8 +170,7 @@ static void add_interval(struct selection *selection, const struct query *query,
 			if (!query->only_waiting && accepts(store, query, key))
 				*item = add_item(selection, key);
 			else
-				*item = undecided_might_match(store, query, key) ? UNDECIDED :
-										   REJECTED;
+				*item = might_accept(store, query, key) ? UNDECIDED : REJECTED;
 		}
 		if (*item == UNDECIDED)
 			selection->undecided += entry->tally.count;
@@ -107,13 +183,11 @@ static int reset(struct selection *selection, const struct store *store, const s
 {
 	size_t open;
 
-	*selection = (struct selection){
-		.store = store,
-		.items = { selection->items.items, 0, selection->items.capacity },
-		.item_of_key = { selection->item_of_key.items, 0, selection->item_of_key.capacity },
-		.item_of_open = { selection->item_of_open.items, 0,
-				  selection->item_of_open.capacity },
-	};
+	*selection = (struct selection){ .store = store,
+					 .items = selection->items,
+					 .item_of_key = selection->item_of_key,
+					 .item_of_open = selection->item_of_open };
+	selection->items.count = selection->item_of_key.count = selection->item_of_open.count = 0;
 	for (size_t i = 0; i < query->step_count; i++)
 		selection->by_stack |= grouping_needs_stack(query->steps[i].grouping);
 	selection->by_stack |= query->filter && query->filter->functions.count;

@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "model/base/hash.h"
-
 /* Links @child to the inner row of @value, creating it if needed. Returns its index or ROW_NONE. */
 static uint32_t link_to_parent(const struct tree *tree, uint32_t child, struct grouping_value value)
 {

@@ -473,9 +473,9 @@ static int set_error(int err, struct error *error)
 		return error_system(error, err, "cannot be read");
 	if (err == -EFBIG)
 		return error_set(error, err, "goes beyond a limit that locktop-record(5) states");
-	return err ? error_set(error, err,
-			       "is damaged: it has a value that is missing or impossible") :
-		     0;
+	if (err)
+		error_set(error, err, "is damaged: it has a value that is missing or impossible");
+	return err;
 }
 
 int decoder_read_line(struct decoder *decoder, const struct parsed_line *line, struct sample **done,
@@ -536,9 +536,7 @@ static int read_machine(struct decoder *decoder, json_t *line, struct machine *m
 	machine->spinlocks_silent = silent;
 	machine->filtered = filtered;
 	machine->map_bytes = (uint64_t)map_bytes;
-	/*
-	 * read_list() needs a sample. Empty its CPUs afterwards, or they would count as a change.
-	 */
+	/* read_list() needs a sample. CPUs that stayed in it would count as a change. */
 	decoder->sample = sample_new();
 	if (!decoder->sample)
 		return -ENOMEM;

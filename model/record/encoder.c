@@ -90,8 +90,8 @@ static uint64_t name_digest(const struct name *name)
 
 static int add_name_members(json_t *line, const struct name *name)
 {
-	size_t max_length = name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX;
-	int failed = json_object_set_new(line, "text", text_to_json(name->text, max_length));
+	size_t limit = name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX;
+	int failed = json_object_set_new(line, "text", text_to_json(name->text, limit));
 
 	if (name->kind == NAME_TASK)
 		failed |= json_object_update_new(line,
@@ -100,11 +100,9 @@ static int add_name_members(json_t *line, const struct name *name)
 	if (name->kind == NAME_LOCK)
 		failed |= json_object_set_new(line, "address", hex_to_json(name->address));
 	if (name->object)
-		failed |=
-			json_object_set_new(line, "object", text_to_json(name->object, max_length));
+		failed |= json_object_set_new(line, "object", text_to_json(name->object, limit));
 	if (name->former)
-		failed |=
-			json_object_set_new(line, "former", text_to_json(name->former, max_length));
+		failed |= json_object_set_new(line, "former", text_to_json(name->former, limit));
 	if (name->gone)
 		failed |= json_object_set_new(line, "gone", json_true());
 	if (name->partial)

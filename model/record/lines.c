@@ -58,19 +58,19 @@ static int frame_error(const struct lines *lines, size_t result, struct error *e
  * After a power failure, a file can have zeros in place of data that was not yet written. A bad
  * frame therefore counts as cut off, not damaged, if it is the last one and its checksum is zeros.
  */
-static bool ends_in_zeros(struct lines *lines, uint64_t frame)
+static bool ends_in_zeros(struct lines *lines)
 {
 	uint32_t last_four = UINT32_MAX;
 	struct error unused;
 	ssize_t available;
 
 	while ((available = refill(lines, &unused)) > 0) {
-		uint64_t end = input_position(lines) + 1;
+		uint64_t length = input_position(lines) + 1 - lines->frame_offset;
 
 		last_four = last_four >> 8 | (uint32_t)(uint8_t)lines->buffer[lines->input.pos++]
 						     << 24;
-		if (end - frame > RECORD_CHECKED_MAX ||
-		    (last_four == ZSTD_MAGICNUMBER && end - frame > sizeof(last_four)))
+		if (length > RECORD_CHECKED_MAX ||
+		    (last_four == ZSTD_MAGICNUMBER && length > sizeof(last_four)))
 			return false;
 	}
 	return !available && !last_four;
@@ -93,8 +93,7 @@ static int add_frame(struct lines *lines, struct error *error)
 		out.dst = lines->text.items + lines->text.count;
 		result = ZSTD_decompressStream(lines->zstd, &out, &lines->input);
 		if (ZSTD_isError(result)) {
-			lines->cut_off =
-				!lines->streaming && ends_in_zeros(lines, lines->frame_offset);
+			lines->cut_off = !lines->streaming && ends_in_zeros(lines);
 			return lines->cut_off ? 0 : frame_error(lines, result, error);
 		}
 		size = out.pos;
@@ -113,10 +112,8 @@ static int add_frame(struct lines *lines, struct error *error)
 
 static int add_plain(struct lines *lines, struct error *error)
 {
-	if (array_reserve(&lines->text, lines->input.size))
+	if (array_append(&lines->text, lines->buffer, lines->input.size))
 		return error_system(error, -ENOMEM, "cannot be read");
-	memcpy(lines->text.items + lines->text.count, lines->buffer, lines->input.size);
-	lines->text.count += lines->input.size;
 	lines->input.pos = lines->input.size;
 	return 1;
 }

@@ -45,10 +45,8 @@ static int read_line(struct parser *parser, struct batch *batch)
 		return status;
 	line.number = parser->lines->number;
 	line.cut_off = parser->lines->cut_off;
-	if (array_reserve(&batch->text, line.length) || array_push(&batch->lines, line))
+	if (array_append(&batch->text, text, line.length) || array_push(&batch->lines, line))
 		return error_system(parser->error, -ENOMEM, "cannot be read");
-	memcpy(batch->text.items + batch->text.count, text, line.length);
-	batch->text.count += line.length;
 	return status;
 }
 

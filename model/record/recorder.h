@@ -33,9 +33,7 @@ int recorder_room_fd(struct recorder *recorder);
 int recorder_save(struct recorder **saving, const char *path, const struct store *store,
 		  struct error *error);
 
-/*
- * Becomes readable when a save is done or a write has failed. recorder_close() then cannot block.
- */
+/* Becomes readable when a save is done or a write has failed; closing then cannot block. */
 int recorder_fd(const struct recorder *recorder);
 
 /*

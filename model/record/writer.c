@@ -2,7 +2,6 @@
 #include "model/record/writer.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <unistd.h>
 
 #include "model/base/io.h"
@@ -31,11 +30,7 @@ static int add_text(const char *text, size_t size, void *context)
 {
 	struct writer *writer = context;
 
-	if (array_reserve(&writer->text, size))
-		return -1;
-	memcpy(writer->text.items + writer->text.count, text, size);
-	writer->text.count += size;
-	return 0;
+	return array_append(&writer->text, text, size) ? -1 : 0;
 }
 
 static int add_line(const json_t *line, void *context)

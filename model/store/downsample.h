@@ -6,7 +6,6 @@
 #define LOCKTOP_MODEL_STORE_DOWNSAMPLE_H
 
 #include "model/store/interval.h"
-#include "model/store/limits.h"
 
 /* A zeroed downsampler is ready for an empty history. */
 struct downsampler {

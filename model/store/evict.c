@@ -4,7 +4,6 @@
 #include <errno.h>
 
 #include "model/data/detail.h"
-#include "model/store/limits.h"
 
 /* Waits in the windows on screen weigh this much more, so that large old keys are evicted. */
 #define RECENT_WEIGHT 64

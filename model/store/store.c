@@ -7,6 +7,7 @@
 
 #include "model/store/evict.h"
 
+/* Names are swept only after at least this many have been added. */
 #define NAME_SLACK 4096
 
 void store_init(struct store *store, struct store_limits limits)
@@ -161,8 +162,8 @@ int store_add(struct store *store, struct sample *sample)
 	int err = name_table_merge(&store->names, &sample->names);
 
 	store->names_after_mark += sample->names.names.count;
-	err = err   ?:
-		      note_list_merge(&store->machine.notes, store->machine.start_notes,
+	if (!err)
+		err = note_list_merge(&store->machine.notes, store->machine.start_notes,
 				      &sample->notes);
 	if (!err && sample->cpus.count)
 		err = machine_update_cpus(&store->machine, &sample->cpus);
@@ -194,10 +195,10 @@ static int copy_names(const struct store *store, const struct wait_key *key, str
 	return err;
 }
 
-static int copy_waits(const struct store *store, const struct interval *interval,
-		      struct sample *sample)
+int store_copy_interval(const struct store *store, const struct interval *interval,
+			struct sample *sample)
 {
-	int err = 0;
+	int err = period_merge(&sample->period, &interval->period);
 
 	array_for_each(entry, &interval->entries) {
 		const struct sample_entry copy = { store->keys.items[entry->key], entry->tally,
@@ -210,21 +211,11 @@ static int copy_waits(const struct store *store, const struct interval *interval
 		err = err ?: copy_names(store, &wait->key, sample);
 		err = err ?: copy_name(store, NAME_TASK, wait->holder, sample);
 	}
-	return err;
-}
-
-int store_copy_interval(const struct store *store, const struct interval *interval,
-			struct sample *sample)
-{
-	bool newest = interval == store_newest(store);
-	int err = period_merge(&sample->period, &interval->period) ?:
-			  copy_waits(store, interval, sample);
-
 	array_for_each(usage, &interval->usage)
 		err = err ?: copy_name(store, NAME_CGROUP, usage->cgroup, sample);
 	array_for_each(spot, &interval->hot)
 		err = err ?: copy_name(store, NAME_STACK, spot->stack, sample);
-	return err || !newest ? err : store_copy_updates(store, sample);
+	return err || interval != store_newest(store) ? err : store_copy_updates(store, sample);
 }
 
 int store_copy_updates(const struct store *store, struct sample *sample)
@@ -237,9 +228,9 @@ int store_copy_updates(const struct store *store, struct sample *sample)
 	for (size_t i = store->machine.start_notes; i < store->machine.notes.count; i++)
 		err = err ?: note_list_update(&sample->notes, 0, store->machine.notes.items[i]);
 	sample->cpus.count = 0;
-	array_for_each(place, &store->machine.cpus)
-		err = err ?: array_push(&sample->cpus, *place);
-	return err;
+	return err   ?:
+		       array_append(&sample->cpus, store->machine.cpus.items,
+				    store->machine.cpus.count);
 }
 
 size_t store_interval_at(const struct store *store, uint64_t time)

@@ -10,10 +10,7 @@
 #define LINE_BYTES 1024
 #define BLANKS " \t\r\n"
 
-/*
- * True for the linker's symbols at section boundaries, which even a kernel without data symbols
- * lists.
- */
+/* True for the linker's section boundaries, which even a kernel without data symbols lists. */
 static bool is_marker(const char *name, bool code)
 {
 	static const char *const boundaries[] = {

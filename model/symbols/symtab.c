@@ -14,11 +14,8 @@ static int add_text(struct symtab *table, const char *text)
 {
 	size_t bytes = strlen(text) + 1;
 
-	if (table->text.count + bytes > UINT32_MAX || array_reserve(&table->text, bytes))
-		return -ENOMEM;
-	memcpy(table->text.items + table->text.count, text, bytes);
-	table->text.count += bytes;
-	return 0;
+	return table->text.count + bytes > UINT32_MAX ? -ENOMEM :
+							array_append(&table->text, text, bytes);
 }
 
 int symtab_add(struct symtab *table, enum symbol_kind kind, uint64_t address, uint64_t size,

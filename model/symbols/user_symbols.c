@@ -140,9 +140,9 @@ static const struct user_binary *binary_of(struct user_symbols *symbols,
 		if (stat(path, &status))
 			return NULL;
 	}
-	identity = hash_add(hash_add(hash_add(hash_add(HASH_SEED, status.st_dev), status.st_ino),
-				     (uint64_t)status.st_ctim.tv_sec),
-			    (uint64_t)status.st_ctim.tv_nsec);
+	identity = hash_add(
+		hash_add(hash_pair(status.st_dev, status.st_ino), (uint64_t)status.st_ctim.tv_sec),
+		(uint64_t)status.st_ctim.tv_nsec);
 	array_for_each(known, &symbols->binaries)
 		if (known->identity == identity)
 			return known;
