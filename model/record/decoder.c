@@ -385,6 +385,8 @@ static int read_notes(const json_t *list, note_list *notes)
 {
 	int err = json_array_size(list) > RECORD_NOTES_MAX ? -EFBIG : 0;
 
+	if (list && !json_is_array(list))
+		return -EBADMSG;
 	for (size_t i = 0; !err && i < json_array_size(list); i++) {
 		char *note = NULL;
 
@@ -440,6 +442,7 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 
 static int read_line(struct decoder *decoder, json_t *line)
 {
+	const struct sample *sample = decoder->sample;
 	struct schema *schema = &decoder->schema;
 	json_t *value;
 
@@ -455,12 +458,17 @@ static int read_line(struct decoder *decoder, json_t *line)
 	if ((value = json_object_get(line, "interval")))
 		return schema_skip_members(schema, line, STRINGS("interval")) ?:
 			       read_interval(decoder, value);
-	if (json_object_get(line, "forget")) {
+	if ((value = json_object_get(line, "forget"))) {
 		forget_names_and_keys(decoder);
-		return schema_skip_members(schema, line, STRINGS("forget"));
+		return json_is_true(value) ? schema_skip_members(schema, line, STRINGS("forget")) :
+					     -EBADMSG;
 	}
-	if (!json_object_get(line, "end"))
+	if (!(value = json_object_get(line, "end")))
 		return schema_skip_line(schema, line);
+	/* Items after the last interval would vanish from a recording that claims to be whole. */
+	if (!json_is_true(value) || sample->entries.count || sample->open.count ||
+	    sample->usage.count || sample->hot.count)
+		return -EBADMSG;
 	decoder->ended = true;
 	return schema_skip_members(schema, line, STRINGS("end", "notes")) ?:
 		       read_notes(json_object_get(line, "notes"), &decoder->sample->notes);
