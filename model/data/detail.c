@@ -135,6 +135,7 @@ static int add_nodes(struct reduction *reduction, enum key_part part, uint64_t i
 {
 	const struct name *name = name_table_find(reduction->names, key_part_kinds[part], id);
 	uint32_t source = name ? (uint32_t)(name - reduction->names->names.items) : 0;
+	size_t first = reduction->nodes.count;
 	struct name wider;
 
 	for (;;) {
@@ -152,6 +153,9 @@ static int add_nodes(struct reduction *reduction, enum key_part part, uint64_t i
 			node.parent = idmap_intern(&reduction->index, hash_pair(id, part), next);
 			if (node.parent == IDMAP_NONE)
 				return -ENOMEM;
+			/* The ids in a damaged recording can make a name its own ancestor. */
+			if (node.parent >= first && node.parent < next)
+				node.parent = NO_NODE;
 		}
 		if (array_push(&reduction->nodes, node))
 			return -ENOMEM;

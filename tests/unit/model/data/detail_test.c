@@ -4,6 +4,7 @@
  */
 #include <stdio.h>
 
+#include "model/data/detail.h"
 #include "model/query/table.h"
 #include "tests/unit/scenes.h"
 #include "tui/format/notes.h"
@@ -238,8 +239,25 @@ static void a_drill_down_accounts_for_every_wait_that_it_may_lack(void **state U
 	store_free(&whole);
 }
 
+/* A damaged recording can give a partial name without saying that it is one. */
+static void a_name_that_widens_to_itself_is_dropped(void **state UNUSED)
+{
+	struct name task = { .id = 1, .kind = NAME_TASK, .text = (char[]){ "db" } };
+	struct name_table names = { 0 };
+	struct wait_key key = { .task = task.id };
+
+	assert_int_equal(name_table_set(&names, &task), 0);
+	assert_int_equal(detail_keep_text(&key, PART_TASK, &names), 0);
+	task.id = key.task;
+	assert_int_equal(name_table_set(&names, &task), 0);
+	assert_int_equal(detail_reduce(&(struct weighted_key){ &key, 1 }, 1, 0, &names), 0);
+	assert_int_equal(key.task, ID_OTHER);
+	name_table_free(&names);
+}
+
 RUN_TESTS(cmocka_unit_test(churn_leaves_callers_lock_names_commands_and_cgroups_right),
 	  cmocka_unit_test(a_full_sample_gives_up_detail_in_the_same_way),
 	  cmocka_unit_test(what_was_given_up_is_null_and_the_note_names_the_history),
+	  cmocka_unit_test(a_name_that_widens_to_itself_is_dropped),
 	  cmocka_unit_test(a_filter_says_when_it_needs_what_was_given_up),
 	  cmocka_unit_test(a_drill_down_accounts_for_every_wait_that_it_may_lack))
