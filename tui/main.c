@@ -36,11 +36,6 @@ static void finish_collector(void *collector)
 	collector_finish(collector);
 }
 
-static void finish_replay(void *replay)
-{
-	replay_finish(replay);
-}
-
 static int check_cpus(const struct filter *filter, const struct machine *machine,
 		      struct error *error)
 {
@@ -89,7 +84,7 @@ static int start_collector(struct session *session, struct collector **collector
 	if (!options->batch && isatty(STDERR_FILENO))
 		load_log_set_debug(NULL);
 	options->filter.scope_applied = true;
-	session->source = *collector;
+	session->collector = *collector;
 	session->set_delay = set_collector_delay;
 	session->finish = finish_collector;
 	return err;
@@ -101,8 +96,6 @@ static int start_replay(struct session *session, struct error *error)
 	const struct replay_pace pace = { options->delay_given ? options->delay : 0,
 					  options->duration, options->iterations };
 
-	session->source = session->replay;
-	session->finish = finish_replay;
 	return check_cpus(&options->filter, &session->store.machine, error) ?:
 		       replay_start(session->replay, pace, session->queue, error);
 }
@@ -243,9 +236,7 @@ static int run_session(struct options *options, struct error *error)
 	bool from_file = options->replay && strcmp(options->replay, "-") != 0;
 	int err;
 
-	/*
-	 * Only the screen of a live run or a pipe drops old history. All else needs the whole run.
-	 */
+	/* Only the screen of a live run or a pipe drops old history. */
 	store_init(&session.store, STORE_LIMITS(options->batch || from_file ? 0 : STORE_HORIZON));
 	err = session.queue ? run(&session, error) : error_system(error, -errno, "cannot start");
 	command_dismiss(&session.command);

@@ -194,7 +194,7 @@ static int resolve_recording(struct options *options, struct error *error)
 		return error_set(
 			error, -EINVAL,
 			"--record - would write compressed data to the terminal; redirect it");
-	options->silent = !options->output || !strcmp(options->output, "-");
+	options->silent = !options->output;
 	options->data_on_stdout = true;
 	return 0;
 }
@@ -229,10 +229,8 @@ static int resolve(struct options *options, struct error *error)
 		return error_set(error, -EINVAL, "--format %s takes one view, and %s is a second",
 				 options->format->name, views[options->views[1]].name);
 	if (!options->view_count)
-		while (options->view_count < (options->format->all_views ? VIEWS : 1)) {
-			options->views[options->view_count] = (enum view_id)options->view_count;
-			options->view_count++;
-		}
+		for (enum view_id view = 0; view < (options->format->all_views ? VIEWS : 1); view++)
+			options->views[options->view_count++] = view;
 	return 0;
 }
 

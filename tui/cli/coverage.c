@@ -68,9 +68,7 @@ int coverage_describe_scope(struct machine *machine, const struct options *optio
 	char text[TEXT_MAX];
 	struct scope_text scope = { .end = text };
 
-	/*
-	 * Only the end of a mutex wait shows whether it just spun, so all mutex waits are traced.
-	 */
+	/* All mutex waits are traced, since only the end of one shows whether it just spun. */
 	add_kernel_filters(&scope, options,
 			   types & TYPE_SET_MUTEX_SPIN ? types | TYPE_BIT(TYPE_MUTEX) : types);
 	if (!scope.noun)

@@ -26,10 +26,10 @@ APPLY(set_flag)
 APPLY(set_string)
 {
 	*MEMBER(const char *) = argument->text;
-	return *argument->text ?
-		       0 :
-		       error_set(argument->error, -EINVAL, "%s needs a %s that is not empty",
-				 argument->option, entry->value);
+	if (*argument->text)
+		return 0;
+	return error_set(argument->error, -EINVAL, "%s needs a %s that is not empty",
+			 argument->option, entry->value);
 }
 
 APPLY(set_number)
@@ -132,15 +132,13 @@ static const char *field_name(size_t index)
 							 "";
 }
 
-static int read_field(const struct argument *item, void *context)
+static int read_field(const struct argument *item, void *fields)
 {
-	enum column_id id = column_find(item->text), *field = context;
+	enum column_id id = column_find(item->text);
 
 	if (!column_is_figure(id))
 		return value_refuse(item, field_name);
-	while (*field && *field != id)
-		field++;
-	*field = id;
+	column_add(fields, id);
 	return 0;
 }
 
@@ -264,19 +262,15 @@ APPLY(set_replay)
 #define FLAG(member) CALL(set_flag, offsetof(struct options, member))
 #define STRING(member) CALL(set_string, offsetof(struct options, member))
 #define NUMBER(member, least, most) CALL(set_number, offsetof(struct options, member)), least, most
-#define GROUP(heading)            \
-	{                         \
-		.help = (heading) \
-	}
 
 /* clang-format off */
 const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
-	GROUP("When"),
+	{ .help = "When" },
 	{ 'd', "delay", "TIME", "refresh or report this often (1s)", CALL(set_delay, 0) },
 	{ 'n', "iterations", "N", "stop after N intervals", CALL(set_iterations, 0) },
 	{ 0, "duration", "TIME", "stop after this long, such as 90, 10m or 2h", CALL(set_duration, 0) },
 
-	GROUP("What to show"),
+	{ .help = "What to show" },
 	{ 0, "view", "LIST", "caller, task, lock, cgroup, holder or all", CALL(add_views, 0) },
 	{ 't', "threads", NULL, "the task view", CALL(add_view, VIEW_TASK) },
 	{ 'l', "lock-addr", NULL, "the lock view", CALL(add_view, VIEW_LOCK) },
@@ -291,7 +285,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "per-node", NULL, "split each row by NUMA node", CALL(set_split, GROUPING_NODE) },
 	{ 0, "per-cpu", NULL, "split each row by CPU", CALL(set_split, GROUPING_CPU) },
 
-	GROUP("Which waits"),
+	{ .help = "Which waits" },
 	{ 'a', "all-cpus", NULL, "the whole machine, also with a command", FLAG(whole_machine) },
 	{ 'C', "cpu", "LIST", "on these CPUs, such as 0,4-7", CALL(add_cpus, 0) },
 	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", CALL(add_tasks, false) },
@@ -301,7 +295,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 'L', "lock-filter", "LIST", "on these locks, by address, name or object", CALL(add_locks, 0) },
 	{ 'S', "callstack-filter", "LIST", "with one of these functions in the stack", CALL(add_functions, 0) },
 
-	GROUP("How to collect"),
+	{ .help = "How to collect" },
 	{ 0, "max-stack", "N", "frames in a stack (32)", NUMBER(max_stack, 1, STACK_DEPTH_MAX) },
 	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", FLAG(all_stacks) },
 	{ 0, "user-stacks", NULL, "add the application's frames", FLAG(user_stacks) },
@@ -311,14 +305,14 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", STRING(vmlinux) },
 	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", STRING(kallsyms) },
 
-	GROUP("Where to"),
+	{ .help = "Where to" },
 	{ 'b', "batch", NULL, "print instead of opening the screen", FLAG(batch) },
 	{ 0, "format", "FORMAT", "text, json, csv, folded, html or openmetrics", CALL(set_format, 0) },
 	{ 'x', "field-separator", "SEP", "print perf's columns with SEP between them", STRING(separator) },
 	{ 0, "output", "FILE", "print to FILE", STRING(output) },
 	{ 0, "record", "FILE", "also write a recording; - is standard output", STRING(record) },
 
-	GROUP("Other"),
+	{ .help = "Other" },
 	{ 0, "replay", "FILE", "read a recording; - is standard input", CALL(set_replay, offsetof(struct options, replay)) },
 	{ 0, "check", NULL, "say what this machine supports", CALL(set_action, ACTION_CHECK) },
 	{ 0, "debug", NULL, "log the loading of BPF to standard error", FLAG(debug), .added_later = true },

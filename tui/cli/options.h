@@ -53,7 +53,8 @@ struct options {
 	enum column_id fields[COLUMNS]; /* ends with COLUMN_END; empty for the default */
 	enum grouping split;
 	unsigned int entries; /* 0 for all */
-	bool stacks, quiet;
+	bool stacks;	      /* print call stacks */
+	bool quiet;
 
 	/* Where. */
 	bool batch;
@@ -65,9 +66,16 @@ struct options {
 	bool silent;	     /* there is neither a screen nor a report, only the recording */
 };
 
-void options_free(struct options *options);
+static inline void options_free(struct options *options)
+{
+	filter_free(&options->filter);
+}
 
 /* Returns true if only the command and its descendants are traced. */
-bool options_scope_is_command(const struct options *options);
+static inline bool options_scope_is_command(const struct options *options)
+{
+	return options->command && !options->whole_machine && !options->filter.pids.count &&
+	       !options->filter.tids.count;
+}
 
 #endif

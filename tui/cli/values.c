@@ -40,9 +40,7 @@ int value_number(const struct argument *argument, unsigned int least, unsigned i
 			 least, most, argument->text);
 }
 
-/*
- * Returns the nanoseconds in the unit that starts @text, or 0. Sets @end to what follows the unit.
- */
+/* Returns the nanoseconds in the unit that starts @text, or 0. Sets @end past the unit. */
 static uint64_t read_unit(char *text, char **end)
 {
 	static const struct {
@@ -140,9 +138,9 @@ static int read_list(const struct argument *argument, const char *separators, it
 					 item.option, FILTER_ITEMS_MAX);
 		err = read(&item, context);
 	}
-	return err || count ?
-		       err :
-		       error_set(item.error, -EINVAL, "%s needs at least one item", item.option);
+	if (!count)
+		return error_set(item.error, -EINVAL, "%s needs at least one item", item.option);
+	return err;
 }
 
 int value_list(const struct argument *argument, item_reader *read, void *context)

@@ -10,7 +10,7 @@
 #include "model/query/filter.h"
 
 struct argument {
-	const char *option; /* as the user typed it, such as "--delay" */
+	const char *option; /* for messages, such as "-d" or "--delay" */
 	char *text;
 	struct error *error;
 };
@@ -25,7 +25,7 @@ int value_time(const struct argument *argument, uint64_t least, uint64_t most, u
 typedef int item_reader(const struct argument *item, void *context);
 int value_list(const struct argument *argument, item_reader *read, void *context);
 
-/* As value_list(), but an item may contain blanks, and commas that are written as "\,". */
+/* As value_list(), but an item may contain blanks. In both, "\," is a comma within an item. */
 int value_names(const struct argument *argument, item_reader *read, void *context);
 
 /* Returns @word without the ending of a plural, if it has one. */
@@ -36,9 +36,7 @@ const char *value_singular(char out[VALUE_WORD_MAX], const char *word);
 int value_numbers(const struct argument *argument, uint32_t least, uint32_t most, bool ranges,
 		  filter_numbers *numbers);
 
-/*
- * Sets an error that lists the valid choices: those that @name_of returns before NULL, except "".
- */
+/* Sets an error that lists the choices which @name_of returns before NULL, except "". */
 int value_refuse(const struct argument *argument, const char *(*name_of)(size_t index));
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "tui/format/columns.h"
 
-#include "model/cgroup/label.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
+
+#include "model/cgroup/label.h"
 
 static bool set_text(struct value *value, const char *text)
 {

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The table of columns, which the screen, the option parser and every report use. A new column
- * needs an id here and one entry in columns[]. The functions keep no state, and write into the
- * caller's buffers.
+ * The table of columns, which the screen, the option parser and every report use. The functions
+ * keep no state, and write into the caller's buffers.
  */
 #ifndef LOCKTOP_TUI_FORMAT_COLUMNS_H
 #define LOCKTOP_TUI_FORMAT_COLUMNS_H
@@ -105,6 +104,14 @@ static inline bool column_is_among(enum column_id id, const enum column_id *list
 	while (*list && *list != id)
 		list++;
 	return *list;
+}
+
+/* Appends @id to a list that began zeroed, unless it is there already. */
+static inline void column_add(enum column_id list[COLUMNS], enum column_id id)
+{
+	while (*list && *list != id)
+		list++;
+	*list = id;
 }
 
 /* True for counts, times and shares; false for the columns that identify a row. */

@@ -26,11 +26,13 @@ void notes_find_undecided(struct notes *notes, const struct selection *selection
 		 "left out for lack of detail, and may belong here: these figures may be too low.");
 }
 
-static void add_lost_detail(struct notes *notes, const struct losses *lost)
+void notes_find(struct notes *notes, const struct selection *selection)
 {
+	const struct losses *lost = &selection->lost;
 	uint64_t explained =
 		lost->detail_in_kernel + lost->detail_in_sample + lost->detail_in_history;
 
+	notes_find_undecided(notes, selection);
 	add_note(notes, lost->detail_in_kernel,
 		 PARTLY_FOLDED ": the kernel's tables were full. Tracing with a larger -M helps.");
 	add_note(notes, lost->detail_in_sample,
@@ -40,14 +42,6 @@ static void add_lost_detail(struct notes *notes, const struct losses *lost)
 			       ". A narrower scope or a shorter run helps.");
 	add_note(notes, lost->detail > explained ? lost->detail - explained : 0,
 		 "folded into (other) when the recording was made.");
-}
-
-void notes_find(struct notes *notes, const struct selection *selection)
-{
-	const struct losses *lost = &selection->lost;
-
-	notes_find_undecided(notes, selection);
-	add_lost_detail(notes, lost);
 	add_note(notes, lost->waits,
 		 "missed: within our own hook, for lack of a slot, or with no end event.");
 	add_note(notes, lost->stacks,

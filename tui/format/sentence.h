@@ -16,7 +16,6 @@ const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
 const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
 			  uint64_t id);
 
-/* Formats one of an insight's facts. */
 const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const struct store *store);
 
 #endif

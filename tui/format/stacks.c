@@ -11,16 +11,13 @@ static const char *frames_of(const struct name *name)
 	return name && name->text && *name->text ? name->text : NULL;
 }
 
-/*
- * Stacks are compared by their text, since those that differ only in hidden frames look the same.
- */
+/* Hashes the text, since stacks that differ only in hidden frames look the same. */
 static uint64_t hash_of(const struct row_stack *stack)
 {
-	uint64_t id = hash_add(HASH_SEED, stack->row);
+	const char *frames = stack->frames ?: "";
 
-	for (const char *at = stack->frames; at && *at; at++)
-		id = hash_add(id, (unsigned char)*at);
-	return hash_add(id, (uintptr_t)stack->user_frames);
+	return hash_add(hash_pair(stack->row, hash_text(frames, strlen(frames))),
+			(uintptr_t)stack->user_frames);
 }
 
 static int compare(const void *left, const void *right)
@@ -64,8 +61,7 @@ static int group_by_stack(struct stacks *stacks, enum grouping grouping)
 	for (size_t i = 0; i < selection->items.count; i++) {
 		const struct selected *item = &selection->items.items[i];
 		uint32_t row = stacks->table->row_of_item.items[i];
-		uint64_t id = hash_add(hash_add(HASH_SEED, row),
-				       grouping_of(selection->store, item->key, grouping));
+		uint64_t id = hash_pair(row, grouping_of(selection->store, item->key, grouping));
 		uint32_t at = idmap_get(&by_id, id);
 
 		if (at == IDMAP_NONE) {

@@ -31,6 +31,14 @@ void stacks_free(struct stacks *stacks);
 size_t stacks_of(const struct stacks *stacks, const struct row *row,
 		 const struct row_stack **found);
 
+/* Returns the frames of the stack with this id, or NULL. */
+static inline const char *stacks_frames(const struct store *store, uint64_t id)
+{
+	const struct name *stack = name_table_find(&store->names, NAME_STACK, id);
+
+	return stack ? stack->text : NULL;
+}
+
 /* Returns the prefix of a stack's figures: "~" for an estimate, "?" for a guess, or "". */
 static inline const char *stacks_mark(const struct row_stack *stack)
 {

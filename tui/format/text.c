@@ -5,6 +5,7 @@
 #include <langinfo.h>
 #include <locale.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
@@ -139,9 +140,7 @@ size_t text_wrap(const char *clean, int width)
 
 const char *text_time(char out[FIGURE_MAX], uint64_t ns)
 {
-	/*
-	 * The next unit is used from the limit on, which is where rounding would reach 1000 or 120.
-	 */
+	/* From a limit on, rounding would reach 1000 or 120, so the next unit is used. */
 	static const struct {
 		double ns, limit;
 		const char *name;

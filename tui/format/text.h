@@ -7,7 +7,6 @@
 #ifndef LOCKTOP_TUI_FORMAT_TEXT_H
 #define LOCKTOP_TUI_FORMAT_TEXT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

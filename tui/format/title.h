@@ -14,4 +14,11 @@ const char *title_of(char out[TEXT_MAX], const struct table *table, const struct
 /* Returns the noun for the rows of a grouping, such as "task". */
 const char *title_noun(enum grouping grouping);
 
+/* Returns what follows the name of a cgroup that has been removed, or "". */
+static inline const char *title_gone(const struct row *row)
+{
+	return row->value.grouping == GROUPING_CGROUP && row->name && row->name->gone ? " (gone)" :
+											"";
+}
+
 #endif

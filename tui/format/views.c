@@ -42,13 +42,10 @@ const struct view views[VIEWS] = {
 };
 /* clang-format on */
 
-bool view_is_identified_by(enum view_id view, enum column_id id)
+bool view_has_column(enum view_id view, enum column_id id)
 {
-	return column_is_among(id, views[view].identity);
-}
-
-bool view_has_figure(enum view_id view, enum column_id id)
-{
+	if (!column_is_figure(id))
+		return column_is_among(id, views[view].identity);
 	for (enum view_id other = 0; other < VIEWS; other++)
 		if (column_is_among(id, views[other].own_figures))
 			return column_is_among(id, views[view].own_figures);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The constant table of views, which the screen, the option parser and every report use. A view is
- * one way of grouping waits into rows.
+ * The constant table of views, which the screen, the option parser and every report use.
  */
 #ifndef LOCKTOP_TUI_FORMAT_VIEWS_H
 #define LOCKTOP_TUI_FORMAT_VIEWS_H
@@ -38,10 +37,7 @@ extern const struct view views[VIEWS];
 /* The view with this name or alias in any letter case, or VIEWS. */
 enum view_id view_find(const char *name);
 
-/* Whether the rows of @view have the figure @id. */
-bool view_has_figure(enum view_id view, enum column_id id);
-
-/* Whether @id is among the columns that identify the rows of @view. */
-bool view_is_identified_by(enum view_id view, enum column_id id);
+/* Whether the rows of @view have the figure @id, or are identified by the column @id. */
+bool view_has_column(enum view_id view, enum column_id id);
 
 #endif

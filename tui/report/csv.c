@@ -50,7 +50,7 @@ static void print_row(const struct listing *listing, const struct row *row)
 
 	for (const enum column_id *id = listing->ids; *id; id++) {
 		if (column_is_figure(*id) || *id == column_of_split(report->options->split) ||
-		    view_is_identified_by(listing->view, *id))
+		    view_has_column(listing->view, *id))
 			listing_print_value(listing, *id, row, print_text);
 		fputc(',', report->out);
 	}
@@ -73,7 +73,7 @@ static void print_view(struct listing *listing)
 	for (size_t i = 0; i < options->view_count; i++) {
 		listing_add_figures(usual, options->views[i]);
 		for (const enum column_id *id = views[options->views[i]].identity; *id; id++)
-			listing_add_column(identity, *id);
+			column_add(identity, *id);
 	}
 	listing_choose_columns(listing, usual, identity);
 	if (!options->quiet && !report->written && listing->view == options->views[0]) {

@@ -36,7 +36,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 {
 	const struct wait_key *key = report->selection.items.items[item].key;
 	uint64_t stack = view == VIEW_HOLDER ? key->holder_stack : key->stack;
-	const char *frames = report_frames(report, stack);
+	const char *frames = stacks_frames(report->store, stack);
 	char title[TEXT_MAX], *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -47,7 +47,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 		print_frame(out, title_of(title, table,
 					  &table->rows.items[table->row_of_item.items[item]]));
 	if (view != VIEW_HOLDER)
-		print_outermost_first(out, report_frames(report, key->user_stack));
+		print_outermost_first(out, stacks_frames(report->store, key->user_stack));
 	print_outermost_first(out,
 			      frames && *frames ?
 				      frames :

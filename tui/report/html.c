@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/report/html.h"
 
-#include "tui/format/text.h"
-
 void html_text(FILE *out, const char *before, const char *text, const char *after)
 {
 	char clean[TEXT_MAX];

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Escapes text for the HTML page.
+ * The parts of the HTML page, which html_page.c puts together on the main thread.
  */
 #ifndef LOCKTOP_TUI_REPORT_HTML_H
 #define LOCKTOP_TUI_REPORT_HTML_H
 
-#include <stdio.h>
-
 #include "tui/format/stacks.h"
+#include "tui/report/report.h"
 
 /* This goes under a heading that has nothing to show. */
 #define HTML_NONE "<p class=faint>None.</p>\n"
@@ -17,8 +16,12 @@
  * machine must enter the page through here, whether as content or as a quoted attribute.
  */
 void html_text(FILE *out, const char *before, const char *text, const char *after);
-
-/* Prints the frames of a stack, one on each line. */
 void html_frames(FILE *out, struct frame_walk walk);
+
+void html_timeline(const struct report *report);
+void html_histogram(FILE *out, const struct histogram *lengths);
+int html_flames(const struct report *report);
+int html_views(const struct report *report);
+void html_hotspots(const struct report *report);
 
 #endif

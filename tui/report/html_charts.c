@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "tui/report/html_charts.h"
+/* The HTML page's charts. They are nested boxes, so they show without scripts too. */
+#include "tui/report/html.h"
 
 #include <inttypes.h>
 
 #include "model/base/hash.h"
 #include "model/query/timeline.h"
 #include "tui/report/flame.h"
-#include "tui/report/html.h"
 
 #define POINTS_MAX 240
 #define BANDS_MAX 12

@@ -5,8 +5,6 @@
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
 #include "tui/report/html.h"
-#include "tui/report/html_charts.h"
-#include "tui/report/html_tables.h"
 #include "tui/report/writers.h"
 
 #define EMBED(name, path)                                                                       \
@@ -124,7 +122,8 @@ static void print_blocked(const struct report *report)
 	for (; wait; wait = report_next_blocked(report, wait)) {
 		html_text(report->out, "<details><summary>",
 			  report_describe_blocked(line, report, wait), "</summary>");
-		html_frames(report->out, stacks_walk(report_frames(report, wait->key.stack)));
+		html_frames(report->out,
+			    stacks_walk(stacks_frames(report->store, wait->key.stack)));
 		fputs("</details>\n", report->out);
 	}
 }

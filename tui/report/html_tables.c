@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "tui/report/html_tables.h"
+/* The HTML page's tables of views and hotspots. */
+#include "tui/report/html.h"
 
 #include <inttypes.h>
 
-#include "tui/report/html.h"
-#include "tui/report/html_charts.h"
+#include "tui/format/title.h"
 #include "tui/report/listing.h"
 
 /* These limits keep the page small enough to send. */
@@ -39,8 +39,7 @@ static void print_cell(FILE *out, const struct listing *listing, enum column_id 
 	else if (value.known && columns[id].unit != UNIT_TEXT)
 		fprintf(out, " data-value=%" PRIu64, value.number);
 	column_describe(id, &listing->table, row, text);
-	html_text(out, ">", text,
-		  id == COLUMN_CGROUP && row->name && row->name->gone ? " (gone)" : "");
+	html_text(out, ">", text, id == COLUMN_CGROUP ? title_gone(row) : "");
 }
 
 static void print_stacks(FILE *out, const struct stacks *stacks, const struct row *row,
@@ -61,6 +60,7 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 		fprintf(out, "<p class=faint>and %zu more</p>", count - STACKS_MAX);
 }
 
+/* Each row is a <tbody>, so that its details stay with it when the reader sorts the table. */
 static void print_row(FILE *out, const struct listing *listing, const struct row *row)
 {
 	size_t cells = 0;

@@ -132,7 +132,7 @@ static json_t *blocked_of(struct builder *builder)
 		    text_of(report_name(report, NAME_CGROUP, wait->key.cgroup)->text));
 		set(builder, task, "age", number_of(wait->age));
 		set(builder, task, "frames",
-		    frames_of(builder, stacks_walk(report_frames(report, wait->key.stack))));
+		    frames_of(builder, stacks_walk(stacks_frames(report->store, wait->key.stack))));
 		append(builder, list, task);
 	}
 	return list;

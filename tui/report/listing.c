@@ -41,18 +41,11 @@ int listing_print_all(const struct report *report, bool with_stacks, listing_pri
 	return err;
 }
 
-void listing_add_column(enum column_id list[COLUMNS], enum column_id id)
-{
-	while (*list && *list != id)
-		list++;
-	*list = id;
-}
-
 void listing_add_figures(enum column_id list[COLUMNS], enum view_id view)
 {
 	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
-		if (column_is_sortable(id) && view_has_figure(view, id))
-			listing_add_column(list, id);
+		if (column_is_sortable(id) && view_has_column(view, id))
+			column_add(list, id);
 }
 
 void listing_add_known(enum column_id list[COLUMNS], const struct listing *listing,
@@ -60,7 +53,7 @@ void listing_add_known(enum column_id list[COLUMNS], const struct listing *listi
 {
 	for (; *wanted; wanted++)
 		if (column_is_known(*wanted, &listing->table))
-			listing_add_column(list, *wanted);
+			column_add(list, *wanted);
 }
 
 void listing_choose_columns(struct listing *listing, const enum column_id *usual,
@@ -69,11 +62,11 @@ void listing_choose_columns(struct listing *listing, const enum column_id *usual
 	const struct options *options = listing->report->options;
 
 	for (const enum column_id *id = options->fields[0] ? options->fields : usual; *id; id++)
-		listing_add_column(listing->ids, *id);
+		column_add(listing->ids, *id);
 	if (options->split)
-		listing_add_column(listing->ids, column_of_split(options->split));
+		column_add(listing->ids, column_of_split(options->split));
 	for (; *identity; identity++)
-		listing_add_column(listing->ids, *identity);
+		column_add(listing->ids, *identity);
 }
 
 void listing_print_value(const struct listing *listing, enum column_id id, const struct row *row,

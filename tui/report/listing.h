@@ -30,8 +30,7 @@ int listing_print_all(const struct report *report, bool with_stacks, listing_pri
 void listing_choose_columns(struct listing *listing, const enum column_id *usual,
 			    const enum column_id *identity);
 
-/* These add @id, or each figure that @view has, to a list that began zeroed, unless it is there. */
-void listing_add_column(enum column_id list[COLUMNS], enum column_id id);
+/* Adds to @list each sortable figure that @view has. */
 void listing_add_figures(enum column_id list[COLUMNS], enum view_id view);
 
 /* Adds to @list those of the @wanted columns in which some row has a value. */

@@ -48,10 +48,4 @@ const char *report_describe_blocked(char out[TEXT_MAX], const struct report *rep
 /* Looks up a name. It never returns NULL: the text of an unknown name is NULL instead. */
 const struct name *report_name(const struct report *report, enum name_kind kind, uint64_t id);
 
-/* Returns the frames of the stack with this id, or NULL. */
-static inline const char *report_frames(const struct report *report, uint64_t stack)
-{
-	return report_name(report, NAME_STACK, stack)->text;
-}
-
 #endif

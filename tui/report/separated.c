@@ -17,9 +17,7 @@ static char *copy_guarded(char *out, const char *clean, const char *separator)
 	return out;
 }
 
-/*
- * Returns true if a separator starts at @text, even one that runs into the real separator after it.
- */
+/* True if a separator starts at @text, even one that runs into the real separator after it. */
 static bool starts_separator(const char *text, size_t length, const char *separator)
 {
 	size_t wanted = strlen(separator);

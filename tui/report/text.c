@@ -8,6 +8,7 @@
 #include "model/query/timeline.h"
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
+#include "tui/format/title.h"
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
@@ -27,8 +28,9 @@ static void print_clean(FILE *out, const char *before, const char *text)
 static void print_summary(const struct report *report)
 {
 	const struct selection *selection = &report->selection;
+	const struct figures *total = &selection->totals[CLASS_KERNEL];
 	const struct machine *machine = &report->store->machine;
-	char line[TEXT_MAX], figures[5][FIGURE_MAX];
+	char line[TEXT_MAX], figures[4][FIGURE_MAX];
 
 	snprintf(line, sizeof(line), "%s, Linux %s, %u CPUs: %s up to %s", machine->host,
 		 machine->release, machine->online_cpus, text_time(figures[0], selection->duration),
@@ -39,12 +41,10 @@ static void print_summary(const struct report *report)
 	fprintf(report->out,
 		"%s%s %s took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
 		selection_is_estimate(selection) ? "An estimated " : "",
-		text_count(figures[0], selection->totals[CLASS_KERNEL].tally.count),
-		selection->totals[CLASS_KERNEL].tally.count == 1 ? "wait" : "waits",
-		text_time(figures[1], selection->totals[CLASS_KERNEL].tally.time),
-		text_time(figures[2], selection->totals[CLASS_KERNEL].tally.spin),
-		text_time(figures[3], tally_sleep(&selection->totals[CLASS_KERNEL].tally)),
-		selection->totals[CLASS_KERNEL].waiting);
+		text_count(figures[0], total->tally.count),
+		total->tally.count == 1 ? "wait" : "waits",
+		text_time(figures[1], total->tally.time), text_time(figures[2], total->tally.spin),
+		text_time(figures[3], tally_sleep(&total->tally)), total->waiting);
 	for (size_t i = 0; i < report->insights.count; i++)
 		print_clean(report->out, "* ",
 			    sentence_of(line, &report->insights.items[i], report->store));
@@ -61,9 +61,8 @@ static int format_cell(const struct listing *listing, enum column_id id, const s
 	int width = column_format(id, &listing->table, row, text);
 	size_t length = strlen(text);
 
-	if (id == COLUMN_CGROUP && row->value.grouping == GROUPING_CGROUP && row->name &&
-	    row->name->gone)
-		width += snprintf(text + length, TEXT_MAX - length, " (gone)");
+	if (id == COLUMN_CGROUP)
+		width += snprintf(text + length, TEXT_MAX - length, "%s", title_gone(row));
 	return width;
 }
 
@@ -132,12 +131,12 @@ static void choose_columns(struct listing *listing)
 	enum column_id shown[COLUMNS] = { COLUMN_END };
 
 	if (listing->report->selection.totals[CLASS_KERNEL].waiting)
-		listing_add_column(usual, COLUMN_WAITING);
-	listing_add_column(usual, listing->report->options->sort);
+		column_add(usual, COLUMN_WAITING);
+	column_add(usual, listing->report->options->sort);
 	listing_add_known(usual, listing, views[listing->view].own_figures);
 	for (const enum column_id *id = views[listing->view].shown; *id; id++)
 		if (*id != COLUMN_LABEL || column_is_known(*id, &listing->table))
-			listing_add_column(shown, *id);
+			column_add(shown, *id);
 	listing_choose_columns(listing, usual, shown);
 }
 
@@ -175,7 +174,8 @@ static void print_blocked(const struct report *report)
 		fputs("\nBlocked, cause unknown (outside the totals)\n\n", report->out);
 	for (; wait; wait = report_next_blocked(report, wait)) {
 		print_clean(report->out, " ", report_describe_blocked(line, report, wait));
-		print_frames(report->out, stacks_walk(report_frames(report, wait->key.stack)));
+		print_frames(report->out,
+			     stacks_walk(stacks_frames(report->store, wait->key.stack)));
 	}
 }
 

@@ -139,7 +139,7 @@ static int replace(struct output *output, const char *bytes, size_t size)
 }
 
 /* Says when writing starts to fail and when it works again, rather than at every interval. */
-static void report_retry(struct output *output, int err)
+static void complain_of_retry(struct output *output, int err)
 {
 	if (err && err != output->failure)
 		text_complain("cannot write to %s: %s; trying again at every interval",
@@ -160,7 +160,7 @@ int output_write(struct output *output, const char *bytes, size_t size, struct e
 	err = output->fd < 0 ? replace(output, bytes, size) : printer_add(bytes, size);
 	if (!output->retries)
 		return err ? fail(output, err, error) : 0;
-	report_retry(output, err);
+	complain_of_retry(output, err);
 	return 0;
 }
 

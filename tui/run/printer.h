@@ -28,9 +28,7 @@ int printer_add(const char *bytes, size_t size);
 bool printer_is_idle(void);
 bool printer_is_full(void);
 
-/*
- * Polls as readable if the queue has emptied or a write has failed since the last printer_error().
- */
+/* Polls as readable if the queue has emptied or a write failed since the last printer_error(). */
 int printer_fd(void);
 
 /* Returns the error of a failed write to the output, or 0. */

@@ -17,7 +17,10 @@ void session_finish(struct session *session)
 		return;
 	session->finishing = true;
 	renew_deadline(session);
-	session->finish(session->source);
+	if (session->replay)
+		replay_finish(session->replay);
+	else
+		session->finish(session->collector);
 }
 
 int session_timeout(const struct session *session)

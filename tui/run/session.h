@@ -20,10 +20,11 @@ struct session {
 	struct recorder *recorder; /* or NULL */
 	struct replay *replay;	   /* the source, if that is a recording */
 
-	/* Requests to the source of samples. Neither waits. */
-	void *source;
-	void (*set_delay)(void *source, uint64_t delay); /* NULL for a replay */
-	void (*finish)(void *source);			 /* for session_finish() */
+	/* Requests to the collector, which only main.c knows. Neither waits. NULL in a replay. */
+	void *collector;
+	void (*set_delay)(void *collector, uint64_t delay);
+	void (*finish)(void *collector);
+
 	bool finishing;
 	uint64_t deadline; /* for the next sample, while finishing */
 };

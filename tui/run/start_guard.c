@@ -62,9 +62,7 @@ static void *watch_signals(void *unused)
 
 	pthread_setname_np(pthread_self(), "locktop-start");
 	for (;;) {
-		/*
-		 * Read the flag before the signals, so that none sent during the start is missed.
-		 */
+		/* Read the flag first, so that no signal sent during the start is missed. */
 		bool finished = guard.finished;
 
 		handle_signals();

@@ -28,9 +28,7 @@ void browser_init(struct browser *browser, struct session *session)
 		.trees = { [VIEW_CGROUP] = GROUPING_SUBTREE },
 		.delay = session->replay ? DELAY_MAX : options->delay,
 	};
-	/*
-	 * Show a whole recording at first, since its last seconds are seldom the interesting ones.
-	 */
+	/* Start with all of a recording: its last seconds are seldom the interesting ones. */
 	if (session->replay && replay_progress(session->replay) >= 0)
 		browser->window = WINDOW_SINCE_START;
 }
@@ -39,7 +37,7 @@ void browser_free(struct browser *browser)
 {
 	array_free(&browser->expansions);
 	table_free(&browser->table);
-	page_free(&browser->page);
+	array_free(&browser->page.entries);
 	selection_free(&browser->all_waits.selection);
 	selection_free(&browser->table_waits.selection);
 	selection_free(&browser->details_waits.selection);
@@ -83,7 +81,7 @@ struct level *browser_table_level(struct browser *browser)
 
 enum column_id browser_sort(struct browser *browser)
 {
-	return view_has_figure(browser_table_level(browser)->view, browser->sort) ?
+	return view_has_column(browser_table_level(browser)->view, browser->sort) ?
 		       browser->sort :
 		       COLUMN_WAIT_TOTAL;
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The state of the screen: a stack of levels, and the settings that apply to all of them. Enter
- * pushes a level that shows only one row's waits, and Esc pops it. The browser belongs to the main
- * thread, and neither uses the terminal nor changes what is collected.
+ * The state of the screen: a stack of levels, and the settings that apply to all of them. It
+ * belongs to the main thread, and does not use the terminal.
  */
 #ifndef LOCKTOP_TUI_SCREEN_BROWSER_H
 #define LOCKTOP_TUI_SCREEN_BROWSER_H

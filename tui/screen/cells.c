@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "model/cgroup/label.h"
-#include "tui/format/text.h"
+#include "tui/format/title.h"
 
 #define LONG_WAIT (100 * MILLISECOND)
 /* A tree's branches leave at least this width for the name. */
@@ -68,9 +68,7 @@ static const char *cgroup_name(char out[TEXT_MAX], const char *path, size_t pare
 
 static void draw_cgroup(struct line *line, const struct table *table, const struct row *row)
 {
-	const char *gone = row->value.grouping == GROUPING_CGROUP && row->name && row->name->gone ?
-				   " (gone)" :
-				   "";
+	const char *gone = title_gone(row);
 	char label[TEXT_MAX];
 	struct value path;
 

@@ -39,12 +39,10 @@ static bool is_wanted(const struct plan *plan, enum column_id id)
 {
 	const struct options *options = plan->browser->session->options;
 
-	if (!column_is_figure(id))
-		return id == column_of_split(options->split) ||
-		       view_is_identified_by(plan->level->view, id);
-	if (!view_has_figure(plan->level->view, id))
-		return false;
-	if (column_is_among(id, options->fields) || id == browser_sort(plan->browser))
+	if (!view_has_column(plan->level->view, id))
+		return id == column_of_split(options->split);
+	if (!column_is_figure(id) || column_is_among(id, options->fields) ||
+	    id == browser_sort(plan->browser))
 		return true;
 	return !options->fields[0] &&
 	       (id != COLUMN_CYCLES || column_is_known(id, &plan->browser->table));

@@ -110,13 +110,6 @@ int details_stacks(struct details *details)
 	return err ?: write_stacks(details, GROUPING_STACK, "Waiters' stacks");
 }
 
-static const char *frames_of(const struct store *store, uint64_t id)
-{
-	const struct name *stack = name_table_find(&store->names, NAME_STACK, id);
-
-	return stack ? stack->text : NULL;
-}
-
 int details_longest(struct details *details)
 {
 	struct long_wait waits[LONGEST_WAITS];
@@ -126,8 +119,8 @@ int details_longest(struct details *details)
 	if (count)
 		page_heading(details->page, "Longest waits");
 	for (const struct long_wait *wait = waits; wait < waits + count; wait++) {
-		struct frame_walk walk = { frames_of(details->store, wait->key->stack),
-					   frames_of(details->store, wait->key->user_stack) };
+		struct frame_walk walk = { stacks_frames(details->store, wait->key->stack),
+					   stacks_frames(details->store, wait->key->user_stack) };
 		uint64_t block = hash_add(wait_key_id(wait->key), wait->open ? 0 : wait->wall);
 		struct page_entry *entry = add_block(details, block, false);
 

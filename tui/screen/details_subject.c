@@ -108,8 +108,7 @@ int details_identity(struct details *details)
 	if (level->steps > level->first_step + 1 && last->id != ID_OTHER)
 		snprintf(text + used, sizeof(text) - used, " on %s %llu",
 			 title_noun(last->grouping), (unsigned long long)last->id);
-	if (details->subject.grouping == GROUPING_CGROUP && row->name && row->name->gone)
-		snprintf(text + strlen(text), sizeof(text) - strlen(text), " (gone)");
+	snprintf(text + strlen(text), sizeof(text) - strlen(text), "%s", title_gone(row));
 	text_clean(level->title, sizeof(level->title), text);
 	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, text);
 	for (const enum column_id *id = subject_columns[details->subject.grouping];

@@ -2,11 +2,11 @@
 #include "tui/screen/header.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
 #include "tui/screen/graph.h"
-#include "tui/screen/input.h"
 #include "tui/screen/insights_page.h"
 
 static int graph_height(int rows)
@@ -18,6 +18,7 @@ static int graph_height(int rows)
 #define TOTALS_ROWS_MIN 8
 #define INSIGHT_ROWS_MIN 13
 #define TABS_ROWS_MIN 4
+#define BREADCRUMB_LEVELS_MAX 24
 /* The most that the totals need with their long labels. */
 #define LONG_TOTALS_WIDTH 110
 
@@ -82,8 +83,9 @@ static void draw_title(struct browser *browser, struct line *line)
 static void draw_totals(const struct selection *all, struct line *line)
 {
 	bool long_labels = line->limit >= LONG_TOTALS_WIDTH;
-	const struct tally *total = &all->totals[CLASS_KERNEL].tally;
-	double duration = (double)(all->duration ?: 1), spinning = (double)total->spin / duration;
+	const struct figures *total = &all->totals[CLASS_KERNEL];
+	double duration = (double)(all->duration ?: 1),
+	       spinning = (double)total->tally.spin / duration;
 	double share = spinning / (all->store->machine.online_cpus ?: 1);
 	uint64_t lost = all->lost.waits;
 	const char *gap = long_labels ? "   " : "  ";
@@ -91,21 +93,20 @@ static void draw_totals(const struct selection *all, struct line *line)
 
 	line_add(line, STYLE_LABEL, " Waits ");
 	line_print(line, STYLE_STRONG, "%s%s/s", selection_is_estimate(all) ? "~" : "",
-		   text_amount(figure, (double)total->count * SECOND / duration));
+		   text_amount(figure, (double)total->tally.count * SECOND / duration));
 	line_print(line, STYLE_LABEL, "%s%s ", gap, long_labels ? "Spinning" : "Spin");
 	line_print(line, share >= 0.1 ? STYLE_ALARM : STYLE_STRONG, "%s CPUs (%s)",
 		   text_amount(figure, spinning), text_percent(percent, share));
 	line_print(line, STYLE_LABEL, "%sAsleep ", gap);
 	line_print(line, STYLE_STRONG, long_labels ? "%s tasks" : "%s",
-		   text_amount(figure, (double)tally_sleep(total) / duration));
+		   text_amount(figure, (double)tally_sleep(&total->tally) / duration));
 	line_print(line, STYLE_LABEL, "%s%s ", gap, long_labels ? "Waiting now" : "Now");
-	line_add(line, STYLE_STRONG, text_count(figure, all->totals[CLASS_KERNEL].waiting));
-	if (all->totals[CLASS_KERNEL].waiting)
-		line_print(line,
-			   all->totals[CLASS_KERNEL].oldest >= SECOND ? STYLE_ALARM : STYLE_PLAIN,
+	line_add(line, STYLE_STRONG, text_count(figure, total->waiting));
+	if (total->waiting)
+		line_print(line, total->oldest >= SECOND ? STYLE_ALARM : STYLE_PLAIN,
 			   long_labels ? " (oldest %s%s)" : " (%s%s)",
-			   all->totals[CLASS_KERNEL].flags & FIGURE_OLDEST_AT_LEAST ? ">" : "",
-			   text_time(figure, all->totals[CLASS_KERNEL].oldest));
+			   total->flags & FIGURE_OLDEST_AT_LEAST ? ">" : "",
+			   text_time(figure, total->oldest));
 	line_print(line, STYLE_LABEL, "%sLost ", gap);
 	line_add(line, lost ? STYLE_WARNING : STYLE_STRONG, text_count(figure, lost));
 }
@@ -131,7 +132,7 @@ static void draw_insight(struct browser *browser, struct canvas *canvas, int y)
 static void draw_breadcrumb(struct browser *browser, struct line *line)
 {
 	char breadcrumb[TEXT_MAX] = "";
-	size_t first = browser->depth > 24 ? browser->depth - 24 : 0;
+	size_t first = browser->depth - MIN(browser->depth, BREADCRUMB_LEVELS_MAX);
 
 	for (const struct level *level = &browser->levels[first]; level <= browser_level(browser);
 	     level++) {
@@ -150,9 +151,7 @@ static void draw_tabs(struct browser *browser, struct canvas *canvas, int y)
 {
 	const struct level *level = browser_level(browser);
 	struct line *line = canvas_line(canvas, y);
-	/*
-	 * On a narrow terminal the other tabs lose their titles, sooner if there is a breadcrumb.
-	 */
+	/* A narrow terminal drops the other tabs' titles, sooner if there is a breadcrumb. */
 	bool brief = line->limit < (level->steps ? 110 : 62);
 
 	for (enum view_id view = 0; view < VIEWS; view++) {

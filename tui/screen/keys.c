@@ -22,7 +22,7 @@ static void sort_next(struct browser *browser, int direction)
 	do
 		column = (column + direction + COLUMNS) % COLUMNS;
 	while (!column_is_sortable((enum column_id)column) ||
-	       !view_has_figure(browser_table_level(browser)->view, (enum column_id)column));
+	       !view_has_column(browser_table_level(browser)->view, (enum column_id)column));
 	sort_by(browser, column);
 }
 

@@ -22,11 +22,6 @@ void page_start(struct page *page, int terminal_width)
 	page->err = 0;
 }
 
-void page_free(struct page *page)
-{
-	array_free(&page->entries);
-}
-
 struct page_entry *page_add(struct page *page)
 {
 	struct page_entry *entry = &page->spare;

@@ -10,7 +10,6 @@
 
 #include "model/query/grouping.h"
 #include "tui/screen/canvas.h"
-#include "tui/screen/line.h"
 
 struct page_entry {
 	struct line line;
@@ -30,7 +29,6 @@ struct page {
 /* How many columns a page is shown in: two on a wide terminal, and otherwise one. */
 int page_columns(int terminal_width);
 void page_start(struct page *page, int terminal_width);
-void page_free(struct page *page);
 
 /* The entry is valid until the next one is added. Without memory, it is page->spare. */
 struct page_entry *page_add(struct page *page);

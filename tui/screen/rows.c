@@ -161,6 +161,6 @@ int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height)
 		for (int at = 0; at < (int)lines.entries.count && at + 2 < height; at++)
 			line_join(canvas_line(canvas, y + 2 + at), &lines.entries.items[at].line);
 	}
-	page_free(&lines);
+	array_free(&lines.entries);
 	return err;
 }

@@ -13,7 +13,7 @@
 #include "tui/screen/time_keys.h"
 
 /* How long samples or keys may be handled before the screen is drawn again. */
-#define BATCH_TIME_MAX (50 * MILLISECOND)
+#define REDRAW_DELAY_MAX (50 * MILLISECOND)
 /* A shell sends no signal when it brings a running job to the foreground. */
 #define FOREGROUND_CHECK_MS 200
 
@@ -64,7 +64,7 @@ static int handle_end(struct browser *browser, const struct error *failure)
 
 static int handle_samples(struct browser *browser, struct error *error)
 {
-	uint64_t deadline = clock_now() + BATCH_TIME_MAX;
+	uint64_t deadline = clock_now() + REDRAW_DELAY_MAX;
 
 	while (!browser->ended && clock_now() < deadline) {
 		enum session_event event = session_receive(browser->session, error);
@@ -91,15 +91,13 @@ static int handle_samples(struct browser *browser, struct error *error)
 static int handle_keys(struct screen *screen)
 {
 	struct browser *browser = &screen->browser;
-	uint64_t deadline = clock_now() + BATCH_TIME_MAX;
+	uint64_t deadline = clock_now() + REDRAW_DELAY_MAX;
 	struct input input;
 
 	while (!browser->quitting && terminal_read(&input)) {
 		int err;
 
-		/*
-		 * While a recording is being read, only the progress bar shows, so only quit works.
-		 */
+		/* Only quitting works while the progress bar shows. */
 		if (browser_progress(browser) >= 0) {
 			browser->quitting = keys_is_quit(input.key);
 			continue;
@@ -200,6 +198,7 @@ static int record_last_interval(struct browser *browser, struct error *error)
 int screen_run(struct session *session, struct error *error)
 {
 	struct screen *screen = calloc(1, sizeof(*screen));
+	struct error ignored;
 	int err;
 
 	if (!screen)
@@ -213,8 +212,7 @@ int screen_run(struct session *session, struct error *error)
 		terminal_close();
 	}
 	if (screen->browser.saving)
-		err = time_keys_end_save(&screen->browser, err ? &(struct error){ 0 } : error) ?:
-												 err;
+		err = time_keys_end_save(&screen->browser, err ? &ignored : error) ?: err;
 	if (!err && session->recorder)
 		err = record_last_interval(&screen->browser, error);
 	if (!err && screen->browser.replay_error.text[0])

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The interactive screen. It runs on the main thread, which sleeps only in its one poll().
+ * The interactive screen. Its event loop runs on the main thread, around one poll().
  */
 #ifndef LOCKTOP_TUI_SCREEN_SCREEN_H
 #define LOCKTOP_TUI_SCREEN_SCREEN_H

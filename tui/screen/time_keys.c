@@ -55,7 +55,7 @@ void time_keys_change_delay(struct browser *browser, int longer)
 		if (longer ? delay > browser->delay : delay < browser->delay) {
 			browser->delay = delay;
 			browser->last_sample_at = clock_now();
-			session->set_delay(session->source, delay);
+			session->set_delay(session->collector, delay);
 			return;
 		}
 	}

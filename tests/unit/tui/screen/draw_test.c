@@ -160,8 +160,7 @@ static void a_wide_enough_screen_shows_every_column_of_a_view(void **state UNUSE
 		/* No cycles were counted in this scene. */
 		for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
 			if (columns[id].priority != ON_REQUEST && id != COLUMN_CYCLES &&
-			    (column_is_figure(id) ? view_has_figure(view, id) :
-						    view_is_identified_by(view, id)))
+			    view_has_column(view, id))
 				assert_contains(seen, columns[id].heading);
 	}
 }
