@@ -131,8 +131,7 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	struct sample_builder *builder = &poller->builder;
 	int err;
 
-	/* Give back the memory of libbpf's own copy of the kernel's BTF, which it has just freed.
-	 */
+	/* Return to the system libbpf's copy of the kernel's BTF, which it has just freed. */
 	malloc_trim(0);
 	if (!tracer_run(tracer->programs->progs.read_own_task))
 		return error_set(error, -EOPNOTSUPP, "cannot run a BPF program: %s",

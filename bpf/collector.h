@@ -19,7 +19,7 @@ struct collector;
 int collector_start(struct collector **result, const struct collector_config *config,
 		    struct sample_queue *queue, struct machine *machine, struct error *error);
 
-/* Neither of these waits. The second makes a last sample, and then closes the queue. */
+/* Neither blocks. After the second, the poller sends a last sample and closes the queue. */
 void collector_set_delay(struct collector *collector, uint64_t delay);
 void collector_finish(struct collector *collector);
 

@@ -2,13 +2,12 @@
 #include "bpf/poller.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "bpf/core/row_tables.h"
 #include "bpf/core/source.h"
-#include "bpf/sample/health.h"
 #include "bpf/waits/holder_stacks.h"
 #include "bpf/waits/stale.h"
 #include "model/base/clock.h"
@@ -25,6 +24,9 @@
 
 /* How long any other sample waits for CPU usage. This ends before the next drain is due. */
 #define USAGE_TIMEOUT (80 * MILLISECOND)
+
+/* A helper process that owes an answer for this long is reported as stuck. */
+#define ANSWER_TIMEOUT (3 * SECOND)
 
 static void add_row(void *builder, const struct wait_labels *labels,
 		    const struct sample_entry *waits, uint64_t weight)
@@ -49,7 +51,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	err = err ?: cpu_profiler_drain(&poller->profiler);
 	err = err ?: usage_client_follow(&poller->usage_client, builder);
 	err = err ?: tracker_scan(&poller->tracker, *now);
-	err = err ?: row_tables_drain(&poller->maps, add_row, builder);
+	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, builder);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
 	preexisting_keep(&poller->preexisting);
@@ -67,14 +69,18 @@ static int drain_rest(struct poller *poller, uint64_t *now)
 	return err;
 }
 
+static uint64_t own_cpu_time(const struct poller *poller)
+{
+	return clock_read(CLOCK_PROCESS_CPUTIME_ID) +
+	       helper_process_cpu_time(&poller->builder.cgroups.helper) +
+	       helper_process_cpu_time(&poller->builder.users.helper) +
+	       helper_process_cpu_time(&poller->usage_client.helper);
+}
+
 /* Adds the losses and locktop's own CPU time since the sample before. */
 static void add_own_figures(struct poller *poller, struct sample *sample)
 {
-	const struct sample_builder *builder = &poller->builder;
-	uint64_t cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) +
-		       helper_process_cpu_time(&builder->cgroups.helper) +
-		       helper_process_cpu_time(&builder->users.helper) +
-		       helper_process_cpu_time(&poller->usage_client.helper);
+	uint64_t cpu = own_cpu_time(poller);
 	struct losses lost = wait_maps_losses(&poller->maps);
 
 	lost.waits += poller->tracker.abandoned;
@@ -87,26 +93,63 @@ static void add_own_figures(struct poller *poller, struct sample *sample)
 	poller->sent_cpu = cpu;
 }
 
+static void check_helper(struct sample_builder *builder, const struct helper_process *helper,
+			 bool owes_answer, const char *subject, const char *consequence)
+{
+	uint64_t silence = owes_answer ? helper_process_silence(helper) : 0;
+
+	if (helper_process_has_died(helper))
+		builder_note(
+			builder,
+			"The helper process that reads %s has died, so %s. Start locktop again.",
+			subject, consequence);
+	else if (silence > ANSWER_TIMEOUT)
+		builder_note(builder,
+			     "The helper process that reads %s gave no answer for %" PRIu64
+			     " s, so %s. It may have been stuck on a lock.",
+			     subject, (uint64_t)(silence / SECOND), consequence);
+}
+
+/* Adds a note if a helper process has died or is stuck, or if paths of cgroups may be wrong. */
+static void check_helpers(struct sample_builder *builder, const struct usage_client *usage_client)
+{
+	const struct cgroup_names *cgroups = &builder->cgroups;
+
+	check_helper(builder, &cgroups->helper, cgroups->walking, "cgroups",
+		     "some cgroups may lack their paths");
+	check_helper(builder, &usage_client->helper, usage_client->asked, "CPU usage",
+		     "the CPU time of cgroups is incomplete");
+	check_helper(builder, &builder->users.helper, builder->users.pending, "user stacks",
+		     "some frames have only addresses");
+	if (cgroups->events_lost)
+		builder_note(
+			builder,
+			"Cgroups came and went too fast: %" PRIu64
+			" changes were missed, so removed cgroups may lack their path or their mark.",
+			cgroups->events_lost);
+	if (*cgroups->collision_note)
+		builder_note(builder, "%s", cgroups->collision_note);
+}
+
 static int send_sample(struct poller *poller, uint64_t now, bool last)
 {
+	struct sample_builder *builder = &poller->builder;
 	struct sample *sample;
 	int err;
 
 	tracker_report(&poller->tracker, now);
 	preexisting_report(&poller->preexisting, now);
 	if (last)
-		builder_receive_names(&poller->builder, now + LAST_SAMPLE_TIMEOUT);
-	err = usage_client_read(&poller->usage_client, &poller->builder, now,
+		builder_receive_names(builder, now + LAST_SAMPLE_TIMEOUT);
+	err = usage_client_read(&poller->usage_client, builder, now,
 				now + (last ? LAST_SAMPLE_TIMEOUT : USAGE_TIMEOUT));
-	err = err   ?:
-		      lock_names_add_changed(&poller->builder.locks, &poller->builder.sample->names,
-					     last);
+	err = err ?: objects_add_changed(&builder->locks.objects, &builder->sample->names, last);
 	if (err)
 		return err;
-	health_check(&poller->builder, &poller->usage_client);
-	sample = builder_take(&poller->builder);
+	check_helpers(builder, &poller->usage_client);
+	sample = builder_take(builder);
 	if (!sample)
-		return poller->builder.err;
+		return builder->err;
 	sample->start = poller->sent_until;
 	sample->end = poller->sent_until = now;
 	sample->wall = clock_read(CLOCK_REALTIME) - (clock_now() - now);
@@ -223,12 +266,10 @@ int poller_init(struct poller *poller, const struct collector_config *config,
 
 int poller_start(struct poller *poller)
 {
-	struct sample start;
 	int err;
 
 	poller->sent_until = poller->usage_client.start = poller->tracker.start;
-	add_own_figures(poller, &start);
-	poller->sent_lost = (struct losses){ 0 };
+	poller->sent_cpu = own_cpu_time(poller);
 	poller->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (poller->wake_fd < 0)
 		return -errno;

@@ -8,7 +8,6 @@
 #include "bpf/core/config.h"
 #include "bpf/kernel/tracer.h"
 
-/* Call this before each attempt to load. */
 void hooks_configure(struct tracer *tracer, const struct collector_config *config);
 
 #endif

@@ -88,8 +88,7 @@ static int visit(const struct task_snapshot *task, void *context)
 	return array_push(&marking->processes, (struct parentage){ task->process, task->parent });
 }
 
-/* Returns whether any mark is new. Ids mostly rise from parent to child, so few passes are needed.
- */
+/* Returns whether any mark is new. Ids mostly rise from parent to child, so passes are few. */
 static bool mark_descendants(struct marking *marking)
 {
 	bool any = false, more = true;

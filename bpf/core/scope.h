@@ -9,11 +9,9 @@
 #include "bpf/core/config.h"
 #include "bpf/kernel/tracer.h"
 
-/* Call this before each attempt to load. */
 void scope_configure(struct tracer *tracer, const struct collector_config *config);
 
-/* Marks the existing tasks that are in scope. Returns -EINVAL if one that was asked for is missing.
- */
+/* Marks the existing tasks that are in scope. Returns -EINVAL if a requested one is missing. */
 int scope_start(struct tracer *tracer, const struct collector_config *config, struct error *error);
 
 #endif

@@ -30,9 +30,9 @@ struct source {
 	int (*attach)(struct tracer *tracer, struct machine *machine, struct error *error);
 
 	/*
-	 * These find the waits that began before tracing did. The first returns their state, or
-	 * NULL if that cannot be done here. If a sleeping @task provably waits, the second fills in
-	 * the type, the lock and the holder of @labels and returns true.
+	 * These find the waits that began before tracing did. recovery_new returns the state of the
+	 * search, or NULL if this kernel allows none. If a sleeping @task provably waits, recover
+	 * fills in the type, the lock and the holder of @labels and returns true.
 	 */
 	void *(*recovery_new)(struct tracer *tracer);
 	bool (*recover)(void *recovery, const struct task_snapshot *task,
@@ -42,8 +42,7 @@ struct source {
 	/* Which leading frames to drop from the stacks that the source's hooks take. */
 	enum frames_source frames;
 
-	/* Makes the name and the object of a lock from its label. Returns false if it has no name.
-	 */
+	/* Makes the name and object of a lock from its label. Returns false if it has no name. */
 	bool (*name_lock)(struct naming *naming);
 
 	/* Fills in who holds the lock of @labels now, or leaves the holder as ID_NONE. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Sizes and maps the arrays that the hooks write, which bpf/progs/shared/ describes. The main
- * thread sets them up, and the poller's thread uses them from then on.
+ * Sizes, maps and drains the arrays that the hooks write, which bpf/progs/shared/ describes. The
+ * main thread sets them up, and the poller's thread uses them from then on.
  */
 #ifndef LOCKTOP_BPF_CORE_WAIT_MAPS_H
 #define LOCKTOP_BPF_CORE_WAIT_MAPS_H
@@ -48,6 +48,13 @@ void wait_maps_free(struct wait_maps *maps);
 
 /* Starts a generation, and waits a short while for hooks that are still in the one before. */
 void wait_maps_next_generation(struct wait_maps *maps);
+
+/* The arguments last only for the call. @labels is NULL for waits that found no row. */
+typedef void row_receiver(void *context, const struct wait_labels *labels,
+			  const struct sample_entry *waits, uint64_t weight);
+
+/* Passes the rows of the generation before this one to @receive, and clears them. */
+int wait_maps_drain_rows(struct wait_maps *maps, row_receiver *receive, void *context);
 
 /* What the hooks have lost since the start. */
 struct losses wait_maps_losses(const struct wait_maps *maps);

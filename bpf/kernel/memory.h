@@ -8,12 +8,8 @@
 #ifndef LOCKTOP_BPF_KERNEL_MEMORY_H
 #define LOCKTOP_BPF_KERNEL_MEMORY_H
 
-#include <stddef.h>
-#include <stdint.h>
-
 #include "bpf/kernel/tracer.h"
 
-/* Call it before each attempt to load the BPF programs. */
 void kernel_memory_configure(struct tracer *tracer);
 
 /* Returns 0, -EFAULT where nothing is mapped, or -EPERM where the kernel forbids reading. */

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -110,13 +111,12 @@ static void probe_btf(struct tracer *tracer, struct machine *machine)
 
 	if (err && record_shortage(tracer, failure->shortage ?: err))
 		return;
-	if (err) {
+	if (err)
 		machine_feature(
 			machine, "BTF", SUPPORT_FATAL,
 			"The kernel does not describe its types in /sys/kernel/btf/vmlinux. It needs CONFIG_DEBUG_INFO_BTF, and sysfs mounted.");
-		return;
-	}
-	machine_feature(machine, "BTF", SUPPORT_FULL, "The kernel describes its types.");
+	else
+		machine_feature(machine, "BTF", SUPPORT_FULL, "The kernel describes its types.");
 }
 
 void tracer_probe(struct tracer *tracer, struct machine *machine)
@@ -139,8 +139,7 @@ int tracer_check_features(struct tracer *tracer, const struct machine *machine, 
 	if (cpus < 0)
 		return error_system(error, cpus,
 				    "cannot count the CPUs in /sys/devices/system/cpu");
-	tracer->cpus = (unsigned int)cpus > machine->cpus.count ? (unsigned int)cpus :
-								  (unsigned int)machine->cpus.count;
+	tracer->cpus = (unsigned int)MAX((size_t)cpus, machine->cpus.count);
 	return 0;
 }
 
@@ -216,9 +215,7 @@ static int check_descriptors(const struct tracer *tracer, struct error *error)
 		left -= fcntl(end, F_GETFD) < 0;
 	if (getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)end <= limit.rlim_cur)
 		return 0;
-	/*
-	 * Advise two more, since the thread that reads symbols may hold that many in the next run.
-	 */
+	/* Advise two more, which the thread that reads symbols may hold in the next run. */
 	return error_system(error, -EMFILE, "tracing needs up to %d descriptors", end + 2);
 }
 

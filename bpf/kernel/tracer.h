@@ -2,12 +2,11 @@
 /*
  * Opens, loads and attaches the BPF programs, and owns them and their maps until tracer_close().
  * Each part of the collector configures its own programs and maps between tracer_open() and
- * tracer_load(). The main thread starts the tracer, and the poller thread uses it afterwards.
+ * tracer_load(), in a NAME_configure() function that runs again for each attempt to load. The main
+ * thread starts the tracer, and the poller's thread uses it afterwards.
  */
 #ifndef LOCKTOP_BPF_KERNEL_TRACER_H
 #define LOCKTOP_BPF_KERNEL_TRACER_H
-
-#include <stdbool.h>
 
 #ifdef __clang_analyzer__
 /* The analyzer assumes that a function which only a system header declares frees nothing. */
@@ -38,9 +37,7 @@ struct tracer {
 	unsigned int cpus;	 /* the number of possible CPUs */
 	bool can_read; /* programs may call bpf_probe_read_kernel(), which lockdown forbids */
 
-	/*
-	 * Bit masks by index of the program: the optional ones, and those that the kernel refused.
-	 */
+	/* Masks by program index: the optional programs, and those that the kernel refused. */
 	uint64_t optional, refused;
 	struct error refusal; /* the last refusal, with the verifier's reason */
 	ARRAY(struct mapping) mappings;
@@ -85,6 +82,11 @@ void *tracer_map_first(struct tracer *tracer, const struct bpf_map *map, size_t 
  * for a missing kernel feature, so report this error in preference.
  */
 int tracer_check_resources(const struct tracer *tracer, struct error *error);
+
+static inline uint64_t tracer_hotplug_steps(const struct tracer *tracer)
+{
+	return __atomic_load_n(&tracer->programs->bss->hotplug_steps, __ATOMIC_ACQUIRE);
+}
 
 /* Returns the kernel memory that all maps take. */
 uint64_t tracer_map_bytes(const struct tracer *tracer);

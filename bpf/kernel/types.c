@@ -2,9 +2,13 @@
 #include "bpf/kernel/types.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "model/base/hash.h"
+
+#define DEPTH_MAX 16
 
 int kernel_types_open(struct kernel_types *types)
 {
@@ -40,7 +44,8 @@ __u32 kernel_types_struct(const struct kernel_types *types, const char *name)
 	return id == IDMAP_NONE ? 0 : id;
 }
 
-const struct btf_type *kernel_types_resolve(const struct btf *btf, __u32 id)
+/* The type behind any typedefs and qualifiers. */
+static const struct btf_type *resolve(const struct btf *btf, __u32 id)
 {
 	int resolved = btf__resolve_type(btf, id);
 
@@ -50,7 +55,7 @@ const struct btf_type *kernel_types_resolve(const struct btf *btf, __u32 id)
 /* Bit-fields have no offset in bytes, and count as absent. */
 static long find_member(const struct btf *btf, __u32 *id, const char *name, size_t length)
 {
-	const struct btf_type *type = kernel_types_resolve(btf, *id);
+	const struct btf_type *type = resolve(btf, *id);
 
 	for (__u32 i = 0; btf_is_composite(type) && i < btf_vlen(type); i++) {
 		const struct btf_member *member = btf_members(type) + i;
@@ -153,4 +158,76 @@ long kernel_types_enum(const struct kernel_types *types, const char *type, const
 			return value;
 	}
 	return -ENOENT;
+}
+
+struct lock_search {
+	const struct kernel_types *types;
+	const char *names; /* the lock's possible C types, each between spaces */
+	char *path;
+	size_t size;
+};
+
+static bool is_lock(const struct lock_search *search, __u32 id)
+{
+	for (;;) {
+		const struct btf_type *type = btf__type_by_id(search->types->btf, id);
+		char word[64];
+
+		snprintf(word, sizeof(word), " %.60s ", kernel_types_name(search->types, type));
+		if (strstr(search->names, word))
+			return true;
+		if (!btf_is_mod(type) && !btf_is_typedef(type))
+			return false;
+		id = type->type;
+	}
+}
+
+static bool descend(const struct lock_search *search, __u32 id, uint64_t offset, int depth)
+{
+	const struct btf *btf = search->types->btf;
+	const struct btf_type *type = resolve(btf, id);
+	size_t length = strlen(search->path);
+
+	if (!offset && is_lock(search, id))
+		return true;
+	if (depth == DEPTH_MAX)
+		return false;
+	if (btf_is_array(type)) {
+		const struct btf_array *array = btf_array(type);
+		int64_t step = btf__resolve_size(btf, array->type);
+
+		if (step > 0 && offset / (uint64_t)step < array->nelems) {
+			snprintf(search->path + length, search->size - length, "[%" PRIu64 "]",
+				 offset / (uint64_t)step);
+			if (descend(search, array->type, offset % (uint64_t)step, depth + 1))
+				return true;
+		}
+	}
+	for (__u32 i = 0; btf_is_composite(type) && offset < type->size && i < btf_vlen(type);
+	     i++) {
+		const struct btf_member *member = btf_members(type) + i;
+		const char *name = btf__name_by_offset(btf, member->name_off);
+		uint64_t start = btf_member_bit_offset(type, i) / 8;
+
+		if (start > offset ||
+		    (int64_t)(offset - start) >= btf__resolve_size(btf, member->type))
+			continue;
+		snprintf(search->path + length, search->size - length, "%s%s", *name ? "." : "",
+			 name);
+		if (descend(search, member->type, offset - start, depth + 1))
+			return true;
+	}
+	search->path[length] = '\0';
+	return false;
+}
+
+bool kernel_types_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
+			    enum wait_type lock, char *path, size_t size)
+{
+	struct lock_search search = { .types = types,
+				      .names = wait_types[lock].declared_as,
+				      .size = size };
+
+	search.path = path;
+	return type && search.names && descend(&search, type, offset, 0);
 }

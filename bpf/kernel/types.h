@@ -10,6 +10,7 @@
 #include <bpf/btf.h>
 
 #include "model/base/idmap.h"
+#include "model/data/wait_type.h"
 
 struct kernel_types {
 	struct btf *btf;
@@ -54,8 +55,12 @@ long kernel_types_percpu(const struct kernel_types *types, const char *variable)
 /* The value of @enumerator in the enum named @type. This scans all types. */
 long kernel_types_enum(const struct kernel_types *types, const char *type, const char *enumerator);
 
-/* The type behind any typedefs and qualifiers. */
-const struct btf_type *kernel_types_resolve(const struct btf *btf, __u32 id);
+/*
+ * If @type has such a @lock at @offset, appends its member path to @path, as in ".node[0].lock".
+ * Finding one also confirms that the type was guessed right.
+ */
+bool kernel_types_find_lock(const struct kernel_types *types, __u32 type, uint64_t offset,
+			    enum wait_type lock, char *path, size_t size);
 
 static inline const char *kernel_types_name(const struct kernel_types *types,
 					    const struct btf_type *type)

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "bpf/kernel/memory.h"
-#include "bpf/names/btf_member.h"
 #include "bpf/names/slabs.h"
 
 #define FUTEX_NEIGHBOURS 4
@@ -14,8 +13,8 @@
 static bool try_type(struct naming *naming, const char *prefix, __u32 type, uint64_t offset)
 {
 	snprintf(naming->text, sizeof(naming->text), "%s", prefix);
-	return btf_member_find_lock(&naming->names->tracer->types, type, offset, naming->type,
-				    naming->text, sizeof(naming->text));
+	return kernel_types_find_lock(&naming->names->tracer->types, type, offset, naming->type,
+				      naming->text, sizeof(naming->text));
 }
 
 /* The same for a struct, whose name is the prefix. */

@@ -9,7 +9,6 @@
 
 #include "bpf/names/locks.h"
 
-/* Fills in the text and perhaps the object. Returns false if no name can be proven. */
 bool kernel_locks_name(struct naming *naming);
 
 #endif

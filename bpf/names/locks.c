@@ -5,7 +5,6 @@
 
 #include <bpf/bpf.h>
 
-#include "bpf/core/source.h"
 #include "bpf/names/slabs.h"
 
 /* An unused name is kept for this many generations, unless there are more than LOCKS_KEPT. */
@@ -22,24 +21,18 @@ void lock_names_configure(struct lock_names *names)
 	}
 }
 
-/* Gives a process that is older than locktop the backlinks that the exec hook would have added. */
-static void link_process(const struct tracer *tracer, uint64_t task)
-{
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &task, .ctx_size_in = sizeof(task));
-	int program = bpf_program__fd(tracer->programs->progs.on_exec_link);
-
-	if (program >= 0)
-		bpf_prog_test_run_opts(program, &run);
-}
-
 static int visit_task(const struct task_snapshot *task, void *context)
 {
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &task->address,
+		    .ctx_size_in = sizeof(task->address));
 	struct lock_names *names = context;
+	int exec_hook = bpf_program__fd(names->tracer->programs->progs.on_exec_link);
 
 	if (task->runqueue && task->cpu < names->tracer->cpus)
 		names->runqueues[task->cpu] = task->runqueue;
-	if (task->thread == task->process)
-		link_process(names->tracer, task->address);
+	/* Give a process older than locktop the backlinks that its exec would have added. */
+	if (task->thread == task->process && exec_hook >= 0)
+		bpf_prog_test_run_opts(exec_hook, &run);
 	return 0;
 }
 
@@ -97,11 +90,6 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 			return NULL;
 	}
 	return name_table_find(&names->known, NAME_LOCK, name.id);
-}
-
-int lock_names_add_changed(struct lock_names *names, struct name_table *sample, bool last)
-{
-	return objects_add_changed(&names->objects, sample, last);
 }
 
 static void sweep(struct lock_names *names, uint64_t epoch)

@@ -30,7 +30,6 @@ struct naming {
 	char object[PATH_MAX]; /* what the lock belongs to; starts as "" */
 };
 
-/* Call it before each attempt to load the BPF programs. */
 void lock_names_configure(struct lock_names *names);
 
 /* Call it before the hooks are attached. */
@@ -39,12 +38,6 @@ void lock_names_free(struct lock_names *names);
 
 /* Returns the name of the wait's lock, which is built on first use, or NULL without memory. */
 const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels);
-
-/*
- * Adds to a sample the names of locks whose objects have changed since they were last sent. For the
- * @last sample, every object is refreshed first.
- */
-int lock_names_add_changed(struct lock_names *names, struct name_table *sample, bool last);
 
 /* Forgets locks that have not been waited for in a while. Call it once in each generation. */
 void lock_names_age(struct lock_names *names);

@@ -127,10 +127,7 @@ void objects_use(struct objects *objects, const struct wait_labels *labels)
 		return;
 	object = &objects->tracked.items[at];
 	if (object->enclosing >= ENCLOSING_MM && labels->time > object->process.time) {
-		/*
-		 * The wait has newer facts: the process may have exited since, or have a new
-		 * leader.
-		 */
+		/* The wait is newer: the process may have exited since, or have a new leader. */
 		object->process.label = labels->lock.process;
 		object->process.leader = labels->lock.leader;
 		object->process.time = labels->time;

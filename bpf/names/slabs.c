@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "bpf/kernel/memory.h"
-#include "bpf/names/btf_member.h"
 
 #define GIB (UINT64_C(1) << 30)
 
@@ -76,10 +75,7 @@ bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache
 		snprintf(cache->name, sizeof(cache->name), "merged-%u", cache->size);
 	else
 		cache->type = type_of(&tracer->types, cache->name);
-	/*
-	 * A struct cannot be larger than its objects, except task_struct, which is cut to fit on
-	 * x86.
-	 */
+	/* No struct is larger than its objects, except task_struct, which x86 cuts to fit. */
 	if (cache->type && btf__resolve_size(tracer->types.btf, cache->type) > cache->size &&
 	    strcmp(cache->name, "task_struct") != 0)
 		cache->type = 0;
@@ -119,8 +115,8 @@ static void list_inode_locks(const struct kernel_types *types, struct memory_map
 		for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
 			char path[128] = "";
 
-			if (btf_member_find_lock(types, inode, offset, kinds[kind], path,
-						 sizeof(path))) {
+			if (kernel_types_find_lock(types, inode, offset, kinds[kind], path,
+						   sizeof(path))) {
 				map->inode_locks[count++] = offset;
 				break;
 			}

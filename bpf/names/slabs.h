@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Sets up the BPF programs' way from an address to its slab object, and finds the struct that a
+ * Lets the BPF programs find the slab object around an address, and finds the struct that a
  * slab cache holds. It reads kernel memory, so one thread at a time calls it.
  */
 #ifndef LOCKTOP_BPF_NAMES_SLABS_H

@@ -55,7 +55,7 @@ static void follow_modules(struct stack_names *names)
 static int add_sent_stack(struct stack_names *names, const struct source *source, uint64_t id,
 			  uint64_t header, const uint64_t *frames, size_t count)
 {
-	if (!STACK_IS_USERS(header))
+	if (!STACK_IS_USER(header))
 		return store_text(names, id,
 				  frames_describe(names->tracer->symbols, frames, count,
 						  source->frames, names->depth));
@@ -105,13 +105,12 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 
 	if (!count)
 		return ID_NONE;
-	if (stack_names_use(names, id))
-		return id;
-	return store_text(names, id,
-			  frames_describe(names->tracer->symbols, frames, count, source,
-					  names->depth)) ?
-		       ID_NONE :
-		       id;
+	if (!stack_names_use(names, id) &&
+	    store_text(
+		    names, id,
+		    frames_describe(names->tracer->symbols, frames, count, source, names->depth)))
+		return ID_NONE;
+	return id;
 }
 
 const struct name *stack_names_use(struct stack_names *names, uint64_t id)

@@ -13,7 +13,7 @@
 
 struct stack_names {
 	struct tracer *tracer;
-	struct user_stacks *users; /* NULL unless user stacks are traced */
+	struct user_stacks *users;
 	struct name_table known;
 	unsigned int depth;
 	uint64_t module_changes; /* the count of module loads and unloads at the last reload */
@@ -26,7 +26,7 @@ void stack_names_free(struct stack_names *names);
 /* Reads the stacks that the hooks have sent. Call it once in each generation. */
 int stack_names_read(struct stack_names *names, struct wait_maps *maps);
 
-/* Adds a stack that did not come through those rings. Returns its id, or ID_NONE. */
+/* Adds a stack that no hook sent. Returns its id, or ID_NONE. */
 uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size_t count,
 			 enum frames_source source);
 

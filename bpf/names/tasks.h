@@ -7,7 +7,6 @@
 #define LOCKTOP_BPF_NAMES_TASKS_H
 
 #include "bpf/kernel/tracer.h"
-#include "bpf/progs/shared/labels.h"
 #include "model/data/name.h"
 
 /* The newest tasks, up to this many, are remembered while idle, in case they are renamed. */
@@ -32,8 +31,7 @@ struct task_names {
 void task_names_configure(struct tracer *tracer);
 int task_names_start(struct task_names *names, struct tracer *tracer);
 
-/* Reads the renames up to @now on the hooks' clock, and corrects in @into the names already sent.
- */
+/* Reads the renames up to @now on the hooks' clock. Corrects sent names in @into. */
 int task_names_read(struct task_names *names, uint64_t now, struct name_table *into);
 
 /* Notes that the task @id had @label at @time, and sets its latest name in @into. */

@@ -91,8 +91,7 @@ static void make_room(struct sample_builder *builder)
 	task_names_age(&builder->tasks);
 }
 
-/* A shared row has the labels of its first wait. Where its waits differ, only the name is common.
- */
+/* A shared row has its first wait's labels. Where its waits differ, only the name is common. */
 static void keep_common_text(struct sample_builder *builder, struct wait_key *key)
 {
 	for (enum key_part part = 0; part < KEY_PARTS; part++)

@@ -115,18 +115,13 @@ static uint64_t cycles_in(uint64_t time)
 	return cycles * time / spent;
 }
 
-static uint64_t hotplug_steps(const struct cpu_profiler *profiler)
-{
-	return shared_load(&profiler->builder->stacks.tracer->programs->bss->hotplug_steps);
-}
-
 /* Replaces the buffers with one for each CPU that is online. After a failure the old ones stay. */
 static bool open_buffers(struct cpu_profiler *profiler)
 {
 	size_t pages = BUFFER_BYTES / (size_t)getpagesize();
 	struct perf_buffer *buffers;
 
-	profiler->hotplug_steps = hotplug_steps(profiler);
+	profiler->hotplug_steps = tracer_hotplug_steps(profiler->builder->stacks.tracer);
 	buffers = perf_buffer__new_raw(profiler->map_fd, pages ?: 1, &profiler->event,
 				       handle_record, profiler, NULL);
 	if (buffers) {
@@ -194,8 +189,8 @@ int cpu_profiler_drain(struct cpu_profiler *profiler)
 	profiler->batch.count = 0;
 	perf_buffer__consume(profiler->buffers);
 	/* Opening can fail in the middle of hotplug. The next step then causes another try. */
-	if (profiler->hotplug_steps != hotplug_steps(profiler) && !open_buffers(profiler) &&
-	    errno != ENODEV)
+	if (profiler->hotplug_steps != tracer_hotplug_steps(profiler->builder->stacks.tracer) &&
+	    !open_buffers(profiler) && errno != ENODEV)
 		builder_note(
 			profiler->builder,
 			"Hotspots leave out a CPU that came online, which cannot be sampled: %m.");

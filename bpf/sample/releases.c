@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/sample/releases.h"
 
-#include "model/symbols/frames.h"
-
 /* The number of generations for which a release is used to explain waits for its lock. */
 #define RELEASE_LIFETIME 10
 
@@ -79,7 +77,7 @@ void releases_blame(struct releases *releases, struct wait_labels *labels)
 	bool holder_known = !id_is_fixed(key->holder);
 	size_t count = 0;
 
-	if (!releases->rings || key->holder_stack)
+	if (key->holder_stack)
 		return;
 	for (const struct releaser *way = set; way < set + RELEASE_WAYS; way++)
 		if (way->address == labels->lock.address &&

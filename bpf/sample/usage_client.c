@@ -17,11 +17,6 @@ static void list_cgroup(struct usage_message *request, uint64_t id, const char *
 		request->size += (uint32_t)length;
 }
 
-static uint64_t hotplug_steps(const struct sample_builder *builder)
-{
-	return shared_load(&builder->cgroups.tracer->programs->bss->hotplug_steps);
-}
-
 static void ask(struct usage_client *client, const struct sample_builder *builder,
 		enum usage_topic topic)
 {
@@ -30,7 +25,8 @@ static void ask(struct usage_client *client, const struct sample_builder *builde
 	request->topic = topic;
 	request->start = client->start;
 	request->since = client->asked_at ?: client->start;
-	request->hotplug_steps = client->hotplug_steps = hotplug_steps(builder);
+	request->hotplug_steps = client->hotplug_steps =
+		tracer_hotplug_steps(builder->cgroups.tracer);
 	client->new_paths = builder->cgroups.new_paths;
 	request->text[request->size++] = '\0';
 	client->asked = helper_process_ask(&client->helper, request, usage_message_size(request));
@@ -106,8 +102,9 @@ int usage_client_follow(struct usage_client *client, struct sample_builder *buil
 {
 	int err;
 
-	if (!client->counting || (client->new_paths == builder->cgroups.new_paths &&
-				  client->hotplug_steps == hotplug_steps(builder)))
+	if (!client->counting ||
+	    (client->new_paths == builder->cgroups.new_paths &&
+	     client->hotplug_steps == tracer_hotplug_steps(builder->cgroups.tracer)))
 		return 0;
 	err = await_reply(client, builder, 0);
 	if (!client->asked) {

@@ -13,10 +13,9 @@ struct usage_client {
 	struct helper_process helper;
 	bool asked; /* a request is not yet answered in full */
 	uint64_t start, asked_at;
-	bool counting; /* per-CPU counters are in use */
-	uint64_t new_paths,
-		hotplug_steps; /* counts of new cgroups and of hotplug steps, at the last request */
-	char counter_error[512]; /* the last problem that the helper reported */
+	bool counting;			   /* per-CPU counters are in use */
+	uint64_t new_paths, hotplug_steps; /* these counts as of the last request */
+	char counter_error[512];	   /* the last problem that the helper reported */
 	struct usage_message message;
 };
 

@@ -157,8 +157,7 @@ static bool heads_queue(struct recovery *recovery, const struct queue_layout *la
 						     head) == queue;
 }
 
-/* On PREEMPT_RT, a writer that waits for readers owns the inner rt_mutex and has removed the bias.
- */
+/* On PREEMPT_RT, a writer that awaits readers owns the inner rt_mutex and has removed the bias. */
 static bool writer_awaits_readers(struct recovery *recovery, uint64_t lock,
 				  const struct stack_top *stack)
 {

@@ -16,8 +16,7 @@
 /* How the waiters of one type of lock are queued. */
 struct queue_layout {
 	bool known;
-	bool headless; /* since Linux 7.1 a lock points at its first waiter, and is not in the list
-			*/
+	bool headless; /* the lock only points at its first waiter, as since Linux 7.1 */
 	uint32_t head; /* the offset of that pointer, or of the list's head, in the lock */
 	uint32_t task; /* the offset of the task in a waiter's entry */
 };

@@ -3,7 +3,7 @@
 
 #include "bpf/kernel/task_iterator.h"
 
-/* In one call. Taking a stack costs about 0.1 ms. */
+/* The most stacks that one drain takes. Each costs about 0.1 ms. */
 #define STACKS_MAX 8
 
 /* All waiters behind one holder and lock share the stack that was taken for the first. */

@@ -7,7 +7,9 @@
 
 #include "bpf/waits/tracker.h"
 
-/* Call it after each scan. A wait's holder stack is renewed whenever the wait is due for a check.
+/*
+ * Renews a holder's stack whenever its wait is due for a check. So call it after each scan and
+ * before stale_waits_drop(), which schedules the next check.
  */
 void holder_stacks_take(struct tracker *tracker, uint64_t now);
 

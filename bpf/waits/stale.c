@@ -7,20 +7,18 @@
 #include "bpf/kernel/memory.h"
 #include "model/base/clock.h"
 
-/* In one call. A check costs about 0.1 ms. */
+/* The most waits that one drain checks. Each check costs about 0.1 ms. */
 #define CHECKS_MAX 8
 #define CHECK_AGE_MIN (50 * MILLISECOND)
 #define CHECK_GAP_MAX (10 * SECOND)
 
-/* A wake-up can garble a stack as it is read, so it takes this many checks in a row to drop a wait.
- */
-#define DOUBTS_MAX 2
+/* A wake-up can garble a stack as it is read, so a wait must fail this many checks in a row. */
+#define FAILED_CHECKS_MAX 2
 
-/* A sleeping task's stack leaves out scheduler functions, and a wait's caller may be one of those.
- */
+/* A sleeper's stack omits scheduler functions, which may include the wait's caller. */
 #define FRAMES_COMPARED 4
 
-/* Whether @progress, a count that stays fixed during a wait, has changed since it was noted. */
+/* Whether @progress has changed since it was noted. */
 static bool has_moved(struct tracked_wait *wait, uint64_t progress)
 {
 	bool moved = wait->checked && progress != wait->progress;
@@ -115,9 +113,9 @@ void stale_waits_drop(struct tracker *tracker, uint64_t now)
 			continue;
 		checks++;
 		if (!source_of(wait->slot.labels.key.type)->seems_over(tracker, wait)) {
-			wait->doubts = 0;
+			wait->failed_checks = 0;
 			wait->next_check = now + (age < CHECK_GAP_MAX ? age : CHECK_GAP_MAX);
-		} else if (++wait->doubts >= DOUBTS_MAX) {
+		} else if (++wait->failed_checks >= FAILED_CHECKS_MAX) {
 			tracker_abandon(tracker, wait);
 		}
 	}

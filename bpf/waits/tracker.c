@@ -2,6 +2,7 @@
 #include "bpf/waits/tracker.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "bpf/core/source.h"
 
@@ -52,17 +53,14 @@ static struct sample_entry take_new_time(const struct tracker *tracker, struct t
 		wait->until = until;
 	}
 	/* The wait may have begun or stopped spinning after @until, so the result is clamped. */
-	entry.tally.spin = (int64_t)spin < 0	   ? 0 :
-			   spin < entry.tally.time ? spin :
-						     entry.tally.time;
+	entry.tally.spin = (int64_t)spin < 0 ? 0 : MIN(spin, entry.tally.time);
 	wait->spin += entry.tally.spin;
 	return entry;
 }
 
 static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t end)
 {
-	struct sample_entry entry =
-		take_new_time(tracker, wait, end > wait->slot.start ? end : wait->slot.start + 1);
+	struct sample_entry entry = take_new_time(tracker, wait, MAX(end, wait->slot.start + 1));
 	uint64_t length = wait->until - wait->slot.start;
 
 	tally_count(&entry.tally, length);
@@ -87,9 +85,8 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 		fresh.slot.labels.key.holder_stack = wait->slot.labels.key.holder_stack;
 		wait->slot = fresh.slot;
 	} else {
-		uint64_t start = wait_maps_hook_time(tracker->maps, tracker->start);
-
-		fresh.until = fresh.slot.start > start ? fresh.slot.start : start;
+		fresh.until =
+			MAX(fresh.slot.start, wait_maps_hook_time(tracker->maps, tracker->start));
 		wait = &fresh;
 	}
 
@@ -123,8 +120,7 @@ static int keep_seen(struct tracker *tracker)
 	return 0;
 }
 
-/* Scans the buckets in [@first, @last). Returns 1 if a slot was not free, and otherwise 0 or an
- * error. */
+/* Scans the buckets in [@first, @last). Returns 1 if a slot was in use, 0 if none, or an error. */
 static int scan_buckets(struct tracker *tracker, uint32_t first, uint32_t last, uint64_t now)
 {
 	uint32_t end = last * BUCKET_SLOTS;
@@ -190,8 +186,7 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 	*labels = unknown;
 	if (key->flags & WAIT_SLEPT)
 		source_of(key->type)->read_holder(tracker->tracer, labels);
-	/* A waiter that seems to hold the lock has just been handed it, unless it held it all
-	 * along. */
+	/* A waiter that has newly become the holder was just handed the lock. */
 	if (!tracker_is_open(tracker, wait) ||
 	    (labels->key.holder == key->task && key->holder != key->task))
 		*labels = unknown;

@@ -18,9 +18,9 @@ struct tracked_wait {
 	/* Samples already hold the wait's time up to @until, of which @spin was spinning. */
 	uint64_t until, spin;
 
-	/* bpf/waits/stale.c keeps these. */
+	/* bpf/waits/stale.c keeps these. @progress is a count that stays fixed during a wait. */
 	uint64_t next_check, progress;
-	unsigned int doubts;
+	unsigned int failed_checks;
 	bool checked;
 };
 

@@ -11,10 +11,10 @@
 
 extern const volatile bool cgroup_scoped;
 
-/* The number of names in the longest path that was asked for. */
+/* The number of components in the longest path that was asked for. */
 extern const volatile uint32_t cgroup_scope_depth;
 
-/* The keys of those paths; see bpf/core/cgroup_scope.h. */
+/* The keys of the paths that were asked for; see bpf/core/cgroup_scope.h. */
 extern struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, 1);
@@ -22,13 +22,13 @@ extern struct {
 	__type(value, uint8_t);
 } cgroup_scope SEC(".maps");
 
-/* An entry is a hash of a cgroup's id and of the count of renames, with the answer in bit 0. */
+/* A cache. An entry hashes a cgroup's id and the count of renames, and has the answer in bit 0. */
 extern MAPPED_ARRAY(uint64_t) cgroup_answers SEC(".maps");
 
-/* The same as hash_text() of the string at @address. Only where can_read holds. */
+/* The same as hash_text() of the string at @address. Call it only if can_read is set. */
 uint64_t cgroup_hash_name(uint64_t address);
 
-/* For the cgroup and then for each ancestor, a climb to the mount point makes the path's key. */
+/* Each candidate, the cgroup and then its ancestors, is hashed from there up to the mount point. */
 struct path_search {
 	struct cgroup_subsys_state___cgroup *candidate, *at;
 	uint64_t top, tag, key;
@@ -83,20 +83,20 @@ static __always_inline bool path_in_scope(struct cgroup___cgroup *cgroup, uint64
 /* Whether the cgroup that @task counts in is at a path that was asked for, or below one. */
 static __always_inline bool cgroup_in_scope(void *task)
 {
-	uint64_t tag, question, answer, *kept;
+	uint64_t tag, hash, answer, *cached;
 	struct cgroup___cgroup *cgroup;
 
 	if (!cgroup_scoped)
 		return true;
 	cgroup = cgroup_of(task, &tag);
-	question = hash_add(hash_add(HASH_SEED, cgroup->kn->id | tag), READ_ONCE(cgroup_renames));
-	kept = array_at(&cgroup_answers, (uint32_t)(question >> 32) % CGROUP_ANSWERS);
-	if (!kept)
+	hash = hash_add(hash_add(HASH_SEED, cgroup->kn->id | tag), READ_ONCE(cgroup_renames));
+	cached = array_at(&cgroup_answers, (uint32_t)(hash >> 32) % CGROUP_ANSWERS);
+	if (!cached)
 		return false;
-	answer = READ_ONCE(*kept);
-	if (answer >> 1 != question >> 1) {
-		answer = (question & ~UINT64_C(1)) | path_in_scope(cgroup, tag);
-		WRITE_ONCE(*kept, answer);
+	answer = READ_ONCE(*cached);
+	if (answer >> 1 != hash >> 1) {
+		answer = (hash & ~UINT64_C(1)) | path_in_scope(cgroup, tag);
+		WRITE_ONCE(*cached, answer);
 	}
 	return answer & 1;
 }

@@ -96,7 +96,7 @@ __noinline int rows_share(struct hook_state *hook, const struct slot *slot, uint
 	return at;
 }
 
-/* A function of its own, so that the verifier follows its branches only once. */
+/* This is a function of its own, so that the verifier follows its branches only once. */
 __noinline uint32_t rows_bin(uint64_t length)
 {
 	return bin_of(length);

@@ -3,11 +3,11 @@
 
 /*
  * The budget is for one CPU and one generation, which lasts about a tenth of a second. Up to
- * STACKS_FREE spins all get a stack. After a generation with more, the period is set to give about
- * STACKS_AIMED. If spins are more frequent than expected, it doubles after every STACKS_STEP.
+ * SPINS_ALL_UNWOUND spins all get a stack. After a generation with more, the period is set to give
+ * about STACKS_TARGET. If spins are more frequent than expected, it doubles every STACKS_STEP.
  */
-#define STACKS_FREE 64
-#define STACKS_AIMED 40
+#define SPINS_ALL_UNWOUND 64
+#define STACKS_TARGET 40
 #define STACKS_STEP 16
 #define PERIOD_MAX 65536
 
@@ -26,10 +26,10 @@ __noinline uint32_t stack_budget_draw(struct hook_state *hook)
 		return 1;
 	budget = &hook->budget;
 	if (budget->generation != hook->generation) {
-		bool busy =
-			budget->generation + 1 == hook->generation && budget->spins > STACKS_FREE;
+		bool busy = budget->generation + 1 == hook->generation &&
+			    budget->spins > SPINS_ALL_UNWOUND;
 
-		budget->period = busy ? budget->spins / STACKS_AIMED : 1;
+		budget->period = busy ? budget->spins / STACKS_TARGET : 1;
 		budget->generation = hook->generation;
 		budget->random += bpf_get_prandom_u32();
 		budget->spins = budget->taken = 0;
@@ -41,7 +41,7 @@ __noinline uint32_t stack_budget_draw(struct hook_state *hook)
 	budget->random = budget->random * 6364136223846793005 + 1442695040888963407;
 	if ((budget->random >> 32) * period >> 32)
 		return 0;
-	if (++budget->taken >= STACKS_FREE && budget->taken % STACKS_STEP == 0)
+	if (++budget->taken >= SPINS_ALL_UNWOUND && budget->taken % STACKS_STEP == 0)
 		budget->period = period * 2;
 	return (period - 1) * WEIGHT_UNIT + 1;
 }

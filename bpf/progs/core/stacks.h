@@ -10,8 +10,7 @@
 extern const volatile uint32_t stack_frames;
 extern const volatile bool user_stacks;
 
-/* Draws whether this wait gets a stack. Returns 0 if not, and otherwise the weight of that stack.
- */
+/* Draws whether this wait gets a stack. Returns that stack's weight, or 0 for no stack. */
 uint32_t stack_budget_draw(struct hook_state *hook);
 
 /*

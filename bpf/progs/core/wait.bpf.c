@@ -22,7 +22,7 @@ static __always_inline int claim_slot(struct hook_state *hook, const struct wait
 
 	if (wait_never_sleeps(event)) {
 		found = slot_claim(hook, array_at(&buckets, event->cpu), wait_first_position(event),
-				   wait_last_position(event));
+				   wait_end_position(event));
 		if (found != SLOT_NONE)
 			return (int)event->cpu * BUCKET_SLOTS + found;
 		hook->lost_waits += !ignored;

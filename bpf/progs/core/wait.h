@@ -53,7 +53,7 @@ static __always_inline uint32_t wait_first_position(const struct wait_event *eve
 	return event->context * SLOTS_PER_INTERRUPT;
 }
 
-static __always_inline uint32_t wait_last_position(const struct wait_event *event)
+static __always_inline uint32_t wait_end_position(const struct wait_event *event)
 {
 	return event->context == CONTEXT_TASK ? BUCKET_SLOTS :
 						wait_first_position(event) + SLOTS_PER_INTERRUPT;

@@ -21,8 +21,7 @@ __noinline uint32_t pid_number(uint64_t address)
 		       0;
 }
 
-/* Never attached: user space runs it, to learn its own task and PID namespace and the hooks' clock.
- */
+/* Never attached: user space runs it to learn its task, its PID namespace and the hooks' clock. */
 SEC("raw_tp")
 int read_own_task(void *context __attribute__((unused)))
 {

@@ -48,8 +48,7 @@ extern uint64_t pid_namespace;
 /* The number of the struct pid at @address in our namespace, or 0. */
 uint32_t pid_number(uint64_t address);
 
-/* Fills in @label and returns the task's id, which changes at exec and when a thread id is reused.
- */
+/* Fills in @label. Returns the task's id, which changes at exec and when a thread id is reused. */
 static __always_inline uint64_t task_describe(void *any, enum task_access access,
 					      struct task_label *label)
 {

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the BPF programs need to get from an address to its slab object. bpf/names/slabs.c fills it
- * in.
+ * What the BPF programs need to find the slab object at an address. bpf/names/slabs.c fills it in.
  */
 #ifndef LOCKTOP_BPF_PROGS_LOCKS_MEMORY_MAP_H
 #define LOCKTOP_BPF_PROGS_LOCKS_MEMORY_MAP_H

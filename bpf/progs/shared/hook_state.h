@@ -20,7 +20,7 @@
 #define STACK_HEADER(frames, user, pid) ((uint64_t)(pid) << 32 | (uint64_t)(user) << 16 | (frames))
 #define STACK_HEADER_WORDS 2
 #define STACK_FRAME_COUNT(header) ((uint16_t)(header))
-#define STACK_IS_USERS(header) ((header) >> 16 & 1)
+#define STACK_IS_USER(header) ((header) >> 16 & 1)
 #define STACK_PID(header) ((uint32_t)((header) >> 32))
 
 /* Carries new stacks to the poller. */

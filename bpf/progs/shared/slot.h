@@ -53,7 +53,7 @@ struct slot {
 	uint64_t start;
 	uint64_t spin;	     /* see slot_spin_at() */
 	uint64_t generation; /* in which the wait began */
-	uint32_t weight;     /* how many spins without a stack this wait's stack stands for */
+	uint32_t weight;     /* of its stack, which grows with the spins that got no stack */
 	bool ignored;	     /* the wait is not counted, and has a slot only to absorb its events */
 	struct wait_labels labels;
 };
@@ -105,9 +105,8 @@ struct shared_state {
 	uint64_t generation; /* the poller adds 1 before each drain */
 
 	/*
-	 * Spare buckets are searched only while these two differ. Whoever claims a spare slot adds
-	 * 1 to the first, and the poller copies it to the second when it finds all spare slots
-	 * free.
+	 * Spare buckets are searched only while these two differ. Each claim of a spare slot adds 1
+	 * to the first. The poller copies that to the second when it finds all spare slots free.
 	 */
 	uint64_t spare_claims, spares_free_at;
 

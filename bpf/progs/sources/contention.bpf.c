@@ -140,11 +140,11 @@ __noinline int contention_spin_slot(struct hook_state *hook, struct wait_event *
 	event->context = context_of(hook, event->cpu, bpf_get_current_task_btf());
 	ignored = event->type == TYPE_SPINLOCK &&
 		  contention_bucket_encloses(bucket, event, wait_first_position(event),
-					     wait_last_position(event));
+					     wait_end_position(event));
 	if (!ignored) {
 		/* Spins of one context do not nest, so one that is still open missed its end. */
 		if (hardirq_bits)
-			slot_abandon(hook, bucket, 0, wait_last_position(event));
+			slot_abandon(hook, bucket, 0, wait_end_position(event));
 		else if ((at = slot_find(bucket, event->state)) != SLOT_NONE)
 			slot_abandon(hook, bucket, (uint32_t)at, (uint32_t)at + 1);
 		ignored = event->type == TYPE_SPINLOCK && event->context == CONTEXT_TASK &&
@@ -214,8 +214,7 @@ static __always_inline bool is_part_of_lost_wait(struct hook_state *hook,
 	return contention_is_later_phase(event);
 }
 
-/* The index of a busy slot for a wait on a sleeping lock, perhaps with SLOT_RESUMED, or SLOT_NONE.
- */
+/* The index of a busy slot for a sleeping lock's wait, perhaps with SLOT_RESUMED, or SLOT_NONE. */
 __noinline int contention_sleep_slot(struct hook_state *hook, struct wait_event *event)
 {
 	bool wanted;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "bpf/core/row_tables.h"
 #include "bpf/waits/holder_stacks.h"
 #include "bpf/waits/stale.h"
 #include "model/base/clock.h"
@@ -48,7 +47,7 @@ static void the_last_sample_has_a_table_that_a_slow_hook_kept_from_its_drain(voi
 	table->overflows[TYPE_SPINLOCK].tally = (struct tally){ .count = 3, .time = 30 };
 	maps->hooks[1].sequence = 1;
 	wait_maps_next_generation(maps);
-	assert_int_equal(row_tables_drain(maps, NULL, NULL), 0);
+	assert_int_equal(wait_maps_drain_rows(maps, NULL, NULL), 0);
 	maps->hooks[1].sequence = 2;
 
 	sample = last_sample();

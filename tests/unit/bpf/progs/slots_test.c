@@ -3,7 +3,6 @@
  * The slot protocol, step by step. The BPF side is compiled for the host and works on the maps of a
  * fake kernel, so a test decides exactly how hooks and poller take turns.
  */
-#include "bpf/core/row_tables.h"
 #include "tests/unit/fake_kernel.h"
 #include "tests/unit/fixture.h"
 
@@ -114,7 +113,7 @@ static void add_row(void *context UNUSED, const struct wait_labels *labels,
 static void collect(uint64_t now)
 {
 	assert_int_equal(tracker_scan(&kernel.poller.tracker, now), 0);
-	assert_int_equal(row_tables_drain(&kernel.poller.maps, add_row, NULL), 0);
+	assert_int_equal(wait_maps_drain_rows(&kernel.poller.maps, add_row, NULL), 0);
 }
 
 static void drain(uint64_t now)
