@@ -103,7 +103,7 @@ void cgroup_names_configure(struct cgroup_names *names)
 	cgroup_scope_configure(&names->scope, names->tracer);
 	tracer_want(names->tracer, programs->progs.on_cgroup_mkdir);
 	tracer_want(names->tracer, programs->progs.on_cgroup_rmdir);
-	tracer_want(names->tracer, programs->progs.on_cgroup_move);
+	tracer_want(names->tracer, programs->progs.on_cgroup_rename);
 }
 
 /* The part of an event's path that is below the mount point, or NULL. */
@@ -169,10 +169,10 @@ int cgroup_names_start(struct cgroup_names *names, struct machine *machine, stru
 		return error_system(error, -errno, "cannot listen for new cgroups");
 	describe(names, machine);
 	if (TRACER_ATTACH(names->tracer, on_cgroup_rmdir) &&
-	    TRACER_ATTACH(names->tracer, on_cgroup_move) &&
+	    TRACER_ATTACH(names->tracer, on_cgroup_rename) &&
 	    TRACER_ATTACH(names->tracer, on_cgroup_mkdir))
 		machine_feature(machine, "new cgroups", SUPPORT_FULL,
-				"The kernel tells of cgroups that come and go.");
+				"The kernel reports new and removed cgroups.");
 	else
 		machine_feature(
 			machine, "new cgroups", SUPPORT_LIMITED,

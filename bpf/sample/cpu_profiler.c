@@ -167,8 +167,9 @@ void cpu_profiler_start(struct cpu_profiler *profiler, struct sample_builder *bu
 	profiler->builder = builder;
 	profiler->period = SECOND / frequency;
 	/* No BPF program uses this map, but libbpf keeps its buffers in one. */
-	profiler->map_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "sampler", sizeof(int),
-					  sizeof(int), builder->stacks.tracer->cpus, NULL);
+	profiler->map_fd =
+		bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "cpu_profiler", sizeof(int),
+			       sizeof(int), builder->stacks.tracer->cpus, NULL);
 	if (try_event(profiler, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
 		      cycles_in(profiler->period)))
 		machine_feature(machine, "hotspots", SUPPORT_FULL,

@@ -21,7 +21,7 @@ void releases_start(struct releases *releases, struct stack_names *stacks, struc
 		releases->rings = tracer_map(tracer, tracer->programs->maps.release_rings);
 	if (tracer_has_tracepoint(tracer, "contended_release"))
 		machine_feature(machine, "releases", SUPPORT_FULL,
-				"With -o, holders are also seen as they let go.");
+				"With -o, holders are also seen as they release a lock.");
 	else
 		machine_feature(
 			machine, "releases", SUPPORT_LIMITED,

@@ -110,11 +110,11 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 		   -EOPNOTSUPP) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
-			"Tasks that were blocked before the start are listed without their locks, and holders have no stacks. Those take Linux 6.1.");
+			"Tasks that were blocked before the start are listed without their locks, and holders have no stacks. Both need Linux 6.1 or later.");
 	} else if (!search.recoveries[SOURCE_CONTENTION]) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
-			"Tasks that were blocked before the start are listed without their locks. Those take x86-64 or arm64, and no lockdown.");
+			"Tasks that were blocked before the start are listed without their locks. Finding the locks needs x86-64 or arm64, and no lockdown.");
 	} else {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_FULL,

@@ -92,9 +92,8 @@ int on_cgroup_rmdir(void **arguments)
 	return send_event(arguments, CGROUP_REMOVED);
 }
 
-/* The kernel keeps 15 characters of a program's name, which is too few for on_cgroup_rename. */
 SEC("?tp_btf/cgroup_rename")
-int on_cgroup_move(void **arguments)
+int on_cgroup_rename(void **arguments)
 {
 	cgroup_renames++;
 	return send_event(arguments, CGROUP_RENAMED);
