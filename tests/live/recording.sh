@@ -141,7 +141,7 @@ test_malformed_known_data_is_damage_in_either_version() {
 	for edit in '1s/"types"/"kinds"/' '1s/"count",//' '1s/"count"/&,&/' '1s/"bins"/&,"after"/' \
 		'1s/"age"/7/' '1s/,\["unknown","kernel"]//' '1s/,"lock_unknown"//' '1s/,"kernel"//' \
 		'2i{"hot":[[0,1,0,0]]}' '2i{"hot":[[0,1]]}' '2i{"waits":7}' '2i{}' '2i[1]' \
-		'2i{"forget":false}' '$s/true/false/' '$s/\[.*]/"A note."/' '$i{"hot":[[0,1,0]]}'; do
+		'2i{"forget":false}' '$ s/true/false/' '$ s/\[.*]/"A note."/' '$ i{"hot":[[0,1,0]]}'; do
 		sed "$edit" "$RECORDINGS/version-2.jsonl" >edited
 		refused damaged edited
 	done
