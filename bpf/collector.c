@@ -45,9 +45,9 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	if (err)
 		return err;
 	hooks_configure(tracer, config);
-	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
-		sources[source]->configure(tracer);
 	scope_configure(tracer, config);
+	for_each_used_source(source, tracer)
+		sources[source]->configure(tracer);
 	kernel_memory_configure(tracer);
 	usage_client_configure(tracer);
 	lock_names_configure(&poller->builder.locks);
@@ -67,9 +67,9 @@ static int load_programs(struct poller *poller, const struct collector_config *c
 	int err;
 
 	tracer_probe(&poller->tracer, machine);
-	for (enum wait_source source = 0; poller->tracer.types.btf && source < WAIT_SOURCES;
-	     source++)
-		sources[source]->probe(&poller->tracer, machine);
+	if (poller->tracer.types.btf)
+		for_each_used_source(source, &poller->tracer)
+			sources[source]->probe(&poller->tracer, machine);
 	err = tracer_check_features(&poller->tracer, machine, error);
 	err = err ?: cgroup_names_await_mounts(&poller->builder.cgroups, config->filter, error);
 	if (err)
@@ -152,8 +152,8 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	cpu_profiler_start(&poller->profiler, builder, config->frequency, machine);
 
 	poller->tracker.start = clock_now();
-	for (enum wait_source source = 0; !err && source < WAIT_SOURCES; source++)
-		err = sources[source]->attach(tracer, machine, error);
+	for_each_used_source(source, tracer)
+		err = err ?: sources[source]->attach(tracer, machine, error);
 	if (err)
 		return err;
 	machine->map_bytes = tracer_map_bytes(tracer);

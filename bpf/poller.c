@@ -84,7 +84,7 @@ static void add_own_figures(struct poller *poller, struct sample *sample)
 	struct losses lost = wait_maps_losses(&poller->maps);
 
 	lost.waits += poller->tracker.abandoned;
-	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
+	for_each_used_source(source, &poller->tracer)
 		lost.waits += sources[source]->missed(&poller->tracer);
 	sample->lost.waits = lost.waits - poller->sent_lost.waits;
 	sample->lost.stacks = lost.stacks - poller->sent_lost.stacks;
@@ -246,6 +246,7 @@ int poller_init(struct poller *poller, const struct collector_config *config,
 	struct tracer *tracer = &poller->tracer;
 	struct sample_builder *builder = &poller->builder;
 
+	tracer->classes = config->classes;
 	builder->stacks = (struct stack_names){ .tracer = tracer,
 						.users = &builder->users,
 						.depth = config->max_stack };

@@ -56,6 +56,7 @@ static int start_collector(struct session *session, struct collector **collector
 		.delay = options->delay,
 		.duration = options->duration,
 		.iterations = options->iterations,
+		.classes = options->traced_classes,
 		.filter = &options->filter,
 		.command = options_scope_is_command(options) ? session->command.pid : 0,
 		.max_stack = options->max_stack,

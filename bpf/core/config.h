@@ -13,6 +13,7 @@ struct collector_config {
 	uint64_t delay;		       /* between samples */
 	uint64_t duration, iterations; /* tracing ends after either; 0 for no limit */
 
+	class_set classes;
 	const struct filter *filter; /* its types, CPUs, tasks and cgroups apply in the kernel */
 	pid_t command;		     /* one more process for that filter, or 0 */
 

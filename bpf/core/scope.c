@@ -30,11 +30,11 @@ void scope_configure(struct tracer *tracer, const struct collector_config *confi
 	struct programs__rodata *settings = tracer->programs->rodata;
 	const struct filter *filter = config->filter;
 
+	settings->scope_types = filter->types ?: TYPE_SET_ALL;
 	/* Whether a mutex wait will sleep is not known when it begins. */
-	if (filter->types)
-		settings->scope_types =
-			filter->types |
-			(filter->types & TYPE_SET_MUTEX_SPIN ? TYPE_BIT(TYPE_MUTEX) : 0);
+	if (filter->types & TYPE_SET_MUTEX_SPIN)
+		settings->scope_types |= TYPE_BIT(TYPE_MUTEX);
+	settings->scope_types &= wait_types_of(config->classes);
 	settings->scope_by_cpu = filter->cpus.count;
 	array_for_each(cpu, &filter->cpus)
 		if (*cpu / 8 < sizeof(settings->scope_cpus))

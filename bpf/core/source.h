@@ -17,6 +17,9 @@ struct tracker;	     /* bpf/waits/tracker.h */
 struct tracked_wait; /* likewise */
 
 struct source {
+	/* The source is used only if one of these classes is to be traced. */
+	class_set needed_for;
+
 	/* Adds what the source needs of the kernel to the features of @machine. */
 	void (*probe)(const struct tracer *tracer, struct machine *machine);
 
@@ -24,8 +27,8 @@ struct source {
 	void (*configure)(struct tracer *tracer);
 
 	/*
-	 * Starts tracing. An error ends the run, so a source that locktop can do without notes its
-	 * absence in @machine instead.
+	 * Starts tracing, and adds the class that is then traced to @machine. An error ends the
+	 * run, so a source that locktop can do without notes its absence in @machine instead.
 	 */
 	int (*attach)(struct tracer *tracer, struct machine *machine, struct error *error);
 
@@ -56,6 +59,15 @@ struct source {
 };
 
 extern const struct source *const sources[WAIT_SOURCES];
+
+static inline bool source_is_used(const struct tracer *tracer, enum wait_source source)
+{
+	return sources[source] && sources[source]->needed_for & tracer->classes;
+}
+
+#define for_each_used_source(source, tracer)                                   \
+	for (enum wait_source source = 0; (source) < WAIT_SOURCES; (source)++) \
+		if (source_is_used(tracer, source))
 
 static inline const struct source *source_of(enum wait_type type)
 {

@@ -12,6 +12,11 @@
 #define ROWS_IN_ALL 65536
 #define ROWS_MIN 256
 #define ROWS_MAX 1024
+
+/* Waits for kernel locks are by far the most varied, so other tables are this many times smaller.
+ */
+#define OTHER_ROWS_DIVISOR 4
+
 #define PRIMARY_BUCKETS_MIN 512
 #define PRIMARY_BUCKETS_PER_CPU 8
 
@@ -26,15 +31,20 @@
 #define HOOK_SPIN (20 * MICROSECOND)
 #define HOOK_TIMEOUT (10 * MILLISECOND)
 
-struct map_sizes wait_maps_sizes(unsigned int cpus, unsigned int sleepers, unsigned int rows)
+struct map_sizes wait_maps_sizes(unsigned int cpus, class_set classes, unsigned int sleepers,
+				 unsigned int rows)
 {
 	struct map_sizes sizes = {
-		.hooks = cpus * WAIT_SOURCES,
+		.hooks = cpus,
 		.buckets = { .cpus = cpus, .primaries = PRIMARY_BUCKETS_MIN },
 		.sleepers = sleepers ?: SLEEPERS_DEFAULT,
 		.rows = rows ?: MIN(MAX(ROWS_IN_ALL / cpus, ROWS_MIN), ROWS_MAX),
 	};
 
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
+		if (classes & CLASS_BIT(wait_types[type].class))
+			sizes.hooks = MAX(sizes.hooks, (wait_types[type].source + 1) * cpus);
+	sizes.other_rows = MAX(sizes.rows / OTHER_ROWS_DIVISOR, MAP_ENTRIES_MIN);
 	while (sizes.buckets.primaries < cpus * PRIMARY_BUCKETS_PER_CPU)
 		sizes.buckets.primaries *= 2;
 	sizes.buckets.spares = sizes.sleepers / SLEEPERS_PER_SPARE_BUCKET + 1;
@@ -46,11 +56,18 @@ static uint32_t all_buckets(const struct map_sizes *sizes)
 	return sizes->buckets.cpus + sizes->buckets.primaries + sizes->buckets.spares;
 }
 
+uint64_t wait_maps_all_rows(const struct map_sizes *sizes)
+{
+	uint64_t cpus = sizes->buckets.cpus;
+
+	return 2 * (cpus * sizes->rows + (sizes->hooks - cpus) * sizes->other_rows);
+}
+
 uint64_t wait_maps_bytes(const struct map_sizes *sizes)
 {
 	uint64_t row = sizeof(struct kernel_row) + LINKS_PER_ROW * sizeof(uint64_t);
 
-	return sizes->hooks * (sizeof(struct hook_state) + 2 * row * sizes->rows) +
+	return sizes->hooks * sizeof(struct hook_state) + wait_maps_all_rows(sizes) * row +
 	       all_buckets(sizes) * sizeof(struct slot_bucket);
 }
 
@@ -61,19 +78,18 @@ int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned 
 	struct map_sizes *sizes = &maps->sizes;
 
 	maps->tracer = tracer;
-	*sizes = wait_maps_sizes(tracer->cpus, sleepers, rows);
+	*sizes = wait_maps_sizes(tracer->cpus, tracer->classes, sleepers, rows);
 	if (rows && wait_maps_bytes(sizes) > BYTES_MAX)
 		return error_set(error, -EINVAL,
 				 "-M %u would take %" PRIu64
 				 " MiB of kernel memory on %u CPUs; the limit is %" PRIu64 " MiB",
 				 rows, wait_maps_bytes(sizes) >> 20, tracer->cpus, BYTES_MAX >> 20);
 	programs->rodata->bucket_counts = sizes->buckets;
-	programs->rodata->rows_per_table = sizes->rows;
 	bpf_map__set_max_entries(programs->maps.hook_states, sizes->hooks);
 	bpf_map__set_max_entries(programs->maps.buckets, all_buckets(sizes));
-	bpf_map__set_max_entries(programs->maps.rows, sizes->hooks * 2 * sizes->rows);
+	bpf_map__set_max_entries(programs->maps.rows, (uint32_t)wait_maps_all_rows(sizes));
 	bpf_map__set_max_entries(programs->maps.row_links,
-				 sizes->hooks * 2 * sizes->rows * LINKS_PER_ROW);
+				 (uint32_t)wait_maps_all_rows(sizes) * LINKS_PER_ROW);
 	return 0;
 }
 
@@ -94,6 +110,20 @@ static uint64_t measure_clock_lead(const struct programs *programs)
 	return (uint64_t)least;
 }
 
+void wait_maps_assign_rows(struct wait_maps *maps)
+{
+	const struct map_sizes *sizes = &maps->sizes;
+	uint32_t first = 0;
+
+	for (uint32_t number = 0; number < 2 * sizes->hooks; number++) {
+		struct row_table *table = &maps->hooks[number / 2].tables[number % 2];
+
+		table->first = first;
+		table->room = number / 2 < sizes->buckets.cpus ? sizes->rows : sizes->other_rows;
+		first += table->room;
+	}
+}
+
 int wait_maps_map(struct wait_maps *maps, struct tracer *tracer, struct error *error)
 {
 	struct programs *programs = tracer->programs;
@@ -106,6 +136,7 @@ int wait_maps_map(struct wait_maps *maps, struct tracer *tracer, struct error *e
 	maps->sequences = calloc(maps->sizes.hooks, sizeof(*maps->sequences));
 	if (!maps->hooks || !maps->buckets || !maps->rows || !maps->links || !maps->sequences)
 		return error_system(error, -errno, "cannot map the BPF tables");
+	wait_maps_assign_rows(maps);
 	maps->shared = &programs->bss->shared_state;
 	/* Generation 0 is for waits that are older than the hooks. */
 	maps->shared->generation = 2;
@@ -222,8 +253,7 @@ int wait_maps_drain_rows(struct wait_maps *maps, row_receiver *receive, void *co
 	maps->skipped[parity] = false;
 	for (unsigned int hook = 0; hook < maps->sizes.hooks; hook++) {
 		struct row_table *table = &maps->hooks[hook].tables[parity];
-		struct kernel_row *rows =
-			maps->rows + (size_t)(hook * 2 + parity) * maps->sizes.rows;
+		struct kernel_row *rows = maps->rows + table->first;
 
 		/* A hook may still be writing. The table has its next turn in two generations. */
 		if (maps->sequences[hook] & 1) {
@@ -235,7 +265,8 @@ int wait_maps_drain_rows(struct wait_maps *maps, row_receiver *receive, void *co
 		for (unsigned int kind = 0; table->overflowed && kind < OVERFLOWS; kind++)
 			err = err   ?:
 				      drain_overflow(maps, &table->overflows[kind],
-						     hook / WAIT_SOURCES, kind, receive, context);
+						     hook % maps->sizes.buckets.cpus, kind, receive,
+						     context);
 		table->rows = table->overflowed = 0;
 	}
 	return err;

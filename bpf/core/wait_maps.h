@@ -10,10 +10,10 @@
 #include "model/data/sample.h"
 
 struct map_sizes {
-	uint32_t hooks; /* hook states: one for each source on each CPU */
+	uint32_t hooks; /* hook states: one for each CPU and source, up to the last source in use */
 	struct bucket_counts buckets;
-	uint32_t sleepers; /* how many the spare buckets have room for */
-	uint32_t rows;	   /* in each table */
+	uint32_t sleepers;	   /* how many the spare buckets have room for */
+	uint32_t rows, other_rows; /* in each table of kernel locks, and of any other source */
 };
 
 struct wait_maps {
@@ -34,13 +34,18 @@ struct wait_maps {
 };
 
 /* @sleepers and @rows may be 0 for their defaults. */
-struct map_sizes wait_maps_sizes(unsigned int cpus, unsigned int sleepers, unsigned int rows);
+struct map_sizes wait_maps_sizes(unsigned int cpus, class_set classes, unsigned int sleepers,
+				 unsigned int rows);
+uint64_t wait_maps_all_rows(const struct map_sizes *sizes);
 uint64_t wait_maps_bytes(const struct map_sizes *sizes);
 
 /* Call the first before each attempt to load, and the second once one has succeeded. */
 int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned int sleepers,
 			unsigned int rows, struct error *error);
 int wait_maps_map(struct wait_maps *maps, struct tracer *tracer, struct error *error);
+
+/* Gives each table its part of the map of rows. wait_maps_map() calls this. */
+void wait_maps_assign_rows(struct wait_maps *maps);
 
 /* Maps the spare buckets too, which moves maps->buckets. */
 int wait_maps_map_spares(struct wait_maps *maps);
@@ -90,7 +95,9 @@ static inline uint64_t shared_load(const uint64_t *word)
 /* The address of a CPU's run queue, or 0 until a task has spun there. */
 static inline uint64_t wait_maps_runqueue(const struct wait_maps *maps, uint32_t cpu)
 {
-	return shared_load(&maps->hooks[hook_state_number(SOURCE_CONTENTION, cpu)].runqueue);
+	return shared_load(
+		&maps->hooks[hook_state_number(SOURCE_CONTENTION, cpu, maps->sizes.buckets.cpus)]
+			 .runqueue);
 }
 
 #endif

@@ -34,6 +34,7 @@ struct tracer {
 	struct programs *programs;
 	struct kernel_types types;
 	struct symbols *symbols; /* NULL until the programs are loaded */
+	class_set classes;	 /* those that are to be traced */
 	unsigned int cpus;	 /* the number of possible CPUs */
 	bool can_read; /* programs may call bpf_probe_read_kernel(), which lockdown forbids */
 

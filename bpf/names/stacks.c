@@ -94,7 +94,8 @@ int stack_names_read(struct stack_names *names, struct wait_maps *maps)
 	if (++names->known.epoch % STACK_LIFETIME == 0)
 		name_table_sweep(&names->known, names->known.epoch - STACK_LIFETIME);
 	for (unsigned int hook = 0; !err && hook < maps->sizes.hooks; hook++)
-		err = read_ring(names, sources[hook % WAIT_SOURCES], &maps->hooks[hook].stacks);
+		err = read_ring(names, sources[hook / maps->sizes.buckets.cpus],
+				&maps->hooks[hook].stacks);
 	return err;
 }
 

@@ -27,6 +27,8 @@ static void configure(struct tracer *tracer)
 	struct programs__rodata *settings = tracer->programs->rodata;
 	const struct kernel_types *types = &tracer->types;
 
+	bpf_program__set_autoload(tracer->programs->progs.on_lock_begin, true);
+	bpf_program__set_autoload(tracer->programs->progs.on_lock_end, true);
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
 		const struct wait_type_info *info = &wait_types[type];
 		long size = info->lock_struct ? kernel_types_size(types, info->lock_struct) : 0;
@@ -87,6 +89,7 @@ static int attach(struct tracer *tracer, struct machine *machine, struct error *
 	if (!TRACER_ATTACH(tracer, on_lock_end) || !TRACER_ATTACH(tracer, on_lock_begin))
 		return error_system(error, errno == EINVAL ? -EIO : -errno,
 				    "cannot attach to the contention tracepoints");
+	machine->classes |= tracer->classes & CLASS_BIT(CLASS_KERNEL);
 	return 0;
 }
 
@@ -135,6 +138,8 @@ static uint64_t missed(const struct tracer *tracer)
 }
 
 const struct source contention_source = {
+	/* Only these hooks can tell that a blocked task is waiting for a lock. */
+	.needed_for = CLASS_BIT(CLASS_KERNEL) | CLASS_BIT(CLASS_BLOCKED),
 	.probe = probe,
 	.configure = configure,
 	.attach = attach,

@@ -98,7 +98,7 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 	struct task_snapshot own;
 	int err;
 
-	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
+	for_each_used_source(source, preexisting->tracer)
 		search.recoveries[source] = sources[source]->recovery_new(preexisting->tracer);
 	err = task_iterator_all(preexisting->tracer, examine_task, &search);
 	if (err && err != -ENOMEM) {
@@ -111,7 +111,8 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
 			"Tasks that were blocked before the start are listed without their locks, and holders have no stacks. Both need Linux 6.1 or later.");
-	} else if (!search.recoveries[SOURCE_CONTENTION]) {
+	} else if (source_is_used(preexisting->tracer, SOURCE_CONTENTION) &&
+		   !search.recoveries[SOURCE_CONTENTION]) {
 		machine_feature(
 			machine, "blocked tasks", SUPPORT_LIMITED,
 			"Tasks that were blocked before the start are listed without their locks. Finding the locks needs x86-64 or arm64, and no lockdown.");
@@ -120,7 +121,7 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 			machine, "blocked tasks", SUPPORT_FULL,
 			"Waits older than locktop are found, and holders' stacks are taken.");
 	}
-	for (enum wait_source source = 0; source < WAIT_SOURCES; source++)
+	for_each_used_source(source, preexisting->tracer)
 		sources[source]->recovery_free(search.recoveries[source]);
 	return err;
 }

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "model/data/note_list.h"
+#include "model/data/wait_type.h"
 
 #define MACHINE_CPUS_MAX 8192
 
@@ -39,6 +40,7 @@ struct machine {
 	char host[65], release[65], arch[65];
 	unsigned int online_cpus;
 	cpu_places cpus;
+	class_set classes;	/* those that were traced */
 	unsigned int frequency; /* of the CPU profiler in Hz, or 0 if it is off */
 	bool spinlocks_silent;	/* the kernel's spinlocks fire no tracepoint here */
 	bool filtered;		/* a scope or a filter in the kernel let only some waits through */

@@ -34,6 +34,7 @@ enum wait_flag {
 	WAIT_UNCERTAIN = 1 << 2, /* the holder is a guess */
 	WAIT_AT_LEAST = 1 << 3,	 /* the wait began before tracing, so its length is a lower bound */
 	WAIT_LOCK_UNKNOWN = 1 << 4, /* the task may not be waiting for a lock; no total counts it */
+	WAIT_POLLED = 1 << 5,	    /* the wait is a run of refused tries for a file lock */
 };
 
 /* What recordings call each flag, from the lowest bit up. NULL ends the list. */
@@ -95,6 +96,11 @@ struct wait_key wait_key_folded(const struct wait_key *key);
 
 /* True if a part or the CPU of @key was dropped or made partial for lack of room. */
 bool wait_key_lacks_detail(const struct wait_key *key);
+
+static inline enum wait_class wait_key_class(const struct wait_key *key)
+{
+	return wait_types[key->type].class;
+}
 
 static inline bool wait_key_is_partial(const struct wait_key *key, enum key_part part)
 {

@@ -19,6 +19,11 @@
 	.family = "pcpu-sem", .alias = "percpu-rwsem", KERNEL_LOCK, \
 	.declared_as = " percpu_rw_semaphore ", .lock_struct = "percpu_rw_semaphore"
 
+#define FILE_LOCK(kind, access) \
+	.name = kind ":" access, .family = (kind), .class = CLASS_FILE, .source = SOURCE_FILE_LOCKS
+#define BLOCKED(kind) \
+	.name = (kind), .family = (kind), .class = CLASS_BLOCKED, .source = SOURCE_BLOCKED
+
 const struct wait_type_info wait_types[WAIT_TYPES] = {
 	[TYPE_SPINLOCK] = { .name = "spinlock",
 			    .family = "spinlock",
@@ -54,10 +59,30 @@ const struct wait_type_info wait_types[WAIT_TYPES] = {
 	[TYPE_PCPU_SEM_READ] = { .name = "pcpu-sem:R", PCPU_SEM },
 	[TYPE_PCPU_SEM_WRITE] = { .name = "pcpu-sem:W", PCPU_SEM },
 	[TYPE_UNKNOWN] = { .name = "unknown", .family = "unknown", KERNEL_LOCK },
+
+	[TYPE_FLOCK_READ] = { FILE_LOCK("flock", "R") },
+	[TYPE_FLOCK_WRITE] = { FILE_LOCK("flock", "W") },
+	[TYPE_POSIX_LOCK_READ] = { FILE_LOCK("posix-lock", "R") },
+	[TYPE_POSIX_LOCK_WRITE] = { FILE_LOCK("posix-lock", "W") },
+	[TYPE_OFD_LOCK_READ] = { FILE_LOCK("ofd-lock", "R") },
+	[TYPE_OFD_LOCK_WRITE] = { FILE_LOCK("ofd-lock", "W") },
+	[TYPE_LEASE_READ] = { FILE_LOCK("lease", "R") },
+	[TYPE_LEASE_WRITE] = { FILE_LOCK("lease", "W") },
+
+	[TYPE_PAGE] = { BLOCKED("page") },
+	[TYPE_WRITEBACK] = { BLOCKED("writeback") },
+	[TYPE_BUFFER] = { BLOCKED("buffer") },
+	[TYPE_JOURNAL] = { BLOCKED("journal") },
+	[TYPE_IO] = { BLOCKED("io") },
+	[TYPE_SOCKET] = { BLOCKED("socket") },
+	[TYPE_RCU] = { BLOCKED("rcu") },
+	[TYPE_SLEEP] = { BLOCKED("sleep") },
 };
 
 const char *const wait_class_names[WAIT_CLASSES] = {
 	[CLASS_KERNEL] = "kernel",
+	[CLASS_FILE] = "file",
+	[CLASS_BLOCKED] = "blocked",
 };
 
 type_set wait_type_parse(const char *name)
@@ -72,4 +97,34 @@ type_set wait_type_parse(const char *name)
 			set |= TYPE_BIT(type);
 	}
 	return set;
+}
+
+class_set wait_class_parse(const char *name)
+{
+	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
+		if (!strcasecmp(name, wait_class_names[class]))
+			return CLASS_BIT(class);
+	return !strcasecmp(name, "all")	  ? CLASS_SET_ALL :
+	       !strcasecmp(name, "locks") ? CLASS_SET_LOCKS :
+					    0;
+}
+
+type_set wait_types_of(class_set classes)
+{
+	type_set types = 0;
+
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
+		if (classes & CLASS_BIT(wait_types[type].class))
+			types |= TYPE_BIT(type);
+	return types;
+}
+
+class_set wait_classes_of(type_set types)
+{
+	class_set classes = types & TYPE_SET_MUTEX_SPIN ? CLASS_BIT(CLASS_KERNEL) : 0;
+
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
+		if (type_set_has(types, type))
+			classes |= CLASS_BIT(wait_types[type].class);
+	return classes;
 }

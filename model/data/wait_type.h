@@ -11,14 +11,24 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Waits of different classes can overlap, so their times must not be added up. */
+/* Classes can overlap: a task may spin on a kernel lock within its wait for a file lock. */
 enum wait_class {
 	CLASS_KERNEL,
+	CLASS_FILE,
+	CLASS_BLOCKED, /* uninterruptible sleeps that are no waits for a lock */
 	WAIT_CLASSES
 };
 
+typedef uint32_t class_set;
+
+#define CLASS_BIT(class) (UINT32_C(1) << (class))
+#define CLASS_SET_ALL (CLASS_BIT(WAIT_CLASSES) - 1)
+#define CLASS_SET_LOCKS (CLASS_SET_ALL & ~CLASS_BIT(CLASS_BLOCKED))
+
 enum wait_source {
 	SOURCE_CONTENTION,
+	SOURCE_FILE_LOCKS,
+	SOURCE_BLOCKED,
 	WAIT_SOURCES
 };
 
@@ -36,6 +46,24 @@ enum wait_type {
 	TYPE_PCPU_SEM_READ,
 	TYPE_PCPU_SEM_WRITE,
 	TYPE_UNKNOWN, /* a kernel lock with flags that a newer kernel added */
+
+	TYPE_FLOCK_READ,
+	TYPE_FLOCK_WRITE,
+	TYPE_POSIX_LOCK_READ,
+	TYPE_POSIX_LOCK_WRITE,
+	TYPE_OFD_LOCK_READ,
+	TYPE_OFD_LOCK_WRITE,
+	TYPE_LEASE_READ,
+	TYPE_LEASE_WRITE,
+
+	TYPE_PAGE,
+	TYPE_WRITEBACK,
+	TYPE_BUFFER,
+	TYPE_JOURNAL,
+	TYPE_IO,
+	TYPE_SOCKET,
+	TYPE_RCU,
+	TYPE_SLEEP, /* an uninterruptible sleep of no other type */
 	WAIT_TYPES
 };
 
@@ -74,5 +102,10 @@ static inline bool type_set_has(type_set set, uint32_t type)
 
 /* The set that @name stands for in any letter case, or 0. */
 type_set wait_type_parse(const char *name);
+class_set wait_class_parse(const char *name);
+
+/* All types of @classes, and the classes that have any of @types. */
+type_set wait_types_of(class_set classes);
+class_set wait_classes_of(type_set types);
 
 #endif

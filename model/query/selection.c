@@ -7,10 +7,15 @@
 #define REJECTED (IDMAP_NONE - 1)
 #define UNDECIDED (IDMAP_NONE - 2) /* rejected only because the key lacks detail */
 
+static bool has_class(const struct query *query, const struct wait_key *key)
+{
+	return !query->classes || query->classes & CLASS_BIT(wait_key_class(key));
+}
+
 static bool accepts(const struct store *store, const struct query *query,
 		    const struct wait_key *key)
 {
-	if (query->filter && !filter_accepts(query->filter, store, key))
+	if (!has_class(query, key) || (query->filter && !filter_accepts(query->filter, store, key)))
 		return false;
 	for (size_t i = 0; i < query->step_count; i++)
 		if (!grouping_matches(store, key, query->steps[i]))
@@ -89,7 +94,7 @@ static bool might_match_step(const struct store *store, const struct wait_key *k
 static bool might_accept(const struct store *store, const struct query *query,
 			 const struct wait_key *key)
 {
-	if (query->only_waiting || !wait_key_lacks_detail(key) ||
+	if (query->only_waiting || !wait_key_lacks_detail(key) || !has_class(query, key) ||
 	    (query->filter && !might_pass_filter(query->filter, store, key)))
 		return false;
 	for (size_t i = 0; i < query->step_count; i++)
@@ -123,7 +128,7 @@ static uint32_t flags_of(const struct wait_key *key)
 static uint32_t add_item(struct selection *selection, const struct wait_key *key)
 {
 	selection->items.items[selection->items.count] = (struct selected){
-		key, { .classes = 1U << wait_types[key->type].class, .flags = flags_of(key) }
+		key, { .classes = CLASS_BIT(wait_key_class(key)), .flags = flags_of(key) }
 	};
 	return (uint32_t)selection->items.count++;
 }

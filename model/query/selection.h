@@ -20,6 +20,7 @@ struct query {
 	/* The window ends with the last interval that ends by this time; 0 means the newest. */
 	uint64_t end;
 	uint64_t span;	       /* the length of the window, rounded to whole intervals */
+	class_set classes;     /* 0 for all */
 	struct filter *filter; /* or NULL */
 	const struct grouping_value *steps; /* the drill-down: all must match */
 	size_t step_count;
@@ -43,8 +44,8 @@ struct figures {
 	struct tally tally;
 	uint64_t oldest; /* the age of the oldest open wait */
 	uint32_t waiting;
-	uint32_t classes; /* a bit for each enum wait_class among the waits */
-	uint32_t flags;	  /* each enum wait_flag that any of the waits has, and enum figure_flag */
+	class_set classes; /* those of the waits */
+	uint32_t flags;	   /* each enum wait_flag that any of the waits has, and enum figure_flag */
 };
 
 /* An item of a selection: one key and the sum of its waits. */

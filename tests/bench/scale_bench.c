@@ -19,7 +19,7 @@
 int main(int argc, char **argv)
 {
 	size_t keys = argc > 1 ? strtoul(argv[1], NULL, 10) : SAMPLE_KEYS;
-	struct map_sizes sizes = wait_maps_sizes(SYNTHETIC_CPUS, 0, 0);
+	struct map_sizes sizes = wait_maps_sizes(SYNTHETIC_CPUS, CLASS_SET_ALL, 0, 0);
 	struct selection selection = { 0 };
 	double intake = 0, slowest = 0;
 	struct table table = { 0 };

@@ -96,9 +96,9 @@ static struct symbols *fake_symbols(void)
 
 static void fake_tables(struct wait_maps *maps, struct tracer *tracer)
 {
-	struct map_sizes sizes = wait_maps_sizes(FAKE_CPUS, 64, 16);
+	struct map_sizes sizes = wait_maps_sizes(FAKE_CPUS, tracer->classes, 64, 16);
 	uint32_t buckets = FAKE_CPUS + sizes.buckets.primaries + sizes.buckets.spares;
-	size_t rows = (size_t)sizes.hooks * 2 * sizes.rows;
+	size_t rows = wait_maps_all_rows(&sizes);
 	struct mapping all = { .bytes = wait_maps_bytes(&sizes) };
 
 	all.start =
@@ -110,13 +110,16 @@ static void fake_tables(struct wait_maps *maps, struct tracer *tracer)
 	maps->rows = (struct kernel_row *)(maps->buckets + buckets);
 	maps->links = (uint64_t *)(maps->rows + rows);
 	maps->sequences = calloc(sizes.hooks, sizeof(*maps->sequences));
+	wait_maps_assign_rows(maps);
 	maps->shared = &tracer->programs->bss->shared_state;
 	maps->shared->generation = 2;
 }
 
 int fake_kernel_start(void **state UNUSED)
 {
-	const struct collector_config config = { .delay = SECOND, .max_stack = 32 };
+	const struct collector_config config = { .delay = SECOND,
+						 .classes = CLASS_BIT(CLASS_KERNEL),
+						 .max_stack = 32 };
 	struct poller *poller = &kernel.poller;
 	struct tracer *tracer = &poller->tracer;
 	struct error error;

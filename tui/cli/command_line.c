@@ -212,6 +212,19 @@ static void resolve_cadence(struct options *options)
 			options->format->name);
 }
 
+/* People get every class. Programs get kernel locks alone unless they ask for more. */
+static void resolve_classes(struct options *options)
+{
+	bool for_people = !options->batch || (options->format->all_classes && !options->quiet);
+
+	options->classes |= wait_classes_of(options->filter.types);
+	options->classes_given = options->classes;
+	if (!options->classes_given)
+		options->classes = for_people ? CLASS_SET_ALL : CLASS_BIT(CLASS_KERNEL);
+	options->traced_classes =
+		options->record && !options->classes_given ? CLASS_SET_ALL : options->classes;
+}
+
 /* Checks the options against each other, and fills in the defaults that depend on others. */
 static int resolve(struct options *options, struct error *error)
 {
@@ -225,6 +238,7 @@ static int resolve(struct options *options, struct error *error)
 	if (!options->frequency_given && !options->replay)
 		options->frequency = options->format->frequency;
 	resolve_cadence(options);
+	resolve_classes(options);
 	if (options->format->one_view && options->view_count > 1)
 		return error_set(error, -EINVAL, "--format %s takes one view, and %s is a second",
 				 options->format->name, views[options->views[1]].name);

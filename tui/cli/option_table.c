@@ -189,6 +189,26 @@ APPLY(add_types)
 	return value_list(argument, read_type, &options->filter.types);
 }
 
+static const char *class_name(size_t index)
+{
+	static const char *const groups[] = { "locks", "all", NULL };
+
+	return index < WAIT_CLASSES ? wait_class_names[index] : groups[index - WAIT_CLASSES];
+}
+
+static int read_class(const struct argument *item, void *context)
+{
+	class_set *classes = context, named = wait_class_parse(item->text);
+
+	*classes |= named;
+	return named ? 0 : value_refuse(item, class_name);
+}
+
+APPLY(add_classes)
+{
+	return value_list(argument, read_class, &options->classes);
+}
+
 static int read_name(const struct argument *item, void *context)
 {
 	filter_names *names = context;
@@ -291,6 +311,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", CALL(add_tasks, false) },
 	{ 0, "tid", OPTION_IDS, "of these threads", CALL(add_tasks, true) },
 	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", CALL(add_cgroups, 0) },
+	{ 0, "class", "LIST", "of these classes: kernel, file, blocked, locks or all", CALL(add_classes, 0), .added_later = true },
 	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W", CALL(add_types, 0) },
 	{ 'L', "lock-filter", "LIST", "on these locks, by address, name or object", CALL(add_locks, 0) },
 	{ 'S', "callstack-filter", "LIST", "with one of these functions in the stack", CALL(add_functions, 0) },

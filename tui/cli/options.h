@@ -34,6 +34,7 @@ struct options {
 	bool each_interval; /* a report for every interval, rather than one for the whole run */
 
 	/* What to collect. */
+	class_set traced_classes; /* those that are shown or recorded */
 	struct filter filter;
 	bool whole_machine; /* trace all processes, even with a command */
 	unsigned int max_stack;
@@ -47,6 +48,8 @@ struct options {
 	const char *replay; /* the recording to read instead, or NULL */
 
 	/* What to show. */
+	class_set classes;
+	bool classes_given;	   /* by --class, or through -Y */
 	enum view_id views[VIEWS]; /* at least one */
 	size_t view_count;
 	enum column_id sort;

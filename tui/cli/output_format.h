@@ -32,6 +32,7 @@ struct output_format {
 	enum cadence cadence;
 	bool for_people;	/* the traced command's output may mix with the report */
 	bool has_notes;		/* if false, the report's notes go to standard error */
+	bool all_classes;	/* it shows every class by default, not just kernel locks */
 	bool all_views;		/* it shows every view by default, not just the first */
 	bool one_view;		/* it cannot show more than one view */
 	bool no_addresses;	/* it holds no kernel addresses, so anyone may read its file */

@@ -8,7 +8,9 @@
 
 int report_build(struct report *report, struct filter *filter, uint64_t span)
 {
-	struct query query = { .span = span, .filter = filter };
+	struct query query = { .span = span,
+			       .classes = report->options->classes,
+			       .filter = filter };
 	int err = selection_build(&report->selection, report->store, &query);
 
 	query.only_waiting = true;

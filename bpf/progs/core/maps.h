@@ -15,4 +15,9 @@ extern MAPPED_ARRAY(struct slot_bucket) buckets SEC(".maps");
 extern const volatile struct bucket_counts bucket_counts;
 extern struct shared_state shared_state;
 
+static __always_inline struct hook_state *hook_state_of(enum wait_source source, uint32_t cpu)
+{
+	return array_at(&hook_states, hook_state_number(source, cpu, bucket_counts.cpus));
+}
+
 #endif

@@ -10,8 +10,6 @@
 MAPPED_ARRAY(struct kernel_row) rows SEC(".maps");
 MAPPED_ARRAY(uint64_t) row_links SEC(".maps");
 
-const volatile uint32_t rows_per_table;
-
 static __always_inline uint64_t command_id(uint64_t task, const struct task_label *label)
 {
 	uint64_t words[COMM_BYTES / sizeof(uint64_t)];
@@ -39,18 +37,19 @@ static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, 
 	return row_id(&key, band);
 }
 
-/* The index of the row with @id, or -1. The row is added while the table has under @limit rows. */
+/* The index of the row with @id, or -1. Only a @shared row may use the table's last rows. */
 __noinline int rows_find(struct hook_state *hook, const struct slot *slot, uint64_t id,
-			 uint32_t band, uint32_t limit)
+			 uint32_t band, uint32_t shared)
 {
-	uint32_t links = rows_per_table * LINKS_PER_ROW, table_number, first_link;
+	uint32_t first_link, limit;
 	struct row_table *table;
 
 	if (!hook || !slot)
 		return -1;
 	table = &hook->tables[hook->generation & 1];
-	table_number = (uint32_t)(hook->number * 2 + (hook->generation & 1));
-	first_link = (uint32_t)((id >> 32) * (links - PROBES) >> 32) + table_number * links;
+	limit = shared ? table->room : table->room - table->room / SHARED_PART;
+	first_link = table->first * LINKS_PER_ROW +
+		     (uint32_t)((id >> 32) * (table->room * LINKS_PER_ROW - PROBES) >> 32);
 
 	for (uint32_t probe = 0; probe < PROBES; probe++) {
 		uint64_t *link = array_at(&row_links, first_link + probe);
@@ -59,7 +58,7 @@ __noinline int rows_find(struct hook_state *hook, const struct slot *slot, uint6
 
 		if (!link || (!*link && table->rows >= limit))
 			return -1;
-		at = table_number * rows_per_table + (*link ? (uint32_t)*link - 1 : table->rows);
+		at = table->first + (*link ? (uint32_t)*link - 1 : table->rows);
 		row = array_at(&rows, at);
 		if (!row)
 			return -1;
@@ -87,7 +86,7 @@ __noinline int rows_share(struct hook_state *hook, const struct slot *slot, uint
 	if (!slot)
 		return -1;
 	key = &slot->labels.key;
-	at = rows_find(hook, slot, shared_row_id(&slot->labels, band), band, rows_per_table);
+	at = rows_find(hook, slot, shared_row_id(&slot->labels, band), band, true);
 	row = array_at(&rows, (uint32_t)at);
 	if (row)
 		row->labels.key.partial |= (row->labels.key.lock != key->lock) << PART_LOCK |
@@ -130,8 +129,7 @@ __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64
 		end = slot->start + 1;
 	bin = rows_bin(end - slot->start);
 	band = bin / BAND_BINS;
-	at = rows_find(hook, slot, row_id(&slot->labels.key, band), band,
-		       rows_per_table - rows_per_table / SHARED_PART);
+	at = rows_find(hook, slot, row_id(&slot->labels.key, band), band, false);
 	if (at < 0)
 		at = rows_share(hook, slot, band);
 	row = array_at(&rows, (uint32_t)at);

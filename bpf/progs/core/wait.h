@@ -64,14 +64,12 @@ static __always_inline struct hook_state *wait_enter_hook(enum wait_source sourc
 							  struct wait_event *event)
 {
 	struct hook_state *hook;
-	uint32_t number;
 
 	event->cpu = bpf_get_smp_processor_id();
 	event->thread = task_current_thread();
 	event->state = slot_open_state(source, event->thread, event->address);
 	event->context = CONTEXT_TASK;
-	number = hook_state_number(source, event->cpu);
-	hook = array_at(&hook_states, number);
+	hook = hook_state_of(source, event->cpu);
 	if (!hook)
 		return NULL;
 	if (hook->sequence & 1) {
@@ -81,7 +79,6 @@ static __always_inline struct hook_state *wait_enter_hook(enum wait_source sourc
 	/* The barrier makes the poller see the odd sequence, or this hook the new generation. */
 	WRITE_ORDERED(hook->sequence, hook->sequence + 1);
 	hook->generation = READ_ONCE(shared_state.generation);
-	hook->number = number;
 	return hook;
 }
 

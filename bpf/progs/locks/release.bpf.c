@@ -17,8 +17,7 @@ int on_release(uint64_t *arguments)
 {
 	uint32_t number = bpf_get_smp_processor_id(), context;
 	struct release_ring *ring = array_at(&release_rings, number);
-	struct hook_state *hook =
-		array_at(&hook_states, hook_state_number(SOURCE_CONTENTION, number));
+	struct hook_state *hook = hook_state_of(SOURCE_CONTENTION, number);
 	void *task = bpf_get_current_task_btf();
 	struct release *release;
 	uint64_t *not_before, now;

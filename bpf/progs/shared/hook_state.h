@@ -51,7 +51,6 @@ struct lock_cache_entry {
 struct hook_state {
 	uint64_t sequence;   /* odd while a hook runs */
 	uint64_t generation; /* as that hook read it on entry */
-	uint64_t number;     /* of this state in its map */
 	uint64_t lost_waits, lost_stacks;
 	uint64_t last_lost; /* the open state of the last sleeping wait that found no slot */
 	uint64_t runqueue;  /* the address of the CPU's run queue, or 0 */
@@ -61,9 +60,9 @@ struct hook_state {
 	struct stack_ring stacks;
 } CACHE_ALIGNED;
 
-static inline uint32_t hook_state_number(enum wait_source source, uint32_t cpu)
+static inline uint32_t hook_state_number(enum wait_source source, uint32_t cpu, uint32_t cpus)
 {
-	return cpu * WAIT_SOURCES + source;
+	return source * cpus + cpu;
 }
 
 #endif

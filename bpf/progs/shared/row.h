@@ -51,7 +51,8 @@ struct overflow {
 
 /* The rows and links themselves are in maps of their own, since their number is an option. */
 struct row_table {
-	uint32_t rows; /* in use */
+	uint32_t first, room; /* its part of the map of rows, which user space assigns */
+	uint32_t rows;	      /* in use */
 	uint32_t overflowed;
 	struct overflow overflows[OVERFLOWS];
 } CACHE_ALIGNED;

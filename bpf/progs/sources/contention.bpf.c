@@ -281,7 +281,7 @@ static __always_inline void begin(void *context, struct hook_state *hook, struct
 		wait_publish(bucket, at, event);
 }
 
-SEC("tp_btf/contention_begin")
+SEC("?tp_btf/contention_begin")
 int on_lock_begin(uint64_t *arguments)
 {
 	uint32_t flags = (uint32_t)arguments[1];
@@ -299,7 +299,7 @@ int on_lock_begin(uint64_t *arguments)
 	return 0;
 }
 
-SEC("tp_btf/contention_end")
+SEC("?tp_btf/contention_end")
 int on_lock_end(uint64_t *arguments)
 {
 	wait_end(SOURCE_CONTENTION, task_current_thread(), arguments[0], true);

@@ -36,7 +36,6 @@ static uint32_t length_of(const void *map);
 /* NOLINTEND(bugprone-suspicious-include) */
 
 const volatile struct bucket_counts bucket_counts = { FAKE_CPUS, PRIMARIES, SPARES };
-const volatile uint32_t rows_per_table = ROWS;
 
 #define THREAD 100
 #define ADDRESS 0x1000
