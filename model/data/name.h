@@ -19,6 +19,9 @@
 /* The size of a lock's list of former objects. Objects that no longer fit are left out. */
 #define NAME_FORMER_MAX 4096
 
+/* The text of the lock that stands for a frozen file system. Its object is the mount point. */
+#define FROZEN_FILE_SYSTEM "frozen file system"
+
 enum name_kind {
 	NAME_TASK,
 	NAME_LOCK,
