@@ -58,36 +58,6 @@ struct evidence {
 	int err;
 };
 
-#define SAY(insight, pattern, ...)                                     \
-	append(insight, pattern, (const struct fact[]){ __VA_ARGS__ }, \
-	       sizeof((const struct fact[]){ __VA_ARGS__ }) / sizeof(struct fact))
-
-#define FACT(what, label, value)                                     \
-	{                                                            \
-		.kind = (what), .number = (value), .name = { label } \
-	}
-#define SHARE(label, value)                                             \
-	{                                                               \
-		.kind = FACT_SHARE, .share = (value), .name = { label } \
-	}
-#define TEXT(label, value)                                            \
-	{                                                             \
-		.kind = FACT_TEXT, .text = (value), .name = { label } \
-	}
-
-/* Appends to the pattern, with one fact for each "{}". */
-static void append(struct insight *insight, const char *pattern, const struct fact *facts,
-		   size_t count)
-{
-	size_t used = strlen(insight->pattern);
-
-	if (insight->fact_count + count > INSIGHT_FACTS_MAX)
-		return;
-	snprintf(insight->pattern + used, sizeof(insight->pattern) - used, "%s", pattern);
-	for (size_t i = 0; i < count; i++)
-		insight->facts[insight->fact_count++] = facts[i];
-}
-
 static void insert_group(struct top_groups *top, const struct wait_group *group)
 {
 	size_t room = ARRAY_SIZE(top->groups), at = room;
@@ -167,7 +137,7 @@ static bool deadlock(struct evidence *evidence, struct insight *insight)
 			if (!is_selected(evidence->selection, wait))
 				continue;
 			insight->subject = (struct grouping_value){ GROUPING_LOCK, wait->key.lock };
-			SAY(insight,
+			SAY(&insight->statement,
 			    "Deadlock: {} tasks wait for each other. {} has waited {} for {}, which {} holds.",
 			    FACT(FACT_COUNT, "tasks", cycle->count),
 			    FACT(FACT_TASK, "task", wait->key.task),
@@ -185,13 +155,13 @@ static void say_stuck(struct insight *insight, const struct wait_key *key, const
 		      struct fact length, uint64_t holder)
 {
 	insight->subject = (struct grouping_value){ GROUPING_LOCK, key->lock };
-	SAY(insight, "{} ", FACT(FACT_TASK, "task", key->task));
-	append(insight, verb, NULL, 0);
-	SAY(insight,
+	SAY(&insight->statement, "{} ", FACT(FACT_TASK, "task", key->task));
+	SAY(&insight->statement, verb);
+	SAY(&insight->statement,
 	    key->flags & WAIT_AT_LEAST ? " stuck for at least {} on {}" : " stuck for {} on {}",
 	    length, FACT(FACT_LOCK, "lock", key->lock));
 	if (holder != ID_NONE)
-		SAY(insight, ", held by {}", FACT(FACT_TASK, "holder", holder));
+		SAY(&insight->statement, ", held by {}", FACT(FACT_TASK, "holder", holder));
 }
 
 static bool stuck_task(struct evidence *evidence, struct insight *insight)
@@ -204,13 +174,12 @@ static bool stuck_task(struct evidence *evidence, struct insight *insight)
 	wait_graph_follow(&evidence->graph, wait, &chain);
 	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)
 		return false;
-	say_stuck(insight, &wait->key, "has been", (struct fact)FACT(FACT_TIME, "age", wait->age),
-		  wait->holder);
+	say_stuck(insight, &wait->key, "has been", FACT(FACT_TIME, "age", wait->age), wait->holder);
 	last = chain.waits[chain.count - 1];
 	if (last != wait && last->holder != ID_NONE)
-		SAY(insight, "; the chain of waits ends at {}",
+		SAY(&insight->statement, "; the chain of waits ends at {}",
 		    FACT(FACT_TASK, "last_holder", last->holder));
-	append(insight, ".", NULL, 0);
+	SAY(&insight->statement, ".");
 	return true;
 }
 
@@ -227,11 +196,13 @@ static bool blocked_tasks(struct evidence *evidence, struct insight *insight)
 	}
 	if (!oldest || evidence->selection->filtered)
 		return false;
-	SAY(insight, "{} has been blocked for at least {}, on no lock that can be proven",
+	SAY(&insight->statement,
+	    "{} has been blocked for at least {}, on no lock that can be proven",
 	    FACT(FACT_TASK, "task", oldest->key.task), FACT(FACT_TIME, "age", oldest->age));
 	if (count > 1)
-		SAY(insight, "; {} tasks are like that", FACT(FACT_COUNT, "tasks", count));
-	append(insight, ".", NULL, 0);
+		SAY(&insight->statement, "; {} tasks are like that",
+		    FACT(FACT_COUNT, "tasks", count));
+	SAY(&insight->statement, ".");
 	return true;
 }
 
@@ -245,13 +216,13 @@ static bool past_stall(struct evidence *evidence, struct insight *insight)
 		return false;
 	/* say_stuck() would have no lock to name. */
 	if (wait.key->lock == ID_OTHER) {
-		SAY(insight, "A wait in (other) lasted at least {}.",
+		SAY(&insight->statement, "A wait in (other) lasted at least {}.",
 		    FACT(FACT_TIME, "wait_max", wait.length));
 		return true;
 	}
-	say_stuck(insight, wait.key, "was", (struct fact)FACT(FACT_TIME, "wait_max", wait.length),
+	say_stuck(insight, wait.key, "was", FACT(FACT_TIME, "wait_max", wait.length),
 		  wait.key->flags & WAIT_UNCERTAIN ? ID_NONE : wait.key->holder);
-	append(insight, ".", NULL, 0);
+	SAY(&insight->statement, ".");
 	return true;
 }
 
@@ -271,7 +242,7 @@ static bool cgroup_stall(struct evidence *evidence, struct insight *insight)
 	if (!pair.key || share_of_all(evidence, pair.time) < NOTABLE_SHARE)
 		return false;
 	insight->subject = (struct grouping_value){ GROUPING_CGROUP, pair.key->cgroup };
-	SAY(insight,
+	SAY(&insight->statement,
 	    "Cgroup {} stalls {}: it held the locks for {} of that one's waiting, {} of all.",
 	    FACT(FACT_CGROUP, "holder_cgroup", pair.key->holder_cgroup),
 	    FACT(FACT_CGROUP, "cgroup", pair.key->cgroup), FACT(FACT_TIME, "wait_total", pair.time),
@@ -295,14 +266,15 @@ static bool dominant_lock(struct evidence *evidence, struct insight *insight)
 	if (!lock)
 		return false;
 	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
-	SAY(insight, "{} of the waiting ({}) is for {}",
+	SAY(&insight->statement, "{} of the waiting ({}) is for {}",
 	    SHARE("share", share_of_all(evidence, lock->time)),
 	    FACT(FACT_TIME, "wait_total", lock->time), FACT(FACT_LOCK, "lock", lock->id));
 	holder = find_groups(evidence, by_holder, lock->id).groups[0];
 	if (share_of(holder.time, lock->time) >= HOLDER_SHARE)
-		SAY(insight, ", held by {} for {} of that", FACT(FACT_TASK, "holder", holder.id),
+		SAY(&insight->statement, ", held by {} for {} of that",
+		    FACT(FACT_TASK, "holder", holder.id),
 		    SHARE("holder_share", share_of(holder.time, lock->time)));
-	append(insight, ".", NULL, 0);
+	SAY(&insight->statement, ".");
 	return true;
 }
 
@@ -325,7 +297,7 @@ static bool across_sockets(struct evidence *evidence, struct insight *insight)
 	if (remote < REMOTE_SHARE)
 		return false;
 	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
-	SAY(insight,
+	SAY(&insight->statement,
 	    "{} is fought over between sockets: {} of its waiting is outside socket {}. Keep its users on one.",
 	    FACT(FACT_LOCK, "lock", lock->id), SHARE("remote_share", remote),
 	    FACT(FACT_COUNT, "socket", sockets.groups[0].id));
@@ -359,7 +331,7 @@ static bool report_shared_line(struct evidence *evidence, struct insight *insigh
 		    share_of(first->tally.time, line->time) < LINE_SHARE)
 			continue;
 		insight->subject = (struct grouping_value){ GROUPING_LOCK, first->name->id };
-		SAY(insight,
+		SAY(&insight->statement,
 		    "{} and {} share a cache line, and slow each other down; they have {} of the waiting.",
 		    FACT(FACT_LOCK, "lock", first->name->id),
 		    FACT(FACT_LOCK, "other_lock", lock->name->id),
@@ -405,7 +377,7 @@ static bool known_lock(struct evidence *evidence, struct insight *insight)
 		return false;
 	name = grouping_name(evidence->selection->store, kind.key, GROUPING_LOCK);
 	insight->subject = (struct grouping_value){ GROUPING_LOCK_NAME, kind.id };
-	SAY(insight, "For {} ({} of the waiting), it usually helps to {}.",
+	SAY(&insight->statement, "For {} ({} of the waiting), it usually helps to {}.",
 	    TEXT("name", name->text), SHARE("share", share_of_all(evidence, kind.time)),
 	    TEXT("advice", advice_for(name->text)));
 	return true;
@@ -438,7 +410,7 @@ static bool untraced_spinning(struct evidence *evidence, struct insight *insight
 	uint64_t time = evidence->untraced_spin;
 
 	if (time)
-		SAY(insight,
+		SAY(&insight->statement,
 		    "Lock code takes {} of all CPU time, though traced spins take {}. The hotspots show where.",
 		    SHARE("lock_share", MIN(share_of_cpus(selection, time), 1)),
 		    SHARE("spin_share", share_of_cpus(selection, evidence->total->spin)));
@@ -456,12 +428,12 @@ static bool no_problem(struct evidence *evidence, struct insight *insight)
 	    selection->lost.waits > MAX(LOST_FEW, total->count / 10) || evidence->untraced_spin)
 		return false;
 	if (machine->spinlocks_silent)
-		SAY(insight,
+		SAY(&insight->statement,
 		    "Sleeping locks are not a problem here: tasks slept {} on them in {}. Spinlocks cannot be seen.",
 		    FACT(FACT_TIME, "sleep_total", tally_sleep(total)),
 		    FACT(FACT_TIME, "duration", selection->duration));
 	else
-		SAY(insight,
+		SAY(&insight->statement,
 		    "Kernel locks are not a problem here: spinning took {} of all CPU time, and tasks slept {} in {}.",
 		    SHARE("spin_share", share_of_cpus(selection, total->spin)),
 		    FACT(FACT_TIME, "sleep_total", tally_sleep(total)),
@@ -512,6 +484,7 @@ int insights_find(struct insights *insights, const struct selection *selection)
 				     .total = &selection->totals[CLASS_KERNEL].tally };
 
 	insights->count = 0;
+	verdict_find(&insights->verdict, selection);
 	if (!selection->last || !selection->duration)
 		return 0;
 	evidence.calm = is_calm(selection);

@@ -9,10 +9,9 @@
 #ifndef LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
 #define LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
 
-#include "model/query/selection.h"
+#include "model/insights/verdict.h"
 
 #define INSIGHTS_MAX 12
-#define INSIGHT_FACTS_MAX 10
 
 enum insight_level {
 	INSIGHT_CALM,
@@ -21,43 +20,31 @@ enum insight_level {
 	INSIGHT_ALARM,
 };
 
-enum fact_kind {
-	FACT_COUNT,
-	FACT_TIME,
-	FACT_SHARE,
-	FACT_TEXT,
-	/* For these kinds the number is an id, which may be a fixed id or have no name. */
-	FACT_LOCK,
-	FACT_TASK,
-	FACT_CGROUP,
-};
-
-struct fact {
-	enum fact_kind kind;
-	union {
-		uint64_t number;
-		double share;
-		const char *text;
-	};
-	char name[24];
-};
-
 struct insight {
 	const char *rule; /* its name, as in "dominant_lock" */
 	enum insight_level level;
 	struct grouping_value subject; /* a drill-down to the waits in question, or GROUPING_NONE */
-	char pattern[512];	       /* with "{}" for each fact in turn */
-	struct fact facts[INSIGHT_FACTS_MAX];
-	size_t fact_count;
+	union {
+		struct statement statement;
+		struct {
+			STATEMENT_MEMBERS;
+		};
+	};
 };
 
-/* The most urgent comes first. There is nothing to free. */
+/* There is nothing to free. */
 struct insights {
-	struct insight items[INSIGHTS_MAX];
+	struct verdict verdict;
+	struct insight items[INSIGHTS_MAX]; /* the most urgent comes first */
 	size_t count;
 };
 
-/* Takes time in proportion to the selection's keys. Returns 0 or -ENOMEM. */
+/*
+ * Judges the classes of @selection, so give it all that the user asked for, even if fewer are on
+ * display. @insights must be zeroed, or hold the previous result: if that is of the moment before,
+ * what it found stays until it is clearly over. Takes time in proportion to the selection's keys.
+ * Returns 0 or -ENOMEM.
+ */
 int insights_find(struct insights *insights, const struct selection *selection);
 
 /* The name of the rule at @index, from the most urgent on, or NULL after the last rule. */

@@ -189,6 +189,8 @@ static int reset(struct selection *selection, const struct store *store, const s
 	size_t open;
 
 	*selection = (struct selection){ .store = store,
+					 .classes = query->classes ?: CLASS_SET_ALL,
+					 .filter = query->filter,
 					 .items = selection->items,
 					 .item_of_key = selection->item_of_key,
 					 .item_of_open = selection->item_of_open };

@@ -58,6 +58,8 @@ struct selection {
 	const struct store *store;
 	const struct interval *first, *last; /* NULL while the store has no interval */
 	uint64_t duration;
+	class_set classes;		     /* those that the query asks for, traced or not */
+	const struct filter *filter;	     /* the query's, or NULL */
 	struct figures totals[WAIT_CLASSES]; /* classes can overlap, so never add these up */
 	struct losses lost;		     /* of the whole window, whatever the query */
 	/* The number of waits left out only because they lost the detail that the query needs. */

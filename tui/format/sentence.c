@@ -51,6 +51,10 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 		return text_time(out, fact->number);
 	case FACT_SHARE:
 		return text_percent(out, fact->share);
+	case FACT_AVERAGE:
+		snprintf(out, TEXT_MAX, "%.*f", (fact->share < 9.95) + (fact->share < 0.095),
+			 fact->share);
+		return out;
 	case FACT_LOCK:
 		return sentence_name(out, store, NAME_LOCK, fact->number);
 	case FACT_TASK:
@@ -64,21 +68,38 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	return out;
 }
 
-const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
-			const struct store *store)
+const char *sentence_statement(char out[TEXT_MAX], const struct statement *statement,
+			       const struct store *store)
 {
-	const char *pattern = insight->pattern;
+	const char *pattern = statement->pattern;
 	char fact[TEXT_MAX];
 
 	out[0] = '\0';
 	for (size_t i = 0; *pattern; i++) {
-		const char *placeholder = i < insight->fact_count ? strstr(pattern, "{}") : NULL;
+		const char *placeholder = i < statement->fact_count ? strstr(pattern, "{}") : NULL;
 		size_t used = strlen(out),
 		       length = placeholder ? (size_t)(placeholder - pattern) : strlen(pattern);
 
 		snprintf(out + used, TEXT_MAX - used, "%.*s%.300s", (int)length, pattern,
-			 placeholder ? sentence_fact(fact, &insight->facts[i], store) : "");
+			 placeholder ? sentence_fact(fact, &statement->facts[i], store) : "");
 		pattern += length + (placeholder ? 2 : 0);
 	}
+	return out;
+}
+
+const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
+			const struct store *store)
+{
+	return sentence_statement(out, &insight->statement, store);
+}
+
+const char *sentence_verdict(char out[TEXT_MAX], const struct verdict *verdict,
+			     const struct store *store)
+{
+	size_t used = strlen(sentence_statement(out, &verdict->headline, store));
+	char detail[TEXT_MAX];
+
+	if (*sentence_statement(detail, &verdict->detail, store))
+		snprintf(out + used, TEXT_MAX - used, " %.3000s", detail);
 	return out;
 }

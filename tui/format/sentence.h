@@ -12,6 +12,13 @@
 const char *sentence_of(char out[TEXT_MAX], const struct insight *insight,
 			const struct store *store);
 
+const char *sentence_statement(char out[TEXT_MAX], const struct statement *statement,
+			       const struct store *store);
+
+/* The whole verdict: its headline, and then its detail. */
+const char *sentence_verdict(char out[TEXT_MAX], const struct verdict *verdict,
+			     const struct store *store);
+
 /* Names a task, lock or cgroup within a sentence. @id may be a fixed id, such as ID_IRQ. */
 const char *sentence_name(char out[TEXT_MAX], const struct store *store, enum name_kind kind,
 			  uint64_t id);

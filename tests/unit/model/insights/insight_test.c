@@ -22,7 +22,7 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 		  size_t count)
 {
 	struct selection selection = { 0 };
-	struct insights insights;
+	struct insights insights = { 0 };
 	struct sample *sample = fixture_sample(0);
 	struct store store;
 	char text[TEXT_MAX] = "";

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A statement is a pattern with facts to fill in, so that it can be shown as words or as numbers.
+ * Its facts may point into the store. A zeroed statement is empty.
+ */
+#ifndef LOCKTOP_MODEL_INSIGHTS_STATEMENT_H
+#define LOCKTOP_MODEL_INSIGHTS_STATEMENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define STATEMENT_FACTS_MAX 16
+
+enum fact_kind {
+	FACT_COUNT,
+	FACT_TIME,
+	FACT_SHARE,
+	FACT_AVERAGE, /* a number of tasks or CPUs, with a fraction */
+	FACT_TEXT,
+	/* For these kinds the number is an id, which may be a fixed id or have no name. */
+	FACT_LOCK,
+	FACT_TASK,
+	FACT_CGROUP,
+};
+
+struct fact {
+	enum fact_kind kind;
+	union {
+		uint64_t number;
+		double share; /* or the average */
+		const char *text;
+	};
+	char name[24];
+};
+
+#define STATEMENT_MEMBERS                                        \
+	char pattern[512]; /* with "{}" for each fact in turn */ \
+	struct fact facts[STATEMENT_FACTS_MAX];                  \
+	size_t fact_count
+
+struct statement {
+	STATEMENT_MEMBERS;
+};
+
+#define FACT(what, label, value) \
+	((struct fact){ .kind = (what), .number = (value), .name = { label } })
+#define SHARE(label, value) \
+	((struct fact){ .kind = FACT_SHARE, .share = (value), .name = { label } })
+#define AVERAGE(label, value) \
+	((struct fact){ .kind = FACT_AVERAGE, .share = (value), .name = { label } })
+#define TEXT(label, value) ((struct fact){ .kind = FACT_TEXT, .text = (value), .name = { label } })
+
+/* Appends to the pattern, with one fact for each "{}". */
+#define SAY(statement, pattern, ...)                                                 \
+	statement_append(                                                            \
+		statement, pattern, (const struct fact[]){ { 0 }, __VA_ARGS__ } + 1, \
+		sizeof((const struct fact[]){ { 0 }, __VA_ARGS__ }) / sizeof(struct fact) - 1)
+
+void statement_append(struct statement *statement, const char *pattern, const struct fact *facts,
+		      size_t count);
+
+#endif
