@@ -25,6 +25,10 @@ typedef uint32_t class_set;
 #define CLASS_SET_ALL (CLASS_BIT(WAIT_CLASSES) - 1)
 #define CLASS_SET_LOCKS (CLASS_SET_ALL & ~CLASS_BIT(CLASS_BLOCKED))
 
+#define for_each_class(class, set)                                         \
+	for (enum wait_class class = 0; (class) < WAIT_CLASSES; (class)++) \
+		if (CLASS_BIT(class) & (set))
+
 enum wait_source {
 	SOURCE_CONTENTION,
 	SOURCE_FILE_LOCKS,

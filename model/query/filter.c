@@ -53,7 +53,8 @@ static bool is_lock(const struct name *lock, const char *wanted)
 
 	if ((lock->text && has_part(lock->text, wanted)) || has_had_object(lock, wanted))
 		return true;
-	return !lock->partial && strtoull(wanted, &end, 16) == lock->address && !*end;
+	return !lock->partial && lock->address && strtoull(wanted, &end, 16) == lock->address &&
+	       !*end;
 }
 
 static bool has_function(const struct name *stack, const char *wanted)

@@ -60,11 +60,22 @@ static uint64_t topology_id(const struct machine *machine, unsigned int cpu, enu
 	return number < 0 ? ID_OTHER : (uint64_t)number;
 }
 
+/* Outside the class of kernel locks, waits of several types can share one object, or have none. */
+static uint64_t with_family(uint64_t id, const struct wait_key *key)
+{
+	const char *family = wait_types[key->type].family;
+
+	return hash_pair(id, hash_text(family, strlen(family)));
+}
+
 uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum grouping grouping)
 {
 	uint64_t id = grouping_subject(key, grouping);
 	const struct name *name;
 
+	if (wait_key_class(key) != CLASS_KERNEL && id != ID_OTHER &&
+	    (grouping == GROUPING_LOCK || grouping == GROUPING_LOCK_NAME))
+		return with_family(grouping == GROUPING_LOCK ? id : ID_NONE, key);
 	switch (grouping) {
 	case GROUPING_CALLER:
 		name = grouping_name(store, key, grouping);

@@ -48,6 +48,9 @@ enum row_kind row_kind_of(const struct store *store, const struct wait_key *key,
 	case ID_NONE:
 		if (grouping == GROUPING_NONE || grouping >= GROUPING_CPU)
 			return ROW_NORMAL;
+		/* A blocked wait need not have an object, and its type then names it. */
+		if (grouping == GROUPING_LOCK && wait_key_class(key) != CLASS_KERNEL)
+			return ROW_NORMAL;
 		return grouping_needs_stack(grouping) || grouping == GROUPING_HOLDER_STACK ?
 			       ROW_NO_STACK :
 			       ROW_UNKNOWN;
@@ -164,6 +167,9 @@ bool row_contains(const struct row *row, const struct store *store, const char *
 
 	if (contains(row_kind_label(row->kind), needle))
 		return true;
+	if (row->value.grouping == GROUPING_LOCK && (name || row->kind == ROW_NORMAL) &&
+	    contains(wait_types[row->key->type].family, needle))
+		return true;
 	if (!name)
 		return false;
 	switch (row->value.grouping) {
@@ -172,8 +178,7 @@ bool row_contains(const struct row *row, const struct store *store, const char *
 		       contains(wait_types[row->key->type].name, needle);
 	case GROUPING_LOCK:
 		return contains(name->text, needle) || contains(name->object, needle) ||
-		       contains(wait_types[row->key->type].family, needle) ||
-		       numbers_contain(name, needle);
+		       (row_has_address(row) && numbers_contain(name, needle));
 	case GROUPING_HOLDER:
 		if (cgroup_contains(
 			    name_table_find(&store->names, NAME_CGROUP, row->key->holder_cgroup),

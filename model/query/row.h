@@ -107,6 +107,15 @@ static inline bool row_is_partial(const struct row *row)
 	return row->kind == ROW_OTHER && row->name;
 }
 
+/* A file lock or a blocked wait is known by its object, and by an address only for lack of one. */
+static inline bool row_has_address(const struct row *row)
+{
+	if (!row->name || row->name->partial || row->children)
+		return false;
+	return wait_key_class(row->key) == CLASS_KERNEL ||
+	       (row->name->address && !row->name->object);
+}
+
 static inline bool field_needs_lengths(enum field field)
 {
 	return field == FIELD_P50 || field == FIELD_P99;

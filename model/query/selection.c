@@ -235,6 +235,8 @@ int selection_build(struct selection *selection, const struct store *store,
 		if (!(item->key->flags & WAIT_LOCK_UNKNOWN))
 			figures_merge(&selection->totals[wait_types[item->key->type].class],
 				      &item->figures);
+	for_each_class(class, selection->classes)
+		figures_merge(&selection->total, &selection->totals[class]);
 	return 0;
 }
 
@@ -303,19 +305,12 @@ uint64_t selection_time_in(const struct selection *selection, const struct inter
 
 uint64_t selection_total_time(const struct selection *selection, const struct figures *figures)
 {
-	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
-		if (!(figures->classes & ~(1U << class)))
-			return selection->totals[class].tally.time;
-	return 0;
+	return figures->tally.time <= selection->total.tally.time ? selection->total.tally.time : 0;
 }
 
 bool selection_is_estimate(const struct selection *selection)
 {
-	uint32_t flags = 0;
-
-	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
-		flags |= selection->totals[class].flags;
-	return selection->by_stack && flags & WAIT_ESTIMATED;
+	return selection->by_stack && selection->total.flags & WAIT_ESTIMATED;
 }
 
 const struct open_wait *selection_oldest_wait(const struct selection *selection)

@@ -58,10 +58,12 @@ struct selection {
 	const struct store *store;
 	const struct interval *first, *last; /* NULL while the store has no interval */
 	uint64_t duration;
-	class_set classes;		     /* those that the query asks for, traced or not */
-	const struct filter *filter;	     /* the query's, or NULL */
-	struct figures totals[WAIT_CLASSES]; /* classes can overlap, so never add these up */
-	struct losses lost;		     /* of the whole window, whatever the query */
+	class_set classes;	     /* those that the query asks for, traced or not */
+	const struct filter *filter; /* the query's, or NULL */
+	struct figures totals[WAIT_CLASSES];
+	struct figures
+		total; /* their sum, in which a wait within one of another class counts twice */
+	struct losses lost; /* of the whole window, whatever the query */
 	/* The number of waits left out only because they lost the detail that the query needs. */
 	uint64_t undecided;
 	bool by_stack; /* the query depends on stacks, so its figures can be estimates */
@@ -95,10 +97,7 @@ size_t selection_longest(const struct selection *selection, struct long_wait *wa
 uint64_t selection_time_in(const struct selection *selection, const struct interval *interval,
 			   enum wait_class class);
 
-/*
- * The waiting time of which @figures are a share, which is the total of their class. Returns 0 if
- * they mix classes, since waits of different classes can overlap.
- */
+/* The waiting time of which @figures are a share: that of all the selected classes together. */
 uint64_t selection_total_time(const struct selection *selection, const struct figures *figures);
 
 /* The oldest selected open wait whose lock is known, or NULL. It points into the last interval. */

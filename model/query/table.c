@@ -7,14 +7,20 @@
 #include "model/query/row_histograms.h"
 #include "model/query/tree.h"
 
-/* The flags that are relevant to figures grouped by @grouping. */
-static uint32_t relevant_flags(const struct selection *selection, enum grouping grouping)
+/* The flags that are relevant to the figures of @row. */
+static uint32_t relevant_flags(const struct selection *selection, const struct row *row)
 {
-	uint32_t flags = WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN | FIGURES_AT_LEAST;
+	uint32_t flags =
+		WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN | WAIT_POLLED | FIGURES_AT_LEAST;
+	enum grouping grouping = row->value.grouping;
 
-	if (selection->by_stack || grouping_needs_stack(grouping))
+	/* A blocked wait gets its type and its object from its stack. */
+	if (selection->by_stack || grouping_needs_stack(grouping) ||
+	    (grouping == GROUPING_LOCK && row->figures.classes == CLASS_BIT(CLASS_BLOCKED)))
 		flags |= WAIT_ESTIMATED;
-	if (grouping == GROUPING_HOLDER || grouping == GROUPING_HOLDER_STACK)
+	/* That readers held the lock is certain; only their stack can be a guess. */
+	if ((grouping == GROUPING_HOLDER || grouping == GROUPING_HOLDER_STACK) &&
+	    row->kind != ROW_READERS)
 		flags |= WAIT_UNCERTAIN;
 	return flags;
 }
@@ -69,14 +75,11 @@ static int add_cpu_usage(struct table *table, const struct table_spec *spec)
 static void list(struct table *table, const struct table_spec *spec)
 {
 	const struct store *store = table->selection->store;
-	uint32_t flags = relevant_flags(table->selection, spec->grouping);
 
 	for (uint32_t at = 0; at < table->rows.count; at++) {
 		struct row *row = &table->rows.items[at];
 
-		/* That readers held the lock is certain; only their stack can be a guess. */
-		row->figures.flags &=
-			row->kind == ROW_READERS ? flags & ~(uint32_t)WAIT_UNCERTAIN : flags;
+		row->figures.flags &= relevant_flags(table->selection, row);
 		row->name = grouping_name(store, row->key, spec->grouping);
 		if (!spec->search || !*spec->search || row_contains(row, store, spec->search))
 			table->listed.items[table->listed.count++] = at;

@@ -37,8 +37,20 @@ static void spread(const struct timeline *timeline, const struct interval *inter
 	}
 }
 
+static uint64_t time_in(const struct interval *interval, const struct selection *selection,
+			class_set classes)
+{
+	uint64_t time = 0;
+
+	for_each_class(class, classes ?: CLASS_SET_ALL)
+		if (interval->totals[class].time)
+			time += selection ? selection_time_in(selection, interval, class) :
+					    interval->totals[class].time;
+	return time;
+}
+
 double timeline_fill(const struct timeline *timeline, const struct store *store,
-		     const struct selection *selection, enum wait_class class, double *points)
+		     const struct selection *selection, class_set classes, double *points)
 {
 	double known =
 		store->intervals.count ? position_of(timeline, store->intervals.items[0].start) : 0;
@@ -49,10 +61,7 @@ double timeline_fill(const struct timeline *timeline, const struct store *store,
 	array_for_each(interval, &store->intervals)
 		if (interval->end <= timeline->end && interval->end > interval->start &&
 		    position_of(timeline, interval->end) < (double)timeline->count)
-			spread(timeline, interval,
-			       selection ? selection_time_in(selection, interval, class) :
-					   interval->totals[class].time,
-			       points);
+			spread(timeline, interval, time_in(interval, selection, classes), points);
 	for (size_t at = 0; at < timeline->count; at++) {
 		double covered = known - (double)(timeline->count - 1 - at);
 

@@ -17,11 +17,12 @@ struct timeline {
 struct timeline timeline_covering(uint64_t start, uint64_t end, uint64_t step, size_t count);
 
 /*
- * Sets each point to the average number of tasks in waits of @class, or to -1 before the run began.
- * Only the keys of @selection count, unless it is NULL. Returns the highest point.
+ * Sets each point to the average number of tasks waiting, or to -1 before the run began. Only the
+ * keys of @selection count, unless it is NULL, and only @classes, unless it is 0. Returns the
+ * highest point.
  */
 double timeline_fill(const struct timeline *timeline, const struct store *store,
-		     const struct selection *selection, enum wait_class class, double *points);
+		     const struct selection *selection, class_set classes, double *points);
 
 /* The index of the point that contains or ends at @time, which may be out of range. */
 int64_t timeline_point(const struct timeline *timeline, uint64_t time);

@@ -56,8 +56,10 @@ static int link_leaf(const struct tree *tree, uint32_t leaf, enum grouping group
 {
 	const struct row *row = &tree->rows->items[leaf];
 	struct grouping_value value = { grouping, grouping_of(tree->store, row->key, grouping) };
+	bool by_type = grouping == GROUPING_LOCK_NAME && wait_key_class(row->key) != CLASS_KERNEL;
 
-	if (row->kind == ROW_BLOCKED || !row->name || !row->name->text)
+	if (row->kind == ROW_BLOCKED ||
+	    (by_type ? value.id == ID_OTHER : !row->name || !row->name->text))
 		return 0;
 	if (grouping == GROUPING_SUBTREE)
 		return link_by_path(tree, leaf);

@@ -27,6 +27,8 @@ static uint64_t address_of(const struct fixture_wait *wait)
 {
 	uint64_t hash = id_of(wait->lock, id_of(wait->object, 0));
 
+	if (wait_types[wait->type].class != CLASS_KERNEL)
+		return wait->address;
 	return wait->address ?: 0xffff888000000000 | (hash & 0xffffffffc0);
 }
 
@@ -147,9 +149,11 @@ void fixture_add(struct store *store, const struct fixture_wait *waits, size_t c
 
 void fixture_machine(struct machine *machine)
 {
-	*machine = (struct machine){
-		.host = "db7", .release = "6.12.9", .arch = "x86_64", .online_cpus = 8
-	};
+	*machine = (struct machine){ .host = "db7",
+				     .release = "6.12.9",
+				     .arch = "x86_64",
+				     .online_cpus = 8,
+				     .classes = CLASS_SET_ALL };
 	for (int cpu = 0; cpu < 8; cpu++)
 		assert_int_equal(
 			array_push(&machine->cpus, (struct cpu_place){ cpu / 4, cpu / 4, true }),

@@ -47,8 +47,8 @@ struct fixture_wait {
 	const char *comm;
 	uint32_t tid, pid; /* the latter is the former if left out */
 	const char *cgroup;
-	const char *lock, *object;
-	uint64_t address; /* made up from the two texts if left out */
+	const char *lock, *object; /* for a file lock, the byte range and the file */
+	uint64_t address;	   /* for a kernel lock, made up from the two texts if left out */
 	const char *holder, *holder_cgroup, *holder_stack;
 	uint32_t holder_tid, holder_pid;
 	enum wait_type type;
@@ -69,7 +69,10 @@ struct fixture_wait {
 #define FIXTURE_ADD(store, ...) fixture_add(store, FIXTURE_WAITS(__VA_ARGS__))
 void fixture_add(struct store *store, const struct fixture_wait *waits, size_t count);
 
-/* "db7", with Linux 6.12.9 and 8 CPUs: 0 to 3 on socket and node 0, and the rest on 1. */
+/*
+ * "db7", with Linux 6.12.9 and 8 CPUs: 0 to 3 on socket and node 0, and the rest on 1. All classes
+ * are traced.
+ */
 void fixture_machine(struct machine *machine);
 
 /* An empty store of that machine, with the limits of a live run. */

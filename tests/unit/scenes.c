@@ -117,6 +117,89 @@ void scene_database(struct store *store)
 	}
 }
 
+#define REPORT_JOB(thread)                                                              \
+	.comm = "report", .tid = (thread), .cgroup = "/system.slice/cron.service",      \
+	.type = TYPE_FLOCK_WRITE, .object = "/run/report.lock",                         \
+	.stack = "__do_sys_flock+0x114" SYSCALL, .holder = "backup", .holder_tid = 990, \
+	.holder_cgroup = BACKUP, .open = true
+
+void scene_classes(struct store *store)
+{
+	for (uint64_t age = SECOND; age <= 4 * SECOND; age += SECOND)
+		FIXTURE_ADD(store, { REPORT_JOB(4410), .length = age },
+			    { REPORT_JOB(4411), .length = age, .cpu = 5 },
+			    { .comm = "backup",
+			      .tid = 990,
+			      .cgroup = BACKUP,
+			      .type = TYPE_RWSEM_READ,
+			      .lock = "inode.i_rwsem",
+			      .object = "/srv/db/wal.log",
+			      .stack = "ext4_dio_read_iter+0x30" SYSCALL,
+			      .holder = "walwriter",
+			      .holder_tid = 812,
+			      .holder_pid = 811,
+			      .holder_cgroup = DATABASE,
+			      .length = age,
+			      .open = true },
+			    { .comm = "walwriter",
+			      .tid = 812,
+			      .pid = 811,
+			      .cgroup = DATABASE,
+			      .type = TYPE_PAGE,
+			      .object = "/srv/db/wal.log",
+			      .stack = "folio_wait_bit_common+0x11e\nvfs_write+0x2a1" SYSCALL,
+			      .length = age,
+			      .open = true,
+			      .cpu = 1 },
+			    { .comm = "nginx",
+			      .tid = 1401,
+			      .pid = 1400,
+			      .cgroup = WEB,
+			      .type = TYPE_POSIX_LOCK_WRITE,
+			      .lock = "bytes 120-127",
+			      .object = "/srv/web/site.db",
+			      .stack = "fcntl_setlk+0x9f" SYSCALL,
+			      .holder = "sqlite3",
+			      .holder_tid = 2001,
+			      .flags = WAIT_POLLED,
+			      .length = 250 * MILLISECOND,
+			      .cpu = 6 },
+			    { .comm = "nginx",
+			      .tid = 1401,
+			      .pid = 1400,
+			      .cgroup = WEB,
+			      .type = TYPE_SPINLOCK,
+			      .lock = "files_struct.file_lock",
+			      .object = "nginx[1400]",
+			      .stack = "alloc_fd+0x35" SYSCALL,
+			      .length = 30 * MICROSECOND,
+			      .count = 100,
+			      .cpu = 6 },
+			    { .comm = "postgres",
+			      .tid = 811,
+			      .cgroup = DATABASE,
+			      .type = TYPE_WRITEBACK,
+			      .object = "/srv/db/wal.log",
+			      .stack = "folio_wait_writeback+0x28" SYSCALL,
+			      .length = 20 * MILLISECOND,
+			      .count = 5 },
+			    { .comm = "systemd",
+			      .tid = 1,
+			      .cgroup = "/init.scope",
+			      .type = TYPE_RCU,
+			      .stack = "synchronize_rcu+0x51" SYSCALL,
+			      .holder = "rcu_preempt",
+			      .holder_tid = 15,
+			      .flags = WAIT_UNCERTAIN,
+			      .length = 12 * MILLISECOND },
+			    { .comm = "systemd",
+			      .tid = 1,
+			      .cgroup = "/init.scope",
+			      .type = TYPE_SLEEP,
+			      .stack = "msleep+0x2d" SYSCALL,
+			      .length = 2 * MILLISECOND });
+}
+
 void scene_hostile(struct store *store)
 {
 	snprintf(store->machine.host, sizeof(store->machine.host), SCENE_HOSTILE);
@@ -159,7 +242,7 @@ static void draw_wait(struct sample *sample, uint64_t *seed, unsigned int variet
 		.stack = stack,
 		.lock = lock % 7 ? name : NULL,
 		.address = 0xffff888000000000 + lock * UINT64_C(64),
-		.type = (enum wait_type)(lock % TYPE_UNKNOWN),
+		.type = (enum wait_type)(lock * 7 % WAIT_TYPES),
 	};
 
 	snprintf(comm, sizeof(comm), "task%u", task % 5);
@@ -179,6 +262,11 @@ static void draw_wait(struct sample *sample, uint64_t *seed, unsigned int variet
 		wait.holder_tid = holder + 1;
 		wait.holder_pid = holder / 3 * 3 + 1;
 		wait.flags = holder % 4 == 1 ? WAIT_UNCERTAIN : 0;
+	}
+	if (wait_types[wait.type].class == CLASS_BLOCKED) {
+		wait.lock = NULL;
+		wait.object = lock % 2 ? name : NULL;
+		wait.address = 0;
 	}
 	if (!fixture_random(seed, 16))
 		wait.stack = NULL;

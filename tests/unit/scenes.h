@@ -14,6 +14,13 @@
 /* Twelve seconds of a database that a backup stalls, with CPU usage and hotspots. */
 void scene_database(struct store *store);
 
+/*
+ * Four seconds with every class. Two reports queue on a flock that a backup holds; the backup waits
+ * for an rwsem, whose holder waits for a page. A web server polls a byte range of its database, and
+ * two blocked tasks have no object.
+ */
+void scene_classes(struct store *store);
+
 /* One second in which every name is SCENE_HOSTILE. */
 void scene_hostile(struct store *store);
 

@@ -27,12 +27,35 @@ GETTER(get_name)
 	return row->kind != ROW_NORMAL && set_text(value, row_kind_label(row->kind));
 }
 
+/* The inner row of a tree of file locks or blocked waits stands for their type. */
+GETTER(get_lock_name)
+{
+	if (row->value.grouping == GROUPING_LOCK_NAME && wait_key_class(row->key) != CLASS_KERNEL)
+		return set_text(value, wait_types[row->key->type].family);
+	/* A file lock that has lost only its range is still named by its file. */
+	return !(row->name && row->name->object && !row->name->text) && get_name(table, row, value);
+}
+
 GETTER(get_share)
 {
-	uint64_t total = selection_total_time(table->selection, &row->figures);
+	uint64_t total = table->selection->total.tally.time;
 
 	value->share = total ? (double)row->figures.tally.time / (double)total : 0;
 	return total && row->kind != ROW_BLOCKED;
+}
+
+GETTER(get_class)
+{
+	enum wait_class class = wait_key_class(row->key);
+
+	return row->figures.classes == CLASS_BIT(class) && row->kind != ROW_BLOCKED &&
+	       set_text(value, wait_class_names[class]);
+}
+
+GETTER(get_polled)
+{
+	value->number = !!(row->figures.flags & WAIT_POLLED);
+	return true;
 }
 
 GETTER(get_type)
@@ -69,7 +92,7 @@ GETTER(get_address)
 {
 	if (row->name)
 		snprintf(value->text, sizeof(value->text), "%016" PRIx64, row->name->address);
-	return row->name && !row->name->partial && !row->children;
+	return row_has_address(row);
 }
 
 GETTER(get_object)
@@ -155,8 +178,12 @@ const struct column columns[COLUMNS] = {
 	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share", UNIT_SHARE, 3, 14,
 		"the row's part of all waiting time", .get = get_share },
 
+	[COLUMN_CLASS] = { "class", NULL, "CLASS", "class", UNIT_TEXT, 16, ON_REQUEST,
+		"the class of the waits, unless they are of several", .get = get_class },
+	[COLUMN_POLLED] = { "polled", NULL, "POLLED", "polled", UNIT_FLAG, 16, ON_REQUEST,
+		"whether a file lock was waited for by refused tries", .get = get_polled },
 	[COLUMN_TYPE] = { "type", NULL, "TYPE", "type", UNIT_TEXT, 16, 21,
-		"the kind of lock", .get = get_type },
+		"the kind of lock or wait", .get = get_type },
 	[COLUMN_CALLER] = { "caller", NULL, "CALLER", "caller", UNIT_TEXT, 20, 2,
 		"the code that asked for the lock", .get = get_caller },
 	[COLUMN_TID] = { "tid", NULL, "TID", "tid", UNIT_ID, 17, 25,
@@ -168,7 +195,7 @@ const struct column columns[COLUMNS] = {
 	[COLUMN_ADDRESS] = { "address", NULL, "ADDRESS", "address", UNIT_TEXT, 19, 11,
 		"where the lock is", .get = get_address },
 	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol", UNIT_TEXT, 20, 2,
-		"the lock's name", .get = get_name },
+		"the lock's name, or a file lock's byte range", .get = get_lock_name },
 	[COLUMN_OBJECT] = { "object", NULL, "OBJECT", "object", UNIT_TEXT, 21, ON_REQUEST,
 		"what the lock belongs to", .get = get_object },
 	[COLUMN_CGROUP] = { "cgroup", NULL, "CGROUP", "cgroup", UNIT_TEXT, 21, 3,
@@ -270,6 +297,9 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 	case UNIT_ID:
 		snprintf(value.text, sizeof(value.text), "%" PRIu64, value.number);
 		break;
+	case UNIT_FLAG:
+		set_text(&value, value.number ? "yes" : "no");
+		break;
 	case UNIT_TEXT:
 		break;
 	}
@@ -277,7 +307,8 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 	snprintf(out, TEXT_MAX, "%s%.*s%s",
 		 columns[id].unit == UNIT_SHARE && *value.text == '<' ? "" : accuracy_mark(id, row),
 		 TEXT_MAX - (int)sizeof("? " OTHER_LABEL), value.text,
-		 columns[id].get == get_name && row_is_partial(row) ? " " OTHER_LABEL : "");
+		 (id == COLUMN_COMM || id == COLUMN_NAME) && row_is_partial(row) ? " " OTHER_LABEL :
+										   "");
 }
 
 int column_format(enum column_id id, const struct table *table, const struct row *row,

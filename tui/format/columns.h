@@ -25,6 +25,8 @@ enum column_id {
 	COLUMN_SPIN_SHARE,
 	COLUMN_CYCLES,
 	COLUMN_SHARE,
+	COLUMN_CLASS,
+	COLUMN_POLLED,
 	COLUMN_TYPE,
 	COLUMN_CALLER,
 	COLUMN_TID,
@@ -46,7 +48,8 @@ enum unit {
 	UNIT_COUNT,
 	UNIT_TIME,
 	UNIT_SHARE,
-	UNIT_ID, /* a number that is never abbreviated */
+	UNIT_ID,   /* a number that is never abbreviated */
+	UNIT_FLAG, /* 0 or 1 */
 	UNIT_TEXT,
 };
 

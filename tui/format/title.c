@@ -38,6 +38,30 @@ static bool read_column(enum column_id id, const struct table *table, const stru
 	return id && value->known;
 }
 
+/* A file lock or a blocked wait has no name, so its type leads: "posix-lock  /srv/a.db  0-99". */
+static void title_by_type(char out[TEXT_MAX], const struct row *row)
+{
+	const struct name *lock = row->children ? NULL : row->name;
+	int length = sprintf(out, "%s", wait_types[row->key->type].family);
+
+	if (lock && lock->object)
+		length += sprintf(out + length, "  %.3800s", lock->object);
+	else if (row_has_address(row))
+		length += sprintf(out + length, "  %016" PRIx64, row->name->address);
+	if (lock && lock->text)
+		length += sprintf(out + length, "  %.300s", lock->text);
+	if (row->figures.flags & WAIT_POLLED)
+		sprintf(out + length, " (polled)");
+}
+
+bool title_leads_with_type(const struct row *row)
+{
+	enum grouping grouping = row->value.grouping;
+
+	return (grouping == GROUPING_LOCK || grouping == GROUPING_LOCK_NAME) &&
+	       wait_key_class(row->key) != CLASS_KERNEL && row->value.id != ID_OTHER;
+}
+
 const char *title_of(char out[TEXT_MAX], const struct table *table, const struct row *row)
 {
 	enum grouping grouping = row->value.grouping;
@@ -45,6 +69,8 @@ const char *title_of(char out[TEXT_MAX], const struct table *table, const struct
 
 	if (grouping >= GROUPING_CPU && row->value.id != ID_OTHER)
 		snprintf(out, TEXT_MAX, "%s %" PRIu64, title_noun(grouping), row->value.id);
+	else if (title_leads_with_type(row))
+		title_by_type(out, row);
 	else if (!read_column(titles[grouping].name, table, row, &name) &&
 		 !read_column(titles[grouping].fallback, table, row, &name))
 		snprintf(out, TEXT_MAX, "%s",

@@ -25,7 +25,7 @@ void html_timeline(const struct report *report)
 		timeline_covering(selection->first->start, selection->last->end, 0,
 				  intervals < POINTS_MAX ? intervals : POINTS_MAX);
 	double points[POINTS_MAX],
-		peak = timeline_fill(&timeline, report->store, selection, CLASS_KERNEL, points);
+		peak = timeline_fill(&timeline, report->store, selection, 0, points);
 	uint64_t start = selection->last->wall - selection->duration;
 	char figures[3][FIGURE_MAX];
 

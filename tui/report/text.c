@@ -187,7 +187,7 @@ static void print_timeline(const struct report *report)
 		timeline_covering(selection->first->start, selection->last->end, 0, TIMELINE_WIDTH);
 	char line[TEXT_MAX], *end = line, peak_text[FIGURE_MAX];
 	double points[TIMELINE_WIDTH],
-		peak = timeline_fill(&timeline, report->store, selection, CLASS_KERNEL, points);
+		peak = timeline_fill(&timeline, report->store, selection, 0, points);
 
 	for (size_t at = 0; at < TIMELINE_WIDTH; at++)
 		end = stpcpy(end, levels[points[at] > 0 ? (int)(points[at] / peak * 7 + 0.5) : 0]);

@@ -37,7 +37,7 @@ static void for_each_history(void (*check)(const struct selection *selection))
 		assert_int_equal(selection_build(&selection, &store,
 						 &(struct query){ .span = (5 + seed) * SECOND }),
 				 0);
-		assert_true(selection.totals[CLASS_KERNEL].tally.count > 0);
+		assert_true(selection.total.tally.count > 0);
 		check(&selection);
 		selection_free(&selection);
 		store_free(&store);
@@ -70,7 +70,7 @@ static void check_totals(const struct selection *selection)
 		assert_int_equal(table_build(&table, selection, &spec), 0);
 		for (size_t at = 0; at < table.order.count; at++)
 			figures_merge(&sum, &table_row(&table, at)->figures);
-		assert_same(&sum, &selection->totals[CLASS_KERNEL]);
+		assert_same(&sum, &selection->total);
 	}
 	table_free(&table);
 }
@@ -110,7 +110,7 @@ static void check_trees(const struct selection *selection)
 			if (!row->depth)
 				figures_merge(&tops, &row->figures);
 		}
-		assert_same(&tops, &selection->totals[CLASS_KERNEL]);
+		assert_same(&tops, &selection->total);
 	}
 	table_free(&table);
 }
@@ -139,7 +139,7 @@ static void check_narrowing(const struct selection *selection)
 						     .step_count = 1 };
 
 			assert_int_equal(selection_build(&filtered, selection->store, &query), 0);
-			assert_same(&filtered.totals[CLASS_KERNEL], &row->figures);
+			assert_same(&filtered.total, &row->figures);
 		}
 	}
 	selection_free(&filtered);
@@ -198,12 +198,11 @@ static void check_windows(const struct selection *selection)
 						 &(struct query){ .end = interval->end,
 								  .span = SPAN_LAST_INTERVAL }),
 				 0);
-		time += part.totals[CLASS_KERNEL].tally.time;
-		ended += part.totals[CLASS_KERNEL].tally.count - part.totals[CLASS_KERNEL].waiting;
+		time += part.total.tally.time;
+		ended += part.total.tally.count - part.total.waiting;
 	}
-	assert_int_equal(time, selection->totals[CLASS_KERNEL].tally.time);
-	assert_int_equal(ended, selection->totals[CLASS_KERNEL].tally.count -
-					selection->totals[CLASS_KERNEL].waiting);
+	assert_int_equal(time, selection->total.tally.time);
+	assert_int_equal(ended, selection->total.tally.count - selection->total.waiting);
 	selection_free(&part);
 }
 
@@ -225,9 +224,8 @@ static void tight_limits_cost_detail_but_never_totals(void **state UNUSED)
 		assert_int_equal(selection_build(&selection, &store,
 						 &(struct query){ .span = SPAN_SINCE_START }),
 				 0);
-		assert_int_equal(selection.totals[CLASS_KERNEL].tally.time, total.time);
-		assert_int_equal(selection.totals[CLASS_KERNEL].tally.count -
-					 selection.totals[CLASS_KERNEL].waiting,
+		assert_int_equal(selection.total.tally.time, total.time);
+		assert_int_equal(selection.total.tally.count - selection.total.waiting,
 				 total.count);
 		assert_int_equal(selection.duration, SECONDS * SECOND);
 		assert_true(store.keys.count <= 1024 && store.intervals.count <= 6 &&
