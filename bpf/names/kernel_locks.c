@@ -188,6 +188,15 @@ static bool name_by_enclosing_struct(struct naming *naming)
 	return true;
 }
 
+static bool name_freeze(struct naming *naming)
+{
+	if (naming->lock->enclosing != ENCLOSING_SB_WRITERS)
+		return false;
+	snprintf(naming->text, sizeof(naming->text), "%s",
+		 objects_track(&naming->names->objects, naming->labels, naming->object));
+	return true;
+}
+
 /* BTF has no types for global variables, but many are named after their struct. */
 static bool name_static(struct naming *naming)
 {
@@ -226,6 +235,7 @@ static bool name_slab(struct naming *naming)
 bool kernel_locks_name(struct naming *naming)
 {
 	static bool (*const namers[])(struct naming *) = { name_by_enclosing_struct,
+							   name_freeze,
 							   name_per_cpu,
 							   name_page_table,
 							   name_zone,

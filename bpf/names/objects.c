@@ -21,6 +21,7 @@ struct tracked_object {
 	bool gone, changed;
 	union {
 		struct tracked_file file;
+		struct tracked_freeze freeze;
 		struct {
 			uint64_t leader, instance_id;
 			uint64_t time; /* at which it had this label */
@@ -34,6 +35,7 @@ void objects_start(struct objects *objects, struct tracer *tracer, struct name_t
 	objects->tracer = tracer;
 	objects->known = known;
 	paths_start(&objects->paths, tracer);
+	freezes_start(&objects->freezes, &objects->paths);
 	MEMBER_OFFSETS(&tracer->types, AT(objects->start_time, "task_struct", "start_time"),
 		       AT(objects->exec_id, "task_struct", "self_exec_id"),
 		       AT(objects->comm, "task_struct", "comm"));
@@ -70,51 +72,63 @@ static bool update_process(const struct objects *objects, struct tracked_object 
 	return alive;
 }
 
-static void update(struct objects *objects, struct tracked_object *object, char text[PATH_MAX])
+/* Returns like objects_track(). */
+static const char *update(struct objects *objects, struct tracked_object *object,
+			  char text[PATH_MAX])
 {
 	object->refreshed = objects->known->epoch;
+	if (object->enclosing == ENCLOSING_SB_WRITERS)
+		return freezes_update(&objects->freezes, &object->freeze, text);
 	object->gone = object->enclosing >= ENCLOSING_MM ?
 			       !update_process(objects, object, text) :
 			       !paths_update(&objects->paths, &object->file, text);
+	return NULL;
 }
 
 static void refresh(struct objects *objects, struct tracked_object *object)
 {
 	const struct name *held = name_table_find(objects->known, NAME_LOCK, object->id);
+	const char *lock_text;
 	char text[PATH_MAX];
 	struct name name;
 
 	if (!held || object->gone || object->refreshed == objects->known->epoch)
 		return;
 	snprintf(text, sizeof(text), "%s", held->object ?: "");
-	update(objects, object, text);
-	if (!strcmp(text, held->object ?: ""))
+	lock_text = update(objects, object, text);
+	if (!strcmp(text, held->object ?: "") && (!lock_text || !strcmp(lock_text, held->text)))
 		return;
 	name = *held;
-	name.object = text;
+	name.text = (char *)lock_text ?: name.text;
+	name.object = text[0] ? text : NULL;
 	object->changed |= !name_table_set(objects->known, &name);
 }
 
-void objects_track(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX])
+const char *objects_track(struct objects *objects, const struct wait_labels *labels,
+			  char text[PATH_MAX])
 {
 	const struct lock_label *lock = &labels->lock;
 	struct tracked_object object = { .id = labels->key.lock, .enclosing = lock->enclosing };
+	const char *lock_text;
 	uint32_t at;
 
 	if (lock->enclosing >= ENCLOSING_MM)
 		object.process = (typeof(object.process)){ lock->leader, lock->instance_id,
 							   labels->time, lock->process };
+	else if (lock->enclosing == ENCLOSING_SB_WRITERS)
+		object.freeze = freezes_track(labels);
 	else
 		object.file = paths_track(&objects->paths, lock);
 	text[0] = '\0';
-	update(objects, &object, text);
-	if (array_reserve(&objects->tracked, 1))
-		return;
-	at = idmap_intern(&objects->index, object.id, objects->tracked.count);
-	if (at == IDMAP_NONE)
-		return;
-	objects->tracked.count += at == objects->tracked.count;
-	objects->tracked.items[at] = object;
+	lock_text = update(objects, &object, text);
+	at = array_reserve(&objects->tracked, 1) ?
+		     IDMAP_NONE :
+		     idmap_intern(&objects->index, object.id, objects->tracked.count);
+	if (at != IDMAP_NONE) {
+		objects->tracked.count += at == objects->tracked.count;
+		objects->tracked.items[at] = object;
+	}
+	return lock_text;
 }
 
 void objects_use(struct objects *objects, const struct wait_labels *labels)

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A lock's object is the file or process that it belongs to. This module tracks objects, so that
- * their text stays right after a rename or an exec. It updates the entries of the caller's name
- * table, on the poller's thread.
+ * A lock's object is the file, file system or process that it belongs to. This module tracks
+ * objects, so that their text stays right after a rename or an exec. It updates the entries of the
+ * caller's name table, on the poller's thread.
  */
 #ifndef LOCKTOP_BPF_NAMES_OBJECTS_H
 #define LOCKTOP_BPF_NAMES_OBJECTS_H
 
+#include "bpf/names/freezes.h"
 #include "bpf/names/paths.h"
 #include "model/data/name.h"
 
@@ -14,6 +15,7 @@ struct objects {
 	struct tracer *tracer;
 	struct name_table *known; /* the names of locks; its epoch is the generation */
 	struct path_reader paths;
+	struct freeze_reader freezes;
 	ARRAY(struct tracked_object) tracked;
 	struct idmap index;
 	size_t next_idle;		    /* where the round-robin refresh continues */
@@ -24,8 +26,12 @@ struct objects {
 void objects_start(struct objects *objects, struct tracer *tracer, struct name_table *known);
 void objects_free(struct objects *objects);
 
-/* Starts to track the object of a new lock whose enclosing struct is known. @text may be empty. */
-void objects_track(struct objects *objects, const struct wait_labels *labels, char text[PATH_MAX]);
+/*
+ * Starts to track the object of a new lock whose enclosing struct is known. @text may be empty.
+ * Returns the lock's own text if that follows the state of the object, and otherwise NULL.
+ */
+const char *objects_track(struct objects *objects, const struct wait_labels *labels,
+			  char text[PATH_MAX]);
 
 /* Refreshes the object of a known lock that has another wait, within a budget. */
 void objects_use(struct objects *objects, const struct wait_labels *labels);

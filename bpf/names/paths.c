@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "bpf/kernel/memory.h"
 
@@ -59,9 +60,9 @@ void paths_start(struct path_reader *reader, struct tracer *tracer)
 			AT(at->f_dentry, "file", "f_path.dentry"),
 			AT(at->f_mnt, "file", "f_path.mnt"), AT_MEMBER(at, inode, i_ino),
 			AT_MEMBER(at, inode, i_generation), AT_MEMBER(at, inode, i_nlink),
-			AT_MEMBER(at, inode, i_dentry), AT_MEMBER(at, inode, i_sb),
-			AT_MEMBER(at, dentry, d_inode), AT_MEMBER(at, dentry, d_parent),
-			AT(at->d_name, "dentry", "d_name.name"),
+			AT_MEMBER(at, inode, i_mode), AT_MEMBER(at, inode, i_dentry),
+			AT_MEMBER(at, inode, i_sb), AT_MEMBER(at, dentry, d_inode),
+			AT_MEMBER(at, dentry, d_parent), AT(at->d_name, "dentry", "d_name.name"),
 			AT(at->d_hash, "dentry", "d_hash.pprev"),
 			AT(at->d_alias, "dentry", "d_alias", "d_u.d_alias"),
 			AT_MEMBER(at, super_block, s_root), AT_MEMBER(at, super_block, s_mounts),
@@ -152,6 +153,40 @@ static size_t list_links(const struct path_reader *reader, const struct tracked_
 		if (address != file->dentry && (dentry.linked || !inode->links))
 			links[count++] = address;
 		alias = dentry.next_alias;
+	}
+	return count;
+}
+
+/* The file system's mount that follows @mount, or its first if @mount is 0. The last has 0. */
+static uint64_t next_mount(const struct path_reader *reader, uint64_t super, uint64_t mount)
+{
+	uint64_t head = super + reader->offsets.s_mounts;
+	uint64_t link = read_word(reader, mount ? mount + reader->offsets.mnt_instance : head, 0);
+
+	if (!link || link == head)
+		return 0;
+	return link - (reader->mounts_listed ? reader->offsets.mnt_instance : 0);
+}
+
+/* Lists the file system's root directory, and then the other directories that are mounted. */
+static size_t list_mounted(const struct path_reader *reader, uint64_t super,
+			   uint64_t roots[LINKS_MAX])
+{
+	uint64_t mount = next_mount(reader, super, 0);
+	size_t count = 0;
+
+	roots[count++] = read_word(reader, super, reader->offsets.s_root);
+	for (int seen = 0; mount && seen < ALIASES_MAX && count < LINKS_MAX; seen++) {
+		uint64_t root = read_word(reader, mount, reader->mounts.offsets.mnt_root);
+		uint64_t inode = read_word(reader, root, reader->offsets.d_inode);
+		uint16_t mode;
+
+		if (root != roots[0] &&
+		    !kernel_memory_read(reader->tracer, inode + reader->offsets.i_mode, &mode,
+					sizeof(mode)) &&
+		    S_ISDIR(mode))
+			roots[count++] = root;
+		mount = next_mount(reader, super, mount);
 	}
 	return count;
 }
@@ -280,19 +315,15 @@ static bool build_in_namespace_of(struct path_builder *builder, uint64_t mount)
 
 static bool build_in_other_namespace(struct path_builder *builder)
 {
-	const struct path_reader *reader = builder->reader;
-	uint64_t head = builder->inode->super + reader->offsets.s_mounts,
-		 link = read_word(reader, head, 0);
+	uint64_t super = builder->inode->super, mount = next_mount(builder->reader, super, 0);
 
 	list_ancestors(builder);
 	if (builder->file->mount && build_in_namespace_of(builder, builder->file->mount))
 		return true;
-	for (int tried = 0; link && link != head && tried < MOUNTS_MAX; tried++) {
-		uint64_t mount = link - (reader->mounts_listed ? reader->offsets.mnt_instance : 0);
-
+	for (int tried = 0; mount && tried < MOUNTS_MAX; tried++) {
 		if (build_in_namespace_of(builder, mount))
 			return true;
-		link = read_word(reader, mount, reader->offsets.mnt_instance);
+		mount = next_mount(builder->reader, super, mount);
 	}
 	return false;
 }
@@ -408,4 +439,16 @@ bool paths_update(struct path_reader *reader, struct tracked_file *file, char pa
 		*file = next;
 	}
 	return true;
+}
+
+void paths_update_mount(struct path_reader *reader, uint64_t super, struct tracked_file *top,
+			char path[PATH_MAX])
+{
+	const struct inode_copy directory = { .super = super, .links = 1 };
+	struct path_builder builder = { .reader = reader, .file = top, .inode = &directory };
+	uint64_t roots[LINKS_MAX];
+
+	if (reader->usable && build(&builder, roots, list_mounted(reader, super, roots)) &&
+	    top->has_path)
+		memcpy(path, builder.start, strlen(builder.start) + 1);
 }

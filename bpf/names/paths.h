@@ -23,7 +23,7 @@ struct path_reader {
 	struct mounts mounts;
 	struct {
 		uint32_t f_inode, f_dentry, f_mnt;
-		uint32_t i_ino, i_generation, i_nlink, i_dentry, i_sb;
+		uint32_t i_ino, i_generation, i_nlink, i_mode, i_dentry, i_sb;
 		uint32_t d_inode, d_parent, d_name, d_hash, d_alias;
 		uint32_t s_root, s_mounts, s_type, type_name;
 		uint32_t mnt_ns, mnt_instance;
@@ -52,5 +52,12 @@ struct tracked_file paths_track(const struct path_reader *reader, const struct l
  * the last path that was seen.
  */
 bool paths_update(struct path_reader *reader, struct tracked_file *file, char path[PATH_MAX]);
+
+/*
+ * Updates @path to a mount point of the file system at @super. That is one of its root directory if
+ * possible, and else that of a bind mount. @top is zeroed at first, and kept between calls.
+ */
+void paths_update_mount(struct path_reader *reader, uint64_t super, struct tracked_file *top,
+			char path[PATH_MAX]);
 
 #endif

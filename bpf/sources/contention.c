@@ -111,6 +111,7 @@ static bool recover(void *state, const struct task_snapshot *task, struct wait_l
 	if (!recovery_find_lock(recovery, task, &wait))
 		return false;
 	programs->bss->identity_query.label.address = wait.lock;
+	programs->bss->identity_query_type = wait.type;
 	tracer_run(programs->progs.identify_lock);
 	labels->lock = programs->bss->identity_query.label;
 	labels->key.lock = programs->bss->identity_result;

@@ -31,8 +31,10 @@ static const struct slow_path {
 	{ "rwsem_down_read_slowpath", TYPE_RWSEM_READ },
 	{ "rwsem_down_write_slowpath", TYPE_RWSEM_WRITE },
 	{ "down_common", TYPE_SEMAPHORE },
+	{ "percpu_down_read", TYPE_PCPU_SEM_READ },
+	{ "percpu_down_write", TYPE_PCPU_SEM_WRITE },
 
-	/* These count only on PREEMPT_RT, and the ones above only elsewhere. */
+	/* These count only on PREEMPT_RT. */
 	{ "rwbase_read_lock", TYPE_RWLOCK_RT_READ },
 	{ "rt_read_lock", TYPE_RWLOCK_RT_READ },
 	{ "down_read", TYPE_RWLOCK_RT_READ },
@@ -40,6 +42,24 @@ static const struct slow_path {
 	{ "rt_write_lock", TYPE_RWLOCK_RT_WRITE },
 	{ "down_write", TYPE_RWLOCK_RT_WRITE },
 };
+
+static struct queue_layout queue_layout_of(const struct kernel_types *types,
+					   const struct wait_type_info *info)
+{
+	const char *lock = info->lock_struct, *waiter = info->waiter_struct;
+	struct queue_layout layout = { 0 };
+	uint32_t task = 0, node = 0;
+
+	layout.headless = kernel_types_offset(types, lock, "first_waiter") >= 0;
+	/* A per-CPU rwsem has an ordinary wait queue. Other locks' entries start with their node.
+	 */
+	layout.known = MEMBER_OFFSETS(types, AT(layout.head, lock, "waiters.head"),
+				      AT(task, waiter, "private"), AT(node, waiter, "entry")) ||
+		       MEMBER_OFFSETS(types, AT(layout.head, lock, "first_waiter", "wait_list"),
+				      AT(task, waiter, "task"));
+	layout.task = (int32_t)(task - node);
+	return layout;
+}
 
 void *recovery_new(struct tracer *tracer)
 {
@@ -54,18 +74,9 @@ void *recovery_new(struct tracer *tracer)
 	}
 	recovery->tracer = tracer;
 	recovery->kernel_text = symbols_address(tracer->symbols, "schedule");
-	for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
-		const struct wait_type_info *info = &wait_types[type];
-		struct queue_layout *queue = &recovery->queue_layouts[type];
-
-		if (!info->waiter_struct)
-			continue;
-		queue->headless =
-			kernel_types_offset(types, info->lock_struct, "first_waiter") >= 0;
-		queue->known = MEMBER_OFFSETS(
-			types, AT(queue->head, info->lock_struct, "first_waiter", "wait_list"),
-			AT(queue->task, info->waiter_struct, "task"));
-	}
+	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
+		if (wait_types[type].waiter_struct)
+			recovery->queue_layouts[type] = queue_layout_of(types, &wait_types[type]);
 	MEMBER_OFFSETS(types, AT(recovery->blocked_on, "task_struct", "pi_blocked_on"),
 		       AT(recovery->waiter_lock, "rt_mutex_waiter", "lock"),
 		       AT(recovery->inner_mutex, "rwbase_rt", "rtmutex"),
@@ -138,7 +149,7 @@ static void walk_queue(struct recovery *recovery, uint64_t entry)
 static bool is_entry(struct recovery *recovery, const struct queue_layout *layout,
 		     const struct stack_top *stack, size_t at)
 {
-	size_t task_at = at + layout->task / sizeof(uint64_t);
+	size_t task_at = at + (size_t)(layout->task / (int32_t)sizeof(uint64_t));
 
 	return task_at < stack->count && stack->words[task_at] == stack->task &&
 	       is_kernel_address(stack->words[at + 1]) &&
@@ -231,7 +242,7 @@ static const struct slow_path *slow_path_at(const struct recovery *recovery, uin
 	for (const struct slow_path *path = slow_paths; path < slow_paths + ARRAY_SIZE(slow_paths);
 	     path++)
 		if (!strncmp(symbol.name, path->function, strlen(path->function)) &&
-		    !wait_types[path->type].waiter_struct == !!recovery->inner_mutex)
+		    (wait_types[path->type].waiter_struct || recovery->inner_mutex))
 			return path;
 	return NULL;
 }
@@ -256,7 +267,8 @@ bool recovery_find_lock(struct recovery *recovery, const struct task_snapshot *t
 	for (size_t at = 0; at < stack.count; at++) {
 		const struct slow_path *path = slow_path_at(recovery, stack.words[at]);
 
-		if (!path)
+		/* A task that is blocked on an rt_mutex is in no other lock's queue. */
+		if (!path || (wait->lock && wait_types[path->type].waiter_struct))
 			continue;
 		if (wait->lock) {
 			uint64_t outer = wait->lock - recovery->inner_mutex;

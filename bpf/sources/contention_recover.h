@@ -18,7 +18,7 @@ struct queue_layout {
 	bool known;
 	bool headless; /* the lock only points at its first waiter, as since Linux 7.1 */
 	uint32_t head; /* the offset of that pointer, or of the list's head, in the lock */
-	uint32_t task; /* the offset of the task in a waiter's entry */
+	int32_t task;  /* the offset of the task in a waiter's entry, from the entry's list node */
 };
 
 struct recovery {

@@ -19,8 +19,13 @@
 /* The size of a lock's list of former objects. Objects that no longer fit are left out. */
 #define NAME_FORMER_MAX 4096
 
-/* The text of the lock that stands for a frozen file system. Its object is the mount point. */
+/*
+ * The texts of the lock that stands for a frozen file system, whose object is the mount point. Only
+ * a FROZEN_FILE_SYSTEM is for a user to thaw. The lock keeps its text after the thaw.
+ */
 #define FROZEN_FILE_SYSTEM "frozen file system"
+#define FREEZING_FILE_SYSTEM "freezing file system"
+#define SUSPENDED_FILE_SYSTEM "suspended file system"
 
 enum name_kind {
 	NAME_TASK,

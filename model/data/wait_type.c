@@ -15,9 +15,10 @@
 #define RWLOCK_RT                                                                     \
 	.family = "rwlock-rt", KERNEL_LOCK, .declared_as = " rw_semaphore rwlock_t ", \
 	.lock_struct = "rwbase_rt", .owner_member = "rtmutex.owner"
-#define PCPU_SEM                                                    \
-	.family = "pcpu-sem", .alias = "percpu-rwsem", KERNEL_LOCK, \
-	.declared_as = " percpu_rw_semaphore ", .lock_struct = "percpu_rw_semaphore"
+#define PCPU_SEM                                                                      \
+	.family = "pcpu-sem", .alias = "percpu-rwsem", KERNEL_LOCK,                   \
+	.declared_as = " percpu_rw_semaphore ", .lock_struct = "percpu_rw_semaphore", \
+	.waiter_struct = "wait_queue_entry"
 
 #define FILE_LOCK(kind, access) \
 	.name = kind ":" access, .family = (kind), .class = CLASS_FILE, .source = SOURCE_FILE_LOCKS

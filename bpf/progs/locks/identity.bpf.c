@@ -3,6 +3,7 @@
 
 #include "bpf/progs/kernel/task.h"
 #include "bpf/progs/locks/backlinks.h"
+#include "bpf/progs/locks/freeze.h"
 #include "bpf/progs/locks/memory_map.h"
 
 struct address_space___identity {
@@ -54,6 +55,7 @@ struct memory_map memory_map;
 
 /* The input and the results of identify_lock. */
 struct lock_cache_entry identity_query __attribute__((aligned(64)));
+uint32_t identity_query_type;
 uint64_t identity_result;
 
 static __always_inline uint32_t read_u32(uint64_t address)
@@ -68,11 +70,6 @@ static __always_inline uint32_t read_u32(uint64_t address)
 static __always_inline bool is_inode(struct inode___identity *inode)
 {
 	return BPF_CORE_READ(inode, i_data.host) == inode;
-}
-
-static __always_inline bool in_direct_map(const void *word)
-{
-	return (uint64_t)word - memory_map.start < memory_map.size;
 }
 
 static __always_inline bool is_file(struct file___identity *file)
@@ -342,12 +339,14 @@ static __always_inline void link_waiter(const struct lock_label *label)
 }
 
 __noinline uint64_t identity_of_lock(struct hook_state *hook, struct lock_label *label,
-				     uint64_t address)
+				     uint64_t address, uint32_t type)
 {
 	struct lock_cache_entry *cached;
 
 	if (!hook || !label)
 		return ID_NONE;
+	if (unlikely(is_freeze_lock(label, address, type)))
+		return freeze_lock_id(label, type);
 	if (identity_find_own(label, address))
 		return id_of(label);
 
@@ -367,7 +366,13 @@ __noinline uint64_t identity_of_lock(struct hook_state *hook, struct lock_label 
 SEC("raw_tp")
 int identify_lock(void *context __attribute__((unused)))
 {
-	identity_classify(&identity_query, identity_query.label.address);
-	identity_result = id_of(&identity_query.label);
+	struct lock_label *label = &identity_query.label;
+
+	if (is_freeze_lock(label, label->address, identity_query_type)) {
+		identity_result = freeze_lock_id(label, identity_query_type);
+	} else {
+		identity_classify(&identity_query, label->address);
+		identity_result = id_of(label);
+	}
 	return 0;
 }

@@ -10,6 +10,7 @@
 #include "bpf/progs/core/maps.h"
 
 /* Fills in @label, and returns the lock's id, which is the same for every waiter. */
-uint64_t identity_of_lock(struct hook_state *hook, struct lock_label *label, uint64_t address);
+uint64_t identity_of_lock(struct hook_state *hook, struct lock_label *label, uint64_t address,
+			  uint32_t type);
 
 #endif

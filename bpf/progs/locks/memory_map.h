@@ -5,6 +5,7 @@
 #ifndef LOCKTOP_BPF_PROGS_LOCKS_MEMORY_MAP_H
 #define LOCKTOP_BPF_PROGS_LOCKS_MEMORY_MAP_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define INODE_LOCKS_MAX 16
@@ -34,5 +35,14 @@ static inline uint64_t memory_page_of(const struct memory_map *map, uint64_t add
 {
 	return map->pages + ((address - map->start) >> (map->page_shift & 63)) * map->page_bytes;
 }
+
+#ifdef __bpf__
+extern struct memory_map memory_map;
+
+static inline bool in_direct_map(const void *word)
+{
+	return (uint64_t)word - memory_map.start < memory_map.size;
+}
+#endif
 
 #endif

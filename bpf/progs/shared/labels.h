@@ -27,6 +27,7 @@ enum enclosing_struct {
 	ENCLOSING_UNKNOWN,
 	ENCLOSING_INODE,
 	ENCLOSING_FILE,
+	ENCLOSING_SB_WRITERS, /* the offset is that in the super_block */
 	/* The remaining structs belong to a process. */
 	ENCLOSING_MM,
 	ENCLOSING_TASK,
@@ -62,6 +63,12 @@ struct wait_labels {
 static inline uint64_t inode_instance_id(uint64_t number, uint32_t generation)
 {
 	return hash_add(hash_add(HASH_SEED, number), generation);
+}
+
+/* @uuid is the first word of the file system's UUID, which many leave as 0. */
+static inline uint64_t super_block_instance_id(uint32_t device, uint64_t uuid)
+{
+	return hash_add(hash_add(HASH_SEED, device), uuid);
 }
 
 /* Of a process's structs, exec replaces only the mm_struct. */

@@ -246,7 +246,7 @@ __noinline int contention_describe(struct hook_state *hook, struct slot *slot,
 		return false;
 	key = &slot->labels.key;
 	if (!resumed)
-		key->lock = identity_of_lock(hook, &slot->labels.lock, event->address);
+		key->lock = identity_of_lock(hook, &slot->labels.lock, event->address, event->type);
 	if (event->spins) {
 		if (resumed)
 			return false;
