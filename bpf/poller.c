@@ -52,6 +52,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	err = err ?: usage_client_follow(&poller->usage_client, builder);
 	err = err ?: tracker_scan(&poller->tracker, *now);
 	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, builder);
+	tracker_find_late_holders(&poller->tracker, *now);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
 	preexisting_keep(&poller->preexisting);
@@ -85,7 +86,8 @@ static void add_own_figures(struct poller *poller, struct sample *sample)
 
 	lost.waits += poller->tracker.abandoned;
 	for_each_used_source(source, &poller->tracer)
-		lost.waits += sources[source]->missed(&poller->tracer);
+		if (sources[source]->missed)
+			lost.waits += sources[source]->missed(&poller->tracer);
 	sample->lost.waits = lost.waits - poller->sent_lost.waits;
 	sample->lost.stacks = lost.stacks - poller->sent_lost.stacks;
 	sample->own_cpu = cpu > poller->sent_cpu ? cpu - poller->sent_cpu : 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What a source of waits provides in user space. bpf/sources/sources.c lists the sources, and
- * bpf/README.md says how to add one. Every operation is required.
+ * bpf/README.md says how to add one. Every operation but the last is required.
  *
  * The main thread calls the operations up to recovery_free, in their order here. The poller's
  * thread calls the rest.
@@ -42,8 +42,9 @@ struct source {
 			struct wait_labels *labels);
 	void (*recovery_free)(void *recovery);
 
-	/* Which leading frames to drop from the stacks that the source's hooks take. */
-	enum frames_source frames;
+	/* Which leading frames to drop from the stacks that the source's hooks take, and from
+	 * those of the waits that it recovers. */
+	enum frames_source frames, recovered_frames;
 
 	/* Makes the name and object of a lock from its label. Returns false if it has no name. */
 	bool (*name_lock)(struct naming *naming);

@@ -17,6 +17,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 
 #include "bpf/kernel/types.h"
 #include "bpf/progs/locks/memory_map.h"
+#include "bpf/progs/shared/file_query.h"
 #include "bpf/progs/shared/hook_state.h"
 #include "model/base/error.h"
 #include "model/data/machine.h"

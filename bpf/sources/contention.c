@@ -148,6 +148,7 @@ const struct source contention_source = {
 	.recover = recover,
 	.recovery_free = recovery_free,
 	.frames = FRAMES_OF_HOOK,
+	.recovered_frames = FRAMES_OF_WAITER,
 	.name_lock = kernel_locks_name,
 	.read_holder = read_holder,
 	.seems_over = stale_task_has_moved_on,

@@ -45,7 +45,7 @@ static bool open_slot(struct preexisting *preexisting, const struct task_snapsho
 		err = task_iterator_one(preexisting->tracer, task->label.tid, &again);
 	if (err)
 		return err == -ESRCH;
-	describe_waiter(preexisting, &again, FRAMES_OF_WAITER, &slot.labels);
+	describe_waiter(preexisting, &again, sources[source]->recovered_frames, &slot.labels);
 
 	word = wait_maps_add_sleeper(preexisting->maps, state, &slot);
 	if (!word)

@@ -8,6 +8,9 @@
 
 #define COPY_TRIES 4
 
+/* The most waits whose holder one drain looks for. */
+#define LATE_HOLDERS_MAX 64
+
 /* The states of two buckets lie almost a page apart, so a scan prefetches this many slots ahead. */
 #define LOOKAHEAD (12 * BUCKET_SLOTS)
 
@@ -68,6 +71,14 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 	builder_add(tracker->builder, &wait->slot.labels, &entry, wait->slot.weight);
 }
 
+static void set_holder(struct wait_labels *labels, const struct wait_labels *from)
+{
+	labels->holder = from->holder;
+	labels->key.holder = from->key.holder;
+	labels->key.holder_cgroup = from->key.holder_cgroup;
+	labels->key.flags |= from->key.flags & WAIT_UNCERTAIN;
+}
+
 static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 {
 	uint32_t at = idmap_get(&tracker->index, slot_index);
@@ -81,7 +92,13 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 	if (state == SLOT_BUSY || state == SLOT_FREE ||
 	    fresh.slot.generation >= tracker->maps->shared->generation || fresh.slot.start > now)
 		return 0;
+	if (state & SLOT_OPEN && slot_gave_up(&fresh.slot, now) &&
+	    shared_replace(state_at(tracker, slot_index), state, fresh.slot.last_try))
+		state = fresh.slot.last_try;
 	if (known && wait->slot.start == fresh.slot.start) {
+		if (fresh.slot.labels.key.holder == ID_NONE &&
+		    wait->slot.labels.key.holder != ID_NONE)
+			set_holder(&fresh.slot.labels, &wait->slot.labels);
 		fresh.slot.labels.key.holder_stack = wait->slot.labels.key.holder_stack;
 		wait->slot = fresh.slot;
 	} else {
@@ -91,9 +108,10 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 	}
 
 	wait->state = state;
-	if (slot_has_ended(state) && (state <= now || wait->slot.ignored)) {
-		if (shared_replace(state_at(tracker, slot_index), state, SLOT_FREE) &&
-		    !wait->slot.ignored)
+	/* The exchange fails if a hook has just resumed the wait. */
+	if (slot_has_ended(state) && (state <= now || wait->slot.ignored) &&
+	    shared_replace(state_at(tracker, slot_index), state, SLOT_FREE)) {
+		if (!wait->slot.ignored)
 			finish(tracker, wait, state);
 		return 0;
 	}
@@ -186,10 +204,27 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 	*labels = unknown;
 	if (key->flags & WAIT_SLEPT)
 		source_of(key->type)->read_holder(tracker->tracer, labels);
-	/* A waiter that has newly become the holder was just handed the lock. */
+	/* A waiter that has newly become the holder of a kernel lock was just handed it. */
 	if (!tracker_is_open(tracker, wait) ||
-	    (labels->key.holder == key->task && key->holder != key->task))
+	    (wait_key_class(key) == CLASS_KERNEL && labels->key.holder == key->task &&
+	     key->holder != key->task))
 		*labels = unknown;
+}
+
+void tracker_find_late_holders(struct tracker *tracker, uint64_t now)
+{
+	size_t searches = 0;
+
+	for (size_t turn = 0; turn < tracker->waits.count && searches < LATE_HOLDERS_MAX; turn++) {
+		struct tracked_wait *wait = tracker_in_turn(tracker, turn, now);
+		struct wait_labels *labels = &wait->slot.labels, found;
+
+		if (wait_key_class(&labels->key) != CLASS_FILE || labels->key.holder != ID_NONE)
+			continue;
+		searches++;
+		tracker_find_holder(tracker, wait, &found);
+		set_holder(labels, &found);
+	}
 }
 
 void tracker_report(struct tracker *tracker, uint64_t now)
@@ -207,17 +242,22 @@ void tracker_report(struct tracker *tracker, uint64_t now)
 		const struct wait_labels *labels = &wait->slot.labels;
 		struct sample_entry entry;
 		struct wait_labels holder;
+		/* A wait that polls may turn out to have ended at its last try. */
+		uint64_t until =
+			labels->key.flags & WAIT_POLLED ? MIN(wait->slot.last_try, now) : now;
 
 		if (wait->state == SLOT_FREE)
 			continue;
-		entry = take_new_time(tracker, wait, now);
+		entry = take_new_time(tracker, wait, until);
 		tracker_find_holder(tracker, wait, &holder);
 		builder_name_task(tracker->builder, holder.key.holder, &holder.holder, now);
 		builder_add(tracker->builder, labels, &entry, 0);
 		builder_add_open(tracker->builder, labels,
 				 &(struct open_wait){ .key = labels->key,
-						      .age = now - wait->slot.start,
-						      .holder = holder.key.holder });
+						      .age = until - wait->slot.start,
+						      .holder = holder.key.holder,
+						      .holder_uncertain =
+							      holder.key.flags & WAIT_UNCERTAIN });
 	}
 }
 

@@ -63,6 +63,9 @@ void tracker_abandon(struct tracker *tracker, struct tracked_wait *wait);
 void tracker_find_holder(const struct tracker *tracker, const struct tracked_wait *wait,
 			 struct wait_labels *labels);
 
+/* Gives a holder to the waits for file locks that lack one, since a hook cannot search for it. */
+void tracker_find_late_holders(struct tracker *tracker, uint64_t now);
+
 void tracker_free(struct tracker *tracker);
 
 #endif

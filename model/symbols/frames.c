@@ -64,6 +64,19 @@ static bool is_lock_code(const char *function)
 	return is_one_of(function, names);
 }
 
+static bool is_file_lock_code(const char *function)
+{
+	static const char *const names[] = { "flock_lock_*",
+					     "posix_lock_*",
+					     "locks_lock_*",
+					     "vfs_lock_file",
+					     "do_lock_file_wait",
+					     "break_lease",
+					     NULL };
+
+	return is_one_of(function, names);
+}
+
 /*
  * A timer interrupt that is due while interrupts are off arrives in the unlock that enables them.
  * Time found there was really spent on the work done under the lock.
@@ -91,12 +104,11 @@ static long find_caller(const struct symbols *symbols, const uint64_t *addresses
 
 	if (source == FRAMES_OF_TASK || source == FRAMES_OF_SAMPLE)
 		return 0;
-	if (source == FRAMES_OF_HOOK) {
-		/* The function that fires a tracepoint is locking code, whatever its name. */
-		for (size_t i = 0; i < count && i < TRACING_FRAMES_MAX; i++)
-			if (function_at(symbols, addresses[i], &symbol) &&
-			    is_tracing_code(symbol.name))
-				at = i + 2;
+	/* The function that fires a tracepoint is locking code, whatever its name. */
+	for (size_t i = 0; source != FRAMES_OF_WAITER && i < count && i < TRACING_FRAMES_MAX; i++)
+		if (function_at(symbols, addresses[i], &symbol) && is_tracing_code(symbol.name))
+			at = i + 2;
+	if (source == FRAMES_OF_HOOK || at) {
 		if (!at || at > count)
 			return -1;
 		/* If that function has no symbol, other locking code may lack symbols too. */
@@ -104,7 +116,7 @@ static long find_caller(const struct symbols *symbols, const uint64_t *addresses
 			return -1;
 	}
 	while (at + 1 < count && function_at(symbols, addresses[at], &symbol) &&
-	       is_lock_code(symbol.name))
+	       (source == FRAMES_OF_FILE_LOCK ? is_file_lock_code : is_lock_code)(symbol.name))
 		at++;
 	return (long)(at < count || !at ? at : at - 1);
 }

@@ -22,7 +22,8 @@ static __always_inline uint64_t command_id(uint64_t task, const struct task_labe
 
 /*
  * Tasks of one name share a row. So do locks at one offset in structs of one kind, since they have
- * one name too. Any other lock is named by its address, and stays apart.
+ * one name too, and file locks with one range. Any other lock is named by its address, and stays
+ * apart.
  */
 static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, uint32_t band)
 {
@@ -34,6 +35,8 @@ static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, 
 	if (lock->enclosing || lock->cache)
 		key.lock =
 			hash_add(hash_add(HASH_SEED, lock->enclosing ?: lock->cache), lock->offset);
+	if (lock->enclosing == ENCLOSING_INODE)
+		key.lock = hash_add(hash_add(key.lock, lock->request.start), lock->request.end);
 	return row_id(&key, band);
 }
 

@@ -85,6 +85,32 @@ __noinline int slot_find_for_thread(uint64_t state)
 	return SLOT_NONE;
 }
 
+/* This is a function of its own, so that the verifier follows its loop only once. */
+__noinline int slot_find_open_in(const struct slot_bucket *bucket, uint32_t thread, type_set types,
+				 uint32_t flags)
+{
+	for (int at = 0; bucket && at < BUCKET_SLOTS; at++) {
+		const struct wait_key *key = &bucket->slots[at].labels.key;
+
+		if (unlikely(slot_is_open_for(bucket->states[at], thread)) &&
+		    type_set_has(types, key->type) && !(key->flags & flags))
+			return at;
+	}
+	return SLOT_NONE;
+}
+
+__noinline int slot_find_open(uint32_t thread, type_set types, uint32_t flags)
+{
+	for (uint32_t choice = 0, choices = slot_choices_in_use(); choice < choices; choice++) {
+		uint32_t bucket = bucket_choice(&bucket_counts, thread, choice);
+		int at = slot_find_open_in(array_at(&buckets, bucket), thread, types, flags);
+
+		if (at != SLOT_NONE)
+			return (int)bucket * BUCKET_SLOTS + at;
+	}
+	return SLOT_NONE;
+}
+
 __noinline int slot_end_for_thread(uint64_t state, uint64_t now)
 {
 	int index = slot_find_for_thread(state);

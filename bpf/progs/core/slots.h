@@ -44,6 +44,9 @@ int slot_abandon(struct hook_state *hook, struct slot_bucket *bucket, uint32_t f
 int slot_claim_for_thread(struct hook_state *hook, uint32_t thread);
 int slot_find_for_thread(uint64_t state);
 
+/* The index of an open wait of @thread that has one of @types and not @flags, or SLOT_NONE. */
+int slot_find_open(uint32_t thread, type_set types, uint32_t flags);
+
 /* Ends the wait in the open @state at the time @now. Returns false if it is not in @bucket. */
 static __always_inline bool slot_end(struct slot_bucket *bucket, uint64_t state, uint64_t now)
 {

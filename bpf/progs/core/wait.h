@@ -112,15 +112,23 @@ static __always_inline void wait_take_stacks(void *context, struct hook_state *h
 		labels->task.pid);
 }
 
+/* Opens the slot of a wait that began at the time @start, or begins now if that is 0. */
+static __always_inline void wait_publish_since(struct slot_bucket *bucket, uint64_t position,
+					       const struct wait_event *event, uint64_t start)
+{
+	struct slot *slot = &bucket->slots[position];
+
+	slot->labels.time = bpf_ktime_get_ns();
+	slot->start = start ?: slot->labels.time;
+	slot->spin = event->spins ? -slot->start : 0;
+	WRITE_ORDERED(bucket->states[position], event->state);
+}
+
 /* The clock starts here, last of all, so that none of the hook's own work counts as waiting. */
 static __always_inline void wait_publish(struct slot_bucket *bucket, uint64_t position,
 					 const struct wait_event *event)
 {
-	struct slot *slot = &bucket->slots[position];
-
-	slot->labels.time = slot->start = bpf_ktime_get_ns();
-	slot->spin = event->spins ? -slot->start : 0;
-	WRITE_ORDERED(bucket->states[position], event->state);
+	wait_publish_since(bucket, position, event, 0);
 }
 
 /*

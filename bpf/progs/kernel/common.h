@@ -62,6 +62,13 @@ static __always_inline uint64_t bare_address(const void *pointer, uint64_t *map_
 	return READ_ONCE(*map_word);
 }
 
+/* The same without a word to spare. The verifier takes a negated pointer for a number. */
+static __always_inline uint64_t as_number(uint64_t pointer)
+{
+	asm volatile("%0 = -%0; %0 = -%0" : "+r"(pointer));
+	return pointer;
+}
+
 /* Bounds an index for the verifier, in a way that the compiler cannot optimise away. */
 static __always_inline uint64_t within(uint64_t index, uint64_t power_of_two)
 {

@@ -37,6 +37,14 @@ enum enclosing_struct {
 	ENCLOSING_STRUCTS
 };
 
+#define END_OF_FILE ((uint64_t)INT64_MAX)
+
+/* A request for a file lock. The label's address is then that of the inode. */
+struct file_request {
+	uint64_t start, end; /* its first and last byte */
+	uint64_t owner;	     /* the struct file or files_struct that it is for, or 0 */
+};
+
 /*
  * What a task waits for. The wait's source fills this in and later makes a name from it, so the
  * address need not be the kernel's: it only has to mean something to that source.
@@ -50,7 +58,10 @@ struct lock_label {
 	uint64_t instance_id; /* tells apart the structs that occupy one address in turn */
 	uint32_t offset;      /* in the enclosing struct if known, or else in the slab object */
 	uint32_t enclosing;   /* enum enclosing_struct */
-	struct task_label process;
+	union {
+		struct task_label process;
+		struct file_request request;
+	};
 };
 
 struct wait_labels {

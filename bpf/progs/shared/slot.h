@@ -53,6 +53,7 @@ struct slot {
 	uint64_t start;
 	uint64_t spin;	     /* see slot_spin_at() */
 	uint64_t generation; /* in which the wait began */
+	uint64_t last_try;   /* of a wait that polls, or was resumed; only file locks set it */
 	uint32_t weight;     /* of its stack, which grows with the spins that got no stack */
 	bool ignored;	     /* the wait is not counted, and has a slot only to absorb its events */
 	struct wait_labels labels;
@@ -65,6 +66,15 @@ struct slot {
 static inline uint64_t slot_spin_at(uint64_t spin, uint64_t time)
 {
 	return (int64_t)spin < 0 ? spin + time : spin;
+}
+
+/* The most nanoseconds between two tries of a wait that polls. apt, for one, tries every second. */
+#define POLL_GAP_MAX UINT64_C(2500000000)
+
+/* Whether the wait polls, and had stopped by @time. It then ended at its last try. */
+static inline bool slot_gave_up(const struct slot *slot, uint64_t time)
+{
+	return slot->labels.key.flags & WAIT_POLLED && time > slot->last_try + POLL_GAP_MAX;
 }
 
 /* A slot's index is the number of its bucket times BUCKET_SLOTS, plus its position there. */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+#include "bpf/progs/kernel/process.h"
+
+/* Ids have 22 bits, and each level of their radix tree takes 6. */
+#define RADIX_LEVELS 4
+#define RADIX_SLOTS 64
+#define RADIX_NODE_TAG 2
+
+#define DESCRIPTORS_MAX 65536
+#define DESCRIPTORS_PER_READ 8
+
+struct xa_node___process {
+	unsigned char shift;
+	void *slots[1];
+} RELOCATED;
+
+struct xarray___process {
+	void *xa_head;
+} RELOCATED;
+
+struct idr___process {
+	struct xarray___process idr_rt;
+} RELOCATED;
+
+struct pid_namespace___process {
+	struct idr___process idr;
+} RELOCATED;
+
+struct upid___process {
+	struct pid_namespace___process *ns;
+} RELOCATED;
+
+struct hlist_head___process {
+	void *first;
+} RELOCATED;
+
+struct pid___process {
+	struct hlist_head___process tasks[1];
+	struct upid___process numbers[1];
+} RELOCATED;
+
+struct fdtable___process {
+	unsigned int max_fds;
+	void *fd;
+} RELOCATED;
+
+struct files_struct___process {
+	struct fdtable___process *fdt;
+} RELOCATED;
+
+struct wait_opts___process {
+	struct pid___process *wo_pid;
+	struct wait_queue_entry___process child_wait;
+} RELOCATED;
+
+static __always_inline uint64_t task_of_pid(struct pid___process *pid)
+{
+	uint64_t link = read_word((uint64_t)pid + bpf_core_field_offset(pid->tasks));
+
+	return link ? link - bpf_core_field_offset(struct task_struct___process, pid_links) : 0;
+}
+
+/* The kernel has a function for this, but only since Linux 6.2. */
+__noinline uint64_t process_find_task(uint32_t id)
+{
+	struct task_struct___process *current = (void *)bpf_get_current_task();
+	struct pid___process *own = BPF_CORE_READ(current, thread_pid);
+	struct upid___process *initial = (void *)own + bpf_core_field_offset(own->numbers);
+	uint64_t entry = (uint64_t)BPF_CORE_READ(initial, ns, idr.idr_rt.xa_head), task;
+
+	for (int level = 0; level < RADIX_LEVELS && entry % 4 == RADIX_NODE_TAG; level++) {
+		struct xa_node___process *node = (void *)(entry - RADIX_NODE_TAG);
+		uint64_t slot = (id >> (BPF_CORE_READ(node, shift) & 31)) % RADIX_SLOTS;
+
+		entry = read_word((uint64_t)node + bpf_core_field_offset(node->slots) +
+				  slot * sizeof(uint64_t));
+	}
+	task = task_of_pid((void *)entry);
+	return (uint32_t)BPF_CORE_READ((struct task_struct___process *)task, pid) == id ? task : 0;
+}
+
+struct descriptor_search {
+	uint64_t table, file;
+	uint64_t found;
+};
+
+static long search_descriptors(uint32_t index, struct descriptor_search *search)
+{
+	uint64_t files[DESCRIPTORS_PER_READ];
+
+	bpf_probe_read_kernel(files, sizeof(files),
+			      (void *)(search->table + index * sizeof(files)));
+#pragma unroll
+	for (int at = 0; at < DESCRIPTORS_PER_READ; at++) {
+		if (files[at] == search->file) {
+			search->found = true;
+			return 1;
+		}
+	}
+	return 0;
+}
+
+__noinline int process_has_files(uint64_t task, uint64_t owner)
+{
+	struct files_struct___process *files =
+		BPF_CORE_READ((struct task_struct___process *)task, files);
+	struct fdtable___process *table = BPF_CORE_READ(files, fdt);
+	struct descriptor_search search = { (uint64_t)BPF_CORE_READ(table, fd), owner, false };
+	uint32_t count = BPF_CORE_READ(table, max_fds);
+
+	if (!owner)
+		return false;
+	if ((uint64_t)files == owner)
+		return true;
+	bpf_loop((count < DESCRIPTORS_MAX ? count : DESCRIPTORS_MAX) / DESCRIPTORS_PER_READ,
+		 search_descriptors, &search, 0);
+	return search.found != 0;
+}
+
+/* A task in wait4() or waitid() has an entry in its process's queue, within its wait_opts. */
+__noinline int process_awaits_child(uint64_t task, uint64_t *child)
+{
+	uint64_t signal = (uint64_t)BPF_CORE_READ((struct task_struct___process *)task, signal);
+	uint64_t head =
+		signal + bpf_core_field_offset(struct signal_struct___process, wait_chldexit.head);
+	uint64_t link = read_word(head);
+	struct wait_opts___process *options =
+		(void *)(link -
+			 bpf_core_field_offset(struct wait_opts___process, child_wait.entry));
+
+	if (!child || link == head || (uint64_t)BPF_CORE_READ(options, child_wait.private) != task)
+		return false;
+	*child = task_of_pid(BPF_CORE_READ(options, wo_pid));
+	return true;
+}
