@@ -20,8 +20,8 @@
 
 #define KEYS 100000
 #define INTERVALS 5
-/* In each view: every sort, window and tree, a filter, a step back in time, and the details. */
-#define PRESSES "mac>>>>>>>>>>>>trrwwwwTTTjG/zq\x1bnn[ g\n\x1b"
+/* In each view: every sort, class, window and tree, a filter, a step back, and the details. */
+#define PRESSES "mac>>>>>>>>>>>>trrCCCCwwwwTTTjG/zq\x1bnn[ g\n\x1b"
 
 static struct browser browser;
 static struct canvas canvas;

@@ -23,7 +23,9 @@ void browser_init(struct browser *browser, struct session *session)
 		.store = &session->store,
 		.version = 1,
 		.last_sample_at = clock_now(),
-		.levels = { { .pane = PANE_TABLE, .view = options->views[0] } },
+		.levels = { { .pane = PANE_TABLE,
+			      .view = options->views[0],
+			      .classes = options->classes & CLASS_SET_LOCKS ?: options->classes } },
 		.sort = options->sort,
 		.trees = { [VIEW_CGROUP] = GROUPING_SUBTREE },
 		.delay = session->replay ? DELAY_MAX : options->delay,
@@ -38,6 +40,7 @@ void browser_free(struct browser *browser)
 	array_free(&browser->expansions);
 	table_free(&browser->table);
 	array_free(&browser->page.entries);
+	array_free(&browser->headline.page.entries);
 	selection_free(&browser->all_waits.selection);
 	selection_free(&browser->table_waits.selection);
 	selection_free(&browser->details_waits.selection);
@@ -53,21 +56,24 @@ struct level *browser_push(struct browser *browser, enum pane pane)
 		return NULL;
 	}
 	browser->depth++;
-	level[1] = (struct level){ .pane = pane, .view = level->view, .steps = level->steps };
+	level[1] = (struct level){
+		.pane = pane, .view = level->view, .classes = level->classes, .steps = level->steps
+	};
 	return level + 1;
 }
 
-void browser_open_details(struct browser *browser, struct grouping_value step,
-			  struct grouping_value split)
+struct level *browser_open_details(struct browser *browser, struct grouping_value step,
+				   struct grouping_value split)
 {
 	struct level *level = browser_push(browser, PANE_DETAILS);
 
 	if (!level)
-		return;
+		return NULL;
 	level->first_step = level->steps;
 	browser->steps[level->steps++] = step;
 	if (split.grouping)
 		browser->steps[level->steps++] = split;
+	return level;
 }
 
 struct level *browser_table_level(struct browser *browser)

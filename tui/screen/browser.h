@@ -13,7 +13,8 @@
 
 #define LEVELS_MAX 128
 #define SEARCH_MAX 128
-#define NO_SUCH_WAITS "There are no such waits in this window. Esc goes back, and w widens it."
+#define NO_SUCH_WAITS \
+	"There are no such waits in this class and window. C and w change those; Esc goes back."
 
 enum pane {
 	PANE_TABLE,
@@ -25,9 +26,10 @@ enum pane {
 struct level {
 	enum pane pane;
 	enum view_id view;
+	class_set classes; /* those that are shown */
 	size_t steps;	   /* how many of browser->steps filter this level's waits */
 	size_t first_step; /* details only: the index of the step that opened this level */
-	char title[256];   /* details only: the subject's name, for the breadcrumb */
+	char title[256];   /* details only: the subject, for the breadcrumb */
 	char search[SEARCH_MAX];
 	size_t cursor, top;  /* the positions of the cursor and of the first row on the screen */
 	uint64_t selected;   /* the identity of the row that the cursor follows, or 0 */
@@ -42,6 +44,11 @@ struct window {
 struct expansion {
 	uint64_t identity;
 	bool expanded;
+};
+
+struct headline {
+	struct page page;
+	int height; /* at one width it only grows, so that the table does not jump */
 };
 
 struct cached_selection {
@@ -81,6 +88,7 @@ struct browser {
 	/* Cached results and the hashes of their inputs; see view_cache.h. */
 	struct cached_selection all_waits, table_waits, details_waits, graph_waits;
 	struct insights insights;
+	struct headline headline;
 	struct table table;
 	struct page page;
 	uint64_t insights_hash, table_hash, order_hash, page_hash;
@@ -111,12 +119,12 @@ static inline uint64_t browser_stale_at(const struct browser *browser)
 	return browser->last_sample_at + 2 * browser->delay + SECOND;
 }
 
-/* Pushes a level with the same view and drill-down steps. Returns NULL if the stack is full. */
+/* Pushes a level with the same view, classes and steps. Returns NULL if the stack is full. */
 struct level *browser_push(struct browser *browser, enum pane pane);
 
 /* Pushes the details of the waits that also match @step, and @split if that has a grouping. */
-void browser_open_details(struct browser *browser, struct grouping_value step,
-			  struct grouping_value split);
+struct level *browser_open_details(struct browser *browser, struct grouping_value step,
+				   struct grouping_value split);
 
 /* The topmost level that shows a table. */
 struct level *browser_table_level(struct browser *browser);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "model/cgroup/label.h"
 #include "tui/format/title.h"
@@ -102,6 +103,24 @@ static void draw_lock(struct line *line, const struct table *table, const struct
 	line_add(line, STYLE_FAINT, other);
 }
 
+/* A file lock or a blocked wait is known by its object. Its type has a column of its own. */
+static void draw_object(struct line *line, const struct table *table, const struct row *row)
+{
+	const char *range = row->name && !row->children ? row->name->text : NULL;
+	char after[TEXT_MAX];
+	struct value object;
+
+	column_value(COLUMN_OBJECT, table, row, &object);
+	if (!object.known)
+		column_value(COLUMN_ADDRESS, table, row, &object);
+	snprintf(after, sizeof(after), "%s%s%.100s%s",
+		 row->figures.flags & WAIT_POLLED ? " (polled)" : "", range ? "  " : "",
+		 range ?: "", row_is_partial(row) ? " " OTHER_LABEL : "");
+	line_fit(line, STYLE_STRONG, object.known ? object.text : wait_types[row->key->type].family,
+		 MAX(line_room(line) - text_width(after), line_room(line) * 2 / 3), CUT_START);
+	line_fit(line, STYLE_PLAIN, after, line_room(line), CUT_END);
+}
+
 static void draw_text(struct line *line, enum column_id id, const struct table *table,
 		      const struct row *row)
 {
@@ -130,6 +149,8 @@ void cells_draw(struct line *cell, int width, struct browser *browser, enum colu
 		draw_branches(cell, table, row);
 	if (id == COLUMN_CGROUP)
 		draw_cgroup(cell, table, row);
+	else if (id == COLUMN_NAME && title_leads_with_type(row))
+		draw_object(cell, table, row);
 	else if (id == COLUMN_NAME)
 		draw_lock(cell, table, row);
 	else if (id != COLUMN_WAITING || row->figures.waiting)

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "tui/screen/cells.h"
+#include "tui/screen/classes.h"
 
 #define COLUMN_GAP 1
 #define TIME_WIDTH 9
@@ -41,8 +42,11 @@ static bool is_wanted(const struct plan *plan, enum column_id id)
 
 	if (!view_has_column(plan->level->view, id))
 		return id == column_of_split(options->split);
-	if (!column_is_figure(id) || column_is_among(id, options->fields) ||
-	    id == browser_sort(plan->browser))
+	if (column_is_among(id, options->fields) || id == browser_sort(plan->browser))
+		return true;
+	if (!classes_have_column(plan->level->classes, id))
+		return false;
+	if (!column_is_figure(id))
 		return true;
 	return !options->fields[0] &&
 	       (id != COLUMN_CYCLES || column_is_known(id, &plan->browser->table));

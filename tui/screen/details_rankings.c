@@ -10,6 +10,7 @@
 #include "model/insights/false_sharing.h"
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
+#include "tui/screen/classes.h"
 
 #define RANKING_ROWS_MAX 5
 #define TOPOLOGY_ROWS_MAX 8
@@ -17,7 +18,7 @@
 void details_add_share(const struct details *details, struct line *line,
 		       const struct figures *figures)
 {
-	uint64_t total = selection_total_time(details->selection, figures);
+	uint64_t total = details->selection->total.tally.time;
 	const char *mark = figures->flags & WAIT_ESTIMATED ? "~" : "";
 	char figure[FIGURE_MAX], marked[2 * FIGURE_MAX];
 	/* A blocked task whose lock is unknown adds no waiting time, so show its age instead. */
@@ -73,7 +74,8 @@ int details_rankings(struct details *details)
 	int err = 0;
 
 	for (enum view_id view = 0; !err && view < VIEWS; view++) {
-		snprintf(heading, sizeof(heading), "%s (%d)", views[view].title, view + 1);
+		snprintf(heading, sizeof(heading), "%s (%d)",
+			 classes_view_title(details->selection->classes, view), view + 1);
 		if (views[view].grouping != details->subject.grouping)
 			err = write_ranking(details, views[view].grouping, heading,
 					    RANKING_ROWS_MAX);

@@ -9,6 +9,7 @@
 
 #include "tui/format/title.h"
 #include "tui/screen/cells.h"
+#include "tui/screen/classes.h"
 #include "tui/screen/view_cache.h"
 
 #define INDENT 10
@@ -35,6 +36,24 @@ static void add_field(struct page *page, enum column_id id, const struct table *
 		page_wrap(page, title, INDENT, STYLE_PLAIN, text);
 	else
 		page_add_field(page, title, cells_style(id, table, row), text);
+}
+
+static bool adds_to_title(enum column_id id, const struct row *row, const char *title)
+{
+	if (title_leads_with_type(row))
+		return false;
+	return id != COLUMN_CGROUP || !row->name || !row->name->text ||
+	       strcmp(row->name->text, title) != 0;
+}
+
+static void write_file_lock(struct page *page, const struct row *row)
+{
+	if (row->kind == ROW_NORMAL && row->name && !row->name->text)
+		page_add_field(page, "range", STYLE_PLAIN, "the whole file");
+	if (row->figures.flags & WAIT_POLLED)
+		page_wrap(page, "polled", INDENT, STYLE_PLAIN,
+			  "Tasks try again and again, instead of sleeping on the lock. "
+			  "Such a wait runs from the first refusal.");
 }
 
 static void write_cpu_usage(struct page *page, const struct table *table, const struct row *row)
@@ -95,7 +114,7 @@ int details_identity(struct details *details)
 	struct level *level = browser_level(details->browser);
 	const struct grouping_value *last = &details->browser->steps[level->steps - 1];
 	const struct table *table = details->scratch;
-	const char *noun = title_noun(details->subject.grouping);
+	const char *noun;
 	struct page *page = details->page;
 	const struct row *row;
 	char text[TEXT_MAX];
@@ -109,13 +128,18 @@ int details_identity(struct details *details)
 		snprintf(text + used, sizeof(text) - used, " on %s %llu",
 			 title_noun(last->grouping), (unsigned long long)last->id);
 	snprintf(text + strlen(text), sizeof(text) - strlen(text), "%s", title_gone(row));
-	text_clean(level->title, sizeof(level->title), text);
+	noun = title_leads_with_type(row) && wait_key_class(row->key) == CLASS_BLOCKED ?
+		       "blocked:" :
+		       title_noun(details->subject.grouping);
+	used = (size_t)sprintf(level->title, "%s ", noun);
+	text_clean(level->title + used, sizeof(level->title) - used, text);
 	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, text);
 	for (const enum column_id *id = subject_columns[details->subject.grouping];
 	     *id && row->kind == ROW_NORMAL; id++)
-		if (*id != COLUMN_CGROUP || !row->name || !row->name->text ||
-		    strcmp(row->name->text, text) != 0)
+		if (adds_to_title(*id, row, text))
 			add_field(page, *id, table, row);
+	if (row->value.grouping == GROUPING_LOCK && wait_key_class(row->key) == CLASS_FILE)
+		write_file_lock(page, row);
 	if (row->kind == ROW_BLOCKED)
 		page_add_field(page, "state", STYLE_WARNING, row_kind_label(row->kind));
 	if (row->cpu)
@@ -133,6 +157,8 @@ int details_figures(struct details *details)
 
 	page_add(details->page);
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
-		add_field(details->page, ids[i], &details->total, table_row(&details->total, 0));
+		if (classes_have_column(details->selection->total.classes, ids[i]))
+			add_field(details->page, ids[i], &details->total,
+				  table_row(&details->total, 0));
 	return 0;
 }

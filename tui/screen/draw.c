@@ -7,6 +7,7 @@
 #include "tui/screen/details.h"
 #include "tui/screen/footer.h"
 #include "tui/screen/header.h"
+#include "tui/screen/headline.h"
 #include "tui/screen/help.h"
 #include "tui/screen/insights_page.h"
 #include "tui/screen/rows.h"
@@ -19,7 +20,8 @@ static int body_height(struct browser *browser)
 {
 	int rows = MIN(browser->rows, CANVAS_ROWS_MAX);
 
-	return rows - header_height(rows) - (rows >= FOOTER_ROWS_MIN ? footer_height(browser) : 0);
+	return rows - header_height(browser) -
+	       (rows >= FOOTER_ROWS_MIN ? footer_height(browser) : 0);
 }
 
 static int update_page(struct browser *browser)
@@ -43,7 +45,7 @@ static int update_page(struct browser *browser)
 int draw_update(struct browser *browser)
 {
 	bool is_table = browser_level(browser)->pane == PANE_TABLE;
-	int err = view_cache_update(browser), height;
+	int err = view_cache_update(browser) ?: headline_update(browser), height;
 
 	if (!err && !is_table)
 		err = update_page(browser);
@@ -51,8 +53,8 @@ int draw_update(struct browser *browser)
 		return err;
 	cursor_follow(browser);
 	height = body_height(browser);
-	browser->capacity =
-		(size_t)MAX(1, is_table ? height - 1 : height * page_columns(browser->columns));
+	browser->capacity = (size_t)MAX(1, is_table ? rows_capacity(browser, height) :
+						      height * page_columns(browser->columns));
 	return 0;
 }
 
@@ -89,13 +91,14 @@ int draw_screen(struct browser *browser, struct canvas *canvas)
 {
 	const struct level *level = browser_level(browser);
 	int err = canvas_start(canvas, browser->columns, browser->rows);
-	int y = header_height(browser->rows), height;
+	int y, height;
 
 	if (err || draw_progress(browser, canvas))
 		return err;
 	err = draw_update(browser) ?: header_draw(browser, canvas);
 	if (err)
 		return err;
+	y = header_height(browser);
 	height = body_height(browser);
 	scroll_to_cursor(browser);
 	if (level->pane == PANE_TABLE)

@@ -4,6 +4,7 @@
 #include "tui/cli/coverage.h"
 #include "tui/format/notes.h"
 #include "tui/format/text.h"
+#include "tui/screen/classes.h"
 #include "tui/screen/input.h"
 
 #define NOTE_ROWS_MIN 12
@@ -19,9 +20,11 @@ static const struct hint {
 } hints[] = {
 	{ "Enter", "details", PRESS_ENTER, IN(PANE_TABLE) | IN(PANE_INSIGHTS), 1 },
 	{ "Esc", "back", PRESS_ESCAPE, ~IN(PANE_TABLE), 1 },
-	{ "1-5", "view", PRESS_TAB, IN(PANE_TABLE), 2 },
+	{ "1-5", "view", PRESS_TAB, IN(PANE_TABLE), 1 },
 	{ "1-5", "view these waits", PRESS_TAB, IN(PANE_DETAILS), 2 },
 	{ "Enter", "open", PRESS_ENTER, IN(PANE_DETAILS), 2 },
+	{ "C", "class", CLASS_KEY, IN(PANE_TABLE), 2 },
+	{ "C", "class", CLASS_KEY, IN(PANE_DETAILS), 5 },
 	{ "t/m/a/c", "sort", '>', IN(PANE_TABLE), 3 },
 	{ "/", "filter", '/', IN(PANE_TABLE), 3 },
 	{ "T", "tree", 'T', IN(PANE_TABLE), 7 },
@@ -55,8 +58,7 @@ static const char *first_note(struct browser *browser, struct notes *notes)
 	/* A few missed waits are normal on a busy machine, and the header already counts them. */
 	if (notes->count &&
 	    (lost->detail ||
-	     lost->waits + lost->stacks >
-		     browser->all_waits.selection.totals[CLASS_KERNEL].tally.count / 1000))
+	     lost->waits + lost->stacks > browser->all_waits.selection.total.tally.count / 1000))
 		return notes->texts[0];
 	if (*coverage_of_recording(notes->texts[0], sizeof(*notes->texts),
 				   browser->session->options, machine))

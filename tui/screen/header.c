@@ -4,28 +4,28 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "tui/format/sentence.h"
-#include "tui/format/title.h"
+#include "tui/screen/classes.h"
 #include "tui/screen/graph.h"
-#include "tui/screen/insights_page.h"
+#include "tui/screen/headline.h"
+#include "tui/screen/totals.h"
 
 static int graph_height(int rows)
 {
 	return rows >= 45 ? 3 : rows >= 32 ? 2 : rows >= 16;
 }
 
+#define CLASSES_ROWS_MIN 11
 #define TITLE_ROWS_MIN 10
-#define TOTALS_ROWS_MIN 8
-#define INSIGHT_ROWS_MIN 13
+#define ACTIVITY_ROWS_MIN 8
 #define TABS_ROWS_MIN 4
 #define BREADCRUMB_LEVELS_MAX 24
-/* The most that the totals need with their long labels. */
-#define LONG_TOTALS_WIDTH 110
 
-int header_height(int rows)
+int header_height(const struct browser *browser)
 {
-	return (rows >= TITLE_ROWS_MIN) + (rows >= TOTALS_ROWS_MIN) + graph_height(rows) +
-	       (rows >= INSIGHT_ROWS_MIN) + (rows >= TABS_ROWS_MIN);
+	int rows = browser->rows;
+
+	return (rows >= TITLE_ROWS_MIN) + (rows >= CLASSES_ROWS_MIN) + (rows >= ACTIVITY_ROWS_MIN) +
+	       graph_height(rows) + headline_height(browser) + (rows >= TABS_ROWS_MIN);
 }
 
 static void draw_time_status(struct browser *browser, struct line *line)
@@ -80,54 +80,6 @@ static void draw_title(struct browser *browser, struct line *line)
 	line_join(line, &status);
 }
 
-static void draw_totals(const struct selection *all, struct line *line)
-{
-	bool long_labels = line->limit >= LONG_TOTALS_WIDTH;
-	const struct figures *total = &all->totals[CLASS_KERNEL];
-	double duration = (double)(all->duration ?: 1),
-	       spinning = (double)total->tally.spin / duration;
-	double share = spinning / (all->store->machine.online_cpus ?: 1);
-	uint64_t lost = all->lost.waits;
-	const char *gap = long_labels ? "   " : "  ";
-	char figure[FIGURE_MAX], percent[FIGURE_MAX];
-
-	line_add(line, STYLE_LABEL, " Waits ");
-	line_print(line, STYLE_STRONG, "%s%s/s", selection_is_estimate(all) ? "~" : "",
-		   text_amount(figure, (double)total->tally.count * SECOND / duration));
-	line_print(line, STYLE_LABEL, "%s%s ", gap, long_labels ? "Spinning" : "Spin");
-	line_print(line, share >= 0.1 ? STYLE_ALARM : STYLE_STRONG, "%s CPUs (%s)",
-		   text_amount(figure, spinning), text_percent(percent, share));
-	line_print(line, STYLE_LABEL, "%sAsleep ", gap);
-	line_print(line, STYLE_STRONG, long_labels ? "%s tasks" : "%s",
-		   text_amount(figure, (double)tally_sleep(&total->tally) / duration));
-	line_print(line, STYLE_LABEL, "%s%s ", gap, long_labels ? "Waiting now" : "Now");
-	line_add(line, STYLE_STRONG, text_count(figure, total->waiting));
-	if (total->waiting)
-		line_print(line, total->oldest >= SECOND ? STYLE_ALARM : STYLE_PLAIN,
-			   long_labels ? " (oldest %s%s)" : " (%s%s)",
-			   total->flags & FIGURE_OLDEST_AT_LEAST ? ">" : "",
-			   text_time(figure, total->oldest));
-	line_print(line, STYLE_LABEL, "%sLost ", gap);
-	line_add(line, lost ? STYLE_WARNING : STYLE_STRONG, text_count(figure, lost));
-}
-
-static void draw_insight(struct browser *browser, struct canvas *canvas, int y)
-{
-	const struct insight *first = browser->insights.items;
-	struct line *line = canvas_line(canvas, y);
-	char text[TEXT_MAX], more[FIGURE_MAX] = "";
-
-	if (!browser->insights.count)
-		return;
-	if (browser->insights.count > 1)
-		snprintf(more, sizeof(more), "  i: %zu more", browser->insights.count - 1);
-	line_add(line, STYLE_PLAIN, " ");
-	line_fit(line, insights_page_style(first->level), sentence_of(text, first, browser->store),
-		 line_room(line) - text_width(more) - 1, CUT_END);
-	line_add(line, STYLE_FAINT, more);
-	canvas_add_click_area(canvas, y, 0, TARGET_KEY, 'i');
-}
-
 /* A breadcrumb that is too long loses its start, since the latest steps matter most. */
 static void draw_breadcrumb(struct browser *browser, struct line *line)
 {
@@ -139,8 +91,7 @@ static void draw_breadcrumb(struct browser *browser, struct line *line)
 		size_t used = strlen(breadcrumb);
 
 		if (level->pane == PANE_DETAILS)
-			snprintf(breadcrumb + used, sizeof(breadcrumb) - used, "%s %s › ",
-				 title_noun(browser->steps[level->first_step].grouping),
+			snprintf(breadcrumb + used, sizeof(breadcrumb) - used, "%s › ",
 				 level->title);
 	}
 	line_add(line, STYLE_PLAIN, " ");
@@ -152,17 +103,24 @@ static void draw_tabs(struct browser *browser, struct canvas *canvas, int y)
 	const struct level *level = browser_level(browser);
 	struct line *line = canvas_line(canvas, y);
 	/* A narrow terminal drops the other tabs' titles, sooner if there is a breadcrumb. */
-	bool brief = line->limit < (level->steps ? 110 : 62);
+	bool brief = line->limit < (level->steps ? 125 : browser->only_waiting ? 86 : 74);
+	struct line class;
 
+	line_start(&class, line->limit);
+	line_add(&class, STYLE_LABEL, " class: ");
+	line_print(&class, STYLE_STRONG, "%s ", classes_name(level->classes));
+	/* The class always shows, so the rest of the line makes room for it. */
+	line->limit -= class.width;
 	for (enum view_id view = 0; view < VIEWS; view++) {
+		const char *title = classes_view_title(level->classes, view);
 		bool shown = view == level->view && level->pane == PANE_TABLE;
 		int from = line->width;
 
 		if (shown) {
-			line_print(line, STYLE_SELECTED, "[%d %s]", view + 1, views[view].title);
+			line_print(line, STYLE_SELECTED, "[%d %s]", view + 1, title);
 		} else {
 			line_print(line, STYLE_TITLE, " %d", view + 1);
-			line_print(line, STYLE_PLAIN, " %s%s", brief ? "" : views[view].title,
+			line_print(line, STYLE_PLAIN, " %s%s", brief ? "" : title,
 				   brief ? "" : " ");
 		}
 		canvas_add_click_area(canvas, y, from, TARGET_TAB, view);
@@ -170,6 +128,10 @@ static void draw_tabs(struct browser *browser, struct canvas *canvas, int y)
 	if (browser->only_waiting)
 		line_add(line, STYLE_WARNING, " waiting now");
 	draw_breadcrumb(browser, line);
+	line_pad(line, STYLE_PLAIN, line->limit);
+	line->limit += class.width;
+	line_join(line, &class);
+	canvas_add_click_area(canvas, y, line->width - class.width, TARGET_KEY, CLASS_KEY);
 }
 
 int header_draw(struct browser *browser, struct canvas *canvas)
@@ -180,15 +142,18 @@ int header_draw(struct browser *browser, struct canvas *canvas)
 
 	if (rows >= TITLE_ROWS_MIN)
 		draw_title(browser, canvas_line(canvas, y++));
-	if (rows >= TOTALS_ROWS_MIN && all->last)
-		draw_totals(all, canvas_line(canvas, y));
-	y += rows >= TOTALS_ROWS_MIN;
+	if (rows >= CLASSES_ROWS_MIN && all->last)
+		totals_draw_classes(browser, canvas_line(canvas, y));
+	y += rows >= CLASSES_ROWS_MIN;
+	if (rows >= ACTIVITY_ROWS_MIN && all->last)
+		totals_draw_activity(browser, canvas_line(canvas, y));
+	y += rows >= ACTIVITY_ROWS_MIN;
 	for (int at = 0; at < graph_height(rows); at++)
 		graph[at] = canvas_line(canvas, y++);
 	if (graph_height(rows) && all->last)
 		err = graph_draw(browser, 0, graph, graph_height(rows));
-	if (rows >= INSIGHT_ROWS_MIN)
-		draw_insight(browser, canvas, y++);
+	headline_draw(browser, canvas, y);
+	y += headline_height(browser);
 	if (rows >= TABS_ROWS_MIN)
 		draw_tabs(browser, canvas, y);
 	return err;

@@ -38,10 +38,17 @@ int help_write(struct browser *browser)
 		else
 			page_heading(page, binding->help);
 	}
+	page_heading(page, "Classes");
+	explain(page, "kernel", "waits for spinlocks, mutexes and the kernel's other locks");
+	explain(page, "file", "waits for flock, POSIX and OFD locks and for leases");
+	explain(page, "locks", "these classes together");
+	explain(page, "blocked", "other uninterruptible sleeps: on pages, I/O, the journal");
 	page_heading(page, "Figures");
+	explain(page, "Tasks waiting", "in each class, on average over the window");
+	explain(page, "Now", "open waits in all classes, and the age of the oldest");
+	explain(page, "Waits", "waits a second in the class that is shown");
 	explain(page, "Spinning", "CPUs that waiting burns, on average, and their part of all");
-	explain(page, "Asleep", "tasks asleep on a lock, on average");
-	explain(page, "Wait", "tasks waiting over time; the window is bright");
+	explain(page, "Wait", "tasks waiting in that class over time; the window is bright");
 	explain(page, "Lost", "waits that were missed altogether");
 	for (enum column_id id = 0; id < COLUMNS; id++)
 		if (column_is_figure(id))
@@ -49,7 +56,7 @@ int help_write(struct browser *browser)
 	page_heading(page, "Marks");
 	explain(page, "~", "an estimate, from a sample of the stacks; see --all-stacks");
 	explain(page, ">", "at least: it began before locktop did");
-	explain(page, "?", "the holder is a guess");
+	explain(page, "?", "the holder is a guess, as is the task that woke a blocked one");
 	explain(page, "-", "not known");
 	return 0;
 }

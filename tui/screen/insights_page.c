@@ -21,6 +21,26 @@ enum style insights_page_style(enum insight_level level)
 	return styles[level];
 }
 
+enum style insights_page_verdict_style(enum verdict_level level)
+{
+	static const enum style styles[] = { [VERDICT_CALM] = STYLE_CALM,
+					     [VERDICT_NOTABLE] = STYLE_WARNING,
+					     [VERDICT_SEVERE] = STYLE_ALARM };
+
+	return styles[level];
+}
+
+static void write_verdict(struct browser *browser)
+{
+	const struct verdict *verdict = &browser->insights.verdict;
+	char text[TEXT_MAX];
+
+	page_wrap(&browser->page, "", 1, insights_page_verdict_style(verdict->level),
+		  browser->all_waits.selection.last ?
+			  sentence_verdict(text, verdict, browser->store) :
+			  "There is nothing to judge yet.");
+}
+
 static void write_insight(struct browser *browser, const struct insight *insight)
 {
 	struct page *page = &browser->page;
@@ -84,10 +104,11 @@ int insights_page_write(struct browser *browser)
 	struct profile profile = { 0 };
 	int err = profile_build(&profile, &browser->all_waits.selection);
 
+	write_verdict(browser);
+	if (browser->insights.count)
+		page_heading(&browser->page, "Insights");
 	for (size_t i = 0; i < browser->insights.count; i++)
 		write_insight(browser, &browser->insights.items[i]);
-	if (!browser->insights.count)
-		page_wrap(&browser->page, "", 1, STYLE_PLAIN, "Nothing stands out in this window.");
 	write_notes(browser);
 	if (!err && profile.capacity)
 		write_hotspots(&browser->page, &profile);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "tui/screen/classes.h"
 #include "tui/screen/cursor.h"
 #include "tui/screen/navigate.h"
 #include "tui/screen/time_keys.h"
@@ -64,15 +65,17 @@ static void quit(struct browser *browser, int unused __attribute__((unused)))
 /* clang-format off */
 const struct binding bindings[] = {
 	{ .help = "Views" },
-	{ "1 2 3 4 5", "callers, tasks, lock addresses, cgroups, holders", navigate_view,
+	{ "1 2 3 4 5", "callers, tasks, locks and objects, cgroups, holders", navigate_view,
 	  { { '1', VIEW_CALLER }, { '2', VIEW_TASK }, { '3', VIEW_LOCK }, { '4', VIEW_CGROUP },
 	    { '5', VIEW_HOLDER } } },
 	{ "Tab Shift-Tab", "the next or the previous view", navigate_next_view,
 	  { { PRESS_TAB, 1 }, { PRESS_BACK_TAB, -1 } } },
+	{ "C", "the class: all locks, blocked tasks, kernel or file locks", navigate_next_class,
+	  { { CLASS_KEY, 0 } } },
 	{ "Enter", "a row's details, where a view key shows only its waits", navigate_enter,
 	  { { PRESS_ENTER, 0 } } },
 	{ "Esc Backspace", "back", navigate_back, { { PRESS_ESCAPE, 0 }, { PRESS_BACKSPACE, 0 } } },
-	{ "i", "insights and hotspots", navigate_pane, { { 'i', PANE_INSIGHTS } } },
+	{ "i", "the verdict, all insights, and hotspots", navigate_pane, { { 'i', PANE_INSIGHTS } } },
 	{ .help = "Rows" },
 	{ "Up Down k j", "move; so do a click and the wheel", navigate_lines,
 	  { { PRESS_UP, -1 }, { 'k', -1 }, { PRESS_DOWN, 1 }, { 'j', 1 },
@@ -90,7 +93,7 @@ const struct binding bindings[] = {
 	{ "< >", "sort by the previous or the next field", sort_next, { { '<', -1 }, { '>', 1 } } },
 	{ "r", "reverse the order", reverse, { { 'r', 0 } } },
 	{ "/", "filter rows as you type", start_search, { { '/', 0 } } },
-	{ "n", "only what is waiting now, and blocked tasks", toggle_waiting, { { 'n', 0 } } },
+	{ "n", "only what is waiting now", toggle_waiting, { { 'n', 0 } } },
 	{ .help = "Time" },
 	{ "Space", "pause or go on; collection never stops", time_keys_pause, { { ' ', 0 } } },
 	{ "[ ] { }", "back or forth in time, by one interval or by ten", time_keys_step,

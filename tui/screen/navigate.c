@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tui/screen/navigate.h"
 
+#include "tui/screen/classes.h"
 #include "tui/screen/cursor.h"
 
 void navigate_lines(struct browser *browser, int lines)
@@ -61,22 +62,41 @@ void navigate_expand(struct browser *browser, int expand)
 	}
 }
 
-void navigate_view(struct browser *browser, int view)
+/* Closes the help and the insights, and returns the level that then shows. */
+static struct level *level_of_waits(struct browser *browser)
 {
-	struct level *level;
-
-	/* Close the help and the insights. */
 	while (browser_level(browser)->pane > PANE_DETAILS)
 		browser->depth--;
-	level = browser_level(browser);
+	return browser_level(browser);
+}
+
+void navigate_view(struct browser *browser, int view)
+{
+	struct level *level = level_of_waits(browser);
+
 	if (level->pane == PANE_DETAILS)
 		level = browser_push(browser, PANE_TABLE);
 	if (level && level->view != (enum view_id)view) {
 		*level = (struct level){ .pane = PANE_TABLE,
 					 .view = (enum view_id)view,
+					 .classes = level->classes,
 					 .steps = level->steps };
 		browser->searching = false;
 	}
+}
+
+void navigate_next_class(struct browser *browser, int unused __attribute__((unused)))
+{
+	struct level *level = level_of_waits(browser);
+	class_set next = classes_next(level->classes, browser->session->options->classes);
+
+	if (next == level->classes) {
+		browser_say(browser, "The command line asks for this class alone.");
+		return;
+	}
+	level->classes = next;
+	level->cursor = level->top = 0;
+	memset(level->widths, 0, sizeof(level->widths));
 }
 
 void navigate_next_view(struct browser *browser, int direction)

@@ -15,6 +15,7 @@ void navigate_expand(struct browser *browser, int expand);
 
 void navigate_view(struct browser *browser, int view);
 void navigate_next_view(struct browser *browser, int direction);
+void navigate_next_class(struct browser *browser, int unused);
 void navigate_enter(struct browser *browser, int unused);
 void navigate_back(struct browser *browser, int unused);
 

@@ -3,9 +3,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "tui/format/text.h"
 #include "tui/screen/cells.h"
+#include "tui/screen/classes.h"
 #include "tui/screen/column_widths.h"
 
 /* An expanded cgroup without children shows its full path below it, on at most this many lines. */
@@ -20,13 +22,16 @@ static void draw_headings(struct browser *browser, const struct column_widths *p
 	for (const enum column_id *id = plan->ids; *id; id++) {
 		bool sorted = *id == browser_sort(browser);
 		enum style style = sorted ? STYLE_SELECTED : STYLE_HEADING;
+		bool of_objects =
+			*id == COLUMN_NAME && !(browser_level(browser)->classes & CLASS_SET_LOCKS);
+		const char *heading = columns[of_objects ? COLUMN_OBJECT : *id].heading;
 		int start = plan->starts[*id];
 
 		line_pad(line, STYLE_HEADING, start);
 		if (columns[*id].unit == UNIT_TEXT)
-			line_fit(line, style, columns[*id].heading, plan->widths[*id], CUT_END);
+			line_fit(line, style, heading, plan->widths[*id], CUT_END);
 		else
-			line_right(line, style, columns[*id].heading, start + plan->widths[*id]);
+			line_right(line, style, heading, start + plan->widths[*id]);
 		if (sorted)
 			line_add(line, style, browser->reverse ? "▲" : "▼");
 		if (column_is_sortable(*id) || *id == COLUMN_SHARE)
@@ -92,32 +97,44 @@ static void scroll_past_paths(struct browser *browser, struct page *path, size_t
 	}
 }
 
-static const char *why_empty(struct browser *browser)
+static const char *why_empty(struct browser *browser, char out[TEXT_MAX])
 {
 	const struct selection *selection = browser->table.selection;
 	const struct level *level = browser_level(browser);
+	const struct machine *machine = &browser->store->machine;
+	const char *unseen = classes_why_unseen(browser, level->classes);
+	const char *activity = classes_activity(level->classes & machine->classes);
 
 	if (!selection->last)
 		return browser->ended ? "The recording holds no interval." : "Collecting…";
+	if (unseen) {
+		snprintf(out, TEXT_MAX, "This class is %s, so nothing is known about it.", unseen);
+		return out;
+	}
 	if (*level->search && selection->items.count)
 		return "No row matches the filter. Esc clears it.";
-	if (browser->only_waiting)
-		return "Nothing is waiting now. Press n for all waits.";
+	if (browser->only_waiting) {
+		snprintf(out, TEXT_MAX, "No task is %s now. Press n for all waits.", activity);
+		return out;
+	}
 	if (selection->undecided)
 		return "No wait is known to belong here, but some have lost the detail that would tell.";
 	if (level->steps)
 		return NO_SUCH_WAITS;
 	if (selection->filtered)
-		return "No wait in this window is within the scope and filters that were asked for.";
+		return "No wait of this class in this window is within the scope and filters.";
 	if (selection->lost.waits)
 		return "No wait was seen in this window, but some were missed.";
-	if (browser->store->machine.spinlocks_silent)
-		return "No task slept on a kernel lock in this window, and this kernel reports no spinlock waits.";
-	return "No task waited for a kernel lock in this window: the machine is quiet.";
+	snprintf(out, TEXT_MAX, "No task was %s in this window%s.", activity,
+		 machine->spinlocks_silent && level->classes & CLASS_BIT(CLASS_KERNEL) ?
+			 ", but this kernel reports no spinlock waits" :
+			 "");
+	return out;
 }
 
-static void draw_rows(struct browser *browser, const struct column_widths *plan,
-		      struct canvas *canvas, int y, int bottom, struct page *path)
+/* Returns the line after the last row. */
+static int draw_rows(struct browser *browser, const struct column_widths *plan,
+		     struct canvas *canvas, int y, int bottom, struct page *path)
 {
 	const struct level *level = browser_level(browser);
 
@@ -135,15 +152,37 @@ static void draw_rows(struct browser *browser, const struct column_widths *plan,
 			if (y < bottom)
 				line_join(canvas_line(canvas, y++), &entry->line);
 	}
+	return y;
+}
+
+/* Says why the table is empty, and returns the line after that. */
+static int draw_no_rows(struct browser *browser, struct canvas *canvas, int y, int bottom,
+			struct page *lines)
+{
+	char text[TEXT_MAX];
+
+	page_wrap(lines, "", 2, STYLE_PLAIN, why_empty(browser, text));
+	array_for_each(entry, &lines->entries)
+		if (y < bottom)
+			line_join(canvas_line(canvas, y++), &entry->line);
+	return y;
+}
+
+int rows_capacity(struct browser *browser, int height)
+{
+	char pointer[TEXT_MAX];
+
+	return MAX(1, height - 1 - classes_point_elsewhere(browser, pointer));
 }
 
 int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height)
 {
 	const struct level *level = browser_level(browser);
-	size_t count = browser->table.order.count, room = height > 1 ? (size_t)height - 1 : 1;
+	size_t count = browser->table.order.count, room = browser->capacity;
 	struct page lines = { .width = browser->columns };
 	struct column_widths plan;
-	int err = 0;
+	char pointer[TEXT_MAX];
+	int bottom = y + height, rows_end, err = 0;
 
 	if (count)
 		scroll_past_paths(browser, &lines, room);
@@ -154,12 +193,14 @@ int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height)
 		column_widths_plan(&plan, browser, count);
 	}
 	if (height > 1)
-		draw_headings(browser, &plan, canvas, y);
-	draw_rows(browser, &plan, canvas, y + (height > 1), y + height, &lines);
-	if (!count) {
-		page_wrap(&lines, "", 2, STYLE_PLAIN, why_empty(browser));
-		for (int at = 0; at < (int)lines.entries.count && at + 2 < height; at++)
-			line_join(canvas_line(canvas, y + 2 + at), &lines.entries.items[at].line);
+		draw_headings(browser, &plan, canvas, y++);
+	rows_end = y + (int)room;
+	y = count ? draw_rows(browser, &plan, canvas, y, rows_end, &lines) :
+		    draw_no_rows(browser, canvas, y + (room > 2), rows_end, &lines);
+	if (y < bottom && classes_point_elsewhere(browser, pointer)) {
+		y += y + 1 < bottom;
+		line_print(canvas_line(canvas, y), STYLE_WARNING, "  %s", pointer);
+		canvas_add_click_area(canvas, y, 0, TARGET_KEY, CLASS_KEY);
 	}
 	array_free(&lines.entries);
 	return err;

@@ -9,4 +9,7 @@
 
 int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height);
 
+/* How many rows fit on @height lines, beside the headings and a pointer to another class. */
+int rows_capacity(struct browser *browser, int height);
+
 #endif

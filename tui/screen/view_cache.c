@@ -19,10 +19,11 @@ static uint64_t hash_words(const uint64_t *words, size_t count)
 	hash_words((const uint64_t[]){ __VA_ARGS__ }, \
 		   sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t))
 
-static struct query query_of(const struct browser *browser, size_t steps)
+static struct query query_of(struct browser *browser, size_t steps)
 {
 	return (struct query){ .end = browser->store->pin,
 			       .span = windows[browser->window].span,
+			       .classes = browser_level(browser)->classes,
 			       .filter = &browser->session->options->filter,
 			       .steps = browser->steps,
 			       .step_count = steps,
@@ -31,7 +32,8 @@ static struct query query_of(const struct browser *browser, size_t steps)
 
 static uint64_t query_hash(const struct browser *browser, const struct query *query)
 {
-	uint64_t hash = HASH(browser->version, query->end, query->span, query->only_waiting);
+	uint64_t hash = HASH(browser->version, query->end, query->span, query->classes,
+			     query->only_waiting);
 
 	for (size_t i = 0; i < query->step_count; i++)
 		hash = HASH(hash, query->steps[i].grouping, query->steps[i].id);
@@ -69,6 +71,7 @@ int view_cache_history(struct browser *browser, size_t steps, const struct selec
 		return 0;
 	query.end = browser->paused_at;
 	query.span = SPAN_SINCE_START;
+	query.classes = browser->session->options->classes;
 	query.only_waiting = false;
 	*selection = select_cached(browser, &browser->graph_waits, &query);
 	return *selection ? 0 : -ENOMEM;
@@ -125,6 +128,7 @@ int view_cache_update(struct browser *browser)
 	const struct level *level = browser_level(browser);
 	struct query query = query_of(browser, 0);
 
+	query.classes = browser->session->options->classes;
 	query.only_waiting = false;
 	if (!select_cached(browser, &browser->all_waits, &query))
 		return -ENOMEM;

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include "tui/screen/headline.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "tui/format/sentence.h"
+#include "tui/screen/insights_page.h"
+
+/* There is room for this many characters from the start, which the sentences seldom exceed. */
+#define USUAL_LENGTH 380
+
+/* The table keeps most of a small terminal. */
+static int most_lines(int rows)
+{
+	return rows >= 20 ? rows / 3 : rows >= 16 ? 3 : rows >= 13 ? 2 : rows >= 12;
+}
+
+static void cut_lines(struct page *page, size_t most)
+{
+	if (page->entries.count <= most)
+		return;
+	page->entries.count = most;
+	if (most)
+		line_add(&page->entries.items[most - 1].line, STYLE_FAINT, "…");
+}
+
+static void write_insight(struct browser *browser, struct page *page)
+{
+	const struct insights *insights = &browser->insights;
+	char text[TEXT_MAX], more[FIGURE_MAX];
+	struct line *last;
+
+	page_wrap(page, "", 1, insights_page_style(insights->items[0].level),
+		  sentence_of(text, &insights->items[0], browser->store));
+	if (insights->count == 1 || page->err)
+		return;
+	snprintf(more, sizeof(more), "  i: %zu more", insights->count - 1);
+	last = &page->entries.items[page->entries.count - 1].line;
+	if (line_room(last) >= text_width(more))
+		line_add(last, STYLE_FAINT, more);
+}
+
+int headline_update(struct browser *browser)
+{
+	struct headline *headline = &browser->headline;
+	struct page *page = &headline->page;
+	int most = most_lines(browser->rows);
+	char text[TEXT_MAX];
+
+	if (page->width != browser->columns)
+		headline->height = howmany(USUAL_LENGTH, MAX(browser->columns - 2, 1));
+	*page = (struct page){ .entries = page->entries, .width = browser->columns };
+	page->entries.count = 0;
+	if (browser->all_waits.selection.last) {
+		page_wrap(page, "", 1, insights_page_verdict_style(browser->insights.verdict.level),
+			  sentence_verdict(text, &browser->insights.verdict, browser->store));
+		if (browser->insights.count && most > 1) {
+			cut_lines(page, (size_t)howmany(most, 2));
+			write_insight(browser, page);
+		}
+	}
+	cut_lines(page, (size_t)most);
+	headline->height = MAX(headline->height, (int)page->entries.count);
+	return page->err;
+}
+
+int headline_height(const struct browser *browser)
+{
+	return MIN(browser->headline.height, most_lines(browser->rows));
+}
+
+void headline_draw(const struct browser *browser, struct canvas *canvas, int y)
+{
+	array_for_each(entry, &browser->headline.page.entries) {
+		line_join(canvas_line(canvas, y), &entry->line);
+		canvas_add_click_area(canvas, y++, 0, TARGET_KEY, 'i');
+	}
+}
