@@ -5,6 +5,7 @@
 
 #include "tests/load/churn.h"
 #include "tests/load/demo.h"
+#include "tests/load/file.h"
 #include "tests/load/pile.h"
 #include "tests/load/stall.h"
 #include "tests/load/storm.h"
@@ -20,6 +21,7 @@ static const struct command {
 	{ "storm", storm_main, "threads that fight over one lock" },
 	{ "churn", churn_main, "ever new processes, cgroups and locks" },
 	{ "stall", stall_main, "a task blocked on no lock, until the FIFO is opened" },
+	{ "file", file_main, "take a lock on each of the files, and time the wait" },
 	{ "demo", demo_main, "a varied load, for as long as the command runs" },
 	{ 0 },
 };
