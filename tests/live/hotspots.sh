@@ -4,9 +4,17 @@
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
+# profile_storm OPTION...: the profile covers the whole machine, and threads contend only while they
+# run at once, so the storm takes precedence over other work. The scheduler weighs sessions first.
+profile_storm() {
+	setsid --wait nice -n -20 sh -ec '[ ! -e /proc/self/autogroup ] || echo -20 >/proc/self/autogroup
+		exec "$@"' sh "$LOCKTOP" --format json -a --frequency 499 -- \
+		"$LOCKLOAD" storm --quiet "$@" >report 2>report.err
+}
+
 test_hotspots_find_the_spinning_and_add_up() {
 	need_cpus 2
-	trace_load "storm --lock spinlock --seconds 2" --format json -a --frequency 499
+	profile_storm --lock spinlock --seconds 2
 	assert_json report '.[0].hotspots' '.frequency == 499 and
 		.in_lock > 0.02 * .busy and .in_lock < .busy and
 		.busy > 2e9 and .busy <= 1.05 * .capacity and
@@ -15,7 +23,7 @@ test_hotspots_find_the_spinning_and_add_up() {
 }
 
 test_work_with_interrupts_off_is_not_taken_for_lock_code() {
-	trace_load "storm --lock two-callers --seconds 1" --format json -a --frequency 499
+	profile_storm --lock two-callers --seconds 1
 	assert_json report '.[0].hotspots' 'any(.stacks[].frames[]; . == "eventfd_write") and
 		all(.functions[]; .function != "_raw_spin_unlock_irq" or (.in_lock | not))'
 }

@@ -28,12 +28,13 @@ test_the_default_is_the_whole_machine() {
 
 # A mutex wait includes waits on the mutex's inner spinlock, and may move to another CPU.
 test_a_filter_never_counts_a_part_of_another_wait() {
-	local storm='rows("lock"; .name // "" | startswith("file.f_pos_lock"))' job
+	local job storm="rows(\"lock\"; .object == \"$PWD/file\" and
+		(.name | startswith(\"file.f_pos_lock\")))"
 	need_cpus 2
 	start_trace whole -l --per-cpu
 	start_trace spins -l -Y spinlock
 	start_trace second -l -C 1
-	"$LOCKLOAD" storm --lock mutex --threads 8 --seconds 1 >load
+	"$LOCKLOAD" storm --lock mutex --threads 8 --seconds 1 --file file >load
 	for job in whole spins second; do
 		stop_trace $job
 	done

@@ -2,6 +2,7 @@
 #include "tests/load/storm.h"
 
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sched.h>
@@ -221,7 +222,8 @@ void storm_run(const struct storm_plan *plan)
 
 	storm.plan = plan;
 	storm.kind = find_kind(plan->lock);
-	storm.file = lock_open_file();
+	storm.file = plan->file ? must(open(plan->file, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) :
+				  lock_open_file();
 	storm.counter = must(eventfd(0, EFD_NONBLOCK));
 	must(sched_getaffinity(0, sizeof(storm.cpus), &storm.cpus));
 	if (!count)
@@ -248,6 +250,8 @@ int storm_main(int argc, char **argv)
 		  .number = &plan.seconds },
 		{ "threads", "how many fight (one a CPU, from 2 to 4)", .count = &plan.threads },
 		{ "name", "their name (storm)", .text = &plan.name },
+		{ "file", "the file whose locks they fight over (one in memory)",
+		  .text = &plan.file },
 		{ "target", "the process to signal (this one)", .count = &plan.target },
 		{ "twin", "also in a child that shares the descriptor table", .on = &twin },
 		{ "quiet", "print nothing", .on = &plan.quiet },

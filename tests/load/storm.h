@@ -14,6 +14,7 @@ struct storm_plan {
 	const char *lock;
 	const char *name;
 	unsigned int threads;
+	const char *file; /* or NULL for one in memory */
 	double seconds;
 	unsigned int target; /* the process that gets the signals, or 0 for our own */
 	bool quiet;
