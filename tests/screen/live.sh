@@ -53,13 +53,15 @@ test_five_keys_lead_from_a_cgroup_to_a_locks_stacks_and_holder() {
 }
 
 test_a_pause_hides_new_waits_but_loses_none() {
-	open_screen -L f_pos_lock
+	local cgroup
+	cgroup=$(make_cgroup)
+	open_screen -G "$cgroup" -L f_pos_lock
 	term_keys 2 w w
 	await_screen 'since start'
 	await_screen 'No wait'
 	term_keys Space
 	await_screen PAUSED
-	run_load load --name latecomer --repeat 3 --ms 200
+	CGROUP=$cgroup run_load load --name latecomer --repeat 3 --ms 200
 	not term_shows latecomer
 	term_keys Space
 	await_screen '^ +3 .* latecomer'
@@ -79,8 +81,10 @@ test_the_screen_says_what_lost_its_detail_and_what_helps() {
 }
 
 test_s_saves_a_recording_that_opens_on_the_screen() {
-	open_screen -L f_pos_lock
-	run_load load --name recorded --repeat 2 --ms 10
+	local cgroup
+	cgroup=$(make_cgroup)
+	open_screen -G "$cgroup" -L f_pos_lock
+	CGROUP=$cgroup run_load load --name recorded --repeat 2 --ms 10
 	await_screen '^ +2 .*fdget_pos'
 	term_keys s
 	await_screen 'Saved locktop-.*--replay'
