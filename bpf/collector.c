@@ -148,9 +148,10 @@ static int attach(struct poller *poller, const struct collector_config *config,
 		return error_system(error, -ENOMEM, "cannot start");
 
 	releases_start(&builder->releases, &builder->stacks, machine);
-	usage_client_start(&poller->usage_client, builder, config->cpu_counters, machine);
+	usage_client_start(&poller->usage_client, builder, config, machine);
 	cpu_profiler_start(&poller->profiler, builder, config->frequency, machine);
 
+	task_times_start(&poller->task_times, tracer, config);
 	poller->tracker.start = clock_now();
 	for_each_used_source(source, tracer)
 		err = err ?: sources[source]->attach(tracer, machine, error);

@@ -155,6 +155,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	sample->start = poller->sent_until;
 	sample->end = poller->sent_until = now;
 	sample->wall = clock_read(CLOCK_REALTIME) - (clock_now() - now);
+	task_times_report(&poller->task_times, sample, last);
 	add_own_figures(poller, sample);
 	return sample_queue_send(poller->queue, sample);
 }
@@ -298,6 +299,7 @@ bool poller_free(struct poller *poller)
 		close(poller->wake_fd);
 	}
 	helper_process_stop(&poller->usage_client.helper);
+	task_times_free(&poller->task_times);
 	cpu_profiler_free(&poller->profiler);
 	preexisting_free(&poller->preexisting);
 	tracker_free(&poller->tracker);

@@ -10,6 +10,7 @@
 
 #include "bpf/core/config.h"
 #include "bpf/sample/cpu_profiler.h"
+#include "bpf/sample/task_times.h"
 #include "bpf/sample/usage_client.h"
 #include "bpf/waits/preexisting.h"
 #include "bpf/waits/tracker.h"
@@ -22,6 +23,7 @@ struct poller {
 	struct tracker tracker;
 	struct preexisting preexisting;
 	struct usage_client usage_client;
+	struct task_times task_times;
 	struct cpu_profiler profiler;
 	struct sample_queue *queue;
 

@@ -28,4 +28,16 @@ struct collector_config {
 	const char *vmlinux, *kallsyms;
 };
 
+static inline bool config_selects_tasks(const struct collector_config *config)
+{
+	return config->command || config->filter->pids.count || config->filter->tids.count;
+}
+
+/* True if the kernel adds up the CPU time of the scope: the machine, some CPUs or some cgroups. */
+static inline bool config_is_accounted_whole(const struct collector_config *config)
+{
+	return !config_selects_tasks(config) &&
+	       !(config->filter->cpus.count && config->filter->cgroups.count);
+}
+
 #endif

@@ -20,11 +20,6 @@ struct marking {
 	ARRAY(struct parentage) processes;
 };
 
-static bool selects_tasks(const struct collector_config *config)
-{
-	return config->command || config->filter->pids.count || config->filter->tids.count;
-}
-
 void scope_configure(struct tracer *tracer, const struct collector_config *config)
 {
 	struct programs__rodata *settings = tracer->programs->rodata;
@@ -39,7 +34,7 @@ void scope_configure(struct tracer *tracer, const struct collector_config *confi
 	array_for_each(cpu, &filter->cpus)
 		if (*cpu / 8 < sizeof(settings->scope_cpus))
 			settings->scope_cpus[*cpu / 8] |= (uint8_t)(1 << *cpu % 8);
-	if (!selects_tasks(config))
+	if (!config_selects_tasks(config))
 		return;
 	settings->scope_by_task = true;
 	bpf_map__set_max_entries(tracer->programs->maps.scope_marks, THREAD_IDS / IDS_PER_WORD);
@@ -117,7 +112,7 @@ int scope_start(struct tracer *tracer, const struct collector_config *config, st
 	struct marking marking = { .config = config };
 	int err = 0;
 
-	if (!selects_tasks(config))
+	if (!config_selects_tasks(config))
 		return 0;
 	if (tracer->programs->bss->pid_level && !tracer->can_read)
 		return error_set(

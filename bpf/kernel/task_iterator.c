@@ -60,6 +60,16 @@ int task_iterator_all(struct tracer *tracer, task_visitor *visit, void *context)
 	return iterate(tracer, 0, visit, context);
 }
 
+int task_iterator_scope(struct tracer *tracer, task_visitor *visit, void *context)
+{
+	int err;
+
+	tracer->programs->bss->only_scope = true;
+	err = iterate(tracer, 0, visit, context);
+	tracer->programs->bss->only_scope = false;
+	return err;
+}
+
 static int copy_snapshot(const struct task_snapshot *task, void *copy)
 {
 	memcpy(copy, task, SNAPSHOT_HEAD_BYTES + task->frame_count * sizeof(*task->frames));

@@ -15,6 +15,9 @@ typedef int task_visitor(const struct task_snapshot *task, void *context);
 /* Visits every task in our PID namespace. Blocked ones come with their stacks. */
 int task_iterator_all(struct tracer *tracer, task_visitor *visit, void *context);
 
+/* Visits only the tasks in scope, on whichever CPU, and takes no stacks. */
+int task_iterator_scope(struct tracer *tracer, task_visitor *visit, void *context);
+
 /* Takes one task, with its stack unless it is running. Returns -ESRCH if it has exited. */
 int task_iterator_one(struct tracer *tracer, uint32_t tid, struct task_snapshot *task);
 

@@ -8,13 +8,15 @@
 
 #define START_TIMEOUT (2 * SECOND)
 
-static void list_cgroup(struct usage_message *request, uint64_t id, const char *path)
+/* Returns false if there is no room. */
+static bool add_line(struct usage_message *request, uint64_t id, const char *path)
 {
 	size_t room = sizeof(request->text) - request->size;
 	int length = snprintf(request->text + request->size, room, "%" PRIx64 " %s\n", id, path);
 
 	if ((size_t)length < room)
 		request->size += (uint32_t)length;
+	return (size_t)length < room;
 }
 
 static void ask(struct usage_client *client, const struct sample_builder *builder,
@@ -38,6 +40,7 @@ static int handle_reply(struct usage_client *client, struct sample_builder *buil
 	struct sample *sample = builder->sample;
 	int err = 0;
 
+	time_spent_merge(&sample->activity.cpu, reply->scope_cpu);
 	if (reply->topic == USAGE_ENTRIES) {
 		for (size_t i = 0; !err && i < reply->size / sizeof(*reply->entries); i++)
 			err = array_push(&sample->usage, reply->entries[i]);
@@ -74,18 +77,35 @@ void usage_client_configure(struct tracer *tracer)
 	tracer_want(tracer, tracer->programs->progs.on_cpu_hotplug);
 }
 
-void usage_client_start(struct usage_client *client, struct sample_builder *builder, bool per_cpu,
-			struct machine *machine)
+/* This request has no reply. */
+static void send_scope(struct usage_client *client, const struct sample_builder *builder,
+		       const struct filter *filter)
+{
+	bool fits = true;
+
+	array_for_each(cpu, &filter->cpus)
+		fits &= add_line(&client->message, *cpu, "");
+	array_for_each(wanted, &builder->cgroups.scope)
+		fits &= add_line(&client->message, wanted->tag, wanted->path);
+	if (fits)
+		ask(client, builder, USAGE_SCOPE);
+	client->message.size = 0;
+}
+
+void usage_client_start(struct usage_client *client, struct sample_builder *builder,
+			const struct collector_config *config, struct machine *machine)
 {
 	const char *problem = client->counter_error;
 
 	if (!TRACER_ATTACH(builder->cgroups.tracer, on_cpu_hotplug))
 		machine_feature(machine, "hotplug", SUPPORT_LIMITED,
 				"A CPU that comes online later is not sampled for hotspots.");
-	client->counting = per_cpu && builder->cgroups.scope.count;
+	if (!config->filter->types && config_is_accounted_whole(config))
+		send_scope(client, builder, config->filter);
+	client->counting = config->cpu_counters && builder->cgroups.scope.count;
 	array_for_each(wanted, &builder->cgroups.scope)
 		if (client->counting && wanted->exists)
-			list_cgroup(&client->message, wanted->tag, wanted->path);
+			add_line(&client->message, wanted->tag, wanted->path);
 	ask(client, builder, USAGE_START);
 	if (!client->counting)
 		return;
@@ -125,7 +145,7 @@ int usage_client_read(struct usage_client *client, struct sample_builder *builde
 		request->size = 0;
 		array_for_each(name, &sample->names.names)
 			if (name->kind == NAME_CGROUP && name->text && !name->gone)
-				list_cgroup(request, name->id, name->text);
+				add_line(request, name->id, name->text);
 		ask(client, builder, USAGE_READ);
 		if (client->asked)
 			client->asked_at = now;

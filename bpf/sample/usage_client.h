@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Asks the usage helper process for the CPU usage of the cgroups in each sample, and adds the
- * replies to the sample. After the start it runs on the poller's thread.
+ * Asks the usage helper process for the CPU usage of the cgroups in each sample and of the scope,
+ * and adds the replies to the sample. After the start it runs on the poller's thread.
  */
 #ifndef LOCKTOP_BPF_SAMPLE_USAGE_CLIENT_H
 #define LOCKTOP_BPF_SAMPLE_USAGE_CLIENT_H
 
+#include "bpf/core/config.h"
 #include "bpf/sample/builder.h"
 #include "model/cgroup/usage_helper.h"
 
@@ -22,9 +23,9 @@ struct usage_client {
 /* Enables the BPF program that counts CPU hotplug steps, which the CPU profiler needs too. */
 void usage_client_configure(struct tracer *tracer);
 
-/* With @per_cpu, the cgroups in scope get per-CPU counters, and @machine records the outcome. */
-void usage_client_start(struct usage_client *client, struct sample_builder *builder, bool per_cpu,
-			struct machine *machine);
+/* If the cgroups in scope get per-CPU counters, @machine records the outcome. */
+void usage_client_start(struct usage_client *client, struct sample_builder *builder,
+			const struct collector_config *config, struct machine *machine);
 
 /* Asks the helper to move its counters if cgroups or CPUs have changed. It does not wait. */
 int usage_client_follow(struct usage_client *client, struct sample_builder *builder);

@@ -6,11 +6,13 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "model/base/clock.h"
 #include "model/base/hash.h"
 #include "model/cgroup/counters.h"
 #include "model/cgroup/cpu_files.h"
+#include "model/cgroup/scope_cpu.h"
 #include "model/store/store.h"
 
 /* This many cgroups are read at the start, in case they later have waits. */
@@ -45,6 +47,7 @@ struct reader {
 	size_t vanished_count;
 	ARRAY(struct watched_cgroup) watched;
 	ARRAY(struct cgroup_counters) counted;
+	struct scope_cpu scope; /* it is read once USAGE_SCOPE has come */
 	usages entries;
 	struct usage_message request, reply;
 };
@@ -55,6 +58,7 @@ static void send_reply(struct reader *reader, enum usage_topic topic, const void
 	reader->reply.size = (uint32_t)size;
 	memcpy(reader->reply.text, data, size);
 	send(reader->fd, &reader->reply, usage_message_size(&reader->reply), MSG_NOSIGNAL);
+	reader->reply.scope_cpu = (struct time_spent){ 0 };
 }
 
 /* The id of the cgroup at @path, in the hierarchy that @tag is tagged with, or ID_NONE. */
@@ -180,9 +184,16 @@ static void for_each_listed(struct reader *reader,
 	while ((line = strsep(&rest, "\n")) && rest) {
 		uint64_t id = strtoull(line, &path, 16);
 
-		if (!strncmp(path, " /", 2))
+		if (*path == ' ')
 			visit(reader, id, path + 1);
 	}
+}
+
+static void add_to_scope(struct reader *reader, uint64_t id, char *path)
+{
+	if (*path ? scope_cpu_add_cgroup(&reader->scope, path) :
+		    array_push(&reader->scope.cpus, id))
+		_exit(1);
 }
 
 /* Returns true if a CPU has gone online or offline, if only for a moment. */
@@ -275,11 +286,6 @@ static void start(struct reader *reader)
 		cgroup_mounts_walk(&reader->mounts.trees[CGROUP_V1], add_v1_baseline, reader);
 }
 
-static uint64_t increase(uint64_t before, uint64_t after)
-{
-	return after > before ? after - before : 0;
-}
-
 /* The time of a cgroup's previous reading, aligned with the start of an interval where possible. */
 static uint64_t previous_reading_time(const struct reader *reader,
 				      const struct watched_cgroup *cgroup)
@@ -309,9 +315,9 @@ static void read_cgroup(struct reader *reader, struct watched_cgroup *cgroup)
 		now.totals.throttled = before->throttled;
 		now.totals.throttles = before->throttles;
 	}
-	usage.time = increase(before->time, after->time);
-	usage.throttled = increase(before->throttled, after->throttled);
-	usage.throttles = increase(before->throttles, after->throttles);
+	usage.time = time_increase(before->time, after->time);
+	usage.throttled = time_increase(before->throttled, after->throttled);
+	usage.throttles = time_increase(before->throttles, after->throttles);
 	usage.limit = after->limit;
 	usage.known = after->known;
 	if (cgroup->last.time && usage.known)
@@ -333,6 +339,8 @@ static void read_all(struct reader *reader)
 {
 	size_t kept = 0;
 
+	if (reader->scope.read_at)
+		reader->reply.scope_cpu = scope_cpu_read(&reader->scope, &reader->mounts);
 	array_for_each(counters, &reader->counted)
 		cgroup_counters_read(counters, reader->request.since, &reader->entries);
 	refresh_counters(reader);
@@ -386,6 +394,9 @@ static void serve(int fd, const void *unused __attribute__((unused)))
 	while (recv(fd, &reader.request, sizeof(reader.request), 0) > 0) {
 		if (reader.request.topic == USAGE_START) {
 			start(&reader);
+		} else if (reader.request.topic == USAGE_SCOPE) {
+			for_each_listed(&reader, add_to_scope);
+			scope_cpu_read(&reader.scope, &reader.mounts);
 		} else if (reader.request.topic == USAGE_READ) {
 			read_all(&reader);
 			send_entries(&reader);

@@ -8,14 +8,16 @@
 #define LOCKTOP_MODEL_CGROUP_USAGE_HELPER_H
 
 #include "model/base/helper_process.h"
+#include "model/data/activity.h"
 #include "model/data/cgroup_usage.h"
 #include "model/data/machine.h"
 
 /* The most cgroups that are read in each interval, ancestors included. */
 #define USAGE_WATCHED_MAX 512
 
-/* The first three topics are requests, and the others are replies. */
+/* The first four topics are requests, and the others are replies. */
 enum usage_topic {
+	USAGE_SCOPE,  /* also read the listed cgroups, or CPUs, or else the machine, as a whole */
 	USAGE_START,  /* open per-CPU counters for the listed cgroups */
 	USAGE_READ,   /* add the listed cgroups to those watched, and read them all */
 	USAGE_FOLLOW, /* reopen the counters, since cgroups or CPUs have changed */
@@ -27,11 +29,13 @@ enum usage_topic {
 /* The union is sent only as far as it is used. */
 struct usage_message {
 	enum usage_topic topic;
-	uint32_t size;		/* bytes used in the union */
-	uint64_t start, since;	/* when the run and the current interval began */
-	uint64_t hotplug_steps; /* changes whenever a CPU goes online or offline */
+	uint32_t size;		     /* bytes used in the union */
+	uint64_t start, since;	     /* when the run and the current interval began */
+	uint64_t hotplug_steps;	     /* changes whenever a CPU goes online or offline */
+	struct time_spent scope_cpu; /* in the first reply to USAGE_READ */
 	union {
-		char text[65536]; /* in a request, a line of "ID PATH" for each cgroup */
+		char text[65536]; /* in a request, lines of "ID PATH" for cgroups and "ID " for CPUs
+				   */
 		struct usage entries[1024];
 		struct cpu_place cpus[MACHINE_CPUS_MAX];
 	};

@@ -12,6 +12,7 @@ int period_merge(struct period *into, const struct period *from)
 	into->end = from->end;
 	into->wall = from->wall;
 	into->own_cpu += from->own_cpu;
+	activity_merge(&into->activity, &from->activity);
 	losses_merge(&into->lost, &from->lost);
 	into->open.count = 0;
 	if (array_append(&into->open, from->open.items, from->open.count))

@@ -7,6 +7,7 @@
 #ifndef LOCKTOP_MODEL_DATA_SAMPLE_H
 #define LOCKTOP_MODEL_DATA_SAMPLE_H
 
+#include "model/data/activity.h"
 #include "model/data/cgroup_usage.h"
 #include "model/data/histogram.h"
 #include "model/data/hotspot.h"
@@ -51,6 +52,7 @@ typedef ARRAY(struct open_wait) open_waits;
 	uint64_t start, end; /* monotonic; both 0 in a sample that only brings names */ \
 	uint64_t wall;	     /* the end, in wall-clock time since 1970 */               \
 	uint64_t own_cpu;    /* CPU time that locktop itself used */                    \
+	struct activity activity;                                                       \
 	struct losses lost;                                                             \
 	open_waits open; /* the waits that were open at the end */                      \
 	usages usage;                                                                   \

@@ -1,42 +1,31 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Insights are the findings about a selection that deserve a sentence. Each comes from one rule in
- * insight.c.
+ * Insights are the verdict on a selection, and the findings about it that deserve a sentence. Each
+ * finding comes from one rule in insight.c.
  *
- * An insight is a pattern with facts to fill in, so that it can be shown as words or as numbers. It
- * points into the store, is valid as long as the selection, and is used on the main thread.
+ * They point into the store, are valid as long as the selection, and are used on the main thread.
  */
 #ifndef LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
 #define LOCKTOP_MODEL_INSIGHTS_INSIGHT_H
 
 #include "model/insights/verdict.h"
 
-#define INSIGHTS_MAX 12
-
-enum insight_level {
-	INSIGHT_CALM,
-	INSIGHT_NOTE,
-	INSIGHT_WARNING,
-	INSIGHT_ALARM,
-};
-
-struct insight {
-	const char *rule; /* its name, as in "dominant_lock" */
-	enum insight_level level;
-	struct grouping_value subject; /* a drill-down to the waits in question, or GROUPING_NONE */
-	union {
-		struct statement statement;
-		struct {
-			STATEMENT_MEMBERS;
-		};
-	};
-};
+#define INSIGHTS_MAX 16
 
 /* There is nothing to free. */
 struct insights {
 	struct verdict verdict;
-	struct insight items[INSIGHTS_MAX]; /* the most urgent comes first */
-	size_t count;
+	/*
+	 * People are shown the first @count, of which the most urgent comes first. The others, up
+	 * to
+	 * @total, repeat the verdict and are for programs.
+	 */
+	struct insight items[INSIGHTS_MAX];
+	size_t count, total;
+
+	/* For the next call: when the window ended, and a bit for each rule that fired. */
+	uint64_t end;
+	uint32_t fired;
 };
 
 /*

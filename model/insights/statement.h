@@ -9,18 +9,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define STATEMENT_FACTS_MAX 16
+#define STATEMENT_FACTS_MAX 20
 
 enum fact_kind {
 	FACT_COUNT,
 	FACT_TIME,
 	FACT_SHARE,
-	FACT_AVERAGE, /* a number of tasks or CPUs, with a fraction */
+	FACT_AVERAGE, /* a number of tasks, with a fraction */
 	FACT_TEXT,
 	/* For these kinds the number is an id, which may be a fixed id or have no name. */
 	FACT_LOCK,
 	FACT_TASK,
 	FACT_CGROUP,
+	FACT_CALLER, /* the first frame of a stack */
 };
 
 struct fact {
@@ -34,7 +35,7 @@ struct fact {
 };
 
 #define STATEMENT_MEMBERS                                        \
-	char pattern[512]; /* with "{}" for each fact in turn */ \
+	char pattern[768]; /* with "{}" for each fact in turn */ \
 	struct fact facts[STATEMENT_FACTS_MAX];                  \
 	size_t fact_count
 

@@ -1,35 +1,283 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Puts a judgement into words. The verdict tells how much the waiting matters, and leaves it to the
+ * findings to say who waits for what.
+ */
 #include "model/insights/verdict.h"
 
-/* Tasks that wait, on average. */
-#define NOTABLE_TASKS 0.05
-#define SEVERE_TASKS 1.0
+#include <sys/param.h>
 
-#define STUCK_AGE (2 * SECOND)
+#include "model/insights/judgement.h"
+#include "model/insights/phrases.h"
 
-void verdict_find(struct verdict *verdict, const struct selection *selection)
+static const struct {
+	const char *subject, *object; /* at the start of a sentence, and within one */
+} class_words[WAIT_CLASSES] = {
+	[CLASS_KERNEL] = { "Kernel locks", "kernel locks" },
+	[CLASS_FILE] = { "File locks", "file locks" },
+	[CLASS_BLOCKED] = { "Blocked tasks", "blocked tasks" },
+};
+
+struct wording {
+	struct verdict *verdict;
+	struct evidence *evidence;
+	struct judgement judgement;
+	const char *locks, *locks_subject; /* the lock classes that are judged */
+	bool told_of_what;		   /* a sentence has said what the shares are of */
+};
+
+/* The first sentence is the headline, and all others are the detail. */
+static struct statement *new_sentence(struct wording *wording)
 {
-	double on_locks = 0, blocked = 0;
+	struct verdict *verdict = wording->verdict;
 
-	*verdict = (struct verdict){ 0 };
-	if (!selection->duration) {
-		SAY(&verdict->headline, "Nothing has been measured yet.");
+	if (!*verdict->headline.pattern)
+		return &verdict->headline;
+	if (*verdict->detail.pattern)
+		SAY(&verdict->detail, " ");
+	return &verdict->detail;
+}
+
+static void say_share(struct wording *wording, struct statement *sentence, double share)
+{
+	SAY(sentence, "{}", SHARE("share", share));
+	if (!wording->told_of_what)
+		SAY(sentence, wording->evidence->selection->store->machine.filtered ?
+				      " of these tasks' active time" :
+				      " of all active time");
+	wording->told_of_what = true;
+}
+
+static void say_tasks(struct statement *sentence, uint64_t count, const char *one, const char *many)
+{
+	if (count == 1)
+		SAY(sentence, one);
+	else
+		SAY(sentence, many, FACT(FACT_COUNT, "tasks", count));
+}
+
+/* Says why the verdict is graver than the amount of waiting, if it is. */
+static void say_trouble(struct wording *wording)
+{
+	const struct judgement *judgement = &wording->judgement;
+	const struct evidence *evidence = wording->evidence;
+	struct statement *sentence = &wording->verdict->headline;
+
+	if (evidence->deadlock)
+		SAY(sentence, "Tasks are deadlocked, and will not recover by themselves.");
+	else if (evidence->frozen)
+		say_tasks(sentence, evidence->frozen, "A frozen file system has stopped a task.",
+			  "A frozen file system has stopped {} tasks.");
+	else if (!evidence->classes)
+		SAY(sentence, "There is no verdict, since nothing that was asked for was traced.");
+	else if (judgement->level ==
+		 MAX(judgement->topics[TOPIC_LOCKS].level, judgement->topics[TOPIC_BLOCKED].level))
+		return;
+	else if (evidence->on_locks.count)
+		say_tasks(sentence, evidence->on_locks.count, "A task is stuck on a lock.",
+			  "{} tasks are stuck on locks.");
+	else if (evidence->blocked.count)
+		say_tasks(sentence, evidence->blocked.count,
+			  "A task is stuck in uninterruptible sleep.",
+			  "{} tasks are stuck in uninterruptible sleep.");
+	else if (judgement_has(judgement, SIGN_STUCK))
+		SAY(sentence, "A task was stuck for a while, but has gone on.");
+	else
+		SAY(sentence, "Locks may matter more than the traced waits show.");
+}
+
+static void say_victim(struct statement *sentence, const struct victim *victim)
+{
+	if (victim->part == PART_CGROUP)
+		SAY(sentence, ", but {} in cgroup {}", SHARE("victim_share", victim->figure),
+		    FACT(FACT_CGROUP, "cgroup", victim->group.id));
+	else if (victim->part == PART_TASK)
+		SAY(sentence, ", but {} waits {} of the time",
+		    FACT(FACT_TASK, "task", victim->group.id),
+		    SHARE("victim_share", MIN(victim->figure, 1)));
+	else
+		SAY(sentence, ", but {} tasks queue in one place",
+		    AVERAGE("waiters", victim->figure));
+}
+
+/* An all-clear needs more than calm: nothing of the judged locks may be hidden or unseen. */
+static bool is_all_clear(const struct wording *wording)
+{
+	const struct evidence *evidence = wording->evidence;
+	const struct selection *selection = evidence->selection;
+
+	return wording->judgement.level == VERDICT_CALM &&
+	       !judgement_has(&wording->judgement, SIGN_UNTRACED_SLEEP) &&
+	       (evidence->active || !selection->filtered);
+}
+
+static void say_locks(struct wording *wording)
+{
+	const struct topic_weight *weight = &wording->judgement.topics[TOPIC_LOCKS];
+	struct evidence *evidence = wording->evidence;
+	struct fact duration = FACT(FACT_TIME, "duration", evidence->selection->duration);
+	struct statement *sentence = new_sentence(wording);
+	/* On an idle machine, a few milliseconds can be an alarming share. */
+	bool by_share = evidence->active && (weight->level || weight->share < 0.05);
+
+	if (!weight->time) {
+		SAY(sentence, "No task waited for {} in {}", TEXT("locks", wording->locks),
+		    duration);
+	} else if (by_share) {
+		SAY(sentence, "{} take ", TEXT("locks", wording->locks_subject));
+		say_share(wording, sentence, weight->share);
+	} else if (weight->level) {
+		SAY(sentence, "On average {} tasks wait for {}", AVERAGE("tasks", weight->tasks),
+		    TEXT("locks", wording->locks));
+	} else {
+		SAY(sentence, "Tasks waited {} for {} in {}",
+		    FACT(FACT_TIME, "wait_total", weight->time), TEXT("locks", wording->locks),
+		    duration);
+	}
+	if (weight->victim.group.key)
+		say_victim(sentence, &weight->victim);
+	else if (weight->level && by_share && weight->tasks >= 1)
+		SAY(sentence, ": {} tasks wait on average", AVERAGE("tasks", weight->tasks));
+	evidence->all_clear = is_all_clear(wording);
+	SAY(sentence, !evidence->all_clear     ? "." :
+		      by_share && weight->time ? ": they are not the problem." :
+						 ", so those are not the problem.");
+}
+
+static void say_blocked(struct wording *wording)
+{
+	const struct topic_weight *weight = &wording->judgement.topics[TOPIC_BLOCKED];
+	struct evidence *evidence = wording->evidence;
+	struct statement *sentence = new_sentence(wording);
+
+	if (!weight->level) {
+		SAY(sentence, "Tasks were blocked for {} in {}.",
+		    FACT(FACT_TIME, "blocked_total", weight->time),
+		    FACT(FACT_TIME, "duration", evidence->selection->duration));
 		return;
 	}
-	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++) {
-		const struct tally *total = &selection->totals[class].tally;
-		double tasks = (double)total->time / (double)selection->duration;
+	phrase_blocking(sentence, evidence);
+	evidence->told_of_blocking = true;
+	if (!evidence->active)
+		return;
+	sentence = new_sentence(wording);
+	SAY(sentence, "That is ");
+	say_share(wording, sentence, weight->share);
+	if (weight->victim.group.key)
+		say_victim(sentence, &weight->victim);
+	SAY(sentence, ".");
+}
 
-		*(class == CLASS_BLOCKED ? &blocked : &on_locks) += tasks;
-		if (tasks >= NOTABLE_TASKS || total->max >= STUCK_AGE)
-			verdict->noted |= CLASS_BIT(class);
+static void say_amounts(struct wording *wording)
+{
+	const struct topic_weight *locks = &wording->judgement.topics[TOPIC_LOCKS];
+	const struct topic_weight *blocked = &wording->judgement.topics[TOPIC_BLOCKED];
+	bool blocked_first =
+		!locks->classes || blocked->level > locks->level ||
+		(blocked->level && blocked->level == locks->level && blocked->time > locks->time);
+
+	if (blocked->classes && blocked_first)
+		say_blocked(wording);
+	if (locks->classes)
+		say_locks(wording);
+}
+
+static void say_untraced_sleep(struct wording *wording)
+{
+	const struct evidence *evidence = wording->evidence;
+
+	SAY(new_sentence(wording),
+	    "These tasks mostly sleep in ways that are not traced: {} of them on average.",
+	    AVERAGE("asleep", share_of(evidence->untraced_sleep, evidence->selection->duration)));
+}
+
+/* Says a sentence that ends with a list of @classes, if there are any. */
+static void say_classes(struct wording *wording, const char *start, class_set classes)
+{
+	struct statement *sentence;
+
+	if (!classes)
+		return;
+	sentence = new_sentence(wording);
+	SAY(sentence, start);
+	for (enum wait_class each = 0; each < WAIT_CLASSES; each++) {
+		if (!(classes & CLASS_BIT(each)))
+			continue;
+		classes &= ~CLASS_BIT(each);
+		SAY(sentence, class_words[each].object);
+		SAY(sentence, !classes ? "." : classes & (classes - 1) ? ", " : " and ");
 	}
-	if (verdict->noted)
-		verdict->level =
-			on_locks + blocked >= SEVERE_TASKS ? VERDICT_SEVERE : VERDICT_NOTABLE;
-	SAY(&verdict->headline, "On average, {} tasks wait for locks.", AVERAGE("tasks", on_locks));
-	if (verdict_notes_class(verdict, CLASS_BLOCKED))
-		SAY(&verdict->detail, "Another {} are blocked.", AVERAGE("blocked", blocked));
+}
+
+static void say_blind_spots(struct wording *wording)
+{
+	const struct judgement *judgement = &wording->judgement;
+	const struct evidence *evidence = wording->evidence;
+	const struct selection *selection = evidence->selection;
+
+	if (judgement_has(judgement, SIGN_LOST))
+		SAY(new_sentence(wording), "{} waits were lost.",
+		    FACT(FACT_COUNT, "lost", selection->lost.waits));
+	if (selection->store->machine.spinlocks_silent &&
+	    evidence->classes & CLASS_BIT(CLASS_KERNEL))
+		SAY(new_sentence(wording), "Spinlocks cannot be seen here.");
+	if (selection->filtered && !evidence->active)
+		SAY(new_sentence(wording), "Other waits were not looked at.");
+	say_classes(wording, "Not traced in this run: ", selection->classes & ~evidence->classes);
+	say_classes(wording, "Left out of this report: ", CLASS_SET_ALL & ~selection->classes);
+	if (judgement_has(judgement, SIGN_UNTRACED_SLEEP))
+		SAY(new_sentence(wording),
+		    "The sleepers may be idle, or wait for locks inside programs, such as a database's row locks.");
+	else if (!judgement->topics[TOPIC_LOCKS].level && !evidence->hides_waits)
+		SAY(new_sentence(wording),
+		    "Locks inside programs, such as a database's row locks, are not traced.");
+}
+
+static void name_locks(struct wording *wording)
+{
+	const struct evidence *evidence = wording->evidence;
+	class_set classes = evidence->classes & CLASS_SET_LOCKS;
+
+	wording->locks = "locks";
+	wording->locks_subject = "Locks";
+	for (enum wait_class each = 0; each < WAIT_CLASSES; each++) {
+		if (classes == CLASS_BIT(each)) {
+			wording->locks = class_words[each].object;
+			wording->locks_subject = class_words[each].subject;
+		}
+	}
+	if (evidence->hides_waits) {
+		wording->locks = "the selected locks";
+	} else if (classes & CLASS_BIT(CLASS_KERNEL) &&
+		   evidence->selection->store->machine.spinlocks_silent) {
+		wording->locks = "sleeping locks";
+		wording->locks_subject = "Sleeping locks";
+	}
+}
+
+void verdict_find(struct verdict *verdict, struct evidence *evidence, uint32_t earlier_signs)
+{
+	struct wording wording = { .verdict = verdict, .evidence = evidence };
+	const struct judgement *judgement = &wording.judgement;
+	bool sleeps, sleeps_first;
+
+	judgement_make(&wording.judgement, evidence, earlier_signs);
+	*verdict = (struct verdict){ .level = judgement->level,
+				     .noted = judgement->noted,
+				     .signs = judgement->signs };
+	evidence->matter = judgement->matter;
+	evidence->spins_unseen = judgement_has(judgement, SIGN_UNTRACED_SPIN);
+	sleeps = judgement_has(judgement, SIGN_UNTRACED_SLEEP);
+	sleeps_first = judgement->level != VERDICT_SEVERE;
+
+	name_locks(&wording);
+	say_trouble(&wording);
+	if (sleeps && sleeps_first)
+		say_untraced_sleep(&wording);
+	say_amounts(&wording);
+	if (sleeps && !sleeps_first)
+		say_untraced_sleep(&wording);
+	say_blind_spots(&wording);
 }
 
 const char *verdict_level_name(enum verdict_level level)

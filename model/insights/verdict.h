@@ -6,23 +6,21 @@
 #ifndef LOCKTOP_MODEL_INSIGHTS_VERDICT_H
 #define LOCKTOP_MODEL_INSIGHTS_VERDICT_H
 
-#include "model/insights/statement.h"
+#include "model/insights/finding.h"
 #include "model/query/selection.h"
-
-enum verdict_level {
-	VERDICT_CALM,
-	VERDICT_NOTABLE,
-	VERDICT_SEVERE,
-};
 
 struct verdict {
 	enum verdict_level level;
 	struct statement headline; /* one sentence of about 80 columns at most; never empty */
 	struct statement detail;   /* the sentences that follow it, if any */
 	class_set noted;	   /* the classes with waiting worth noting */
+	uint32_t signs;		   /* the reasons, as bits of enum sign */
 };
 
-void verdict_find(struct verdict *verdict, const struct selection *selection);
+struct evidence;
+
+/* @earlier_signs are those of the verdict on the window before, or 0. */
+void verdict_find(struct verdict *verdict, struct evidence *evidence, uint32_t earlier_signs);
 
 static inline bool verdict_notes_class(const struct verdict *verdict, enum wait_class class)
 {

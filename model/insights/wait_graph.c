@@ -2,6 +2,7 @@
 #include "model/insights/wait_graph.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 /*
  * A mutex is handed to its waiter before the waiter wakes. The waiter then appears to hold the lock
@@ -19,10 +20,12 @@ static uint32_t next_of(const struct wait_graph *graph, const struct open_wait *
 	return has_holder(wait) ? idmap_get(&graph->wait_of_task, wait->holder) : IDMAP_NONE;
 }
 
+/* A task that polls may give up, and may not be waiting at this moment. */
 static enum chain_end judge_cycle(const struct chain *chain)
 {
 	for (size_t i = chain->cycle_start; i < chain->count; i++)
-		if (chain->waits[i]->holder_uncertain || chain->waits[i]->age < DEADLOCK_AGE_MIN)
+		if (chain->waits[i]->holder_uncertain || chain->waits[i]->age < DEADLOCK_AGE_MIN ||
+		    chain->waits[i]->key.flags & WAIT_POLLED)
 			return CHAIN_CYCLE;
 	return CHAIN_DEADLOCK;
 }
@@ -50,7 +53,18 @@ void wait_graph_follow(const struct wait_graph *graph, const struct open_wait *w
 	}
 }
 
-/* For a task with nested waits, index the outer wait, which is the older. */
+/*
+ * True if @wait tells better than @other, of the same task, why that task does not go on. Of nested
+ * waits that is the inner one, unless it is too young to be more than a step within the outer one.
+ */
+static bool tells_more(const struct open_wait *wait, const struct open_wait *other)
+{
+	if (wait_key_class(&wait->key) != wait_key_class(&other->key) &&
+	    MIN(wait->age, other->age) >= DEADLOCK_AGE_MIN)
+		return wait->age < other->age;
+	return wait->age > other->age;
+}
+
 static int index_tasks(struct wait_graph *graph)
 {
 	const struct open_wait *waits = graph->interval->open.items;
@@ -63,7 +77,7 @@ static int index_tasks(struct wait_graph *graph)
 		known = idmap_intern(&graph->wait_of_task, waits[at].key.task, at);
 		if (known == IDMAP_NONE)
 			return -ENOMEM;
-		if (waits[at].age > waits[known].age)
+		if (tells_more(&waits[at], &waits[known]))
 			idmap_update(&graph->wait_of_task, waits[at].key.task, at);
 	}
 	return 0;

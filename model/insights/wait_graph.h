@@ -16,10 +16,10 @@
 #define DEADLOCK_AGE_MIN (100 * MILLISECOND)
 
 enum chain_end {
-	CHAIN_RUNS,	/* the last wait's holder waits for no lock */
-	CHAIN_UNKNOWN,	/* the last wait's lock has readers, or no known holder */
+	CHAIN_RUNS,	/* the last wait's holder is in no traced wait */
+	CHAIN_UNKNOWN,	/* the last wait has no known holder, as for readers or a blocked task */
 	CHAIN_TOO_LONG, /* the chain has more than CHAIN_MAX waits */
-	CHAIN_CYCLE,	/* a cycle, but with a guessed holder or a young wait */
+	CHAIN_CYCLE,	/* a cycle, but with a guessed holder, or a young or polled wait */
 	CHAIN_DEADLOCK,
 };
 

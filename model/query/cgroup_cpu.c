@@ -113,3 +113,9 @@ void cgroup_cpu_assign(struct cgroup_cpu *all, row_array *rows)
 			add_spin_to_ancestors(all, row);
 	}
 }
+
+void cgroup_cpu_free(struct cgroup_cpu *all)
+{
+	array_free(&all->cgroups);
+	idmap_free(&all->index);
+}

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gives the rows of a cgroup table their CPU usage. Only table.c calls this, and the table owns the
- * result.
+ * Gives the rows of a cgroup table their CPU usage. The caller owns the result.
  */
 #ifndef LOCKTOP_MODEL_QUERY_CGROUP_CPU_H
 #define LOCKTOP_MODEL_QUERY_CGROUP_CPU_H
@@ -19,5 +18,7 @@ int cgroup_cpu_gather(struct cgroup_cpu *all, const struct selection *selection,
 
 /* Points the rows at their usage. The rows must have their names, and a tree its inner rows. */
 void cgroup_cpu_assign(struct cgroup_cpu *all, row_array *rows);
+
+void cgroup_cpu_free(struct cgroup_cpu *all);
 
 #endif

@@ -188,8 +188,7 @@ void table_free(struct table *table)
 	array_free(&table->listed);
 	array_free(&table->row_of_item);
 	idmap_free(&table->index);
-	array_free(&table->cgroup_cpu.cgroups);
-	idmap_free(&table->cgroup_cpu.index);
+	cgroup_cpu_free(&table->cgroup_cpu);
 }
 
 uint32_t table_find(const struct table *table, uint64_t identity)

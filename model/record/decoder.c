@@ -20,9 +20,9 @@ static const char *const header_members[] = {
 };
 static const char *const name_members[] = { "name",    "kind", "id",  "text", "object",	 "former",
 					    "address", "tid",  "pid", "gone", "partial", NULL };
-static const char *const interval_members[] = { "start",   "end",	 "wall_us",
-						"own_cpu", "lost_waits", "lost_stacks",
-						"folded",  "notes",	 NULL };
+static const char *const interval_members[] = { "start",      "end",	     "wall_us", "own_cpu",
+						"lost_waits", "lost_stacks", "folded",	"notes",
+						"cpu",	      "asleep",	     NULL };
 
 /* Reads the integers of an item. One that is missing or out of range marks the item as bad. */
 struct cursor {
@@ -413,6 +413,16 @@ static int read_folded(struct schema *schema, json_t *folded, struct losses *los
 	return schema_skip_members(schema, folded, STRINGS("kernel", "interval", "history"));
 }
 
+static int read_time_spent(json_t *pair, struct time_spent *spent)
+{
+	json_int_t time = 0, span = 0;
+
+	if (pair && (json_unpack(pair, "[II]", &time, &span) || (time | span) < 0))
+		return -EBADMSG;
+	*spent = (struct time_spent){ (uint64_t)time, (uint64_t)span };
+	return 0;
+}
+
 static int read_interval(struct decoder *decoder, json_t *interval)
 {
 	struct sample *sample = decoder->sample;
@@ -425,6 +435,8 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 	    end <= start)
 		return -EBADMSG;
 	err = read_folded(&decoder->schema, json_object_get(interval, "folded"), &sample->lost);
+	err = err ?: read_time_spent(json_object_get(interval, "cpu"), &sample->activity.cpu);
+	err = err ?: read_time_spent(json_object_get(interval, "asleep"), &sample->activity.asleep);
 	if (err)
 		return err;
 	sample->start = (uint64_t)start;

@@ -358,6 +358,12 @@ json_t *encoder_make_header(const struct machine *machine)
 	return NULL;
 }
 
+static json_t *time_spent_to_json(struct time_spent spent)
+{
+	return spent.span ? json_pack("[II]", (json_int_t)spent.time, (json_int_t)spent.span) :
+			    NULL;
+}
+
 /* Returns the counts of waits that lost detail, or NULL if there are none. */
 static json_t *folded_to_json(const struct losses *lost)
 {
@@ -384,13 +390,15 @@ int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 	WRITE_LIST(encoder, LIST_USAGE, &sample->usage, put_usage);
 	WRITE_LIST(encoder, LIST_HOT, &sample->hot, put_hotspot);
 	write_line(encoder,
-		   json_pack("{s{sIsIsIsIsIsIso*so*}}", "interval", "start",
+		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*}}", "interval", "start",
 			     (json_int_t)sample->start, "end", (json_int_t)sample->end, "wall_us",
 			     (json_int_t)(sample->wall / MICROSECOND), "own_cpu",
 			     (json_int_t)sample->own_cpu, "lost_waits",
 			     (json_int_t)sample->lost.waits, "lost_stacks",
 			     (json_int_t)sample->lost.stacks, "notes", changed_notes(encoder),
-			     "folded", folded_to_json(&sample->lost)));
+			     "folded", folded_to_json(&sample->lost), "cpu",
+			     time_spent_to_json(sample->activity.cpu), "asleep",
+			     time_spent_to_json(sample->activity.asleep)));
 	return encoder->err;
 }
 

@@ -61,6 +61,10 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 		return sentence_name(out, store, NAME_TASK, fact->number);
 	case FACT_CGROUP:
 		return sentence_name(out, store, NAME_CGROUP, fact->number);
+	case FACT_CALLER:
+		sentence_name(out, store, NAME_STACK, fact->number);
+		out[strcspn(out, "\n")] = '\0';
+		return out;
 	case FACT_TEXT:
 		break;
 	}

@@ -8,12 +8,14 @@
 #include "tests/unit/scenes.h"
 #include "tui/format/sentence.h"
 
-static const char *tried[INSIGHTS_MAX * 8];
+static const char *tried[INSIGHTS_MAX * 16];
 static size_t tried_count;
 
 /* What the next check's sample has besides its waits. */
 static struct {
 	uint64_t in_lock, lost;
+	uint64_t cpu;		   /* if it is known */
+	class_set classes;	   /* of the query */
 	unsigned int idle_seconds; /* that follow it */
 } extras;
 
@@ -31,17 +33,19 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 	store.machine.frequency = 11;
 	fixture_fill(sample, waits, count);
 	sample->lost.waits = extras.lost;
+	sample->activity.cpu = (struct time_spent){ extras.cpu, extras.cpu ? SECOND : 0 };
 	assert_int_equal(
 		array_push(&sample->hot, (struct hotspot){ ID_OTHER, extras.in_lock, true }), 0);
-	extras.in_lock = extras.lost = 0;
 	assert_int_equal(store_add(&store, sample), 0);
 	for (; extras.idle_seconds; extras.idle_seconds--)
 		fixture_add(&store, NULL, 0);
-	assert_int_equal(
-		selection_build(&selection, &store, &(struct query){ .span = SPAN_SINCE_START }),
-		0);
+	assert_int_equal(selection_build(&selection, &store,
+					 &(struct query){ .span = SPAN_SINCE_START,
+							  .classes = extras.classes }),
+			 0);
+	memset(&extras, 0, sizeof(extras));
 	assert_int_equal(insights_find(&insights, &selection), 0);
-	for (size_t i = 0; i < insights.count; i++)
+	for (size_t i = 0; i < insights.total; i++)
 		if (!strcmp(insights.items[i].rule, rule))
 			sentence_of(text, &insights.items[i], &store);
 	selection_free(&selection);
@@ -58,6 +62,10 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 #define HELD_BY(who, id) .holder = (who), .holder_tid = (id)
 #define SPINS(what, on, ms) \
 	.comm = "spinner", .tid = 9, .lock = (what), .cpu = (on), .length = (ms)*MILLISECOND
+
+#define WAITS(kind, who, id, what, ms) \
+	.type = (kind), .comm = (who), .tid = (id), .object = (what), .length = (ms)*MILLISECOND
+#define FLOCKS(who, id, file, ms) WAITS(TYPE_FLOCK_WRITE, who, id, file, ms)
 
 static void a_cycle_of_old_waits_is_a_deadlock(void **state UNUSED)
 {
@@ -77,13 +85,104 @@ static void a_cycle_of_old_waits_is_a_deadlock(void **state UNUSED)
 static void a_long_open_wait_is_a_stuck_task(void **state UNUSED)
 {
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on x, held by b[2]; the chain of waits ends at c[3].",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at c[3].",
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true },
 	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true });
 	FIRES("stuck_task", "a[1] has been stuck for at least 5.00 s on x.",
 	      { SLEEPS("a", 1, "x", 5000), .open = true, .flags = WAIT_AT_LEAST });
 	SILENT("stuck_task", { SLEEPS("a", 1, "x", 1900), .open = true });
 	SILENT("stuck_task", { SLEEPS("a", 1, "x", 5000) });
+}
+
+static void a_deadlock_can_cross_classes(void **state UNUSED)
+{
+	extras.classes = CLASS_BIT(CLASS_KERNEL);
+	FIRES("deadlock",
+	      "Deadlock: 2 tasks wait for each other. b[2] has waited 3.00 s for y, which a[1] holds.",
+	      { FLOCKS("a", 1, "/x", 3000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("a", 1), .open = true });
+	/* The brief inner wait is only a step in the outer one. */
+	FIRES("deadlock",
+	      "Deadlock: 2 tasks wait for each other. a[1] has waited 3.00 s for the flock on /x, which b[2] holds.",
+	      { FLOCKS("a", 1, "/x", 3000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "z", 1), HELD_BY("c", 3), .open = true },
+	      { FLOCKS("b", 2, "/y", 3000), HELD_BY("a", 1), .open = true });
+	SILENT("deadlock", { FLOCKS("a", 1, "/x", 3000), HELD_BY("b", 2), .open = true },
+	       { FLOCKS("b", 2, "/y", 3000), HELD_BY("a", 1), .open = true, .flags = WAIT_POLLED });
+}
+
+static void a_chain_crosses_classes_that_are_not_shown(void **state UNUSED)
+{
+	extras.classes = CLASS_BIT(CLASS_FILE);
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2], which waits for inode.i_rwsem of /y; the chain of waits ends at c[3], which waits for a page of /y.",
+	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "inode.i_rwsem", 900), .object = "/y", HELD_BY("c", 3),
+		.open = true },
+	      { WAITS(TYPE_PAGE, "c", 3, "/y", 800), .open = true });
+	/* The holder polls for another lock, but what stops it is the inner wait. */
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2], which waits for the journal of sda.",
+	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true },
+	      { FLOCKS("b", 2, "/y", 1500), HELD_BY("c", 3), .open = true, .flags = WAIT_POLLED },
+	      { WAITS(TYPE_JOURNAL, "b", 2, "sda", 800), .open = true });
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends in a deadlock.",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true },
+	      { SLEEPS("c", 3, "x", 3000), HELD_BY("b", 2), .open = true });
+	SILENT("stuck_task", { WAITS(TYPE_PAGE, "c", 3, "/y", 5000), .open = true });
+}
+
+static void one_file_lock_can_dominate(void **state UNUSED)
+{
+	FIRES("dominant_file_lock",
+	      "100% of the waiting for file locks (1.50 s) is for the flock on /x, held by b[2] for 100% of that. 2 tasks wait for it now.",
+	      { FLOCKS("a", 1, "/x", 900), HELD_BY("b", 2), .open = true },
+	      { FLOCKS("c", 3, "/x", 600), HELD_BY("b", 2), .open = true });
+	FIRES("dominant_file_lock",
+	      "100% of the waiting for file locks (900.00 ms) is for the posix-lock on /db (bytes 0-9). Its waiters poll, so they may sleep on after it is released.",
+	      { WAITS(TYPE_POSIX_LOCK_WRITE, "a", 1, "/db", 900), .lock = "bytes 0-9",
+		.flags = WAIT_POLLED });
+	SILENT("dominant_file_lock", { FLOCKS("a", 1, "/x", 1) }, { SLEEPS("b", 2, "y", 900) });
+	SILENT("dominant_lock", { FLOCKS("a", 1, "/x", 900) }, { SLEEPS("b", 2, "y", 1) });
+}
+
+static void blocked_tasks_are_told_by_type_and_object(void **state UNUSED)
+{
+	FIRES("blocked_on", "On average 1.0 tasks are blocked, mostly on pages of /db.",
+	      { WAITS(TYPE_PAGE, "a", 1, "/db", 900) }, { WAITS(TYPE_IO, "b", 2, "sda", 100) });
+	FIRES("blocked_on", "On average 1.0 tasks are blocked, mostly on pages of /a and others.",
+	      { WAITS(TYPE_PAGE, "a", 1, "/a", 400) }, { WAITS(TYPE_PAGE, "b", 2, "/b", 300) },
+	      { WAITS(TYPE_PAGE, "c", 3, "/c", 300) });
+	FIRES("blocked_on", "On average 0.9 tasks are blocked, mostly in kernel_clone.",
+	      { WAITS(TYPE_SLEEP, "a", 1, NULL, 900), .stack = "kernel_clone\nsys_vfork" });
+	SILENT("blocked_on", { WAITS(TYPE_PAGE, "a", 1, "/db", 100) });
+	extras.classes = CLASS_BIT(CLASS_KERNEL);
+	FIRES("blocked_tasks",
+	      "a[1] has been blocked for 9.00 s on a page of /db; 2 tasks are stuck in all.",
+	      { WAITS(TYPE_PAGE, "a", 1, "/db", 9000), .open = true },
+	      { WAITS(TYPE_IO, "b", 2, "sda", 3000), .open = true });
+	SILENT("blocked_tasks", { WAITS(TYPE_PAGE, "a", 1, "/db", 1900), .open = true });
+}
+
+static void findings_need_waiting_that_matters(void **state UNUSED)
+{
+	extras.cpu = SECOND;
+	FIRES("dominant_lock", "100% of the waiting (200.00 ms) is for x.",
+	      { SLEEPS("a", 1, "x", 200) });
+	extras.cpu = 8 * SECOND;
+	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 200) });
+	SILENT("no_problem", { FLOCKS("a", 1, "/x", 900) });
+	SILENT("no_problem", { WAITS(TYPE_PAGE, "a", 1, "/db", 900) });
+}
+
+static void rules_about_addresses_ignore_other_classes(void **state UNUSED)
+{
+	SILENT("shared_line", { SPINS("x", 0, 600), .address = 0x1000 },
+	       { FLOCKS("a", 1, "/y", 400), .address = 0x103c });
+	SILENT("known_lock", { SLEEPS("a", 1, "x", 900) },
+	       { FLOCKS("a", 1, "/y", 900), .lock = "inode.i_rwsem" });
 }
 
 static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED)
@@ -220,6 +319,12 @@ static void no_rule_lacks_a_test(void **state UNUSED)
 
 RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(a_long_open_wait_is_a_stuck_task),
+	  cmocka_unit_test(a_deadlock_can_cross_classes),
+	  cmocka_unit_test(a_chain_crosses_classes_that_are_not_shown),
+	  cmocka_unit_test(one_file_lock_can_dominate),
+	  cmocka_unit_test(blocked_tasks_are_told_by_type_and_object),
+	  cmocka_unit_test(findings_need_waiting_that_matters),
+	  cmocka_unit_test(rules_about_addresses_ignore_other_classes),
 	  cmocka_unit_test(a_stall_that_is_over_counts_however_long_the_run),
 	  cmocka_unit_test(a_task_blocked_on_no_lock_is_mentioned),
 	  cmocka_unit_test(a_holder_in_another_cgroup_stalls_it),

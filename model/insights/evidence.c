@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+#include "model/insights/evidence.h"
+
+#include <sys/param.h>
+
+#define STUCK_AGE (2 * SECOND)
+
+/* Fewer profiler samples than this in lock code could be chance. */
+#define LOCK_CODE_SAMPLES 5
+
+struct tally evidence_total(const struct evidence *evidence, class_set classes)
+{
+	struct tally total = { 0 };
+
+	for (enum wait_class each = 0; each < WAIT_CLASSES; each++)
+		if (classes & CLASS_BIT(each))
+			tally_merge(&total, &evidence->selection->totals[each].tally);
+	return total;
+}
+
+struct top_groups evidence_groups(struct evidence *evidence, class_set classes,
+				  group_id_fn *group_id, uint64_t argument)
+{
+	struct top_groups top;
+	int err = top_groups_find(&top, evidence->selection, classes, group_id, argument);
+
+	evidence->err = evidence->err ?: err;
+	return top;
+}
+
+double evidence_share_of_cpus(const struct evidence *evidence, uint64_t time)
+{
+	const struct selection *selection = evidence->selection;
+
+	return share_of(time, selection->duration * selection->store->machine.online_cpus);
+}
+
+bool evidence_is_frozen(const struct evidence *evidence, const struct wait_key *key)
+{
+	const struct name *lock = grouping_name(evidence->selection->store, key, GROUPING_LOCK);
+
+	return lock && lock->text && !strcmp(lock->text, FROZEN_FILE_SYSTEM);
+}
+
+/* Scales @spent to the window. Returns false if too little of the window was watched. */
+static bool scale(const struct selection *selection, struct time_spent spent, uint64_t *time)
+{
+	double scaled = share_of(spent.time, spent.span) * (double)selection->duration;
+
+	if (spent.span <= selection->duration / 2 || scaled >= (double)INT64_MAX)
+		return false;
+	*time = (uint64_t)scaled;
+	return true;
+}
+
+static void find_active_time(struct evidence *evidence)
+{
+	const struct selection *selection = evidence->selection;
+	const struct filter *filter = selection->filter;
+	struct tally total = evidence_total(evidence, CLASS_SET_ALL);
+	struct activity activity = { 0 };
+	uint64_t cpu, asleep;
+
+	/* The activity is that of the scope that was traced, which a replay may have narrowed. */
+	if (evidence->hides_waits ||
+	    (filter && !filter->scope_applied && filter_limits_tracing(filter)))
+		return;
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		activity_merge(&activity, &interval->activity);
+	if (!scale(selection, activity.cpu, &cpu))
+		return;
+	/* The kernel may count CPU time in ticks, and so miss short spins. */
+	evidence->active = (MAX(cpu, total.spin) + tally_sleep(&total)) ?: 1;
+	if (scale(selection, activity.asleep, &asleep) && asleep > tally_sleep(&total))
+		evidence->untraced_sleep = asleep - tally_sleep(&total);
+}
+
+static void find_untraced_spin(struct evidence *evidence)
+{
+	const struct selection *selection = evidence->selection;
+	uint64_t time = 0;
+
+	/* The profiler samples the whole machine. */
+	if (selection->filtered || !(evidence->classes & CLASS_BIT(CLASS_KERNEL)))
+		return;
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		array_for_each(spot, &interval->hot)
+			time += spot->in_lock ? spot->time : 0;
+	if (time / 2 >= selection->totals[CLASS_KERNEL].tally.spin &&
+	    time / LOCK_CODE_SAMPLES >= SECOND / (selection->store->machine.frequency ?: 1))
+		evidence->untraced_spin = time;
+}
+
+static bool is_selected(const struct selection *selection, const struct open_wait *wait)
+{
+	return selection->item_of_open.items[wait - selection->last->open.items] != IDMAP_NONE;
+}
+
+static void count_stuck(struct stuck_waits *stuck, const struct open_wait *wait)
+{
+	stuck->count++;
+	if (!stuck->oldest || wait->age > stuck->oldest->age)
+		stuck->oldest = wait;
+}
+
+/* A blocked task counts if it is in scope, even where the query has no use for its class. */
+static bool is_of_interest(const struct evidence *evidence, const struct open_wait *wait)
+{
+	const struct selection *selection = evidence->selection;
+	struct filter scope = selection->filter ? *selection->filter : (struct filter){ 0 };
+
+	return is_selected(selection, wait) ||
+	       (!evidence->hides_waits && filter_accepts(&scope, selection->store, &wait->key));
+}
+
+static void find_stuck(struct evidence *evidence)
+{
+	array_for_each(wait, &evidence->selection->last->open) {
+		bool stuck = wait->age >= evidence->stuck_age;
+
+		if (wait->key.flags & WAIT_LOCK_UNKNOWN ||
+		    wait_key_class(&wait->key) == CLASS_BLOCKED) {
+			if (stuck && is_of_interest(evidence, wait))
+				count_stuck(&evidence->blocked, wait);
+		} else if (is_selected(evidence->selection, wait)) {
+			evidence->frozen += evidence_is_frozen(evidence, &wait->key);
+			if (stuck)
+				count_stuck(&evidence->on_locks, wait);
+		}
+	}
+}
+
+static void find_deadlock(struct evidence *evidence)
+{
+	array_for_each(cycle, &evidence->graph.deadlocks) {
+		for (size_t i = 0; i < cycle->count; i++) {
+			if (is_selected(evidence->selection, cycle->waits[i])) {
+				evidence->deadlock = cycle;
+				evidence->deadlocked = cycle->waits[i];
+				return;
+			}
+		}
+	}
+}
+
+void evidence_gather(struct evidence *evidence, const struct selection *selection, bool was_stuck)
+{
+	const struct filter *filter = selection->filter;
+
+	*evidence = (struct evidence){
+		.selection = selection,
+		.classes = selection->classes & selection->store->machine.classes,
+		.hides_waits =
+			filter && (filter->types || filter->locks.count || filter->functions.count),
+		.stuck_age = was_stuck ? (uint64_t)(STUCK_AGE * THRESHOLD_KEPT) : STUCK_AGE,
+		.leeway = 1,
+	};
+	find_active_time(evidence);
+	find_untraced_spin(evidence);
+	find_stuck(evidence);
+	evidence->err = wait_graph_build(&evidence->graph, selection->last);
+	find_deadlock(evidence);
+}
+
+void evidence_free(struct evidence *evidence)
+{
+	wait_graph_free(&evidence->graph);
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the verdict and the rules work from. It lasts for one call of insights_find(), on the main
+ * thread.
+ */
+#ifndef LOCKTOP_MODEL_INSIGHTS_EVIDENCE_H
+#define LOCKTOP_MODEL_INSIGHTS_EVIDENCE_H
+
+#include "model/insights/top_groups.h"
+#include "model/insights/wait_graph.h"
+
+/* Once a conclusion is drawn, it stays until its figures fall below this part of their thresholds.
+ */
+#define THRESHOLD_KEPT 0.6
+
+/* Open waits that have lasted for seconds. */
+struct stuck_waits {
+	uint64_t count;
+	const struct open_wait *oldest;
+};
+
+struct evidence {
+	const struct selection *selection;
+	class_set classes; /* those that were both asked for and traced */
+	bool hides_waits;  /* a filter leaves out some waits of the tasks in scope */
+
+	/* CPU time plus the time asleep in the selected waits, or 0 if that is not known. */
+	uint64_t active;
+	uint64_t
+		untraced_sleep; /* the other sleep of the tasks that wake often, if that is known */
+	uint64_t untraced_spin; /* the CPU time in lock code, if it far exceeds the traced spins */
+
+	uint64_t stuck_age; /* the least that counts as stuck */
+	struct stuck_waits on_locks;
+	struct stuck_waits blocked; /* whether or not their class was asked for */
+	uint64_t frozen;	    /* how many tasks wait for a frozen file system */
+
+	struct wait_graph graph;
+	const struct chain *deadlock;	    /* the first that a selected wait is part of, or NULL */
+	const struct open_wait *deadlocked; /* that wait */
+
+	/* The verdict sets these. */
+	class_set matter;      /* the classes with enough waiting for its causes to matter */
+	bool all_clear;	       /* it says that locks are not the problem */
+	bool spins_unseen;     /* untraced_spin is enough to matter */
+	bool told_of_blocking; /* it says what tasks are blocked on */
+
+	double leeway; /* THRESHOLD_KEPT while a rule that fired last time is tried, or else 1 */
+	int err;
+};
+
+/* @was_stuck says that tasks were stuck in the window before. Failures are left in evidence->err.
+ */
+void evidence_gather(struct evidence *evidence, const struct selection *selection, bool was_stuck);
+void evidence_free(struct evidence *evidence);
+
+/* As top_groups_find(). After a failure there are no groups. */
+struct top_groups evidence_groups(struct evidence *evidence, class_set classes,
+				  group_id_fn *group_id, uint64_t argument);
+
+/* The sum of the selected waits of @classes. */
+struct tally evidence_total(const struct evidence *evidence, class_set classes);
+
+/* True if @key is of a wait for a file system to be thawed. */
+bool evidence_is_frozen(const struct evidence *evidence, const struct wait_key *key);
+
+static inline double share_of(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+/* @time as a share of what all CPUs have in the window. */
+double evidence_share_of_cpus(const struct evidence *evidence, uint64_t time);
+
+/* Rules compare with their thresholds through this, so that they do not flicker. */
+static inline bool evidence_reaches(const struct evidence *evidence, double value, double threshold)
+{
+	return value >= threshold * evidence->leeway;
+}
+
+#endif

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: MIT
+#include "model/insights/judgement.h"
+
+#include <sys/param.h>
+
+#include "model/query/cgroup_cpu.h"
+
+/* Less waiting than this is calm, however short the window. */
+#define NOTABLE_TIME (10 * MILLISECOND)
+
+/* A task that is stuck for this long on anything but a file lock is a fault by itself. */
+#define SEVERE_AGE (10 * SECOND)
+
+/* Up to this many missed waits, or a tenth of those seen, still allow an all-clear. */
+#define LOST_FEW 100
+
+/* A share of all CPU time. It is high, since lock code also runs without contention. */
+#define LOCK_CODE_SHARE 0.1
+
+/* Untraced sleep is worth a word if it is this many tasks, and this many times the active time. */
+#define SLEEP_TASKS 6
+#define SLEEP_RATIO 4
+
+/* A class matters if its topic does, and it has this share of the topic's waiting. */
+#define CLASS_SHARE 0.2
+
+/* Waiting must reach both: tasks that wait on average, and a share of the active time. */
+struct threshold {
+	double tasks, share;
+};
+
+static const struct threshold worth_noting = { 0.05, 0.01 };
+
+static const struct topic_scale {
+	class_set classes;
+	struct threshold notable, severe;
+	/* What makes a victim. */
+	struct threshold cgroup;
+	double task_share, lock_sleepers;
+} scales[TOPICS] = {
+	[TOPIC_LOCKS] = { CLASS_SET_LOCKS, .notable = { 0.05, 0.05 }, .severe = { 1.5, 0.3 },
+			  .cgroup = { 0.25, 0.2 }, .task_share = 0.5, .lock_sleepers = 1 },
+	[TOPIC_BLOCKED] = { CLASS_BIT(CLASS_BLOCKED), .notable = { 0.25, 0.2 },
+			    .severe = { 4, 0.5 }, .cgroup = { 1, 0.5 }, .task_share = 0.9,
+			    .lock_sleepers = 2 },
+};
+
+/* Notes @sign if @ratio, which is a figure divided by its threshold, is high enough. */
+static bool test(struct judgement *judgement, unsigned int sign, double ratio)
+{
+	if (ratio < (judgement->earlier_signs & SIGN_BIT(sign) ? THRESHOLD_KEPT : 1))
+		return false;
+	judgement->signs |= SIGN_BIT(sign);
+	return true;
+}
+
+/* How @time compares with @threshold. If @active is not known, the tasks alone decide. */
+static double ratio_to(const struct evidence *evidence, struct threshold threshold, uint64_t time,
+		       uint64_t active)
+{
+	double ratio = MIN(share_of(time, evidence->selection->duration) / threshold.tasks,
+			   share_of(time, NOTABLE_TIME));
+
+	return active ? MIN(ratio, share_of(time, active) / threshold.share) : ratio;
+}
+
+static bool find_cgroup_victim(struct judgement *judgement, struct evidence *evidence,
+			       enum topic topic)
+{
+	struct topic_weight *weight = &judgement->topics[topic];
+	struct top_groups top =
+		evidence_groups(evidence, weight->classes, top_groups_by_part, PART_CGROUP);
+	struct cgroup_cpu all = { 0 };
+
+	evidence->err =
+		evidence->err ?: cgroup_cpu_gather(&all, evidence->selection, GROUPING_NONE);
+	for (size_t i = 0; i < ARRAY_SIZE(top.groups) && top.groups[i].key; i++) {
+		const struct wait_group *group = &top.groups[i];
+
+		array_for_each(cpu, &all.cgroups) {
+			uint64_t active =
+				MAX(cpu->usage.time, group->spin) + group->time - group->spin;
+
+			if (!weight->victim.group.key && cpu->key.cgroup == group->id &&
+			    !cpu->partial && cpu->usage.known & USAGE_TIME &&
+			    test(judgement, SIGN_VICTIM + topic,
+				 ratio_to(evidence, scales[topic].cgroup, group->time, active)))
+				weight->victim = (struct victim){ PART_CGROUP, *group,
+								  share_of(group->time, active) };
+		}
+	}
+	cgroup_cpu_free(&all);
+	return weight->victim.group.key;
+}
+
+/* Tries the task or lock with the most waiting. On many CPUs, a lock's spinners add up unfelt. */
+static bool find_victim(struct judgement *judgement, struct evidence *evidence, enum topic topic,
+			enum key_part part, double tasks)
+{
+	struct topic_weight *weight = &judgement->topics[topic];
+	struct wait_group top =
+		evidence_groups(evidence, weight->classes, top_groups_by_part, part).groups[0];
+	uint64_t time = part == PART_LOCK ? top.time - top.spin : top.time;
+
+	if (!test(judgement, SIGN_VICTIM + topic,
+		  ratio_to(evidence, (struct threshold){ .tasks = tasks }, time, 0)))
+		return false;
+	weight->victim =
+		(struct victim){ part, top, share_of(time, evidence->selection->duration) };
+	return true;
+}
+
+static void weigh_topic(struct judgement *judgement, struct evidence *evidence, enum topic topic)
+{
+	const struct topic_scale *scale = &scales[topic];
+	struct topic_weight *weight = &judgement->topics[topic];
+	uint64_t time = evidence_total(evidence, scale->classes).time, active = evidence->active;
+
+	*weight = (struct topic_weight){ .classes = scale->classes & evidence->classes,
+					 .time = time,
+					 .tasks = share_of(time, evidence->selection->duration),
+					 .share = share_of(time, active) };
+	if (test(judgement, SIGN_NOTABLE + topic, ratio_to(evidence, scale->notable, time, active)))
+		weight->level = test(judgement, SIGN_SEVERE + topic,
+				     ratio_to(evidence, scale->severe, time, active)) ?
+					VERDICT_SEVERE :
+					VERDICT_NOTABLE;
+	else if (weight->tasks >= scale->notable.tasks &&
+		 (find_cgroup_victim(judgement, evidence, topic) ||
+		  find_victim(judgement, evidence, topic, PART_TASK, scale->task_share) ||
+		  find_victim(judgement, evidence, topic, PART_LOCK, scale->lock_sleepers)))
+		weight->level = VERDICT_NOTABLE;
+	judgement->level = MAX(judgement->level, weight->level);
+}
+
+static void weigh_class(struct judgement *judgement, const struct evidence *evidence,
+			enum wait_class class)
+{
+	const struct topic_weight *weight =
+		&judgement->topics[class == CLASS_BLOCKED ? TOPIC_BLOCKED : TOPIC_LOCKS];
+	const struct wait_key *victim = weight->victim.group.key;
+	const struct tally *total = &evidence->selection->totals[class].tally;
+
+	if ((victim && wait_key_class(victim) == class) ||
+	    (weight->level && test(judgement, SIGN_MATTERS + class,
+				   share_of(total->time, weight->time) / CLASS_SHARE)))
+		judgement->matter |= CLASS_BIT(class);
+	if (test(judgement, SIGN_NOTED + class,
+		 ratio_to(evidence, worth_noting, total->time, evidence->active)) ||
+	    total->max >= evidence->stuck_age)
+		judgement->noted |= CLASS_BIT(class);
+}
+
+static bool is_stuck_for_long(const struct evidence *evidence)
+{
+	return evidence->selection->totals[CLASS_KERNEL].oldest >= SEVERE_AGE ||
+	       (evidence->blocked.oldest && evidence->blocked.oldest->age >= SEVERE_AGE);
+}
+
+void judgement_make(struct judgement *judgement, struct evidence *evidence, uint32_t earlier_signs)
+{
+	const struct selection *selection = evidence->selection;
+	struct tally total = evidence_total(evidence, CLASS_SET_ALL);
+
+	*judgement = (struct judgement){ .earlier_signs = earlier_signs };
+	for (enum topic topic = 0; topic < TOPICS; topic++)
+		weigh_topic(judgement, evidence, topic);
+	for (enum wait_class each = 0; each < WAIT_CLASSES; each++)
+		weigh_class(judgement, evidence, each);
+	judgement->noted |= judgement->matter;
+	if (evidence->deadlocked)
+		judgement->noted |= CLASS_BIT(wait_key_class(&evidence->deadlocked->key));
+
+	if (total.max >= evidence->stuck_age || evidence->blocked.count)
+		judgement->signs |= SIGN_BIT(SIGN_STUCK);
+	test(judgement, SIGN_LOST,
+	     share_of(selection->lost.waits, MAX(LOST_FEW, total.count / 10) + 1));
+	test(judgement, SIGN_UNTRACED_SPIN,
+	     evidence_share_of_cpus(evidence, evidence->untraced_spin) / LOCK_CODE_SHARE);
+	test(judgement, SIGN_UNTRACED_SLEEP,
+	     MIN(share_of(evidence->untraced_sleep, selection->duration) / SLEEP_TASKS,
+		 share_of(evidence->untraced_sleep, evidence->active) / SLEEP_RATIO));
+
+	/* What cannot be judged is not calm either. */
+	if (evidence->deadlock || evidence->frozen || is_stuck_for_long(evidence))
+		judgement->level = VERDICT_SEVERE;
+	else if (!evidence->classes ||
+		 judgement->signs & (SIGN_BIT(SIGN_STUCK) | SIGN_BIT(SIGN_LOST) |
+				     SIGN_BIT(SIGN_UNTRACED_SPIN)))
+		judgement->level = MAX(judgement->level, VERDICT_NOTABLE);
+}

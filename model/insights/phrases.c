@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+#include "model/insights/phrases.h"
+
+#include <stdio.h>
+
+#define MOST 0.5
+
+/* What blocked tasks wait for, and the word that joins it to an object. */
+static const struct {
+	const char *one, *many, *before_object;
+} causes[WAIT_TYPES] = {
+	[TYPE_PAGE] = { "a page", "pages", " of {}" },
+	[TYPE_WRITEBACK] = { "writeback", "writeback", " of {}" },
+	[TYPE_BUFFER] = { "a buffer", "buffers", " of {}" },
+	[TYPE_JOURNAL] = { "the journal", "the journal", " of {}" },
+	[TYPE_IO] = { "I/O", "I/O", " to {}" },
+	[TYPE_SOCKET] = { "a socket", "sockets", " ({})" },
+	[TYPE_RCU] = { "an RCU grace period", "RCU grace periods", " ({})" },
+};
+
+static struct fact prefixed(const char *prefix, struct fact fact)
+{
+	struct fact renamed = fact;
+
+	snprintf(renamed.name, sizeof(renamed.name), "%.10s%.12s", prefix, fact.name);
+	return renamed;
+}
+
+/* The object of a blocked wait, or NULL. */
+static const char *object_of(const struct store *store, const struct wait_key *key)
+{
+	const struct name *lock = grouping_name(store, key, GROUPING_LOCK);
+
+	return lock ? lock->object : NULL;
+}
+
+/* True if the function in which @key sleeps says more about it than its type does. */
+static bool is_known_by_caller(const struct store *store, const struct wait_key *key)
+{
+	const struct name *stack = grouping_name(store, key, GROUPING_STACK);
+
+	return !causes[key->type].one && !object_of(store, key) && stack && stack->text;
+}
+
+static void say_cause(struct statement *statement, const struct store *store,
+		      const struct wait_key *key, bool many, const char *prefix)
+{
+	const char *cause = many ? causes[key->type].many : causes[key->type].one;
+	const char *object = object_of(store, key);
+
+	if (is_known_by_caller(store, key)) {
+		SAY(statement, many ? "{}" : "something in {}",
+		    prefixed(prefix, FACT(FACT_CALLER, "caller", key->stack)));
+		return;
+	}
+	SAY(statement,
+	    cause ? "{}" :
+	    many  ? "waits of type {}" :
+		    "a wait of type {}",
+	    prefixed(prefix, TEXT("cause", cause ?: wait_types[key->type].name)));
+	if (object)
+		SAY(statement, causes[key->type].before_object ?: " ({})",
+		    prefixed(prefix, TEXT("object", object)));
+}
+
+void phrase_awaited(struct statement *statement, const struct store *store,
+		    const struct wait_key *key, const char *prefix)
+{
+	const struct name *lock = grouping_name(store, key, GROUPING_LOCK);
+	struct fact type = prefixed(prefix, TEXT("type", wait_types[key->type].family));
+
+	if (wait_key_class(key) == CLASS_BLOCKED) {
+		say_cause(statement, store, key, false, prefix);
+	} else if (wait_key_class(key) != CLASS_FILE) {
+		SAY(statement, "{}", prefixed(prefix, FACT(FACT_LOCK, "lock", key->lock)));
+	} else if (!lock || !lock->object) {
+		SAY(statement, "the {} on an unknown file", type);
+	} else {
+		SAY(statement, "the {} on {}", type, prefixed(prefix, TEXT("lock", lock->object)));
+		if (lock->text)
+			SAY(statement, " ({})", prefixed(prefix, TEXT("range", lock->text)));
+	}
+}
+
+static uint64_t by_type(const struct store *store, const struct wait_key *key, uint64_t unused)
+{
+	(void)store, (void)unused;
+	return key->type;
+}
+
+/* Waits without an object are told apart by their caller. */
+static uint64_t by_object(const struct store *store, const struct wait_key *key, uint64_t type)
+{
+	if (key->type != type)
+		return ID_OTHER;
+	return id_is_fixed(key->lock) ? grouping_of(store, key, GROUPING_CALLER) : key->lock;
+}
+
+struct grouping_value phrase_blocking(struct statement *statement, struct evidence *evidence)
+{
+	const struct selection *selection = evidence->selection;
+	const struct store *store = selection->store;
+	const class_set blocked = CLASS_BIT(CLASS_BLOCKED);
+	uint64_t time = evidence_total(evidence, blocked).time;
+	struct wait_group type = evidence_groups(evidence, blocked, by_type, 0).groups[0];
+	struct wait_group object = evidence_groups(evidence, blocked, by_object, type.id).groups[0];
+	bool by_caller;
+
+	SAY(statement, "On average {} tasks are blocked",
+	    AVERAGE("tasks", share_of(time, selection->duration)));
+	if (!object.key) {
+		SAY(statement, ".");
+		return (struct grouping_value){ GROUPING_NONE, ID_NONE };
+	}
+	by_caller = is_known_by_caller(store, object.key);
+	SAY(statement, share_of(type.time, time) >= MOST ? ", mostly" : ", partly");
+	SAY(statement, by_caller ? " in " : " on ");
+	say_cause(statement, store, object.key, true, "");
+	if ((by_caller || object_of(store, object.key)) && share_of(object.time, time) < MOST &&
+	    object.time < type.time)
+		SAY(statement, " and others");
+	SAY(statement, ".");
+	return (struct grouping_value){ id_is_fixed(object.key->lock) ? GROUPING_CALLER :
+									GROUPING_LOCK,
+					object.id };
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The rules, which insight.c lists by urgency. Each fills in an empty insight and returns true if
+ * it has something to report.
+ */
+#ifndef LOCKTOP_MODEL_INSIGHTS_RULES_H
+#define LOCKTOP_MODEL_INSIGHTS_RULES_H
+
+#include "model/insights/evidence.h"
+#include "model/insights/finding.h"
+
+typedef bool rule_fn(struct evidence *evidence, struct insight *insight);
+
+/* stuck_rules.c: single waits that last long, and the chains behind them. */
+rule_fn rule_deadlock, rule_stuck_task, rule_blocked_tasks, rule_past_stall;
+
+/* share_rules.c: where most of the waiting of a class is. */
+rule_fn rule_cgroup_stall, rule_dominant_lock, rule_dominant_file_lock, rule_blocked_on;
+
+/* kernel_rules.c: what follows from the addresses, names and spinning of kernel locks. */
+rule_fn rule_across_sockets, rule_shared_line, rule_known_lock, rule_untraced_spinning,
+	rule_no_problem;
+
+#endif

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+#include "model/insights/phrases.h"
+#include "model/insights/rules.h"
+
+static void set_subject(struct insight *insight, const struct wait_key *key)
+{
+	insight->subject = key->lock == ID_NONE ?
+				   (struct grouping_value){ GROUPING_TASK, key->task } :
+				   (struct grouping_value){ GROUPING_LOCK, key->lock };
+}
+
+bool rule_deadlock(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *wait = evidence->deadlocked;
+	struct statement *statement = &insight->statement;
+
+	if (!wait)
+		return false;
+	set_subject(insight, &wait->key);
+	SAY(statement, "Deadlock: {} tasks wait for each other. {} has waited {} for ",
+	    FACT(FACT_COUNT, "tasks", evidence->deadlock->count),
+	    FACT(FACT_TASK, "task", wait->key.task), FACT(FACT_TIME, "age", wait->age));
+	phrase_awaited(statement, evidence->selection->store, &wait->key, "");
+	SAY(statement, ", which {} holds.", FACT(FACT_TASK, "holder", wait->holder));
+	return true;
+}
+
+/* Starts a sentence such as "a[1] was stuck for 3 s on x, held by b[2]". */
+static void say_stuck(const struct evidence *evidence, struct insight *insight,
+		      const struct wait_key *key, const char *verb, struct fact length,
+		      uint64_t holder)
+{
+	struct statement *statement = &insight->statement;
+
+	set_subject(insight, key);
+	SAY(statement, "{} ", FACT(FACT_TASK, "task", key->task));
+	SAY(statement, verb);
+	SAY(statement, key->flags & WAIT_AT_LEAST ? " for at least {} on " : " for {} on ", length);
+	phrase_awaited(statement, evidence->selection->store, key, "");
+	if (holder != ID_NONE)
+		SAY(statement, ", held by {}", FACT(FACT_TASK, "holder", holder));
+}
+
+static uint64_t known_holder(const struct open_wait *wait)
+{
+	return wait->holder_uncertain ? ID_NONE : wait->holder;
+}
+
+/* Tells what the holder of the first wait waits for, and where the chain ends. */
+static void say_chain(struct statement *statement, const struct store *store,
+		      const struct chain *chain)
+{
+	const struct open_wait *next = chain->waits[1], *last = chain->waits[chain->count - 1];
+
+	SAY(statement, ", which waits for ");
+	phrase_awaited(statement, store, &next->key, "next_");
+	if (chain->end == CHAIN_DEADLOCK || chain->end == CHAIN_CYCLE) {
+		SAY(statement, chain->end == CHAIN_DEADLOCK ?
+				       "; the chain of waits ends in a deadlock" :
+				       "; the chain of waits seems to go round in a circle");
+	} else if (chain->end == CHAIN_TOO_LONG) {
+		SAY(statement, "; the chain of waits goes on from there");
+	} else if (last->holder != ID_NONE) {
+		SAY(statement, "; the chain of waits ends at {}",
+		    FACT(FACT_TASK, "last_holder", last->holder));
+	} else if (last != next) {
+		SAY(statement, "; the chain of waits ends at {}, which waits for ",
+		    FACT(FACT_TASK, "last_holder", last->key.task));
+		phrase_awaited(statement, store, &last->key, "last_");
+	}
+}
+
+static bool has_guess(const struct chain *chain)
+{
+	for (size_t i = 0; i < chain->count; i++)
+		if (chain->waits[i]->holder_uncertain)
+			return true;
+	return false;
+}
+
+bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *wait = evidence->on_locks.oldest;
+	struct chain chain;
+
+	if (!wait)
+		return false;
+	wait_graph_follow(&evidence->graph, wait, &chain);
+	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)
+		return false;
+	say_stuck(evidence, insight, &wait->key, "has been stuck",
+		  FACT(FACT_TIME, "age", wait->age), known_holder(wait));
+	if (wait->holder_uncertain && wait->holder != ID_NONE)
+		SAY(&insight->statement, ", perhaps held by {}",
+		    FACT(FACT_TASK, "holder", wait->holder));
+	if (chain.count > 1)
+		say_chain(&insight->statement, evidence->selection->store, &chain);
+	SAY(&insight->statement,
+	    chain.count > 1 && has_guess(&chain) ? ". A holder in this chain is a guess." : ".");
+	return true;
+}
+
+bool rule_blocked_tasks(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *wait = evidence->blocked.oldest;
+	struct fact count = FACT(FACT_COUNT, "tasks", evidence->blocked.count);
+	struct statement *statement = &insight->statement;
+
+	if (!wait)
+		return false;
+	if (wait->key.flags & WAIT_LOCK_UNKNOWN)
+		SAY(statement, "{} has been blocked for at least {}, on no lock that can be proven",
+		    FACT(FACT_TASK, "task", wait->key.task), FACT(FACT_TIME, "age", wait->age));
+	else
+		say_stuck(evidence, insight, &wait->key, "has been blocked",
+			  FACT(FACT_TIME, "age", wait->age), ID_NONE);
+	if (count.number > 1)
+		SAY(statement, "; {} tasks are stuck in all", count);
+	SAY(statement, ".");
+	return true;
+}
+
+/* In a long window, even a stall of seconds can be too small a share for the other rules. */
+bool rule_past_stall(struct evidence *evidence, struct insight *insight)
+{
+	struct long_wait wait;
+
+	if (evidence_total(evidence, CLASS_SET_ALL).max < evidence->stuck_age ||
+	    !selection_longest(evidence->selection, &wait, 1) || wait.open ||
+	    wait.length < evidence->stuck_age)
+		return false;
+	/* say_stuck() would have no lock to name. */
+	if (wait.key->lock == ID_OTHER) {
+		SAY(&insight->statement, "A wait in (other) lasted at least {}.",
+		    FACT(FACT_TIME, "wait_max", wait.length));
+		return true;
+	}
+	say_stuck(evidence, insight, wait.key, "was stuck",
+		  FACT(FACT_TIME, "wait_max", wait.length),
+		  wait.key->flags & WAIT_UNCERTAIN ? ID_NONE : wait.key->holder);
+	SAY(&insight->statement, ".");
+	return true;
+}

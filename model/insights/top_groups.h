@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Finds the few groups of a selection's waits that have the most waiting, without building a table.
+ * The result points into the store, and is used on the main thread.
+ */
+#ifndef LOCKTOP_MODEL_INSIGHTS_TOP_GROUPS_H
+#define LOCKTOP_MODEL_INSIGHTS_TOP_GROUPS_H
+
+#include "model/query/selection.h"
+
+struct wait_group {
+	uint64_t id, time, spin;
+	const struct wait_key *key; /* one of its keys, or NULL if there is no such group */
+};
+
+struct top_groups {
+	struct wait_group groups[4]; /* the one with the most waiting first */
+	uint64_t time;		     /* of all groups, including the smaller ones */
+};
+
+/* Returns the id of the group that @key belongs to, or ID_OTHER to leave the key out. */
+typedef uint64_t group_id_fn(const struct store *store, const struct wait_key *key,
+			     uint64_t argument);
+
+/* Groups the selected waits of @classes. @argument is passed on to @group_id. */
+int top_groups_find(struct top_groups *top, const struct selection *selection, class_set classes,
+		    group_id_fn *group_id, uint64_t argument);
+
+/* By the enum key_part @part, where that stands for one known thing. */
+uint64_t top_groups_by_part(const struct store *store, const struct wait_key *key, uint64_t part);
+
+/* By the holders of @lock that are no guesses. */
+uint64_t top_groups_by_holder(const struct store *store, const struct wait_key *key, uint64_t lock);
+
+#endif
