@@ -87,7 +87,12 @@ static void add_own_figures(struct poller *poller, struct sample *sample)
 	lost.waits += poller->tracker.abandoned;
 	for_each_used_source(source, &poller->tracer)
 		if (sources[source]->missed)
-			lost.waits += sources[source]->missed(&poller->tracer);
+			losses_add(&lost, wait_source_class(source),
+				   sources[source]->missed(&poller->tracer), 0);
+	for_each_class(class, CLASS_SET_ALL)
+		losses_add(&sample->lost, class,
+			   lost.of_class[class].waits - poller->sent_lost.of_class[class].waits,
+			   lost.of_class[class].stacks - poller->sent_lost.of_class[class].stacks);
 	sample->lost.waits = lost.waits - poller->sent_lost.waits;
 	sample->lost.stacks = lost.stacks - poller->sent_lost.stacks;
 	sample->own_cpu = cpu > poller->sent_cpu ? cpu - poller->sent_cpu : 0;

@@ -129,6 +129,16 @@ static void warn_unmatched_scope(const struct filter *filter)
 		text_complain("--tid %u matched no wait", *tid);
 }
 
+static void print_start_notes(const struct options *options, const struct machine *machine)
+{
+	char missing[TEXT_MAX];
+
+	array_for_each(note, &machine->notes)
+		text_complain("%s", *note);
+	if (!options->silent && *coverage_of_missing(missing, options, machine))
+		text_complain("%s", missing);
+}
+
 static int show_results(struct session *session, struct output *output, struct error *error)
 {
 	const struct options *options = session->options;
@@ -141,8 +151,7 @@ static int show_results(struct session *session, struct output *output, struct e
 	if (session->recorder && recorder_start(session->recorder, &session->store, error))
 		return -EIO;
 	if (options->batch)
-		array_for_each(note, &session->store.machine.notes)
-			text_complain("%s", *note);
+		print_start_notes(options, &session->store.machine);
 	command_release(&session->command);
 	err = options->batch ? batch_run(session, options->silent ? NULL : output, error) :
 			       screen_run(session, error);

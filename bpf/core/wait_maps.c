@@ -276,10 +276,10 @@ struct losses wait_maps_losses(const struct wait_maps *maps)
 {
 	struct losses lost = { .waits = shared_load(&maps->shared->lost_sleepers) };
 
-	for (unsigned int hook = 0; hook < maps->sizes.hooks; hook++) {
-		lost.waits += shared_load(&maps->hooks[hook].lost_waits);
-		lost.stacks += shared_load(&maps->hooks[hook].lost_stacks);
-	}
+	for (unsigned int hook = 0; hook < maps->sizes.hooks; hook++)
+		losses_add(&lost, wait_source_class(hook / maps->sizes.buckets.cpus),
+			   shared_load(&maps->hooks[hook].lost_waits),
+			   shared_load(&maps->hooks[hook].lost_stacks));
 	return lost;
 }
 

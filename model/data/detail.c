@@ -69,7 +69,8 @@ static bool can_widen(const struct name *name, enum key_part part)
 /* The result shares its text with @name. */
 static struct name widen(struct name name, enum wait_type type)
 {
-	uint64_t id = hash_add(name.group, name.kind);
+	bool is_range = name.kind == NAME_LOCK && wait_types[type].class != CLASS_KERNEL;
+	uint64_t id = hash_add(is_range ? ID_NONE : name.group, name.kind);
 
 	if (name.kind == NAME_TASK) {
 		name.tid = 0;
@@ -78,6 +79,8 @@ static struct name widen(struct name name, enum wait_type type)
 	} else if (name.kind == NAME_LOCK) {
 		const char *family = wait_types[type].family;
 
+		/* A file lock is known by its file, and so gives up its byte range first. */
+		name.text = is_range ? NULL : name.text;
 		name.address = 0;
 		name.object = name.partial ? NULL : name.object;
 		id = hash_add(id, hash_text(family, strlen(family)));
@@ -125,7 +128,7 @@ static enum detail detail_of(const struct name *name, enum key_part part)
 
 	if (name && !name->partial && (name->kind == NAME_TASK || name->kind == NAME_LOCK))
 		return DETAIL_INSTANCE;
-	if (can_widen(name, part))
+	if (can_widen(name, part) || (name && name->kind == NAME_LOCK && !name->text))
 		return part == PART_STACK ? DETAIL_CONTEXT : DETAIL_OWNER;
 	return is_subject ? DETAIL_SUBJECT : DETAIL_CONTEXT;
 }

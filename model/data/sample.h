@@ -40,6 +40,10 @@ struct losses {
 	uint64_t detail; /* waits whose key lacks detail */
 	/* Where they first lost it. A recording may omit these, so their sum can be less. */
 	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;
+	/* The part of the first two that is known to be of each class. */
+	struct {
+		uint64_t waits, stacks;
+	} of_class[WAIT_CLASSES];
 };
 
 typedef ARRAY(struct open_wait) open_waits;
@@ -121,6 +125,19 @@ static inline void losses_merge(struct losses *into, const struct losses *from)
 	into->detail_in_kernel += from->detail_in_kernel;
 	into->detail_in_sample += from->detail_in_sample;
 	into->detail_in_history += from->detail_in_history;
+	for_each_class(class, CLASS_SET_ALL) {
+		into->of_class[class].waits += from->of_class[class].waits;
+		into->of_class[class].stacks += from->of_class[class].stacks;
+	}
+}
+
+static inline void losses_add(struct losses *lost, enum wait_class class, uint64_t waits,
+			      uint64_t stacks)
+{
+	lost->waits += waits;
+	lost->stacks += stacks;
+	lost->of_class[class].waits += waits;
+	lost->of_class[class].stacks += stacks;
 }
 
 #endif

@@ -69,6 +69,10 @@ const struct wait_type_info wait_types[WAIT_TYPES] = {
 	[TYPE_OFD_LOCK_WRITE] = { FILE_LOCK("ofd-lock", "W") },
 	[TYPE_LEASE_READ] = { FILE_LOCK("lease", "R") },
 	[TYPE_LEASE_WRITE] = { FILE_LOCK("lease", "W") },
+	[TYPE_FILE_LOCK] = { .name = "file-lock",
+			     .family = "file-lock",
+			     .class = CLASS_FILE,
+			     .source = SOURCE_FILE_LOCKS },
 
 	[TYPE_PAGE] = { BLOCKED("page") },
 	[TYPE_WRITEBACK] = { BLOCKED("writeback") },
@@ -84,6 +88,12 @@ const char *const wait_class_names[WAIT_CLASSES] = {
 	[CLASS_KERNEL] = "kernel",
 	[CLASS_FILE] = "file",
 	[CLASS_BLOCKED] = "blocked",
+};
+
+const enum wait_type wait_class_other_types[WAIT_CLASSES] = {
+	[CLASS_KERNEL] = TYPE_UNKNOWN,
+	[CLASS_FILE] = TYPE_FILE_LOCK,
+	[CLASS_BLOCKED] = TYPE_SLEEP,
 };
 
 type_set wait_type_parse(const char *name)
@@ -128,4 +138,13 @@ class_set wait_classes_of(type_set types)
 		if (type_set_has(types, type))
 			classes |= CLASS_BIT(wait_types[type].class);
 	return classes;
+}
+
+enum wait_class wait_source_class(enum wait_source source)
+{
+	enum wait_type type = 0;
+
+	while (wait_types[type].source != source)
+		type++;
+	return wait_types[type].class;
 }

@@ -59,6 +59,7 @@ enum wait_type {
 	TYPE_OFD_LOCK_WRITE,
 	TYPE_LEASE_READ,
 	TYPE_LEASE_WRITE,
+	TYPE_FILE_LOCK, /* of a type that only a newer locktop knows */
 
 	TYPE_PAGE,
 	TYPE_WRITEBACK,
@@ -89,6 +90,9 @@ struct wait_type_info {
 extern const struct wait_type_info wait_types[WAIT_TYPES];
 extern const char *const wait_class_names[WAIT_CLASSES];
 
+/* For each class, the type of the waits that have no more exact one. */
+extern const enum wait_type wait_class_other_types[WAIT_CLASSES];
+
 /* A set has a bit for each type, and one more for mutex waits that never slept. */
 typedef uint64_t type_set;
 
@@ -111,5 +115,8 @@ class_set wait_class_parse(const char *name);
 /* All types of @classes, and the classes that have any of @types. */
 type_set wait_types_of(class_set classes);
 class_set wait_classes_of(type_set types);
+
+/* The class of the waits that @source reports. */
+enum wait_class wait_source_class(enum wait_source source);
 
 #endif

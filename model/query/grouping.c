@@ -125,6 +125,9 @@ bool grouping_matches(const struct store *store, const struct wait_key *key,
 
 	if (grouping_of(store, key, value.grouping) == value.id)
 		return true;
+	/* An insight can be about an object's own id, and so about its waits of every type. */
+	if (value.grouping == GROUPING_LOCK)
+		return key->lock == value.id && !id_is_fixed(value.id);
 	if (value.grouping != GROUPING_SUBTREE)
 		return false;
 	cgroup = grouping_name(store, key, GROUPING_CGROUP);

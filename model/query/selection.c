@@ -2,6 +2,7 @@
 #include "model/query/selection.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 /* Temporary values in item_of_key, for the keys that the query has rejected. */
 #define REJECTED (IDMAP_NONE - 1)
@@ -160,12 +161,41 @@ static void add_open_waits(struct selection *selection, const struct query *quer
 	}
 }
 
+/* Adds the losses of @interval, except those that are known to be of another class. */
+static void add_losses(struct selection *selection, const struct interval *interval)
+{
+	const struct wait_key *keys = selection->store->keys.items;
+	struct losses lost = interval->lost;
+
+	for_each_class(class, ~selection->classes) {
+		lost.waits -= lost.of_class[class].waits;
+		lost.stacks -= lost.of_class[class].stacks;
+	}
+	for (size_t at = 0;
+	     lost.detail && selection->classes != CLASS_SET_ALL && at < interval->entries.count;
+	     at++) {
+		const struct interval_entry *entry = &interval->entries.items[at];
+		const struct wait_key *key = &keys[entry->key];
+
+		if (!(selection->classes & CLASS_BIT(wait_key_class(key))) &&
+		    wait_key_lacks_detail(key))
+			lost.detail -= entry->tally.count;
+	}
+	/* Where a wait lost its detail is not kept by class. */
+	if (lost.detail != interval->lost.detail) {
+		lost.detail_in_kernel = MIN(lost.detail_in_kernel, lost.detail);
+		lost.detail_in_sample = MIN(lost.detail_in_sample, lost.detail);
+		lost.detail_in_history = MIN(lost.detail_in_history, lost.detail);
+	}
+	losses_merge(&selection->lost, &lost);
+}
+
 static void add_interval(struct selection *selection, const struct query *query,
 			 const struct interval *interval)
 {
 	const struct store *store = selection->store;
 
-	losses_merge(&selection->lost, &interval->lost);
+	add_losses(selection, interval);
 	array_for_each(entry, &interval->entries) {
 		uint32_t *item = &selection->item_of_key.items[entry->key];
 
@@ -301,11 +331,6 @@ uint64_t selection_time_in(const struct selection *selection, const struct inter
 		    wait_types[selection->store->keys.items[entry->key].type].class == class)
 			time += entry->tally.time;
 	return time;
-}
-
-uint64_t selection_total_time(const struct selection *selection, const struct figures *figures)
-{
-	return figures->tally.time <= selection->total.tally.time ? selection->total.tally.time : 0;
 }
 
 bool selection_is_estimate(const struct selection *selection)

@@ -63,7 +63,7 @@ struct selection {
 	struct figures totals[WAIT_CLASSES];
 	struct figures
 		total; /* their sum, in which a wait within one of another class counts twice */
-	struct losses lost; /* of the whole window, whatever the query */
+	struct losses lost; /* that may be of these classes, whatever the filter */
 	/* The number of waits left out only because they lost the detail that the query needs. */
 	uint64_t undecided;
 	bool by_stack; /* the query depends on stacks, so its figures can be estimates */
@@ -96,9 +96,6 @@ size_t selection_longest(const struct selection *selection, struct long_wait *wa
 /* The waiting time of the selected keys of @class within @interval, for graphs. */
 uint64_t selection_time_in(const struct selection *selection, const struct interval *interval,
 			   enum wait_class class);
-
-/* The waiting time of which @figures are a share: that of all the selected classes together. */
-uint64_t selection_total_time(const struct selection *selection, const struct figures *figures);
 
 /* The oldest selected open wait whose lock is known, or NULL. It points into the last interval. */
 const struct open_wait *selection_oldest_wait(const struct selection *selection);

@@ -13,16 +13,29 @@
 /* Functions here return 0, -ENOMEM, -EBADMSG for malformed input, or -EFBIG beyond a limit. */
 
 /* The members that we know, in each kind of object. */
-static const char *const header_members[] = {
-	"format",  "version",	"types", "flags",     "fields",		  "host",
-	"release", "arch",	"cpus",	 "frequency", "spinlocks_silent", "filtered",
-	"scope",   "map_bytes", "notes", NULL
-};
+static const char *const header_members[] = { "format",
+					      "version",
+					      "types",
+					      "flags",
+					      "fields",
+					      "host",
+					      "release",
+					      "arch",
+					      "cpus",
+					      "frequency",
+					      "spinlocks_silent",
+					      "filtered",
+					      "scope",
+					      "map_bytes",
+					      "notes",
+					      "classes",
+					      NULL };
 static const char *const name_members[] = { "name",    "kind", "id",  "text", "object",	 "former",
 					    "address", "tid",  "pid", "gone", "partial", NULL };
-static const char *const interval_members[] = { "start",      "end",	     "wall_us", "own_cpu",
-						"lost_waits", "lost_stacks", "folded",	"notes",
-						"cpu",	      "asleep",	     NULL };
+static const char *const interval_members[] = { "start",	 "end",	       "wall_us",
+						"own_cpu",	 "lost_waits", "lost_stacks",
+						"lost_by_class", "folded",     "notes",
+						"cpu",		 "asleep",     NULL };
 
 /* Reads the integers of an item. One that is missing or out of range marks the item as bad. */
 struct cursor {
@@ -423,6 +436,27 @@ static int read_time_spent(json_t *pair, struct time_spent *spent)
 	return 0;
 }
 
+/* Losses of an unknown class are left in the totals. */
+static int read_class_losses(json_t *by_class, struct losses *lost)
+{
+	struct losses known = { 0 };
+
+	if (by_class && !json_is_object(by_class))
+		return -EBADMSG;
+	for_each_class(class, CLASS_SET_ALL) {
+		json_t *pair = json_object_get(by_class, wait_class_names[class]);
+		json_int_t waits = 0, stacks = 0;
+
+		if ((pair && json_unpack(pair, "[II]", &waits, &stacks)) ||
+		    (uint64_t)waits > lost->waits - known.waits ||
+		    (uint64_t)stacks > lost->stacks - known.stacks)
+			return -EBADMSG;
+		losses_add(&known, class, (uint64_t)waits, (uint64_t)stacks);
+	}
+	memcpy(lost->of_class, known.of_class, sizeof(known.of_class));
+	return 0;
+}
+
 static int read_interval(struct decoder *decoder, json_t *interval)
 {
 	struct sample *sample = decoder->sample;
@@ -448,7 +482,8 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 	array_for_each(entry, &sample->entries)
 		entry->max_at = sample->end - entry->max_at;
 	decoder->intervals++;
-	err = read_notes(json_object_get(interval, "notes"), &sample->notes);
+	err = read_class_losses(json_object_get(interval, "lost_by_class"), &sample->lost);
+	err = err ?: read_notes(json_object_get(interval, "notes"), &sample->notes);
 	return err ?: schema_skip_members(&decoder->schema, interval, interval_members);
 }
 
@@ -567,6 +602,7 @@ static int read_machine(struct decoder *decoder, json_t *line, struct machine *m
 	err = err ?: read_text_into(release, machine->release, sizeof(machine->release));
 	err = err ?: read_text_into(arch, machine->arch, sizeof(machine->arch));
 	err = err ?: read_text(json_object_get(line, "scope"), RECORD_TEXT_MAX, &machine->scope);
+	err = err ?: schema_map_classes(&decoder->schema, line, &machine->classes);
 	err = err ?: read_notes(notes, &machine->notes);
 	machine->start_notes = machine->notes.count;
 	return err ?: schema_skip_members(&decoder->schema, line, header_members);

@@ -352,7 +352,7 @@ json_t *encoder_make_header(const struct machine *machine)
 		(json_int_t)machine->map_bytes, "notes",
 		notes_to_json(&machine->notes, machine->start_notes));
 
-	if (!json_object_update_new(header, schema_describe()))
+	if (!json_object_update_new(header, schema_describe(machine->classes)))
 		return header;
 	json_decref(header);
 	return NULL;
@@ -374,6 +374,22 @@ static json_t *folded_to_json(const struct losses *lost)
 			 (json_int_t)lost->detail_in_history);
 }
 
+/* Returns the losses that are known to be of one class, or NULL if there are none. */
+static json_t *class_losses_to_json(const struct losses *lost)
+{
+	json_t *object = NULL;
+
+	for_each_class(class, CLASS_SET_ALL) {
+		if (!lost->of_class[class].waits && !lost->of_class[class].stacks)
+			continue;
+		object = object ?: json_object();
+		json_object_set_new(object, wait_class_names[class],
+				    json_pack("[II]", (json_int_t)lost->of_class[class].waits,
+					      (json_int_t)lost->of_class[class].stacks));
+	}
+	return object;
+}
+
 int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 {
 	encoder->sample = sample;
@@ -390,13 +406,14 @@ int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 	WRITE_LIST(encoder, LIST_USAGE, &sample->usage, put_usage);
 	WRITE_LIST(encoder, LIST_HOT, &sample->hot, put_hotspot);
 	write_line(encoder,
-		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*}}", "interval", "start",
+		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*so*}}", "interval", "start",
 			     (json_int_t)sample->start, "end", (json_int_t)sample->end, "wall_us",
 			     (json_int_t)(sample->wall / MICROSECOND), "own_cpu",
 			     (json_int_t)sample->own_cpu, "lost_waits",
 			     (json_int_t)sample->lost.waits, "lost_stacks",
 			     (json_int_t)sample->lost.stacks, "notes", changed_notes(encoder),
-			     "folded", folded_to_json(&sample->lost), "cpu",
+			     "lost_by_class", class_losses_to_json(&sample->lost), "folded",
+			     folded_to_json(&sample->lost), "cpu",
 			     time_spent_to_json(sample->activity.cpu), "asleep",
 			     time_spent_to_json(sample->activity.asleep)));
 	return encoder->err;

@@ -70,7 +70,17 @@ static json_t *strings_to_json(const char *const *strings)
 	return array;
 }
 
-json_t *schema_describe(void)
+/* A header without the member means kernel locks alone, so this is NULL for them. */
+static json_t *classes_to_json(class_set classes)
+{
+	json_t *names = classes == CLASS_BIT(CLASS_KERNEL) ? NULL : json_array();
+
+	for_each_class(class, names ? classes : 0)
+		json_array_append_new(names, json_string(wait_class_names[class]));
+	return names;
+}
+
+json_t *schema_describe(class_set classes)
 {
 	json_t *types = json_array(), *fields = json_object();
 	int failed = 0;
@@ -83,8 +93,9 @@ json_t *schema_describe(void)
 					      strings_to_json(list_fields[list]));
 	if (failed)
 		json_decref(fields);
-	return json_pack("{so so so}", "types", types, "flags", strings_to_json(wait_flag_names),
-			 "fields", failed ? NULL : fields);
+	return json_pack("{so* so so so}", "classes", classes_to_json(classes), "types", types,
+			 "flags", strings_to_json(wait_flag_names), "fields",
+			 failed ? NULL : fields);
 }
 
 /* Returns the index of @name, or else the index of the NULL that ends @strings. */
@@ -192,22 +203,50 @@ int schema_read(struct schema *schema, json_t *header, json_int_t version)
 	return err;
 }
 
+/* Converts the name of a class. @class becomes WAIT_CLASSES if we do not know it. */
+static int map_class(struct schema *schema, const char *name, enum wait_class *class)
+{
+	if (!name)
+		return -EBADMSG;
+	for (*class = 0; *class < WAIT_CLASSES; (*class)++)
+		if (!strcmp(name, wait_class_names[*class]))
+			return 0;
+	return add_note(schema, "class", name, "its waits were skipped");
+}
+
+int schema_map_classes(struct schema *schema, const json_t *header, class_set *classes)
+{
+	const json_t *names = schema->version == 1 ? NULL : json_object_get(header, "classes");
+	int err = !names || json_is_array(names) ? 0 : -EBADMSG;
+
+	*classes = names ? 0 : CLASS_BIT(CLASS_KERNEL);
+	for (size_t index = 0; !err && index < json_array_size(names); index++) {
+		enum wait_class class;
+
+		err = map_class(schema, string_at(names, index), &class);
+		*classes |= err ? 0 : CLASS_BIT(class) & CLASS_SET_ALL;
+	}
+	return err;
+}
+
 int schema_map_type(struct schema *schema, size_t number, uint8_t *type)
 {
 	const json_t *recorded = json_array_get(schema->types, number);
-	const char *name = string_at(recorded, 0), *class = string_at(recorded, 1);
+	const char *name = string_at(recorded, 0);
+	enum wait_class class;
+	char outcome[64];
+	int err = name ? map_class(schema, string_at(recorded, 1), &class) : -EBADMSG;
 
-	if (!name || !class)
-		return -EBADMSG;
+	*type = WAIT_TYPES;
+	if (err || class == WAIT_CLASSES)
+		return err;
 	for (*type = 0; *type < WAIT_TYPES; (*type)++)
-		if (!strcmp(name, wait_types[*type].name) &&
-		    !strcmp(class, wait_class_names[wait_types[*type].class]))
+		if (wait_types[*type].class == class && !strcmp(name, wait_types[*type].name))
 			return 0;
-	if (strcmp(class, wait_class_names[CLASS_KERNEL]) != 0)
-		return add_note(schema, "class", class, "its waits were skipped");
-	/* A new type of kernel lock still belongs in the kernel's totals. */
-	*type = TYPE_UNKNOWN;
-	return add_note(schema, "type", name, "is shown as 'unknown'");
+	/* A new type still belongs in the totals of its class. */
+	*type = (uint8_t)wait_class_other_types[class];
+	snprintf(outcome, sizeof(outcome), "is shown as '%s'", wait_types[*type].name);
+	return add_note(schema, "type", name, outcome);
 }
 
 int schema_map_flags(struct schema *schema, uint64_t recorded, uint8_t *flags)

@@ -47,11 +47,14 @@ struct schema {
 	note_list notes; /* about what was skipped so far */
 };
 
-/* Returns a new object with the header's members for this build's schema, or NULL. */
-json_t *schema_describe(void);
+/* Returns a new object with the header's members for our schema and @classes, or NULL. */
+json_t *schema_describe(class_set classes);
 
 /* Fills a zeroed @schema from @header. Version 1 has a built-in schema instead. */
 int schema_read(struct schema *schema, json_t *header, json_int_t version);
+
+/* Sets @classes to those that were traced, according to @header. */
+int schema_map_classes(struct schema *schema, const json_t *header, class_set *classes);
 
 /* Converts a type's number in the recording. @type becomes WAIT_TYPES if its waits are skipped. */
 int schema_map_type(struct schema *schema, size_t number, uint8_t *type);

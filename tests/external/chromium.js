@@ -57,6 +57,8 @@ addEventListener('load', () => {
 		narrowing: tryNarrowing(),
 		fetched: performance.getEntriesByType('resource').length,
 		foreign: all('[src], [onerror], link, img, a:not([href^="#"])').length,
+		repeatedIds: all('[id]').filter(part => document.getElementById(part.id) !== part).length,
+		deadLinks: all('a').filter(link => !document.getElementById(link.hash.slice(1))).length,
 		scripts: all('script').length,
 		names: all('td.text').map(cell => cell.textContent),
 	}).replace(/[<>&]/g, sign => `\\u00${sign.charCodeAt(0).toString(16)}`);

@@ -26,6 +26,14 @@ test_tables_sort_stacks_expand_and_flames_zoom() {
 	assert_json seen '.[0]' '.fetched == 0 and .foreign == 0'
 }
 
+test_each_class_has_parts_of_its_own() {
+	"$LOCKTOP" --replay "$ROOT/tests/recordings/version-2-classes.jsonl" --format html --output page.html
+	browse page.html
+	assert_json seen '.[0]' '.repeatedIds == 0 and .deadLinks == 0 and .foreign == 0'
+	assert_json seen '.[0].zooming | .asleep, ."file-asleep", ."blocked-asleep"' '.zoomed > 0.95'
+	assert_json seen '.[0].names' 'any(. == "/run/report.lock") and any(. == "TCP 5432")'
+}
+
 test_the_links_wrap_on_a_narrow_page() {
 	"$LOCKTOP" --replay "$ROOT/tests/recordings/version-1.jsonl.zst" --format html --output page.html
 	browse page.html

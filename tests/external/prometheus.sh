@@ -14,4 +14,11 @@ test_metrics_are_valid_even_with_hostile_names() {
 	promtool check metrics <metrics.prom
 }
 
+test_metrics_of_all_classes_are_valid() {
+	"$LOCKTOP" --replay "$ROOT/tests/recordings/version-2-classes.jsonl" --class all \
+		--format openmetrics >metrics.prom
+	promtool check metrics <metrics.prom
+	assert_equal "$(grep -v '^#' metrics.prom | sed 's/ [^ ]*$//' | sort | uniq -d)" ''
+}
+
 run_tests "$@"

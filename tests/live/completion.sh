@@ -38,6 +38,8 @@ test_bash_completes_options_their_values_and_the_command() {
 	completes "locktop --per-s" "locktop --per-socket"
 	completes "~/bin/locktop --format o" "~/bin/locktop --format openmetrics"
 	completes "locktop --view=ho" "locktop --view=holder"
+	completes "locktop --class kernel,bl" "locktop --class kernel,blocked"
+	completes "locktop -Y writeb" "locktop -Y writeback"
 	completes "locktop -abY mutex,sp" "locktop -abY mutex,spinlock"
 	completes "locktop -Y rwsem:W" "locktop -Y rwsem:W"
 	completes "locktop -Y rwsem:W,sem" "locktop -Y rwsem:W,semaphore"

@@ -34,16 +34,36 @@ idle_seconds() {
 		lost_waits: 1, lost_stacks: 0 } }"
 }
 
+# lasting_part OPTIONS...: keeps what must never change in a report that these options gave.
+lasting_part() {
+	case " $* " in
+	*' json '*)
+		# Later releases may add members, and may find and word their insights otherwise.
+		jq -Rc 'fromjson? // . | if type == "object" then
+			del(.insights, .verdict, .classes, (.rows[] | .class, .polled),
+				((.blocked[], .chains[].waits[]) | .class, .type, .object)) else . end'
+		;;
+	*' csv '*) sed -E 's/,(class,polled|kernel,false|,false)$//' ;;
+	*' html '*) grep -a '^<tbody>' ;;
+	*' folded '* | *' openmetrics '* | *' -x '* | *' -q '*) cat ;;
+	*) grep -a '^ ' | sed -E 's/(for at least .*s): cause unknown.*/\1/' ;; # the tables of text
+	esac
+}
+
 # assert_released_reports FILE: it gives the reports that version-1-complete.jsonl has always given.
 # In the file of those reports, a line of "$" and the options comes before each one.
 assert_released_reports() {
-	local options
-	zstdcat "$RECORDINGS/version-1-complete.reports.zst" >expected
-	sed -n 's/^\$ //p' expected | while read -ra options; do
-		echo "\$ ${options[*]}"
-		TZ=UTC LC_ALL=C.UTF-8 "$LOCKTOP" --replay "$1" "${options[@]}" 2>&1 </dev/null
-	done >reports
-	diff expected reports
+	local report line options
+	zstdcat "$RECORDINGS/version-1-complete.reports.zst" |
+		csplit --quiet --elide-empty-files --prefix released. - '/^\$ /' '{*}'
+	for report in released.*; do
+		read -r _ line <"$report"
+		read -ra options <<<"$line"
+		sed 1d "$report" | lasting_part "${options[@]}" >expected
+		TZ=UTC "$LOCKTOP" --replay "$1" "${options[@]}" 2>&1 | lasting_part "${options[@]}" >seen
+		test -s expected
+		diff expected seen || fail "$line gives another report"
+	done
 }
 
 test_a_replay_without_privilege_gives_the_report_of_the_live_run() {
@@ -87,7 +107,7 @@ test_version_1_opens_as_it_always_did() {
 }
 
 # The recording has every type, flag, fixed id, kind of line and optional member of version 1.
-test_all_of_version_1_gives_the_same_reports_byte_for_byte() {
+test_all_of_version_1_gives_the_released_reports() {
 	assert_released_reports "$RECORDINGS/version-1-complete.jsonl"
 }
 
@@ -103,12 +123,19 @@ test_what_a_newer_locktop_added_changes_no_figure() {
 	diff <(jq . known) <(jq '.notes |= map(select(test("newer locktop") | not))' out)
 }
 
+test_a_newer_type_counts_in_its_class() {
+	assert_status 0 "$LOCKTOP" --replay "$FUTURE" --format json --class file,blocked
+	assert_json out 'rows("caller") | map([.class, .type]) | sort' \
+		'. == [["blocked", "sleep"], ["file", "file-lock"]]'
+	assert_match out "type 'delegation' needs a newer locktop, and is shown as 'file-lock'"
+}
+
 test_what_a_newer_locktop_added_is_named_in_notes() {
 	local thing
 	"$LOCKTOP" --replay "$FUTURE" >text 2>/dev/null
 	"$LOCKTOP" --replay "$FUTURE" --format json >report
 	"$LOCKTOP" --replay "$FUTURE" --format csv 2>err >/dev/null
-	for thing in "class '"{file,user,blocked} "type 'ticket" "flag 'polled" "kind of line 'turns" \
+	for thing in "class '"{user,gpu} "type '"{ticket,fence} "flag 'boosted" "kind of line 'turns" \
 		"kind of name 'range" "field '"{turn,holder_states,range,state} \
 		"member '"{segment,command,lost_file_waits}; do
 		assert_match text "^! The recording's $thing' needs a newer locktop"
@@ -118,13 +145,13 @@ test_what_a_newer_locktop_added_is_named_in_notes() {
 	term_start 120 30 "$LOCKTOP" --replay "$FUTURE"
 	await_screen 'since start'
 	term_keys i End
-	await_screen "class 'file' needs a newer locktop"
+	await_screen "type 'ticket' needs a newer locktop"
 }
 
 test_countless_unknown_things_leave_room_for_other_notes() {
 	{ sed 1q "$FUTURE" && jq -nc 'range(99) | { "line\(.)": 0 }' && sed 1d "$FUTURE"; } >many
 	assert_status 0 "$LOCKTOP" --replay many
-	assert_match out "class 'file' needs"
+	assert_match out "class 'user' needs"
 	assert_match out 'More of the recording may need a newer locktop'
 	assert_match out 'A note at the end'
 }
@@ -139,6 +166,7 @@ test_a_key_part_that_a_recording_lacks_is_none() {
 test_malformed_known_data_is_damage_in_either_version() {
 	local edit
 	for edit in '1s/"types"/"kinds"/' '1s/"count",//' '1s/"count"/&,&/' '1s/"bins"/&,"after"/' \
+		'1s/"types"/"classes":7,&/' '1s/"types"/"classes":[7],&/' \
 		'1s/"age"/7/' '1s/,\["unknown","kernel"]//' '1s/,"lock_unknown"//' '1s/,"kernel"//' \
 		'2i{"hot":[[0,1,0,0]]}' '2i{"hot":[[0,1]]}' '2i{"waits":7}' '2i{}' '2i[1]' \
 		'2i{"forget":false}' '$ s/true/false/' '$ s/\[.*]/"A note."/' '$ i{"hot":[[0,1,0]]}'; do

@@ -212,17 +212,29 @@ static void resolve_cadence(struct options *options)
 			options->format->name);
 }
 
+/* -Y selects the classes of its types. A type outside the classes of --class is a mistake. */
+static int select_classes_by_type(struct options *options, struct error *error)
+{
+	class_set classes = wait_classes_of(options->filter.types);
+
+	for_each_class(class, options->classes_given ? classes & ~options->classes : 0)
+		return error_set(error, -EINVAL,
+				 "-Y names a type of the class %s, which --class leaves out",
+				 wait_class_names[class]);
+	options->classes = classes ?: options->classes;
+	return 0;
+}
+
 /* People get every class. Programs get kernel locks alone unless they ask for more. */
 static void resolve_classes(struct options *options)
 {
 	bool for_people = !options->batch || (options->format->all_classes && !options->quiet);
+	bool traces_all = for_people || options->record || options->action == ACTION_CHECK;
 
-	options->classes |= wait_classes_of(options->filter.types);
-	options->classes_given = options->classes;
-	if (!options->classes_given)
-		options->classes = for_people ? CLASS_SET_ALL : CLASS_BIT(CLASS_KERNEL);
 	options->traced_classes =
-		options->record && !options->classes_given ? CLASS_SET_ALL : options->classes;
+		options->classes ?: (traces_all ? CLASS_SET_ALL : CLASS_BIT(CLASS_KERNEL));
+	if (!options->classes)
+		options->classes = for_people ? CLASS_SET_ALL : CLASS_BIT(CLASS_KERNEL);
 }
 
 /* Checks the options against each other, and fills in the defaults that depend on others. */
@@ -230,6 +242,7 @@ static int resolve(struct options *options, struct error *error)
 {
 	int err = resolve_recording(options, error) ?: resolve_format(options, error);
 
+	err = err ?: select_classes_by_type(options, error);
 	if (err)
 		return err;
 	if (options->whole_machine && (options->filter.pids.count || options->filter.tids.count))
@@ -242,7 +255,8 @@ static int resolve(struct options *options, struct error *error)
 	if (options->format->one_view && options->view_count > 1)
 		return error_set(error, -EINVAL, "--format %s takes one view, and %s is a second",
 				 options->format->name, views[options->views[1]].name);
-	if (!options->view_count)
+	options->views_given = options->view_count;
+	if (!options->views_given)
 		for (enum view_id view = 0; view < (options->format->all_views ? VIEWS : 1); view++)
 			options->views[options->view_count++] = view;
 	return 0;
@@ -278,7 +292,8 @@ int command_line_parse(struct options *options, int argc, char **argv, struct er
 void command_line_print_help(FILE *out)
 {
 	fputs("Usage: locktop [options] [--] [command]\n\n"
-	      "Shows which kernel locks are contended, who waits for them and who holds them.\n"
+	      "Shows which kernel and file locks are contended, who waits for them and who\n"
+	      "holds them, and what blocked tasks wait for.\n"
 	      "With a command, it traces that and prints one report.\n",
 	      out);
 	for (const struct option_entry *entry = option_table; entry->help; entry++) {
@@ -294,7 +309,9 @@ void command_line_print_help(FILE *out)
 			 entry->value ?: "");
 		fprintf(out, "  %-28s %s\n", usage, entry->help);
 	}
-	fputs("\nDefaults are in parentheses. In a LIST, write a comma within a name as '\\,'.\n"
+	fputs("\nThe screen, text and HTML show all classes. The other formats, -x and -q report\n"
+	      "kernel locks alone, unless --class or -Y asks for more.\n"
+	      "Defaults are in parentheses. In a LIST, write a comma within a name as '\\,'.\n"
 	      "Press ? on the screen for its keys, and see locktop(8) for the rest.\n",
 	      out);
 }

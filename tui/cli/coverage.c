@@ -62,6 +62,12 @@ static void add_kernel_filters(struct scope_text *scope, const struct options *o
 			add_item(scope, "type", wait_types[type].name);
 }
 
+static void add_classes(struct scope_text *scope, class_set classes)
+{
+	for_each_class(class, classes)
+		add_item(scope, "class", wait_class_names[class]);
+}
+
 int coverage_describe_scope(struct machine *machine, const struct options *options)
 {
 	type_set types = options->filter.types;
@@ -88,6 +94,22 @@ const char *coverage_of_recording(char *out, size_t size, const struct options *
 	return out;
 }
 
+const char *coverage_of_missing(char out[TEXT_MAX], const struct options *options,
+				const struct machine *machine)
+{
+	struct scope_text scope = { .end = stpcpy(out, "Not traced") };
+
+	scope.end = stpcpy(scope.end, options->replay ? " in this recording: " : ": ");
+	/* By default, people are told in the verdict. */
+	if (options->classes != CLASS_SET_ALL || options_choose_classes(options))
+		add_classes(&scope, options->classes & ~machine->classes);
+	if (scope.noun)
+		stpcpy(scope.end, ". Those waits are unknown, not zero.");
+	else
+		*out = '\0';
+	return out;
+}
+
 const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 			const struct machine *machine)
 {
@@ -95,6 +117,8 @@ const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 	struct scope_text scope = { .end = stpcpy(out, "Limited to ") };
 	char *end;
 
+	if (options->classes != CLASS_SET_ALL && options->classes_given && !filter->types)
+		add_classes(&scope, options->classes);
 	add_kernel_filters(&scope, options, filter->types);
 	if (filter->types & TYPE_SET_MUTEX_SPIN)
 		add_item(&scope, "type", "mutex-spin");

@@ -17,6 +17,10 @@ const char *coverage_of(char out[TEXT_MAX], const struct options *options,
 const char *coverage_of_recording(char *out, size_t size, const struct options *options,
 				  const struct machine *machine);
 
+/* Returns a sentence on the classes that are to be reported but were not traced, or "". */
+const char *coverage_of_missing(char out[TEXT_MAX], const struct options *options,
+				const struct machine *machine);
+
 /* Sets machine->scope before a live run, for its reports and its recording. */
 int coverage_describe_scope(struct machine *machine, const struct options *options);
 

@@ -168,11 +168,12 @@ APPLY(add_tasks)
 			     entry->operand ? &options->filter.tids : &options->filter.pids);
 }
 
+/* Leaves out the types that stand for what a newer kernel or a newer locktop has added. */
 static const char *type_name(size_t index)
 {
-	return index < TYPE_UNKNOWN  ? wait_types[index].name :
-	       index == TYPE_UNKNOWN ? "mutex-spin, and each without :R or :W" :
-				       NULL;
+	if (index >= WAIT_TYPES)
+		return index == WAIT_TYPES ? "mutex-spin, and each without :R or :W" : NULL;
+	return index == TYPE_UNKNOWN || index == TYPE_FILE_LOCK ? "" : wait_types[index].name;
 }
 
 static int read_type(const struct argument *item, void *types)
@@ -200,12 +201,17 @@ static int read_class(const struct argument *item, void *context)
 {
 	class_set *classes = context, named = wait_class_parse(item->text);
 
+	if (!strcasecmp(item->text, "user"))
+		return error_set(
+			item->error, -EINVAL,
+			"this locktop cannot trace the class 'user', the locks within programs; it takes kernel, file, blocked, locks or all");
 	*classes |= named;
 	return named ? 0 : value_refuse(item, class_name);
 }
 
 APPLY(add_classes)
 {
+	options->classes_given = true;
 	return value_list(argument, read_class, &options->classes);
 }
 
@@ -311,9 +317,9 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", CALL(add_tasks, false) },
 	{ 0, "tid", OPTION_IDS, "of these threads", CALL(add_tasks, true) },
 	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", CALL(add_cgroups, 0) },
-	{ 0, "class", "LIST", "of these classes: kernel, file, blocked, locks or all", CALL(add_classes, 0), .added_later = true },
-	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W", CALL(add_types, 0) },
-	{ 'L', "lock-filter", "LIST", "on these locks, by address, name or object", CALL(add_locks, 0) },
+	{ 0, "class", "LIST", "of the classes kernel, file, blocked, locks, all", CALL(add_classes, 0), .added_later = true },
+	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W,flock", CALL(add_types, 0) },
+	{ 'L', "lock-filter", "LIST", "on these locks, by address, name, file or object", CALL(add_locks, 0) },
 	{ 'S', "callstack-filter", "LIST", "with one of these functions in the stack", CALL(add_functions, 0) },
 
 	{ .help = "How to collect" },

@@ -49,9 +49,10 @@ struct options {
 
 	/* What to show. */
 	class_set classes;
-	bool classes_given;	   /* by --class, or through -Y */
+	bool classes_given;	   /* by --class */
 	enum view_id views[VIEWS]; /* at least one */
 	size_t view_count;
+	bool views_given;
 	enum column_id sort;
 	enum column_id fields[COLUMNS]; /* ends with COLUMN_END; empty for the default */
 	enum grouping split;
@@ -72,6 +73,12 @@ struct options {
 static inline void options_free(struct options *options)
 {
 	filter_free(&options->filter);
+}
+
+/* True if the classes are the user's choice, by --class or through -Y, and not a default. */
+static inline bool options_choose_classes(const struct options *options)
+{
+	return options->classes_given || options->filter.types;
 }
 
 /* Returns true if only the command and its descendants are traced. */

@@ -206,7 +206,7 @@ int value_numbers(const struct argument *argument, uint32_t least, uint32_t most
 
 int value_refuse(const struct argument *argument, const char *(*name_of)(size_t index))
 {
-	char choices[384] = "";
+	char choices[400] = "";
 	const char *name;
 
 	for (size_t i = 0; (name = name_of(i)); i++) {

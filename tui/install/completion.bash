@@ -53,7 +53,7 @@ _locktop() {
 	[[ $option || $word != --*=* ]] || option=${word%%=*} word=${word#*=}
 
 	case $option:$word in
-	--view:* | --format:* | -k:* | --key:* | -F:* | --field:* | -Y:* | --type-filter:*)
+	--view:* | --class:* | --format:* | -k:* | --key:* | -F:* | --field:* | -Y:* | --type-filter:*)
 		# A wrong value is refused with a list of the right ones.
 		choices=$("$program" "$option" '?' 2>&1 | sed -n 's/, and .*//; s/,//g; s/.*it takes //p')
 		listed=${word%"${word##*,}"}

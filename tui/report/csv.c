@@ -6,6 +6,9 @@
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
+/* These follow all others, so that the columns of released versions keep their positions. */
+static const enum column_id last_columns[] = { COLUMN_CLASS, COLUMN_POLLED, COLUMN_END };
+
 static void print_escaped(FILE *out, const char *clean)
 {
 	for (; *clean; clean++) {
@@ -61,6 +64,10 @@ static void print_row(const struct listing *listing, const struct row *row)
 		text_timestamp(end, report->selection.last->wall));
 	if (report->options->stacks)
 		print_stack(report->out, listing_main_stack(listing, row));
+	for (const enum column_id *id = last_columns; *id; id++) {
+		fputc(',', report->out);
+		listing_print_value(listing, *id, row, print_text);
+	}
 	fputc('\n', report->out);
 }
 
@@ -79,7 +86,10 @@ static void print_view(struct listing *listing)
 	if (!options->quiet && !report->written && listing->view == options->views[0]) {
 		for (const enum column_id *id = listing->ids; *id; id++)
 			fprintf(report->out, "%s,", columns[*id].name);
-		fprintf(report->out, "kind,marks,view,end%s\n", options->stacks ? ",stack" : "");
+		fprintf(report->out, "kind,marks,view,end%s", options->stacks ? ",stack" : "");
+		for (const enum column_id *id = last_columns; *id; id++)
+			fprintf(report->out, ",%s", columns[*id].name);
+		fputc('\n', report->out);
 	}
 	for (size_t at = 0; at < listing->table.order.count; at++)
 		print_row(listing, table_row(&listing->table, at));

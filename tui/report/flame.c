@@ -2,6 +2,7 @@
 #include "tui/report/flame.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #include "model/base/hash.h"
 #include "tui/format/stacks.h"
@@ -31,12 +32,12 @@ static void print_outermost_first(FILE *out, const char *frames)
 	}
 }
 
-static char *path_of(const struct report *report, enum view_id view, const struct table *table,
-		     size_t item)
+static char *path_of(enum view_id view, const struct table *table, size_t item)
 {
-	const struct wait_key *key = report->selection.items.items[item].key;
+	const struct store *store = table->selection->store;
+	const struct wait_key *key = table->selection->items.items[item].key;
 	uint64_t stack = view == VIEW_HOLDER ? key->holder_stack : key->stack;
-	const char *frames = stacks_frames(report->store, stack);
+	const char *frames = stacks_frames(store, stack);
 	char title[TEXT_MAX], *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -47,7 +48,7 @@ static char *path_of(const struct report *report, enum view_id view, const struc
 		print_frame(out, title_of(title, table,
 					  &table->rows.items[table->row_of_item.items[item]]));
 	if (view != VIEW_HOLDER)
-		print_outermost_first(out, stacks_frames(report->store, key->user_stack));
+		print_outermost_first(out, stacks_frames(store, key->user_stack));
 	print_outermost_first(out,
 			      frames && *frames ?
 				      frames :
@@ -88,9 +89,8 @@ static int add(flame_paths *paths, struct idmap *index, char *frames, const stru
 	return 0;
 }
 
-int flame_build(flame_paths *paths, const struct report *report, enum view_id view)
+int flame_build(flame_paths *paths, const struct selection *selection, enum view_id view)
 {
-	const struct selection *selection = &report->selection;
 	struct table table = { 0 };
 	struct idmap index = { 0 };
 	int err = table_build(&table, selection,
@@ -98,7 +98,7 @@ int flame_build(flame_paths *paths, const struct report *report, enum view_id vi
 
 	for (size_t item = 0; !err && item < selection->items.count; item++)
 		if (selection->items.items[item].figures.tally.time)
-			err = add(paths, &index, path_of(report, view, &table, item),
+			err = add(paths, &index, path_of(view, &table, item),
 				  &selection->items.items[item].figures);
 	if (paths->count)
 		qsort(paths->items, paths->count, sizeof(*paths->items), compare);

@@ -12,7 +12,7 @@ int write_folded(struct report *report)
 {
 	bool estimated = false;
 	flame_paths paths = { 0 };
-	int err = flame_build(&paths, report, report->options->views[0]);
+	int err = flame_build(&paths, &report->selection, report->options->views[0]);
 
 	array_for_each(path, &paths) {
 		fprintf(report->out, "%s %" PRIu64 "\n", path->frames, path->time);
@@ -20,7 +20,8 @@ int write_folded(struct report *report)
 	}
 	if (estimated && !report->options->quiet)
 		text_complain(
-			"the paths of frequent spins are estimated from a sample; --all-stacks makes them exact");
+			"the paths of frequent %s are estimated from a sample; --all-stacks makes them exact",
+			report_estimated_noun(report));
 	flame_free(&paths);
 	return err;
 }

@@ -25,3 +25,10 @@ void html_frames(FILE *out, struct frame_walk walk)
 		html_text(out, "", frame, "\n");
 	fputs("</pre>", out);
 }
+
+void html_id(FILE *out, enum wait_class class, const char *name)
+{
+	if (class != CLASS_KERNEL)
+		fprintf(out, "%s-", wait_class_names[class]);
+	fputs(name, out);
+}

@@ -18,10 +18,13 @@
 void html_text(FILE *out, const char *before, const char *text, const char *after);
 void html_frames(FILE *out, struct frame_walk walk);
 
-void html_timeline(const struct report *report);
+/* Prints the id of a part of a class's section: "file-task", or for kernel locks just "task". */
+void html_id(FILE *out, enum wait_class class, const char *name);
+
+void html_timeline(FILE *out, const struct selection *selection);
 void html_histogram(FILE *out, const struct histogram *lengths);
-int html_flames(const struct report *report);
-int html_views(const struct report *report);
+int html_flames(const struct report *report, enum wait_class class);
+int html_view(const struct report *report, enum wait_class class, enum view_id view);
 void html_hotspots(const struct report *report);
 
 #endif

@@ -17,25 +17,24 @@
 /* Browsers stop nesting elements at 512, and a frame takes two. */
 #define FLAME_DEPTH_MAX 200
 
-void html_timeline(const struct report *report)
+void html_timeline(FILE *out, const struct selection *selection)
 {
-	const struct selection *selection = &report->selection;
 	size_t intervals = (size_t)(selection->last - selection->first) + 1;
 	struct timeline timeline =
 		timeline_covering(selection->first->start, selection->last->end, 0,
 				  intervals < POINTS_MAX ? intervals : POINTS_MAX);
 	double points[POINTS_MAX],
-		peak = timeline_fill(&timeline, report->store, selection, 0, points);
+		peak = timeline_fill(&timeline, selection->store, selection, 0, points);
 	uint64_t start = selection->last->wall - selection->duration;
 	char figures[3][FIGURE_MAX];
 
-	fputs("<div class=timeline>", report->out);
+	fputs("<div class=timeline>", out);
 	for (size_t at = 0; at < timeline.count; at++)
-		fprintf(report->out, "<i style=\"height:%.1f%%\" title=\"%s at %s\"></i>",
+		fprintf(out, "<i style=\"height:%.1f%%\" title=\"%s at %s\"></i>",
 			points[at] > 0 ? points[at] / peak * 100 : 0,
 			text_amount(figures[0], points[at] > 0 ? points[at] : 0),
 			text_timestamp(figures[1], start + (at + 1) * timeline.step));
-	fprintf(report->out,
+	fprintf(out,
 		"</div>\n<p class=\"axis faint\"><span>%s</span><span>peak %s</span><span>%s</span></p>\n",
 		text_timestamp(figures[0], start), text_amount(figures[1], peak),
 		text_timestamp(figures[2], selection->last->wall));
@@ -61,6 +60,7 @@ void html_histogram(FILE *out, const struct histogram *lengths)
 
 struct flame_graph {
 	FILE *out;
+	enum wait_class class;
 	bool spinning;
 	uint64_t total;
 };
@@ -78,7 +78,8 @@ static void add_next_path(const struct flame_graph *graph, struct flame_node *no
 	const struct flame_path *path = node->end++;
 
 	node->time += graph->spinning ? path->spin : path->time - path->spin;
-	node->estimated |= graph->spinning && path->estimated;
+	/* Of the waits for kernel locks, only spins go without a stack. */
+	node->estimated |= path->estimated && (graph->spinning || graph->class != CLASS_KERNEL);
 }
 
 /* Returns the child of @parent that starts at the path @first. */
@@ -132,33 +133,39 @@ static void print_frame(const struct flame_graph *graph, const struct flame_node
 	fputs("</div></div>", graph->out);
 }
 
-static void print_flame(FILE *out, const flame_paths *paths, bool spinning)
+static void print_flame(FILE *out, const flame_paths *paths, enum wait_class class, bool spinning)
 {
-	struct flame_graph graph = { out, spinning, 0 };
+	struct flame_graph graph = { out, class, spinning, 0 };
 	struct flame_node all = { .first = paths->items, .end = paths->items };
 
 	for (size_t i = 0; i < paths->count; i++)
 		add_next_path(&graph, &all);
 	graph.total = all.time;
-	fprintf(out, "<h3>%s</h3>\n", spinning ? "Spinning" : "Asleep");
+	if (class == CLASS_KERNEL)
+		fprintf(out, "<h4>%s</h4>\n", spinning ? "Spinning" : "Asleep");
 	if (!all.time) {
 		fputs(HTML_NONE, out);
 		return;
 	}
-	fprintf(out, "<div class=flame id=%s>", spinning ? "spinning" : "asleep");
+	fputs("<div class=flame id=", out);
+	html_id(out, class, spinning ? "spinning" : "asleep");
+	fputc('>', out);
 	print_frame(&graph, &all, "all", 0);
 	fputs("</div>\n", out);
 }
 
-int html_flames(const struct report *report)
+int html_flames(const struct report *report, enum wait_class class)
 {
 	flame_paths paths = { 0 };
-	int err = flame_build(&paths, report, VIEW_CALLER);
+	int err = flame_build(&paths, report_part(report, class), VIEW_CALLER);
 
-	fputs("<h2 id=flames>Flame graphs</h2>\n<p class=faint>Width is waiting time. Click a frame to zoom in, and one above it to zoom out.</p>\n",
+	fputs("<h3 id=", report->out);
+	html_id(report->out, class, "flames");
+	fputs(">Flame graphs</h3>\n<p class=faint>Width is waiting time. Click a frame to zoom in, and one above it to zoom out.</p>\n",
 	      report->out);
-	print_flame(report->out, &paths, true);
-	print_flame(report->out, &paths, false);
+	if (class == CLASS_KERNEL)
+		print_flame(report->out, &paths, class, true);
+	print_flame(report->out, &paths, class, false);
 	flame_free(&paths);
 	return err;
 }

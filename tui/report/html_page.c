@@ -4,6 +4,7 @@
  */
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
+#include "tui/report/classes.h"
 #include "tui/report/html.h"
 #include "tui/report/writers.h"
 
@@ -22,7 +23,7 @@ static void print_head(const struct report *report)
 	      "<meta name=viewport content=\"width=device-width\">\n"
 	      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n",
 	      out);
-	html_text(out, "<title>Kernel locks on ", report->store->machine.host, "</title>\n");
+	html_text(out, "<title>Locks on ", report->store->machine.host, "</title>\n");
 	fprintf(out, "<style>\n%s</style></head><body>\n", html_style);
 }
 
@@ -32,7 +33,7 @@ static void print_machine(const struct report *report)
 	char line[TEXT_MAX], length[FIGURE_MAX], end[FIGURE_MAX];
 	FILE *out = report->out;
 
-	html_text(out, "<h1>Kernel locks on ", machine->host, "</h1>\n");
+	html_text(out, "<h1>Locks on ", machine->host, "</h1>\n");
 	snprintf(line, sizeof(line),
 		 "Linux %s on %s, %u CPUs. %s up to %s, by locktop " LOCKTOP_VERSION ". ",
 		 machine->release, machine->arch, machine->online_cpus,
@@ -40,12 +41,57 @@ static void print_machine(const struct report *report)
 		 text_timestamp(end, report->selection.last->wall));
 	html_text(out, "<p class=faint>", line, "");
 	html_text(out, "", coverage_of(line, report->options, machine), "</p>\n");
-	fputs("<nav><a href=#flames>Flame graphs</a>", out);
-	for (size_t i = 0; i < report->options->view_count; i++)
-		fprintf(out, "<a href=#%s>%s</a>", views[report->options->views[i]].name,
-			views[report->options->views[i]].title);
-	fputs(report->profile.capacity ? "<a href=#hotspots>Hotspots</a></nav>\n" : "</nav>\n",
-	      out);
+}
+
+static void print_verdict(const struct report *report)
+{
+	const struct verdict *verdict = &report->insights.verdict;
+	char text[TEXT_MAX];
+
+	fprintf(report->out, "<p id=verdict class=%s>", verdict_level_name(verdict->level));
+	html_text(report->out, "<strong>",
+		  sentence_statement(text, &verdict->headline, report->store), "</strong>");
+	html_text(report->out, " ", sentence_statement(text, &verdict->detail, report->store),
+		  "</p>\n");
+}
+
+/* Without kernel waits, the page still has the parts that say so. Other classes then have none. */
+static bool has_section(const struct report *report, enum wait_class class)
+{
+	return report->classes & CLASS_BIT(class) &&
+	       (class == CLASS_KERNEL || report_part(report, class)->items.count);
+}
+
+/* Lists the classes that have a section, those that the verdict notes first. Returns how many. */
+static size_t order_sections(const struct report *report, enum wait_class order[WAIT_CLASSES])
+{
+	class_set noted = report->insights.verdict.noted;
+	size_t count = 0;
+
+	for (int pass = 0; pass < 2; pass++)
+		for_each_class(class, pass ? ~noted : noted)
+			if (has_section(report, class))
+				order[count++] = class;
+	return count;
+}
+
+static void print_link(FILE *out, enum wait_class class, const char *name, const char *title)
+{
+	fputs("<a href=#", out);
+	html_id(out, class, name);
+	fprintf(out, ">%s</a>", title);
+}
+
+static void print_links(const struct report *report, enum wait_class class)
+{
+	const struct options *options = report->options;
+
+	fputs("<nav>", report->out);
+	print_link(report->out, class, "flames", "Flame graphs");
+	for (const enum view_id *view = options->views; view < options->views + options->view_count;
+	     view++)
+		print_link(report->out, class, views[*view].name, class_view_title(class, *view));
+	fputs("</nav>\n", report->out);
 }
 
 static void print_figure(FILE *out, const char *label, const char *figure)
@@ -54,21 +100,46 @@ static void print_figure(FILE *out, const char *label, const char *figure)
 	html_text(out, "<dd>", figure, "</div>");
 }
 
-static void print_figures(const struct report *report)
+/* The waiting time of each class, which links to its section. */
+static void print_overview(const struct report *report)
 {
-	const struct figures *total = &report->selection.totals[CLASS_KERNEL];
 	char figure[FIGURE_MAX];
 	FILE *out = report->out;
 
 	fputs("<dl>", out);
-	print_figure(out, selection_is_estimate(&report->selection) ? "Waits, estimated" : "Waits",
+	for_each_class(class, report->selection.classes) {
+		const char *time = text_time(figure, report->selection.totals[class].tally.time);
+
+		if (has_section(report, class))
+			fprintf(out, "<div><dt><a href=#%s>%s</a><dd>%s</div>",
+				wait_class_names[class], class_styles[class].title, time);
+		else
+			print_figure(out, class_styles[class].title,
+				     report->classes & CLASS_BIT(class) ? "no waits" :
+									  "not traced");
+	}
+	if (report->profile.capacity)
+		fprintf(out, "<div><dt><a href=#hotspots>CPUs busy</a><dd>%s</div>",
+			text_percent(figure,
+				     profile_share(&report->profile, report->profile.busy)));
+	print_figure(out, "Lost", text_count(figure, report->selection.lost.waits));
+	fputs("</dl>\n", out);
+}
+
+static void print_figures(FILE *out, const struct selection *part, enum wait_class class)
+{
+	const struct figures *total = &part->total;
+	char figure[FIGURE_MAX];
+
+	fputs("<dl>", out);
+	print_figure(out, selection_is_estimate(part) ? "Waits, estimated" : "Waits",
 		     text_count(figure, total->tally.count));
-	print_figure(out, "Spinning", text_time(figure, total->tally.spin));
+	if (class == CLASS_KERNEL)
+		print_figure(out, "Spinning", text_time(figure, total->tally.spin));
 	print_figure(out, "Asleep", text_time(figure, tally_sleep(&total->tally)));
 	print_figure(out, total->flags & FIGURE_MAX_AT_LEAST ? "Longest, at least" : "Longest",
 		     total->tally.count ? text_time(figure, total->tally.max) : "-");
 	print_figure(out, "Waiting at the end", text_count(figure, total->waiting));
-	print_figure(out, "Lost", text_count(figure, report->selection.lost.waits));
 	fputs("</dl>\n", out);
 }
 
@@ -94,21 +165,44 @@ static void print_insights_and_notes(const struct report *report)
 	fputs("</ul>\n", report->out);
 }
 
-static int print_charts(const struct report *report)
+static int print_charts(const struct report *report, enum wait_class class)
 {
 	struct table total = { 0 };
-	int err = report_total(report, &total);
+	int err = report_total(report_part(report, class), &total);
 
-	fputs("<div class=charts><section><h2>Tasks waiting</h2>\n", report->out);
-	html_timeline(report);
-	fputs("</section><section><h2>Lengths of waits</h2>\n", report->out);
+	fputs("<div class=charts><section><h3>Tasks waiting</h3>\n", report->out);
+	html_timeline(report->out, report_part(report, class));
+	fputs("</section><section><h3>Lengths of waits</h3>\n", report->out);
 	if (!err && total.order.count)
 		html_histogram(report->out, &table_row(&total, 0)->lengths);
 	else
 		fputs(HTML_NONE, report->out);
 	fputs("</section></div>\n", report->out);
 	table_free(&total);
-	return err ?: html_flames(report);
+	return err ?: html_flames(report, class);
+}
+
+/* Outside kernel locks, the files and devices say most, so their table precedes the charts. */
+static int print_class(const struct report *report, enum wait_class class)
+{
+	const struct options *options = report->options;
+	const enum view_id *end = options->views + options->view_count, *leading = NULL;
+	int err = 0;
+
+	fprintf(report->out, "<h2 id=%s>%s</h2>\n", wait_class_names[class],
+		class_styles[class].title);
+	print_links(report, class);
+	print_figures(report->out, report_part(report, class), class);
+	for (const enum view_id *view = options->views; view < end; view++)
+		if (*view == VIEW_LOCK && class != CLASS_KERNEL)
+			leading = view;
+	if (leading)
+		err = html_view(report, class, *leading);
+	err = err ?: print_charts(report, class);
+	for (const enum view_id *view = options->views; !err && view < end; view++)
+		if (view != leading)
+			err = html_view(report, class, *view);
+	return err;
 }
 
 static void print_blocked(const struct report *report)
@@ -117,8 +211,7 @@ static void print_blocked(const struct report *report)
 	char line[TEXT_MAX];
 
 	if (wait)
-		fputs("<h2>Blocked, cause unknown</h2><p class=faint>These are outside the totals.</p>\n",
-		      report->out);
+		fputs("<h2>Still blocked at the end</h2>\n", report->out);
 	for (; wait; wait = report_next_blocked(report, wait)) {
 		html_text(report->out, "<details><summary>",
 			  report_describe_blocked(line, report, wait), "</summary>");
@@ -130,13 +223,17 @@ static void print_blocked(const struct report *report)
 
 int write_html(struct report *report)
 {
-	int err;
+	enum wait_class order[WAIT_CLASSES];
+	size_t count = order_sections(report, order);
+	int err = 0;
 
 	print_head(report);
 	print_machine(report);
-	print_figures(report);
+	print_verdict(report);
+	print_overview(report);
 	print_insights_and_notes(report);
-	err = print_charts(report) ?: html_views(report);
+	for (size_t i = 0; !err && i < count; i++)
+		err = print_class(report, order[i]);
 	print_blocked(report);
 	if (report->profile.capacity)
 		html_hotspots(report);

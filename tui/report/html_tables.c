@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "tui/format/title.h"
+#include "tui/report/classes.h"
 #include "tui/report/listing.h"
 
 /* These limits keep the page small enough to send. */
@@ -13,15 +14,15 @@
 
 static const char *class_of(enum column_id id)
 {
-	return columns[id].unit == UNIT_TEXT ? " class=text" : "";
+	return columns[id].unit >= UNIT_FLAG ? " class=text" : "";
 }
 
-static void print_headings(FILE *out, const enum column_id *ids)
+static void print_headings(FILE *out, const struct listing *listing)
 {
 	fputs("<div class=scroll><table><thead><tr><td>", out);
-	for (const enum column_id *id = ids; *id; id++)
+	for (const enum column_id *id = listing->ids; *id; id++)
 		fprintf(out, "<th%s title=\"%s\"><button>%s</button>", class_of(*id),
-			columns[*id].help, columns[*id].title);
+			columns[*id].help, class_column_title(listing_class(listing), *id));
 	fputs("</thead>\n", out);
 }
 
@@ -79,28 +80,32 @@ static void print_row(FILE *out, const struct listing *listing, const struct row
 
 static void choose_columns(struct listing *listing)
 {
-	enum column_id usual[COLUMNS] = { COLUMN_CONTENDED,  COLUMN_WAIT_TOTAL, COLUMN_SHARE,
-					  COLUMN_SPIN_TOTAL, COLUMN_WAIT_MAX,	COLUMN_AVG_WAIT,
-					  COLUMN_P99,	     COLUMN_WAITING };
-	enum column_id shown[COLUMNS] = { COLUMN_END };
+	static const enum column_id figures[] = {
+		COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_SHARE, COLUMN_SPIN_TOTAL,
+		COLUMN_WAIT_MAX,  COLUMN_AVG_WAIT,   COLUMN_P99,   COLUMN_WAITING,
+	};
+	enum column_id usual[COLUMNS] = { COLUMN_END }, shown[COLUMNS] = { COLUMN_END };
 
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		if (figures[i] != COLUMN_SPIN_TOTAL || listing_class(listing) == CLASS_KERNEL)
+			column_add(usual, figures[i]);
 	listing_add_known(usual, listing, views[listing->view].own_figures);
-	listing_add_known(shown, listing, views[listing->view].shown);
+	listing_add_shown(shown, listing);
 	listing_choose_columns(listing, usual, shown);
 }
 
 static void print_view(struct listing *listing)
 {
-	const struct view *view = &views[listing->view];
+	enum wait_class class = listing_class(listing);
 	size_t count = listing->table.order.count;
 	FILE *out = listing->report->out;
 
-	if (!listing->report->options->entries && count > ROWS_DEFAULT)
-		count = ROWS_DEFAULT;
 	choose_columns(listing);
-	fprintf(out, "<section id=%s><h2>%s</h2>\n", view->name, view->title);
+	fputs("<section id=", out);
+	html_id(out, class, views[listing->view].name);
+	fprintf(out, "><h3>%s</h3>\n", class_view_title(class, listing->view));
 	if (count)
-		print_headings(out, listing->ids);
+		print_headings(out, listing);
 	for (size_t at = 0; at < count; at++)
 		print_row(out, listing, table_row(&listing->table, at));
 	fputs(count ? "</table></div>\n" : HTML_NONE, out);
@@ -110,9 +115,12 @@ static void print_view(struct listing *listing)
 	fputs("</section>\n", out);
 }
 
-int html_views(const struct report *report)
+int html_view(const struct report *report, enum wait_class class, enum view_id view)
 {
-	return listing_print_all(report, true, print_view, NULL);
+	return listing_print(
+		(struct listing){ report, report_part(report, class), view,
+				  .rows_max = report->options->entries ?: ROWS_DEFAULT },
+		true, print_view);
 }
 
 static void print_hot_lines(const struct report *report, const profile_lines *lines,

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "model/insights/wait_graph.h"
+#include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
@@ -59,6 +60,8 @@ static json_t *value_of(enum column_id id, const struct table *table, const stru
 		return json_null();
 	if (columns[id].unit == UNIT_TEXT)
 		return text_of(value.text);
+	if (columns[id].unit == UNIT_FLAG)
+		return json_boolean(value.number);
 	return columns[id].unit == UNIT_SHARE ? json_real(value.share) : number_of(value.number);
 }
 
@@ -120,6 +123,18 @@ static json_t *task_of(const struct report *report, uint64_t id)
 			 text_of(task->text));
 }
 
+/* Adds what an open wait is for. */
+static void set_cause(struct builder *builder, json_t *object, const struct wait_key *key)
+{
+	bool known = !(key->flags & WAIT_LOCK_UNKNOWN);
+
+	set(builder, object, "class",
+	    text_of(known ? wait_class_names[wait_key_class(key)] : NULL));
+	set(builder, object, "type", text_of(known ? wait_types[key->type].name : NULL));
+	set(builder, object, "object",
+	    text_of(report_name(builder->report, NAME_LOCK, key->lock)->object));
+}
+
 static json_t *blocked_of(struct builder *builder)
 {
 	const struct report *report = builder->report;
@@ -133,6 +148,7 @@ static json_t *blocked_of(struct builder *builder)
 		set(builder, task, "age", number_of(wait->age));
 		set(builder, task, "frames",
 		    frames_of(builder, stacks_walk(stacks_frames(report->store, wait->key.stack))));
+		set_cause(builder, task, &wait->key);
 		append(builder, list, task);
 	}
 	return list;
@@ -150,10 +166,13 @@ static json_t *chain_of(struct builder *builder, const struct chain *chain)
 
 		set(builder, link, "age", number_of(wait->age));
 		set(builder, link, "address",
-		    json_sprintf("%016llx", (unsigned long long)lock->address));
+		    wait_key_class(&wait->key) == CLASS_KERNEL ?
+			    json_sprintf("%016llx", (unsigned long long)lock->address) :
+			    json_null());
 		set(builder, link, "name", text_of(lock->text));
 		set(builder, link, "holder",
 		    id_is_fixed(wait->holder) ? json_null() : task_of(report, wait->holder));
+		set_cause(builder, link, &wait->key);
 		append(builder, waits, link);
 	}
 	return json_pack("{sbso}", "deadlock", chain->end == CHAIN_DEADLOCK && !chain->cycle_start,
@@ -234,29 +253,76 @@ static json_t *hotspots_of(struct builder *builder)
 			 hot_lines_of(builder, &profile->stacks, true));
 }
 
-static json_t *head_of(struct builder *builder)
+static json_t *figures_of(const struct figures *figures)
+{
+	return json_pack("{sososo}", "contended", number_of(figures->tally.count), "wait_total",
+			 number_of(figures->tally.time), "waiting", number_of(figures->waiting));
+}
+
+static json_t *totals_of(struct builder *builder)
+{
+	const struct selection *selection = &builder->report->selection;
+	json_t *totals;
+
+	/* If nothing was traced, zeros would pass for an all-clear. */
+	if (!builder->report->classes)
+		return json_pack("{snsnsnsn}", "contended", "wait_total", "waiting", "spin_total");
+	totals = figures_of(&selection->total);
+	set(builder, totals, "spin_total", number_of(selection->total.tally.spin));
+	if (selection_is_estimate(selection))
+		set(builder, totals, "estimated", json_true());
+	return totals;
+}
+
+static json_t *classes_of(struct builder *builder)
 {
 	const struct report *report = builder->report;
-	const struct selection *selection = &report->selection;
-	const struct tally *total = &selection->totals[CLASS_KERNEL].tally;
-	json_t *notes = json_array(), *head;
-	char end[FIGURE_MAX];
+	json_t *classes = json_object();
+
+	for_each_class(class, report->classes)
+		set(builder, classes, wait_class_names[class],
+		    figures_of(&report->selection.totals[class]));
+	return classes;
+}
+
+static json_t *notes_of(struct builder *builder)
+{
+	const struct report *report = builder->report;
+	json_t *notes = json_array();
+	char missing[TEXT_MAX];
 
 	array_for_each(note, &report->store->machine.notes)
 		append(builder, notes, text_of(*note));
 	for (size_t i = 0; i < report->notes.count; i++)
 		append(builder, notes, text_of(report->notes.texts[i]));
-	head = json_pack("{si ss so ss sf s{sosososo} s{sososo} so}", "schema", SCHEMA, "view", "",
-			 "host", text_of(report->store->machine.host), "end",
-			 text_timestamp(end, selection->last->wall), "seconds",
-			 (double)selection->duration / SECOND, "totals", "contended",
-			 number_of(total->count), "wait_total", number_of(total->time), "waiting",
-			 number_of(selection->totals[CLASS_KERNEL].waiting), "spin_total",
-			 number_of(total->spin), "lost", "waits", number_of(selection->lost.waits),
-			 "stacks", number_of(selection->lost.stacks), "detail",
-			 number_of(selection->lost.detail), "notes", notes);
-	if (selection_is_estimate(selection))
-		set(builder, json_object_get(head, "totals"), "estimated", json_true());
+	if (*coverage_of_missing(missing, report->options, &report->store->machine))
+		append(builder, notes, text_of(missing));
+	return notes;
+}
+
+static json_t *verdict_of(const struct report *report)
+{
+	const struct verdict *verdict = &report->insights.verdict;
+	char text[TEXT_MAX];
+
+	return json_pack("{ssso}", "level", verdict_level_name(verdict->level), "text",
+			 text_of(sentence_verdict(text, verdict, report->store)));
+}
+
+static json_t *head_of(struct builder *builder)
+{
+	const struct report *report = builder->report;
+	const struct selection *selection = &report->selection;
+	char end[FIGURE_MAX];
+	json_t *head = json_pack(
+		"{si ss so ss sf so so so s{sososo} so}", "schema", SCHEMA, "view", "", "host",
+		text_of(report->store->machine.host), "end",
+		text_timestamp(end, selection->last->wall), "seconds",
+		(double)selection->duration / SECOND, "verdict", verdict_of(report), "totals",
+		totals_of(builder), "classes", classes_of(builder), "lost", "waits",
+		number_of(selection->lost.waits), "stacks", number_of(selection->lost.stacks),
+		"detail", number_of(selection->lost.detail), "notes", notes_of(builder));
+
 	if (report->store->machine.scope)
 		set(builder, head, "scope", text_of(report->store->machine.scope));
 	set(builder, head, "insights", insights_of(builder));
@@ -282,6 +348,8 @@ static void print_view(struct listing *listing)
 
 	listing_add_figures(usual, listing->view);
 	listing_choose_columns(listing, usual, views[listing->view].identity);
+	column_add(listing->ids, COLUMN_CLASS);
+	column_add(listing->ids, COLUMN_POLLED);
 	set(builder, builder->head, "view", json_string(views[listing->view].name));
 	fputc('{', report->out);
 	dump(builder, builder->head, JSON_EMBED);

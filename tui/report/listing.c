@@ -10,10 +10,10 @@ static int build(struct listing *listing, bool with_stacks)
 					 .split = options->split,
 					 .sort = columns[options->sort].field };
 	struct table *table = &listing->table;
-	int err = table_build(table, &listing->report->selection, &spec);
+	int err = table_build(table, listing->selection, &spec);
 
-	if (options->entries && table->order.count > options->entries)
-		table->order.count = options->entries;
+	if (listing->rows_max && table->order.count > listing->rows_max)
+		table->order.count = listing->rows_max;
 	err = err ?: table_fill_histograms(table, 0, table->order.count);
 	if (err || !with_stacks)
 		return err;
@@ -21,23 +21,28 @@ static int build(struct listing *listing, bool with_stacks)
 		       stacks_build(&listing->holders, table, GROUPING_HOLDER_STACK);
 }
 
+int listing_print(struct listing listing, bool with_stacks, listing_printer *print)
+{
+	int err = build(&listing, with_stacks);
+
+	if (!err)
+		print(&listing);
+	stacks_free(&listing.waiters);
+	stacks_free(&listing.holders);
+	table_free(&listing.table);
+	return err;
+}
+
 int listing_print_all(const struct report *report, bool with_stacks, listing_printer *print,
 		      void *context)
 {
+	const struct options *options = report->options;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < report->options->view_count; i++) {
-		struct listing listing = { .report = report,
-					   .view = report->options->views[i],
-					   .context = context };
-
-		err = build(&listing, with_stacks);
-		if (!err)
-			print(&listing);
-		stacks_free(&listing.waiters);
-		stacks_free(&listing.holders);
-		table_free(&listing.table);
-	}
+	for (size_t i = 0; !err && i < options->view_count; i++)
+		err = listing_print((struct listing){ report, &report->selection, options->views[i],
+						      options->entries, .context = context },
+				    with_stacks, print);
 	return err;
 }
 
@@ -54,6 +59,17 @@ void listing_add_known(enum column_id list[COLUMNS], const struct listing *listi
 	for (; *wanted; wanted++)
 		if (column_is_known(*wanted, &listing->table))
 			column_add(list, *wanted);
+}
+
+void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listing)
+{
+	static const enum column_id by_object[] = { COLUMN_TYPE, COLUMN_OBJECT, COLUMN_ADDRESS,
+						    COLUMN_NAME, COLUMN_END };
+	bool of_objects = listing->view == VIEW_LOCK && listing_class(listing) != CLASS_KERNEL;
+
+	listing_add_known(list, listing, of_objects ? by_object : views[listing->view].shown);
+	if (of_objects && listing->selection->total.flags & WAIT_POLLED)
+		column_add(list, COLUMN_POLLED);
 }
 
 void listing_choose_columns(struct listing *listing, const enum column_id *usual,
@@ -79,6 +95,8 @@ void listing_print_value(const struct listing *listing, enum column_id id, const
 		return;
 	if (columns[id].unit == UNIT_TEXT)
 		print_text(listing->report, value.text);
+	else if (columns[id].unit == UNIT_FLAG)
+		fputs(value.number ? "true" : "false", listing->report->out);
 	else if (columns[id].unit == UNIT_SHARE)
 		fprintf(listing->report->out, "%.4f", value.share);
 	else

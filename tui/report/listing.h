@@ -11,15 +11,24 @@
 
 struct listing {
 	const struct report *report;
+	const struct selection *selection; /* the report's, or one of its parts */
 	enum view_id view;
-	struct table table; /* sorted and split as the options say, and cut to --entries */
+	size_t rows_max;    /* 0 for all */
+	void *context;	    /* for the printer */
+	struct table table; /* sorted and split as the options say, and cut to rows_max */
 	struct stacks waiters, holders;
 	enum column_id ids[COLUMNS]; /* the columns to print, once they have been chosen */
-	void *context;		     /* as given to listing_print_all() */
 };
 
-/* Calls @print for each view of the report. Without @with_stacks, the rows have no stacks. */
 typedef void listing_printer(struct listing *listing);
+
+/*
+ * Builds the rows of @listing, whose members before the table are set, and calls @print. Without
+ * @with_stacks, the rows have no stacks.
+ */
+int listing_print(struct listing listing, bool with_stacks, listing_printer *print);
+
+/* Does that for each view of the whole report. */
 int listing_print_all(const struct report *report, bool with_stacks, listing_printer *print,
 		      void *context);
 
@@ -36,6 +45,15 @@ void listing_add_figures(enum column_id list[COLUMNS], enum view_id view);
 /* Adds to @list those of the @wanted columns in which some row has a value. */
 void listing_add_known(enum column_id list[COLUMNS], const struct listing *listing,
 		       const enum column_id *wanted);
+
+/* Adds to @list the columns that identify a row for people, if some row has a value in them. */
+void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listing);
+
+/* The first class of the listing, which for text and HTML is its only one, except with -q. */
+static inline enum wait_class listing_class(const struct listing *listing)
+{
+	return (enum wait_class)__builtin_ctz(listing->selection->classes);
+}
 
 /* Prints a value for CSV and -x: a number without a unit, or text through @print_text. */
 void listing_print_value(const struct listing *listing, enum column_id id, const struct row *row,

@@ -20,8 +20,10 @@ struct report {
 	FILE *out;
 	uint64_t written; /* how many reports the run has written before this one */
 
+	class_set classes;	    /* those that the options ask for and that were traced */
 	struct selection selection; /* it covers at least one interval */
-	struct selection now;	    /* the waits still open, including those for an unknown lock */
+	struct selection parts[WAIT_CLASSES]; /* see report_part() */
+	struct selection now; /* the open waits of every class, and those for an unknown lock */
 	struct notes notes;
 	struct insights insights;
 	struct profile profile;
@@ -31,17 +33,29 @@ struct report {
 int report_build(struct report *report, struct filter *filter, uint64_t span);
 void report_free(struct report *report);
 
+/* The waits of one of the classes that the options ask for. */
+const struct selection *report_part(const struct report *report, enum wait_class class);
+
 /* Builds a table with all waits in one row, and its histogram. Without waits it has no row. */
-int report_total(const struct report *report, struct table *table);
+int report_total(const struct selection *selection, struct table *table);
+
+/* Which waits can have estimated stacks, for a sentence. Of kernel locks, only spins can. */
+static inline const char *report_estimated_noun(const struct report *report)
+{
+	return report->options->classes == CLASS_BIT(CLASS_KERNEL) ? "spins" : "waits";
+}
 
 /* Returns how many of the hottest functions or stacks in @lines are to be printed. */
 size_t report_hot_count(const struct report *report, const profile_lines *lines);
 
-/* Returns the open wait for an unknown lock that follows @after, or the first one, or NULL. */
+/*
+ * Returns the blocked task that follows @after, or the first one, or NULL. These are the open waits
+ * for an unknown lock, and those of the class blocked that have lasted a second.
+ */
 const struct open_wait *report_next_blocked(const struct report *report,
 					    const struct open_wait *after);
 
-/* Describes such a wait, as in "backup[990], for at least 2.00 s". The text is not cleaned. */
+/* Describes such a wait, as in "backup[990], for 2.00 s: page  /srv/a". It is not cleaned. */
 const char *report_describe_blocked(char out[TEXT_MAX], const struct report *report,
 				    const struct open_wait *wait);
 

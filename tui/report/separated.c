@@ -98,8 +98,9 @@ static void print_view(struct listing *listing)
 		estimated |= row->figures.flags & WAIT_ESTIMATED;
 	}
 	if (estimated && !options->quiet)
-		fputs("# callers of frequent spins are estimated from a sample; --all-stacks makes them exact\n",
-		      report->out);
+		fprintf(report->out,
+			"# callers of frequent %s are estimated from a sample; --all-stacks makes them exact\n",
+			report_estimated_noun(report));
 }
 
 int write_separated(struct report *report)

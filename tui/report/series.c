@@ -80,12 +80,17 @@ void series_commit(struct series_list *list, size_t limit)
 	}
 }
 
+static void free_list(struct series_list *list)
+{
+	array_for_each(series, &list->kept)
+		free(series->labels);
+	array_free(&list->kept);
+	idmap_free(&list->index);
+}
+
 void series_free(struct series_set *set)
 {
-	for (struct series_list *list = set->views; list < set->views + VIEWS; list++) {
-		array_for_each(series, &list->kept)
-			free(series->labels);
-		array_free(&list->kept);
-		idmap_free(&list->index);
-	}
+	for (enum view_id view = 0; view < VIEWS; view++)
+		for_each_class(class, CLASS_SET_ALL)
+			free_list(&set->views[view][class]);
 }

@@ -36,7 +36,7 @@ struct series_list {
 
 struct series_set {
 	struct counts types[WAIT_TYPES];
-	struct series_list views[VIEWS];
+	struct series_list views[VIEWS][WAIT_CLASSES]; /* for each value of the class label */
 	struct losses lost;
 	uint64_t duration, own_cpu;
 };

@@ -9,6 +9,7 @@
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
+#include "tui/report/classes.h"
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
@@ -16,6 +17,10 @@
 #define GAP 3
 #define TIMELINE_WIDTH 72
 #define BANDS_MAX 16
+#define CLASS_TITLE_WIDTH 15
+
+/* The rows in each table of a class that is listed without being asked for. */
+#define UNASKED_ROWS 10
 
 static void print_clean(FILE *out, const char *before, const char *text)
 {
@@ -25,12 +30,58 @@ static void print_clean(FILE *out, const char *before, const char *text)
 	fprintf(out, "%s%s\n", before, clean);
 }
 
+/* True if the user wants to see the waits of every reported class, however few they are. */
+static bool asks_for_all(const struct options *options)
+{
+	return options_choose_classes(options) || options->filter.locks.count ||
+	       options->filter.functions.count || options->view_count == VIEWS;
+}
+
+static bool is_listed(const struct report *report, enum wait_class class)
+{
+	const struct tally *total = &report->selection.totals[class].tally;
+
+	if (class == CLASS_KERNEL)
+		return true;
+	return (total->count || total->time) &&
+	       (asks_for_all(report->options) ||
+		verdict_notes_class(&report->insights.verdict, class));
+}
+
+static void print_class_summary(const struct report *report, enum wait_class class)
+{
+	const struct selection *part = report_part(report, class);
+	const struct tally *total = &part->total.tally;
+	const char *title = class_styles[class].title;
+	char figures[2][FIGURE_MAX];
+	FILE *out = report->out;
+
+	fprintf(out, "%s:%*s", title, CLASS_TITLE_WIDTH - (int)strlen(title) - 1, "");
+	if (!(report->classes & CLASS_BIT(class))) {
+		fputs("not traced.\n", out);
+		return;
+	}
+	if (!total->count && !total->time) {
+		fputs("no waits.\n", out);
+		return;
+	}
+	fprintf(out, "%s%s %s took %s", selection_is_estimate(part) ? "an estimated " : "",
+		text_count(figures[0], total->count), total->count == 1 ? "wait" : "waits",
+		text_time(figures[1], total->time));
+	if (class == CLASS_KERNEL)
+		fprintf(out, ": %s spinning and %s asleep", text_time(figures[0], total->spin),
+			text_time(figures[1], tally_sleep(total)));
+	fprintf(out, ". Waiting now: %" PRIu32 ".", part->total.waiting);
+	if (!is_listed(report, class))
+		fprintf(out, " That is little; --class %s lists it.", wait_class_names[class]);
+	fputc('\n', out);
+}
+
 static void print_summary(const struct report *report)
 {
 	const struct selection *selection = &report->selection;
-	const struct figures *total = &selection->totals[CLASS_KERNEL];
 	const struct machine *machine = &report->store->machine;
-	char line[TEXT_MAX], figures[4][FIGURE_MAX];
+	char line[TEXT_MAX], figures[2][FIGURE_MAX];
 
 	snprintf(line, sizeof(line), "%s, Linux %s, %u CPUs: %s up to %s", machine->host,
 		 machine->release, machine->online_cpus, text_time(figures[0], selection->duration),
@@ -38,13 +89,10 @@ static void print_summary(const struct report *report)
 	print_clean(report->out, report->written ? "\n" : "", line);
 	if (*coverage_of(line, report->options, machine))
 		print_clean(report->out, "", line);
-	fprintf(report->out,
-		"%s%s %s took %s: %s spinning and %s asleep. Waiting now: %" PRIu32 ".\n",
-		selection_is_estimate(selection) ? "An estimated " : "",
-		text_count(figures[0], total->tally.count),
-		total->tally.count == 1 ? "wait" : "waits",
-		text_time(figures[1], total->tally.time), text_time(figures[2], total->tally.spin),
-		text_time(figures[3], tally_sleep(&total->tally)), total->waiting);
+	print_clean(report->out, "",
+		    sentence_verdict(line, &report->insights.verdict, report->store));
+	for_each_class(class, selection->classes)
+		print_class_summary(report, class);
 	for (size_t i = 0; i < report->insights.count; i++)
 		print_clean(report->out, "* ",
 			    sentence_of(line, &report->insights.items[i], report->store));
@@ -68,7 +116,7 @@ static int format_cell(const struct listing *listing, enum column_id id, const s
 
 static int column_width(const struct listing *listing, enum column_id id)
 {
-	int widest = (int)strlen(columns[id].title);
+	int widest = (int)strlen(class_column_title(listing_class(listing), id));
 	char text[TEXT_MAX];
 
 	for (size_t at = 0; at < listing->table.order.count; at++) {
@@ -87,10 +135,12 @@ static void print_line(const struct listing *listing, const int *widths, const s
 
 	for (size_t i = 0; listing->ids[i]; i++) {
 		const struct column *column = &columns[listing->ids[i]];
-		int width = row ? format_cell(listing, listing->ids[i], row, text) :
-				  snprintf(text, sizeof(text), "%s", column->title);
+		int width =
+			row ? format_cell(listing, listing->ids[i], row, text) :
+			      snprintf(text, sizeof(text), "%s",
+				       class_column_title(listing_class(listing), listing->ids[i]));
 		int padding = widths[i] - width;
-		bool left = column->unit == UNIT_TEXT;
+		bool left = column->unit >= UNIT_FLAG;
 
 		fprintf(listing->report->out, "%*s%s", blanks + (left ? 0 : padding), "", text);
 		blanks = GAP + (left ? padding : 0);
@@ -130,27 +180,44 @@ static void choose_columns(struct listing *listing)
 					  COLUMN_AVG_WAIT };
 	enum column_id shown[COLUMNS] = { COLUMN_END };
 
-	if (listing->report->selection.totals[CLASS_KERNEL].waiting)
+	if (listing->selection->total.waiting)
 		column_add(usual, COLUMN_WAITING);
 	column_add(usual, listing->report->options->sort);
 	listing_add_known(usual, listing, views[listing->view].own_figures);
-	for (const enum column_id *id = views[listing->view].shown; *id; id++)
-		if (*id != COLUMN_LABEL || column_is_known(*id, &listing->table))
-			column_add(shown, *id);
+	/* Scripts read these tables too, so their columns must not come and go with the data. */
+	if (listing_class(listing) == CLASS_KERNEL || listing->report->options->quiet) {
+		for (const enum column_id *id = views[listing->view].shown; *id; id++)
+			if (*id != COLUMN_LABEL || column_is_known(*id, &listing->table))
+				column_add(shown, *id);
+	} else {
+		listing_add_shown(shown, listing);
+	}
 	listing_choose_columns(listing, usual, shown);
+}
+
+/* Starts a table or a chart. Kernel locks come first, and so need no mention. */
+static void print_title(FILE *out, enum wait_class class, const char *title)
+{
+	fprintf(out, "\n%s%s%s\n", class == CLASS_KERNEL ? "" : class_styles[class].title,
+		class == CLASS_KERNEL ? "" : ": ", title);
 }
 
 static void print_view(struct listing *listing)
 {
 	const struct options *options = listing->report->options;
 	FILE *out = listing->report->out;
+	enum wait_class class = listing_class(listing);
+	size_t left_out = listing->table.rows.count - listing->table.order.count;
 	int widths[COLUMNS] = { 0 };
 
 	choose_columns(listing);
 	for (size_t i = 0; listing->ids[i]; i++)
 		widths[i] = column_width(listing, listing->ids[i]);
 	if (!options->quiet) {
-		fprintf(out, options->view_count > 1 ? "\n%s\n" : "\n", views[listing->view].title);
+		if (class != CLASS_KERNEL || options->view_count > 1)
+			print_title(out, class, class_view_title(class, listing->view));
+		else
+			fputc('\n', out);
 		print_line(listing, widths, NULL);
 		fputc('\n', out);
 	}
@@ -163,6 +230,9 @@ static void print_view(struct listing *listing)
 		if (listing->view == VIEW_HOLDER || listing->view == VIEW_LOCK)
 			print_stacks(out, &listing->holders, row, "holder");
 	}
+	if (left_out && !options->entries)
+		fprintf(out, " and %zu more; --class %s lists all.\n", left_out,
+			wait_class_names[class]);
 }
 
 static void print_blocked(const struct report *report)
@@ -171,7 +241,7 @@ static void print_blocked(const struct report *report)
 	char line[TEXT_MAX];
 
 	if (wait)
-		fputs("\nBlocked, cause unknown (outside the totals)\n\n", report->out);
+		fputs("\nStill blocked at the end\n\n", report->out);
 	for (; wait; wait = report_next_blocked(report, wait)) {
 		print_clean(report->out, " ", report_describe_blocked(line, report, wait));
 		print_frames(report->out,
@@ -179,35 +249,36 @@ static void print_blocked(const struct report *report)
 	}
 }
 
-static void print_timeline(const struct report *report)
+static void print_timeline(const struct report *report, enum wait_class class)
 {
 	static const char *const levels[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	const struct selection *selection = &report->selection;
+	const struct selection *selection = report_part(report, class);
 	struct timeline timeline =
 		timeline_covering(selection->first->start, selection->last->end, 0, TIMELINE_WIDTH);
-	char line[TEXT_MAX], *end = line, peak_text[FIGURE_MAX];
+	char line[TEXT_MAX], *end = line, title[TEXT_MAX], peak_text[FIGURE_MAX];
 	double points[TIMELINE_WIDTH],
 		peak = timeline_fill(&timeline, report->store, selection, 0, points);
 
 	for (size_t at = 0; at < TIMELINE_WIDTH; at++)
 		end = stpcpy(end, levels[points[at] > 0 ? (int)(points[at] / peak * 7 + 0.5) : 0]);
-	fprintf(report->out, "\nTasks waiting over time, up to %s\n\n",
-		text_amount(peak_text, peak));
+	snprintf(title, sizeof(title), "Tasks waiting over time, up to %s\n",
+		 text_amount(peak_text, peak));
+	print_title(report->out, class, title);
 	print_clean(report->out, " ", line);
 }
 
-static int print_histogram(const struct report *report)
+static int print_histogram(const struct report *report, enum wait_class class)
 {
 	char figures[3][FIGURE_MAX];
 	struct band bands[BANDS_MAX];
 	struct table total = { 0 };
-	int err = report_total(report, &total);
+	int err = report_total(report_part(report, class), &total);
 	size_t count = err || !total.order.count ?
 			       0 :
 			       histogram_bands(&table_row(&total, 0)->lengths, bands, BANDS_MAX);
 
 	if (count)
-		fputs("\nLengths of waits\n\n", report->out);
+		print_title(report->out, class, "Lengths of waits\n");
 	for (const struct band *band = bands; band < bands + count; band++)
 		fprintf(report->out, " %10s to %10s %9s\n", text_time(figures[0], band->from),
 			text_time(figures[1], band->to), text_count(figures[2], band->count));
@@ -248,21 +319,40 @@ static void print_hotspots(const struct report *report)
 	fputs("\n" PROFILE_CAVEAT "\n", report->out);
 }
 
-int write_text(struct report *report)
+static int print_class(const struct report *report, enum wait_class class)
 {
 	const struct options *options = report->options;
+	const struct class_style *style = &class_styles[class];
+	size_t count = options->views_given ? options->view_count : style->view_count;
+	struct listing listing = { report, report_part(report, class),
+				   .rows_max = options->entries };
 	int err = 0;
 
-	if (!options->quiet)
-		print_summary(report);
-	if (!options->quiet && options->view_count == VIEWS) {
-		print_timeline(report);
-		err = print_histogram(report);
+	if (class != CLASS_KERNEL && !options->entries && !asks_for_all(options))
+		listing.rows_max = UNASKED_ROWS;
+	if (options->view_count == VIEWS) {
+		print_timeline(report, class);
+		err = print_histogram(report, class);
 	}
-	err = err ?: listing_print_all(report, options->stacks, print_view, NULL);
-	if (!options->quiet)
-		print_blocked(report);
-	if (!options->quiet && report->profile.capacity)
+	for (size_t i = 0; !err && i < count; i++) {
+		listing.view = options->views_given ? options->views[i] : style->views[i];
+		err = listing_print(listing, options->stacks, print_view);
+	}
+	return err;
+}
+
+int write_text(struct report *report)
+{
+	int err = 0;
+
+	if (report->options->quiet)
+		return listing_print_all(report, report->options->stacks, print_view, NULL);
+	print_summary(report);
+	for_each_class(class, report->classes)
+		if (!err && is_listed(report, class))
+			err = print_class(report, class);
+	print_blocked(report);
+	if (report->profile.capacity)
 		print_hotspots(report);
 	return err;
 }

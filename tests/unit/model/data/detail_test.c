@@ -239,6 +239,26 @@ static void a_drill_down_accounts_for_every_wait_that_it_may_lack(void **state U
 	store_free(&whole);
 }
 
+static void a_file_lock_gives_up_its_range_before_its_file(void **state UNUSED)
+{
+	struct sample *sample = fixture_sample(0);
+	struct weighted_key keys[2];
+	const struct name *kept;
+
+	fixture_fill(
+		sample,
+		FIXTURE_WAITS({ .type = TYPE_OFD_LOCK_READ, .lock = "byte 1", .object = "/a" },
+			      { .type = TYPE_OFD_LOCK_READ, .lock = "byte 2", .object = "/a" }));
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		keys[i] = (struct weighted_key){ &sample->entries.items[i].key, 1 };
+	assert_int_equal(detail_reduce(keys, ARRAY_SIZE(keys), 1, &sample->names), 0);
+	kept = name_table_find(&sample->names, NAME_LOCK, keys[0].key->lock);
+	assert_non_null(kept);
+	assert_null(kept->text);
+	assert_string_equal(kept->object, "/a");
+	sample_free(sample);
+}
+
 /* A damaged recording can give a partial name without saying that it is one. */
 static void a_name_that_widens_to_itself_is_dropped(void **state UNUSED)
 {
@@ -255,7 +275,8 @@ static void a_name_that_widens_to_itself_is_dropped(void **state UNUSED)
 	name_table_free(&names);
 }
 
-RUN_TESTS(cmocka_unit_test(churn_leaves_callers_lock_names_commands_and_cgroups_right),
+RUN_TESTS(cmocka_unit_test(a_file_lock_gives_up_its_range_before_its_file),
+	  cmocka_unit_test(churn_leaves_callers_lock_names_commands_and_cgroups_right),
 	  cmocka_unit_test(a_full_sample_gives_up_detail_in_the_same_way),
 	  cmocka_unit_test(what_was_given_up_is_null_and_the_note_names_the_history),
 	  cmocka_unit_test(a_name_that_widens_to_itself_is_dropped),

@@ -126,10 +126,62 @@ static void abbreviations_keep_their_meaning_when_options_are_added(void **state
 	assert_contains(error.text, "--max-sleepers needs a value");
 }
 
+#define KERNEL CLASS_BIT(CLASS_KERNEL)
+#define FILES CLASS_BIT(CLASS_FILE)
+#define BLOCKED CLASS_BIT(CLASS_BLOCKED)
+
+static void people_get_all_classes_and_programs_what_they_ask_for(void **state UNUSED)
+{
+	static const struct {
+		const char *words;
+		class_set shown, traced;
+	} cases[] = {
+		{ "-b", CLASS_SET_ALL, CLASS_SET_ALL },
+		{ "--format|html", CLASS_SET_ALL, CLASS_SET_ALL },
+		{ "--format|json", KERNEL, KERNEL },
+		{ "--format|csv", KERNEL, KERNEL },
+		{ "--format|folded", KERNEL, KERNEL },
+		{ "--format|openmetrics", KERNEL, KERNEL },
+		{ "-x,", KERNEL, KERNEL },
+		{ "-bq", KERNEL, KERNEL },
+		{ "-bq|--check", KERNEL, CLASS_SET_ALL },
+		{ "--format|json|--record|run", KERNEL, CLASS_SET_ALL },
+		{ "--class|File|--record|run", FILES, FILES },
+		{ "--class|locks|-x,", KERNEL | FILES, KERNEL | FILES },
+		{ "--class|blocked|--class|kernel", KERNEL | BLOCKED, KERNEL | BLOCKED },
+		{ "-b|-Y|mutex-spin", KERNEL, KERNEL },
+		{ "-x,|-Y|flocks,pages", FILES | BLOCKED, FILES | BLOCKED },
+		{ "--class|all|-Y|lease:R", FILES, FILES },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_int_equal(parse(cases[i].words), 0);
+		if (options.classes != cases[i].shown || options.traced_classes != cases[i].traced)
+			fail_msg("%s gives other classes", cases[i].words);
+	}
+}
+
+static void a_wrong_class_or_type_is_refused_with_the_choices(void **state UNUSED)
+{
+	static const char *const cases[][2] = {
+		{ "--class|disk", "kernel, file, blocked, locks, all" },
+		{ "--class|kernel,user", "cannot trace the class 'user'" },
+		{ "--class|file|-Y|flock,mutex", "the class kernel, which --class leaves out" },
+		{ "-Y|futon", "flock:R, flock:W, posix-lock:R" },
+		{ "-Y|futon", "sleep, mutex-spin, and each without :R or :W" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_int_equal(parse(cases[i][0]), -EINVAL);
+		assert_contains(error.text, cases[i][1]);
+	}
+}
+
 #define TEST(name) cmocka_unit_test_teardown(name, free_options)
 
-RUN_TESTS(TEST(times_take_units), TEST(an_unclear_time_is_refused_with_the_units),
-	  TEST(views_and_types_may_be_plural),
+RUN_TESTS(TEST(people_get_all_classes_and_programs_what_they_ask_for),
+	  TEST(a_wrong_class_or_type_is_refused_with_the_choices), TEST(times_take_units),
+	  TEST(an_unclear_time_is_refused_with_the_units), TEST(views_and_types_may_be_plural),
 	  TEST(ids_may_be_separated_by_blanks_or_be_words_of_their_own),
 	  TEST(names_keep_their_blanks_backslashes_and_escaped_commas),
 	  TEST(abbreviations_keep_their_meaning_when_options_are_added))

@@ -24,7 +24,9 @@ static void hostile_names_are_inert_in_every_format(void **state UNUSED)
 					       "-v --view all --format json",
 					       "--format html",
 					       "--format openmetrics",
-					       "--format folded -t" };
+					       "--format folded -t",
+					       "--format folded -l --class file",
+					       "-v -l --format json --class blocked" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
 		char *text = report_of(scene_hostile, options[i]);
@@ -113,8 +115,9 @@ static void reports_for_people_say_which_waits_they_cover(void **state UNUSED)
 		  "Limited to process 7; or thread 8, 9; type rwsem:R, rwsem:W, mutex-spin." },
 		{ "-C 0-99 -G /a -L b -S c",
 		  "Limited to CPU 0, 1, 2, 3, 4, 5, 6, 7 and more; cgroup /a; lock b; function c." },
-		{ "-a make", "Z\n38.0k waits took" },
+		{ "--class locks -C 1", "Limited to class kernel, file; CPU 1." },
 	};
+	char *whole;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		char *text = report_of(scene_database, cases[i][0]);
@@ -123,6 +126,71 @@ static void reports_for_people_say_which_waits_they_cover(void **state UNUSED)
 		assert_contains(text, "Hotspots cover the whole machine.");
 		free(text);
 	}
+	whole = report_of(scene_database, "-a make");
+	assert_null(strstr(whole, "Limited"));
+	free(whole);
+}
+
+static void scene_little_of_other_classes(struct store *store)
+{
+	FIXTURE_ADD(store, { .type = TYPE_FLOCK_READ, .object = "/brief", .length = MICROSECOND });
+}
+
+static void text_lists_a_class_with_little_waiting_only_on_request(void **state UNUSED)
+{
+	static const char *const requests[] = { "--class all", "-Y flock", "-L /brief",
+						"--view all" };
+	char *text = report_of(scene_little_of_other_classes, "");
+
+	assert_contains(text, "Waiting now: 0. That is little; --class file lists it.");
+	assert_contains(text, "Blocked tasks: no waits.");
+	assert_null(strstr(text, "File locks: Files"));
+	free(text);
+	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
+		text = report_of(scene_little_of_other_classes, requests[i]);
+		assert_contains(text, "flock   /brief");
+		free(text);
+	}
+}
+
+static void scene_many_files(struct store *store)
+{
+	struct sample *sample = fixture_next(store);
+
+	for (char file[] = "/a"; file[1] <= 'z'; file[1]++)
+		fixture_fill(
+			sample,
+			FIXTURE_WAITS({ .type = TYPE_PAGE, .object = file, .length = SECOND }));
+	assert_int_equal(store_add(store, sample), 0);
+}
+
+static void text_says_when_it_shortens_a_table_unasked(void **state UNUSED)
+{
+	char *text = report_of(scene_many_files, ""),
+	     *asked = report_of(scene_many_files, "--class blocked");
+
+	assert_contains(text, "/j\n and 16 more; --class blocked lists all.");
+	assert_contains(asked, "/z\n");
+	assert_null(strstr(asked, " more; "));
+	free(text);
+	free(asked);
+}
+
+static void rows_without_a_name_are_titled_by_their_type(void **state UNUSED)
+{
+	static const char *const titles[] = {
+		"flock  /run/report.lock;",
+		"\npage  /srv/db/wal.log;",
+		"\nrcu;",
+		"\nsleep;",
+		"\nposix-lock  /srv/web/site.db  bytes 120-127 (polled);",
+		"\nwriteback  /srv/db/wal.log;",
+	};
+	char *text = report_of(scene_classes, "--format folded -l --class all");
+
+	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
+		assert_contains(text, titles[i]);
+	free(text);
 }
 
 static void scene_guesses(struct store *store)
@@ -219,16 +287,16 @@ static void the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound(void **st
 {
 	char *page = report_of(scene_blocked, "--format html");
 
-	assert_contains(page, "<summary>a[1], for at least 9.00 s</summary>");
+	assert_contains(page, "<summary>a[1], for at least 9.00 s: cause unknown");
 	free(page);
 }
 
 static void empty_parts_of_the_page_say_so(void **state UNUSED)
 {
 	static const char *const headings[] = {
-		"Lengths of waits</h2>", "Spinning</h3>", "Asleep</h3>",
-		"Callers</h2>",		 "Tasks</h2>",	  "Addresses</h2>",
-		"Cgroups</h2>",		 "Holders</h2>"
+		"Lengths of waits</h3>", "Spinning</h4>", "Asleep</h4>",
+		"Callers</h3>",		 "Tasks</h3>",	  "Addresses</h3>",
+		"Cgroups</h3>",		 "Holders</h3>"
 	};
 	char *empty = report_of(scene_database, "--format html -L absent");
 	char *full = report_of(scene_database, "--format html");
@@ -245,7 +313,10 @@ static void empty_parts_of_the_page_say_so(void **state UNUSED)
 	free(full);
 }
 
-RUN_TESTS(cmocka_unit_test(the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound),
+RUN_TESTS(cmocka_unit_test(text_lists_a_class_with_little_waiting_only_on_request),
+	  cmocka_unit_test(text_says_when_it_shortens_a_table_unasked),
+	  cmocka_unit_test(rows_without_a_name_are_titled_by_their_type),
+	  cmocka_unit_test(the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound),
 	  cmocka_unit_test(empty_parts_of_the_page_say_so),
 	  cmocka_unit_test(a_wait_counts_under_each_stack_of_its_holder),
 	  cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_run),

@@ -9,7 +9,7 @@
 /* One report with room for two series, from rows such as "a=100". Checks the times that it has. */
 static void check_series(struct series_set *set, const char *rows, const char *expected)
 {
-	struct series_list *list = &set->views[0];
+	struct series_list *list = &set->views[0][0];
 	char text[64], *end;
 
 	for (const char *row = rows; *row; row = end + strspn(end, " ")) {

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How text and HTML present each class of waits. They give each class its own tables, in which
+ * some views and columns go by other names.
+ */
+#ifndef LOCKTOP_TUI_REPORT_CLASSES_H
+#define LOCKTOP_TUI_REPORT_CLASSES_H
+
+#include "tui/format/views.h"
+
+#define CLASS_VIEWS_MAX 2
+
+struct class_style {
+	const char *title;
+	const char *lock_view_title, *name_title; /* the latter of the lock view's name column */
+	enum view_id views[CLASS_VIEWS_MAX];	  /* what text shows unless a view is given */
+	size_t view_count;
+};
+
+extern const struct class_style class_styles[WAIT_CLASSES];
+
+static inline const char *class_view_title(enum wait_class class, enum view_id view)
+{
+	return view == VIEW_LOCK && class_styles[class].lock_view_title ?
+		       class_styles[class].lock_view_title :
+		       views[view].title;
+}
+
+static inline const char *class_column_title(enum wait_class class, enum column_id id)
+{
+	return id == COLUMN_NAME && class_styles[class].name_title ?
+		       class_styles[class].name_title :
+		       columns[id].title;
+}
+
+#endif
