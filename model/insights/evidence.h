@@ -61,6 +61,14 @@ struct top_groups evidence_groups(struct evidence *evidence, class_set classes,
 /* The sum of the selected waits of @classes. */
 struct tally evidence_total(const struct evidence *evidence, class_set classes);
 
+/* The drill-down to the lock view's row that has @key. */
+static inline struct grouping_value evidence_lock_row(const struct evidence *evidence,
+						      const struct wait_key *key)
+{
+	return (struct grouping_value){ GROUPING_LOCK, grouping_of(evidence->selection->store, key,
+								   GROUPING_LOCK) };
+}
+
 /* True if @key is of a wait for a file system to be thawed. */
 bool evidence_is_frozen(const struct evidence *evidence, const struct wait_key *key);
 

@@ -25,6 +25,7 @@ struct insight {
 	const char *rule; /* its name, as in "dominant_lock" */
 	enum insight_level level;
 	struct grouping_value subject; /* a drill-down to the waits in question, or GROUPING_NONE */
+	class_set classes;	       /* of those waits */
 	bool repeats;		       /* what the verdict says */
 	union {
 		struct statement statement;

@@ -45,7 +45,9 @@ static void apply_rules(struct insights *insights, struct evidence *evidence, ui
 {
 	for (size_t i = 0; !evidence->err && i < ARRAY_SIZE(rules); i++) {
 		const struct rule *rule = &rules[i];
-		struct insight insight = { .rule = rule->name, .level = rule->level };
+		struct insight insight = { .rule = rule->name,
+					   .level = rule->level,
+					   .classes = rule->classes };
 
 		evidence->leeway = earlier & 1U << i ? THRESHOLD_KEPT : 1;
 		if ((rule->classes == ALWAYS || rule->classes & evidence->matter) &&

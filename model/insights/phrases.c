@@ -120,7 +120,7 @@ struct grouping_value phrase_blocking(struct statement *statement, struct eviden
 	    object.time < type.time)
 		SAY(statement, " and others");
 	SAY(statement, ".");
-	return (struct grouping_value){ id_is_fixed(object.key->lock) ? GROUPING_CALLER :
-									GROUPING_LOCK,
-					object.id };
+	if (id_is_fixed(object.key->lock))
+		return (struct grouping_value){ GROUPING_CALLER, object.id };
+	return evidence_lock_row(evidence, object.key);
 }

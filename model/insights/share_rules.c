@@ -51,7 +51,7 @@ static bool say_dominant(struct evidence *evidence, struct insight *insight, enu
 	share = share_of(lock->time, evidence_total(evidence, CLASS_BIT(class)).time);
 	if (!evidence_reaches(evidence, share, DOMINANT_SHARE))
 		return false;
-	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
+	insight->subject = evidence_lock_row(evidence, lock->key);
 	SAY(statement, start, SHARE("share", share), FACT(FACT_TIME, "wait_total", lock->time));
 	phrase_awaited(statement, evidence->selection->store, lock->key, "");
 	holder = evidence_groups(evidence, CLASS_BIT(class), top_groups_by_holder, lock->id)

@@ -2,11 +2,13 @@
 #include "model/insights/phrases.h"
 #include "model/insights/rules.h"
 
-static void set_subject(struct insight *insight, const struct wait_key *key)
+static void set_subject(const struct evidence *evidence, struct insight *insight,
+			const struct wait_key *key)
 {
 	insight->subject = key->lock == ID_NONE ?
 				   (struct grouping_value){ GROUPING_TASK, key->task } :
-				   (struct grouping_value){ GROUPING_LOCK, key->lock };
+				   evidence_lock_row(evidence, key);
+	insight->classes = CLASS_BIT(wait_key_class(key));
 }
 
 bool rule_deadlock(struct evidence *evidence, struct insight *insight)
@@ -16,7 +18,7 @@ bool rule_deadlock(struct evidence *evidence, struct insight *insight)
 
 	if (!wait)
 		return false;
-	set_subject(insight, &wait->key);
+	set_subject(evidence, insight, &wait->key);
 	SAY(statement, "Deadlock: {} tasks wait for each other. {} has waited {} for ",
 	    FACT(FACT_COUNT, "tasks", evidence->deadlock->count),
 	    FACT(FACT_TASK, "task", wait->key.task), FACT(FACT_TIME, "age", wait->age));
@@ -32,7 +34,7 @@ static void say_stuck(const struct evidence *evidence, struct insight *insight,
 {
 	struct statement *statement = &insight->statement;
 
-	set_subject(insight, key);
+	set_subject(evidence, insight, key);
 	SAY(statement, "{} ", FACT(FACT_TASK, "task", key->task));
 	SAY(statement, verb);
 	SAY(statement, key->flags & WAIT_AT_LEAST ? " for at least {} on " : " for {} on ", length);
@@ -78,6 +80,20 @@ static bool has_guess(const struct chain *chain)
 	return false;
 }
 
+/* Tells how many selected tasks wait for the lock of @key, if there are several. */
+static void say_queue(struct statement *statement, const struct selection *selection,
+		      const struct wait_key *key)
+{
+	uint64_t queue = 0;
+
+	if (id_is_fixed(key->lock) || wait_key_is_partial(key, PART_LOCK))
+		return;
+	array_for_each(item, &selection->items)
+		queue += item->key->lock == key->lock ? item->figures.waiting : 0;
+	if (queue > 1)
+		SAY(statement, " {} tasks wait for this lock.", FACT(FACT_COUNT, "waiting", queue));
+}
+
 bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
 {
 	const struct open_wait *wait = evidence->on_locks.oldest;
@@ -97,6 +113,8 @@ bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
 		say_chain(&insight->statement, evidence->selection->store, &chain);
 	SAY(&insight->statement,
 	    chain.count > 1 && has_guess(&chain) ? ". A holder in this chain is a guess." : ".");
+	if (chain.count == 1)
+		say_queue(&insight->statement, evidence->selection, &wait->key);
 	return true;
 }
 

@@ -62,18 +62,17 @@ struct level *browser_push(struct browser *browser, enum pane pane)
 	return level + 1;
 }
 
-struct level *browser_open_details(struct browser *browser, struct grouping_value step,
-				   struct grouping_value split)
+void browser_open_details(struct browser *browser, struct grouping_value step,
+			  struct grouping_value split)
 {
 	struct level *level = browser_push(browser, PANE_DETAILS);
 
 	if (!level)
-		return NULL;
+		return;
 	level->first_step = level->steps;
 	browser->steps[level->steps++] = step;
 	if (split.grouping)
 		browser->steps[level->steps++] = split;
-	return level;
 }
 
 struct level *browser_table_level(struct browser *browser)

@@ -123,8 +123,8 @@ static inline uint64_t browser_stale_at(const struct browser *browser)
 struct level *browser_push(struct browser *browser, enum pane pane);
 
 /* Pushes the details of the waits that also match @step, and @split if that has a grouping. */
-struct level *browser_open_details(struct browser *browser, struct grouping_value step,
-				   struct grouping_value split);
+void browser_open_details(struct browser *browser, struct grouping_value step,
+			  struct grouping_value split);
 
 /* The topmost level that shows a table. */
 struct level *browser_table_level(struct browser *browser);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "model/insights/phrases.h"
 #include "model/insights/wait_graph.h"
 #include "tui/format/sentence.h"
 
@@ -14,21 +15,26 @@
 static void write_wait(struct details *details, const char *bullet, const struct open_wait *wait,
 		       bool with_lock)
 {
-	char text[TEXT_MAX], task[TEXT_MAX], lock[TEXT_MAX] = "", holder[TEXT_MAX], age[FIGURE_MAX];
+	char text[TEXT_MAX], task[TEXT_MAX], lock[TEXT_MAX], holder[TEXT_MAX], age[FIGURE_MAX];
 	const struct store *store = details->store;
+	struct statement awaited = { 0 };
 	int used;
 
+	if (with_lock) {
+		SAY(&awaited, " for ");
+		phrase_awaited(&awaited, store, &wait->key, "");
+	}
 	sentence_name(task, store, NAME_TASK, wait->key.task);
 	if (wait->key.flags & WAIT_LOCK_UNKNOWN)
 		used = snprintf(text, sizeof(text),
 				"%.100s has been blocked for at least %s, cause unknown", task,
 				text_time(age, wait->age));
 	else
-		used = snprintf(text, sizeof(text), "%.100s has waited %s%s%s%.3000s", task,
+		used = snprintf(text, sizeof(text), "%.100s has %s %s%s%.3000s", task,
+				wait->key.flags & WAIT_POLLED ? "polled" : "waited",
 				wait->key.flags & WAIT_AT_LEAST ? "at least " : "",
-				text_time(age, wait->age), with_lock ? " for " : "",
-				with_lock ? sentence_name(lock, store, NAME_LOCK, wait->key.lock) :
-					    "");
+				text_time(age, wait->age),
+				sentence_statement(lock, &awaited, store));
 	if (with_lock && wait->holder != ID_NONE)
 		used += snprintf(text + used, sizeof(text) - (size_t)used, ", %sheld by %s%.100s",
 				 wait->holder == wait->key.holder ? "" : "now ",
@@ -113,7 +119,7 @@ int details_now(struct details *details)
 	array_for_each(item, &details->selection->items)
 		waiting += item->figures.waiting;
 	page_heading(details->page, "Waiting now");
-	if (of_lock && oldest)
+	if (of_lock && oldest && wait_key_class(&oldest->key) != CLASS_BLOCKED)
 		write_holder(details, oldest);
 	for (int shown = 0; wait && shown < WAITS_MAX; shown++) {
 		write_wait(details, "›", wait, !of_lock);

@@ -8,7 +8,7 @@
 #include "tui/screen/insights_page.h"
 
 /* There is room for this many characters from the start, which the sentences seldom exceed. */
-#define USUAL_LENGTH 380
+#define USUAL_LENGTH 450
 
 /* The table keeps most of a small terminal. */
 static int most_lines(int rows)

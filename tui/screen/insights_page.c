@@ -30,30 +30,40 @@ enum style insights_page_verdict_style(enum verdict_level level)
 	return styles[level];
 }
 
-static void write_verdict(struct browser *browser)
+/* Adds a sentence whose lines open the subject of @insight. */
+static void write_sentence(struct page *page, const char *bullet, enum style style,
+			   const char *text, const struct insight *insight)
 {
-	const struct verdict *verdict = &browser->insights.verdict;
-	char text[TEXT_MAX];
-
-	page_wrap(&browser->page, "", 1, insights_page_verdict_style(verdict->level),
-		  browser->all_waits.selection.last ?
-			  sentence_verdict(text, verdict, browser->store) :
-			  "There is nothing to judge yet.");
-}
-
-static void write_insight(struct browser *browser, const struct insight *insight)
-{
-	struct page *page = &browser->page;
 	size_t first = page->entries.count;
-	char text[TEXT_MAX];
 
-	page_wrap(page, "›", 3, insights_page_style(insight->level),
-		  sentence_of(text, insight, browser->store));
+	page_wrap(page, bullet, *bullet ? 3 : 1, style, text);
 	for (size_t at = first; at < page->entries.count; at++) {
 		page->entries.items[at].step = insight->subject;
-		page->entries.items[at].identity =
-			hash_add(hash_text(insight->rule, strlen(insight->rule)), at - first);
+		page->entries.items[at].classes = insight->classes;
+		if (*bullet)
+			page->entries.items[at].identity = hash_add(
+				hash_text(insight->rule, strlen(insight->rule)), at - first);
 	}
+}
+
+static void write_sentences(struct browser *browser)
+{
+	const struct insights *insights = &browser->insights;
+	const struct insight *behind = &insights->items[insights->count];
+	struct page *page = &browser->page;
+	char text[TEXT_MAX];
+
+	/* The verdict leads to the waits that it names, or else to the most urgent insight. */
+	if (insights->total == insights->count || !behind->subject.grouping)
+		behind = insights->items;
+	write_sentence(page, "", insights_page_verdict_style(insights->verdict.level),
+		       sentence_verdict(text, &insights->verdict, browser->store), behind);
+	if (insights->count)
+		page_heading(page, "Insights");
+	for (const struct insight *insight = insights->items;
+	     insight < insights->items + insights->count; insight++)
+		write_sentence(page, "›", insights_page_style(insight->level),
+			       sentence_of(text, insight, browser->store), insight);
 }
 
 static void write_notes(struct browser *browser)
@@ -104,11 +114,7 @@ int insights_page_write(struct browser *browser)
 	struct profile profile = { 0 };
 	int err = profile_build(&profile, &browser->all_waits.selection);
 
-	write_verdict(browser);
-	if (browser->insights.count)
-		page_heading(&browser->page, "Insights");
-	for (size_t i = 0; i < browser->insights.count; i++)
-		write_insight(browser, &browser->insights.items[i]);
+	write_sentences(browser);
 	write_notes(browser);
 	if (!err && profile.capacity)
 		write_hotspots(&browser->page, &profile);

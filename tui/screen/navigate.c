@@ -104,6 +104,27 @@ void navigate_next_view(struct browser *browser, int direction)
 	navigate_view(browser, ((int)browser_level(browser)->view + direction + VIEWS) % VIEWS);
 }
 
+/* An insight is about all waits, so this leaves any drill-down. Esc then shows the row. */
+static void open_insight(struct browser *browser, const struct page_entry *entry)
+{
+	struct level *table = browser->levels;
+
+	*table = (struct level){
+		.pane = PANE_TABLE,
+		.view = table->view,
+		.classes = entry->classes & browser->session->options->classes ?: table->classes,
+		.selected =
+			row_identity(&(struct row){ .value = entry->step, .split_id = ID_NONE }),
+	};
+	for (enum view_id view = 0; view < VIEWS; view++)
+		if (views[view].grouping == entry->step.grouping ||
+		    views[view].trees[0] == entry->step.grouping)
+			table->view = view;
+	browser->depth = 0;
+	browser->only_waiting = false;
+	browser_open_details(browser, entry->step, (struct grouping_value){ GROUPING_NONE, 0 });
+}
+
 void navigate_enter(struct browser *browser, int unused)
 {
 	const struct page_entry *entry = cursor_entry(browser);
@@ -115,6 +136,8 @@ void navigate_enter(struct browser *browser, int unused)
 		browser_open_details(
 			browser, row->value,
 			(struct grouping_value){ browser->session->options->split, row->split_id });
+	else if (entry && entry->step.grouping && level->pane == PANE_INSIGHTS)
+		open_insight(browser, entry);
 	else if (entry && entry->step.grouping)
 		browser_open_details(browser, entry->step,
 				     (struct grouping_value){ GROUPING_NONE, 0 });

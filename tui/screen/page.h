@@ -17,6 +17,7 @@ struct page_entry {
 	uint64_t block;	   /* the identity of the block that the line is in, or 0 */
 	bool expanded;
 	struct grouping_value step; /* what Enter opens, or GROUPING_NONE */
+	class_set classes;	    /* those in which an insight's step is opened */
 };
 
 struct page {

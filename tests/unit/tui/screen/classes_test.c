@@ -210,6 +210,52 @@ static void details_of_files_and_objects_show_no_addresses_or_spinning(void **st
 	assert_contains(look(), "Wakers (5)");
 }
 
+static void a_chain_in_the_details_crosses_classes(void **state UNUSED)
+{
+	open_screen(scene_classes, "-l", 100, 50);
+	assert_contains(press("\n"), "for the flock on /run/report.lock, held by backup[990]");
+	assert_contains(look(), "for inode.i_rwsem of /srv/db/wal.log, held by walwriter[812]");
+	assert_contains(look(), "walwriter[812] has waited 4.00 s for a page of /srv/db/wal.log");
+	assert_lacks(press(ESC "C\n"), "Held now by");
+}
+
+static void an_insight_opens_in_its_class_from_any_drill_down(void **state UNUSED)
+{
+	open_screen(scene_classes, "-t", 100, 50);
+	press("G\ni");
+	click_on("walwriter[812] has been blocked");
+	assert_contains(press("\n"), "blocked: page  /srv/db/wal.log");
+	assert_contains(look(), "walwriter[812] has waited 4.00 s");
+	assert_contains(press(ESC), "class: blocked");
+	assert_contains(selected_line(), " page ");
+}
+
+static void every_insight_opens_some_waits(void **state UNUSED)
+{
+	open_screen(scene_classes, "", 200, 50);
+	look();
+	assert_in_range(screen.browser.insights.count, 3, INSIGHTS_MAX);
+	for (size_t i = 0; i < screen.browser.insights.count; i++) {
+		char text[TEXT_MAX];
+
+		press("i");
+		sentence_of(text, &screen.browser.insights.items[i], &screen.session.store);
+		text[40] = '\0';
+		click_on(text);
+		assert_contains(press("\n"), " total wait ");
+	}
+}
+
+static void pausing_and_stepping_back_keep_the_class(void **state UNUSED)
+{
+	open_screen(scene_slow_disk, "--class blocked", 80, 24);
+	assert_contains(press("["), "Now 3 (2.00 s)");
+	assert_contains(selected_line(), " 6.00 s ");
+	add_second(NULL, 0);
+	assert_contains(look(), "Now 3 (2.00 s)");
+	assert_contains(press(" "), "Now none seen");
+}
+
 RUN_TESTS(TEST(each_class_looks_as_expected), TEST(the_class_key_steps_to_each_class_and_back),
 	  TEST(the_command_line_decides_which_classes_are_offered),
 	  TEST(a_class_that_was_not_traced_has_no_figure),
@@ -219,4 +265,7 @@ RUN_TESTS(TEST(each_class_looks_as_expected), TEST(the_class_key_steps_to_each_c
 	  TEST(the_verdict_and_the_first_insight_are_whole_at_80_by_24),
 	  TEST(the_graph_follows_the_class),
 	  TEST(the_search_and_the_waiting_list_keep_to_the_class),
-	  TEST(details_of_files_and_objects_show_no_addresses_or_spinning))
+	  TEST(details_of_files_and_objects_show_no_addresses_or_spinning),
+	  TEST(a_chain_in_the_details_crosses_classes),
+	  TEST(an_insight_opens_in_its_class_from_any_drill_down),
+	  TEST(every_insight_opens_some_waits), TEST(pausing_and_stepping_back_keep_the_class))
