@@ -357,11 +357,15 @@ test_a_crash_costs_at_most_the_last_interval() {
 
 test_a_full_disk_is_an_error_and_keeps_what_was_written() {
 	mkdir disk
-	# shellcheck disable=SC2016
-	assert_status 1 unshare --mount sh -c 'mount -t tmpfs -o size=8k none disk
-		"$1" demo "$0" -b -d 0.1 --record disk/run; status=$?; cp disk/run .; exit $status' \
-		"$LOCKTOP" "$LOCKLOAD"
-	assert_match err 'disk/run.*No space left'
+	mount -t tmpfs -o size=1m --make-private none disk
+	defer umount --lazy "$PWD/disk"
+	start_load load --hold
+	start_watch report -p "${pids[load]}" --record disk/run
+	await recorded disk/run 1
+	not cat /dev/zero >disk/filler
+	reap report 1
+	assert_match report.err 'disk/run.*No space left'
+	cp disk/run .
 	assert_status 0 "$LOCKTOP" --replay run --format json
 	assert_match err 'cut off'
 	assert_json out '.[0].totals.contended' '. > 0'
