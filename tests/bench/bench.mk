@@ -8,6 +8,7 @@ BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*_bench.c))
 $(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/bench/synthetic.o $(BUILD)/locktop.a
 	$(LINK) $(LDLIBS)
 
+$(BUILD)/tests/bench/switching_bench: $(BUILD)/tests/bench/loops.o
 $(BUILD)/tests/bench/scale_bench.o: | $(SKELETON)
 
 bench-programs: $(BENCH_PROGRAMS)

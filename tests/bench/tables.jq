@@ -5,7 +5,8 @@
 def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
 
 def brief:
-	if . >= 1e6 then "\(. / 1e4 | round / 100)M"
+	if . < 0 then -. | brief | if . == 0 then . else "−\(.)" end
+	elif . >= 1e6 then "\(. / 1e4 | round / 100)M"
 	elif . >= 1e4 then "\(. / 1e3 | round)k"
 	elif . >= 100 then round
 	elif . >= 10 then . * 10 | round / 10
@@ -21,7 +22,7 @@ def cell($figures):
 	if . == null then "-"
 	elif $limit then (if median <= ($limit | tonumber) then "met" else "**missed**" end)
 	elif (min | brief) == (max | brief) then "\(median | brief)"
-	else "\(median | brief) (\(min | brief)–\(max | brief))"
+	else "\(median | brief) (\(min | brief)\(if min < 0 then " to " else "–" end)\(max | brief))"
 	end;
 
 (reduce (inputs | split(" ")) as [$name, $value] ({}; .[$name] += [$value | tonumber])) as $figures
