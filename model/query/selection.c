@@ -214,6 +214,20 @@ static void add_interval(struct selection *selection, const struct query *query,
 	}
 }
 
+/* A blocked wait gets its type and its object from its stack too. */
+static bool depends_on_stacks(const struct query *query)
+{
+	const struct filter *filter = query->filter;
+	bool blocked = query->classes == CLASS_BIT(CLASS_BLOCKED);
+
+	for (size_t i = 0; i < query->step_count; i++)
+		if (grouping_needs_stack(query->steps[i].grouping) ||
+		    (blocked && query->steps[i].grouping == GROUPING_LOCK))
+			return true;
+	return filter &&
+	       (filter->functions.count || (blocked && (filter->types || filter->locks.count)));
+}
+
 static int reset(struct selection *selection, const struct store *store, const struct query *query)
 {
 	size_t open;
@@ -225,9 +239,7 @@ static int reset(struct selection *selection, const struct store *store, const s
 					 .item_of_key = selection->item_of_key,
 					 .item_of_open = selection->item_of_open };
 	selection->items.count = selection->item_of_key.count = selection->item_of_open.count = 0;
-	for (size_t i = 0; i < query->step_count; i++)
-		selection->by_stack |= grouping_needs_stack(query->steps[i].grouping);
-	selection->by_stack |= query->filter && query->filter->functions.count;
+	selection->by_stack = depends_on_stacks(query);
 	selection->filtered = store->machine.filtered || query->step_count || query->only_waiting ||
 			      (query->filter && !filter_is_empty(query->filter));
 	if (!store->intervals.count)

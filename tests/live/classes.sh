@@ -24,7 +24,7 @@ without_other_classes() {
 }
 
 test_nothing_of_another_class_reaches_a_program_unasked() {
-	local options
+	local options comparable
 	without_other_classes >kernel
 	for options in '--format '{csv,openmetrics}' --view all' '--format folded -l' '-q -lo -v' \
 		'-x, --view all --per-cpu'; do
@@ -33,8 +33,9 @@ test_nothing_of_another_class_reaches_a_program_unasked() {
 			<("$LOCKTOP" --replay "$ALL_CLASSES" "${options[@]}" 2>&1)
 	done
 	replay --format json --view all -v
-	diff <("$LOCKTOP" --replay kernel --format json --view all -v | jq 'del(.blocked, .verdict)') \
-		<(jq 'del(.blocked, .verdict)' out)
+	# Only the list of blocked tasks, and what is said about it, may differ.
+	comparable='del(.blocked, .verdict, (.insights[] | select(.rule == "blocked_tasks")))'
+	diff <("$LOCKTOP" --replay kernel --format json --view all -v | jq "$comparable") <(jq "$comparable" out)
 	assert_json out '.[0]' '(.classes | keys) == ["kernel"] and .totals.contended == 4'
 }
 
@@ -95,6 +96,13 @@ test_types_and_files_select_waits_of_any_class() {
 	assert_json out 'rows("lock") | map(.type) | sort' '. == ["flock", "page", "rwsem"]'
 	replay --format json --class all -L 0
 	assert_match err '-L 0 matched no wait'
+}
+
+test_the_type_of_a_blocked_wait_is_as_estimated_as_its_stack() {
+	replay --format json -lt --class blocked
+	assert_json out '[.[].rows[] | select(.estimated)]' 'one(.type == "io")'
+	replay --format json -t -Y io
+	assert_json out '.[0]' '.totals.estimated and .rows[0].estimated'
 }
 
 test_metrics_have_a_class_label_only_with_the_option() {
