@@ -69,7 +69,8 @@ static int load_programs(struct poller *poller, const struct collector_config *c
 	tracer_probe(&poller->tracer, machine);
 	if (poller->tracer.types.btf)
 		for_each_used_source(source, &poller->tracer)
-			sources[source]->probe(&poller->tracer, machine);
+			if (sources[source]->probe)
+				sources[source]->probe(&poller->tracer, machine);
 	err = tracer_check_features(&poller->tracer, machine, error);
 	err = err ?: cgroup_names_await_mounts(&poller->builder.cgroups, config->filter, error);
 	if (err)

@@ -260,6 +260,7 @@ int poller_init(struct poller *poller, const struct collector_config *config,
 						.depth = config->max_stack };
 	builder->locks = (struct lock_names){ .tracer = tracer, .maps = &poller->maps };
 	builder->cgroups.tracer = tracer;
+	builder->types = config->filter->types;
 	poller->tracker =
 		(struct tracker){ .tracer = tracer, .maps = &poller->maps, .builder = builder };
 	poller->preexisting =

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What a source of waits provides in user space. bpf/sources/sources.c lists the sources, and
- * bpf/README.md says how to add one. Every operation but the last is required.
+ * bpf/README.md says how to add one. Only the operations that say so may be NULL.
  *
  * The main thread calls the operations up to recovery_free, in their order here. The poller's
  * thread calls the rest.
@@ -20,7 +20,7 @@ struct source {
 	/* The source is used only if one of these classes is to be traced. */
 	class_set needed_for;
 
-	/* Adds what the source needs of the kernel to the features of @machine. */
+	/* Adds what the source needs of the kernel to the features of @machine. It may be NULL. */
 	void (*probe)(const struct tracer *tracer, struct machine *machine);
 
 	/* Sets up the source's BPF programs before each attempt to load them. */
@@ -35,7 +35,9 @@ struct source {
 	/*
 	 * These find the waits that began before tracing did. recovery_new returns the state of the
 	 * search, or NULL if this kernel allows none. If a sleeping @task provably waits, recover
-	 * fills in the type, the lock and the holder of @labels and returns true.
+	 * fills in the type, the lock and the holder of @labels and returns true. If the task may
+	 * be waiting but there is no proof, it sets WAIT_LOCK_UNKNOWN instead. recovery_free may be
+	 * NULL.
 	 */
 	void *(*recovery_new)(struct tracer *tracer);
 	bool (*recover)(void *recovery, const struct task_snapshot *task,
@@ -49,13 +51,18 @@ struct source {
 	/* Makes the name and object of a lock from its label. Returns false if it has no name. */
 	bool (*name_lock)(struct naming *naming);
 
-	/* Fills in who holds the lock of @labels now, or leaves the holder as ID_NONE. */
+	/* Fills in who holds the lock of @labels now, or leaves the holder as ID_NONE. It may be
+	 * NULL. */
 	void (*read_holder)(struct tracer *tracer, struct wait_labels *labels);
+
+	/* Adds the stacks and locks that open waits from before @time still lack. It may be NULL.
+	 */
+	void (*describe_open)(struct tracker *tracker, uint64_t time);
 
 	/* Whether there are signs that an open wait is over, and that its end was missed. */
 	bool (*seems_over)(struct tracker *tracker, struct tracked_wait *wait);
 
-	/* How many waits the kernel has so far failed to deliver to the source's hooks. */
+	/* How many waits the kernel has so far failed to deliver to the hooks. It may be NULL. */
 	uint64_t (*missed)(const struct tracer *tracer);
 };
 
@@ -63,7 +70,7 @@ extern const struct source *const sources[WAIT_SOURCES];
 
 static inline bool source_is_used(const struct tracer *tracer, enum wait_source source)
 {
-	return sources[source] && sources[source]->needed_for & tracer->classes;
+	return sources[source]->needed_for & tracer->classes;
 }
 
 #define for_each_used_source(source, tracer)                                   \

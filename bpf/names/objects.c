@@ -119,6 +119,8 @@ const char *objects_track(struct objects *objects, const struct wait_labels *lab
 		object.freeze = freezes_track(labels);
 	else
 		object.file = paths_track(&objects->paths, lock);
+	if (wait_key_class(&labels->key) == CLASS_BLOCKED)
+		object.file.with_device = true;
 	text[0] = '\0';
 	lock_text = update(objects, &object, text);
 	at = array_reserve(&objects->tracked, 1) ?

@@ -66,7 +66,8 @@ void paths_start(struct path_reader *reader, struct tracer *tracer)
 			AT(at->d_hash, "dentry", "d_hash.pprev"),
 			AT(at->d_alias, "dentry", "d_alias", "d_u.d_alias"),
 			AT_MEMBER(at, super_block, s_root), AT_MEMBER(at, super_block, s_mounts),
-			AT_MEMBER(at, super_block, s_type),
+			AT_MEMBER(at, super_block, s_type), AT_MEMBER(at, super_block, s_bdev),
+			AT_MEMBER(at, super_block, s_id),
 			AT(at->type_name, "file_system_type", "name"), AT_MEMBER(at, mount, mnt_ns),
 			AT(at->mnt_instance, "mount", "mnt_next_for_sb", "mnt_instance"));
 }
@@ -408,6 +409,17 @@ struct tracked_file paths_track(const struct path_reader *reader, const struct l
 	};
 }
 
+static void append_device(const struct path_reader *reader, uint64_t super, char path[PATH_MAX])
+{
+	size_t length = strlen(path);
+	char device[32];
+
+	if (read_word(reader, super, reader->offsets.s_bdev) &&
+	    kernel_memory_text(reader->tracer, super + reader->offsets.s_id, device,
+			       sizeof(device)))
+		snprintf(path + length, PATH_MAX - length, " (on %s)", device);
+}
+
 bool paths_update(struct path_reader *reader, struct tracked_file *file, char path[PATH_MAX])
 {
 	struct tracked_file next = *file;
@@ -436,6 +448,8 @@ bool paths_update(struct path_reader *reader, struct tracked_file *file, char pa
 	if (build(&builder, links, count) && read_inode(reader, file, &after) &&
 	    after.aliases == inode.aliases && after.links == inode.links) {
 		memcpy(path, builder.start, strlen(builder.start) + 1);
+		if (file->with_device)
+			append_device(reader, inode.super, path);
 		*file = next;
 	}
 	return true;

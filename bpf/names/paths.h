@@ -25,7 +25,7 @@ struct path_reader {
 		uint32_t f_inode, f_dentry, f_mnt;
 		uint32_t i_ino, i_generation, i_nlink, i_mode, i_dentry, i_sb;
 		uint32_t d_inode, d_parent, d_name, d_hash, d_alias;
-		uint32_t s_root, s_mounts, s_type, type_name;
+		uint32_t s_root, s_bdev, s_id, s_mounts, s_type, type_name;
 		uint32_t mnt_ns, mnt_instance;
 	} offsets;
 	uint32_t inode_bytes, dentry_bytes;
@@ -38,6 +38,7 @@ struct tracked_file {
 	uint64_t dentry, mount; /* through which it was last reached, or 0 */
 	uint32_t links;		/* i_nlink */
 	bool has_path;		/* false for an inode number or the name of a memfd */
+	bool with_device;	/* the path is followed by the device, as in "/a/b (on sda1)" */
 	bool unreachable;	/* a search found no process that sees it */
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "bpf/core/source.h"
+#include "model/symbols/sleeps.h"
 
 /* Unused stacks are kept for this many generations. A hook resends those in use sooner. */
 #define STACK_LIFETIME (2 * STACK_RESEND + 2)
@@ -34,13 +35,25 @@ void stack_names_free(struct stack_names *names)
 	name_table_free(&names->known);
 }
 
-static int store_text(struct stack_names *names, uint64_t id, char *text)
+/* This frees the text of @stack. */
+static int store(struct stack_names *names, struct name stack)
 {
-	const struct name name = { .id = id, .kind = NAME_STACK, .text = text };
-	int err = text ? name_table_set(&names->known, &name) : -ENOMEM;
+	int err = stack.text ? name_table_set(&names->known, &stack) : -ENOMEM;
 
-	free(text);
+	free(stack.text);
 	return err;
+}
+
+static int store_kernel_stack(struct stack_names *names, uint64_t id, const uint64_t *frames,
+			      size_t count, enum frames_source source)
+{
+	const struct symbols *symbols = names->tracer->symbols;
+	struct name stack = { .id = id, .kind = NAME_STACK };
+
+	stack.text = frames_describe(symbols, frames, count, source, names->depth);
+	if (source == FRAMES_OF_SLEEPER)
+		stack.sleep_type = sleeps_type(symbols, frames, count);
+	return store(names, stack);
 }
 
 /* Called after the head of a ring is read, so that the symbols cover every module in its stacks. */
@@ -56,15 +69,15 @@ static int add_sent_stack(struct stack_names *names, const struct source *source
 			  uint64_t header, const uint64_t *frames, size_t count)
 {
 	if (!STACK_IS_USER(header))
-		return store_text(names, id,
-				  frames_describe(names->tracer->symbols, frames, count,
-						  source->frames, names->depth));
+		return store_kernel_stack(names, id, frames, count, source->frames);
 	if (stack_names_use(names, id))
 		return 0;
 	if (count > names->depth)
 		count = names->depth;
 	user_stacks_ask(names->users, id, STACK_PID(header), frames, count);
-	return store_text(names, id, user_stacks_as_hex(frames, count));
+	return store(names, (struct name){ .id = id,
+					   .kind = NAME_STACK,
+					   .text = user_stacks_as_hex(frames, count) });
 }
 
 static int read_ring(struct stack_names *names, const struct source *source,
@@ -106,10 +119,7 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 
 	if (!count)
 		return ID_NONE;
-	if (!stack_names_use(names, id) &&
-	    store_text(
-		    names, id,
-		    frames_describe(names->tracer->symbols, frames, count, source, names->depth)))
+	if (!stack_names_use(names, id) && store_kernel_stack(names, id, frames, count, source))
 		return ID_NONE;
 	return id;
 }
@@ -118,4 +128,24 @@ const struct name *stack_names_use(struct stack_names *names, uint64_t id)
 {
 	name_table_touch(&names->known, NAME_STACK, id);
 	return name_table_find(&names->known, NAME_STACK, id);
+}
+
+void stack_names_classify(struct stack_names *names, struct wait_key *key)
+{
+	const struct name *stack;
+
+	if (wait_key_class(key) != CLASS_BLOCKED || key->stack == ID_OTHER)
+		return;
+	stack = stack_names_use(names, key->stack);
+	if (!stack) {
+		/* A stack that a hook has only just sent is read in the next drain. */
+		key->stack = key->lock = ID_NONE;
+		key->flags |= WAIT_ESTIMATED;
+		return;
+	}
+	key->flags &= (uint8_t)~WAIT_ESTIMATED;
+	if (stack->sleep_type != TYPE_SLEEP)
+		key->type = (uint8_t)stack->sleep_type;
+	if (!sleeps_have_object(key->type))
+		wait_key_set(key, PART_LOCK, ID_NONE, false);
 }

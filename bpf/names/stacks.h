@@ -33,4 +33,10 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 /* Returns the stack's name and marks it as used, or returns NULL if it is unknown. */
 const struct name *stack_names_use(struct stack_names *names, uint64_t id);
 
+/*
+ * Gives a blocked task's wait the type that its stack shows, and drops an object that has nothing
+ * to do with that type. Other waits stay as they are.
+ */
+void stack_names_classify(struct stack_names *names, struct wait_key *key);
+
 #endif

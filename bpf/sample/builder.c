@@ -103,15 +103,22 @@ void builder_add(struct sample_builder *builder, const struct wait_labels *label
 		 const struct sample_entry *waits, uint64_t weight)
 {
 	struct sample_entry entry = *waits;
-	struct wait_labels blamed;
+	struct wait_labels amended;
 
 	if (sample_is_full(builder->sample))
 		make_room(builder);
-	if (labels && waits->tally.count && builder->releases.rings && !waits->key.partial) {
-		blamed = *labels;
-		releases_blame(&builder->releases, &blamed);
-		labels = &blamed;
-		entry.key = blamed.key;
+	if (labels && waits->tally.count && builder->releases.rings && !waits->key.partial &&
+	    wait_key_class(&waits->key) == CLASS_KERNEL) {
+		amended = *labels;
+		releases_blame(&builder->releases, &amended);
+		labels = &amended;
+		entry.key = amended.key;
+	}
+	if (labels && wait_key_class(&entry.key) == CLASS_BLOCKED) {
+		stack_names_classify(&builder->stacks, &entry.key);
+		amended = *labels;
+		amended.key = entry.key;
+		labels = &amended;
 	}
 	if (labels)
 		add_names_of(builder, labels);
@@ -141,12 +148,41 @@ void builder_note(struct sample_builder *builder, const char *format, ...)
 	keep_error(builder, note_list_update(&builder->sample->notes, 0, text));
 }
 
+static bool is_wanted(const struct sample_builder *builder, const struct wait_key *key)
+{
+	return wait_key_class(key) != CLASS_BLOCKED || type_set_has(builder->types, key->type);
+}
+
+/* The hooks cannot filter blocked tasks by type, since that is known only from their stacks. */
+static void drop_unwanted_types(const struct sample_builder *builder, struct sample *sample)
+{
+	size_t kept = 0;
+
+	idmap_clear(&sample->index);
+	array_for_each(entry, &sample->entries) {
+		if (!is_wanted(builder, &entry->key)) {
+			histogram_free(&entry->lengths);
+			continue;
+		}
+		idmap_intern(&sample->index, wait_key_id(&entry->key), kept);
+		sample->entries.items[kept++] = *entry;
+	}
+	sample->entries.count = kept;
+	kept = 0;
+	array_for_each(wait, &sample->open)
+		if (is_wanted(builder, &wait->key))
+			sample->open.items[kept++] = *wait;
+	sample->open.count = kept;
+}
+
 struct sample *builder_take(struct sample_builder *builder)
 {
 	struct sample *sample = builder->sample, *next = sample_new();
 
 	keep_error(builder, next ? 0 : -ENOMEM);
 	keep_error(builder, estimator_apply(&builder->estimator, sample));
+	if (builder->types)
+		drop_unwanted_types(builder, sample);
 	keep_error(builder, cgroup_names_add_changed(&builder->cgroups, &sample->names));
 	if (builder->err) {
 		sample_free(next);

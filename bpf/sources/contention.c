@@ -108,8 +108,11 @@ static bool recover(void *state, const struct task_snapshot *task, struct wait_l
 	struct programs *programs = recovery->tracer->programs;
 	struct recovered_wait wait;
 
-	if (!recovery_find_lock(recovery, task, &wait))
+	if (!recovery_find_lock(recovery, task, &wait)) {
+		if (task_state_is_blocked(task->state) && recovery_is_in_lock_code(recovery, task))
+			labels->key.flags = WAIT_LOCK_UNKNOWN;
 		return false;
+	}
 	programs->bss->identity_query.label.address = wait.lock;
 	programs->bss->identity_query_type = wait.type;
 	tracer_run(programs->progs.identify_lock);

@@ -3,6 +3,7 @@
 
 #include "bpf/kernel/memory.h"
 #include "bpf/progs/locks/owner.h"
+#include "model/base/str.h"
 
 /* The frames of the scheduler and of the lock lie within this many words of the stack pointer. */
 #define TOP_WORDS 96
@@ -231,17 +232,24 @@ static uint64_t find_lock(struct recovery *recovery, const struct slow_path *pat
 	return lock;
 }
 
-static const struct slow_path *slow_path_at(const struct recovery *recovery, uint64_t word)
+/* The function that @word returns into, without leading underscores, or "". */
+static const char *function_at(const struct recovery *recovery, uint64_t word)
 {
 	uint64_t address = (recovery->kernel_text & ~UNSIGNED_BITS) | (word & UNSIGNED_BITS);
 	struct symbol symbol;
 
 	if (!symbols_function(recovery->tracer->symbols, address, &symbol) || !symbol.offset)
-		return NULL;
-	symbol.name += strspn(symbol.name, "_");
+		return "";
+	return symbol.name + strspn(symbol.name, "_");
+}
+
+static const struct slow_path *slow_path_at(const struct recovery *recovery, uint64_t word)
+{
+	const char *function = function_at(recovery, word);
+
 	for (const struct slow_path *path = slow_paths; path < slow_paths + ARRAY_SIZE(slow_paths);
 	     path++)
-		if (!strncmp(symbol.name, path->function, strlen(path->function)) &&
+		if (str_has_prefix(function, path->function) &&
 		    (wait_types[path->type].waiter_struct || recovery->inner_mutex))
 			return path;
 	return NULL;
@@ -293,4 +301,26 @@ bool recovery_find_lock(struct recovery *recovery, const struct task_snapshot *t
 	}
 	/* A PI futex sleeps on an rt_mutex too, but is no kernel lock and fires no tracepoint. */
 	return wait->lock && task_state_is_blocked(task->state);
+}
+
+/* An unwound stack omits most lock functions. They lie above its first frame on the raw stack. */
+bool recovery_is_in_lock_code(struct recovery *recovery, const struct task_snapshot *task)
+{
+	static const char *const prefixes[] = { "mutex_lock",	     "ww_mutex_lock",
+						"rwsem_down",	     "down",
+						"percpu_down",	     "percpu_rwsem_wait",
+						"rt_mutex_slowlock", "rwbase_" };
+	struct stack_top stack;
+
+	read_stack_top(recovery, task->address, &stack);
+	for (size_t at = 0; at < stack.count; at++) {
+		const char *function = function_at(recovery, stack.words[at]);
+
+		for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+			if (str_has_prefix(function, prefixes[i]))
+				return true;
+		if (task->frame_count && !((stack.words[at] ^ task->frames[0]) & UNSIGNED_BITS))
+			break;
+	}
+	return false;
 }

@@ -47,4 +47,7 @@ void recovery_free(void *state);
 bool recovery_find_lock(struct recovery *recovery, const struct task_snapshot *task,
 			struct recovered_wait *wait);
 
+/* Whether @task may be waiting for a lock, even if recovery_find_lock() cannot prove which. */
+bool recovery_is_in_lock_code(struct recovery *recovery, const struct task_snapshot *task);
+
 #endif

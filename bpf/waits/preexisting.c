@@ -28,7 +28,7 @@ static void describe_waiter(struct preexisting *preexisting, const struct task_s
 }
 
 /*
- * Gives a recovered wait a slot, and then looks at its task again. If the task has not run in
+ * Gives a recovered wait a slot, and then looks at its task again. If the task has not woken in
  * between, the wait is still open and its end will find the slot. Returns false if there is no
  * room, or if the kernel cannot show a single task.
  */
@@ -51,7 +51,7 @@ static bool open_slot(struct preexisting *preexisting, const struct task_snapsho
 	if (!word)
 		return false;
 	err = task_iterator_one(preexisting->tracer, task->label.tid, &again);
-	if (err || again.switches != task->switches || again.on_cpu)
+	if (err || again.switches != task->switches || again.state != task->state || again.on_cpu)
 		shared_replace(word, state, SLOT_FREE);
 	return !err || err == -ESRCH;
 }
@@ -84,10 +84,14 @@ static int examine_task(const struct task_snapshot *task, void *context)
 		struct wait_labels labels = { 0 };
 
 		if (search->recoveries[source] &&
-		    sources[source]->recover(search->recoveries[source], task, &labels) &&
-		    (!type_set_has(wanted, labels.key.type) ||
-		     open_slot(preexisting, task, source, &labels)))
-			return 0;
+		    sources[source]->recover(search->recoveries[source], task, &labels)) {
+			if (!type_set_has(wanted, labels.key.type) ||
+			    open_slot(preexisting, task, source, &labels))
+				return 0;
+			break;
+		}
+		if (labels.key.flags & WAIT_LOCK_UNKNOWN)
+			break;
 	}
 	return blocked && task->idle >= BLOCKED_AGE_MIN ? keep_blocked(preexisting, task) : 0;
 }
@@ -122,7 +126,8 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 			"Waits older than locktop are found, and holders' stacks are taken.");
 	}
 	for_each_used_source(source, preexisting->tracer)
-		sources[source]->recovery_free(search.recoveries[source]);
+		if (sources[source]->recovery_free)
+			sources[source]->recovery_free(search.recoveries[source]);
 	return err;
 }
 

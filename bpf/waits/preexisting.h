@@ -2,7 +2,7 @@
 /*
  * Finds the tasks that were already waiting when tracing began, and so fire no begin event. A wait
  * that a source recognises gets a slot, and ends like any other. The remaining tasks in
- * uninterruptible sleep are listed here as blocked, until they next run.
+ * uninterruptible sleep are listed here with an unknown lock, until they next run.
  */
 #ifndef LOCKTOP_BPF_WAITS_PREEXISTING_H
 #define LOCKTOP_BPF_WAITS_PREEXISTING_H

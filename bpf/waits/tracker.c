@@ -5,8 +5,12 @@
 #include <sys/param.h>
 
 #include "bpf/core/source.h"
+#include "model/base/clock.h"
 
 #define COPY_TRIES 4
+
+/* A younger wait will probably end soon, so it is described only if a sample has to show it. */
+#define DESCRIBE_AGE (10 * MILLISECOND)
 
 /* The most waits whose holder one drain looks for. */
 #define LATE_HOLDERS_MAX 64
@@ -79,6 +83,20 @@ static void set_holder(struct wait_labels *labels, const struct wait_labels *fro
 	labels->key.flags |= from->key.flags & WAIT_UNCERTAIN;
 }
 
+/* A blocked task's wait keeps the stack and object that were found while it was open. */
+static void keep_findings(struct wait_labels *labels, const struct wait_labels *old)
+{
+	if (labels->key.holder == ID_NONE && old->key.holder != ID_NONE)
+		set_holder(labels, old);
+	labels->key.holder_stack = old->key.holder_stack;
+	if (wait_key_class(&old->key) == CLASS_BLOCKED && old->key.stack != ID_NONE) {
+		labels->key.stack = old->key.stack;
+		labels->key.type = old->key.type;
+		labels->key.lock = old->key.lock;
+		labels->lock = old->lock;
+	}
+}
+
 static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 {
 	uint32_t at = idmap_get(&tracker->index, slot_index);
@@ -96,10 +114,7 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 	    shared_replace(state_at(tracker, slot_index), state, fresh.slot.last_try))
 		state = fresh.slot.last_try;
 	if (known && wait->slot.start == fresh.slot.start) {
-		if (fresh.slot.labels.key.holder == ID_NONE &&
-		    wait->slot.labels.key.holder != ID_NONE)
-			set_holder(&fresh.slot.labels, &wait->slot.labels);
-		fresh.slot.labels.key.holder_stack = wait->slot.labels.key.holder_stack;
+		keep_findings(&fresh.slot.labels, &wait->slot.labels);
 		wait->slot = fresh.slot;
 	} else {
 		fresh.until =
@@ -107,6 +122,7 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 		wait = &fresh;
 	}
 
+	stack_names_classify(&tracker->builder->stacks, &wait->slot.labels.key);
 	wait->state = state;
 	/* The exchange fails if a hook has just resumed the wait. */
 	if (slot_has_ended(state) && (state <= now || wait->slot.ignored) &&
@@ -156,6 +172,13 @@ static int scan_buckets(struct tracker *tracker, uint32_t first, uint32_t last, 
 	return err ?: used;
 }
 
+static void describe_open(struct tracker *tracker, uint64_t time)
+{
+	for_each_used_source(source, tracker->tracer)
+		if (sources[source]->describe_open)
+			sources[source]->describe_open(tracker, time);
+}
+
 int tracker_scan(struct tracker *tracker, uint64_t now)
 {
 	struct wait_maps *maps = tracker->maps;
@@ -175,7 +198,9 @@ int tracker_scan(struct tracker *tracker, uint64_t now)
 		if (!result)
 			__atomic_store_n(&maps->shared->spares_free_at, claims, __ATOMIC_RELEASE);
 	}
-	return result < 0 ? result : keep_seen(tracker);
+	result = result < 0 ? result : keep_seen(tracker);
+	describe_open(tracker, now - DESCRIBE_AGE);
+	return result;
 }
 
 bool tracker_is_open(const struct tracker *tracker, const struct tracked_wait *wait)
@@ -202,7 +227,7 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 					     .lock = wait->slot.labels.lock };
 
 	*labels = unknown;
-	if (key->flags & WAIT_SLEPT)
+	if (key->flags & WAIT_SLEPT && source_of(key->type)->read_holder)
 		source_of(key->type)->read_holder(tracker->tracer, labels);
 	/* A waiter that has newly become the holder of a kernel lock was just handed it. */
 	if (!tracker_is_open(tracker, wait) ||
@@ -238,6 +263,7 @@ void tracker_report(struct tracker *tracker, uint64_t now)
 			tracker->maps->sizes.sleepers);
 	tracker->lost_sleepers = lost;
 	now = wait_maps_hook_time(tracker->maps, now);
+	describe_open(tracker, now);
 	array_for_each(wait, &tracker->waits) {
 		const struct wait_labels *labels = &wait->slot.labels;
 		struct sample_entry entry;

@@ -10,6 +10,8 @@
 
 static uint64_t group_of(const struct wait_key *key, bool any_task)
 {
+	if (wait_key_class(key) == CLASS_BLOCKED)
+		return hash_pair(key->task, key->cgroup);
 	return hash_add(hash_pair(key->lock, key->type), any_task ? ID_OTHER : key->task);
 }
 
@@ -22,7 +24,8 @@ static int add_stack(struct estimator *estimator, struct sampled_stack sampled)
 	    idmap_reserve(&estimator->group_index, fresh + 2))
 		return -ENOMEM;
 	at = idmap_intern(&estimator->stack_index,
-			  hash_add(hash_add(sampled.group, sampled.stack), sampled.user_stack),
+			  hash_add(hash_add(sampled.group, sampled.stack),
+				   hash_pair(sampled.user_stack, sampled.lock)),
 			  fresh);
 	if (at == IDMAP_NONE)
 		return -ENOMEM;
@@ -41,13 +44,23 @@ static int add_stack(struct estimator *estimator, struct sampled_stack sampled)
 
 int estimator_note(struct estimator *estimator, const struct wait_key *key, uint64_t weight)
 {
-	struct sampled_stack own = { group_of(key, false), key->stack, key->user_stack, weight, 0 };
-	/* Another task's user stack would be plainly wrong. */
-	struct sampled_stack any = { group_of(key, true), key->stack, ID_NONE, weight, 0 };
+	struct sampled_stack sampled = { .group = group_of(key, false),
+					 .stack = key->stack,
+					 .user_stack = key->user_stack,
+					 .lock = key->lock,
+					 .weight = weight,
+					 .type = key->type };
+	int err;
 
 	if (!weight || id_is_fixed(key->stack) || estimator->stacks.count >= SAMPLE_KEYS_MAX)
 		return 0;
-	return add_stack(estimator, own) ?: add_stack(estimator, any);
+	err = add_stack(estimator, sampled);
+	if (err || wait_key_class(key) == CLASS_BLOCKED)
+		return err;
+	/* Another task's user stack would be plainly wrong. */
+	sampled.group = group_of(key, true);
+	sampled.user_stack = ID_NONE;
+	return add_stack(estimator, sampled);
 }
 
 static int heavier_first(const void *left, const void *right)
@@ -75,12 +88,21 @@ static size_t find_stacks(const struct estimator *estimator, const struct wait_k
 
 static struct wait_key key_with(struct wait_key key, const struct sampled_stack *sampled)
 {
+	bool blocked = wait_key_class(&key) == CLASS_BLOCKED;
+
+	/* Without a stack, the type of a blocked task's wait is still a guess. */
 	if (!sampled) {
-		key.flags &= (uint8_t)~WAIT_ESTIMATED;
+		if (!blocked)
+			key.flags &= (uint8_t)~WAIT_ESTIMATED;
 		return key;
 	}
 	key.stack = sampled->stack;
-	key.user_stack = sampled->user_stack;
+	if (blocked) {
+		key.lock = sampled->lock;
+		key.type = sampled->type;
+	} else {
+		key.user_stack = sampled->user_stack;
+	}
 	return key;
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Only a sample of the spins have their stack unwound. The estimator divides the other spins among
- * the sampled stacks of similar waits. Counts stay whole numbers, and no total changes. The thread
- * that builds the sample owns the estimator.
+ * Only a sample of the spins and of the short sleeps of blocked tasks have their stack unwound. The
+ * estimator divides the others among the sampled stacks of similar waits. Counts stay whole
+ * numbers, and no class's total changes. The thread that builds the sample owns the estimator.
  */
 #ifndef LOCKTOP_MODEL_DATA_ESTIMATE_H
 #define LOCKTOP_MODEL_DATA_ESTIMATE_H
@@ -12,8 +12,10 @@
 struct sampled_stack {
 	uint64_t group; /* a hash of the lock, the type and, optionally, the task */
 	uint64_t stack, user_stack;
+	uint64_t lock; /* a blocked task's wait takes this and the type along with the stack */
 	uint64_t weight;
 	uint32_t next; /* the index of the next stack in the group */
+	uint8_t type;
 };
 
 /* A zeroed estimator is empty. */
@@ -28,7 +30,8 @@ int estimator_note(struct estimator *estimator, const struct wait_key *key, uint
 /*
  * Divides the entries that have WAIT_ESTIMATED and no stack among the sampled stacks, and then
  * forgets those stacks. It uses stacks of the same lock, type and task, or else of any task.
- * Entries with no matching stack stay without one.
+ * A blocked task's waits take only stacks of that task. Entries with no matching stack stay without
+ * one.
  */
 int estimator_apply(struct estimator *estimator, struct sample *sample);
 

@@ -51,7 +51,9 @@ struct name {
 	char *object; /* the file or other object that a lock belongs to, or NULL */
 	char *former; /* the lock's earlier objects with '\n' between them, or NULL */
 	union {
-		uint64_t address; /* of a lock */
+		uint64_t address;    /* of a lock */
+		uint64_t sleep_type; /* what a blocked task's stack shows; only the collector sets
+					it */
 		struct {
 			uint32_t tid, pid; /* 0 for a task outside our PID namespace */
 		};

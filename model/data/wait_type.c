@@ -81,6 +81,12 @@ const struct wait_type_info wait_types[WAIT_TYPES] = {
 	[TYPE_IO] = { BLOCKED("io") },
 	[TYPE_SOCKET] = { BLOCKED("socket") },
 	[TYPE_RCU] = { BLOCKED("rcu") },
+	[TYPE_VMA_LOCK] = { BLOCKED("vma") },
+	[TYPE_DIRTY] = { BLOCKED("dirty") },
+	[TYPE_RECLAIM] = { BLOCKED("reclaim") },
+	[TYPE_SERVER] = { BLOCKED("server") },
+	[TYPE_WORKQUEUE] = { BLOCKED("workqueue") },
+	[TYPE_VFORK] = { BLOCKED("vfork") },
 	[TYPE_SLEEP] = { BLOCKED("sleep") },
 };
 

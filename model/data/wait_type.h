@@ -68,6 +68,12 @@ enum wait_type {
 	TYPE_IO,
 	TYPE_SOCKET,
 	TYPE_RCU,
+	TYPE_VMA_LOCK,
+	TYPE_DIRTY,
+	TYPE_RECLAIM,
+	TYPE_SERVER,
+	TYPE_WORKQUEUE,
+	TYPE_VFORK,
 	TYPE_SLEEP, /* an uninterruptible sleep of no other type */
 	WAIT_TYPES
 };

@@ -7,8 +7,7 @@
 /* The tracepoint's frame is among this many. The BPF frames above it may have no symbols. */
 #define TRACING_FRAMES_MAX 6
 
-/* Leading underscores and suffixes such as ".isra.0" are ignored. A final '*' is a wildcard. */
-static bool is_one_of(const char *function, const char *const *names)
+bool frames_is_one_of(const char *function, const char *const *names)
 {
 	function += strspn(function, "_");
 	for (; *names; names++) {
@@ -27,7 +26,7 @@ static bool is_tracing_code(const char *function)
 					     "trace_contention_*", "trace_contended_*",
 					     "trace_call__*",	   NULL };
 
-	return is_one_of(function, names);
+	return frames_is_one_of(function, names);
 }
 
 /*
@@ -61,7 +60,7 @@ static bool is_lock_code(const char *function)
 	};
 	/* clang-format on */
 
-	return is_one_of(function, names);
+	return frames_is_one_of(function, names);
 }
 
 static bool is_file_lock_code(const char *function)
@@ -74,7 +73,32 @@ static bool is_file_lock_code(const char *function)
 					     "break_lease",
 					     NULL };
 
-	return is_one_of(function, names);
+	return frames_is_one_of(function, names);
+}
+
+/* These only wait, for something that the wait's type already names. */
+static bool is_sleep_code(const char *function)
+{
+	/* clang-format off */
+	static const char *const names[] = {
+		"schedule", "schedule_timeout*", "io_schedule*", "msleep", "usleep_range*",
+		"folio_wait_*", "folio_lock*", "folio_put_wait_locked", "wait_on_page_*",
+		"wait_on_buffer", "lock_buffer", "lock_sock*", "vma_start_*", "vma_enter_locked",
+		"wait_rcu_gp", "synchronize_rcu*", "synchronize_srcu*", "flush_work",
+		"flush_workqueue", "blk_io_schedule", "submit_bio_wait", "submit_dio_bio_wait",
+		"bio_await", "rq_qos_wait",
+		NULL,
+	};
+	/* clang-format on */
+
+	return frames_is_one_of(function, names);
+}
+
+static bool is_skipped(const char *function, enum frames_source source)
+{
+	return source == FRAMES_OF_FILE_LOCK ? is_file_lock_code(function) :
+	       source == FRAMES_OF_SLEEPER   ? is_sleep_code(function) :
+					       is_lock_code(function);
 }
 
 /*
@@ -116,7 +140,7 @@ static long find_caller(const struct symbols *symbols, const uint64_t *addresses
 			return -1;
 	}
 	while (at + 1 < count && function_at(symbols, addresses[at], &symbol) &&
-	       (source == FRAMES_OF_FILE_LOCK ? is_file_lock_code : is_lock_code)(symbol.name))
+	       is_skipped(symbol.name, source))
 		at++;
 	return (long)(at < count || !at ? at : at - 1);
 }

@@ -20,6 +20,7 @@ enum frames_source {
 	FRAMES_OF_WAITER,    /* of a sleeping waiter or holder: skip the locking code */
 	FRAMES_OF_FILE_LOCK, /* of a waiter for a file lock: skip any tracing code, and that of file
 				locks */
+	FRAMES_OF_SLEEPER,   /* of a blocked task: skip the code that only puts it to sleep */
 	FRAMES_OF_TASK,	     /* of any other task: skip nothing */
 	FRAMES_OF_SAMPLE,    /* taken by the CPU profiler: skip nothing, and omit offsets */
 };
@@ -27,6 +28,12 @@ enum frames_source {
 /* Returns the text of up to @depth frames, which the caller frees, or NULL without memory. */
 char *frames_describe(const struct symbols *symbols, const uint64_t *addresses, size_t count,
 		      enum frames_source source, size_t depth);
+
+/*
+ * Whether @function is among @names, which end with NULL. Its leading underscores and suffixes such
+ * as ".isra.0" are ignored. A final '*' in a name is a wildcard.
+ */
+bool frames_is_one_of(const char *function, const char *const *names);
 
 /* True if CPU time that the profiler finds in @function is time spent on locking. */
 bool frames_is_lock_work(const char *function);

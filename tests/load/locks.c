@@ -5,8 +5,13 @@
 #include <err.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <net/if.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <unistd.h>
@@ -132,12 +137,57 @@ static void take_memory_map(const struct lock *lock,
 	must(mprotect(lock->gate.memory, lock->gate.page_size, PROT_READ));
 }
 
+/* The peer stays open, and takes the few bytes that are sent without reading them. */
+static int open_connection(const struct lock *lock __attribute__((unused)))
+{
+	struct sockaddr_in address = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
+	socklen_t size = sizeof(address);
+	int listener, client;
+
+	/* A network namespace of our own works even where the machine's loopback is down. */
+	must(unshare(CLONE_NEWNET));
+	listener = must(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+	client = must(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+	must(ioctl(client, SIOCSIFFLAGS, &loopback));
+	must(bind(listener, (struct sockaddr *)&address, size));
+	must(listen(listener, 1));
+	must(getsockname(listener, (struct sockaddr *)&address, &size));
+	must(connect(client, (struct sockaddr *)&address, size));
+	return client;
+}
+
+static void hold_socket(const struct lock *lock)
+{
+	must(send(lock->fd, lock->gate.memory, 1, 0));
+}
+
+static void take_socket(const struct lock *lock, unsigned int queue_index __attribute__((unused)))
+{
+	int on = 1;
+
+	must(setsockopt(lock->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
+}
+
+static int open_nothing(const struct lock *lock __attribute__((unused)))
+{
+	return -1;
+}
+
+/* The page stays locked for as long as the holder reads it in. */
+static void take_page(const struct lock *lock, unsigned int queue_index __attribute__((unused)))
+{
+	hold_memory_map(lock);
+}
+
 static const struct lock_kind kinds[] = {
 	{ "mutex", one_page, open_file, hold_position, take_position },
 	{ "rwsem", one_page, open_file, hold_inode, take_inode },
 	{ "directory", one_page, open_directory, hold_directory, write_directory },
 	{ "readers", one_page, open_directory, hold_directory, read_behind_writer },
 	{ "mmap", gate_fuse, prepare_memory, hold_memory_map, take_memory_map },
+	{ "socket", one_page, open_connection, hold_socket, take_socket },
+	{ "page", gate_fuse, open_nothing, hold_memory_map, take_page },
 	{ 0 },
 };
 

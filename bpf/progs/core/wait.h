@@ -95,7 +95,20 @@ int wait_is_wanted(const struct wait_event *event);
  */
 int wait_begin(struct hook_state *hook, const struct wait_event *event, uint32_t ignored);
 
-/* @context is the program's own argument, which bpf_get_stack() needs. */
+/* In these two, @context is the program's own argument, which bpf_get_stack() needs. */
+static __always_inline void wait_take_user_stack(void *context, struct hook_state *hook,
+						 struct wait_labels *labels)
+{
+	long bytes;
+
+	if (!user_stacks)
+		return;
+	bytes = bpf_get_stack(context, hook->stacks.frames, stack_bytes(), BPF_F_USER_STACK);
+	labels->key.user_stack = stack_intern(
+		hook, bytes, process_instance_id(bpf_get_current_task_btf(), TASK_TYPED),
+		labels->task.pid);
+}
+
 static __always_inline void wait_take_stacks(void *context, struct hook_state *hook,
 					     struct wait_labels *labels,
 					     const struct wait_event *event)
@@ -104,12 +117,8 @@ static __always_inline void wait_take_stacks(void *context, struct hook_state *h
 
 	labels->key.stack = stack_intern(hook, bytes, 0, 0);
 	hook->lost_stacks += labels->key.stack == ID_NONE;
-	if (!user_stacks || event->context != CONTEXT_TASK)
-		return;
-	bytes = bpf_get_stack(context, hook->stacks.frames, stack_bytes(), BPF_F_USER_STACK);
-	labels->key.user_stack = stack_intern(
-		hook, bytes, process_instance_id(bpf_get_current_task_btf(), TASK_TYPED),
-		labels->task.pid);
+	if (event->context == CONTEXT_TASK)
+		wait_take_user_stack(context, hook, labels);
 }
 
 /* Opens the slot of a wait that began at the time @start, or begins now if that is 0. */

@@ -9,6 +9,11 @@
 #include "bpf/progs/kernel/common.h"
 #include "bpf/progs/shared/labels.h"
 
+/* Flags of a task. */
+#define PF_IO_WORKER 0x00000010
+#define PF_MEMALLOC 0x00000800
+#define PF_KTHREAD 0x00200000
+
 struct upid___task {
 	int nr;
 	void *ns;

@@ -28,6 +28,8 @@ enum enclosing_struct {
 	ENCLOSING_INODE,
 	ENCLOSING_FILE,
 	ENCLOSING_SB_WRITERS, /* the offset is that in the super_block */
+	ENCLOSING_BLOCK_DEVICE,
+	ENCLOSING_SOCK,
 	/* The remaining structs belong to a process. */
 	ENCLOSING_MM,
 	ENCLOSING_TASK,
@@ -43,6 +45,14 @@ enum enclosing_struct {
 struct file_request {
 	uint64_t start, end; /* its first and last byte */
 	uint64_t owner;	     /* the struct file or files_struct that it is for, or 0 */
+};
+
+/* The local end of a socket, and the port of its peer. */
+struct socket_label {
+	uint8_t address[16];
+	uint16_t family, protocol;
+	uint16_t port;
+	uint16_t peer_port; /* in network byte order */
 };
 
 /*
@@ -61,6 +71,8 @@ struct lock_label {
 	union {
 		struct task_label process;
 		struct file_request request;
+		struct socket_label socket;
+		char device[24]; /* its name */
 	};
 };
 

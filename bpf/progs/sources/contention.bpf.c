@@ -115,13 +115,16 @@ __noinline int contention_is_in_sleeping_lock(const struct wait_event *event)
 
 /*
  * Whether an unwanted wait needs a slot all the same, so that no part of it passes for a wanted
- * wait. Its inner lock may be of a wanted type, and a mutex may begin again on another CPU or in
- * another cgroup.
+ * wait. Its sleep may pass for a blocked task's, its inner lock may be of a wanted type, and a
+ * mutex may begin again on another CPU or in another cgroup.
  */
 static __always_inline bool has_wanted_parts(const struct wait_event *event)
 {
 	type_set inner_types = TYPE_BIT(TYPE_SPINLOCK) | TYPE_BIT(TYPE_RT_MUTEX);
 
+	if (type_set_has(scope_types, TYPE_SLEEP) && !type_set_has(scope_types, event->type) &&
+	    !wait_never_sleeps(event))
+		return true;
 	if (!lock_size(event->type))
 		return false;
 	return scope_by_cpu || cgroup_scoped ||

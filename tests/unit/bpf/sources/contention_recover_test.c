@@ -125,7 +125,25 @@ static void a_stale_readers_frame_does_not_turn_an_rt_mutex_into_an_rwsem(void *
 	recovery_free(recovery);
 }
 
-RUN_TESTS(WITH_FAKE_KERNEL(each_task_of_a_long_queue_costs_a_few_reads),
+static void only_a_lock_function_above_the_first_frame_may_be_a_lock_wait(void **state UNUSED)
+{
+	struct task_snapshot task = { .address = TASK(0),
+				      .frame_count = 1,
+				      .frames = { IN_PIPE_READ } };
+	struct recovery *recovery = new_recovery(false);
+
+	WORD_AT(TASK(0) + STACK_POINTER) = STACK(0);
+	WORD_AT(STACK(0)) = IN_SCHEDULE;
+	WORD_AT(STACK(0) + 16) = IN_PIPE_READ;
+	WORD_AT(STACK(0) + 24) = IN_MUTEX_LOCK;
+	assert_false(recovery_is_in_lock_code(recovery, &task));
+	WORD_AT(STACK(0) + 8) = IN_MUTEX_LOCK;
+	assert_true(recovery_is_in_lock_code(recovery, &task));
+	recovery_free(recovery);
+}
+
+RUN_TESTS(WITH_FAKE_KERNEL(only_a_lock_function_above_the_first_frame_may_be_a_lock_wait),
+	  WITH_FAKE_KERNEL(each_task_of_a_long_queue_costs_a_few_reads),
 	  WITH_FAKE_KERNEL(a_stale_address_of_another_busy_lock_is_not_taken),
 	  WITH_FAKE_KERNEL(a_signed_return_address_is_recognised),
 	  WITH_FAKE_KERNEL(a_stale_readers_frame_does_not_turn_an_rt_mutex_into_an_rwsem))

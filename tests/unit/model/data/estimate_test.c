@@ -45,4 +45,30 @@ static void estimating_shares_out_whole_waits_and_changes_no_total(void **state 
 	}
 }
 
-RUN_TESTS(cmocka_unit_test(estimating_shares_out_whole_waits_and_changes_no_total))
+static void a_blocked_wait_takes_the_type_and_object_of_its_own_tasks_stack(void **state UNUSED)
+{
+	const struct wait_key sampled = { .task = 1, .stack = 7, .lock = 9, .type = TYPE_PAGE };
+	struct wait_key unsampled = { .type = TYPE_IO, .flags = WAIT_ESTIMATED };
+	struct sample *sample = sample_new();
+	struct estimator estimator = { 0 };
+
+	for (unsampled.task = 1; unsampled.task <= 2; unsampled.task++)
+		assert_int_equal(sample_add_wait(sample, &unsampled, 100, 100, 100, 0), 0);
+	assert_int_equal(estimator_note(&estimator, &sampled, 1), 0);
+	assert_int_equal(estimator_apply(&estimator, sample), 0);
+
+	assert_int_equal(sample->entries.count, 2);
+	array_for_each(entry, &sample->entries) {
+		struct wait_key expected = entry->key.task == 1 ?
+						   sampled :
+						   (struct wait_key){ .task = 2, .type = TYPE_IO };
+
+		expected.flags = WAIT_ESTIMATED;
+		assert_int_equal(wait_key_id(&entry->key), wait_key_id(&expected));
+	}
+	estimator_free(&estimator);
+	sample_free(sample);
+}
+
+RUN_TESTS(cmocka_unit_test(estimating_shares_out_whole_waits_and_changes_no_total),
+	  cmocka_unit_test(a_blocked_wait_takes_the_type_and_object_of_its_own_tasks_stack))
