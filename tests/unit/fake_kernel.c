@@ -119,6 +119,7 @@ int fake_kernel_start(void **state UNUSED)
 {
 	const struct collector_config config = { .delay = SECOND,
 						 .classes = CLASS_BIT(CLASS_KERNEL),
+						 .filter = &(struct filter){ 0 },
 						 .max_stack = 32 };
 	struct poller *poller = &kernel.poller;
 	struct tracer *tracer = &poller->tracer;
