@@ -49,7 +49,7 @@ test_five_keys_lead_from_a_cgroup_to_a_locks_stacks_and_holder() {
 	await_screen 'handle_userfault\+0x'
 	await_screen '^ +(__)?fdget_pos\+0x'
 	term_keys Escape
-	await_screen '\[3 Addresses\]'
+	await_screen '\[3 Locks\]'
 }
 
 test_a_pause_hides_new_waits_but_loses_none() {

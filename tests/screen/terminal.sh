@@ -125,7 +125,7 @@ test_fg_after_sigstop_sets_the_terminal_up_again() {
 	term_keys fg Enter
 	await_screen_without ready:
 	term_keys 3
-	await_screen '\[3 Addresses\]'
+	await_screen '\[3 Locks\]'
 	is_in_state 101
 	term_keys q
 	assert_restored
@@ -212,9 +212,9 @@ test_colours_are_the_terminals_own_and_no_color_is_honoured() {
 test_the_mouse_works() {
 	local tabs
 	open_recording TERM=xterm-256color
-	tabs=$(term_text | grep -n Addresses | cut -d : -f 1)
+	tabs=$(term_text | grep -n Locks | cut -d : -f 1)
 	click 26 "$tabs"
-	await_screen '\[3 Addresses\]'
+	await_screen '\[3 Locks\]'
 	click 4 $((tabs + 1))
 	await_screen 'CONTENDED▼'
 	term_keys $'\e[<65;9;9M' Enter

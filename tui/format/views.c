@@ -19,7 +19,7 @@ const struct view views[VIEWS] = {
 		.trees = { GROUPING_PROCESS, GROUPING_COMM },
 	},
 	[VIEW_LOCK] = {
-		"lock", "address", "Addresses", GROUPING_LOCK, COLUMN_NAME,
+		"lock", "address", "Locks", GROUPING_LOCK, COLUMN_NAME,
 		.identity = { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_NAME, COLUMN_OBJECT },
 		.shown = { COLUMN_TYPE, COLUMN_ADDRESS, COLUMN_NAME, COLUMN_OBJECT },
 		.perf = { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE },

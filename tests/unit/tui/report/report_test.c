@@ -295,7 +295,7 @@ static void empty_parts_of_the_page_say_so(void **state UNUSED)
 {
 	static const char *const headings[] = {
 		"Lengths of waits</h3>", "Spinning</h4>", "Asleep</h4>",
-		"Callers</h3>",		 "Tasks</h3>",	  "Addresses</h3>",
+		"Callers</h3>",		 "Tasks</h3>",	  "Locks</h3>",
 		"Cgroups</h3>",		 "Holders</h3>"
 	};
 	char *empty = report_of(scene_database, "--format html -L absent");

@@ -140,7 +140,7 @@ static void brackets_step_through_time_and_the_graph_marks_the_time_shown(void *
 static void the_mouse_picks_tabs_headings_and_rows(void **state UNUSED)
 {
 	open_screen(scene_database, "", 120, 24);
-	click_on("Addresses");
+	click_on("3 Locks");
 	click_on("CONTENDED");
 	assert_contains(selected_line(), "files_struct.file_lock");
 	click_on("mmap_lock");
