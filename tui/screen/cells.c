@@ -110,13 +110,14 @@ static void draw_object(struct line *line, const struct table *table, const stru
 	char after[TEXT_MAX];
 	struct value object;
 
-	column_value(COLUMN_OBJECT, table, row, &object);
+	column_value(row->children ? COLUMN_NAME : COLUMN_OBJECT, table, row, &object);
 	if (!object.known)
 		column_value(COLUMN_ADDRESS, table, row, &object);
 	snprintf(after, sizeof(after), "%s%s%.100s%s",
 		 row->figures.flags & WAIT_POLLED ? " (polled)" : "", range ? "  " : "",
 		 range ?: "", row_is_partial(row) ? " " OTHER_LABEL : "");
-	line_fit(line, STYLE_STRONG, object.known ? object.text : wait_types[row->key->type].family,
+	line_fit(line, object.known ? STYLE_STRONG : STYLE_FAINT,
+		 object.known ? object.text : "(no object)",
 		 MAX(line_room(line) - text_width(after), line_room(line) * 2 / 3), CUT_START);
 	line_fit(line, STYLE_PLAIN, after, line_room(line), CUT_END);
 }

@@ -150,7 +150,8 @@ int header_draw(struct browser *browser, struct canvas *canvas)
 	y += rows >= ACTIVITY_ROWS_MIN;
 	for (int at = 0; at < graph_height(rows); at++)
 		graph[at] = canvas_line(canvas, y++);
-	if (graph_height(rows) && all->last)
+	if (graph_height(rows) && all->last &&
+	    !classes_why_unseen(browser, browser_level(browser)->classes))
 		err = graph_draw(browser, 0, graph, graph_height(rows));
 	headline_draw(browser, canvas, y);
 	y += headline_height(browser);

@@ -16,13 +16,17 @@ static int most_lines(int rows)
 	return rows >= 20 ? rows / 3 : rows >= 16 ? 3 : rows >= 13 ? 2 : rows >= 12;
 }
 
-static void cut_lines(struct page *page, size_t most)
+/* Drops the lines from @from up to @to, and marks the line before them. */
+static void cut_lines(struct page *page, size_t from, size_t to)
 {
-	if (page->entries.count <= most)
+	struct page_entry *entries = page->entries.items;
+
+	if (from >= to)
 		return;
-	page->entries.count = most;
-	if (most)
-		line_add(&page->entries.items[most - 1].line, STYLE_FAINT, "…");
+	memmove(entries + from, entries + to, (page->entries.count - to) * sizeof(*entries));
+	page->entries.count -= to - from;
+	if (from)
+		line_add(&entries[from - 1].line, STYLE_FAINT, "…");
 }
 
 static void write_insight(struct browser *browser, struct page *page)
@@ -45,22 +49,24 @@ int headline_update(struct browser *browser)
 {
 	struct headline *headline = &browser->headline;
 	struct page *page = &headline->page;
-	int most = most_lines(browser->rows);
+	int most = most_lines(browser->rows), verdict, excess;
 	char text[TEXT_MAX];
 
 	if (page->width != browser->columns)
 		headline->height = howmany(USUAL_LENGTH, MAX(browser->columns - 2, 1));
 	*page = (struct page){ .entries = page->entries, .width = browser->columns };
 	page->entries.count = 0;
-	if (browser->all_waits.selection.last) {
-		page_wrap(page, "", 1, insights_page_verdict_style(browser->insights.verdict.level),
-			  sentence_verdict(text, &browser->insights.verdict, browser->store));
-		if (browser->insights.count && most > 1) {
-			cut_lines(page, (size_t)howmany(most, 2));
-			write_insight(browser, page);
-		}
-	}
-	cut_lines(page, (size_t)most);
+	if (!browser->all_waits.selection.last)
+		return 0;
+	page_wrap(page, "", 1, insights_page_verdict_style(browser->insights.verdict.level),
+		  sentence_verdict(text, &browser->insights.verdict, browser->store));
+	verdict = (int)page->entries.count;
+	if (browser->insights.count && most > 1)
+		write_insight(browser, page);
+	/* If the two do not fit, the verdict gives way until it has half of the lines. */
+	excess = MAX((int)page->entries.count - most, 0);
+	cut_lines(page, (size_t)MAX(verdict - excess, howmany(most, 2)), (size_t)verdict);
+	cut_lines(page, (size_t)most, page->entries.count);
 	headline->height = MAX(headline->height, (int)page->entries.count);
 	return page->err;
 }

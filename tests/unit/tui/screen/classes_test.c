@@ -107,6 +107,7 @@ static void a_class_that_was_not_traced_has_no_figure(void **state)
 	assert_contains(look(), "file not traced  blocked not traced");
 	assert_contains(look(), "Now none seen");
 	assert_contains(press("C"), "This class is not traced");
+	assert_lacks(look(), "peak");
 	close_screen(state);
 	open_screen(scene_calm, "--replay file", 80, 24);
 	screen.session.store.machine.classes = CLASS_BIT(CLASS_KERNEL);
@@ -177,6 +178,14 @@ static void the_verdict_and_the_first_insight_are_whole_at_80_by_24(void **state
 	press("z");
 	add_second(FIXTURE_WAITS({ .comm = "a", .tid = 9, .length = 900 }));
 	assert_int_equal(position_of("CONTENDED"), table);
+}
+
+static void a_small_screen_shares_its_lines_between_verdict_and_insight(void **state UNUSED)
+{
+	open_screen(scene_slow_disk, "", 50, 13);
+	assert_contains(look(), "\n On average 3.0 tasks are blocked, mostly on");
+	assert_contains(look(), "…\n md5sum[1] has been blocked for 3.00 s");
+	assert_contains(look(), "…\n[1 Callers]");
 }
 
 static void the_graph_follows_the_class(void **state UNUSED)
@@ -263,6 +272,7 @@ RUN_TESTS(TEST(each_class_looks_as_expected), TEST(the_class_key_steps_to_each_c
 	  TEST(tasks_blocked_for_an_unknown_cause_count_as_waiting_now),
 	  TEST(the_header_and_the_table_stay_in_place),
 	  TEST(the_verdict_and_the_first_insight_are_whole_at_80_by_24),
+	  TEST(a_small_screen_shares_its_lines_between_verdict_and_insight),
 	  TEST(the_graph_follows_the_class),
 	  TEST(the_search_and_the_waiting_list_keep_to_the_class),
 	  TEST(details_of_files_and_objects_show_no_addresses_or_spinning),
