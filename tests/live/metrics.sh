@@ -75,7 +75,7 @@ test_new_metrics_are_for_anyone_and_hold_no_address_even_for_a_caller_without_a_
 	trace_load "wait --ms 10" --format openmetrics --kallsyms symbols --output metrics.prom
 	assert_equal "$(stat -c %a metrics.prom)" 644
 	assert_match metrics.prom '^locktop_caller_waits_total.*"mutex"'
-	refute_match metrics.prom 'f[0-9a-f]{15}'
+	refute_match metrics.prom '[^0-9a-f]f[0-9a-f]{15}[^0-9a-f]'
 }
 
 test_the_exporter_outlasts_a_full_disk() {

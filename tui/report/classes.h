@@ -12,18 +12,18 @@
 
 struct class_style {
 	const char *title;
-	const char *lock_view_title, *name_title; /* the latter of the lock view's name column */
-	enum view_id views[CLASS_VIEWS_MAX];	  /* what text shows unless a view is given */
+	enum view_id views[CLASS_VIEWS_MAX]; /* what text shows unless a view is given */
 	size_t view_count;
+	/* These replace the usual titles, unless they are NULL. */
+	const char *view_titles[VIEWS];
+	const char *name_title; /* of the lock view's name column */
 };
 
 extern const struct class_style class_styles[WAIT_CLASSES];
 
 static inline const char *class_view_title(enum wait_class class, enum view_id view)
 {
-	return view == VIEW_LOCK && class_styles[class].lock_view_title ?
-		       class_styles[class].lock_view_title :
-		       views[view].title;
+	return class_styles[class].view_titles[view] ?: views[view].title;
 }
 
 static inline const char *class_column_title(enum wait_class class, enum column_id id)
