@@ -115,12 +115,12 @@ static bool find_heir(struct tracer *tracer)
 	return tracer->programs->bss->file_query.blocker.task;
 }
 
-static void find_holder(struct tracer *tracer, struct wait_labels *labels, bool follow_children)
+static void find_holder(struct tracer *tracer, struct wait_labels *labels, bool for_chains)
 {
 	const struct bpf_program *program = tracer->programs->progs.read_file_holder;
 	struct file_query *query = &tracer->programs->bss->file_query;
 
-	*query = (struct file_query){ .labels = *labels, .follow_children = follow_children };
+	*query = (struct file_query){ .labels = *labels, .for_chains = for_chains };
 	if (tracer_run(program) && query->blocker.owner && !query->blocker.task &&
 	    find_heir(tracer))
 		tracer_run(program);

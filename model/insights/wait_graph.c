@@ -6,12 +6,13 @@
 
 /*
  * A mutex is handed to its waiter before the waiter wakes. The waiter then appears to hold the lock
- * that it waits for, which must not be taken for a self-deadlock.
+ * that it waits for, which must not be taken for a self-deadlock. File locks are not handed over.
  */
 static bool has_holder(const struct open_wait *wait)
 {
 	return !id_is_fixed(wait->holder) && !(wait->key.flags & WAIT_LOCK_UNKNOWN) &&
-	       (wait->holder != wait->key.task || wait->holder == wait->key.holder);
+	       (wait->holder != wait->key.task || wait->holder == wait->key.holder ||
+		wait_key_class(&wait->key) == CLASS_FILE);
 }
 
 /* The position of the wait that @wait's holder is in, or IDMAP_NONE. */

@@ -15,6 +15,14 @@ static __always_inline struct slot_bucket *slot_bucket_of(int index)
 	return array_at(&buckets, (uint32_t)index / BUCKET_SLOTS);
 }
 
+/* Returns NULL for SLOT_NONE. */
+static __always_inline struct slot *slot_by_index(int index)
+{
+	struct slot_bucket *bucket = slot_bucket_of(index);
+
+	return bucket ? &bucket->slots[within((uint64_t)index, BUCKET_SLOTS)] : NULL;
+}
+
 static __always_inline bool slot_spares_in_use(void)
 {
 	return unlikely(READ_ONCE(shared_state.spare_claims) !=

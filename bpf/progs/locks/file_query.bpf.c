@@ -86,6 +86,21 @@ static long descend(uint32_t depth, struct descent *descent)
 }
 
 /*
+ * A thread that asks again for a lock that it took is not stuck if another thread releases it. That
+ * is usual where threads take turns at many jobs, as they do in Go.
+ */
+static __always_inline bool may_be_released_for(struct task_struct___process *holder)
+{
+	const struct lock_label *lock = &file_query.labels.lock;
+	uint32_t thread = (uint32_t)BPF_CORE_READ(holder, pid);
+	const struct slot *own = slot_by_index(
+		slot_find_for_thread(slot_open_state(SOURCE_FILE_LOCKS, thread, lock->address)));
+
+	return own && own->labels.lock.request.start == lock->request.start &&
+	       BPF_CORE_READ(holder, signal, nr_threads) > 1;
+}
+
+/*
  * Finds who holds the lock now. Programs such as flock(1) hold a lock and only wait for a child. If
  * that child, or its own, is stuck in a wait, it stands in for the holder, so that chains go on.
  */
@@ -96,8 +111,12 @@ int read_file_holder(void *context __attribute__((unused)))
 
 	file_holder_find(&file_query.labels, &file_query.blocker);
 	descent.task = file_query.blocker.task;
-	if (descent.task && file_query.follow_children && !file_query_is_waiting(descent.task))
+	if (!descent.task || !file_query.for_chains)
+		return 0;
+	if (!file_query_is_waiting(descent.task))
 		bpf_loop(DESCENT_MAX, descend, &descent, 0);
+	else if (may_be_released_for((void *)descent.task))
+		file_query.labels.key.flags |= WAIT_UNCERTAIN;
 	return 0;
 }
 

@@ -26,7 +26,7 @@ struct file_blocker {
 struct file_query {
 	struct wait_labels labels;
 	struct file_blocker blocker;
-	bool follow_children; /* a holder's child may stand in for it */
+	bool for_chains; /* the question is whom the waiter depends on */
 
 	uint64_t task;		/* a possible waiter, or a possible heir of the blocker */
 	uint32_t stack_pointer; /* the offset of the saved one in a task_struct */

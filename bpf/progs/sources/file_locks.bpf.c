@@ -65,13 +65,6 @@ static __always_inline uint64_t file_wait_state(uint64_t inode)
 	return slot_open_state(SOURCE_FILE_LOCKS, task_current_thread(), inode);
 }
 
-static __always_inline struct slot *file_slot_at(int index)
-{
-	struct slot_bucket *bucket = slot_bucket_of(index);
-
-	return bucket ? &bucket->slots[within((uint64_t)index, BUCKET_SLOTS)] : NULL;
-}
-
 /*
  * Ends the wait at @index. One that polled ends at its last try, unless it is @still_wanted. This
  * compares and swaps, since the poller ends polled waits too.
@@ -136,7 +129,7 @@ __noinline int file_wait_deferred(const struct attempt *attempt)
 	if (!attempt)
 		return false;
 	index = slot_find_for_thread(file_wait_state(attempt->lock.address));
-	slot = file_slot_at(index);
+	slot = slot_by_index(index);
 	if (!slot)
 		return !file_wait_resume(attempt);
 	if (!(slot->labels.key.flags & WAIT_POLLED))
@@ -169,7 +162,7 @@ __noinline int file_wait_refused(struct attempt *attempt)
 	*refusal = (struct refusal){ key, attempt->lock.request.start, now, false };
 
 	index = slot_find_for_thread(state);
-	slot = file_slot_at(index);
+	slot = slot_by_index(index);
 	if (slot && slot->labels.lock.request.start == attempt->lock.request.start &&
 	    !slot_gave_up(slot, now)) {
 		slot->last_try = now;
@@ -185,7 +178,7 @@ __noinline int file_wait_claim(struct hook_state *hook, const struct wait_event 
 			       const struct attempt *attempt)
 {
 	int index = wait_is_wanted(event) ? wait_begin(hook, event, false) : SLOT_NONE;
-	struct slot *slot = file_slot_at(index);
+	struct slot *slot = slot_by_index(index);
 
 	if (!slot || !attempt)
 		return SLOT_NONE;
@@ -238,7 +231,7 @@ __noinline int file_wait_granted(uint64_t inode, uint64_t start, uint64_t end, u
 		refusal->advanced = writes;
 	if (likely(index == SLOT_NONE))
 		return 0;
-	slot = file_slot_at(index);
+	slot = slot_by_index(index);
 	if (slot && (!(slot->labels.key.flags & WAIT_POLLED) ||
 		     satisfies(&slot->labels, start, end, writes))) {
 		file_wait_end(index, true);

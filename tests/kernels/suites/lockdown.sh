@@ -22,6 +22,7 @@ test_waits_are_traced_under_confidentiality() {
 
 	"$LOCKTOP" --check >out
 	assert_match out '[Ll]ockdown'
+	assert_match out '^file locks +missing'
 }
 
 run_tests "$@"
