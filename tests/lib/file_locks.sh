@@ -28,11 +28,17 @@ own_figure() {
 	[[ $(<"$1") =~ .*\"$2\":([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
 }
 
-# trace_files JOB, and watch_files JOB: these see the file locks of the test's own processes.
-trace_files() {
-	start_trace "$1" --class file --view caller,task,lock,holder -p $$
+enter_own_cgroup() {
+	CGROUP=$(make_cgroup)
+	move_to_cgroup "$CGROUP" $$
 }
 
+# trace_files JOB: sees the file locks of the processes that were started after enter_own_cgroup.
+trace_files() {
+	start_trace "$1" --class file --view caller,task,lock,holder -G "$CGROUP"
+}
+
+# watch_files JOB: sees the file locks of the test's own processes.
 watch_files() {
 	start_watch "$1" --class file --view task,lock,holder -p $$
 }
@@ -94,6 +100,7 @@ assert_each_kind() {
 check_each_kind() {
 	local kind threads=()
 
+	enter_own_cgroup
 	trace_files report
 	hold_each_kind
 	hold polled.holder polled
@@ -135,6 +142,7 @@ deadlock_flock_commands() {
 check_older_waits() {
 	local kind holders=()
 
+	enter_own_cgroup
 	hold_each_kind
 	ask_for_each_kind
 	deadlock_flock_commands

@@ -217,6 +217,10 @@ test_lone_refused_tries_are_no_waits() {
 	hold holder file
 	assert_status 1 flock --nonblock file true
 	assert_status 1 flock --nonblock file true
+	# One thread is refused twice, but gets the lock in between.
+	perl -MFcntl=:flock -e 'for (1, 2) { open my $held, ">", "own"; open my $asked, ">", "own";
+		flock $held, LOCK_SH; die if flock $asked, LOCK_EX | LOCK_NB;
+		close $held; flock $asked, LOCK_EX | LOCK_NB or die }'
 	stop_watch report
 	assert_json report 'rows("task")' '. == []'
 }

@@ -30,6 +30,7 @@ struct task_struct___file_locks {
 /* A thread's last refused try on a file. It is no wait unless another follows. */
 struct refusal {
 	uint64_t key, start, time;
+	bool writes;
 	bool advanced; /* the thread's last lock on the file came later, and is for writing */
 };
 
@@ -159,7 +160,7 @@ __noinline int file_wait_refused(struct attempt *attempt)
 	repeats = refusal->key == key && refusal->start == attempt->lock.request.start &&
 		  now - refusal->time <= POLL_GAP_MAX && !refusal->advanced;
 	attempt->polled_since = refusal->time;
-	*refusal = (struct refusal){ key, attempt->lock.request.start, now, false };
+	*refusal = (struct refusal){ key, attempt->lock.request.start, now, file_type_writes(attempt->type), false };
 
 	index = slot_find_for_thread(state);
 	slot = slot_by_index(index);
@@ -211,33 +212,27 @@ static __always_inline void begin_file_wait(void *context, const struct attempt 
 	wait_leave_hook(hook);
 }
 
-/* Whether a lock from @start to @end gives a poller what it was asking for. */
-static __always_inline bool satisfies(const struct wait_labels *labels, uint64_t start,
-				      uint64_t end, bool writes)
-{
-	return start <= labels->lock.request.start && labels->lock.request.start <= end &&
-	       (writes || !file_type_writes(labels->key.type));
-}
-
-/* The kernel has by now merged the range with the owner's neighbouring locks. */
+/*
+ * A poller is served by a lock that covers the first byte that it asked for, and is strong enough.
+ * The kernel has by now merged the range with the owner's neighbouring locks.
+ */
 __noinline int file_wait_granted(uint64_t inode, uint64_t start, uint64_t end, uint32_t writes)
 {
 	uint64_t state = file_wait_state(inode), key = hash_add(HASH_SEED, state);
 	struct refusal *refusal = refusal_of(key);
 	int index = slot_find_for_thread(state);
-	struct slot *slot;
+	const struct slot *slot;
 
-	if (unlikely(refusal->key == key))
+	if (unlikely(refusal->key == key)) {
 		refusal->advanced = writes;
-	if (likely(index == SLOT_NONE))
-		return 0;
-	slot = slot_by_index(index);
-	if (slot && (!(slot->labels.key.flags & WAIT_POLLED) ||
-		     satisfies(&slot->labels, start, end, writes))) {
-		file_wait_end(index, true);
-		if (refusal->key == key)
+		if (refusal->start - start <= end - start && (writes || !refusal->writes))
 			refusal->key = 0;
 	}
+	slot = likely(index == SLOT_NONE) ? NULL : slot_by_index(index);
+	if (slot && (!(slot->labels.key.flags & WAIT_POLLED) ||
+		     (slot->labels.lock.request.start - start <= end - start &&
+		      (writes || !file_type_writes(slot->labels.key.type)))))
+		file_wait_end(index, true);
 	return 0;
 }
 
