@@ -14,11 +14,11 @@
 #define SEARCH_SAVINGS (5 * SECOND)
 
 /* The hooks that end waits come first, so that no wait begins whose end is not seen. */
-#define FOR_EACH_HOOK(DO)                                                                    \
-	DO(on_file_exit)                                                                     \
-	DO(on_file_signal)                                                                   \
-	DO(on_lease_wake) DO(on_lease_test) DO(on_lease_add) DO(on_lease_block) DO(on_flock) \
-		DO(on_posix_lock)
+#define FOR_EACH_HOOK(DO)  \
+	DO(on_file_exit)   \
+	DO(on_file_signal) \
+	DO(on_lease_wake)  \
+	DO(on_lease_test) DO(on_lease_add) DO(on_lease_block) DO(on_flock) DO(on_posix_lock)
 
 #define WANT(name) tracer_want(tracer, tracer->programs->progs.name);
 #define ATTACH(name) attached = attached && TRACER_ATTACH(tracer, name);

@@ -3,6 +3,9 @@
 # Holders of file locks and their waiters, as jobs of `lockload file`. The checks at the end run
 # both on the host and in the guests.
 
+# The harness defines pids.
+# shellcheck disable=SC2154
+
 # hold JOB OPTION... FILE...: returns once the job has its first lock.
 hold() {
 	spawn "$1" "$LOCKLOAD" file --hold "${@:2}"
@@ -133,7 +136,8 @@ nested_flock() {
 deadlock_flock_commands() {
 	nested_flock one a b
 	nested_flock other b a --close
-	: >one.go >other.go
+	: >one.go
+	: >other.go
 	await sleeps_on_file "$(<one.pid)"
 	await sleeps_on_file "$(<other.pid)"
 }

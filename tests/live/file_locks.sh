@@ -102,6 +102,7 @@ test_a_shell_holds_the_lock_on_its_descriptor() {
 test_a_taker_that_closed_the_file_is_not_blamed() {
 	local heir
 
+	# shellcheck disable=SC2016
 	spawn taker perl -e 'open my $file, ">", "file"; flock $file, 2;
 		if (my $child = fork) { close $file; $| = 1; print "$child\n" } sleep 60'
 	await test -s taker

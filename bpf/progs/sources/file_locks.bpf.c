@@ -160,7 +160,8 @@ __noinline int file_wait_refused(struct attempt *attempt)
 	repeats = refusal->key == key && refusal->start == attempt->lock.request.start &&
 		  now - refusal->time <= POLL_GAP_MAX && !refusal->advanced;
 	attempt->polled_since = refusal->time;
-	*refusal = (struct refusal){ key, attempt->lock.request.start, now, file_type_writes(attempt->type), false };
+	*refusal = (struct refusal){ key, attempt->lock.request.start, now,
+				     file_type_writes(attempt->type), false };
 
 	index = slot_find_for_thread(state);
 	slot = slot_by_index(index);
