@@ -52,7 +52,6 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	err = err ?: usage_client_follow(&poller->usage_client, builder);
 	err = err ?: tracker_scan(&poller->tracker, *now);
 	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, builder);
-	tracker_find_late_holders(&poller->tracker, *now);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
 	preexisting_keep(&poller->preexisting);

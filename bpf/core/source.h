@@ -51,12 +51,10 @@ struct source {
 	/* Makes the name and object of a lock from its label. Returns false if it has no name. */
 	bool (*name_lock)(struct naming *naming);
 
-	/* Fills in who holds the lock of @labels now, or leaves the holder as ID_NONE. It may be
-	 * NULL. */
+	/* Fills in who holds the lock of @labels now, if that is known. It may be NULL. */
 	void (*read_holder)(struct tracer *tracer, struct wait_labels *labels);
 
-	/* Adds the stacks and locks that open waits from before @time still lack. It may be NULL.
-	 */
+	/* Adds what the hooks could not find to open waits from before @time. It may be NULL. */
 	void (*describe_open)(struct tracker *tracker, uint64_t time);
 
 	/* Whether there are signs that an open wait is over, and that its end was missed. */

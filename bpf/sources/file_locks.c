@@ -13,25 +13,21 @@
 #define SEARCH_SHARE 50
 #define SEARCH_SAVINGS (5 * SECOND)
 
+/* The most waits whose holder is looked for at a time. */
+#define LATE_HOLDERS_MAX 64
+
 /* The hooks that end waits come first, so that no wait begins whose end is not seen. */
-#define FOR_EACH_HOOK(DO)  \
-	DO(on_file_exit)   \
-	DO(on_file_signal) \
-	DO(on_lease_wake)  \
-	DO(on_lease_test) DO(on_lease_add) DO(on_lease_block) DO(on_flock) DO(on_posix_lock)
+/* clang-format off */
+#define FOR_EACH_HOOK(DO) \
+	DO(on_file_exit) DO(on_file_signal) DO(on_lease_wake) DO(on_lease_test) DO(on_lease_add) \
+	DO(on_lease_block) DO(on_flock) DO(on_posix_lock)
+/* clang-format on */
 
 #define WANT(name) tracer_want(tracer, tracer->programs->progs.name);
 #define ATTACH(name) attached = attached && TRACER_ATTACH(tracer, name);
 #define DETACH(name)                                     \
 	bpf_link__destroy(tracer->programs->links.name); \
 	tracer->programs->links.name = NULL;
-
-static void probe(const struct tracer *tracer, struct machine *machine)
-{
-	if (!tracer->can_read)
-		machine_feature(machine, "file locks", SUPPORT_MISSING,
-				"Waits for file locks are not traced under lockdown.");
-}
 
 static void configure(struct tracer *tracer)
 {
@@ -57,7 +53,10 @@ static void describe(const struct tracer *tracer, struct machine *machine)
 {
 	const struct programs *programs = tracer->programs;
 
-	if (!is_tracing(tracer))
+	if (!tracer->can_read)
+		machine_feature(machine, "file locks", SUPPORT_MISSING,
+				"Waits for file locks are not traced under lockdown.");
+	else if (!is_tracing(tracer))
 		machine_feature(
 			machine, "file locks", SUPPORT_MISSING,
 			"Waits for file locks are not traced: the kernel lacks one of their tracepoints, or refused a program for it.");
@@ -77,8 +76,6 @@ static int attach(struct tracer *tracer, struct machine *machine,
 {
 	bool attached = true;
 
-	if (!tracer->can_read)
-		return 0;
 	FOR_EACH_HOOK(ATTACH)
 	if (attached) {
 		machine->classes |= CLASS_BIT(CLASS_FILE);
@@ -130,6 +127,25 @@ static void find_holder(struct tracer *tracer, struct wait_labels *labels, bool 
 static void read_holder(struct tracer *tracer, struct wait_labels *labels)
 {
 	find_holder(tracer, labels, true);
+}
+
+/* A hook cannot search for an heir, so its wait may lack a holder. */
+static void describe_open(struct tracker *tracker, uint64_t time)
+{
+	size_t tries = 0;
+
+	for (size_t turn = 0; turn < tracker->waits.count && tries < LATE_HOLDERS_MAX; turn++) {
+		struct tracked_wait *wait = tracker_in_turn(tracker, turn, time);
+		struct wait_labels found = wait->slot.labels;
+
+		if (wait_key_class(&found.key) != CLASS_FILE || found.key.holder != ID_NONE ||
+		    wait->slot.start > time)
+			continue;
+		tries++;
+		find_holder(tracker->tracer, &found, false);
+		if (tracker_is_open(tracker, wait))
+			wait_labels_set_holder(&wait->slot.labels, &found);
+	}
 }
 
 struct request_search {
@@ -189,7 +205,6 @@ static bool seems_over(struct tracker *tracker, struct tracked_wait *wait)
 
 const struct source file_locks_source = {
 	.needed_for = CLASS_BIT(CLASS_FILE),
-	.probe = probe,
 	.configure = configure,
 	.attach = attach,
 	.recovery_new = recovery_new,
@@ -199,5 +214,6 @@ const struct source file_locks_source = {
 	.recovered_frames = FRAMES_OF_FILE_LOCK,
 	.name_lock = name_lock,
 	.read_holder = read_holder,
+	.describe_open = describe_open,
 	.seems_over = seems_over,
 };

@@ -12,9 +12,6 @@
 /* A younger wait will probably end soon, so it is described only if a sample has to show it. */
 #define DESCRIBE_AGE (10 * MILLISECOND)
 
-/* The most waits whose holder one drain looks for. */
-#define LATE_HOLDERS_MAX 64
-
 /* The states of two buckets lie almost a page apart, so a scan prefetches this many slots ahead. */
 #define LOOKAHEAD (12 * BUCKET_SLOTS)
 
@@ -75,19 +72,11 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 	builder_add(tracker->builder, &wait->slot.labels, &entry, wait->slot.weight);
 }
 
-static void set_holder(struct wait_labels *labels, const struct wait_labels *from)
-{
-	labels->holder = from->holder;
-	labels->key.holder = from->key.holder;
-	labels->key.holder_cgroup = from->key.holder_cgroup;
-	labels->key.flags |= from->key.flags & WAIT_UNCERTAIN;
-}
-
-/* A blocked task's wait keeps the stack and object that were found while it was open. */
+/* A wait keeps what was found out about it while it was open. */
 static void keep_findings(struct wait_labels *labels, const struct wait_labels *old)
 {
 	if (labels->key.holder == ID_NONE && old->key.holder != ID_NONE)
-		set_holder(labels, old);
+		wait_labels_set_holder(labels, old);
 	labels->key.holder_stack = old->key.holder_stack;
 	if (wait_key_class(&old->key) == CLASS_BLOCKED && old->key.stack != ID_NONE) {
 		labels->key.stack = old->key.stack;
@@ -234,22 +223,6 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 	    (wait_key_class(key) == CLASS_KERNEL && labels->key.holder == key->task &&
 	     key->holder != key->task))
 		*labels = unknown;
-}
-
-void tracker_find_late_holders(struct tracker *tracker, uint64_t now)
-{
-	size_t searches = 0;
-
-	for (size_t turn = 0; turn < tracker->waits.count && searches < LATE_HOLDERS_MAX; turn++) {
-		struct tracked_wait *wait = tracker_in_turn(tracker, turn, now);
-		struct wait_labels *labels = &wait->slot.labels, found;
-
-		if (wait_key_class(&labels->key) != CLASS_FILE || labels->key.holder != ID_NONE)
-			continue;
-		searches++;
-		tracker_find_holder(tracker, wait, &found);
-		set_holder(labels, &found);
-	}
 }
 
 void tracker_report(struct tracker *tracker, uint64_t now)

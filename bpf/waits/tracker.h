@@ -63,8 +63,14 @@ void tracker_abandon(struct tracker *tracker, struct tracked_wait *wait);
 void tracker_find_holder(const struct tracker *tracker, const struct tracked_wait *wait,
 			 struct wait_labels *labels);
 
-/* Gives a holder to the waits for file locks that lack one, since a hook cannot search for it. */
-void tracker_find_late_holders(struct tracker *tracker, uint64_t now);
+static inline void wait_labels_set_holder(struct wait_labels *labels,
+					  const struct wait_labels *from)
+{
+	labels->holder = from->holder;
+	labels->key.holder = from->key.holder;
+	labels->key.holder_cgroup = from->key.holder_cgroup;
+	labels->key.flags |= from->key.flags & WAIT_UNCERTAIN;
+}
 
 void tracker_free(struct tracker *tracker);
 
