@@ -17,11 +17,25 @@ static bool has_part(const char *text, const char *wanted)
 	return false;
 }
 
+/* A blocked task's file is followed by its device, as in "/srv/a.log (deleted) (on sda1)". */
+#define ON_DEVICE " (on "
+
 static bool is_path(const char *object, const char *wanted)
 {
 	const char *rest = str_after_prefix(object, wanted);
 
-	return rest && (!*rest || !strcmp(rest, " (deleted)"));
+	if (!rest)
+		return false;
+	rest = str_after_prefix(rest, " (deleted)") ?: rest;
+	return !*rest || (str_after_prefix(rest, ON_DEVICE) && !strchr(rest, '/'));
+}
+
+static bool is_on_device(const char *object, const char *wanted)
+{
+	const char *device = strstr(object, ON_DEVICE);
+	const char *rest = device ? str_after_prefix(device + strlen(ON_DEVICE), wanted) : NULL;
+
+	return rest && !strcmp(rest, ")");
 }
 
 /* "nginx[812]:/log", a path in another mount namespace, is also "/log" and "elsewhere:/log". */
@@ -29,7 +43,7 @@ static bool is_object(const char *object, const char *wanted)
 {
 	const char *task_end = *object == '/' ? NULL : strstr(object, "]:/");
 
-	if (is_path(object, wanted))
+	if (is_path(object, wanted) || is_on_device(object, wanted))
 		return true;
 	wanted = str_after_prefix(wanted, "elsewhere:") ?: wanted;
 	return task_end && is_path(task_end + strlen("]:"), wanted);

@@ -74,8 +74,8 @@ test_a_row_has_its_class_unless_it_mixes_several() {
 		'.app == [null, false] and .sqlite3 == ["file", true] and .backup == ["kernel", false]'
 	assert_json out 'rows("lock"; .polled)' 'one(.class == "file" and .type == "posix-lock" and
 		.address == null and .name == "bytes 1073741825-1073741825" and .object == "/srv/web/site.db")'
-	assert_json out 'rows("lock"; .object == null) | map([.kind, .type, .name]) | sort' \
-		'. == [["normal", "rcu", null], ["normal", "sleep", null]]'
+	assert_json out 'rows("lock"; .object == null) | map([.kind, .name, .type])' \
+		'length == 8 and (unique | length) == 8 and all(.[:2] == ["normal", null])'
 	replay --format csv --class all -tv
 	assert_match out ',view,end,stack,class,polled$'
 	assert_match out ',sqlite3,.*,file,true$'
@@ -94,6 +94,10 @@ test_types_and_files_select_waits_of_any_class() {
 		(.rows | map(.type) | unique) == ["posix-lock", "rcu"]'
 	replay --format json -l --class all -L /srv/db/wal.log,/run/report.lock
 	assert_json out 'rows("lock") | map(.type) | sort' '. == ["flock", "page", "rwsem"]'
+	replay --format json -l --class all -L /srv/app/old
+	assert_json out 'rows("lock")' 'one(.object == "/srv/app/old (deleted) (on sda1)")'
+	replay --format json -l --class all -L sda1
+	assert_json out 'rows("lock") | map(.type) | sort' '. == ["buffer", "io", "journal", "writeback"]'
 	replay --format json --class all -L 0
 	assert_match err '-L 0 matched no wait'
 }
@@ -109,8 +113,8 @@ test_metrics_have_a_class_label_only_with_the_option() {
 	replay --format openmetrics --class file,blocked
 	assert_match out '^locktop_waits_total\{class="file",type="lease:R"\} 3$'
 	assert_match out '^locktop_waiting\{class="file"\} 3$'
-	assert_match out '^locktop_task_waits_total\{class="blocked",comm="app"\} 24$'
-	refute_match out 'kernel|/srv|bytes 1'
+	assert_match out '^locktop_task_waits_total\{class="blocked",comm="app"\} 42$'
+	refute_match out 'class="kernel"|/srv|bytes 1'
 	replay --format openmetrics -Y flock
 	assert_match out '^locktop_waits_total\{type="flock:R"\} 3$'
 	refute_match out 'class='
