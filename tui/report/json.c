@@ -203,13 +203,13 @@ static json_t *insights_of(struct builder *builder)
 	char text[TEXT_MAX];
 
 	for (const struct insight *insight = report->insights.items;
-	     insight < report->insights.items + report->insights.count; insight++) {
+	     insight < report->insights.items + report->insights.total; insight++) {
 		json_t *facts = json_object();
 
 		for (const struct fact *fact = insight->facts;
 		     fact < insight->facts + insight->fact_count; fact++)
 			set(builder, facts, fact->name,
-			    fact->kind == FACT_SHARE ?
+			    fact->kind == FACT_SHARE || fact->kind == FACT_AVERAGE ?
 				    json_real(fact->share) :
 			    fact->kind < FACT_SHARE ?
 				    number_of(fact->number) :
