@@ -83,6 +83,17 @@ test_a_task_blocked_on_no_lock_is_listed_outside_the_totals() {
 	assert_json report '.[0]' '.rows == [] and .totals.waiting == 0'
 }
 
+test_an_earlier_sleep_is_a_blocked_wait_until_it_ends() {
+	mkfifo never
+	spawn parent "$LOCKLOAD" stall never
+	await grep -q '^State:.D' "/proc/${pids[parent]}/status"
+	start_watch report --class blocked --view caller -p $$
+	await_json report 'last_rows("caller"; .type == "vfork" and .waiting == 1 and .at_least) != []'
+	: >never
+	reap parent
+	await_json report 'rows("caller"; .type == "vfork" and .at_least) | ended == 1'
+}
+
 # check_runs_beside JOB: locktop starts, refreshes, shows the job's wait and quits.
 check_runs_beside() {
 	start_watch report --view all

@@ -149,10 +149,13 @@ struct wait_labels sleeper_result CACHE_ALIGNED;
 __noinline int sleep_label_device(struct lock_label *label, uint64_t address)
 {
 	struct block_device___sleep *device = (void *)address;
-	struct gendisk___sleep *disk = BPF_CORE_READ(device, bd_disk);
+	struct gendisk___sleep *disk;
 	uint64_t name[2];
 
-	if (!label || !disk || BPF_CORE_READ(disk, part0, bd_disk) != disk ||
+	if (!can_read || !label)
+		return false;
+	disk = BPF_CORE_READ(device, bd_disk);
+	if (!disk || BPF_CORE_READ(disk, part0, bd_disk) != disk ||
 	    bpf_probe_read_kernel_str(label->device, sizeof(label->device),
 				      BPF_CORE_READ(device, bd_device.kobj.name)) <= 0)
 		return false;
@@ -167,11 +170,15 @@ __noinline int sleep_label_device(struct lock_label *label, uint64_t address)
 __noinline int sleep_label_mapping(struct lock_label *label, uint64_t address)
 {
 	struct address_space___sleep *mapping = (void *)address;
-	struct inode___sleep *inode = BPF_CORE_READ(mapping, host);
-	uint32_t kind = BPF_CORE_READ(inode, i_mode) & S_IFMT;
+	struct inode___sleep *inode;
+	uint32_t kind;
 
-	if (!label || !inode || BPF_CORE_READ(inode, i_mapping) != mapping)
+	if (!can_read || !label)
 		return false;
+	inode = BPF_CORE_READ(mapping, host);
+	if (!inode || BPF_CORE_READ(inode, i_mapping) != mapping)
+		return false;
+	kind = BPF_CORE_READ(inode, i_mode) & S_IFMT;
 	if (kind == S_IFBLK)
 		return sleep_label_device(label,
 					  (uint64_t)inode - OFFSET_OF(bdev_inode, vfs_inode));
@@ -213,9 +220,11 @@ __noinline int sleep_label_socket(struct lock_label *label, uint64_t entry)
 	struct socket_label *ends;
 	struct sock___sleep *sock;
 
+	if (!can_read || !label)
+		return false;
 	bpf_loop(QUEUE_LENGTH_MAX, step_to_head, &node, 0);
 	sock = (void *)(node - OFFSET_OF(sock, sk_lock.wq.head));
-	if (!label || BPF_CORE_READ(sock, sk_socket, sk) != sock)
+	if (BPF_CORE_READ(sock, sk_socket, sk) != sock)
 		return false;
 	ends = &label->socket;
 	ends->family = BPF_CORE_READ(sock, __sk_common.skc_family);
@@ -244,12 +253,15 @@ __noinline int sleep_follow_entry(struct wait_labels *labels, uint64_t address)
 	uint64_t start = address - OFFSET_OF(wait_queue_entry, private);
 	struct wait_queue_entry___sleep *entry = (void *)start;
 	struct wait_page_queue___sleep *page = (void *)(start - OFFSET_OF(wait_page_queue, wait));
-	uint64_t node = start + OFFSET_OF(wait_queue_entry, entry);
-	uint64_t function = (uint64_t)BPF_CORE_READ(entry, func);
-	struct list_head___sleep *previous = BPF_CORE_READ(entry, entry.prev);
+	uint64_t node = start + OFFSET_OF(wait_queue_entry, entry), function;
+	struct list_head___sleep *previous;
 
+	if (!can_read || !labels)
+		return false;
+	function = (uint64_t)BPF_CORE_READ(entry, func);
+	previous = BPF_CORE_READ(entry, entry.prev);
 	/* An entry that is left over from an earlier call is in no queue. */
-	if (!labels || !function || (uint64_t)previous == node ||
+	if (!function || (uint64_t)previous == node ||
 	    (uint64_t)BPF_CORE_READ(previous, next) != node)
 		return false;
 	if (function == sleep_layout.wake_page) {
@@ -270,6 +282,8 @@ __noinline int sleep_search_chunk(struct wait_labels *labels, uint64_t task, uin
 {
 	uint64_t words[CHUNK_WORDS];
 
+	if (!can_read)
+		return false;
 	bpf_probe_read_kernel(words, sizeof(words), (void *)start);
 #pragma unroll
 	for (uint32_t at = 0; at < CHUNK_WORDS; at++)
@@ -294,11 +308,15 @@ static __always_inline uint64_t registers_of(struct task_struct___sleep *task)
 __noinline int sleep_follow_call(struct lock_label *label, uint64_t address)
 {
 	struct task_struct___sleep *task = (void *)address;
-	struct pt_regs___sleep *registers = (void *)registers_of(task);
-	struct fdtable___sleep *table = BPF_CORE_READ(task, files, fdt);
 	uint32_t call = FILE_CALLS_MAX, descriptor = 0;
+	struct pt_regs___sleep *registers;
+	struct fdtable___sleep *table;
 	struct file___sleep *file;
 
+	if (!can_read)
+		return false;
+	registers = (void *)registers_of(task);
+	table = BPF_CORE_READ(task, files, fdt);
 	if (bpf_core_field_exists(registers->orig_ax) &&
 	    BPF_CORE_READ(registers, cs) == X86_USER_64_CS) {
 		call = (uint32_t)BPF_CORE_READ(registers, orig_ax);

@@ -72,14 +72,24 @@ static __always_inline bool is_blocked(uint32_t state)
 	return (state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD)) == TASK_UNINTERRUPTIBLE;
 }
 
-/* A lock wait that found no slot is known only by the note that its hook left on this CPU. */
-static __always_inline bool waits_for_lock(const struct wait_event *event)
+/* Whether the thread's sleep is part of a wait for a kernel lock. */
+static __always_inline bool waits_for_lock(struct hook_state *hook, const struct wait_event *event)
 {
-	struct hook_state *contention = hook_state_of(SOURCE_CONTENTION, event->cpu);
+	int index = slot_find_open(event->thread, kernel_lock_types | blocked_types, 0);
+	struct hook_state *contention;
 
-	return slot_find_open(event->thread, kernel_lock_types, 0) != SLOT_NONE ||
-	       (slot_spares_in_use() && contention &&
-		slot_is_open_for(contention->last_lost, event->thread));
+	if (index != SLOT_NONE) {
+		/* An earlier sleep that is still open missed both its wake-up and its switch-in. */
+		index = slot_find_open(event->thread, blocked_types, 0);
+		if (likely(index == SLOT_NONE))
+			return true;
+		slot_abandon(hook, slot_bucket_of(index), (uint32_t)index % BUCKET_SLOTS,
+			     (uint32_t)index % BUCKET_SLOTS + 1);
+		return slot_find_open(event->thread, kernel_lock_types, 0) != SLOT_NONE;
+	}
+	/* A lock wait that found no slot is known only by the note that its hook left here. */
+	contention = slot_spares_in_use() ? hook_state_of(SOURCE_CONTENTION, event->cpu) : NULL;
+	return contention && slot_is_open_for(contention->last_lost, event->thread);
 }
 
 /*
@@ -106,14 +116,8 @@ static __always_inline void begin_sleep(void *context, struct hook_state *hook,
 	uint64_t at;
 	int index;
 
-	if (!wait_is_wanted(event) || waits_for_lock(event))
+	if (!wait_is_wanted(event) || waits_for_lock(hook, event))
 		return;
-	/* A wait that is still open missed both its wake-up and its switch-in. */
-	index = slot_find_open(event->thread, blocked_types, 0);
-	if (unlikely(index != SLOT_NONE))
-		slot_abandon(hook, slot_bucket_of(index), (uint32_t)index % BUCKET_SLOTS,
-			     (uint32_t)index % BUCKET_SLOTS + 1);
-
 	index = wait_begin(hook, event, false);
 	bucket = slot_bucket_of(index);
 	if (!bucket)

@@ -244,7 +244,7 @@ static void rows_have_the_same_lengths_however_many_are_measured(void **state UN
 	struct store store;
 
 	fixture_store(&store);
-	fill(&store, 1, 400, 1500);
+	fill(&store, 1, 500, 2000);
 	assert_int_equal(
 		selection_build(&selection, &store, &(struct query){ .span = SPAN_SINCE_START }),
 		0);
