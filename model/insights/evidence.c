@@ -35,7 +35,7 @@ double evidence_share_of_cpus(const struct evidence *evidence, uint64_t time)
 	return share_of(time, selection->duration * selection->store->machine.online_cpus);
 }
 
-bool evidence_is_frozen(const struct evidence *evidence, const struct wait_key *key)
+static bool is_frozen(const struct evidence *evidence, const struct wait_key *key)
 {
 	const struct name *lock = grouping_name(evidence->selection->store, key, GROUPING_LOCK);
 
@@ -125,8 +125,9 @@ static void find_stuck(struct evidence *evidence)
 			if (stuck && is_of_interest(evidence, wait))
 				count_stuck(&evidence->blocked, wait);
 		} else if (is_selected(evidence->selection, wait)) {
-			evidence->frozen += evidence_is_frozen(evidence, &wait->key);
-			if (stuck)
+			if (is_frozen(evidence, &wait->key))
+				count_stuck(&evidence->frozen, wait);
+			else if (stuck)
 				count_stuck(&evidence->on_locks, wait);
 		}
 	}

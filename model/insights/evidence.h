@@ -33,7 +33,7 @@ struct evidence {
 	uint64_t stuck_age; /* the least that counts as stuck */
 	struct stuck_waits on_locks;
 	struct stuck_waits blocked; /* whether or not their class was asked for */
-	uint64_t frozen;	    /* how many tasks wait for a frozen file system */
+	struct stuck_waits frozen;  /* of any age, for a thaw; on_locks leaves these out */
 
 	struct wait_graph graph;
 	const struct chain *deadlock;	    /* the first that a selected wait is part of, or NULL */
@@ -68,9 +68,6 @@ static inline struct grouping_value evidence_lock_row(const struct evidence *evi
 	return (struct grouping_value){ GROUPING_LOCK, grouping_of(evidence->selection->store, key,
 								   GROUPING_LOCK) };
 }
-
-/* True if @key is of a wait for a file system to be thawed. */
-bool evidence_is_frozen(const struct evidence *evidence, const struct wait_key *key);
 
 static inline double share_of(uint64_t part, uint64_t whole)
 {

@@ -15,6 +15,7 @@ static const struct rule {
 	rule_fn *fires;
 } rules[] = {
 	{ "deadlock", INSIGHT_ALARM, ALWAYS, rule_deadlock },
+	{ "frozen_file_system", INSIGHT_ALARM, ALWAYS, rule_frozen_file_system },
 	{ "stuck_task", INSIGHT_ALARM, ALWAYS, rule_stuck_task },
 	{ "blocked_tasks", INSIGHT_WARNING, ALWAYS, rule_blocked_tasks },
 	{ "cgroup_stall", INSIGHT_WARNING, CLASS_SET_LOCKS, rule_cgroup_stall },

@@ -182,7 +182,7 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 		 share_of(evidence->untraced_sleep, evidence->active) / SLEEP_RATIO));
 
 	/* What cannot be judged is not calm either. */
-	if (evidence->deadlock || evidence->frozen || is_stuck_for_long(evidence))
+	if (evidence->deadlock || evidence->frozen.count || is_stuck_for_long(evidence))
 		judgement->level = VERDICT_SEVERE;
 	else if (!evidence->classes ||
 		 judgement->signs & (SIGN_BIT(SIGN_STUCK) | SIGN_BIT(SIGN_LOST) |

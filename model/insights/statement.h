@@ -17,6 +17,7 @@ enum fact_kind {
 	FACT_SHARE,
 	FACT_AVERAGE, /* a number of tasks, with a fraction */
 	FACT_TEXT,
+	FACT_THAW_COMMAND, /* the text is a mount point for which thaw_command() succeeds */
 	/* For these kinds the number is an id, which may be a fixed id or have no name. */
 	FACT_LOCK,
 	FACT_TASK,

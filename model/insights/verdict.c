@@ -65,8 +65,9 @@ static void say_trouble(struct wording *wording)
 
 	if (evidence->deadlock)
 		SAY(sentence, "Tasks are deadlocked, and will not recover by themselves.");
-	else if (evidence->frozen)
-		say_tasks(sentence, evidence->frozen, "A frozen file system has stopped a task.",
+	else if (evidence->frozen.count)
+		say_tasks(sentence, evidence->frozen.count,
+			  "A frozen file system has stopped a task.",
 			  "A frozen file system has stopped {} tasks.");
 	else if (!evidence->classes)
 		SAY(sentence, "There is no verdict, since nothing that was asked for was traced.");

@@ -140,6 +140,19 @@ need_cpus() {
 	(($(nproc) >= $1)) || skip "it needs $1 CPUs"
 }
 
+# need_storage TYPE: loop devices and that type of file system. A guest has to load their modules.
+need_storage() {
+	local module
+
+	if [[ ${STORAGE_MODULES:-} && ! -e /sys/module/loop ]]; then
+		for module in "$STORAGE_MODULES"/*.ko; do
+			insmod "$module"
+		done
+	fi
+	[[ -c /dev/loop-control ]] || skip "it needs loop devices"
+	grep -qw "$1" /proc/filesystems || modprobe -q "$1" || skip "it needs $1"
+}
+
 # trace_script SCRIPT OPTION...: runs locktop on a shell script as its command, in which $0 is
 # lockload. The report goes to the file `report`, and the script's output to `load`.
 trace_script() {

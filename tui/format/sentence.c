@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "model/cgroup/label.h"
+#include "model/insights/thaw_command.h"
 
 static void describe_lock(char out[TEXT_MAX], const struct name *lock)
 {
@@ -64,6 +65,9 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	case FACT_CALLER:
 		sentence_name(out, store, NAME_STACK, fact->number);
 		out[strcspn(out, "\n")] = '\0';
+		return out;
+	case FACT_THAW_COMMAND:
+		thaw_command(out, fact->text);
 		return out;
 	case FACT_TEXT:
 		break;

@@ -94,6 +94,25 @@ static void a_long_open_wait_is_a_stuck_task(void **state UNUSED)
 	SILENT("stuck_task", { SLEEPS("a", 1, "x", 5000) });
 }
 
+#define AWAITS_THAW(id, mount, ms) \
+	WAITS(TYPE_PCPU_SEM_READ, "cp", id, mount, ms), .lock = FROZEN_FILE_SYSTEM, .open = true
+
+static void a_frozen_file_system_is_no_mere_stuck_task(void **state UNUSED)
+{
+	FIRES("frozen_file_system",
+	      "/srv is frozen: 2 tasks wait, the first for at least 5.00 s. Other frozen file systems have stopped 1 more. To thaw it: fsfreeze --unfreeze /srv",
+	      { AWAITS_THAW(1, "/srv", 5000), .flags = WAIT_AT_LEAST },
+	      { AWAITS_THAW(2, "/srv", 100) }, { AWAITS_THAW(3, "/home", 3000) });
+	FIRES("frozen_file_system", "xfs:/ (unreachable) is frozen: 1 task has waited 5.00 s.",
+	      { AWAITS_THAW(1, "xfs:/ (unreachable)", 5000) });
+	FIRES("stuck_task", "a[2] has been stuck for 3.00 s on x.",
+	      { AWAITS_THAW(1, "/srv", 5000) }, { SLEEPS("a", 2, "x", 3000), .open = true });
+	SILENT("frozen_file_system",
+	       { WAITS(TYPE_PCPU_SEM_READ, "cp", 1, "/srv", 5000), .lock = FROZEN_FILE_SYSTEM });
+	SILENT("frozen_file_system", { WAITS(TYPE_PCPU_SEM_READ, "cp", 1, "/srv", 5000),
+				       .lock = FREEZING_FILE_SYSTEM, .open = true });
+}
+
 static void a_deadlock_can_cross_classes(void **state UNUSED)
 {
 	extras.classes = CLASS_BIT(CLASS_KERNEL);
@@ -319,6 +338,7 @@ static void no_rule_lacks_a_test(void **state UNUSED)
 
 RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(a_long_open_wait_is_a_stuck_task),
+	  cmocka_unit_test(a_frozen_file_system_is_no_mere_stuck_task),
 	  cmocka_unit_test(a_deadlock_can_cross_classes),
 	  cmocka_unit_test(a_chain_crosses_classes_that_are_not_shown),
 	  cmocka_unit_test(one_file_lock_can_dominate),
