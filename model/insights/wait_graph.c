@@ -68,12 +68,14 @@ static bool tells_more(const struct open_wait *wait, const struct open_wait *oth
 
 static int index_tasks(struct wait_graph *graph)
 {
+	class_set classes = graph->classes ?: CLASS_SET_ALL;
 	const struct open_wait *waits = graph->interval->open.items;
 
 	for (size_t at = 0; at < graph->interval->open.count; at++) {
 		uint32_t known;
 
-		if (waits[at].key.flags & WAIT_LOCK_UNKNOWN)
+		if (waits[at].key.flags & WAIT_LOCK_UNKNOWN ||
+		    !(classes & CLASS_BIT(wait_key_class(&waits[at].key))))
 			continue;
 		known = idmap_intern(&graph->wait_of_task, waits[at].key.task, at);
 		if (known == IDMAP_NONE)

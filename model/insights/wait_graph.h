@@ -33,6 +33,7 @@ struct chain {
 };
 
 struct wait_graph {
+	class_set classes; /* set by the caller: those that chains lead through, or 0 for all */
 	ARRAY(struct chain) deadlocks; /* each cycle once, without the waits that lead into it */
 
 	const struct interval *interval;

@@ -183,7 +183,7 @@ static json_t *chain_of(struct builder *builder, const struct chain *chain)
 static json_t *chains_of(struct builder *builder)
 {
 	const struct selection *selection = &builder->report->selection;
-	struct wait_graph graph = { 0 };
+	struct wait_graph graph = { .classes = selection->classes };
 	json_t *list = json_array();
 	struct chain longest;
 
