@@ -60,6 +60,7 @@ spawn_slowed() {
 }
 
 # is_in JOB REGEX: the job sleeps uninterruptibly, with such a function on its stack.
+# shellcheck disable=SC2154 # programs.sh has the pids.
 is_in() {
 	grep -q '^State:.D' "/proc/${pids[$1]}/status" && grep -qE "$2" "/proc/${pids[$1]}/stack"
 }

@@ -349,7 +349,7 @@ __noinline int sleep_object_find(struct wait_labels *labels, uint64_t task)
 	if (!can_read || !sleep_layout.stack_pointer)
 		return 0;
 	top = read_word(task + sleep_layout.stack_pointer);
-	for (uint32_t chunk = 0; chunk < CHUNKS && !found; chunk++)
+	for (uint64_t chunk = 0; chunk < CHUNKS && !found; chunk++)
 		found = sleep_search_chunk(labels, task, top + chunk * CHUNK_WORDS * sizeof(top));
 	if (!found)
 		sleep_follow_call(label, task);

@@ -9,6 +9,7 @@
  */
 #include "bpf/progs/core/task_iterator.h"
 #include "bpf/progs/core/wait.h"
+#include "bpf/progs/kernel/cgroup.h"
 #include "bpf/progs/locks/sleep_object.h"
 
 /* A wait of this many nanoseconds is always unwound. */

@@ -15,7 +15,6 @@
 #include "bpf/progs/locks/file_request.h"
 
 #define FILE_LOCK_DEFERRED 1
-#define PF_KTHREAD 0x00200000
 
 /* A request that comes back within this many nanoseconds of an interruption is the same wait. */
 #define RESUME_GAP_MAX 10000000
