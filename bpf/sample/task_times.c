@@ -11,7 +11,7 @@
 #define COST_RATIO 100
 
 /* A task that is switched out this often each second is at work, so its sleep is of interest. */
-#define BUSY_SWITCHES 10
+#define BUSY_SWITCHES 5
 
 /* Stands for locktop, which is the heir of the command. The iterator never yields this thread. */
 #define OWN_THREAD 0

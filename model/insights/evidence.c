@@ -15,6 +15,8 @@ struct tally evidence_total(const struct evidence *evidence, class_set classes)
 	for (enum wait_class each = 0; each < WAIT_CLASSES; each++)
 		if (classes & CLASS_BIT(each))
 			tally_merge(&total, &evidence->selection->totals[each].tally);
+	if (classes & CLASS_BIT(CLASS_BLOCKED))
+		total.time -= evidence->weightless;
 	return total;
 }
 
@@ -72,8 +74,9 @@ static void find_active_time(struct evidence *evidence)
 		return;
 	/* The kernel may count CPU time in ticks, and so miss short spins. */
 	evidence->active = (MAX(cpu, total.spin) + tally_sleep(&total)) ?: 1;
-	if (scale(selection, activity.asleep, &asleep) && asleep > tally_sleep(&total))
-		evidence->untraced_sleep = asleep - tally_sleep(&total);
+	if (scale(selection, activity.asleep, &asleep))
+		evidence->untraced_sleep =
+			time_increase(tally_sleep(&selection->total.tally), asleep);
 }
 
 static void find_untraced_spin(struct evidence *evidence)
@@ -158,6 +161,8 @@ void evidence_gather(struct evidence *evidence, const struct selection *selectio
 		.stuck_age = was_stuck ? (uint64_t)(STUCK_AGE * THRESHOLD_KEPT) : STUCK_AGE,
 		.leeway = 1,
 	};
+	array_for_each(item, &selection->items)
+		evidence->weightless += wait_has_weight(item->key) ? 0 : item->figures.tally.time;
 	find_active_time(evidence);
 	find_untraced_spin(evidence);
 	find_stuck(evidence);

@@ -24,6 +24,8 @@ struct evidence {
 	class_set classes; /* those that were both asked for and traced */
 	bool hides_waits;  /* a filter leaves out some waits of the tasks in scope */
 
+	uint64_t weightless; /* the blocked time that wait_has_weight() leaves out */
+
 	/* CPU time plus the time asleep in the selected waits, or 0 if that is not known. */
 	uint64_t active;
 	uint64_t
@@ -58,7 +60,7 @@ void evidence_free(struct evidence *evidence);
 struct top_groups evidence_groups(struct evidence *evidence, class_set classes,
 				  group_id_fn *group_id, uint64_t argument);
 
-/* The sum of the selected waits of @classes. */
+/* The sum of the selected waits of @classes, without the time that has no weight. */
 struct tally evidence_total(const struct evidence *evidence, class_set classes);
 
 /* The drill-down to the lock view's row that has @key. */

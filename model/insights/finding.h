@@ -26,7 +26,7 @@ struct insight {
 	enum insight_level level;
 	struct grouping_value subject; /* a drill-down to the waits in question, or GROUPING_NONE */
 	class_set classes;	       /* of those waits */
-	bool repeats;		       /* what the verdict says */
+	bool repeats;		       /* what the verdict or a more urgent insight says */
 	union {
 		struct statement statement;
 		struct {

@@ -18,7 +18,7 @@ struct insights {
 	/*
 	 * People are shown the first @count, of which the most urgent comes first. The others, up
 	 * to
-	 * @total, repeat the verdict and are for programs.
+	 * @total, say nothing new and are for programs.
 	 */
 	struct insight items[INSIGHTS_MAX];
 	size_t count, total;

@@ -139,15 +139,15 @@ static void weigh_class(struct judgement *judgement, const struct evidence *evid
 	const struct topic_weight *weight =
 		&judgement->topics[class == CLASS_BLOCKED ? TOPIC_BLOCKED : TOPIC_LOCKS];
 	const struct wait_key *victim = weight->victim.group.key;
-	const struct tally *total = &evidence->selection->totals[class].tally;
+	struct tally total = evidence_total(evidence, CLASS_BIT(class));
 
 	if ((victim && wait_key_class(victim) == class) ||
 	    (weight->level && test(judgement, SIGN_MATTERS + class,
-				   share_of(total->time, weight->time) / CLASS_SHARE)))
+				   share_of(total.time, weight->time) / CLASS_SHARE)))
 		judgement->matter |= CLASS_BIT(class);
 	if (test(judgement, SIGN_NOTED + class,
-		 ratio_to(evidence, worth_noting, total->time, evidence->active)) ||
-	    total->max >= evidence->stuck_age)
+		 ratio_to(evidence, worth_noting, total.time, evidence->active)) ||
+	    total.max >= evidence->stuck_age)
 		judgement->noted |= CLASS_BIT(class);
 }
 

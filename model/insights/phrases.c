@@ -16,6 +16,13 @@ static const struct {
 	[TYPE_IO] = { "I/O", "I/O", " to {}" },
 	[TYPE_SOCKET] = { "a socket", "sockets", " ({})" },
 	[TYPE_RCU] = { "an RCU grace period", "RCU grace periods", " ({})" },
+	[TYPE_VMA_LOCK] = { "a VMA's readers", "the readers of VMAs", " ({})" },
+	[TYPE_DIRTY] = { "the dirty page limit", "the dirty page limit", " for {}" },
+	[TYPE_RECLAIM] = { "memory reclaim", "memory reclaim", " ({})" },
+	[TYPE_SERVER] = { "a file server", "a file server", " for {}" },
+	[TYPE_WORKQUEUE] = { "a work item", "work items", " ({})" },
+	[TYPE_VFORK] = { "a child that has yet to exec", "children that have yet to exec",
+			 " ({})" },
 };
 
 static struct fact prefixed(const char *prefix, struct fact fact)
@@ -49,7 +56,7 @@ static void say_cause(struct statement *statement, const struct store *store,
 	const char *object = object_of(store, key);
 
 	if (is_known_by_caller(store, key)) {
-		SAY(statement, many ? "{}" : "something in {}",
+		SAY(statement, many ? "{}" : "a sleep in {}",
 		    prefixed(prefix, FACT(FACT_CALLER, "caller", key->stack)));
 		return;
 	}

@@ -43,7 +43,6 @@ static bool say_dominant(struct evidence *evidence, struct insight *insight, enu
 			 const char *start, struct wait_group *lock)
 {
 	struct statement *statement = &insight->statement;
-	struct wait_group holder;
 	double share;
 
 	*lock = evidence_groups(evidence, CLASS_BIT(class), top_groups_by_part, PART_LOCK)
@@ -54,47 +53,86 @@ static bool say_dominant(struct evidence *evidence, struct insight *insight, enu
 	insight->subject = evidence_lock_row(evidence, lock->key);
 	SAY(statement, start, SHARE("share", share), FACT(FACT_TIME, "wait_total", lock->time));
 	phrase_awaited(statement, evidence->selection->store, lock->key, "");
-	holder = evidence_groups(evidence, CLASS_BIT(class), top_groups_by_holder, lock->id)
-			 .groups[0];
-	if (share_of(holder.time, lock->time) >= HOLDER_SHARE)
-		SAY(statement, ", held by {} for {} of that", FACT(FACT_TASK, "holder", holder.id),
-		    SHARE("holder_share", share_of(holder.time, lock->time)));
-	SAY(statement, ".");
 	return true;
+}
+
+/* Says @pattern of the task that held @lock when most of its waiting began, if there is one. */
+static void say_main_holder(struct evidence *evidence, struct statement *statement,
+			    const struct wait_group *lock, const char *pattern)
+{
+	struct wait_group holder = evidence_groups(evidence, CLASS_BIT(wait_key_class(lock->key)),
+						   top_groups_by_holder, lock->id)
+					   .groups[0];
+	double share = share_of(holder.time, lock->time);
+
+	if (share >= HOLDER_SHARE)
+		SAY(statement, pattern, FACT(FACT_TASK, "holder", holder.id),
+		    SHARE("holder_share", share));
 }
 
 bool rule_dominant_lock(struct evidence *evidence, struct insight *insight)
 {
 	struct wait_group lock;
 
-	return say_dominant(evidence, insight, CLASS_KERNEL,
-			    evidence->matter == CLASS_BIT(CLASS_KERNEL) ?
-				    "{} of the waiting ({}) is for " :
-				    "{} of the waiting for kernel locks ({}) is for ",
-			    &lock);
+	if (!say_dominant(evidence, insight, CLASS_KERNEL,
+			  evidence->matter == CLASS_BIT(CLASS_KERNEL) ?
+				  "{} of the waiting ({}) is for " :
+				  "{} of the waiting for kernel locks ({}) is for ",
+			  &lock))
+		return false;
+	say_main_holder(evidence, &insight->statement, &lock, ", held by {} for {} of that");
+	insight->repeats = evidence->frozen.oldest && evidence->frozen.oldest->key.lock == lock.id;
+	SAY(&insight->statement, ".");
+	return true;
 }
 
+/* Returns true if it named who holds @lock now. */
+static bool say_queue(const struct selection *selection, struct statement *statement, uint64_t lock)
+{
+	uint64_t queue = 0, holder = ID_NONE;
+
+	for (size_t at = 0; at < selection->item_of_open.count; at++) {
+		const struct open_wait *wait = &selection->last->open.items[at];
+
+		if (wait->key.lock != lock || selection->item_of_open.items[at] == IDMAP_NONE)
+			continue;
+		queue++;
+		if (!wait->holder_uncertain && !id_is_fixed(wait->holder))
+			holder = wait->holder;
+	}
+	if (!queue)
+		return false;
+	SAY(statement, queue == 1 ? " {} task waits for it now" : " {} tasks wait for it now",
+	    FACT(FACT_COUNT, "waiting", queue));
+	if (holder != ID_NONE)
+		SAY(statement, ", and {} holds it", FACT(FACT_TASK, "holder", holder));
+	SAY(statement, ".");
+	return holder != ID_NONE;
+}
+
+/* A wait in a queue outlasts the holder at its start, so the one who holds the lock now says more.
+ */
 bool rule_dominant_file_lock(struct evidence *evidence, struct insight *insight)
 {
-	uint64_t queue = 0, polled = 0;
+	struct statement *statement = &insight->statement;
+	const struct open_wait *stuck = evidence->on_locks.oldest;
 	struct wait_group lock;
+	uint64_t polled = 0;
 
 	if (!say_dominant(evidence, insight, CLASS_FILE,
 			  "{} of the waiting for file locks ({}) is for ", &lock))
 		return false;
-	array_for_each(item, &evidence->selection->items) {
-		if (item->key->lock == lock.id) {
-			queue += item->figures.waiting;
-			polled += item->key->flags & WAIT_POLLED ? item->figures.tally.time : 0;
-		}
-	}
-	if (queue)
-		SAY(&insight->statement,
-		    queue == 1 ? " {} task waits for it now." : " {} tasks wait for it now.",
-		    FACT(FACT_COUNT, "waiting", queue));
+	SAY(statement, ".");
+	if (!say_queue(evidence->selection, statement, lock.id))
+		say_main_holder(evidence, statement, &lock,
+				" {} held it as {} of that waiting began.");
+	array_for_each(item, &evidence->selection->items)
+		if (item->key->lock == lock.id && item->key->flags & WAIT_POLLED)
+			polled += item->figures.tally.time;
 	if (polled > lock.time / 2)
-		SAY(&insight->statement,
-		    " Its waiters poll, so they may sleep on after it is released.");
+		SAY(statement, " Its waiters poll, so they may sleep on after it is released.");
+	else if (stuck && stuck->key.lock == lock.id && !evidence->deadlock)
+		insight->repeats = true;
 	return true;
 }
 

@@ -19,7 +19,10 @@ bool rule_deadlock(struct evidence *evidence, struct insight *insight)
 	if (!wait)
 		return false;
 	set_subject(evidence, insight, &wait->key);
-	SAY(statement, "Deadlock: {} tasks wait for each other. {} has waited {} for ",
+	SAY(statement,
+	    evidence->deadlock->count == 1 ?
+		    "Deadlock: {} task waits for itself. {} has waited {} for " :
+		    "Deadlock: {} tasks wait for each other. {} has waited {} for ",
 	    FACT(FACT_COUNT, "tasks", evidence->deadlock->count),
 	    FACT(FACT_TASK, "task", wait->key.task), FACT(FACT_TIME, "age", wait->age));
 	phrase_awaited(statement, evidence->selection->store, &wait->key, "");
@@ -27,10 +30,9 @@ bool rule_deadlock(struct evidence *evidence, struct insight *insight)
 	return true;
 }
 
-/* Starts a sentence such as "a[1] was stuck for 3 s on x, held by b[2]". */
+/* Starts a sentence such as "a[1] was stuck for 3 s on x". */
 static void say_stuck(const struct evidence *evidence, struct insight *insight,
-		      const struct wait_key *key, const char *verb, struct fact length,
-		      uint64_t holder)
+		      const struct wait_key *key, const char *verb, struct fact length)
 {
 	struct statement *statement = &insight->statement;
 
@@ -39,13 +41,6 @@ static void say_stuck(const struct evidence *evidence, struct insight *insight,
 	SAY(statement, verb);
 	SAY(statement, key->flags & WAIT_AT_LEAST ? " for at least {} on " : " for {} on ", length);
 	phrase_awaited(statement, evidence->selection->store, key, "");
-	if (holder != ID_NONE)
-		SAY(statement, ", held by {}", FACT(FACT_TASK, "holder", holder));
-}
-
-static uint64_t known_holder(const struct open_wait *wait)
-{
-	return wait->holder_uncertain ? ID_NONE : wait->holder;
 }
 
 /* Tells what the holder of the first wait waits for, and where the chain ends. */
@@ -105,9 +100,10 @@ bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
 	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)
 		return false;
 	say_stuck(evidence, insight, &wait->key, "has been stuck",
-		  FACT(FACT_TIME, "age", wait->age), known_holder(wait));
-	if (wait->holder_uncertain && wait->holder != ID_NONE)
-		SAY(&insight->statement, ", perhaps held by {}",
+		  FACT(FACT_TIME, "age", wait->age));
+	if (wait->holder != ID_NONE)
+		SAY(&insight->statement,
+		    wait->holder_uncertain ? ", perhaps held by {}" : ", held by {}",
 		    FACT(FACT_TASK, "holder", wait->holder));
 	if (chain.count > 1)
 		say_chain(&insight->statement, evidence->selection->store, &chain);
@@ -131,17 +127,39 @@ bool rule_blocked_tasks(struct evidence *evidence, struct insight *insight)
 		    FACT(FACT_TASK, "task", wait->key.task), FACT(FACT_TIME, "age", wait->age));
 	else
 		say_stuck(evidence, insight, &wait->key, "has been blocked",
-			  FACT(FACT_TIME, "age", wait->age), ID_NONE);
+			  FACT(FACT_TIME, "age", wait->age));
 	if (count.number > 1)
 		SAY(statement, "; {} tasks are stuck in all", count);
 	SAY(statement, ".");
 	return true;
 }
 
+/* The number of tasks in the deadlock that @ended was part of when it was last seen open, or 0. */
+static size_t past_deadlock(struct evidence *evidence, const struct long_wait *ended)
+{
+	const struct interval *interval = evidence->selection->last;
+	struct wait_graph graph = { 0 };
+	struct chain chain = { .count = 0 };
+
+	while (interval > evidence->selection->first && interval->wall >= ended->wall)
+		interval--;
+	array_for_each(wait, &interval->open) {
+		if (wait->key.task != ended->key->task || wait->key.lock != ended->key->lock)
+			continue;
+		evidence->err = wait_graph_build(&graph, interval);
+		if (!evidence->err)
+			wait_graph_follow(&graph, wait, &chain);
+		break;
+	}
+	wait_graph_free(&graph);
+	return chain.end == CHAIN_DEADLOCK && !chain.cycle_start ? chain.count : 0;
+}
+
 /* In a long window, even a stall of seconds can be too small a share for the other rules. */
 bool rule_past_stall(struct evidence *evidence, struct insight *insight)
 {
 	struct long_wait wait;
+	size_t deadlocked;
 
 	if (evidence_total(evidence, CLASS_SET_ALL).max < evidence->stuck_age ||
 	    !selection_longest(evidence->selection, &wait, 1) || wait.open ||
@@ -154,8 +172,14 @@ bool rule_past_stall(struct evidence *evidence, struct insight *insight)
 		return true;
 	}
 	say_stuck(evidence, insight, wait.key, "was stuck",
-		  FACT(FACT_TIME, "wait_max", wait.length),
-		  wait.key->flags & WAIT_UNCERTAIN ? ID_NONE : wait.key->holder);
-	SAY(&insight->statement, ".");
+		  FACT(FACT_TIME, "wait_max", wait.length));
+	if (wait.key->holder != ID_NONE && !(wait.key->flags & WAIT_UNCERTAIN))
+		SAY(&insight->statement, ", held at first by {}",
+		    FACT(FACT_TASK, "holder", wait.key->holder));
+	deadlocked = past_deadlock(evidence, &wait);
+	if (deadlocked > 1)
+		SAY(&insight->statement, ", in a deadlock of {} tasks",
+		    FACT(FACT_COUNT, "tasks", deadlocked));
+	SAY(&insight->statement, deadlocked == 1 ? ", in a deadlock with itself." : ".");
 	return true;
 }

@@ -31,7 +31,8 @@ int top_groups_find(struct top_groups *top, const struct selection *selection, c
 		uint64_t id;
 		uint32_t at;
 
-		if (!item->figures.tally.time || !(item->figures.classes & classes))
+		if (!item->figures.tally.time || !(item->figures.classes & classes) ||
+		    !wait_has_weight(item->key))
 			continue;
 		id = group_id(selection->store, item->key, argument);
 		if (id == ID_OTHER)

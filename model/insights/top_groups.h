@@ -22,7 +22,16 @@ struct top_groups {
 typedef uint64_t group_id_fn(const struct store *store, const struct wait_key *key,
 			     uint64_t argument);
 
-/* Groups the selected waits of @classes. @argument is passed on to @group_id. */
+/*
+ * A parent in vfork() is blocked only while its child starts, which on a busy machine is most of
+ * what make does. Unless such a wait is stuck, it says nothing about the parent, and has no weight.
+ */
+static inline bool wait_has_weight(const struct wait_key *key)
+{
+	return key->type != TYPE_VFORK;
+}
+
+/* Groups the selected waits of @classes that have weight. @argument is passed on to @group_id. */
 int top_groups_find(struct top_groups *top, const struct selection *selection, class_set classes,
 		    group_id_fn *group_id, uint64_t argument);
 

@@ -153,7 +153,7 @@ static void say_blocked(struct wording *wording)
 
 	if (!weight->level) {
 		SAY(sentence, "Tasks were blocked for {} in {}.",
-		    FACT(FACT_TIME, "blocked_total", weight->time),
+		    FACT(FACT_TIME, "blocked_total", weight->time + evidence->weightless),
 		    FACT(FACT_TIME, "duration", evidence->selection->duration));
 		return;
 	}
@@ -190,6 +190,8 @@ static void say_untraced_sleep(struct wording *wording)
 	SAY(new_sentence(wording),
 	    "These tasks mostly sleep in ways that are not traced: {} of them on average.",
 	    AVERAGE("asleep", share_of(evidence->untraced_sleep, evidence->selection->duration)));
+	SAY(new_sentence(wording),
+	    "They may be idle, or wait for locks inside programs, such as a database's row locks.");
 }
 
 /* Says a sentence that ends with a list of @classes, if there are any. */
@@ -226,10 +228,8 @@ static void say_blind_spots(struct wording *wording)
 		SAY(new_sentence(wording), "Other waits were not looked at.");
 	say_classes(wording, "Not traced in this run: ", selection->classes & ~evidence->classes);
 	say_classes(wording, "Left out of this report: ", CLASS_SET_ALL & ~selection->classes);
-	if (judgement_has(judgement, SIGN_UNTRACED_SLEEP))
-		SAY(new_sentence(wording),
-		    "The sleepers may be idle, or wait for locks inside programs, such as a database's row locks.");
-	else if (!judgement->topics[TOPIC_LOCKS].level && !evidence->hides_waits)
+	if (!judgement_has(judgement, SIGN_UNTRACED_SLEEP) &&
+	    !judgement->topics[TOPIC_LOCKS].level && !evidence->hides_waits)
 		SAY(new_sentence(wording),
 		    "Locks inside programs, such as a database's row locks, are not traced.");
 }

@@ -14,9 +14,10 @@ static size_t tried_count;
 /* What the next check's sample has besides its waits. */
 static struct {
 	uint64_t in_lock, lost;
-	uint64_t cpu;		   /* if it is known */
-	class_set classes;	   /* of the query */
-	unsigned int idle_seconds; /* that follow it */
+	uint64_t cpu;			    /* if it is known */
+	class_set classes;		    /* of the query */
+	const struct fixture_wait *earlier; /* two waits in the second before it */
+	unsigned int idle_seconds;	    /* that follow it */
 } extras;
 
 /* @sentence is NULL where the rule must stay silent. */
@@ -25,12 +26,14 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 {
 	struct selection selection = { 0 };
 	struct insights insights = { 0 };
-	struct sample *sample = fixture_sample(0);
+	struct sample *sample = fixture_sample(extras.earlier != NULL);
 	struct store store;
 	char text[TEXT_MAX] = "";
 
 	fixture_store(&store);
 	store.machine.frequency = 11;
+	if (extras.earlier)
+		fixture_add(&store, extras.earlier, 2);
 	fixture_fill(sample, waits, count);
 	sample->lost.waits = extras.lost;
 	sample->activity.cpu = (struct time_spent){ extras.cpu, extras.cpu ? SECOND : 0 };
@@ -156,13 +159,13 @@ static void a_chain_crosses_classes_that_are_not_shown(void **state UNUSED)
 static void one_file_lock_can_dominate(void **state UNUSED)
 {
 	FIRES("dominant_file_lock",
-	      "100% of the waiting for file locks (1.50 s) is for the flock on /x, held by b[2] for 100% of that. 2 tasks wait for it now.",
+	      "100% of the waiting for file locks (1.50 s) is for the flock on /x. 2 tasks wait for it now, and b[2] holds it.",
 	      { FLOCKS("a", 1, "/x", 900), HELD_BY("b", 2), .open = true },
 	      { FLOCKS("c", 3, "/x", 600), HELD_BY("b", 2), .open = true });
 	FIRES("dominant_file_lock",
-	      "100% of the waiting for file locks (900.00 ms) is for the posix-lock on /db (bytes 0-9). Its waiters poll, so they may sleep on after it is released.",
+	      "100% of the waiting for file locks (900.00 ms) is for the posix-lock on /db (bytes 0-9). b[2] held it as 100% of that waiting began. Its waiters poll, so they may sleep on after it is released.",
 	      { WAITS(TYPE_POSIX_LOCK_WRITE, "a", 1, "/db", 900), .lock = "bytes 0-9",
-		.flags = WAIT_POLLED });
+		HELD_BY("b", 2), .flags = WAIT_POLLED });
 	SILENT("dominant_file_lock", { FLOCKS("a", 1, "/x", 1) }, { SLEEPS("b", 2, "y", 900) });
 	SILENT("dominant_lock", { FLOCKS("a", 1, "/x", 900) }, { SLEEPS("b", 2, "y", 1) });
 }
@@ -207,7 +210,7 @@ static void rules_about_addresses_ignore_other_classes(void **state UNUSED)
 static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED)
 {
 	extras.idle_seconds = 300;
-	FIRES("past_stall", "a[1] was stuck for 3.00 s on x, held by b[2].",
+	FIRES("past_stall", "a[1] was stuck for 3.00 s on x, held at first by b[2].",
 	      { SLEEPS("c", 3, "y", 5) }, { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2) });
 	extras.idle_seconds = 300;
 	SILENT("no_problem", { SLEEPS("a", 1, "x", 3000) });
@@ -217,6 +220,23 @@ static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED
 	      { SLEEPS("(other)", 0, "(other)", 3000), HELD_BY("(other)", 0) });
 	SILENT("past_stall", { SLEEPS("a", 1, "x", 1900) });
 	SILENT("past_stall", { SLEEPS("a", 1, "x", 3000), .open = true });
+}
+
+static void a_deadlock_that_timed_out_is_still_told(void **state UNUSED)
+{
+	struct fixture_wait earlier[] = {
+		{ FLOCKS("a", 1, "/x", 2500), HELD_BY("b", 2), .open = true },
+		{ FLOCKS("b", 2, "/y", 2500), HELD_BY("a", 1), .open = true },
+	};
+
+	extras.earlier = earlier;
+	FIRES("past_stall",
+	      "a[1] was stuck for 3.00 s on the flock on /x, in a deadlock of 2 tasks.",
+	      { FLOCKS("a", 1, "/x", 3000) });
+	earlier[1].holder_tid = 3;
+	extras.earlier = earlier;
+	FIRES("past_stall", "a[1] was stuck for 3.00 s on the flock on /x.",
+	      { FLOCKS("a", 1, "/x", 3000) });
 }
 
 static void a_task_blocked_on_no_lock_is_mentioned(void **state UNUSED)
@@ -346,6 +366,7 @@ RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(findings_need_waiting_that_matters),
 	  cmocka_unit_test(rules_about_addresses_ignore_other_classes),
 	  cmocka_unit_test(a_stall_that_is_over_counts_however_long_the_run),
+	  cmocka_unit_test(a_deadlock_that_timed_out_is_still_told),
 	  cmocka_unit_test(a_task_blocked_on_no_lock_is_mentioned),
 	  cmocka_unit_test(a_holder_in_another_cgroup_stalls_it),
 	  cmocka_unit_test(one_lock_can_dominate),

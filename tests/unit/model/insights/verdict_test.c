@@ -169,12 +169,25 @@ static void it_turns_to_blocked_tasks(void **state UNUSED)
 	assert_string_equal(insights.items[1].rule, "blocked_on");
 }
 
+static void a_build_is_not_blocked_by_starting_its_jobs(void **state UNUSED)
+{
+	JUDGE(WITH(.cpu_ms = 999, .scoped = true), { WAITS(TYPE_VFORK, 1, 30), .count = 30 },
+	      { MUTEX(2, 1) });
+	ASSERT_VERDICT(
+		VERDICT_CALM,
+		"Locks take 0.1% of these tasks' active time: they are not the problem." PROGRAMS);
+	assert_int_equal(insights.verdict.noted, 0);
+	JUDGE(WITH(.cpu_ms = 999), { WAITS(TYPE_VFORK, 1, 3000), .open = true });
+	assert_int_equal(insights.verdict.level, VERDICT_NOTABLE);
+	assert_string_equal(insights.items[0].rule, "blocked_tasks");
+}
+
 static void it_names_what_was_not_seen(void **state UNUSED)
 {
 	JUDGE(WITH(.cpu_ms = 1000, .asleep_ms = 47000, .scoped = true), { MUTEX(1, 2) });
 	ASSERT_VERDICT(
 		VERDICT_CALM,
-		"These tasks mostly sleep in ways that are not traced: 47 of them on average. Locks take 0.2% of these tasks' active time. The sleepers may be idle, or wait for locks inside programs, such as a database's row locks.");
+		"These tasks mostly sleep in ways that are not traced: 47 of them on average. They may be idle, or wait for locks inside programs, such as a database's row locks. Locks take 0.2% of these tasks' active time.");
 	JUDGE(WITH(.cpu_ms = 1000, .asleep_ms = 3000, .scoped = true), { MUTEX(1, 2) });
 	assert_null(strstr(text, "sleep"));
 
@@ -292,7 +305,9 @@ RUN_TESTS(cmocka_unit_test(waiting_is_set_against_active_time),
 	  cmocka_unit_test(a_few_milliseconds_are_calm_whatever_their_share),
 	  cmocka_unit_test(stuck_tasks_are_never_calm),
 	  cmocka_unit_test(a_stalled_service_on_a_busy_machine_is_notable),
-	  cmocka_unit_test(it_turns_to_blocked_tasks), cmocka_unit_test(it_names_what_was_not_seen),
+	  cmocka_unit_test(it_turns_to_blocked_tasks),
+	  cmocka_unit_test(a_build_is_not_blocked_by_starting_its_jobs),
+	  cmocka_unit_test(it_names_what_was_not_seen),
 	  cmocka_unit_test(without_active_time_it_counts_tasks),
 	  cmocka_unit_test(active_time_survives_merging),
 	  cmocka_unit_test(nothing_flickers_around_a_threshold),
