@@ -41,8 +41,8 @@ static void write_insight(struct browser *browser, struct page *page)
 		return;
 	snprintf(more, sizeof(more), "  i: %zu more", insights->count - 1);
 	last = &page->entries.items[page->entries.count - 1].line;
-	if (line_room(last) >= text_width(more))
-		line_add(last, STYLE_FAINT, more);
+	if (line_room(last) > text_width(more))
+		line_right(last, STYLE_FAINT, more, last->limit - 1);
 }
 
 int headline_update(struct browser *browser)
