@@ -166,6 +166,7 @@ void evidence_gather(struct evidence *evidence, const struct selection *selectio
 	find_active_time(evidence);
 	find_untraced_spin(evidence);
 	find_stuck(evidence);
+	evidence->graph.classes = selection->classes;
 	evidence->err = wait_graph_build(&evidence->graph, selection->last);
 	find_deadlock(evidence);
 }

@@ -138,7 +138,7 @@ bool rule_blocked_tasks(struct evidence *evidence, struct insight *insight)
 static size_t past_deadlock(struct evidence *evidence, const struct long_wait *ended)
 {
 	const struct interval *interval = evidence->selection->last;
-	struct wait_graph graph = { 0 };
+	struct wait_graph graph = { .classes = evidence->selection->classes };
 	struct chain chain = { .count = 0 };
 
 	while (interval > evidence->selection->first && interval->wall >= ended->wall)

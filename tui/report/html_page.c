@@ -111,7 +111,8 @@ static void print_overview(const struct report *report)
 		const char *time = text_time(figure, report->selection.totals[class].tally.time);
 
 		if (has_section(report, class))
-			fprintf(out, "<div><dt><a href=#%s>%s</a><dd>%s <small class=faint>of waiting</small></div>",
+			fprintf(out,
+				"<div><dt><a href=#%s>%s</a><dd>%s <small class=faint>of waiting</small></div>",
 				wait_class_names[class], class_styles[class].title, time);
 		else
 			print_figure(out, class_styles[class].title,
