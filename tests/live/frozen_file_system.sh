@@ -32,8 +32,13 @@ discard_device() {
 # make_device ext4|xfs: sets $device to a loop device with an empty file system.
 make_device() {
 	need_storage "$1"
-	truncate --size 300M image
-	"mkfs.$1" -q image
+	truncate --size 32M image
+	# XFS frowns on a size that is quick to format.
+	if [[ $1 == xfs ]]; then
+		mkfs.xfs -q --unsupported image
+	else
+		mkfs.ext4 -q image
+	fi
 	device=$(losetup --find --show image)
 	defer discard_device "$device"
 }
