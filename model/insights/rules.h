@@ -12,10 +12,8 @@
 typedef bool rule_fn(struct evidence *evidence, struct insight *insight);
 
 /* stuck_rules.c: single waits that last long, and the chains behind them. */
-rule_fn rule_deadlock, rule_stuck_task, rule_blocked_tasks, rule_past_stall;
-
-/* frozen_rules.c: a file system that tasks wait for, and how to thaw it. */
-rule_fn rule_frozen_file_system;
+rule_fn rule_deadlock, rule_frozen_file_system, rule_stuck_task, rule_blocked_tasks,
+	rule_past_stall;
 
 /* share_rules.c: where most of the waiting of a class is. */
 rule_fn rule_cgroup_stall, rule_dominant_lock, rule_dominant_file_lock, rule_blocked_on;

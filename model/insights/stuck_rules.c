@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model/insights/phrases.h"
 #include "model/insights/rules.h"
+#include "model/insights/thaw_command.h"
 
 static void set_subject(const struct evidence *evidence, struct insight *insight,
 			const struct wait_key *key)
@@ -75,18 +76,58 @@ static bool has_guess(const struct chain *chain)
 	return false;
 }
 
+static uint64_t count_waiting(const struct selection *selection, uint64_t lock)
+{
+	uint64_t count = 0;
+
+	array_for_each(item, &selection->items)
+		count += item->key->lock == lock ? item->figures.waiting : 0;
+	return count;
+}
+
 /* Tells how many selected tasks wait for the lock of @key, if there are several. */
 static void say_queue(struct statement *statement, const struct selection *selection,
 		      const struct wait_key *key)
 {
-	uint64_t queue = 0;
+	uint64_t queue;
 
 	if (id_is_fixed(key->lock) || wait_key_is_partial(key, PART_LOCK))
 		return;
-	array_for_each(item, &selection->items)
-		queue += item->key->lock == key->lock ? item->figures.waiting : 0;
+	queue = count_waiting(selection, key->lock);
 	if (queue > 1)
 		SAY(statement, " {} tasks wait for this lock.", FACT(FACT_COUNT, "waiting", queue));
+}
+
+bool rule_frozen_file_system(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *wait = evidence->frozen.oldest;
+	struct statement *statement = &insight->statement;
+	char command[THAW_COMMAND_MAX];
+	const char *mount;
+	uint64_t tasks;
+
+	if (!wait)
+		return false;
+	mount = grouping_name(evidence->selection->store, &wait->key, GROUPING_LOCK)->object;
+	tasks = count_waiting(evidence->selection, wait->key.lock);
+	set_subject(evidence, insight, &wait->key);
+
+	if (mount)
+		SAY(statement, "{} is frozen: ", TEXT("mount", mount));
+	else
+		SAY(statement, "A file system is frozen: ");
+	SAY(statement, tasks == 1 ? "{} task has waited " : "{} tasks wait, the first for ",
+	    FACT(FACT_COUNT, "tasks", tasks));
+	SAY(statement, wait->key.flags & WAIT_AT_LEAST ? "at least {}." : "{}.",
+	    FACT(FACT_TIME, "age", wait->age));
+	if (evidence->frozen.count > tasks)
+		SAY(statement, " Other frozen file systems have stopped {} more.",
+		    FACT(FACT_COUNT, "other_tasks", evidence->frozen.count - tasks));
+	/* Nothing follows the command, so that it can be copied. */
+	if (thaw_command(command, mount))
+		SAY(statement, " To thaw it: {}",
+		    ((struct fact){ .kind = FACT_THAW_COMMAND, .text = mount, .name = "command" }));
+	return true;
 }
 
 bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
