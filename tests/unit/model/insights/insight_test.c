@@ -118,11 +118,14 @@ static void a_frozen_file_system_is_no_mere_stuck_task(void **state UNUSED)
 
 static void a_deadlock_can_cross_classes(void **state UNUSED)
 {
-	extras.classes = CLASS_BIT(CLASS_KERNEL);
 	FIRES("deadlock",
 	      "Deadlock: 2 tasks wait for each other. b[2] has waited 3.00 s for y, which a[1] holds.",
-	      { FLOCKS("a", 1, "/x", 3000), HELD_BY("b", 2), .open = true },
-	      { SLEEPS("b", 2, "y", 3000), HELD_BY("a", 1), .open = true });
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("a", 1), .open = true },
+	      { FLOCKS("a", 1, "/x", 3000), HELD_BY("b", 2), .open = true });
+	/* A report of one class is the same whether or not the others were traced. */
+	extras.classes = CLASS_BIT(CLASS_KERNEL);
+	SILENT("deadlock", { SLEEPS("b", 2, "y", 3000), HELD_BY("a", 1), .open = true },
+	       { FLOCKS("a", 1, "/x", 3000), HELD_BY("b", 2), .open = true });
 	/* The brief inner wait is only a step in the outer one. */
 	FIRES("deadlock",
 	      "Deadlock: 2 tasks wait for each other. a[1] has waited 3.00 s for the flock on /x, which b[2] holds.",
@@ -133,9 +136,12 @@ static void a_deadlock_can_cross_classes(void **state UNUSED)
 	       { FLOCKS("b", 2, "/y", 3000), HELD_BY("a", 1), .open = true, .flags = WAIT_POLLED });
 }
 
-static void a_chain_crosses_classes_that_are_not_shown(void **state UNUSED)
+static void a_chain_crosses_the_classes_that_are_asked_for(void **state UNUSED)
 {
 	extras.classes = CLASS_BIT(CLASS_FILE);
+	FIRES("stuck_task", "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2].",
+	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "y", 900), HELD_BY("c", 3), .open = true });
 	FIRES("stuck_task",
 	      "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2], which waits for inode.i_rwsem of /y; the chain of waits ends at c[3], which waits for a page of /y.",
 	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true },
@@ -360,7 +366,7 @@ RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(a_long_open_wait_is_a_stuck_task),
 	  cmocka_unit_test(a_frozen_file_system_is_no_mere_stuck_task),
 	  cmocka_unit_test(a_deadlock_can_cross_classes),
-	  cmocka_unit_test(a_chain_crosses_classes_that_are_not_shown),
+	  cmocka_unit_test(a_chain_crosses_the_classes_that_are_asked_for),
 	  cmocka_unit_test(one_file_lock_can_dominate),
 	  cmocka_unit_test(blocked_tasks_are_told_by_type_and_object),
 	  cmocka_unit_test(findings_need_waiting_that_matters),
