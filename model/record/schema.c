@@ -261,7 +261,7 @@ int schema_map_flags(struct schema *schema, uint64_t recorded, uint8_t *flags)
 			return -EBADMSG;
 		bit = find_string(wait_flag_names, name);
 		if (wait_flag_names[bit])
-			*flags |= 1U << bit;
+			*flags = (uint8_t)(*flags | 1U << bit);
 		else
 			err = skip(schema, "flag", name);
 	}
