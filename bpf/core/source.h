@@ -44,8 +44,7 @@ struct source {
 			struct wait_labels *labels);
 	void (*recovery_free)(void *recovery);
 
-	/* Which leading frames to drop from the stacks that the source's hooks take, and from
-	 * those of the waits that it recovers. */
+	/* Which leading frames to drop from the hooks' stacks, and from those of older waits. */
 	enum frames_source frames, recovered_frames;
 
 	/* Makes the name and object of a lock from its label. Returns false if it has no name. */

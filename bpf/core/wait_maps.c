@@ -13,8 +13,7 @@
 #define ROWS_MIN 256
 #define ROWS_MAX 1024
 
-/* Waits for kernel locks are by far the most varied, so other tables are this many times smaller.
- */
+/* Waits for kernel locks are by far the most varied, so other tables are smaller. */
 #define OTHER_ROWS_DIVISOR 4
 
 #define PRIMARY_BUCKETS_MIN 512

@@ -46,8 +46,7 @@ static bool is_mounted(const struct freeze_reader *reader, const struct tracked_
 	       read_word(reader, freeze->super, reader->paths->offsets.s_root);
 }
 
-/* Whether the freeze is the kernel's own, or that of a device, as when the device mapper suspends.
- */
+/* Whether the freeze is the kernel's own, or that of a suspended device. */
 static bool is_suspended(const struct freeze_reader *reader, uint64_t super)
 {
 	const typeof(reader->offsets) *at = &reader->offsets;

@@ -77,8 +77,7 @@ void releases_blame(struct releases *releases, struct wait_labels *labels)
 	bool holder_known = !id_is_fixed(key->holder);
 	size_t count = 0;
 
-	/* Whoever releases the locks of a frozen file system is thawing it, and is not the cause.
-	 */
+	/* Whoever releases a frozen file system is thawing it, and is not the cause. */
 	if (key->holder_stack || labels->lock.enclosing == ENCLOSING_SB_WRITERS)
 		return;
 	for (const struct releaser *way = set; way < set + RELEASE_WAYS; way++)

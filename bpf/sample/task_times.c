@@ -139,8 +139,7 @@ static struct activity compare(const struct task_times *times, const struct task
 			asleep += time_increase(
 				own + time_increase(before->runnable, task->runnable), span);
 	}
-	/* Where and in which cgroup the exited tasks ran is not known, so they must be negligible.
-	 */
+	/* Exited tasks have no known CPU or cgroup, so in such a scope they must be negligible. */
 	if (!times->gives_cpu || (!times->places_exited && exited > ran / 10))
 		return (struct activity){ .asleep = { asleep, span } };
 	return (struct activity){ .cpu = { ran + (times->places_exited ? exited : 0), span },

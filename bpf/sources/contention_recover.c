@@ -52,8 +52,7 @@ static struct queue_layout queue_layout_of(const struct kernel_types *types,
 	uint32_t task = 0, node = 0;
 
 	layout.headless = kernel_types_offset(types, lock, "first_waiter") >= 0;
-	/* A per-CPU rwsem has an ordinary wait queue. Other locks' entries start with their node.
-	 */
+	/* A per-CPU rwsem has an ordinary wait queue. Other entries start with their node. */
 	layout.known = MEMBER_OFFSETS(types, AT(layout.head, lock, "waiters.head"),
 				      AT(task, waiter, "private"), AT(node, waiter, "entry")) ||
 		       MEMBER_OFFSETS(types, AT(layout.head, lock, "first_waiter", "wait_list"),

@@ -34,8 +34,8 @@ struct usage_message {
 	uint64_t hotplug_steps;	     /* changes whenever a CPU goes online or offline */
 	struct time_spent scope_cpu; /* in the first reply to USAGE_READ */
 	union {
-		char text[65536]; /* in a request, lines of "ID PATH" for cgroups and "ID " for CPUs
-				   */
+		/* In a request: a line of "ID PATH" for each cgroup, and of "ID " for each CPU. */
+		char text[65536];
 		struct usage entries[1024];
 		struct cpu_place cpus[MACHINE_CPUS_MAX];
 	};

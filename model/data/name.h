@@ -52,8 +52,7 @@ struct name {
 	char *former; /* the lock's earlier objects with '\n' between them, or NULL */
 	union {
 		uint64_t address;    /* of a lock */
-		uint64_t sleep_type; /* what a blocked task's stack shows; only the collector sets
-					it */
+		uint64_t sleep_type; /* of a blocked task's stack, in the collector */
 		struct {
 			uint32_t tid, pid; /* 0 for a task outside our PID namespace */
 		};

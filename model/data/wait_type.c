@@ -118,7 +118,7 @@ type_set wait_type_parse(const char *name)
 
 class_set wait_class_parse(const char *name)
 {
-	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
+	for_each_class(class, CLASS_SET_ALL)
 		if (!strcasecmp(name, wait_class_names[class]))
 			return CLASS_BIT(class);
 	return !strcasecmp(name, "all")	  ? CLASS_SET_ALL :

@@ -12,9 +12,8 @@ struct tally evidence_total(const struct evidence *evidence, class_set classes)
 {
 	struct tally total = { 0 };
 
-	for (enum wait_class each = 0; each < WAIT_CLASSES; each++)
-		if (classes & CLASS_BIT(each))
-			tally_merge(&total, &evidence->selection->totals[each].tally);
+	for_each_class(class, classes)
+		tally_merge(&total, &evidence->selection->totals[class].tally);
 	if (classes & CLASS_BIT(CLASS_BLOCKED))
 		total.time -= evidence->weightless;
 	return total;
@@ -112,6 +111,7 @@ static void count_stuck(struct stuck_waits *stuck, const struct open_wait *wait)
 static bool is_of_interest(const struct evidence *evidence, const struct open_wait *wait)
 {
 	const struct selection *selection = evidence->selection;
+	/* filter_accepts() notes its matches, so it gets a copy. */
 	struct filter scope = selection->filter ? *selection->filter : (struct filter){ 0 };
 
 	return is_selected(selection, wait) ||

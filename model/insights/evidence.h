@@ -9,8 +9,7 @@
 #include "model/insights/top_groups.h"
 #include "model/insights/wait_graph.h"
 
-/* Once a conclusion is drawn, it stays until its figures fall below this part of their thresholds.
- */
+/* A conclusion stays until its figures fall below this part of their thresholds. */
 #define THRESHOLD_KEPT 0.6
 
 /* Open waits that have lasted for seconds. */
@@ -28,9 +27,8 @@ struct evidence {
 
 	/* CPU time plus the time asleep in the selected waits, or 0 if that is not known. */
 	uint64_t active;
-	uint64_t
-		untraced_sleep; /* the other sleep of the tasks that wake often, if that is known */
-	uint64_t untraced_spin; /* the CPU time in lock code, if it far exceeds the traced spins */
+	uint64_t untraced_sleep; /* the other sleep of the tasks that wake often, if known */
+	uint64_t untraced_spin;	 /* the CPU time in lock code, if far above the traced spins */
 
 	uint64_t stuck_age; /* the least that counts as stuck */
 	struct stuck_waits on_locks;
@@ -51,8 +49,7 @@ struct evidence {
 	int err;
 };
 
-/* @was_stuck says that tasks were stuck in the window before. Failures are left in evidence->err.
- */
+/* @was_stuck says that tasks were stuck in the window before. A failure sets evidence->err. */
 void evidence_gather(struct evidence *evidence, const struct selection *selection, bool was_stuck);
 void evidence_free(struct evidence *evidence);
 

@@ -10,8 +10,7 @@
 static const struct rule {
 	const char *name;
 	enum insight_level level;
-	class_set
-		classes; /* the rule applies only if one of these matters, unless this is ALWAYS */
+	class_set classes; /* one of these must matter, unless this is ALWAYS */
 	rule_fn *fires;
 } rules[] = {
 	{ "deadlock", INSIGHT_ALARM, ALWAYS, rule_deadlock },

@@ -16,9 +16,8 @@
 struct insights {
 	struct verdict verdict;
 	/*
-	 * People are shown the first @count, of which the most urgent comes first. The others, up
-	 * to
-	 * @total, say nothing new and are for programs.
+	 * People are shown the first @count, of which the most urgent comes first. The others,
+	 * up to @total, say nothing new and are for programs.
 	 */
 	struct insight items[INSIGHTS_MAX];
 	size_t count, total;

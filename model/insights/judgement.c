@@ -165,8 +165,8 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 	*judgement = (struct judgement){ .earlier_signs = earlier_signs };
 	for (enum topic topic = 0; topic < TOPICS; topic++)
 		weigh_topic(judgement, evidence, topic);
-	for (enum wait_class each = 0; each < WAIT_CLASSES; each++)
-		weigh_class(judgement, evidence, each);
+	for_each_class(class, CLASS_SET_ALL)
+		weigh_class(judgement, evidence, class);
 	judgement->noted |= judgement->matter;
 	if (evidence->deadlocked)
 		judgement->noted |= CLASS_BIT(wait_key_class(&evidence->deadlocked->key));

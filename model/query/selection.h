@@ -61,9 +61,8 @@ struct selection {
 	class_set classes;	     /* those that the query asks for, traced or not */
 	const struct filter *filter; /* the query's, or NULL */
 	struct figures totals[WAIT_CLASSES];
-	struct figures
-		total; /* their sum, in which a wait within one of another class counts twice */
-	struct losses lost; /* that may be of these classes, whatever the filter */
+	struct figures total; /* their sum; where classes overlap, that time counts twice */
+	struct losses lost;   /* that may be of these classes, whatever the filter */
 	/* The number of waits left out only because they lost the detail that the query needs. */
 	uint64_t undecided;
 	bool by_stack; /* the query depends on stacks, so its figures can be estimates */

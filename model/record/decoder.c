@@ -13,23 +13,12 @@
 /* Functions here return 0, -ENOMEM, -EBADMSG for malformed input, or -EFBIG beyond a limit. */
 
 /* The members that we know, in each kind of object. */
-static const char *const header_members[] = { "format",
-					      "version",
-					      "types",
-					      "flags",
-					      "fields",
-					      "host",
-					      "release",
-					      "arch",
-					      "cpus",
-					      "frequency",
-					      "spinlocks_silent",
-					      "filtered",
-					      "scope",
-					      "map_bytes",
-					      "notes",
-					      "classes",
-					      NULL };
+/* clang-format off */
+static const char *const header_members[] = {
+	"format", "version", "classes", "types", "flags", "fields", "host", "release", "arch",
+	"cpus", "frequency", "spinlocks_silent", "filtered", "scope", "map_bytes", "notes", NULL
+};
+/* clang-format on */
 static const char *const name_members[] = { "name",    "kind", "id",  "text", "object",	 "former",
 					    "address", "tid",  "pid", "gone", "partial", NULL };
 static const char *const interval_members[] = { "start",	 "end",	       "wall_us",

@@ -59,7 +59,7 @@ static int absorb(struct downsampler *state, struct interval *into, struct inter
 	array_for_each(entry, &from->entries)
 		err = err ?: absorb_entry(state, into, entry);
 	err = period_merge(&into->period, &from->period) ?: err;
-	for (enum wait_class class = 0; class < WAIT_CLASSES; class ++)
+	for_each_class(class, CLASS_SET_ALL)
 		tally_merge(&into->totals[class], &from->totals[class]);
 	state->size += interval_size(into);
 	interval_free(from);

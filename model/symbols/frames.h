@@ -18,8 +18,7 @@
 enum frames_source {
 	FRAMES_OF_HOOK,	     /* taken in a tracepoint: skip the tracing and locking code */
 	FRAMES_OF_WAITER,    /* of a sleeping waiter or holder: skip the locking code */
-	FRAMES_OF_FILE_LOCK, /* of a waiter for a file lock: skip any tracing code, and that of file
-				locks */
+	FRAMES_OF_FILE_LOCK, /* of a waiter for a file lock: skip the tracing and locking code */
 	FRAMES_OF_SLEEPER,   /* of a blocked task: skip the code that only puts it to sleep */
 	FRAMES_OF_TASK,	     /* of any other task: skip nothing */
 	FRAMES_OF_SAMPLE,    /* taken by the CPU profiler: skip nothing, and omit offsets */

@@ -36,8 +36,7 @@ static const struct {
 	[COUNTER_SPIN] = { "spin_seconds", NULL, "The part of the waiting time that burnt a CPU" },
 };
 
-/* With --class, each class is a group with series of its own. Without it, all waits are one group.
- */
+/* With --class, each class is a group with its own series. Otherwise there is one group. */
 struct group {
 	const struct selection *selection;
 	char label[32]; /* as in class="file", or empty */

@@ -11,7 +11,7 @@
 
 #define CLASS_KEY 'C'
 
-/* What the class key steps to from @shown: each of @offered alone, then its locks together. */
+/* What follows @shown among @offered: all locks, blocked tasks, and then each class of locks. */
 class_set classes_next(class_set shown, class_set offered);
 
 /* The name of one class, or "locks" for several. */

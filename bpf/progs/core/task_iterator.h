@@ -25,8 +25,7 @@ struct task_snapshot {
 	uint64_t idle;	   /* time since it last ran, or a little less */
 	uint64_t switches, user_time;
 	uint64_t run_time, runnable_time; /* on a CPU, and waiting for one */
-	/* For the leader of a process in scope, the run time of exited threads and reaped children.
-	 */
+	/* If it leads a process in scope: the run time of exited threads and reaped children. */
 	uint64_t exited_time;
 	uint64_t frame_count;
 	uint64_t frames[STACK_FRAMES_MAX]; /* the iterator writes only frame_count of these */

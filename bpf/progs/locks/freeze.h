@@ -20,8 +20,7 @@ static __always_inline bool is_freeze_lock(struct lock_label *label, uint64_t ad
 	       freeze_find_super_block(label, address);
 }
 
-/* All levels count as one lock. The freezer's waits count as another, since they mean the reverse.
- */
+/* All levels count as one lock. The freezer waits for the writers, which is another lock. */
 static __always_inline uint64_t freeze_lock_id(const struct lock_label *label, uint32_t type)
 {
 	return hash_add(hash_add(label->instance_id, label->address - label->offset), type);

@@ -20,8 +20,7 @@
 #define EXTRA_STACKS_MAX 256
 #define THREADS_SEEN 256
 
-/* The address in a slot's state has this bit if the task may have been woken as it went to sleep.
- */
+/* This bit of a slot's state says that the task may have been woken as it went to sleep. */
 #define MAYBE_WOKEN 1
 
 #define SIGKILL_BIT (1 << 8)
@@ -54,8 +53,8 @@ struct task_struct___blocked {
 struct extra_stacks {
 	uint64_t generation;
 	uint32_t taken;
-	uint32_t
-		seen[THREADS_SEEN]; /* a thread's id, mixed with the generation of its last stack */
+	/* Each is a thread's id, mixed with the generation of its last stack. */
+	uint32_t seen[THREADS_SEEN];
 };
 
 struct {
