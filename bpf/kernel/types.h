@@ -49,6 +49,9 @@ bool kernel_types_offsets(const struct kernel_types *types, const struct wanted_
 /* The same for a member of the struct @offsets that has the name of the kernel's member. */
 #define AT_MEMBER(offsets, type, member) AT((offsets)->member, #type, #member)
 
+/* The same for the saved stack pointer in a task_struct, on x86-64 and arm64. */
+#define AT_STACK_POINTER(variable) AT(variable, "task_struct", "thread.sp", "thread.cpu_context.sp")
+
 /* A variable's offset in the per-CPU section. Its base varies, so use only differences of two. */
 long kernel_types_percpu(const struct kernel_types *types, const char *variable);
 

@@ -58,8 +58,7 @@ static bool describe_layout(struct tracer *tracer)
 		if (file_calls[i] < FILE_CALLS_MAX)
 			layout->file_calls[file_calls[i] / 8] |= (uint8_t)(1 << file_calls[i] % 8);
 	return tracer->can_read && layout->wake_page &&
-	       MEMBER_OFFSETS(&tracer->types, AT(layout->stack_pointer, "task_struct", "thread.sp",
-						 "thread.cpu_context.sp"));
+	       MEMBER_OFFSETS(&tracer->types, AT_STACK_POINTER(layout->stack_pointer));
 }
 
 static int attach(struct tracer *tracer, struct machine *machine,

@@ -67,8 +67,7 @@ void *recovery_new(struct tracer *tracer)
 	struct recovery *recovery = calloc(1, sizeof(*recovery));
 
 	if (!recovery || !tracer->can_read ||
-	    !MEMBER_OFFSETS(types, AT(recovery->stack_pointer, "task_struct", "thread.sp",
-				      "thread.cpu_context.sp"))) {
+	    !MEMBER_OFFSETS(types, AT_STACK_POINTER(recovery->stack_pointer))) {
 		free(recovery);
 		return NULL;
 	}

@@ -157,8 +157,7 @@ static void *recovery_new(struct tracer *tracer)
 {
 	struct request_search *search = is_tracing(tracer) ? malloc(sizeof(*search)) : NULL;
 
-	if (search && MEMBER_OFFSETS(&tracer->types, AT(search->stack_pointer, "task_struct",
-							"thread.sp", "thread.cpu_context.sp"))) {
+	if (search && MEMBER_OFFSETS(&tracer->types, AT_STACK_POINTER(search->stack_pointer))) {
 		search->tracer = tracer;
 		return search;
 	}
