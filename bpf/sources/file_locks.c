@@ -136,12 +136,14 @@ static void describe_open(struct tracker *tracker, uint64_t time)
 
 	for (size_t turn = 0; turn < tracker->waits.count && tries < LATE_HOLDERS_MAX; turn++) {
 		struct tracked_wait *wait = tracker_in_turn(tracker, turn, time);
-		struct wait_labels found = wait->slot.labels;
+		const struct wait_key *key = &wait->slot.labels.key;
+		struct wait_labels found;
 
-		if (wait_key_class(&found.key) != CLASS_FILE || found.key.holder != ID_NONE ||
+		if (wait_key_class(key) != CLASS_FILE || key->holder != ID_NONE ||
 		    wait->slot.start > time)
 			continue;
 		tries++;
+		found = wait->slot.labels;
 		find_holder(tracker->tracer, &found, false);
 		if (tracker_is_open(tracker, wait))
 			wait_labels_set_holder(&wait->slot.labels, &found);
