@@ -135,7 +135,10 @@ bool rule_known_lock(struct evidence *evidence, struct insight *insight)
 		return false;
 	name = grouping_name(evidence->selection->store, kind.key, GROUPING_LOCK);
 	insight->subject = (struct grouping_value){ GROUPING_LOCK_NAME, kind.id };
-	SAY(&insight->statement, "For {} ({} of the waiting), it usually helps to {}.",
+	SAY(&insight->statement,
+	    evidence->matter == CLASS_BIT(CLASS_KERNEL) ?
+		    "For {} ({} of the waiting), it usually helps to {}." :
+		    "For {} ({} of the waiting for kernel locks), it usually helps to {}.",
 	    TEXT("name", name->text), SHARE("share", share_of_all(evidence, kind.time)),
 	    TEXT("advice", advice_for(name->text)));
 	return true;

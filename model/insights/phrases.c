@@ -2,6 +2,7 @@
 #include "model/insights/phrases.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define MOST 0.5
 
@@ -70,6 +71,16 @@ static void say_cause(struct statement *statement, const struct store *store,
 		    prefixed(prefix, TEXT("object", object)));
 }
 
+bool phrase_is_of_file_system(const struct store *store, const struct wait_key *key)
+{
+	const struct name *lock = grouping_name(store, key, GROUPING_LOCK);
+
+	return lock && lock->text &&
+	       (!strcmp(lock->text, FROZEN_FILE_SYSTEM) ||
+		!strcmp(lock->text, FREEZING_FILE_SYSTEM) ||
+		!strcmp(lock->text, SUSPENDED_FILE_SYSTEM));
+}
+
 void phrase_awaited(struct statement *statement, const struct store *store,
 		    const struct wait_key *key, const char *prefix)
 {
@@ -78,6 +89,9 @@ void phrase_awaited(struct statement *statement, const struct store *store,
 
 	if (wait_key_class(key) == CLASS_BLOCKED) {
 		say_cause(statement, store, key, false, prefix);
+	} else if (phrase_is_of_file_system(store, key) && lock->object) {
+		SAY(statement, "the {} at {}", prefixed(prefix, TEXT("lock", lock->text)),
+		    prefixed(prefix, TEXT("object", lock->object)));
 	} else if (wait_key_class(key) != CLASS_FILE) {
 		SAY(statement, "{}", prefixed(prefix, FACT(FACT_LOCK, "lock", key->lock)));
 	} else if (!lock || !lock->object) {

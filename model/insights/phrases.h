@@ -21,4 +21,7 @@ void phrase_awaited(struct statement *statement, const struct store *store,
  */
 struct grouping_value phrase_blocking(struct statement *statement, struct evidence *evidence);
 
+/* True if @key waits for a whole file system to thaw or resume. */
+bool phrase_is_of_file_system(const struct store *store, const struct wait_key *key);
+
 #endif

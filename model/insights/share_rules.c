@@ -7,8 +7,9 @@
 #define DOMINANT_SHARE 0.4
 #define STALL_SHARE 0.2
 
-/* A share of one lock's waiting. */
+/* Shares of one lock's waiting. */
 #define HOLDER_SHARE 0.5
+#define SOLE_HOLDER_SHARE 0.99
 
 static uint64_t by_cgroup_pair(const struct store *store, const struct wait_key *key,
 			       uint64_t unused)
@@ -56,9 +57,9 @@ static bool say_dominant(struct evidence *evidence, struct insight *insight, enu
 	return true;
 }
 
-/* Says @pattern of the task that held @lock when most of its waiting began, if there is one. */
+/* Names the task that held @lock when @all or @most of its waiting began, if there is one. */
 static void say_main_holder(struct evidence *evidence, struct statement *statement,
-			    const struct wait_group *lock, const char *pattern)
+			    const struct wait_group *lock, const char *all, const char *most)
 {
 	struct wait_group holder = evidence_groups(evidence, CLASS_BIT(wait_key_class(lock->key)),
 						   top_groups_by_holder, lock->id)
@@ -66,8 +67,8 @@ static void say_main_holder(struct evidence *evidence, struct statement *stateme
 	double share = share_of(holder.time, lock->time);
 
 	if (share >= HOLDER_SHARE)
-		SAY(statement, pattern, FACT(FACT_TASK, "holder", holder.id),
-		    SHARE("holder_share", share));
+		SAY(statement, share >= SOLE_HOLDER_SHARE ? all : most,
+		    FACT(FACT_TASK, "holder", holder.id), UNSAID_SHARE("holder_share", share));
 }
 
 bool rule_dominant_lock(struct evidence *evidence, struct insight *insight)
@@ -80,7 +81,8 @@ bool rule_dominant_lock(struct evidence *evidence, struct insight *insight)
 				  "{} of the waiting for kernel locks ({}) is for ",
 			  &lock))
 		return false;
-	say_main_holder(evidence, &insight->statement, &lock, ", held by {} for {} of that");
+	say_main_holder(evidence, &insight->statement, &lock, ", held by {}",
+			", mostly held by {}");
 	insight->repeats = evidence->frozen.oldest && evidence->frozen.oldest->key.lock == lock.id;
 	SAY(&insight->statement, ".");
 	return true;
@@ -124,8 +126,8 @@ bool rule_dominant_file_lock(struct evidence *evidence, struct insight *insight)
 		return false;
 	SAY(statement, ".");
 	if (!say_queue(evidence->selection, statement, lock.id))
-		say_main_holder(evidence, statement, &lock,
-				" {} held it as {} of that waiting began.");
+		say_main_holder(evidence, statement, &lock, " Tasks found it held by {}.",
+				" Tasks mostly found it held by {}.");
 	array_for_each(item, &evidence->selection->items)
 		if (item->key->lock == lock.id && item->key->flags & WAIT_POLLED)
 			polled += item->figures.tally.time;

@@ -6,6 +6,7 @@
 #ifndef LOCKTOP_MODEL_INSIGHTS_STATEMENT_H
 #define LOCKTOP_MODEL_INSIGHTS_STATEMENT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,6 +28,7 @@ enum fact_kind {
 
 struct fact {
 	enum fact_kind kind;
+	bool unsaid; /* it has no "{}", and is only for programs */
 	union {
 		uint64_t number;
 		double share; /* or the average */
@@ -48,6 +50,8 @@ struct statement {
 	((struct fact){ .kind = (what), .number = (value), .name = { label } })
 #define SHARE(label, value) \
 	((struct fact){ .kind = FACT_SHARE, .share = (value), .name = { label } })
+#define UNSAID_SHARE(label, value) \
+	((struct fact){ .kind = FACT_SHARE, .unsaid = true, .share = (value), .name = { label } })
 #define AVERAGE(label, value) \
 	((struct fact){ .kind = FACT_AVERAGE, .share = (value), .name = { label } })
 #define TEXT(label, value) ((struct fact){ .kind = FACT_TEXT, .text = (value), .name = { label } })

@@ -151,6 +151,13 @@ static void say_blocked(struct wording *wording)
 	struct evidence *evidence = wording->evidence;
 	struct statement *sentence = new_sentence(wording);
 
+	if (!weight->time && !evidence->weightless) {
+		SAY(sentence,
+		    evidence->hides_waits ? "None of the selected waits blocked a task in {}." :
+					    "No task was blocked in {}.",
+		    FACT(FACT_TIME, "duration", evidence->selection->duration));
+		return;
+	}
 	if (!weight->level) {
 		SAY(sentence, "Tasks were blocked for {} in {}.",
 		    FACT(FACT_TIME, "blocked_total", weight->time + evidence->weightless),

@@ -51,7 +51,7 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	case FACT_TIME:
 		return text_time(out, fact->number);
 	case FACT_SHARE:
-		return text_percent(out, fact->share);
+		return text_fine_percent(out, fact->share);
 	case FACT_AVERAGE:
 		snprintf(out, TEXT_MAX, "%.*f", (fact->share < 9.95) + (fact->share < 0.095),
 			 fact->share);
@@ -88,6 +88,8 @@ const char *sentence_statement(char out[TEXT_MAX], const struct statement *state
 		size_t used = strlen(out),
 		       length = placeholder ? (size_t)(placeholder - pattern) : strlen(pattern);
 
+		if (placeholder && statement->facts[i].unsaid)
+			continue;
 		snprintf(out + used, TEXT_MAX - used, "%.*s%.300s", (int)length, pattern,
 			 placeholder ? sentence_fact(fact, &statement->facts[i], store) : "");
 		pattern += length + (placeholder ? 2 : 0);

@@ -184,6 +184,17 @@ const char *text_percent(char out[FIGURE_MAX], double share)
 	return out;
 }
 
+const char *text_fine_percent(char out[FIGURE_MAX], double share)
+{
+	if (share <= 0 || share >= 0.001)
+		return text_percent(out, share);
+	if (share < 0.00001)
+		snprintf(out, FIGURE_MAX, "<0.001%%");
+	else
+		snprintf(out, FIGURE_MAX, "%.1g%%", share * 100);
+	return out;
+}
+
 const char *text_timestamp(char out[FIGURE_MAX], uint64_t wall)
 {
 	time_t seconds = (time_t)(wall / SECOND);

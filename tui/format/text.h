@@ -53,6 +53,9 @@ const char *text_clock(char out[FIGURE_MAX], uint64_t wall);
 /* As in "68%" and "0.4%". */
 const char *text_percent(char out[FIGURE_MAX], double share);
 
+/* The same, but also "0.02%", for which a column has no room. */
+const char *text_fine_percent(char out[FIGURE_MAX], double share);
+
 /* As in "2026-12-25T14:02:11.250Z", from nanoseconds since the epoch. */
 const char *text_timestamp(char out[FIGURE_MAX], uint64_t wall);
 

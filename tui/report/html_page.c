@@ -4,6 +4,7 @@
  */
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
+#include "tui/report/blocked.h"
 #include "tui/report/classes.h"
 #include "tui/report/html.h"
 #include "tui/report/writers.h"
@@ -208,18 +209,26 @@ static int print_class(const struct report *report, enum wait_class class)
 
 static void print_blocked(const struct report *report)
 {
-	const struct open_wait *wait = report_next_blocked(report, NULL);
+	struct blocked_groups groups;
+	FILE *out = report->out;
 	char line[TEXT_MAX];
 
-	if (wait)
-		fputs("<h2>Still blocked at the end</h2>\n", report->out);
-	for (; wait; wait = report_next_blocked(report, wait)) {
-		html_text(report->out, "<details><summary>",
-			  report_describe_blocked(line, report, wait), "</summary>");
-		html_frames(report->out,
-			    stacks_walk(stacks_frames(report->store, wait->key.stack)));
-		fputs("</details>\n", report->out);
+	blocked_group_by_stack(&groups, report);
+	if (groups.count)
+		fputs("<h2>Still blocked at the end</h2>\n", out);
+	array_for_each(group, &groups) {
+		fputs("<details><summary>", out);
+		for (size_t i = 0; i < group->named; i++)
+			html_text(out, i ? "<br>" : "",
+				  blocked_describe(line, report, group->oldest[i]), "");
+		if (group->unnamed)
+			fprintf(out, "<br>and %zu more with this stack", group->unnamed);
+		fputs("</summary>", out);
+		html_frames(out, stacks_walk(stacks_frames(report->store, group->stack)));
+		fputs("</details>\n", out);
 	}
+	if (groups.left_out)
+		fprintf(out, "<p>And %zu more with other stacks.</p>\n", groups.left_out);
 }
 
 int write_html(struct report *report)

@@ -8,6 +8,7 @@
 #include "model/insights/wait_graph.h"
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
+#include "tui/report/blocked.h"
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
@@ -140,7 +141,7 @@ static json_t *blocked_of(struct builder *builder)
 	const struct report *report = builder->report;
 	json_t *list = json_array();
 
-	for (const struct open_wait *wait = NULL; (wait = report_next_blocked(report, wait));) {
+	for (const struct open_wait *wait = NULL; (wait = blocked_next(report, wait));) {
 		json_t *task = task_of(report, wait->key.task);
 
 		set(builder, task, "cgroup",

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tui/report/report.h"
 
-#include <inttypes.h>
 #include <sys/param.h>
 
 #define HOT_LINES_DEFAULT 20
-#define BLOCKED_AGE_MIN SECOND
 
 int report_build(struct report *report, struct filter *filter, uint64_t span)
 {
@@ -62,40 +60,4 @@ const struct name *report_name(const struct report *report, enum name_kind kind,
 	static const struct name unknown;
 
 	return name_table_find(&report->store->names, kind, id) ?: &unknown;
-}
-
-static bool is_blocked(const struct open_wait *wait)
-{
-	return wait->key.flags & WAIT_LOCK_UNKNOWN ||
-	       (wait_key_class(&wait->key) == CLASS_BLOCKED && wait->age >= BLOCKED_AGE_MIN);
-}
-
-const struct open_wait *report_next_blocked(const struct report *report,
-					    const struct open_wait *after)
-{
-	const struct interval *last = report->now.last;
-
-	for (size_t at = after ? (size_t)(after - last->open.items) + 1 : 0; at < last->open.count;
-	     at++)
-		if (is_blocked(&last->open.items[at]) &&
-		    report->now.item_of_open.items[at] != IDMAP_NONE)
-			return &last->open.items[at];
-	return NULL;
-}
-
-const char *report_describe_blocked(char out[TEXT_MAX], const struct report *report,
-				    const struct open_wait *wait)
-{
-	const struct name *task = report_name(report, NAME_TASK, wait->key.task);
-	const char *object = report_name(report, NAME_LOCK, wait->key.lock)->object;
-	bool unknown = wait->key.flags & WAIT_LOCK_UNKNOWN;
-	char age[FIGURE_MAX];
-
-	snprintf(out, TEXT_MAX, "%s[%" PRIu32 "], for %s%s: %s%s%s", task->text ?: "-", task->tid,
-		 unknown || wait->key.flags & WAIT_AT_LEAST ? "at least " : "",
-		 text_time(age, wait->age),
-		 unknown ? "cause unknown, and outside the totals" :
-			   wait_types[wait->key.type].name,
-		 object ? "  " : "", object ?: "");
-	return out;
 }

@@ -48,17 +48,6 @@ static inline const char *report_estimated_noun(const struct report *report)
 /* Returns how many of the hottest functions or stacks in @lines are to be printed. */
 size_t report_hot_count(const struct report *report, const profile_lines *lines);
 
-/*
- * Returns the blocked task that follows @after, or the first one, or NULL. These are the open waits
- * for an unknown lock, and those of the class blocked that have lasted a second.
- */
-const struct open_wait *report_next_blocked(const struct report *report,
-					    const struct open_wait *after);
-
-/* Describes such a wait, as in "backup[990], for 2.00 s: page  /srv/a". It is not cleaned. */
-const char *report_describe_blocked(char out[TEXT_MAX], const struct report *report,
-				    const struct open_wait *wait);
-
 /* Looks up a name. It never returns NULL: the text of an unknown name is NULL instead. */
 const struct name *report_name(const struct report *report, enum name_kind kind, uint64_t id);
 

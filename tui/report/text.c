@@ -9,6 +9,7 @@
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
+#include "tui/report/blocked.h"
 #include "tui/report/classes.h"
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
@@ -237,16 +238,23 @@ static void print_view(struct listing *listing)
 
 static void print_blocked(const struct report *report)
 {
-	const struct open_wait *wait = report_next_blocked(report, NULL);
+	struct blocked_groups groups;
+	FILE *out = report->out;
 	char line[TEXT_MAX];
 
-	if (wait)
-		fputs("\nStill blocked at the end\n\n", report->out);
-	for (; wait; wait = report_next_blocked(report, wait)) {
-		print_clean(report->out, " ", report_describe_blocked(line, report, wait));
-		print_frames(report->out,
-			     stacks_walk(stacks_frames(report->store, wait->key.stack)));
+	blocked_group_by_stack(&groups, report);
+	if (groups.count)
+		fputs("\nStill blocked at the end\n\n", out);
+	array_for_each(group, &groups) {
+		for (size_t i = 0; i < group->named; i++)
+			print_clean(out, " ", blocked_describe(line, report, group->oldest[i]));
+		if (group->unnamed)
+			fprintf(out, " and %zu more with this stack:\n", group->unnamed);
+		print_frames(out, stacks_walk(stacks_frames(report->store, group->stack)));
 	}
+	if (groups.left_out)
+		fprintf(out, " and %zu more with other stacks; --format json lists all.\n",
+			groups.left_out);
 }
 
 static void print_timeline(const struct report *report, enum wait_class class)

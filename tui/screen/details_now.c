@@ -51,6 +51,13 @@ static void write_wait(struct details *details, const char *bullet, const struct
 		  wait->age >= SECOND ? STYLE_WARNING : STYLE_PLAIN, text);
 }
 
+/* Nobody holds what a blocked task waits for, nor a file system that is frozen. */
+static bool can_have_holder(const struct store *store, const struct open_wait *wait)
+{
+	return wait_key_class(&wait->key) != CLASS_BLOCKED &&
+	       (wait->holder != ID_NONE || !phrase_is_of_file_system(store, &wait->key));
+}
+
 static void write_holder(struct details *details, const struct open_wait *wait)
 {
 	char name[TEXT_MAX];
@@ -119,7 +126,7 @@ int details_now(struct details *details)
 	array_for_each(item, &details->selection->items)
 		waiting += item->figures.waiting;
 	page_heading(details->page, "Waiting now");
-	if (of_lock && oldest && wait_key_class(&oldest->key) != CLASS_BLOCKED)
+	if (of_lock && oldest && can_have_holder(details->store, oldest))
 		write_holder(details, oldest);
 	for (int shown = 0; wait && shown < WAITS_MAX; shown++) {
 		write_wait(details, "›", wait, !of_lock);

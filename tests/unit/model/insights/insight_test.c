@@ -169,7 +169,7 @@ static void one_file_lock_can_dominate(void **state UNUSED)
 	      { FLOCKS("a", 1, "/x", 900), HELD_BY("b", 2), .open = true },
 	      { FLOCKS("c", 3, "/x", 600), HELD_BY("b", 2), .open = true });
 	FIRES("dominant_file_lock",
-	      "100% of the waiting for file locks (900.00 ms) is for the posix-lock on /db (bytes 0-9). b[2] held it as 100% of that waiting began. Its waiters poll, so they may sleep on after it is released.",
+	      "100% of the waiting for file locks (900.00 ms) is for the posix-lock on /db (bytes 0-9). Tasks found it held by b[2]. Its waiters poll, so they may sleep on after it is released.",
 	      { WAITS(TYPE_POSIX_LOCK_WRITE, "a", 1, "/db", 900), .lock = "bytes 0-9",
 		HELD_BY("b", 2), .flags = WAIT_POLLED });
 	SILENT("dominant_file_lock", { FLOCKS("a", 1, "/x", 1) }, { SLEEPS("b", 2, "y", 900) });
@@ -267,10 +267,12 @@ static void a_holder_in_another_cgroup_stalls_it(void **state UNUSED)
 
 static void one_lock_can_dominate(void **state UNUSED)
 {
-	FIRES("dominant_lock",
-	      "75% of the waiting (900.00 ms) is for x of /log, held by b[2] for 100% of that.",
+	FIRES("dominant_lock", "75% of the waiting (900.00 ms) is for x of /log, held by b[2].",
 	      { SLEEPS("a", 1, "x", 900), .object = "/log", HELD_BY("b", 2) },
 	      { SLEEPS("a", 1, "y", 300) });
+	FIRES("dominant_lock", "100% of the waiting (900.00 ms) is for x, mostly held by b[2].",
+	      { SLEEPS("a", 1, "x", 600), HELD_BY("b", 2) },
+	      { SLEEPS("a", 1, "x", 300), HELD_BY("c", 3) });
 	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 300) }, { SLEEPS("a", 1, "y", 300) },
 	       { SLEEPS("a", 1, "z", 300) });
 	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 1) });

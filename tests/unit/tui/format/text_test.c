@@ -14,6 +14,12 @@ static void figures_are_rounded_into_the_next_unit(void **state UNUSED)
 	assert_string_equal(text_count(out, 31200), "31.2k");
 	assert_string_equal(text_count(out, 999999), "1.0M");
 	assert_string_equal(text_percent(out, 0.00001), "<0.1%");
+	assert_string_equal(text_fine_percent(out, 0), "0%");
+	assert_string_equal(text_fine_percent(out, 0.000009), "<0.001%");
+	assert_string_equal(text_fine_percent(out, 0.00001), "0.001%");
+	assert_string_equal(text_fine_percent(out, 0.00021), "0.02%");
+	assert_string_equal(text_fine_percent(out, 0.00099), "0.1%");
+	assert_string_equal(text_fine_percent(out, 0.68), "68%");
 	assert_string_equal(text_timestamp(out, FIXTURE_WALL + 250 * MILLISECOND),
 			    "2026-01-02T03:04:05.250Z");
 }

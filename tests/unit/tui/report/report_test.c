@@ -313,7 +313,45 @@ static void empty_parts_of_the_page_say_so(void **state UNUSED)
 	free(full);
 }
 
-RUN_TESTS(cmocka_unit_test(text_lists_a_class_with_little_waiting_only_on_request),
+/* Eight tasks have one stack, and eleven that came later have one each. */
+static void scene_many_blocked(struct store *store)
+{
+	struct fixture_wait waits[19];
+	char stacks[ARRAY_SIZE(waits)][16];
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(waits); i++) {
+		snprintf(stacks[i], sizeof(stacks[i]), "in_%u\nbelow", i < 11 ? i : 11);
+		waits[i] = (struct fixture_wait){ .comm = "dd",
+						  .tid = i + 1,
+						  .type = TYPE_IO,
+						  .stack = stacks[i],
+						  .length = (i + 1) * SECOND,
+						  .open = true };
+	}
+	fixture_add(store, waits, ARRAY_SIZE(waits));
+}
+
+static void blocked_tasks_are_grouped_by_stack_with_the_oldest_first(void **state UNUSED)
+{
+	char *text = report_of(scene_many_blocked, "");
+
+	assert_contains(text, "at the end\n\n dd[19], for 19.00 s: io\n dd[18], ");
+	assert_contains(text, " dd[15], for 15.00 s: io\n and 3 more with this stack:\n"
+			      "                in_11\n                below\n dd[11], ");
+	assert_contains(text, " in_2\n                below\n and 2 more with other stacks;");
+	free(text);
+	text = report_of(scene_many_blocked, "--format html");
+	assert_contains(text,
+			"<br>dd[15], for 15.00 s: io<br>and 3 more with this stack</summary>");
+	assert_contains(text, "And 2 more with other stacks.");
+	free(text);
+	text = report_of(scene_many_blocked, "--class blocked -L absent");
+	assert_contains(text, "None of the selected waits blocked a task in 1.00 s.");
+	free(text);
+}
+
+RUN_TESTS(cmocka_unit_test(blocked_tasks_are_grouped_by_stack_with_the_oldest_first),
+	  cmocka_unit_test(text_lists_a_class_with_little_waiting_only_on_request),
 	  cmocka_unit_test(text_says_when_it_shortens_a_table_unasked),
 	  cmocka_unit_test(rows_without_a_name_are_titled_by_their_type),
 	  cmocka_unit_test(the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound),

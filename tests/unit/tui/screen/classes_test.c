@@ -228,6 +228,21 @@ static void a_chain_in_the_details_crosses_classes(void **state UNUSED)
 	assert_lacks(press(ESC "C\n"), "Held now by");
 }
 
+static void nobody_holds_a_frozen_file_system(void **state UNUSED)
+{
+	open_screen(scene_slow_disk, "-l", 100, 50);
+	add_second(FIXTURE_WAITS({ .comm = "touch",
+				   .tid = 9,
+				   .type = TYPE_PCPU_SEM_READ,
+				   .lock = FROZEN_FILE_SYSTEM,
+				   .object = "/mnt",
+				   .length = SECOND,
+				   .open = true }));
+	assert_contains(press("\n"), "touch[9] has waited 1.00 s");
+	assert_lacks(look(), "Held now by");
+	assert_contains(press(ESC "2\n"), "for the frozen file system at /mnt");
+}
+
 static void an_insight_opens_in_its_class_from_any_drill_down(void **state UNUSED)
 {
 	open_screen(scene_classes, "-t", 100, 50);
@@ -276,6 +291,6 @@ RUN_TESTS(TEST(each_class_looks_as_expected), TEST(the_class_key_steps_to_each_c
 	  TEST(the_graph_follows_the_class),
 	  TEST(the_search_and_the_waiting_list_keep_to_the_class),
 	  TEST(details_of_files_and_objects_show_no_addresses_or_spinning),
-	  TEST(a_chain_in_the_details_crosses_classes),
+	  TEST(a_chain_in_the_details_crosses_classes), TEST(nobody_holds_a_frozen_file_system),
 	  TEST(an_insight_opens_in_its_class_from_any_drill_down),
 	  TEST(every_insight_opens_some_waits), TEST(pausing_and_stepping_back_keep_the_class))
