@@ -90,16 +90,12 @@ const struct wait_type_info wait_types[WAIT_TYPES] = {
 	[TYPE_SLEEP] = { BLOCKED("sleep") },
 };
 
-const char *const wait_class_names[WAIT_CLASSES] = {
-	[CLASS_KERNEL] = "kernel",
-	[CLASS_FILE] = "file",
-	[CLASS_BLOCKED] = "blocked",
-};
-
-const enum wait_type wait_class_other_types[WAIT_CLASSES] = {
-	[CLASS_KERNEL] = TYPE_UNKNOWN,
-	[CLASS_FILE] = TYPE_FILE_LOCK,
-	[CLASS_BLOCKED] = TYPE_SLEEP,
+const struct wait_class_info wait_classes[WAIT_CLASSES] = {
+	[CLASS_KERNEL] = { "kernel", "Kernel locks", "kernel locks", "waiting for a kernel lock",
+			   TYPE_UNKNOWN },
+	[CLASS_FILE] = { "file", "File locks", "file locks", "waiting for a file lock",
+			 TYPE_FILE_LOCK },
+	[CLASS_BLOCKED] = { "blocked", "Blocked tasks", "blocked tasks", "blocked", TYPE_SLEEP },
 };
 
 type_set wait_type_parse(const char *name)
@@ -119,7 +115,7 @@ type_set wait_type_parse(const char *name)
 class_set wait_class_parse(const char *name)
 {
 	for_each_class(class, CLASS_SET_ALL)
-		if (!strcasecmp(name, wait_class_names[class]))
+		if (!strcasecmp(name, wait_classes[class].name))
 			return CLASS_BIT(class);
 	return !strcasecmp(name, "all")	  ? CLASS_SET_ALL :
 	       !strcasecmp(name, "locks") ? CLASS_SET_LOCKS :

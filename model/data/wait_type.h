@@ -94,10 +94,15 @@ struct wait_type_info {
 };
 
 extern const struct wait_type_info wait_types[WAIT_TYPES];
-extern const char *const wait_class_names[WAIT_CLASSES];
 
-/* For each class, the type of the waits that have no more exact one. */
-extern const enum wait_type wait_class_other_types[WAIT_CLASSES];
+struct wait_class_info {
+	const char *name;	   /* in options, reports and recordings */
+	const char *title, *noun;  /* at the start of a sentence, and within one */
+	const char *activity;	   /* what its tasks are, as in "3 tasks are blocked" */
+	enum wait_type other_type; /* of the waits that have no more exact one */
+};
+
+extern const struct wait_class_info wait_classes[WAIT_CLASSES];
 
 /* A set has a bit for each type, and one more for mutex waits that never slept. */
 typedef uint64_t type_set;

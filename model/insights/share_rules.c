@@ -38,8 +38,7 @@ bool rule_cgroup_stall(struct evidence *evidence, struct insight *insight)
 	return true;
 }
 
-/* Starts a sentence on the lock with the most waiting of @class. Returns false if none stands out.
- */
+/* Starts a sentence on the dominant lock of @class. Returns false if none stands out. */
 static bool say_dominant(struct evidence *evidence, struct insight *insight, enum wait_class class,
 			 const char *start, struct wait_group *lock)
 {
@@ -112,8 +111,7 @@ static bool say_queue(const struct selection *selection, struct statement *state
 	return holder != ID_NONE;
 }
 
-/* A wait in a queue outlasts the holder at its start, so the one who holds the lock now says more.
- */
+/* A wait in a queue outlasts the holder at its start, so the present holder says more. */
 bool rule_dominant_file_lock(struct evidence *evidence, struct insight *insight)
 {
 	struct statement *statement = &insight->statement;

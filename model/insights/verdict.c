@@ -10,14 +10,6 @@
 #include "model/insights/judgement.h"
 #include "model/insights/phrases.h"
 
-static const struct {
-	const char *subject, *object; /* at the start of a sentence, and within one */
-} class_words[WAIT_CLASSES] = {
-	[CLASS_KERNEL] = { "Kernel locks", "kernel locks" },
-	[CLASS_FILE] = { "File locks", "file locks" },
-	[CLASS_BLOCKED] = { "Blocked tasks", "blocked tasks" },
-};
-
 struct wording {
 	struct verdict *verdict;
 	struct evidence *evidence;
@@ -210,11 +202,9 @@ static void say_classes(struct wording *wording, const char *start, class_set cl
 		return;
 	sentence = new_sentence(wording);
 	SAY(sentence, start);
-	for (enum wait_class each = 0; each < WAIT_CLASSES; each++) {
-		if (!(classes & CLASS_BIT(each)))
-			continue;
-		classes &= ~CLASS_BIT(each);
-		SAY(sentence, class_words[each].object);
+	for_each_class(class, classes) {
+		classes &= ~CLASS_BIT(class);
+		SAY(sentence, wait_classes[class].noun);
 		SAY(sentence, !classes ? "." : classes & (classes - 1) ? ", " : " and ");
 	}
 }
@@ -248,10 +238,10 @@ static void name_locks(struct wording *wording)
 
 	wording->locks = "locks";
 	wording->locks_subject = "Locks";
-	for (enum wait_class each = 0; each < WAIT_CLASSES; each++) {
-		if (classes == CLASS_BIT(each)) {
-			wording->locks = class_words[each].object;
-			wording->locks_subject = class_words[each].subject;
+	for_each_class(class, CLASS_SET_ALL) {
+		if (classes == CLASS_BIT(class)) {
+			wording->locks = wait_classes[class].noun;
+			wording->locks_subject = wait_classes[class].title;
 		}
 	}
 	if (evidence->hides_waits) {

@@ -433,7 +433,7 @@ static int read_class_losses(json_t *by_class, struct losses *lost)
 	if (by_class && !json_is_object(by_class))
 		return -EBADMSG;
 	for_each_class(class, CLASS_SET_ALL) {
-		json_t *pair = json_object_get(by_class, wait_class_names[class]);
+		json_t *pair = json_object_get(by_class, wait_classes[class].name);
 		json_int_t waits = 0, stacks = 0;
 
 		if ((pair && json_unpack(pair, "[II]", &waits, &stacks)) ||

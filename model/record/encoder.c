@@ -383,7 +383,7 @@ static json_t *class_losses_to_json(const struct losses *lost)
 		if (!lost->of_class[class].waits && !lost->of_class[class].stacks)
 			continue;
 		object = object ?: json_object();
-		json_object_set_new(object, wait_class_names[class],
+		json_object_set_new(object, wait_classes[class].name,
 				    json_pack("[II]", (json_int_t)lost->of_class[class].waits,
 					      (json_int_t)lost->of_class[class].stacks));
 	}

@@ -76,7 +76,7 @@ static json_t *classes_to_json(class_set classes)
 	json_t *names = classes == CLASS_BIT(CLASS_KERNEL) ? NULL : json_array();
 
 	for_each_class(class, names ? classes : 0)
-		json_array_append_new(names, json_string(wait_class_names[class]));
+		json_array_append_new(names, json_string(wait_classes[class].name));
 	return names;
 }
 
@@ -87,7 +87,7 @@ json_t *schema_describe(class_set classes)
 
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
 		types = append(types, json_pack("[ss]", wait_types[type].name,
-						wait_class_names[wait_types[type].class]));
+						wait_classes[wait_types[type].class].name));
 	for (enum list_kind list = 0; list < LIST_KINDS; list++)
 		failed |= json_object_set_new(fields, schema_list_names[list],
 					      strings_to_json(list_fields[list]));
@@ -209,7 +209,7 @@ static int map_class(struct schema *schema, const char *name, enum wait_class *c
 	if (!name)
 		return -EBADMSG;
 	for (*class = 0; *class < WAIT_CLASSES; (*class)++)
-		if (!strcmp(name, wait_class_names[*class]))
+		if (!strcmp(name, wait_classes[*class].name))
 			return 0;
 	return add_note(schema, "class", name, "its waits were skipped");
 }
@@ -244,7 +244,7 @@ int schema_map_type(struct schema *schema, size_t number, uint8_t *type)
 		if (wait_types[*type].class == class && !strcmp(name, wait_types[*type].name))
 			return 0;
 	/* A new type still belongs in the totals of its class. */
-	*type = (uint8_t)wait_class_other_types[class];
+	*type = (uint8_t)wait_classes[class].other_type;
 	snprintf(outcome, sizeof(outcome), "is shown as '%s'", wait_types[*type].name);
 	return add_note(schema, "type", name, outcome);
 }

@@ -220,7 +220,7 @@ static int select_classes_by_type(struct options *options, struct error *error)
 	for_each_class(class, options->classes_given ? classes & ~options->classes : 0)
 		return error_set(error, -EINVAL,
 				 "-Y names a type of the class %s, which --class leaves out",
-				 wait_class_names[class]);
+				 wait_classes[class].name);
 	options->classes = classes ?: options->classes;
 	return 0;
 }

@@ -65,7 +65,7 @@ static void add_kernel_filters(struct scope_text *scope, const struct options *o
 static void add_classes(struct scope_text *scope, class_set classes)
 {
 	for_each_class(class, classes)
-		add_item(scope, "class", wait_class_names[class]);
+		add_item(scope, "class", wait_classes[class].name);
 }
 
 int coverage_describe_scope(struct machine *machine, const struct options *options)

@@ -194,7 +194,7 @@ static const char *class_name(size_t index)
 {
 	static const char *const groups[] = { "locks", "all", NULL };
 
-	return index < WAIT_CLASSES ? wait_class_names[index] : groups[index - WAIT_CLASSES];
+	return index < WAIT_CLASSES ? wait_classes[index].name : groups[index - WAIT_CLASSES];
 }
 
 static int read_class(const struct argument *item, void *context)

@@ -49,7 +49,7 @@ GETTER(get_class)
 	enum wait_class class = wait_key_class(row->key);
 
 	return row->figures.classes == CLASS_BIT(class) && row->kind != ROW_BLOCKED &&
-	       set_text(value, wait_class_names[class]);
+	       set_text(value, wait_classes[class].name);
 }
 
 GETTER(get_polled)

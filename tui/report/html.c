@@ -29,6 +29,6 @@ void html_frames(FILE *out, struct frame_walk walk)
 void html_id(FILE *out, enum wait_class class, const char *name)
 {
 	if (class != CLASS_KERNEL)
-		fprintf(out, "%s-", wait_class_names[class]);
+		fprintf(out, "%s-", wait_classes[class].name);
 	fputs(name, out);
 }

@@ -3,9 +3,9 @@
  * Writes a single HTML page that needs no other file. The style sheet and the script are embedded.
  */
 #include "tui/cli/coverage.h"
+#include "tui/format/class_style.h"
 #include "tui/format/sentence.h"
 #include "tui/report/blocked.h"
-#include "tui/report/classes.h"
 #include "tui/report/html.h"
 #include "tui/report/writers.h"
 
@@ -114,9 +114,9 @@ static void print_overview(const struct report *report)
 		if (has_section(report, class))
 			fprintf(out,
 				"<div><dt><a href=#%s>%s</a><dd>%s <small class=faint>of waiting</small></div>",
-				wait_class_names[class], class_styles[class].title, time);
+				wait_classes[class].name, wait_classes[class].title, time);
 		else
-			print_figure(out, class_styles[class].title,
+			print_figure(out, wait_classes[class].title,
 				     report->classes & CLASS_BIT(class) ? "no waits" :
 									  "not traced");
 	}
@@ -191,8 +191,8 @@ static int print_class(const struct report *report, enum wait_class class)
 	const enum view_id *end = options->views + options->view_count, *leading = NULL;
 	int err = 0;
 
-	fprintf(report->out, "<h2 id=%s>%s</h2>\n", wait_class_names[class],
-		class_styles[class].title);
+	fprintf(report->out, "<h2 id=%s>%s</h2>\n", wait_classes[class].name,
+		wait_classes[class].title);
 	print_links(report, class);
 	print_figures(report->out, report_part(report, class), class);
 	for (const enum view_id *view = options->views; view < end; view++)

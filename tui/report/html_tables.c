@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
+#include "tui/format/class_style.h"
 #include "tui/format/title.h"
-#include "tui/report/classes.h"
 #include "tui/report/listing.h"
 
 /* These limits keep the page small enough to send. */

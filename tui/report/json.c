@@ -130,7 +130,7 @@ static void set_cause(struct builder *builder, json_t *object, const struct wait
 	bool known = !(key->flags & WAIT_LOCK_UNKNOWN);
 
 	set(builder, object, "class",
-	    text_of(known ? wait_class_names[wait_key_class(key)] : NULL));
+	    text_of(known ? wait_classes[wait_key_class(key)].name : NULL));
 	set(builder, object, "type", text_of(known ? wait_types[key->type].name : NULL));
 	set(builder, object, "object",
 	    text_of(report_name(builder->report, NAME_LOCK, key->lock)->object));
@@ -281,7 +281,7 @@ static json_t *classes_of(struct builder *builder)
 	json_t *classes = json_object();
 
 	for_each_class(class, report->classes)
-		set(builder, classes, wait_class_names[class],
+		set(builder, classes, wait_classes[class].name,
 		    figures_of(&report->selection.totals[class]));
 	return classes;
 }

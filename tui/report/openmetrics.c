@@ -69,7 +69,7 @@ static struct groups groups_of(const struct report *report)
 		groups.items[groups.count++].selection = &report->selection;
 	for_each_class(class, report->options->classes_given ? report->classes : 0) {
 		groups.items[groups.count].selection = report_part(report, class);
-		add_label(groups.items[groups.count++].label, "class", wait_class_names[class]);
+		add_label(groups.items[groups.count++].label, "class", wait_classes[class].name);
 	}
 	return groups;
 }

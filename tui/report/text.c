@@ -7,10 +7,10 @@
 
 #include "model/query/timeline.h"
 #include "tui/cli/coverage.h"
+#include "tui/format/class_style.h"
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
 #include "tui/report/blocked.h"
-#include "tui/report/classes.h"
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
@@ -53,7 +53,7 @@ static void print_class_summary(const struct report *report, enum wait_class cla
 {
 	const struct selection *part = report_part(report, class);
 	const struct tally *total = &part->total.tally;
-	const char *title = class_styles[class].title;
+	const char *title = wait_classes[class].title;
 	char figures[2][FIGURE_MAX];
 	FILE *out = report->out;
 
@@ -74,7 +74,7 @@ static void print_class_summary(const struct report *report, enum wait_class cla
 			text_time(figures[1], tally_sleep(total)));
 	fprintf(out, ". Waiting now: %" PRIu32 ".", part->total.waiting);
 	if (!is_listed(report, class))
-		fprintf(out, " That is little; --class %s lists it.", wait_class_names[class]);
+		fprintf(out, " That is little; --class %s lists it.", wait_classes[class].name);
 	fputc('\n', out);
 }
 
@@ -199,7 +199,7 @@ static void choose_columns(struct listing *listing)
 /* Starts a table or a chart. Kernel locks come first, and so need no mention. */
 static void print_title(FILE *out, enum wait_class class, const char *title)
 {
-	fprintf(out, "\n%s%s%s\n", class == CLASS_KERNEL ? "" : class_styles[class].title,
+	fprintf(out, "\n%s%s%s\n", class == CLASS_KERNEL ? "" : wait_classes[class].title,
 		class == CLASS_KERNEL ? "" : ": ", title);
 }
 
@@ -233,7 +233,7 @@ static void print_view(struct listing *listing)
 	}
 	if (left_out && !options->entries)
 		fprintf(out, " and %zu more; --class %s lists all.\n", left_out,
-			wait_class_names[class]);
+			wait_classes[class].name);
 }
 
 static void print_blocked(const struct report *report)

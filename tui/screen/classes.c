@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "tui/format/class_style.h"
+
 /* A table is negligible beside a class with this many times its waiting. */
 #define NEGLIGIBLE_RATIO 10
 
@@ -28,18 +30,13 @@ const char *classes_name(class_set shown)
 {
 	for_each_class(class, CLASS_SET_ALL)
 		if (shown == CLASS_BIT(class))
-			return wait_class_names[class];
+			return wait_classes[class].name;
 	return "locks";
 }
 
 const char *classes_view_title(class_set shown, enum view_id view)
 {
-	static const char *const for_blocked[VIEWS] = {
-		[VIEW_LOCK] = "Objects", [VIEW_HOLDER] = "Wakers"
-	};
-
-	return !(shown & CLASS_SET_LOCKS) && for_blocked[view] ? for_blocked[view] :
-								 views[view].title;
+	return shown & CLASS_SET_LOCKS ? views[view].title : class_view_title(CLASS_BLOCKED, view);
 }
 
 bool classes_have_column(class_set classes, enum column_id id)
@@ -53,15 +50,9 @@ bool classes_have_column(class_set classes, enum column_id id)
 
 const char *classes_activity(class_set classes)
 {
-	static const char *const activities[WAIT_CLASSES] = {
-		[CLASS_KERNEL] = "waiting for a kernel lock",
-		[CLASS_FILE] = "waiting for a file lock",
-		[CLASS_BLOCKED] = "blocked",
-	};
-
 	for_each_class(class, CLASS_SET_ALL)
 		if (classes == CLASS_BIT(class))
-			return activities[class];
+			return wait_classes[class].activity;
 	return "waiting for a lock";
 }
 
@@ -121,7 +112,7 @@ static int count_tasks(char out[TEXT_MAX], uint32_t tasks, enum wait_class class
 	char count[FIGURE_MAX];
 
 	return sprintf(out, "%s %s %s now", text_count(count, tasks),
-		       tasks == 1 ? "task is" : "tasks are", classes_activity(CLASS_BIT(class)));
+		       tasks == 1 ? "task is" : "tasks are", wait_classes[class].activity);
 }
 
 bool classes_point_elsewhere(struct browser *browser, char out[TEXT_MAX])
@@ -140,9 +131,9 @@ bool classes_point_elsewhere(struct browser *browser, char out[TEXT_MAX])
 		out += total->waiting ?
 			       count_tasks(out, total->waiting, busier) :
 			       sprintf(out, "Tasks spent %s %s", text_time(time, total->tally.time),
-				       classes_activity(CLASS_BIT(busier)));
+				       wait_classes[busier].activity);
 		sprintf(out, ". %c steps to the class \"%s\".", CLASS_KEY,
-			wait_class_names[busier]);
+			wait_classes[busier].name);
 		return true;
 	}
 	unknown = browser->only_waiting || !(level->classes & CLASS_BIT(CLASS_KERNEL)) ?

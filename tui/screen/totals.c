@@ -40,7 +40,7 @@ void totals_draw_classes(struct browser *browser, struct line *line)
 	for_each_class(class, CLASS_SET_ALL) {
 		const char *unseen = classes_why_unseen(browser, CLASS_BIT(class));
 		double tasks = average_tasks(all, all->totals[class].tally.time);
-		int end = start_figure(line, wait_class_names[class], CLASS_WIDTH);
+		int end = start_figure(line, wait_classes[class].name, CLASS_WIDTH);
 
 		if (unseen)
 			line_print(line, STYLE_FAINT, "%s ", unseen);

@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How text and HTML present each class of waits. They give each class its own tables, in which
- * some views and columns go by other names.
+ * How a table of one class of waits is presented. Some views and columns go by other names there.
  */
-#ifndef LOCKTOP_TUI_REPORT_CLASSES_H
-#define LOCKTOP_TUI_REPORT_CLASSES_H
+#ifndef LOCKTOP_TUI_FORMAT_CLASS_STYLE_H
+#define LOCKTOP_TUI_FORMAT_CLASS_STYLE_H
 
 #include "tui/format/views.h"
 
 #define CLASS_VIEWS_MAX 2
 
 struct class_style {
-	const char *title;
 	enum view_id views[CLASS_VIEWS_MAX]; /* what text shows unless a view is given */
 	size_t view_count;
 	/* These replace the usual titles, unless they are NULL. */
