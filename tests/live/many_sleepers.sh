@@ -7,7 +7,8 @@
 # start_pile OPTION...: starts the job `pile` in the cgroup $cgroup, and returns once all sleep.
 start_pile() {
 	spawn pile "$ROOT/tests/lib/in-cgroup" "$(cgroup_directory "$cgroup")" "$LOCKLOAD" pile "$@"
-	await_event pile blocked
+	# The threads start one by one, and on a busy machine each waits its turn for a CPU.
+	SLOWDOWN=$((SLOWDOWN * 8)) await_event pile blocked
 }
 
 # check_preexisting_pile LOCK LOCKS WAITERS
