@@ -63,8 +63,9 @@ test_an_offline_cpu_has_no_row_and_a_late_one_is_counted() {
 	set_online 1 0
 	set_online 2 0
 	start_trace report --lock-cgroup -G "$cgroup" --per-cpu -d 0.5 --record run
-	await_lines report 1
-	assert_json report '.[0].rows | map(.cpu) | sort' '. == [0, 3]'
+	# On a slow machine, the first reading of CPU usage can miss the first report.
+	await_json report 'rows("cgroup") != []'
+	assert_json report 'map(.rows | select(. != []))[0] | map(.cpu) | sort' '. == [0, 3]'
 	set_online 2 1
 	await_json report 'rows("cgroup"; .cpu == 2) != []'
 	work "$cgroup" 2
