@@ -87,7 +87,7 @@ static enum bpf_perf_event_ret handle_record(void *context, int cpu __attribute_
 	stack = stack_names_add(stacks, frames, count, FRAMES_OF_SAMPLE);
 	builder_name_stack(profiler->builder, stack);
 	if (array_push(&profiler->batch,
-		       (struct hotspot){ stack, profiler->period, traits.in_lock }))
+		       (struct hotspot){ stack, profiler->period, traits.in_lock, ID_NONE }))
 		profiler->err = -ENOMEM;
 	return LIBBPF_PERF_EVENT_CONT;
 }

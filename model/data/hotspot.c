@@ -9,7 +9,7 @@
 
 static uint64_t identity_of(const struct hotspot *spot)
 {
-	return hash_pair(spot->stack, spot->in_lock);
+	return hash_add(hash_pair(spot->stack, spot->in_lock), spot->lock);
 }
 
 int hotspots_merge(hotspots *into, const hotspots *from)
@@ -29,6 +29,9 @@ int hotspots_merge(hotspots *into, const hotspots *from)
 		if (into->count >= HOTSPOTS_MAX && spot.stack != ID_NONE &&
 		    idmap_get(&index, identity_of(&spot)) == IDMAP_NONE)
 			spot.stack = ID_OTHER;
+		if (into->count >= HOTSPOTS_MAX + HOTSPOT_LOCKS_MAX &&
+		    idmap_get(&index, identity_of(&spot)) == IDMAP_NONE)
+			spot.lock = ID_NONE;
 		at = idmap_intern(&index, identity_of(&spot), into->count);
 		if (at == into->count)
 			into->items[into->count++] = spot;

@@ -14,10 +14,14 @@
 /* The most stacks in an interval. Further ones count as ID_OTHER. */
 #define HOTSPOTS_MAX 8192
 
+/* How many of those further ones keep their lock. */
+#define HOTSPOT_LOCKS_MAX 1024
+
 struct hotspot {
 	uint64_t stack; /* from the running function outwards; ID_NONE in user space, or ID_OTHER */
 	uint64_t time;	/* the CPU time that its samples represent */
 	bool in_lock;	/* the function is, or was called by, the kernel's locking code */
+	uint64_t lock;	/* that it spun on outside any traced wait, or ID_NONE */
 };
 
 typedef ARRAY(struct hotspot) hotspots;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A name describes the task, lock, cgroup or stack that an id in a key stands for.
+ * A name describes the task, lock, cgroup, stack or cause that an id stands for.
  *
  * A name table owns its names and their text, and is used by one thread at a time. A zeroed table
  * is empty. Pointers into a table are valid until it next changes. Text is as the machine gave it,
@@ -32,6 +32,7 @@ enum name_kind {
 	NAME_LOCK,
 	NAME_CGROUP,
 	NAME_STACK,
+	NAME_CAUSE, /* of a holder's state: a device, or a cgroup with a CPU limit */
 	NAME_KINDS
 };
 
@@ -45,16 +46,20 @@ struct name {
 	bool partial; /* the name covers several things, and has only what they share */
 	/*
 	 * A task's comm, a lock's name, a cgroup's path, or a stack's frames from the caller
-	 * outwards with '\n' between them. NULL where unknown.
+	 * outwards with '\n' between them. For a cause, the file that holds a cgroup's limit. NULL
+	 * where unknown.
 	 */
 	char *text;
-	char *object; /* the file or other object that a lock belongs to, or NULL */
+	char *object; /* what a lock belongs to; a cause's device or cgroup path; or NULL */
 	char *former; /* the lock's earlier objects with '\n' between them, or NULL */
 	union {
 		uint64_t address;    /* of a lock */
 		uint64_t sleep_type; /* of a blocked task's stack, in the collector */
 		struct {
 			uint32_t tid, pid; /* 0 for a task outside our PID namespace */
+		};
+		struct {
+			uint32_t quota_us, period_us; /* of a cause that is a cgroup's limit */
 		};
 	};
 

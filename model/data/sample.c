@@ -7,6 +7,8 @@
 
 int period_merge(struct period *into, const struct period *from)
 {
+	int err;
+
 	if (!into->start && !into->end)
 		into->start = from->start;
 	into->end = from->end;
@@ -18,15 +20,59 @@ int period_merge(struct period *into, const struct period *from)
 	if (array_append(&into->open, from->open.items, from->open.count))
 		return -ENOMEM;
 	array_shrink(&into->open);
-	return usages_merge(&into->usage, &from->usage, into->start) ?:
-		       hotspots_merge(&into->hot, &from->hot);
+	err = usages_merge(&into->usage, &from->usage, into->start);
+	err = err ?: holder_samples_merge(&into->holders, &from->holders);
+	err = err ?: lock_turns_merge(&into->turns, &from->turns);
+	return err ?: hotspots_merge(&into->hot, &from->hot);
 }
 
 void period_free(struct period *period)
 {
 	array_free(&period->open);
 	array_free(&period->usage);
+	array_free(&period->holders);
+	array_free(&period->turns);
 	array_free(&period->hot);
+}
+
+size_t period_size(const struct period *period)
+{
+	return period->open.count + period->usage.count + period->holders.count +
+	       period->turns.count + period->hot.count;
+}
+
+int period_visit_ids(const struct period *period,
+		     int (*visit)(enum name_kind kind, uint64_t id, void *context), void *context)
+{
+	int err = 0;
+
+	array_for_each(wait, &period->open) {
+		for (enum key_part part = 0; part < KEY_PARTS; part++)
+			err = err ?: visit(key_part_kinds[part], wait->key.parts[part], context);
+		err = err ?: visit(NAME_TASK, wait->holder, context);
+	}
+	array_for_each(usage, &period->usage)
+		err = err ?: visit(NAME_CGROUP, usage->cgroup, context);
+	/* A lock is shown only through its waits, whose keys keep its name. */
+	array_for_each(seen, &period->holders) {
+		err = err ?: visit(NAME_TASK, seen->holder, context);
+		err = err ?: visit(NAME_STACK, seen->stack, context);
+		err = err ?: visit(NAME_CAUSE, seen->cause, context);
+	}
+	array_for_each(spot, &period->hot)
+		err = err ?: visit(NAME_STACK, spot->stack, context);
+	return err;
+}
+
+static int touch(enum name_kind kind, uint64_t id, void *names)
+{
+	name_table_touch(names, kind, id);
+	return 0;
+}
+
+void period_touch_names(const struct period *period, struct name_table *names)
+{
+	period_visit_ids(period, touch, names);
 }
 
 struct sample *sample_new(void)
@@ -115,10 +161,7 @@ void sample_drop_unused_names(struct sample *sample)
 			name->used = names->epoch;
 	array_for_each(entry, &sample->entries)
 		name_table_touch_key(names, &entry->key);
-	array_for_each(wait, &sample->open) {
-		name_table_touch_key(names, &wait->key);
-		name_table_touch(names, NAME_TASK, wait->holder);
-	}
+	period_touch_names(&sample->period, names);
 	name_table_sweep(names, names->epoch);
 }
 

@@ -10,9 +10,11 @@
 #include "model/data/activity.h"
 #include "model/data/cgroup_usage.h"
 #include "model/data/histogram.h"
+#include "model/data/holder_sample.h"
 #include "model/data/hotspot.h"
 #include "model/data/machine.h"
 #include "model/data/name.h"
+#include "model/data/turns.h"
 #include "model/data/wait.h"
 
 /* A sample with this many keys is full, and its keys must lose detail to make room. */
@@ -60,6 +62,8 @@ typedef ARRAY(struct open_wait) open_waits;
 	struct losses lost;                                                             \
 	open_waits open; /* the waits that were open at the end */                      \
 	usages usage;                                                                   \
+	holder_samples holders;                                                         \
+	lock_turns turns;                                                               \
 	hotspots hot
 
 struct period {
@@ -107,6 +111,16 @@ int sample_merge(struct sample *into, const struct sample *from);
 /* Extends @into, which may be zeroed, by the period that follows it. */
 int period_merge(struct period *into, const struct period *from);
 void period_free(struct period *period);
+
+/* The number of items in the period's lists. */
+size_t period_size(const struct period *period);
+
+/* Calls @visit for each id in the period's lists, until it fails. Returns that failure, or 0. */
+int period_visit_ids(const struct period *period,
+		     int (*visit)(enum name_kind kind, uint64_t id, void *context), void *context);
+
+/* Marks the names that the period's lists need as used. */
+void period_touch_names(const struct period *period, struct name_table *names);
 
 /* Adds the waits of @from to @into, for sample entries and the store's entries alike. */
 #define entry_merge(into, from)                                                    \

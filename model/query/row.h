@@ -7,7 +7,7 @@
 #define LOCKTOP_MODEL_QUERY_ROW_H
 
 #include "model/base/hash.h"
-#include "model/query/selection.h"
+#include "model/query/holding.h"
 
 #define ROW_NONE IDMAP_NONE
 
@@ -59,9 +59,10 @@ struct row {
 	const struct name *name;     /* that key's name for this grouping, or NULL */
 	/* Only the flags that are relevant to this grouping are set. */
 	struct figures figures;
-	struct histogram lengths;  /* empty until table_fill_histograms() */
-	const struct row_cpu *cpu; /* of a cgroup, or NULL */
-	uint64_t key_time;	   /* the waiting time of key */
+	struct histogram lengths;      /* empty until table_fill_histograms() */
+	const struct row_cpu *cpu;     /* of a cgroup, or NULL */
+	const struct holding *holding; /* of a lock or a holder, or NULL */
+	uint64_t key_time;	       /* the waiting time of key */
 	enum row_kind kind;
 
 	/* The position of the row in a tree. */

@@ -86,6 +86,24 @@ static void list(struct table *table, const struct table_spec *spec)
 	}
 }
 
+/* Each row is a group, and an item also counts for the rows above its own in a tree. */
+static int add_holdings(struct table *table)
+{
+	struct holdings *holdings = &table->holdings;
+	struct row *rows = table->rows.items;
+
+	while (holdings->all.count < table->rows.count)
+		if (holdings_add_group(holdings) == IDMAP_NONE)
+			return -ENOMEM;
+	for (size_t item = 0; item < table->row_of_item.count; item++)
+		for (uint32_t at = table->row_of_item.items[item]; at != ROW_NONE;
+		     at = rows[at].parent)
+			holdings_add_item(holdings, at, &table->selection->items.items[item]);
+	for (size_t at = 0; at < table->rows.count; at++)
+		rows[at].holding = &holdings->all.items[at];
+	return holdings_finish(holdings, table->selection);
+}
+
 struct sort_key {
 	uint64_t value, time;
 	uint32_t position; /* in the unsorted order */
@@ -137,6 +155,7 @@ static void empty(struct table *table)
 	idmap_clear(&table->index);
 	table->cgroup_cpu.cgroups.count = 0;
 	idmap_clear(&table->cgroup_cpu.index);
+	holdings_free(&table->holdings);
 }
 
 int table_build(struct table *table, const struct selection *selection,
@@ -155,6 +174,9 @@ int table_build(struct table *table, const struct selection *selection,
 	    array_reserve(&table->order, table->listed.count))
 		return -ENOMEM;
 	cgroup_cpu_assign(&table->cgroup_cpu, &table->rows);
+	if ((spec->grouping == GROUPING_LOCK || spec->grouping == GROUPING_HOLDER) &&
+	    add_holdings(table))
+		return -ENOMEM;
 	return table_arrange(table, spec);
 }
 

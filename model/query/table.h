@@ -38,6 +38,7 @@ struct table {
 	row_indexes row_of_item;
 	struct idmap index;
 	struct cgroup_cpu cgroup_cpu;
+	struct holdings holdings;
 };
 
 int table_build(struct table *table, const struct selection *selection,

@@ -12,10 +12,8 @@ const char *const schema_list_names[LIST_KINDS] = {
 };
 
 const char *const schema_name_kinds[NAME_KINDS + 1] = {
-	[NAME_TASK] = "task",
-	[NAME_LOCK] = "lock",
-	[NAME_CGROUP] = "cgroup",
-	[NAME_STACK] = "stack",
+	[NAME_TASK] = "task",	[NAME_LOCK] = "lock",	[NAME_CGROUP] = "cgroup",
+	[NAME_STACK] = "stack", [NAME_CAUSE] = "cause",
 };
 
 /* The encoder writes an item's fields in this order, and the decoder asks for them in it. */

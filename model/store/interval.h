@@ -48,8 +48,7 @@ typedef ARRAY(struct wait_key) key_array;
 /* The number of items that count against the store's limit on entries. */
 static inline size_t interval_size(const struct interval *interval)
 {
-	return interval->entries.count + interval->open.count + interval->usage.count +
-	       interval->hot.count;
+	return interval->entries.count + period_size(&interval->period);
 }
 
 /* The index of the last interval that ends by @time, or else 0. The array must not be empty. */

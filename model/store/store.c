@@ -133,14 +133,8 @@ static void sweep_names(struct store *store)
 		return;
 	array_for_each(key, &store->keys)
 		name_table_touch_key(names, key);
-	array_for_each(interval, &store->intervals) {
-		array_for_each(wait, &interval->open) {
-			name_table_touch_key(names, &wait->key);
-			name_table_touch(names, NAME_TASK, wait->holder);
-		}
-		array_for_each(spot, &interval->hot)
-			name_table_touch(names, NAME_STACK, spot->stack);
-	}
+	array_for_each(interval, &store->intervals)
+		period_touch_names(&interval->period, names);
 	name_table_sweep(names, oldest);
 	store->names_after_sweep = names->names.count;
 	/* Return the memory to the kernel, so that it falls again after a burst. */
@@ -176,28 +170,23 @@ int store_add(struct store *store, struct sample *sample)
 	return err;
 }
 
-static int copy_name(const struct store *store, enum name_kind kind, uint64_t id,
-		     struct sample *sample)
+struct name_copy {
+	const struct name_table *from;
+	struct name_table *to;
+};
+
+static int copy_name(enum name_kind kind, uint64_t id, void *context)
 {
-	const struct name *name = id_is_fixed(id) ? NULL : name_table_find(&store->names, kind, id);
+	const struct name_copy *copy = context;
+	const struct name *name = id_is_fixed(id) ? NULL : name_table_find(copy->from, kind, id);
 
-	return name && !name_table_find(&sample->names, kind, id) ?
-		       name_table_set(&sample->names, name) :
-		       0;
-}
-
-static int copy_names(const struct store *store, const struct wait_key *key, struct sample *sample)
-{
-	int err = 0;
-
-	for (size_t part = 0; part < KEY_PARTS; part++)
-		err = err ?: copy_name(store, key_part_kinds[part], key->parts[part], sample);
-	return err;
+	return name && !name_table_find(copy->to, kind, id) ? name_table_set(copy->to, name) : 0;
 }
 
 int store_copy_interval(const struct store *store, const struct interval *interval,
 			struct sample *sample)
 {
+	struct name_copy names = { &store->names, &sample->names };
 	int err = period_merge(&sample->period, &interval->period);
 
 	array_for_each(entry, &interval->entries) {
@@ -205,16 +194,10 @@ int store_copy_interval(const struct store *store, const struct interval *interv
 						   entry->lengths, entry->max_at };
 
 		err = err ?: sample_add(sample, &copy);
-		err = err ?: copy_names(store, &copy.key, sample);
+		for (enum key_part part = 0; part < KEY_PARTS; part++)
+			err = err ?: copy_name(key_part_kinds[part], copy.key.parts[part], &names);
 	}
-	array_for_each(wait, &interval->open) {
-		err = err ?: copy_names(store, &wait->key, sample);
-		err = err ?: copy_name(store, NAME_TASK, wait->holder, sample);
-	}
-	array_for_each(usage, &interval->usage)
-		err = err ?: copy_name(store, NAME_CGROUP, usage->cgroup, sample);
-	array_for_each(spot, &interval->hot)
-		err = err ?: copy_name(store, NAME_STACK, spot->stack, sample);
+	err = err ?: period_visit_ids(&interval->period, copy_name, &names);
 	return err || interval != store_newest(store) ? err : store_copy_updates(store, sample);
 }
 

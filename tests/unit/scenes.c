@@ -44,7 +44,8 @@ static void add_hotspot(struct sample *sample, const char *frames, uint64_t time
 			      .text = (char *)frames };
 
 	assert_int_equal(name_table_set(&sample->names, &stack), 0);
-	assert_int_equal(array_push(&sample->hot, (struct hotspot){ stack.id, time, in_lock }), 0);
+	assert_int_equal(
+		array_push(&sample->hot, (struct hotspot){ stack.id, time, in_lock, ID_NONE }), 0);
 }
 
 void scene_database(struct store *store)

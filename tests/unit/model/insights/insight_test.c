@@ -37,8 +37,9 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 	fixture_fill(sample, waits, count);
 	sample->lost.waits = extras.lost;
 	sample->activity.cpu = (struct time_spent){ extras.cpu, extras.cpu ? SECOND : 0 };
-	assert_int_equal(
-		array_push(&sample->hot, (struct hotspot){ ID_OTHER, extras.in_lock, true }), 0);
+	assert_int_equal(array_push(&sample->hot,
+				    (struct hotspot){ ID_OTHER, extras.in_lock, true, ID_NONE }),
+			 0);
 	assert_int_equal(store_add(&store, sample), 0);
 	for (; extras.idle_seconds; extras.idle_seconds--)
 		fixture_add(&store, NULL, 0);
