@@ -14,7 +14,7 @@ uint64_t name_hash(enum name_kind kind, uint64_t id)
 	return hash_pair(id, kind);
 }
 
-static struct name *find(const struct name_table *table, enum name_kind kind, uint64_t id)
+struct name *name_table_edit(const struct name_table *table, enum name_kind kind, uint64_t id)
 {
 	uint32_t at = idmap_get(&table->index, name_hash(kind, id));
 
@@ -23,7 +23,7 @@ static struct name *find(const struct name_table *table, enum name_kind kind, ui
 
 const struct name *name_table_find(const struct name_table *table, enum name_kind kind, uint64_t id)
 {
-	return find(table, kind, id);
+	return name_table_edit(table, kind, id);
 }
 
 /* Returns 1 if the text changed, 0 if not, or -ENOMEM. */
@@ -112,6 +112,9 @@ int name_table_set(struct name_table *table, const struct name *name)
 
 	text = update_text(&stored->text, name->text);
 	object = update_object(stored, name);
+	/* A description goes with the text that it stands in for, as into a partial name. */
+	if (text > 0 && update_text(&stored->description, name->description) < 0)
+		text = -ENOMEM;
 	if (text)
 		stored->group = text_group(stored);
 	if (text || object || stored->gone != name->gone || stored->address != name->address)
@@ -135,7 +138,7 @@ int name_table_merge(struct name_table *table, const struct name_table *from)
 
 void name_table_touch(struct name_table *table, enum name_kind kind, uint64_t id)
 {
-	struct name *name = id_is_fixed(id) ? NULL : find(table, kind, id);
+	struct name *name = id_is_fixed(id) ? NULL : name_table_edit(table, kind, id);
 
 	if (name)
 		name->used = table->epoch;
@@ -152,6 +155,7 @@ void name_free(struct name *name)
 	free(name->text);
 	free(name->object);
 	free(name->former);
+	free(name->description);
 }
 
 void name_table_sweep(struct name_table *table, uint64_t epoch)

@@ -66,6 +66,10 @@ struct name {
 	/* The name table sets these. */
 	uint64_t group; /* a hash of the text, or of a stack's first frame; ID_NONE without text */
 	uint64_t changed, used; /* the table's epoch at the name's last change and last use */
+
+	/* The store sets these for a lock that lacks a name; see model/store/labels.h. */
+	char *description;
+	uint64_t caller_time, caller_seen; /* the described caller's longest and latest waiting */
 };
 
 struct name_table {
@@ -84,6 +88,9 @@ bool name_next_former(const char **list, char object[NAME_FORMER_MAX]);
 
 const struct name *name_table_find(const struct name_table *table, enum name_kind kind,
 				   uint64_t id);
+
+/* The same, for the table's owner to change the name. */
+struct name *name_table_edit(const struct name_table *table, enum name_kind kind, uint64_t id);
 
 /*
  * Adds a copy of @name, or updates the name that has its kind and id. An object that is replaced

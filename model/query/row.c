@@ -178,6 +178,7 @@ bool row_contains(const struct row *row, const struct store *store, const char *
 		       contains(wait_types[row->key->type].name, needle);
 	case GROUPING_LOCK:
 		return contains(name->text, needle) || contains(name->object, needle) ||
+		       contains(name->description, needle) ||
 		       (row_has_address(row) && numbers_contain(name, needle));
 	case GROUPING_HOLDER:
 		if (cgroup_contains(

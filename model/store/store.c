@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "model/store/evict.h"
+#include "model/store/labels.h"
 
 /* Names are swept only after at least this many have been added. */
 #define NAME_SLACK 4096
@@ -110,6 +111,9 @@ static int add_interval(struct store *store, struct sample *sample)
 	if (err)
 		return err;
 	err = fill_interval(store, store_newest(store), sample);
+	if (!err)
+		err = labels_update(&store->names, store->keys.items, store_newest(store),
+				    &store->machine);
 	while (!err && store->lock_name_cache.count < store->keys.count)
 		err = array_push(&store->lock_name_cache, 0);
 	return downsample(&store->downsampler, &store->intervals, &store->limits, store->pin) ?:

@@ -36,6 +36,8 @@ idle_seconds() {
 
 # lasting_part OPTIONS...: keeps what must never change in a report that these options gave.
 lasting_part() {
+	# People see a label for the one lock that has no name, which also widens its column.
+	local unlabelled='s/lock taken in take_mutex/-/'
 	case " $* " in
 	*' json '*)
 		# Later releases may add members, and may find and word their insights otherwise.
@@ -44,9 +46,12 @@ lasting_part() {
 				((.blocked[], .chains[].waits[]) | .class, .type, .object)) else . end'
 		;;
 	*' csv '*) sed -E 's/,(class,polled|kernel,false|,false)$//' ;;
-	*' html '*) grep -a '^<tbody>' ;;
+	*' html '*) grep -a '^<tbody>' | sed "$unlabelled" ;;
 	*' folded '* | *' openmetrics '* | *' -x '* | *' -q '*) cat ;;
-	*) grep -a '^ ' | sed -E 's/(for at least .*s): cause unknown.*/\1/' ;; # the tables of text
+	*) # the tables of text
+		grep -a '^ ' | sed -E -e 's/(for at least .*s): cause unknown.*/\1/' -e "$unlabelled" \
+			-e 's/ {3,}(([^ ]+ ?)+)$/   \1/'
+		;;
 	esac
 }
 

@@ -218,7 +218,7 @@ test_the_mouse_works() {
 	click 4 $((tabs + 1))
 	await_screen 'CONTENDED▼'
 	term_keys $'\e[<65;9;9M' Enter
-	await_screen 'lock file.f_pos_lock|lock ffff'
+	await_screen 'lock file.f_pos_lock|lock unnamed'
 }
 
 test_a_terminal_that_cannot_show_it_is_explained() {

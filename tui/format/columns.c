@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "model/cgroup/label.h"
+#include "model/store/labels.h"
 
 static bool set_text(struct value *value, const char *text)
 {
@@ -126,10 +127,23 @@ GETTER(get_cgroup)
 	return true;
 }
 
+/* A file lock or a blocked wait is known by its object, or for lack of one by its type. */
+GETTER(get_lock_label)
+{
+	if (row->kind != ROW_NORMAL && !row_is_partial(row))
+		return get_name(table, row, value);
+	if (wait_key_class(row->key) != CLASS_KERNEL)
+		return get_object(table, row, value) ||
+		       set_text(value, wait_types[row->key->type].family);
+	return row->name && set_text(value, label_of_lock(row->name));
+}
+
 GETTER(get_label)
 {
 	struct value path;
 
+	if (row->value.grouping == GROUPING_LOCK || row->value.grouping == GROUPING_LOCK_NAME)
+		return get_lock_label(table, row, value);
 	return get_cgroup(table, row, &path) &&
 	       cgroup_label(value->text, sizeof(value->text), path.text);
 }
@@ -203,7 +217,7 @@ const struct column columns[COLUMNS] = {
 	[COLUMN_CGROUP_ID] = { "cgroup_id", NULL, "ID", "id", UNIT_ID, 22, ON_REQUEST,
 		"the cgroup's id", .get = get_cgroup_id },
 	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label", UNIT_TEXT, 23, ON_REQUEST,
-		"a short name for a service's or container's cgroup", .get = get_label },
+		"a short name for a cgroup; a lock's name or description", .get = get_label },
 	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu", UNIT_ID, 15, 27,
 		"where the waits began", .get = get_split_id },
 	[COLUMN_NODE] = { "node", NULL, "NODE", "node", UNIT_ID, 15, 27,
@@ -307,8 +321,10 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 	snprintf(out, TEXT_MAX, "%s%.*s%s",
 		 columns[id].unit == UNIT_SHARE && *value.text == '<' ? "" : accuracy_mark(id, row),
 		 TEXT_MAX - (int)sizeof("? " OTHER_LABEL), value.text,
-		 (id == COLUMN_COMM || id == COLUMN_NAME) && row_is_partial(row) ? " " OTHER_LABEL :
-										   "");
+		 (id == COLUMN_COMM || id == COLUMN_NAME || id == COLUMN_LABEL) &&
+				 row_is_partial(row) ?
+			 " " OTHER_LABEL :
+			 "");
 }
 
 int column_format(enum column_id id, const struct table *table, const struct row *row,

@@ -101,6 +101,12 @@ int column_format(enum column_id id, const struct table *table, const struct row
 /* Whether any listed row of @table has a value in this column. */
 bool column_is_known(enum column_id id, const struct table *table);
 
+/* The column that people see in place of @id. For a kernel lock's name, that is its label. */
+static inline enum column_id column_for_people(enum column_id id, const struct row *row)
+{
+	return id == COLUMN_NAME && wait_key_class(row->key) == CLASS_KERNEL ? COLUMN_LABEL : id;
+}
+
 /* @list ends with COLUMN_END. */
 static inline bool column_is_among(enum column_id id, const enum column_id *list)
 {

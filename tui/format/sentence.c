@@ -6,11 +6,13 @@
 
 #include "model/cgroup/label.h"
 #include "model/insights/thaw_command.h"
+#include "model/store/labels.h"
 
 static void describe_lock(char out[TEXT_MAX], const struct name *lock)
 {
-	if (!lock->text)
-		snprintf(out, TEXT_MAX, "the lock at %016" PRIx64, lock->address);
+	if (!label_is_name(lock))
+		snprintf(out, TEXT_MAX, lock->object ? "the %s (%s)" : "the %s",
+			 label_of_lock(lock), lock->object);
 	else if (lock->object)
 		snprintf(out, TEXT_MAX, "%s of %s", lock->text, lock->object);
 	else

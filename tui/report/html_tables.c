@@ -39,7 +39,7 @@ static void print_cell(FILE *out, const struct listing *listing, enum column_id 
 			value.share * 100);
 	else if (value.known && columns[id].unit != UNIT_TEXT)
 		fprintf(out, " data-value=%" PRIu64, value.number);
-	column_describe(id, &listing->table, row, text);
+	column_describe(column_for_people(id, row), &listing->table, row, text);
 	html_text(out, ">", text, id == COLUMN_CGROUP ? title_gone(row) : "");
 }
 
@@ -73,6 +73,8 @@ static void print_row(FILE *out, const struct listing *listing, const struct row
 		cells);
 	html_histogram(out, &row->lengths);
 	fputs("</div>", out);
+	if (row->name && row->name->description && row->name->text)
+		html_text(out, "<div><h4>Place in its slab object</h4>", row->name->text, "</div>");
 	print_stacks(out, &listing->waiters, row, "Waiters");
 	print_stacks(out, &listing->holders, row, "Holder");
 	fputs("</div></tbody>\n", out);

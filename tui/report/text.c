@@ -107,7 +107,8 @@ static void print_summary(const struct report *report)
 static int format_cell(const struct listing *listing, enum column_id id, const struct row *row,
 		       char text[TEXT_MAX])
 {
-	int width = column_format(id, &listing->table, row, text);
+	int width = column_format(listing->report->options->quiet ? id : column_for_people(id, row),
+				  &listing->table, row, text);
 	size_t length = strlen(text);
 
 	if (id == COLUMN_CGROUP)

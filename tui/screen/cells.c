@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "model/cgroup/label.h"
+#include "model/store/labels.h"
 #include "tui/format/title.h"
 
 #define LONG_WAIT (100 * MILLISECOND)
@@ -85,14 +86,11 @@ static void draw_lock(struct line *line, const struct table *table, const struct
 	const char *other = row_is_partial(row) ? " " OTHER_LABEL : "";
 	struct value name, object;
 
-	column_value(COLUMN_NAME, table, row, &name);
+	column_value(COLUMN_LABEL, table, row, &name);
 	column_value(COLUMN_OBJECT, table, row, &object);
-	if (!name.known)
-		column_value(COLUMN_ADDRESS, table, row, &name);
 	/* In a tree the parent row shows the lock's name, so the object is enough. */
 	if (!row->depth || !object.known)
-		line_fit(line,
-			 name.known && row->name && row->name->text ? STYLE_STRONG : STYLE_PLAIN,
+		line_fit(line, row->name && label_is_name(row->name) ? STYLE_STRONG : STYLE_PLAIN,
 			 name.known ? name.text : "-", line_room(line) - text_width(other),
 			 CUT_MIDDLE);
 	if (object.known && line_room(line) > 4 + text_width(other)) {

@@ -138,6 +138,8 @@ int details_identity(struct details *details)
 	     *id && row->kind == ROW_NORMAL; id++)
 		if (adds_to_title(*id, row, text))
 			add_field(page, *id, table, row);
+	if (row->name && row->name->description && row->name->text)
+		page_wrap(page, "slab", INDENT, STYLE_PLAIN, row->name->text);
 	if (row->value.grouping == GROUPING_LOCK && wait_key_class(row->key) == CLASS_FILE)
 		write_file_lock(page, row);
 	if (row->kind == ROW_BLOCKED)

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+#include "model/store/labels.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "model/base/clock.h"
+#include "model/symbols/frames.h"
+
+#define FUNCTION_MAX 128
+
+/*
+ * A label should not change while someone reads it, so another caller takes it over only by waiting
+ * TAKEOVER_FACTOR times as long as the first ever did. The lock's memory may be reused, so a caller
+ * that has not led for CALLER_LIFETIME loses that advantage.
+ */
+#define TAKEOVER_FACTOR 2
+#define CALLER_LIFETIME (60 * SECOND)
+
+/* A lock that lacks a name, and the entry with the most waiting among those that have a stack. */
+struct unnamed_lock {
+	struct name *name;
+	const struct wait_key *key;
+	uint64_t time;
+};
+
+/* Both architectures keep the kernel and its modules above the memory that slabs come from. */
+static bool is_static(uint64_t address, const struct machine *machine)
+{
+	return address >=
+	       (strcmp(machine->arch, "aarch64") ? 0xffffffff80000000 : 0xffff800000000000);
+}
+
+/* An offset from a symbol identifies a lock. One within an object of unknown type does not. */
+static bool lacks_name(const struct name *lock, const struct machine *machine)
+{
+	if (!lock->text)
+		return true;
+	return strstr(lock->text, "+0x") &&
+	       (strchr(lock->text, '-') || !is_static(lock->address, machine));
+}
+
+/* These take a lock that is part of their caller's object, and so do not tell whose it is. */
+static bool is_generic(const char *function)
+{
+	/* clang-format off */
+	static const char *const names[] = {
+		"wake_up", "wake_up_common*", "wake_up_sync*", "wake_up_locked*", "wake_up_bit",
+		"wake_up_var", "wake_up_on_current_cpu", "add_wait_queue*", "remove_wait_queue",
+		"prepare_to_wait*", "finish_wait", "do_wait_intr*", "wait_woken",
+		"swake_up_*", "prepare_to_swait*", "finish_swait",
+		"complete", "complete_all", "complete_on_current_cpu", "complete_with_flags",
+		"completion_done", "wait_for_common*", "do_wait_for_common", "wait_for_completion*",
+		"try_wait_for_completion",
+		"pollwait", "pollwake", "ep_ptable_queue_proc",
+
+		"lockref_*", "kref_put_*", "percpu_counter_*",
+		"xa_*", "xas_*", "ida_*", "idr_*", "klist_*", "rhashtable_*", "list_lru_*",
+		"lock_list_lru*", "skb_queue_*", "skb_dequeue*", "skb_unlink",
+		"blocking_notifier_*", "atomic_notifier_*",
+		NULL,
+	};
+	/* clang-format on */
+
+	return frames_is_one_of(function, names);
+}
+
+/* Copies a frame's function without suffixes such as ".isra.0". Returns false if it has no name. */
+static bool read_function(char function[FUNCTION_MAX], const char *frame)
+{
+	size_t length = strcspn(frame, ".+\n");
+
+	snprintf(function, FUNCTION_MAX, "%.*s", (int)length, frame);
+	return *frame != '(' && length > strspn(frame, "0123456789abcdef");
+}
+
+/* Finds the first function that is not generic, or else the outermost one that is known. */
+static bool find_caller(char caller[FUNCTION_MAX], const char *frames)
+{
+	char next[FUNCTION_MAX];
+
+	if (!read_function(caller, frames))
+		return false;
+	while (is_generic(caller) && (frames = strchr(frames, '\n')) &&
+	       read_function(next, ++frames))
+		memcpy(caller, next, sizeof(next));
+	return true;
+}
+
+static int set_description(struct name *lock, const char *text)
+{
+	char *copy = strdup(text);
+
+	if (!copy)
+		return -ENOMEM;
+	free(lock->description);
+	lock->description = copy;
+	return 0;
+}
+
+static int describe(const struct unnamed_lock *lock, const struct name_table *names, uint64_t now)
+{
+	const struct name *stack = name_table_find(names, NAME_STACK, lock->key->stack);
+	char caller[FUNCTION_MAX], text[FUNCTION_MAX + 32];
+	struct name *name = lock->name;
+
+	if (!stack || !stack->text || !find_caller(caller, stack->text)) {
+		snprintf(text, sizeof(text), "unnamed %s", wait_types[lock->key->type].family);
+		return name->description ? 0 : set_description(name, text);
+	}
+	snprintf(text, sizeof(text), "lock taken in %s", caller);
+	if (name->description && !strcmp(name->description, text)) {
+		name->caller_time = MAX(name->caller_time, lock->time);
+		name->caller_seen = now;
+		return 0;
+	}
+	if (lock->time / TAKEOVER_FACTOR < name->caller_time &&
+	    now - name->caller_seen < CALLER_LIFETIME)
+		return 0;
+	name->caller_time = lock->time;
+	name->caller_seen = now;
+	return set_description(name, text);
+}
+
+int labels_update(struct name_table *names, const struct wait_key *keys,
+		  const struct interval *interval, const struct machine *machine)
+{
+	ARRAY(struct unnamed_lock) locks = { 0 };
+	struct idmap index = { 0 };
+	int err = 0;
+
+	array_for_each(entry, &interval->entries) {
+		const struct wait_key *key = &keys[entry->key];
+		const struct unnamed_lock lock = { name_table_edit(names, NAME_LOCK, key->lock),
+						   key,
+						   id_is_fixed(key->stack) ? 0 :
+									     entry->tally.time };
+		uint32_t at;
+
+		if (wait_key_class(key) != CLASS_KERNEL || !lock.name ||
+		    !lacks_name(lock.name, machine))
+			continue;
+		at = idmap_intern(&index, key->lock, locks.count);
+		if (at >= locks.count)
+			err = at == IDMAP_NONE ? -ENOMEM : array_push(&locks, lock);
+		else if (lock.time > locks.items[at].time)
+			locks.items[at] = lock;
+		if (err)
+			break;
+	}
+	array_for_each(lock, &locks)
+		err = err ?: describe(lock, names, interval->end);
+	array_free(&locks);
+	idmap_free(&index);
+	return err;
+}

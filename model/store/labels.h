@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A lock's label is what people are shown: its name, or for a kernel lock that has only an address
+ * or an offset in a slab object, a description such as "lock taken in flock_lock_inode". The store
+ * derives descriptions from the waits that it takes in, so recordings need not have them. They
+ * belong to the store's names, and are used on the main thread.
+ */
+#ifndef LOCKTOP_MODEL_STORE_LABELS_H
+#define LOCKTOP_MODEL_STORE_LABELS_H
+
+#include "model/data/machine.h"
+#include "model/store/interval.h"
+
+/* Describes the locks of @interval that lack a name. @keys are those that its entries index. */
+int labels_update(struct name_table *names, const struct wait_key *keys,
+		  const struct interval *interval, const struct machine *machine);
+
+static inline const char *label_of_lock(const struct name *lock)
+{
+	return lock->description ?: lock->text ?: "unnamed lock";
+}
+
+/* Whether the label of @lock is its name, and not a description. */
+static inline bool label_is_name(const struct name *lock)
+{
+	return lock->text && !lock->description;
+}
+
+#endif
