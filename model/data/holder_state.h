@@ -7,7 +7,6 @@
 
 #include <stdbool.h>
 
-/* Recordings have these numbers, so a new state goes at the end. */
 enum holder_state {
 	HOLDER_RUNNING,
 	HOLDER_RUNNABLE,  /* without a CPU */
@@ -24,7 +23,7 @@ enum holder_state {
 };
 
 struct holder_state_info {
-	const char *name;   /* in reports for programs, as in "io" */
+	const char *name;   /* in recordings and reports for programs, as in "io" */
 	const char *word;   /* in a table, as in "in I/O" */
 	const char *phrase; /* after "the holder is" or "the lock is", as in "waiting for I/O" */
 };

@@ -53,14 +53,18 @@ int period_visit_ids(const struct period *period,
 	}
 	array_for_each(usage, &period->usage)
 		err = err ?: visit(NAME_CGROUP, usage->cgroup, context);
-	/* A lock is shown only through its waits, whose keys keep its name. */
 	array_for_each(seen, &period->holders) {
+		err = err ?: visit(NAME_LOCK, seen->lock, context);
 		err = err ?: visit(NAME_TASK, seen->holder, context);
 		err = err ?: visit(NAME_STACK, seen->stack, context);
 		err = err ?: visit(NAME_CAUSE, seen->cause, context);
 	}
-	array_for_each(spot, &period->hot)
+	array_for_each(turns, &period->turns)
+		err = err ?: visit(NAME_LOCK, turns->lock, context);
+	array_for_each(spot, &period->hot) {
 		err = err ?: visit(NAME_STACK, spot->stack, context);
+		err = err ?: visit(NAME_LOCK, spot->lock, context);
+	}
 	return err;
 }
 

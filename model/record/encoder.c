@@ -97,6 +97,10 @@ static int add_name_members(json_t *line, const struct name *name)
 		failed |= json_object_update_new(line,
 						 json_pack("{sIsI}", "tid", (json_int_t)name->tid,
 							   "pid", (json_int_t)name->pid));
+	if (name->kind == NAME_CAUSE && name->period_us)
+		failed |= json_object_update_new(
+			line, json_pack("{sIsI}", "quota_us", (json_int_t)name->quota_us,
+					"period_us", (json_int_t)name->period_us));
 	if (name->kind == NAME_LOCK)
 		failed |= json_object_set_new(line, "address", hex_to_json(name->address));
 	if (name->object)
@@ -268,6 +272,29 @@ static void put_hotspot(struct encoder *encoder, struct numbers *numbers, const 
 	put(numbers, name_number(encoder, NAME_STACK, spot->stack));
 	put(numbers, spot->time);
 	put(numbers, spot->in_lock);
+	put(numbers, name_number(encoder, NAME_LOCK, spot->lock));
+}
+
+static void put_holder_sample(struct encoder *encoder, struct numbers *numbers, const void *item)
+{
+	const struct holder_sample *seen = item;
+
+	put(numbers, name_number(encoder, NAME_LOCK, seen->lock));
+	put(numbers, name_number(encoder, NAME_TASK, seen->holder));
+	put(numbers, name_number(encoder, NAME_STACK, seen->stack));
+	put(numbers, name_number(encoder, NAME_CAUSE, seen->cause));
+	put(numbers, seen->time);
+	put(numbers, seen->ticks);
+	put(numbers, seen->state);
+}
+
+static void put_turns(struct encoder *encoder, struct numbers *numbers, const void *item)
+{
+	const struct turns *turns = item;
+
+	put(numbers, name_number(encoder, NAME_LOCK, turns->lock));
+	put(numbers, turns->count);
+	put(numbers, turns->time);
 }
 
 static void write_list(struct encoder *encoder, enum list_kind list, const void *items,
@@ -405,6 +432,8 @@ int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 	WRITE_LIST(encoder, LIST_OPEN, &sample->open, put_open_wait);
 	WRITE_LIST(encoder, LIST_USAGE, &sample->usage, put_usage);
 	WRITE_LIST(encoder, LIST_HOT, &sample->hot, put_hotspot);
+	WRITE_LIST(encoder, LIST_HOLDERS, &sample->holders, put_holder_sample);
+	WRITE_LIST(encoder, LIST_TURNS, &sample->turns, put_turns);
 	write_line(encoder,
 		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*so*}}", "interval", "start",
 			     (json_int_t)sample->start, "end", (json_int_t)sample->end, "wall_us",

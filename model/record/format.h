@@ -18,6 +18,7 @@
 #define RECORD_TEXT_MAX 4096
 #define RECORD_STACK_MAX 65536
 #define RECORD_OPEN_MAX 524288
+#define RECORD_SAMPLED_MAX 16384 /* each of hot stacks, holder samples and turns */
 
 /* A reader uses the text of a frame up to this size only after verifying its checksum. */
 #define RECORD_CHECKED_MAX (64 * MEBIBYTE)

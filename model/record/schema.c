@@ -7,8 +7,9 @@
 #define SKIP_NOTES_MAX (RUN_NOTES_MAX / 2)
 
 const char *const schema_list_names[LIST_KINDS] = {
-	[LIST_WAITS] = "waits", [LIST_KEYS] = "keys", [LIST_OPEN] = "open",
-	[LIST_USAGE] = "usage", [LIST_HOT] = "hot",   [LIST_CPUS] = "cpus",
+	[LIST_WAITS] = "waits",	    [LIST_KEYS] = "keys",	 [LIST_OPEN] = "open",
+	[LIST_USAGE] = "usage",	    [LIST_HOT] = "hot",		 [LIST_CPUS] = "cpus",
+	[LIST_HOLDERS] = "holders", [LIST_TURNS] = "lock_turns",
 };
 
 const char *const schema_name_kinds[NAME_KINDS + 1] = {
@@ -23,8 +24,10 @@ static const char *const list_fields[LIST_KINDS][KNOWN_FIELDS_MAX + 1] = {
 	[LIST_OPEN] = { "key", "age", "holder", "uncertain" },
 	[LIST_USAGE] = { "cgroup", "cpu", "known", "since", "span", "time", "cycles", "throttled",
 			 "throttles", "limit" },
-	[LIST_HOT] = { "stack", "time", "in_lock" },
+	[LIST_HOT] = { "stack", "time", "in_lock", "lock" },
 	[LIST_CPUS] = { "socket", "node", "online" },
+	[LIST_HOLDERS] = { "lock", "holder", "stack", "cause", "time", "ticks", "state" },
+	[LIST_TURNS] = { "lock", "count", "time" },
 };
 
 /* What the header of a version 1 recording would say. This must never change. */
@@ -80,20 +83,22 @@ static json_t *classes_to_json(class_set classes)
 
 json_t *schema_describe(class_set classes)
 {
-	json_t *types = json_array(), *fields = json_object();
+	json_t *types = json_array(), *states = json_array(), *fields = json_object();
 	int failed = 0;
 
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
 		types = append(types, json_pack("[ss]", wait_types[type].name,
 						wait_classes[wait_types[type].class].name));
+	for (enum holder_state state = 0; state < HOLDER_STATES; state++)
+		states = append(states, json_string(holder_states[state].name));
 	for (enum list_kind list = 0; list < LIST_KINDS; list++)
 		failed |= json_object_set_new(fields, schema_list_names[list],
 					      strings_to_json(list_fields[list]));
 	if (failed)
 		json_decref(fields);
-	return json_pack("{so* so so so}", "classes", classes_to_json(classes), "types", types,
-			 "flags", strings_to_json(wait_flag_names), "fields",
-			 failed ? NULL : fields);
+	return json_pack("{so* so so so so}", "classes", classes_to_json(classes), "types", types,
+			 "flags", strings_to_json(wait_flag_names), "holder_states", states,
+			 "fields", failed ? NULL : fields);
 }
 
 /* Returns the index of @name, or else the index of the NULL that ends @strings. */
@@ -155,11 +160,20 @@ int schema_skip_members(struct schema *schema, json_t *object, const char *const
 	return err;
 }
 
+/* Whether a recording may lack a field, because it is older than that field. */
+static bool is_optional(enum list_kind list, size_t field)
+{
+	return (list == LIST_KEYS && field < KEY_PARTS) ||
+	       (list == LIST_HOT && !strcmp(list_fields[list][field], "lock"));
+}
+
 static int map_fields(struct schema *schema, enum list_kind list, const json_t *names)
 {
 	struct field_map *map = &schema->fields[list];
 	int err = 0;
 
+	if (!names && list >= LIST_HOLDERS)
+		return 0;
 	map->recorded = json_array_size(names);
 	while (list_fields[list][map->known])
 		map->indexes[map->known++] = FIELD_ABSENT;
@@ -174,9 +188,8 @@ static int map_fields(struct schema *schema, enum list_kind list, const json_t *
 		else
 			err = skip(schema, "field", name);
 	}
-	/* Only a key's parts may be absent, as in a recording from before a part was added. */
-	for (size_t field = list == LIST_KEYS ? KEY_PARTS : 0; field < map->known; field++)
-		if (map->indexes[field] == FIELD_ABSENT)
+	for (size_t field = 0; field < map->known; field++)
+		if (map->indexes[field] == FIELD_ABSENT && !is_optional(list, field))
 			return -EBADMSG;
 	/* The bins take up the rest of an item, so they must be its last field. */
 	if (list == LIST_WAITS && map->indexes[map->known - 1] != map->recorded - 1)
@@ -193,6 +206,7 @@ int schema_read(struct schema *schema, json_t *header, json_int_t version)
 	schema->version = version;
 	schema->types = json_incref(json_object_get(source, "types"));
 	schema->flags = json_incref(json_object_get(source, "flags"));
+	schema->states = json_incref(json_object_get(source, "holder_states"));
 	if (!err && (!json_is_array(schema->types) || !json_is_array(schema->flags)))
 		err = -EBADMSG;
 	for (enum list_kind list = 0; !err && list < LIST_KINDS; list++)
@@ -266,6 +280,16 @@ int schema_map_flags(struct schema *schema, uint64_t recorded, uint8_t *flags)
 	return err;
 }
 
+int schema_map_state(struct schema *schema, size_t number, enum holder_state *state)
+{
+	const char *name = string_at(schema->states, number);
+
+	for (*state = 0; name && *state < HOLDER_STATES; (*state)++)
+		if (!strcmp(name, holder_states[*state].name))
+			return 0;
+	return name ? skip(schema, "holder state", name) : -EBADMSG;
+}
+
 int schema_map_name_kind(struct schema *schema, const char *name, enum name_kind *kind)
 {
 	*kind = (enum name_kind)find_string(schema_name_kinds, name);
@@ -276,5 +300,6 @@ void schema_free(struct schema *schema)
 {
 	json_decref(schema->types);
 	json_decref(schema->flags);
+	json_decref(schema->states);
 	note_list_free(&schema->notes);
 }

@@ -11,6 +11,7 @@
 
 #include <jansson.h>
 
+#include "model/data/holder_state.h"
 #include "model/data/name.h"
 #include "model/data/note_list.h"
 
@@ -25,6 +26,8 @@ enum list_kind {
 	LIST_USAGE,
 	LIST_HOT,
 	LIST_CPUS,
+	LIST_HOLDERS, /* this list and those after it may be absent from a header */
+	LIST_TURNS,
 	LIST_KINDS
 };
 
@@ -37,12 +40,13 @@ extern const char *const schema_name_kinds[NAME_KINDS + 1];
 /* The index in the recording's items of each field that we know, in our own order of fields. */
 struct field_map {
 	size_t indexes[KNOWN_FIELDS_MAX];
-	size_t known, recorded; /* how many fields we know, and how many the recording has */
+	size_t known,
+		recorded; /* how many fields we know, and how many the recording has, if any */
 };
 
 struct schema {
 	json_int_t version;
-	json_t *types, *flags;
+	json_t *types, *flags, *states;
 	struct field_map fields[LIST_KINDS];
 	note_list notes; /* about what was skipped so far */
 };
@@ -59,6 +63,9 @@ int schema_map_classes(struct schema *schema, const json_t *header, class_set *c
 /* Converts a type's number in the recording. @type becomes WAIT_TYPES if its waits are skipped. */
 int schema_map_type(struct schema *schema, size_t number, uint8_t *type);
 int schema_map_flags(struct schema *schema, uint64_t recorded, uint8_t *flags);
+
+/* Converts a state's number in the recording. @state becomes HOLDER_STATES if we do not know it. */
+int schema_map_state(struct schema *schema, size_t number, enum holder_state *state);
 
 /* Converts the name of a kind. @kind becomes NAME_KINDS if we do not know it. */
 int schema_map_name_kind(struct schema *schema, const char *name, enum name_kind *kind);

@@ -111,6 +111,57 @@ static void any_history_comes_back_with_its_figures_and_names(void **state UNUSE
 	}
 }
 
+static void holder_samples_turns_and_untraced_spins_come_back(void **state UNUSED)
+{
+	const struct fixture_wait wait = { .lock = "inode.i_rwsem",
+					   .type = TYPE_RWSEM_WRITE,
+					   .holder = "batch",
+					   .holder_tid = 9,
+					   .holder_stack = "copy",
+					   .length = SECOND };
+	const struct name cause = { .id = 5,
+				    .kind = NAME_CAUSE,
+				    .text = "cpu.max",
+				    .object = "/batch",
+				    .quota_us = 10000,
+				    .period_us = 100000 };
+	const struct wait_key key = fixture_key(&wait);
+	const struct holder_sample seen = { key.lock, key.holder, key.holder_stack, cause.id,
+					    7,	      8,	  HOLDER_THROTTLED };
+	const struct interval *interval;
+	const struct name *name;
+	struct store store, copy;
+	struct sample *sample;
+	struct error message;
+
+	fixture_store(&store);
+	sample = fixture_next(&store);
+	fixture_fill(sample, &wait, 1);
+	assert_int_equal(name_table_set(&sample->names, &cause), 0);
+	assert_int_equal(array_push(&sample->holders, seen), 0);
+	assert_int_equal(array_push(&sample->turns, (struct turns){ key.lock, 3, 4 }), 0);
+	assert_int_equal(array_push(&sample->hot, (struct hotspot){ ID_OTHER, 6, true, key.lock }),
+			 0);
+	assert_int_equal(store_add(&store, sample), 0);
+	save(&store);
+	assert_true(load(&copy, (struct replay_pace){ 0 }, &message));
+
+	interval = store_newest(&copy);
+	assert_int_equal(interval->holders.count + interval->turns.count + interval->hot.count, 3);
+	assert_memory_equal(interval->holders.items, &seen, offsetof(struct holder_sample, state));
+	assert_int_equal(interval->holders.items[0].state, HOLDER_THROTTLED);
+	assert_memory_equal(interval->turns.items, (&(struct turns){ key.lock, 3, 4 }),
+			    sizeof(struct turns));
+	assert_int_equal(interval->hot.items[0].lock, key.lock);
+	name = name_table_find(&copy.names, NAME_CAUSE, cause.id);
+	assert_string_equal(name->text, "cpu.max");
+	assert_string_equal(name->object, "/batch");
+	assert_int_equal(name->quota_us, 10000);
+	assert_int_equal(name->period_us, 100000);
+	store_free(&store);
+	store_free(&copy);
+}
+
 static void bytes_that_are_no_utf8_come_back_as_they_were(void **state UNUSED)
 {
 	const struct fixture_wait task = { .comm = SCENE_HOSTILE, .tid = 7 };
@@ -520,6 +571,7 @@ static void a_full_history_costs_a_recording_nothing_and_a_saved_one_says_so(voi
 #define TEST(name) cmocka_unit_test_setup_teardown(name, make_folder, remove_folder)
 
 RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
+	  TEST(holder_samples_turns_and_untraced_spins_come_back),
 	  TEST(bytes_that_are_no_utf8_come_back_as_they_were),
 	  TEST(a_name_that_comes_after_the_last_interval_is_kept),
 	  TEST(notes_of_the_run_are_kept_once_with_their_latest_count),
