@@ -14,12 +14,12 @@ profile_storm() {
 
 test_hotspots_find_the_spinning_and_add_up() {
 	need_cpus 2
-	profile_storm --lock spinlock --seconds 2
+	profile_storm --lock long-spinlock --seconds 2
 	assert_json report '.[0].hotspots' '.frequency == 499 and
 		.in_lock > 0.02 * .busy and .in_lock < .busy and
 		.busy > 2e9 and .busy <= 1.05 * .capacity and
 		any(.functions[]; .in_lock and (.function | test("spin_lock"))) and
-		any(.stacks[].frames[]; . == "alloc_fd")'
+		any(.stacks[].frames[]; . == "posix_test_lock")'
 }
 
 test_work_with_interrupts_off_is_not_taken_for_lock_code() {

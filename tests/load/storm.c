@@ -26,6 +26,7 @@
 #define MIN_THREADS 2
 #define MAX_DEFAULT_THREADS 4
 #define WRITES_PER_READ 3
+#define LOCKED_RANGES 4000
 
 struct contender {
 	struct storm *storm;
@@ -38,7 +39,7 @@ struct contender {
 struct storm_kind {
 	const char *name;
 	void (*strike)(const struct contender *contender);
-	bool gated;
+	void (*prepare)(struct storm *storm, unsigned int threads);
 };
 
 struct storm {
@@ -54,6 +55,24 @@ struct storm {
 static void duplicate_descriptor(const struct contender *contender)
 {
 	close(must(dup(contender->storm->file)));
+}
+
+static void lock_ranges(struct storm *storm, unsigned int threads __attribute__((unused)))
+{
+	struct flock range = { .l_type = F_WRLCK, .l_len = 1 };
+
+	for (int i = LOCKED_RANGES; i > 0; i--) {
+		range.l_start = 2L * i;
+		must(fcntl(storm->file, F_SETLK, &range));
+	}
+}
+
+/* This walks all the ranges under flc_lock, which takes longer than the slowest system call. */
+static void search_ranges(const struct contender *contender)
+{
+	struct flock range = { .l_type = F_WRLCK, .l_len = 1 };
+
+	must(fcntl(contender->storm->file, F_GETLK, &range));
 }
 
 static void seek_file(const struct contender *contender)
@@ -98,6 +117,22 @@ static void use_counter(const struct contender *contender)
 	eventfd_read(contender->storm->counter, &value);
 }
 
+static void *keep_gate(void *argument)
+{
+	const struct gate *gate = argument;
+
+	task_name("gatekeeper");
+	for (;;)
+		gate->open(gate, gate->await(gate));
+	return NULL;
+}
+
+static void start_gate(struct storm *storm, unsigned int threads)
+{
+	storm->gate = gate_userfault(threads);
+	task_spawn(keep_gate, &storm->gate);
+}
+
 /* The holder of f_pos_lock sleeps in a page fault, so its waiters cannot spin. */
 static void read_into_gate(const struct contender *contender)
 {
@@ -110,14 +145,15 @@ static void read_into_gate(const struct contender *contender)
 }
 
 static const struct storm_kind kinds[] = {
-	{ "spinlock", duplicate_descriptor, false },
-	{ "mutex", seek_file, false },
-	{ "rwsem", write_file, false },
-	{ "mmap", map_page, false },
-	{ "rwlock", lock_task_list, false },
-	{ "signal", send_signal, false },
-	{ "two-callers", use_counter, false },
-	{ "sleeping", read_into_gate, true },
+	{ "spinlock", duplicate_descriptor, NULL },
+	{ "long-spinlock", search_ranges, lock_ranges },
+	{ "mutex", seek_file, NULL },
+	{ "rwsem", write_file, NULL },
+	{ "mmap", map_page, NULL },
+	{ "rwlock", lock_task_list, NULL },
+	{ "signal", send_signal, NULL },
+	{ "two-callers", use_counter, NULL },
+	{ "sleeping", read_into_gate, start_gate },
 	{ 0 },
 };
 
@@ -157,16 +193,6 @@ static void *fight(void *argument)
 	return NULL;
 }
 
-static void *keep_gate(void *argument)
-{
-	const struct gate *gate = argument;
-
-	task_name("gatekeeper");
-	for (;;)
-		gate->open(gate, gate->await(gate));
-	return NULL;
-}
-
 static void print_done(const struct contender *contenders, unsigned int count, double seconds)
 {
 	uint64_t operations = 0;
@@ -193,10 +219,8 @@ static double rage(struct storm *storm, struct contender *contenders, unsigned i
 	sigaddset(&stop, SIGTERM);
 	pthread_sigmask(SIG_BLOCK, &stop, NULL);
 
-	if (storm->kind->gated) {
-		storm->gate = gate_userfault(count);
-		task_spawn(keep_gate, &storm->gate);
-	}
+	if (storm->kind->prepare)
+		storm->kind->prepare(storm, count);
 	pthread_barrier_init(&storm->start, NULL, count + 1);
 	for (unsigned int i = 0; i < count; i++) {
 		contenders[i] = (struct contender){ .storm = storm, .index = i };
@@ -244,7 +268,9 @@ int storm_main(int argc, char **argv)
 	static struct storm_plan plan = { .lock = "spinlock", .name = "storm", .seconds = 1 };
 	bool twin = false;
 	const struct flag flags[] = {
-		{ "lock", "spinlock, mutex, rwsem, mmap, rwlock, signal, two-callers or sleeping",
+		{ "lock",
+		  "spinlock, long-spinlock, mutex, rwsem, mmap, rwlock, signal, two-callers or "
+		  "sleeping",
 		  .text = &plan.lock },
 		{ "seconds", "how long it lasts, unless SIGTERM comes (1)",
 		  .number = &plan.seconds },
