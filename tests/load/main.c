@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tests/load/busy.h"
 #include "tests/load/churn.h"
 #include "tests/load/demo.h"
 #include "tests/load/file.h"
@@ -17,6 +18,7 @@ static const struct command {
 	const char *help;
 } commands[] = {
 	{ "wait", wait_main, "waits of known number and length; then exec the command, if any" },
+	{ "busy", busy_main, "a holder that runs, sleeps and reads, timed by its own clocks" },
 	{ "pile", pile_main, "thousands of threads asleep on mutexes, until SIGUSR2" },
 	{ "storm", storm_main, "threads that fight over one lock" },
 	{ "churn", churn_main, "ever new processes, cgroups and locks" },

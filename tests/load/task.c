@@ -94,7 +94,7 @@ void task_move_thread(const char *cgroup)
 	join_cgroup(cgroup, "cgroup.threads", "tasks");
 }
 
-void task_await_blocked(pid_t tid)
+void task_await_state(pid_t tid, char state)
 {
 	uint64_t deadline = task_clock() + BLOCK_DEADLINE;
 	char text[128];
@@ -107,7 +107,7 @@ void task_await_blocked(pid_t tid)
 
 		text[must(pread(stat, text, sizeof(text) - 1, 0))] = '\0';
 		name_end = strrchr(text, ')');
-		if (name_end && name_end[2] == 'D')
+		if (name_end && name_end[2] == state)
 			break;
 		if (task_clock() > deadline)
 			errx(1, "thread %d never blocked", tid);

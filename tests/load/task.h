@@ -31,7 +31,12 @@ pid_t task_fork(void);
 void task_move_process(const char *cgroup);
 void task_move_thread(const char *cgroup);
 
-/* Returns once a thread of this process is in uninterruptible sleep. */
-void task_await_blocked(pid_t tid);
+/* Returns once a thread of this process is in a state, given as in /proc/PID/stat. */
+void task_await_state(pid_t tid, char state);
+
+static inline void task_await_blocked(pid_t tid)
+{
+	task_await_state(tid, 'D');
+}
 
 #endif
