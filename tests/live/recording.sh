@@ -43,9 +43,11 @@ lasting_part() {
 		# Later releases may add members, and may find and word their insights otherwise.
 		jq -Rc 'fromjson? // . | if type == "object" then
 			del(.insights, .verdict, .classes, (.rows[] | .class, .polled),
+				(select(.view == "lock").rows[] | .label, .holder, .turn, .untraced_spin),
+				(.rows[] | .holder_states, .holder_causes),
 				((.blocked[], .chains[].waits[]) | .class, .type, .object)) else . end'
 		;;
-	*' csv '*) sed -E 's/,(class,polled|kernel,false|,false)$//' ;;
+	*' csv '*) sed -E 's/,(class,polled|kernel,false|,false)(,.*)?$//' ;;
 	*' html '*) grep -a '^<tbody>' | sed "$unlabelled" ;;
 	*' folded '* | *' openmetrics '* | *' -x '* | *' -q '*) cat ;;
 	*) # the tables of text

@@ -62,10 +62,8 @@ APPLY(set_duration)
 
 static int append_view(struct options *options, enum view_id view)
 {
-	for (size_t i = 0; i < options->view_count; i++)
-		if (options->views[i] == view)
-			return 0;
-	options->views[options->view_count++] = view;
+	if (!options_have_view(options, view))
+		options->views[options->view_count++] = view;
 	return 0;
 }
 

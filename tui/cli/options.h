@@ -75,6 +75,14 @@ static inline void options_free(struct options *options)
 	filter_free(&options->filter);
 }
 
+static inline bool options_have_view(const struct options *options, enum view_id view)
+{
+	for (size_t i = 0; i < options->view_count; i++)
+		if (options->views[i] == view)
+			return true;
+	return false;
+}
+
 /* True if the classes are the user's choice, by --class or through -Y, and not a default. */
 static inline bool options_choose_classes(const struct options *options)
 {

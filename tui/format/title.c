@@ -15,8 +15,8 @@ static const struct {
 	[GROUPING_TASK] = { "task", COLUMN_COMM, COLUMN_END, COLUMN_TID },
 	[GROUPING_PROCESS] = { "process", COLUMN_COMM, COLUMN_END, COLUMN_PID },
 	[GROUPING_COMM] = { "tasks", COLUMN_COMM, COLUMN_END, COLUMN_END },
-	[GROUPING_LOCK] = { "lock", COLUMN_LABEL, COLUMN_END, COLUMN_OBJECT },
-	[GROUPING_LOCK_NAME] = { "locks", COLUMN_LABEL, COLUMN_END, COLUMN_END },
+	[GROUPING_LOCK] = { "lock", COLUMN_NAME, COLUMN_ADDRESS, COLUMN_OBJECT },
+	[GROUPING_LOCK_NAME] = { "locks", COLUMN_NAME, COLUMN_END, COLUMN_END },
 	[GROUPING_CGROUP] = { "cgroup", COLUMN_LABEL, COLUMN_CGROUP, COLUMN_END },
 	[GROUPING_SUBTREE] = { "cgroups", COLUMN_LABEL, COLUMN_CGROUP, COLUMN_END },
 	[GROUPING_HOLDER] = { "holder", COLUMN_COMM, COLUMN_END, COLUMN_TID },
@@ -62,7 +62,8 @@ bool title_leads_with_type(const struct row *row)
 	       wait_key_class(row->key) != CLASS_KERNEL && row->value.id != ID_OTHER;
 }
 
-const char *title_of(char out[TEXT_MAX], const struct table *table, const struct row *row)
+static const char *write_title(char out[TEXT_MAX], const struct table *table, const struct row *row,
+			       enum column_id name_id)
 {
 	enum grouping grouping = row->value.grouping;
 	struct value name, detail;
@@ -71,7 +72,7 @@ const char *title_of(char out[TEXT_MAX], const struct table *table, const struct
 		snprintf(out, TEXT_MAX, "%s %" PRIu64, title_noun(grouping), row->value.id);
 	else if (title_leads_with_type(row))
 		title_by_type(out, row);
-	else if (!read_column(titles[grouping].name, table, row, &name) &&
+	else if (!read_column(name_id, table, row, &name) &&
 		 !read_column(titles[grouping].fallback, table, row, &name))
 		snprintf(out, TEXT_MAX, "%s",
 			 row_kind_label(row->kind == ROW_OTHER ? ROW_OTHER : ROW_UNKNOWN));
@@ -84,4 +85,15 @@ const char *title_of(char out[TEXT_MAX], const struct table *table, const struct
 	if (row_is_partial(row))
 		snprintf(out + strlen(out), TEXT_MAX - strlen(out), " " OTHER_LABEL);
 	return out;
+}
+
+const char *title_of(char out[TEXT_MAX], const struct table *table, const struct row *row)
+{
+	return write_title(out, table, row,
+			   column_for_people(titles[row->value.grouping].name, row));
+}
+
+const char *title_for_programs(char out[TEXT_MAX], const struct table *table, const struct row *row)
+{
+	return write_title(out, table, row, titles[row->value.grouping].name);
 }

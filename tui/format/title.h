@@ -11,6 +11,10 @@
 /* Fills and returns @out, as in "postgres[811]". The text is not cleaned. */
 const char *title_of(char out[TEXT_MAX], const struct table *table, const struct row *row);
 
+/* The same, but a lock that people know by a label has its name or else its address. */
+const char *title_for_programs(char out[TEXT_MAX], const struct table *table,
+			       const struct row *row);
+
 /* True for the lock view's rows of file locks and blocked waits, as in "flock  /run/job.lock". */
 bool title_leads_with_type(const struct row *row);
 

@@ -3,11 +3,18 @@
  * Writes CSV as in RFC 4180, but with plain line ends. All views and reports share one heading, so
  * that the output is one table. A column of another view is left empty.
  */
-#include "tui/report/listing.h"
+#include <errno.h>
+
+#include "tui/report/holder_fields.h"
 #include "tui/report/writers.h"
 
-/* These follow all others, so that the columns of released versions keep their positions. */
-static const enum column_id last_columns[] = { COLUMN_CLASS, COLUMN_POLLED, COLUMN_END };
+/* These columns follow all others, so that those of released versions keep their positions. */
+struct last_columns {
+	enum column_id ids[COLUMNS];
+	struct holder_path paths[HOLDER_PATHS_MAX];
+	size_t path_count;
+	bool failed;
+};
 
 static void print_escaped(FILE *out, const char *clean)
 {
@@ -44,6 +51,38 @@ static void print_stack(FILE *out, struct frame_walk walk)
 	fputc('"', out);
 }
 
+static void print_member(const struct report *report, const json_t *value,
+			 const struct holder_path *path)
+{
+	for (size_t i = 0; i < HOLDER_PATH_DEPTH && path->names[i]; i++)
+		value = json_object_get(value, path->names[i]);
+	fputc(',', report->out);
+	if (json_is_string(value))
+		print_text(report, json_string_value(value));
+	else if (json_is_integer(value))
+		fprintf(report->out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	else if (json_is_real(value))
+		fprintf(report->out, "%.4f", json_real_value(value));
+	else if (json_is_boolean(value))
+		fputs(json_is_true(value) ? "true" : "false", report->out);
+}
+
+static void print_last_columns(const struct listing *listing, const struct row *row)
+{
+	struct last_columns *last = listing->context;
+	json_t *fields = holder_fields_of(listing, row);
+
+	for (const enum column_id *id = last->ids; *id; id++) {
+		fputc(',', listing->report->out);
+		if (*id != COLUMN_LABEL || listing->view == VIEW_LOCK)
+			listing_print_value(listing, *id, row, print_text);
+	}
+	for (size_t i = 0; i < last->path_count; i++)
+		print_member(listing->report, fields, &last->paths[i]);
+	last->failed |= !fields;
+	json_decref(fields);
+}
+
 static void print_row(const struct listing *listing, const struct row *row)
 {
 	const struct report *report = listing->report;
@@ -64,11 +103,27 @@ static void print_row(const struct listing *listing, const struct row *row)
 		text_timestamp(end, report->selection.last->wall));
 	if (report->options->stacks)
 		print_stack(report->out, listing_main_stack(listing, row));
-	for (const enum column_id *id = last_columns; *id; id++) {
-		fputc(',', report->out);
-		listing_print_value(listing, *id, row, print_text);
-	}
+	print_last_columns(listing, row);
 	fputc('\n', report->out);
+}
+
+static void print_headings(const struct listing *listing)
+{
+	const struct last_columns *last = listing->context;
+	FILE *out = listing->report->out;
+
+	for (const enum column_id *id = listing->ids; *id; id++)
+		fprintf(out, "%s,", columns[*id].name);
+	fprintf(out, "kind,marks,view,end%s", listing->report->options->stacks ? ",stack" : "");
+	/* The cgroup view has a column "label" already. */
+	for (const enum column_id *id = last->ids; *id; id++)
+		fprintf(out, ",%s%s",
+			*id == COLUMN_LABEL && column_is_among(*id, listing->ids) ? "lock_" : "",
+			columns[*id].name);
+	for (size_t at = 0; at < last->path_count; at++)
+		for (size_t i = 0; i < HOLDER_PATH_DEPTH && last->paths[at].names[i]; i++)
+			fprintf(out, "%c%s", i ? '_' : ',', last->paths[at].names[i]);
+	fputc('\n', out);
 }
 
 static void print_view(struct listing *listing)
@@ -83,19 +138,21 @@ static void print_view(struct listing *listing)
 			column_add(identity, *id);
 	}
 	listing_choose_columns(listing, usual, identity);
-	if (!options->quiet && !report->written && listing->view == options->views[0]) {
-		for (const enum column_id *id = listing->ids; *id; id++)
-			fprintf(report->out, "%s,", columns[*id].name);
-		fprintf(report->out, "kind,marks,view,end%s", options->stacks ? ",stack" : "");
-		for (const enum column_id *id = last_columns; *id; id++)
-			fprintf(report->out, ",%s", columns[*id].name);
-		fputc('\n', report->out);
-	}
+	if (!options->quiet && !report->written && listing->view == options->views[0])
+		print_headings(listing);
 	for (size_t at = 0; at < listing->table.order.count; at++)
 		print_row(listing, table_row(&listing->table, at));
 }
 
 int write_csv(struct report *report)
 {
-	return listing_print_all(report, report->options->stacks, print_view, NULL);
+	const struct options *options = report->options;
+	struct last_columns last = { .ids = { COLUMN_CLASS, COLUMN_POLLED } };
+	int err;
+
+	if (options_have_view(options, VIEW_LOCK))
+		column_add(last.ids, COLUMN_LABEL);
+	last.path_count = holder_fields_paths(last.paths, options);
+	err = listing_print_all(report, options->stacks, print_view, &last);
+	return last.failed ? -ENOMEM : err;
 }

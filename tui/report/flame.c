@@ -45,8 +45,9 @@ static char *path_of(enum view_id view, const struct table *table, size_t item)
 	if (!out)
 		return NULL;
 	if (view != VIEW_CALLER)
-		print_frame(out, title_of(title, table,
-					  &table->rows.items[table->row_of_item.items[item]]));
+		print_frame(out,
+			    title_for_programs(title, table,
+					       &table->rows.items[table->row_of_item.items[item]]));
 	if (view != VIEW_HOLDER)
 		print_outermost_first(out, stacks_frames(store, key->user_stack));
 	print_outermost_first(out,

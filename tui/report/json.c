@@ -3,13 +3,13 @@
  * Writes JSON: one object on a line of its own for each report and view.
  */
 #include <errno.h>
-#include <jansson.h>
 
 #include "model/insights/wait_graph.h"
 #include "tui/cli/coverage.h"
 #include "tui/format/sentence.h"
 #include "tui/report/blocked.h"
-#include "tui/report/listing.h"
+#include "tui/report/holder_fields.h"
+#include "tui/report/json_values.h"
 #include "tui/report/writers.h"
 
 #define SCHEMA 1
@@ -29,27 +29,6 @@ static void set(struct builder *builder, json_t *object, const char *key, json_t
 static void append(struct builder *builder, json_t *array, json_t *value)
 {
 	builder->failed |= json_array_append_new(array, value) != 0;
-}
-
-/* Text is cleaned and not only escaped, since `jq -r` prints a string as it is. */
-static json_t *text_of(const char *text)
-{
-	char clean[TEXT_MAX];
-
-	if (!text)
-		return json_null();
-	text_clean_utf8(clean, sizeof(clean), text);
-	return json_string(clean);
-}
-
-static json_t *number_of(uint64_t number)
-{
-	return json_integer(number > INT64_MAX ? INT64_MAX : (json_int_t)number);
-}
-
-static json_t *id_of(uint32_t id)
-{
-	return id ? json_integer(id) : json_null();
 }
 
 static json_t *value_of(enum column_id id, const struct table *table, const struct row *row)
@@ -106,6 +85,7 @@ static json_t *row_of(struct builder *builder, const struct listing *listing, co
 
 	for (const enum column_id *id = listing->ids; *id; id++)
 		set(builder, object, columns[*id].name, value_of(*id, &listing->table, row));
+	builder->failed |= json_object_update_new(object, holder_fields_of(listing, row)) != 0;
 	for (size_t i = 0; i < count; i++)
 		set(builder, object, marks[i], json_true());
 	if (builder->report->options->stacks) {
@@ -351,6 +331,8 @@ static void print_view(struct listing *listing)
 	listing_choose_columns(listing, usual, views[listing->view].identity);
 	column_add(listing->ids, COLUMN_CLASS);
 	column_add(listing->ids, COLUMN_POLLED);
+	if (listing->view == VIEW_LOCK)
+		column_add(listing->ids, COLUMN_LABEL);
 	set(builder, builder->head, "view", json_string(views[listing->view].name));
 	fputc('{', report->out);
 	dump(builder, builder->head, JSON_EMBED);
