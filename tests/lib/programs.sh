@@ -43,13 +43,16 @@ await_job() {
 	"${@:2}" || fail "the job '$1' ended before: ${*:2}"
 }
 
-# start_trace JOB OPTION...: traces the whole machine into JSON, and returns once tracing is on.
-# There is one report at stop_trace or, with -d, one an interval.
+# start_trace JOB OPTION...: traces the whole machine, or the processes of -p, into JSON, and returns
+# once tracing is on. There is one report at stop_trace or, with -d, one an interval.
 start_trace() {
+	local everything=(-a)
+
+	[[ " $* " != *" -p "* ]] || everything=()
 	rm -f "$1".{on,stop}
 	mkfifo "$1.stop"
 	# shellcheck disable=SC2016
-	spawn "$1" "$LOCKTOP" --format json -a "${@:2}" -- \
+	spawn "$1" "$LOCKTOP" --format json "${everything[@]}" "${@:2}" -- \
 		sh -c 'exec 3<>"$0.stop" && : >"$0.on" && read -r _ <&3' "$1"
 	await_job "$1" test -e "$1.on"
 }

@@ -21,6 +21,7 @@ def one(condition): length == 1 and (.[0] | condition);
 def event($name): map(select(.event == $name)) | last;
 
 def near($expected; $percent): (. - $expected | fabs) <= $expected * $percent / 100;
+def shares: add as $sum | map_values(select(. > 0) * 100 / $sum);
 def descending: . == (sort | reverse);
 
 # The callers of lockload's mutex and rwsem waiters. Before Linux 6.12 the first is __fdget_pos.
