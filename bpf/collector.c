@@ -58,6 +58,7 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	tracer_want(tracer, tracer->programs->progs.snapshot_task);
 	/* The CPU profiler has a perf event for each CPU, a map and an epoll instance. */
 	tracer->other_descriptors = config->frequency ? tracer->cpus + 2 : 0;
+	holder_sampler_configure(tracer);
 	return tracer_load(tracer, error);
 }
 
@@ -158,6 +159,7 @@ static int attach(struct poller *poller, const struct collector_config *config,
 		err = err ?: sources[source]->attach(tracer, machine, error);
 	if (err)
 		return err;
+	holder_sampler_start(&poller->sampler, &poller->tracker, machine);
 	machine->map_bytes = tracer_map_bytes(tracer);
 	machine->filtered = config->command || filter_limits_tracing(config->filter);
 	err = preexisting_find(&poller->preexisting, machine) ?: poller_start(poller);

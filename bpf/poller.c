@@ -50,10 +50,12 @@ int poller_drain(struct poller *poller, uint64_t *now)
 				      &builder->sample->names);
 	err = err ?: cpu_profiler_drain(&poller->profiler);
 	err = err ?: usage_client_follow(&poller->usage_client, builder);
+	err = err ?: holder_sampler_read(&poller->sampler, *now);
 	err = err ?: tracker_scan(&poller->tracker, *now);
 	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, builder);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
+	holder_sampler_finish(&poller->sampler, *now);
 	preexisting_keep(&poller->preexisting);
 	return err ?: builder->err;
 }
@@ -306,6 +308,7 @@ bool poller_free(struct poller *poller)
 	helper_process_stop(&poller->usage_client.helper);
 	task_times_free(&poller->task_times);
 	cpu_profiler_free(&poller->profiler);
+	holder_sampler_free(&poller->sampler);
 	preexisting_free(&poller->preexisting);
 	tracker_free(&poller->tracker);
 	builder_free(&poller->builder);

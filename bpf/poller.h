@@ -12,6 +12,7 @@
 #include "bpf/sample/cpu_profiler.h"
 #include "bpf/sample/task_times.h"
 #include "bpf/sample/usage_client.h"
+#include "bpf/waits/holder_sampler.h"
 #include "bpf/waits/preexisting.h"
 #include "bpf/waits/tracker.h"
 #include "model/data/sample_queue.h"
@@ -21,6 +22,7 @@ struct poller {
 	struct wait_maps maps;
 	struct sample_builder builder;
 	struct tracker tracker;
+	struct holder_sampler sampler;
 	struct preexisting preexisting;
 	struct usage_client usage_client;
 	struct task_times task_times;

@@ -22,6 +22,11 @@
 /* Hashing fills buckets unevenly. At this average, a thread almost always finds room. */
 #define SLEEPERS_PER_SPARE_BUCKET 12
 
+_Static_assert(SLEEPERS_MAX / SLEEPERS_PER_SPARE_BUCKET +
+			       MACHINE_CPUS_MAX * (1 + PRIMARY_BUCKETS_PER_CPU) <
+		       MARK_WORDS * MARKS_PER_WORD,
+	       "some buckets have no mark");
+
 #define CLOCK_READINGS 4
 
 #define BYTES_MAX (UINT64_C(2) << 30)

@@ -18,6 +18,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #include "bpf/kernel/types.h"
 #include "bpf/progs/locks/memory_map.h"
 #include "bpf/progs/shared/file_query.h"
+#include "bpf/progs/shared/holder_tick.h"
 #include "bpf/progs/shared/hook_state.h"
 #include "bpf/progs/shared/sleep_object.h"
 #include "model/base/error.h"

@@ -126,6 +126,7 @@ void builder_add(struct sample_builder *builder, const struct wait_labels *label
 		keep_common_text(builder, &entry.key);
 		builder->sample->lost.detail_in_kernel += entry.tally.count;
 	}
+	builder->waiting[entry.key.type] += entry.tally.time;
 	keep_error(builder, sample_add(builder->sample, &entry));
 	keep_error(builder, estimator_note(&builder->estimator, &entry.key, weight));
 }

@@ -22,8 +22,9 @@ struct sample_builder {
 	struct cgroup_names cgroups;
 	struct user_stacks users;
 	struct releases releases;
-	type_set types; /* those that were asked for, or 0 for all */
-	int err;	/* the first failure of the calls that return nothing */
+	uint64_t waiting[WAIT_TYPES]; /* the time of all waits that were ever added */
+	type_set types;		      /* those that were asked for, or 0 for all */
+	int err;		      /* the first failure of the calls that return nothing */
 };
 
 /* Takes in names from the helper processes, and waits for outstanding ones until @deadline. */

@@ -22,6 +22,22 @@ static void probe(const struct tracer *tracer, struct machine *machine)
 			"The kernel has no contention_begin and contention_end tracepoints. They came with Linux 5.19.");
 }
 
+/* The RT locks keep their waiters in a tree, and the others in a list. */
+static void configure_queue(struct tracer *tracer, enum wait_type type)
+{
+	struct programs__rodata *settings = tracer->programs->rodata;
+	const char *lock = wait_types[type].lock_struct, *waiter = wait_types[type].waiter_struct;
+	uint32_t *first = &settings->first_waiter_offsets[type];
+
+	if (waiter)
+		MEMBER_OFFSETS(&tracer->types, AT(*first, lock, "first_waiter", "wait_list"));
+	else
+		MEMBER_OFFSETS(&tracer->types, AT(*first, lock, "waiters.rb_leftmost",
+						  "rtmutex.waiters.rb_leftmost"));
+	MEMBER_OFFSETS(&tracer->types, AT(settings->waiter_task_offsets[type],
+					  waiter ?: "rt_mutex_waiter", "task"));
+}
+
 static void configure(struct tracer *tracer)
 {
 	struct programs__rodata *settings = tracer->programs->rodata;
@@ -38,10 +54,11 @@ static void configure(struct tracer *tracer)
 			info->owner_member ? (int32_t)kernel_types_offset(types, info->lock_struct,
 									  info->owner_member) :
 					     -1;
+		if (settings->owner_offsets[type] >= 0) {
+			settings->sampled_types |= TYPE_BIT(type);
+			configure_queue(tracer, type);
+		}
 	}
-	MEMBER_OFFSETS(types,
-		       AT(settings->mutex_first_waiter, "mutex", "first_waiter", "wait_list"),
-		       AT(settings->mutex_waiter_task, "mutex_waiter", "task"));
 }
 
 static void describe_spinlocks(struct tracer *tracer, struct machine *machine)

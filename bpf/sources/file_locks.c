@@ -33,6 +33,7 @@ static void configure(struct tracer *tracer)
 {
 	if (!tracer->can_read)
 		return;
+	tracer->programs->rodata->sampled_types |= wait_types_of(CLASS_BIT(CLASS_FILE));
 	FOR_EACH_HOOK(WANT)
 	WANT(read_file_holder)
 	WANT(offer_file_heir)

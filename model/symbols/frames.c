@@ -119,6 +119,18 @@ static bool function_at(const struct symbols *symbols, uint64_t address, struct 
 	return true;
 }
 
+void frames_drop_offsets(const struct symbols *symbols, uint64_t *addresses, size_t count)
+{
+	struct symbol function;
+
+	for (size_t at = 0; at < count; at++) {
+		/* The first is no return address, but frames_describe() takes it for one. */
+		addresses[at] += !at;
+		if (function_at(symbols, addresses[at], &function))
+			addresses[at] -= function.offset - 1;
+	}
+}
+
 /* Returns the number of frames above the caller, or -1 if the symbols needed are missing. */
 static long find_caller(const struct symbols *symbols, const uint64_t *addresses, size_t count,
 			enum frames_source source)

@@ -34,6 +34,9 @@ char *frames_describe(const struct symbols *symbols, const uint64_t *addresses, 
  */
 bool frames_is_one_of(const char *function, const char *const *names);
 
+/* Rounds the @addresses of a sampled stack to their functions, so that such stacks add up. */
+void frames_drop_offsets(const struct symbols *symbols, uint64_t *addresses, size_t count);
+
 /* True if CPU time that the profiler finds in @function is time spent on locking. */
 bool frames_is_lock_work(const char *function);
 

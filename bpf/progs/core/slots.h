@@ -35,6 +35,25 @@ static __always_inline uint32_t slot_choices_in_use(void)
 	return slot_spares_in_use() ? BUCKET_CHOICES : 1;
 }
 
+/* The types of wait whose holders are sampled, and the marks of the buckets that have some. */
+extern const volatile type_set sampled_types;
+extern uint64_t bucket_marks[MARK_WORDS];
+
+static __always_inline uint64_t *slot_marks_word(uint32_t word)
+{
+	return &bucket_marks[within(word, MARK_WORDS)];
+}
+
+/* In a storm the mark is nearly always there, so the CPUs only read its cache line. */
+static __always_inline void slot_mark_bucket(int index)
+{
+	uint32_t bucket = (uint32_t)index / BUCKET_SLOTS;
+	uint64_t *word = slot_marks_word(bucket / MARKS_PER_WORD);
+
+	if (unlikely(!(READ_ONCE(*word) & bucket_mark(bucket))))
+		__sync_fetch_and_or(word, bucket_mark(bucket));
+}
+
 /*
  * Marks a slot at a position in [@first, @last) as busy, and returns that position or SLOT_NONE.
  * If the slot still held a wait that had ended, that wait is added to a row.

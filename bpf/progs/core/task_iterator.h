@@ -10,8 +10,12 @@
 /* Bits of a task's state. */
 #define TASK_INTERRUPTIBLE 0x1
 #define TASK_UNINTERRUPTIBLE 0x2
+#define TASK_STOPPED 0x4
+#define TASK_TRACED 0x8
+#define TASK_WAKING 0x200
 #define TASK_NOLOAD 0x400
 #define TASK_RTLOCK_WAIT 0x1000
+#define TASK_FROZEN 0x8000
 
 struct task_snapshot {
 	uint64_t address, id, cgroup;

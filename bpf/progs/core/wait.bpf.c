@@ -3,9 +3,11 @@
 
 #include "bpf/progs/core/scope.h"
 
-const volatile type_set never_sleeping_types;
+const volatile type_set never_sleeping_types, sampled_types;
 const volatile uint32_t hardirq_bits, softirq_bits;
 const volatile int64_t preempt_count_distance;
+
+uint64_t bucket_marks[MARK_WORDS] CACHE_ALIGNED;
 
 __noinline int wait_is_wanted(const struct wait_event *event)
 {
@@ -70,7 +72,10 @@ __noinline int wait_begin(struct hook_state *hook, const struct wait_event *even
 	slot->labels.key =
 		(struct wait_key){ .cpu = (uint16_t)event->cpu, .type = (uint8_t)event->type };
 	slot->labels.lock.address = event->address;
-	if (!ignored)
-		wait_describe_waiter(&slot->labels, event);
+	if (ignored)
+		return index;
+	if (type_set_has(sampled_types, event->type))
+		slot_mark_bucket(index);
+	wait_describe_waiter(&slot->labels, event);
 	return index;
 }

@@ -47,7 +47,12 @@ struct file_lock_context___file_lock {
 	struct list_head___file_lock flc_flock, flc_posix, flc_lease;
 } RELOCATED;
 
+struct atomic___file_lock {
+	int counter;
+} RELOCATED;
+
 struct inode___file_lock {
+	struct atomic___file_lock i_count;
 	unsigned long i_ino;
 	uint32_t i_generation;
 	struct file_lock_context___file_lock *i_flctx;

@@ -79,6 +79,12 @@ __noinline uint64_t process_find_task(uint32_t id)
 	return (uint32_t)BPF_CORE_READ((struct task_struct___process *)task, pid) == id ? task : 0;
 }
 
+__noinline int process_task_exists(uint64_t task)
+{
+	return task &&
+	       task_of_pid(BPF_CORE_READ((struct task_struct___process *)task, thread_pid)) == task;
+}
+
 struct descriptor_search {
 	uint64_t table, file;
 	uint64_t found;
@@ -100,7 +106,7 @@ static long search_descriptors(uint32_t index, struct descriptor_search *search)
 	return 0;
 }
 
-__noinline int process_has_files(uint64_t task, uint64_t owner)
+__noinline int process_has_files(uint64_t task, uint64_t owner, uint32_t *steps)
 {
 	struct files_struct___process *files =
 		BPF_CORE_READ((struct task_struct___process *)task, files);
@@ -112,8 +118,10 @@ __noinline int process_has_files(uint64_t task, uint64_t owner)
 		return false;
 	if ((uint64_t)files == owner)
 		return true;
-	bpf_loop((count < DESCRIPTORS_MAX ? count : DESCRIPTORS_MAX) / DESCRIPTORS_PER_READ,
-		 search_descriptors, &search, 0);
+	count = count < DESCRIPTORS_MAX ? count : DESCRIPTORS_MAX;
+	count = (uint32_t)bpf_loop(count / DESCRIPTORS_PER_READ, search_descriptors, &search, 0);
+	if (steps)
+		*steps += count;
 	return search.found != 0;
 }
 

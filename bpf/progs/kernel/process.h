@@ -44,8 +44,14 @@ struct task_struct___process {
 /* The task with @id in the initial PID namespace, or 0. */
 uint64_t process_find_task(uint32_t id);
 
-/* Whether @owner is the table of descriptors of @task, or a struct file in that table. */
-int process_has_files(uint64_t task, uint64_t owner);
+/* Whether @task is the address of a task that has not been reaped. */
+int process_task_exists(uint64_t task);
+
+/*
+ * Whether @owner is the table of descriptors of @task, or a struct file in that table. Adds the
+ * steps of the search to @steps, which may be NULL.
+ */
+int process_has_files(uint64_t task, uint64_t owner, uint32_t *steps);
 
 /*
  * Whether @task sleeps until a child changes state. If it awaits one child in particular, @child

@@ -5,8 +5,6 @@
 #include "bpf/progs/kernel/task.h"
 #include "bpf/progs/locks/file_request.h"
 
-#define FILE_LOCKS_SEARCHED 4096
-
 struct file_taker file_takers[FILE_TAKERS] CACHE_ALIGNED;
 
 /* Whether the granted @lock is in the way of the request in @labels. */
@@ -54,14 +52,14 @@ static long search_conflict(uint32_t index __attribute__((unused)), struct confl
  * The first granted lock that conflicts with the request, or 0. The kernel queues a request behind
  * that same lock, though perhaps behind its other waiters, and a refused try is in no queue at all.
  */
-__noinline uint64_t file_holder_lock(const struct wait_labels *labels)
+__noinline uint64_t file_holder_lock(const struct wait_labels *labels, uint32_t *steps)
 {
 	struct conflict_search search = { .labels = labels };
 	struct file_lock_context___file_lock *lists;
 	struct inode___file_lock *inode;
 	uint32_t kind;
 
-	if (!labels)
+	if (!labels || !steps)
 		return 0;
 	kind = file_type_kind(labels->key.type);
 	inode = (void *)labels->lock.address;
@@ -71,16 +69,17 @@ __noinline uint64_t file_holder_lock(const struct wait_labels *labels)
 		(kind == TYPE_FLOCK_READ ? bpf_core_field_offset(lists->flc_flock) :
 		 kind == TYPE_LEASE_READ ? bpf_core_field_offset(lists->flc_lease) :
 					   bpf_core_field_offset(lists->flc_posix));
-	bpf_loop(FILE_LOCKS_SEARCHED, search_conflict, &search, 0);
+	*steps = (uint32_t)bpf_loop(FILE_LOCKS_SEARCHED, search_conflict, &search, 0);
 	return search.found;
 }
 
-/* The task with @id, if it has the table of descriptors or the file that is @owner. */
-__noinline uint64_t file_holder_confirm(uint32_t id, uint64_t owner)
+/* The task with @id, if it has the table of descriptors or the file that owns @blocker. */
+__noinline uint64_t file_holder_confirm(uint32_t id, struct file_blocker *blocker)
 {
 	uint64_t task = id ? process_find_task(id) : 0;
 
-	return task && process_has_files(task, owner) ? task : 0;
+	return task && blocker && process_has_files(task, blocker->owner, &blocker->steps) ? task :
+											     0;
 }
 
 __noinline int file_holder_describe(struct wait_labels *labels, uint64_t task)
@@ -94,12 +93,13 @@ __noinline int file_holder_describe(struct wait_labels *labels, uint64_t task)
 
 __noinline int file_holder_find(struct wait_labels *labels, struct file_blocker *blocker)
 {
-	uint64_t lock = file_holder_lock(labels), start = 0, task;
+	uint64_t lock, start = 0, task;
 	struct file_taker taker;
 
 	if (!labels || !blocker)
 		return 0;
 	*blocker = (struct file_blocker){ 0 };
+	lock = file_holder_lock(labels, &blocker->steps);
 	if (!lock)
 		return 0;
 	if (file_type_kind(labels->key.type) != TYPE_LEASE_READ)
@@ -110,10 +110,10 @@ __noinline int file_holder_find(struct wait_labels *labels, struct file_blocker 
 	if (taker.key != blocker->key)
 		taker.thread = taker.heir = 0;
 
-	task = file_holder_confirm(taker.thread, blocker->owner);
+	task = file_holder_confirm(taker.thread, blocker);
 	if (!task) {
-		task = file_holder_confirm((uint32_t)FILE_LOCK_READ(lock, pid), blocker->owner) ?:
-			       file_holder_confirm(taker.heir, blocker->owner);
+		task = file_holder_confirm((uint32_t)FILE_LOCK_READ(lock, pid), blocker) ?:
+			       file_holder_confirm(taker.heir, blocker);
 		if (!task)
 			return 0;
 		/* The process is certain, but its main thread only stands for it. */

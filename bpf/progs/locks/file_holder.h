@@ -12,6 +12,8 @@
 #include "bpf/progs/kernel/process.h"
 #include "bpf/progs/shared/file_query.h"
 
+#define FILE_LOCKS_SEARCHED 4096
+
 extern struct file_taker file_takers[FILE_TAKERS];
 
 static __always_inline uint64_t file_taker_key(uint64_t inode, uint64_t owner, uint64_t start)

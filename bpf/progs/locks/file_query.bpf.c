@@ -39,7 +39,7 @@ static long choose_child(uint32_t index __attribute__((unused)), struct child_se
 	if (!search->link || search->link == search->head)
 		return 1;
 	child = search->link - bpf_core_field_offset(struct task_struct___process, sibling);
-	if (!process_has_files(child, file_query.blocker.owner))
+	if (!process_has_files(child, file_query.blocker.owner, NULL))
 		return 0;
 	search->chosen = child;
 	return file_query_is_waiting(child) != 0;
@@ -129,7 +129,7 @@ int offer_file_heir(void *context __attribute__((unused)))
 	uint64_t key = file_query.blocker.key;
 
 	if ((heir && BPF_CORE_READ(heir, start_time) <= BPF_CORE_READ(task, start_time)) ||
-	    !process_has_files(file_query.task, file_query.blocker.owner))
+	    !process_has_files(file_query.task, file_query.blocker.owner, NULL))
 		return 0;
 	file_query.blocker.task = file_query.task;
 	*file_taker_of(key) =

@@ -37,6 +37,20 @@ static __always_inline uint64_t file_lock_id(const struct lock_label *label)
 	return hash_add(hash_add(file, label->request.start), label->request.end);
 }
 
+static __always_inline uint64_t file_instance_id(struct inode___file_lock *inode)
+{
+	return inode_instance_id(BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(inode, i_generation));
+}
+
+/* Whether the inode that @label was made for still exists, and is in use. */
+static __always_inline bool file_request_has_inode(const struct lock_label *label)
+{
+	struct inode___file_lock *inode = (void *)label->address;
+
+	return file_instance_id(inode) == label->instance_id &&
+	       BPF_CORE_READ(inode, i_count.counter) > 0;
+}
+
 /* @request is the address of a struct file_lock, or 0 for the breaker of a lease. */
 static __always_inline void file_request_describe(struct lock_label *label, uint64_t address,
 						  uint64_t request)
@@ -46,8 +60,7 @@ static __always_inline void file_request_describe(struct lock_label *label, uint
 
 	*label = (struct lock_label){
 		.address = address,
-		.instance_id = inode_instance_id(BPF_CORE_READ(inode, i_ino),
-						 BPF_CORE_READ(inode, i_generation)),
+		.instance_id = file_instance_id(inode),
 		.enclosing = ENCLOSING_INODE,
 		.request.end = END_OF_FILE,
 	};

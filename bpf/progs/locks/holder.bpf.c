@@ -8,23 +8,40 @@
 /* For each type of lock, the offset of its owner, or a negative number if it records none. */
 const volatile int32_t owner_offsets[TYPE_SET_BITS];
 
+/* For each type with an owner, the offsets of the pointer to its first waiter, and of that task. */
+const volatile uint32_t first_waiter_offsets[TYPE_SET_BITS], waiter_task_offsets[TYPE_SET_BITS];
+
 /* User space puts a lock here and runs read_holder, which adds the holder. */
 struct wait_labels holder_query __attribute__((aligned(64)));
+
+__noinline uint64_t holder_of(uint32_t type, uint64_t lock)
+{
+	int offset = owner_offsets[within(type, TYPE_SET_BITS)];
+	uint64_t owner;
+
+	if (!can_read || offset < 0)
+		return ID_NONE;
+	owner = read_word(lock + (uint64_t)offset);
+	return owner_decode(type, offset ? read_word(lock) : owner, owner);
+}
+
+__noinline uint64_t holder_first_waiter(uint32_t type, uint64_t lock)
+{
+	uint64_t at = within(type, TYPE_SET_BITS);
+
+	return can_read ? read_word(read_word(lock + first_waiter_offsets[at]) +
+				    waiter_task_offsets[at]) :
+			  0;
+}
 
 /* A task is freed only after an RCU grace period, which cannot pass while a program runs. */
 __noinline int holder_describe(struct wait_labels *labels)
 {
-	uint64_t address, owner, id;
-	int offset;
+	uint64_t owner, id;
 
 	if (!can_read || !labels)
 		return 0;
-	offset = owner_offsets[within(labels->key.type, TYPE_SET_BITS)];
-	if (offset < 0)
-		return 0;
-	address = labels->lock.address;
-	owner = read_word(address + (uint64_t)offset);
-	owner = owner_decode(labels->key.type, offset ? read_word(address) : owner, owner);
+	owner = holder_of(labels->key.type, labels->lock.address);
 	if (id_is_fixed(owner)) {
 		labels->key.holder = owner;
 		return 0;

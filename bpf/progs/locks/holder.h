@@ -11,4 +11,10 @@
 /* Fills in the holder of @labels' lock, and its cgroup. */
 int holder_describe(struct wait_labels *labels);
 
+/* The address of the task that holds the @lock of @type, ID_READERS or ID_NONE. */
+uint64_t holder_of(uint32_t type, uint64_t lock);
+
+/* The address of the first task in the queue of @lock. It may be anything if the queue is empty. */
+uint64_t holder_first_waiter(uint32_t type, uint64_t lock);
+
 #endif

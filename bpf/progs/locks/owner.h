@@ -12,7 +12,7 @@
 #define RWSEM_WRITER_LOCKED 1 /* in the count, which is the lock's first word */
 #define RWSEM_READER_OWNED 1  /* in the owner */
 #define RWSEM_READER_SHIFT 8
-#define RWBASE_WRITER_BIAS (UINT32_C(1) << 30)
+#define RWBASE_WRITER_BIAS (UINT32_C(1) << 30) /* in the count of readers, likewise first */
 
 /*
  * The address of the holder's task, ID_READERS or ID_NONE, from the lock's @first word and its
@@ -31,7 +31,7 @@ static inline uint64_t owner_decode(unsigned int type, uint64_t first, uint64_t 
 	case TYPE_RWLOCK_RT_READ:
 	case TYPE_RWLOCK_RT_WRITE:
 		/* A writer takes the inner mutex first, and then waits for the readers. */
-		return (uint32_t)first == RWBASE_WRITER_BIAS ? owner & ~OWNER_FLAGS : ID_READERS;
+		return first % RWBASE_WRITER_BIAS ? ID_READERS : owner & ~OWNER_FLAGS;
 	default:
 		return owner & ~OWNER_FLAGS;
 	}

@@ -21,6 +21,7 @@ struct file_blocker {
 	uint64_t owner; /* its struct file or files_struct, or 0 if there is no such lock */
 	uint64_t key;	/* in the table of takers */
 	uint64_t task;	/* that holds it, or 0 */
+	uint32_t steps; /* that the search took, through locks and descriptors */
 };
 
 struct file_query {

@@ -24,6 +24,7 @@ struct holder_observation {
 
 	/* These are set only if the holder is a task. */
 	uint64_t holder_cgroup;
+	uint64_t cause; /* what cause_find() gave */
 	struct task_label label;
 	uint32_t cpu; /* on which it is running, if it is */
 };
@@ -38,7 +39,7 @@ struct holder_tick {
 	uint64_t time;	 /* by the hooks' clock */
 	uint64_t weight; /* the nanoseconds of waiting that each observation stands for */
 	uint32_t count;
-	uint32_t frame_count; /* 0 if the interrupted holder was in user space */
+	int32_t frame_count; /* of an interrupted holder: 0 in user space, or -1 after a failure */
 	struct holder_observation observations[TICK_OBSERVATIONS_MAX];
 	uint64_t frames[STACK_FRAMES_MAX];
 };

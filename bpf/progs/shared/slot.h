@@ -56,6 +56,7 @@ struct slot {
 	uint64_t last_try;   /* of a wait that polls, or was resumed; only file locks set it */
 	uint32_t weight;     /* of its stack, which grows with the spins that got no stack */
 	bool ignored;	     /* the wait is not counted, and has a slot only to absorb its events */
+	uint16_t longest_gap; /* between two tries of a wait that polls, in milliseconds */
 	struct wait_labels labels;
 };
 
@@ -70,11 +71,29 @@ static inline uint64_t slot_spin_at(uint64_t spin, uint64_t time)
 
 /* The most nanoseconds between two tries of a wait that polls. apt, for one, tries every second. */
 #define POLL_GAP_MAX UINT64_C(2500000000)
+#define POLL_GAP_UNIT UINT64_C(1000000)
 
 /* Whether the wait polls, and had stopped by @time. It then ended at its last try. */
 static inline bool slot_gave_up(const struct slot *slot, uint64_t time)
 {
 	return slot->labels.key.flags & WAIT_POLLED && time > slot->last_try + POLL_GAP_MAX;
+}
+
+/* Notes a try at @time, by a wait that polls and has not given up. */
+static inline void slot_note_try(struct slot *slot, uint64_t time)
+{
+	uint16_t gap = (uint16_t)((time - slot->last_try) / POLL_GAP_UNIT + 1);
+
+	if (gap > slot->longest_gap)
+		slot->longest_gap = gap;
+	slot->last_try = time;
+}
+
+/* Whether the wait polls, and has probably stopped by @time. Many programs double their gaps. */
+static inline bool slot_is_overdue(const struct slot *slot, uint64_t time)
+{
+	return slot->labels.key.flags & WAIT_POLLED &&
+	       time > slot->last_try + 2 * POLL_GAP_UNIT * slot->longest_gap;
 }
 
 /* A slot's index is the number of its bucket times BUCKET_SLOTS, plus its position there. */
@@ -108,6 +127,18 @@ static inline uint32_t bucket_choice(const volatile struct bucket_counts *counts
 		return counts->cpus + (thread & (counts->primaries - 1));
 	hash = hash_add(hash_add(HASH_SEED, thread), choice);
 	return counts->cpus + counts->primaries + (uint32_t)((hash >> 32) * counts->spares >> 32);
+}
+
+/*
+ * A bitmap has a mark for each bucket that may hold an open wait for the holder sampler. The hook
+ * that begins such a wait sets the mark, and a tick that finds none there takes it away.
+ */
+#define MARKS_PER_WORD 64
+#define MARK_WORDS 8192
+
+static inline uint64_t bucket_mark(uint32_t bucket)
+{
+	return UINT64_C(1) << bucket % MARKS_PER_WORD;
 }
 
 /* What all CPUs have in common. It changes seldom, except in a pile-up. */

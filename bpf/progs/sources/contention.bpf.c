@@ -26,9 +26,6 @@ enum {
 /* The size in bytes of each type of lock that has another lock inside it, and 0 for the rest. */
 const volatile uint32_t lock_sizes[TYPE_SET_BITS];
 
-/* The offsets of the pointer to a mutex's first waiter, and of the task within that waiter. */
-const volatile uint32_t mutex_first_waiter, mutex_waiter_task;
-
 struct task_struct___contention {
 	unsigned int __state;
 } RELOCATED;
@@ -174,8 +171,7 @@ __noinline int contention_is_later_phase(const struct wait_event *event)
 		return false;
 	if (!event->spins || task->__state)
 		return true;
-	return can_read && read_word(read_word(event->address + mutex_first_waiter) +
-				     mutex_waiter_task) == bpf_get_current_task();
+	return holder_first_waiter(TYPE_MUTEX, event->address) == bpf_get_current_task();
 }
 
 /* Marks the open slot at @index as busy if @event continues its wait, and frees it if not. */

@@ -166,7 +166,7 @@ __noinline int file_wait_refused(struct attempt *attempt)
 	slot = slot_by_index(index);
 	if (slot && slot->labels.lock.request.start == attempt->lock.request.start &&
 	    !slot_gave_up(slot, now)) {
-		slot->last_try = now;
+		slot_note_try(slot, now);
 		return false;
 	}
 	if (slot && repeats)
@@ -183,7 +183,10 @@ __noinline int file_wait_claim(struct hook_state *hook, const struct wait_event 
 
 	if (!slot || !attempt)
 		return SLOT_NONE;
-	slot->last_try = attempt->polled_since ? bpf_ktime_get_ns() : 0;
+	slot->last_try = attempt->polled_since;
+	slot->longest_gap = 0;
+	if (attempt->polled_since)
+		slot_note_try(slot, bpf_ktime_get_ns());
 	slot->labels.lock = attempt->lock;
 	slot->labels.key.lock = file_lock_id(&attempt->lock);
 	slot->labels.key.flags = attempt->polled_since ? WAIT_SLEPT | WAIT_POLLED : WAIT_SLEPT;
