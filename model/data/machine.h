@@ -46,6 +46,8 @@ struct machine {
 	bool filtered;		/* a scope or a filter in the kernel let only some waits through */
 	char *scope;	    /* describes the filter, as in "process 7; type mutex"; may be NULL */
 	uint64_t map_bytes; /* kernel memory that tracing takes */
+	/* The addresses that a vmlinux would give names to. There are none in a replay. */
+	uint64_t unnamed_start, unnamed_end;
 	note_list notes;
 	size_t start_notes; /* how many of the notes were known at the start; those come first */
 	ARRAY(struct feature) features;

@@ -53,17 +53,22 @@ static bool is_generic(const char *function)
 		"complete", "complete_all", "complete_on_current_cpu", "complete_with_flags",
 		"completion_done", "wait_for_common*", "do_wait_for_common", "wait_for_completion*",
 		"try_wait_for_completion",
-		"pollwait", "pollwake", "ep_ptable_queue_proc",
+		"pollwait", "pollwake", "poll_freewait", "ep_ptable_queue_proc",
+		"wait_on_bit*", "out_of_line_wait_on_bit*", "bit_wait*", "wake_up_pollfree",
+		"try_to_wake_up", "wake_up_process", "wake_up_state", "wake_up_q",
+		"default_wake_function", "autoremove_wake_function", "woken_wake_function",
 
-		"lockref_*", "kref_put_*", "percpu_counter_*",
-		"xa_*", "xas_*", "ida_*", "idr_*", "klist_*", "rhashtable_*", "list_lru_*",
+		"ldsem_*", "lock_sock*", "release_sock",
+
+		"lockref_*", "kref_put_*", "percpu_ref_*", "percpu_counter_*",
+		"xa_*", "xas_*", "mas_*", "mtree_*", "ida_*", "idr_*", "klist_*", "rhashtable_*", "list_lru_*",
 		"lock_list_lru*", "skb_queue_*", "skb_dequeue*", "skb_unlink",
-		"blocking_notifier_*", "atomic_notifier_*",
+		"mempool_*", "gen_pool_*", "blocking_notifier_*", "atomic_notifier_*",
 		NULL,
 	};
 	/* clang-format on */
 
-	return frames_is_one_of(function, names);
+	return frames_is_lock_work(function) || frames_is_one_of(function, names);
 }
 
 /* Copies a frame's function without suffixes such as ".isra.0". Returns false if it has no name. */
@@ -75,17 +80,16 @@ static bool read_function(char function[FUNCTION_MAX], const char *frame)
 	return *frame != '(' && length > strspn(frame, "0123456789abcdef");
 }
 
-/* Finds the first function that is not generic, or else the outermost one that is known. */
+/* Finds the first function that is not generic. Returns false if a frame before it is unknown. */
 static bool find_caller(char caller[FUNCTION_MAX], const char *frames)
 {
-	char next[FUNCTION_MAX];
-
-	if (!read_function(caller, frames))
-		return false;
-	while (is_generic(caller) && (frames = strchr(frames, '\n')) &&
-	       read_function(next, ++frames))
-		memcpy(caller, next, sizeof(next));
-	return true;
+	while (read_function(caller, frames)) {
+		if (!is_generic(caller))
+			return true;
+		frames = strchrnul(frames, '\n');
+		frames += *frames != '\0';
+	}
+	return false;
 }
 
 static int set_description(struct name *lock, const char *text)

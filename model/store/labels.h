@@ -26,4 +26,11 @@ static inline bool label_is_name(const struct name *lock)
 	return lock->text && !lock->description;
 }
 
+/* Whether @lock would have a name if the kernel's ELF file were given. */
+static inline bool label_needs_vmlinux(const struct name *lock, const struct machine *machine)
+{
+	return !lock->text && lock->address >= machine->unnamed_start &&
+	       lock->address < machine->unnamed_end;
+}
+
 #endif

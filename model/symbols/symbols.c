@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "model/symbols/kallsyms.h"
 #include "model/symbols/vmlinux_search.h"
@@ -97,6 +98,41 @@ static void describe_failed_search(const char *what, const char *problem, struct
 	machine_note(machine, text);
 }
 
+/* Returns the size of the kernel's image, or 0 without the privilege to see physical addresses. */
+static uint64_t image_bytes(void)
+{
+	FILE *file = fopen("/proc/iomem", "re");
+	uint64_t start = 0, end = 0;
+	char line[128], *rest;
+
+	while (file && fgets(line, sizeof(line), file)) {
+		uint64_t first = strtoull(line, &rest, 16);
+
+		if (*rest != '-' || !strstr(rest, " : Kernel "))
+			continue;
+		start = start ?: first;
+		end = strtoull(rest + 1, NULL, 16);
+	}
+	if (file)
+		fclose(file);
+	return end - start;
+}
+
+/* Such a kernel has no symbol for its own end. Its zeroed variables follow the last that it has. */
+static void describe_lack_of_objects(const struct symbols *symbols, struct machine *machine)
+{
+	uint64_t start = symbols_address(symbols, "_stext");
+
+	machine_feature(
+		machine, "symbols", SUPPORT_LIMITED,
+		"Static locks have no names: %s has only functions. Give the kernel's ELF file with --vmlinux, or build it with CONFIG_KALLSYMS_ALL.",
+		symbols->kallsyms ?: KALLSYMS);
+	if (!start)
+		return;
+	machine->unnamed_start = start;
+	machine->unnamed_end = MAX(start + image_bytes(), symbols_address(symbols, "_einittext"));
+}
+
 void symbols_describe(const struct symbols *symbols, struct machine *machine)
 {
 	const char *source = symbols->kallsyms ?: KALLSYMS;
@@ -118,10 +154,7 @@ void symbols_describe(const struct symbols *symbols, struct machine *machine)
 	else if (symbols->search_err == -EPIPE)
 		describe_failed_search("the process that looks for a vmlinux", "has died", machine);
 	else if (!table->objects)
-		machine_feature(
-			machine, "symbols", SUPPORT_LIMITED,
-			"Static locks have no names: %s has only functions. Give the kernel's ELF file with --vmlinux, or build it with CONFIG_KALLSYMS_ALL.",
-			source);
+		describe_lack_of_objects(symbols, machine);
 	else
 		machine_feature(machine, "symbols", SUPPORT_FULL,
 				"Functions and data, from %s%s%s.", source, *vmlinux ? " and " : "",

@@ -107,4 +107,20 @@ test_a_static_lock_has_its_own_symbol_or_none() {
 	refute_match report.err the_lock
 }
 
+test_people_see_a_label_for_a_static_lock_and_how_to_name_it() {
+	local address
+
+	trace_static_lock -Y rwlock
+	assert_json report 'rows("lock")[0].label' 'startswith("lock taken in ")'
+	address=$(query report 'rows("lock")[0].address')
+	trace_load "storm --lock rwlock --seconds 0.3" -l -Y rwlock --kallsyms symbols
+	assert_match report "$address +lock taken in "
+	assert_match report '^! Static locks .* --vmlinux'
+
+	printf '%x D %s\n' $((0x$address)) the_lock $((0x$address + 64)) after >>symbols
+	trace_load "storm --lock rwlock --seconds 0.3" -l -Y rwlock --kallsyms symbols
+	assert_match report "$address +the_lock"
+	refute_match report vmlinux
+}
+
 run_tests "$@"

@@ -3,7 +3,10 @@
 
 #include <stdio.h>
 
+#include "model/store/labels.h"
 #include "tui/format/text.h"
+
+#define VMLINUX_SHARE_MIN 0.1
 
 #define PARTLY_FOLDED "partly folded into (other)"
 #define KEYS_LIMIT "131,072 combinations of lock, task, stack and CPU"
@@ -46,4 +49,29 @@ void notes_find(struct notes *notes, const struct selection *selection)
 		 "missed: within our own hook, for lack of a slot, or with no end event.");
 	add_note(notes, lost->stacks,
 		 "counted in (no stack) for lack of room; a smaller --max-stack helps.");
+}
+
+void notes_add_vmlinux(struct notes *notes, const struct selection *selection)
+{
+	const struct store *store = selection->store;
+	double share, total = (double)selection->totals[CLASS_KERNEL].tally.time;
+	char percent[FIGURE_MAX];
+	uint64_t time = 0;
+
+	if (!store->machine.unnamed_end)
+		return;
+	array_for_each(item, &selection->items) {
+		const struct name *lock =
+			name_table_find(&store->names, NAME_LOCK, item->key->lock);
+
+		if (lock && wait_key_class(item->key) == CLASS_KERNEL &&
+		    label_needs_vmlinux(lock, &store->machine))
+			time += item->figures.tally.time;
+	}
+	share = time ? (double)time / total : 0;
+	if (share >= VMLINUX_SHARE_MIN)
+		snprintf(
+			notes->texts[notes->count++], sizeof(*notes->texts),
+			"Static locks without names have %s of the waiting on kernel locks. Give the kernel's ELF file with --vmlinux to name them.",
+			text_percent(percent, share));
 }

@@ -8,7 +8,7 @@
 
 #include "model/query/selection.h"
 
-#define NOTES_MAX 7
+#define NOTES_MAX 8
 
 struct notes {
 	char texts[NOTES_MAX][192];
@@ -19,5 +19,8 @@ void notes_find(struct notes *notes, const struct selection *selection);
 
 /* Finds only the note on waits that were left out because they lack the detail to be filtered. */
 void notes_find_undecided(struct notes *notes, const struct selection *selection);
+
+/* Adds a note for people if --vmlinux would name the locks of a good part of the waiting. */
+void notes_add_vmlinux(struct notes *notes, const struct selection *selection);
 
 #endif

@@ -5,6 +5,18 @@
 
 #define HOT_LINES_DEFAULT 20
 
+/* Whether people read this report, and have reason to care which kernel lock is which. */
+static bool wants_lock_names(const struct report *report)
+{
+	const struct options *options = report->options;
+
+	if (options->quiet || (options->format != &output_formats[OUTPUT_TEXT] &&
+			       options->format != &output_formats[OUTPUT_HTML]))
+		return false;
+	return options_have_view(options, VIEW_LOCK) ||
+	       verdict_notes_class(&report->insights.verdict, CLASS_KERNEL);
+}
+
 int report_build(struct report *report, struct filter *filter, uint64_t span)
 {
 	const struct query now = { .span = SPAN_LAST_INTERVAL,
@@ -21,11 +33,13 @@ int report_build(struct report *report, struct filter *filter, uint64_t span)
 		if (!err && query.classes != asked)
 			err = selection_build(&report->parts[class], report->store, &query);
 	}
+	err = err ?: insights_find(&report->insights, &report->selection);
 	if (err)
 		return err;
 	notes_find(&report->notes, &report->selection);
-	return insights_find(&report->insights, &report->selection) ?:
-		       profile_build(&report->profile, &report->selection);
+	if (wants_lock_names(report))
+		notes_add_vmlinux(&report->notes, &report->selection);
+	return profile_build(&report->profile, &report->selection);
 }
 
 void report_free(struct report *report)

@@ -2,6 +2,7 @@
 /*
  * The top of the details page: which lock, task or other subject it describes, and its figures.
  */
+#include "model/store/labels.h"
 #include "tui/screen/details.h"
 
 #include <errno.h>
@@ -44,6 +45,17 @@ static bool adds_to_title(enum column_id id, const struct row *row, const char *
 		return false;
 	return id != COLUMN_CGROUP || !row->name || !row->name->text ||
 	       strcmp(row->name->text, title) != 0;
+}
+
+static void write_kernel_lock(struct page *page, const struct name *lock,
+			      const struct machine *machine)
+{
+	if (lock->text && !label_is_name(lock))
+		page_wrap(page, "slab", INDENT, STYLE_PLAIN, lock->text);
+	if (label_needs_vmlinux(lock, machine))
+		page_wrap(
+			page, "name", INDENT, STYLE_PLAIN,
+			"This lock is static. Give the kernel's ELF file with --vmlinux to name it.");
 }
 
 static void write_file_lock(struct page *page, const struct row *row)
@@ -138,8 +150,9 @@ int details_identity(struct details *details)
 	     *id && row->kind == ROW_NORMAL; id++)
 		if (adds_to_title(*id, row, text))
 			add_field(page, *id, table, row);
-	if (row->name && row->name->description && row->name->text)
-		page_wrap(page, "slab", INDENT, STYLE_PLAIN, row->name->text);
+	if (row->value.grouping == GROUPING_LOCK && wait_key_class(row->key) == CLASS_KERNEL &&
+	    row->name)
+		write_kernel_lock(page, row->name, &details->browser->store->machine);
 	if (row->value.grouping == GROUPING_LOCK && wait_key_class(row->key) == CLASS_FILE)
 		write_file_lock(page, row);
 	if (row->kind == ROW_BLOCKED)

@@ -74,6 +74,7 @@ static void write_notes(struct browser *browser)
 	struct notes notes;
 
 	notes_find(&notes, &browser->all_waits.selection);
+	notes_add_vmlinux(&notes, &browser->all_waits.selection);
 	coverage_of(coverage, browser->session->options, machine);
 	if (*coverage || notes.count || machine->notes.count)
 		page_heading(page, "What is missing");

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "model/query/grouping.h"
 #include "tests/unit/fixture.h"
 
 #define STATIC_LOCK 0xffffffff8315a4c8
@@ -27,8 +28,11 @@ static void a_lock_without_a_name_is_described_by_a_telling_caller(void **state 
 		{ "x86_64", "file_lock_ctx+0x0", 0, "get+0x1", "lock taken in get" },
 		{ "x86_64", "merged-192+0x8", 0, "__wake_up+0x1\ncomplete+0x2\nnvme_irq+0x3",
 		  "lock taken in nvme_irq" },
-		{ "x86_64", "kmalloc-256+0x58", 0, "finish_wait+0x1\n(other)",
-		  "lock taken in finish_wait" },
+		{ "x86_64", "kmalloc-256+0x58", 0, "finish_wait+0x1\n(other)", "unnamed mutex" },
+		{ "x86_64", NULL, STATIC_LOCK, "finish_wait+0x1", "unnamed mutex" },
+		{ "x86_64", NULL, STATIC_LOCK,
+		  "_raw_spin_lock+0x1\nrelease_sock+0x2\ntcp_sendmsg+0x3",
+		  "lock taken in tcp_sendmsg" },
 		{ "x86_64", "kmalloc-256+0x58", 0, NULL, "unnamed mutex" },
 		{ "x86_64", NULL, STATIC_LOCK, "(no symbols)\nffffffff81000010", "unnamed mutex" },
 		{ "x86_64", NULL, STATIC_LOCK, "ffffffffc0000010\nmain+0x2", "unnamed mutex" },
@@ -90,6 +94,29 @@ static void a_name_that_arrives_later_replaces_the_description(void **state UNUS
 	store_free(&store);
 }
 
-RUN_TESTS(cmocka_unit_test(a_lock_without_a_name_is_described_by_a_telling_caller),
+static void locks_at_one_offset_of_a_cache_are_grouped_by_their_labels(void **state UNUSED)
+{
+	const struct fixture_wait waits[] = {
+		{ .lock = "kmalloc-64+0x8", .address = 0x1008, .stack = "send+0x1", .length = 1 },
+		{ .lock = "kmalloc-64+0x8", .address = 0x2008, .stack = "send+0x2", .length = 1 },
+		{ .lock = "kmalloc-64+0x8", .address = 0x3008, .stack = "mount+0x1", .length = 1 },
+	};
+	uint64_t groups[ARRAY_SIZE(waits)];
+	struct store store;
+
+	fixture_store(&store);
+	fixture_add(&store, waits, ARRAY_SIZE(waits));
+	for (size_t i = 0; i < ARRAY_SIZE(waits); i++) {
+		const struct wait_key key = fixture_key(&waits[i]);
+
+		groups[i] = grouping_of(&store, &key, GROUPING_LOCK_NAME);
+	}
+	assert_int_equal(groups[0], groups[1]);
+	assert_int_not_equal(groups[0], groups[2]);
+	store_free(&store);
+}
+
+RUN_TESTS(cmocka_unit_test(locks_at_one_offset_of_a_cache_are_grouped_by_their_labels),
+	  cmocka_unit_test(a_lock_without_a_name_is_described_by_a_telling_caller),
 	  cmocka_unit_test(a_label_changes_only_for_a_much_heavier_or_a_lasting_caller),
 	  cmocka_unit_test(a_name_that_arrives_later_replaces_the_description))
