@@ -36,4 +36,9 @@ static inline bool holder_state_is_of_task(enum holder_state state)
 	return state < HOLDER_READERS;
 }
 
+static inline bool holder_lacks_cpu(enum holder_state state)
+{
+	return state == HOLDER_RUNNABLE || state == HOLDER_THROTTLED;
+}
+
 #endif

@@ -29,6 +29,15 @@ struct top_groups evidence_groups(struct evidence *evidence, class_set classes,
 	return top;
 }
 
+struct wait_group evidence_keep(struct top_groups top, uint64_t earlier)
+{
+	for (size_t i = 1; i < ARRAY_SIZE(top.groups); i++)
+		if (top.groups[i].id == earlier &&
+		    share_of(top.groups[i].time, top.groups[0].time) >= THRESHOLD_KEPT)
+			return top.groups[i];
+	return top.groups[0];
+}
+
 double evidence_share_of_cpus(const struct evidence *evidence, uint64_t time)
 {
 	const struct selection *selection = evidence->selection;
@@ -78,6 +87,12 @@ static void find_active_time(struct evidence *evidence)
 			time_increase(tally_sleep(&selection->total.tally), asleep);
 }
 
+static bool is_beyond_chance(const struct selection *selection, uint64_t sampled_time)
+{
+	return sampled_time / LOCK_CODE_SAMPLES >=
+	       SECOND / (selection->store->machine.frequency ?: 1);
+}
+
 static void find_untraced_spin(struct evidence *evidence)
 {
 	const struct selection *selection = evidence->selection;
@@ -91,8 +106,47 @@ static void find_untraced_spin(struct evidence *evidence)
 		array_for_each(spot, &interval->hot)
 			time += spot->in_lock ? spot->time : 0;
 	if (time / 2 >= selection->totals[CLASS_KERNEL].tally.spin &&
-	    time / LOCK_CODE_SAMPLES >= SECOND / (selection->store->machine.frequency ?: 1))
+	    is_beyond_chance(selection, time))
 		evidence->untraced_spin = time;
+}
+
+/* Adds up the profiler's samples by the lock that they were spinning on. */
+static int sum_spins(hotspots *sums, const struct selection *selection)
+{
+	hotspots spins = { 0 };
+	int err = 0;
+
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		array_for_each(spot, &interval->hot)
+			if (!err && spot->lock != ID_NONE)
+				err = array_push(&spins, ((struct hotspot){ .time = spot->time,
+									    .lock = spot->lock }));
+	err = err ?: hotspots_merge(sums, &spins);
+	array_free(&spins);
+	return err;
+}
+
+static void find_spun_on(struct evidence *evidence)
+{
+	struct wait_group lock = { 0 };
+	hotspots sums = { 0 };
+
+	evidence->err = evidence->err ?: sum_spins(&sums, evidence->selection);
+	array_for_each(sum, &sums)
+		if (sum->time > lock.spin)
+			lock = (struct wait_group){ .id = sum->lock, .spin = sum->time };
+	array_free(&sums);
+	if (id_is_fixed(lock.id) || !is_beyond_chance(evidence->selection, lock.spin))
+		return;
+	array_for_each(item, &evidence->selection->items) {
+		if (item->key->lock == lock.id) {
+			lock.key = item->key;
+			lock.time += item->figures.tally.time;
+		}
+	}
+	if (lock.key)
+		evidence->spun_on = lock;
 }
 
 static bool is_selected(const struct selection *selection, const struct open_wait *wait)
@@ -169,6 +223,7 @@ void evidence_gather(struct evidence *evidence, const struct selection *selectio
 	evidence->graph.classes = selection->classes;
 	evidence->err = wait_graph_build(&evidence->graph, selection->last);
 	find_deadlock(evidence);
+	find_spun_on(evidence);
 }
 
 void evidence_free(struct evidence *evidence)

@@ -6,6 +6,7 @@
 #ifndef LOCKTOP_MODEL_INSIGHTS_EVIDENCE_H
 #define LOCKTOP_MODEL_INSIGHTS_EVIDENCE_H
 
+#include "model/insights/finding.h"
 #include "model/insights/top_groups.h"
 #include "model/insights/wait_graph.h"
 
@@ -29,6 +30,9 @@ struct evidence {
 	uint64_t active;
 	uint64_t untraced_sleep; /* the other sleep of the tasks that wake often, if known */
 	uint64_t untraced_spin;	 /* the CPU time in lock code, if far above the traced spins */
+	/* The selected lock with the most untraced spinning. Its spin is that, and not the traced.
+	 */
+	struct wait_group spun_on;
 
 	uint64_t stuck_age; /* the least that counts as stuck */
 	struct stuck_waits on_locks;
@@ -40,10 +44,15 @@ struct evidence {
 	const struct open_wait *deadlocked; /* that wait */
 
 	/* The verdict sets these. */
-	class_set matter;      /* the classes with enough waiting for its causes to matter */
-	bool all_clear;	       /* it says that locks are not the problem */
-	bool spins_unseen;     /* untraced_spin is enough to matter */
-	bool told_of_blocking; /* it says what tasks are blocked on */
+	class_set matter;	/* the classes with enough waiting for its causes to matter */
+	bool all_clear;		/* it says that locks are not the problem */
+	bool spins_unseen;	/* untraced_spin is enough to matter */
+	bool lock_spins_unseen; /* the untraced spinning on spun_on is */
+	bool told_of_blocking;	/* it says what tasks are blocked on */
+
+	/* One for each rule. That of the rule being tried starts as it was the last time. */
+	struct diagnosis *diagnoses, *diagnosis;
+	const struct wait_key *advised; /* of the lock whose holder got advice, or NULL */
 
 	double leeway; /* THRESHOLD_KEPT while a rule that fired last time is tried, or else 1 */
 	int err;
@@ -75,6 +84,15 @@ static inline double share_of(uint64_t part, uint64_t whole)
 
 /* @time as a share of what all CPUs have in the window. */
 double evidence_share_of_cpus(const struct evidence *evidence, uint64_t time);
+
+/* The threshold for a part of a finding, which may have been @reached the last time. */
+static inline double threshold_after(double threshold, bool reached)
+{
+	return reached ? threshold * THRESHOLD_KEPT : threshold;
+}
+
+/* The largest group, unless the one with the id @earlier is nearly as large. */
+struct wait_group evidence_keep(struct top_groups top, uint64_t earlier);
 
 /* Rules compare with their thresholds through this, so that they do not flicker. */
 static inline bool evidence_reaches(const struct evidence *evidence, double value, double threshold)

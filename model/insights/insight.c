@@ -17,11 +17,14 @@ static const struct rule {
 	{ "frozen_file_system", INSIGHT_ALARM, ALWAYS, rule_frozen_file_system },
 	{ "stuck_task", INSIGHT_ALARM, ALWAYS, rule_stuck_task },
 	{ "blocked_tasks", INSIGHT_WARNING, ALWAYS, rule_blocked_tasks },
-	{ "cgroup_stall", INSIGHT_WARNING, CLASS_SET_LOCKS, rule_cgroup_stall },
 	{ "dominant_file_lock", INSIGHT_WARNING, CLASS_BIT(CLASS_FILE), rule_dominant_file_lock },
 	{ "dominant_lock", INSIGHT_WARNING, CLASS_BIT(CLASS_KERNEL), rule_dominant_lock },
+	{ "dominant_holder", INSIGHT_WARNING, CLASS_SET_LOCKS, rule_dominant_holder },
+	{ "cgroup_stall", INSIGHT_WARNING, CLASS_SET_LOCKS, rule_cgroup_stall },
 	{ "blocked_on", INSIGHT_WARNING, CLASS_BIT(CLASS_BLOCKED), rule_blocked_on },
 	{ "past_stall", INSIGHT_WARNING, ALWAYS, rule_past_stall },
+	{ "slow_holder", INSIGHT_NOTE, ALWAYS, rule_slow_holder },
+	{ "untraced_lock_spinning", INSIGHT_NOTE, ALWAYS, rule_untraced_lock_spinning },
 	{ "across_sockets", INSIGHT_NOTE, CLASS_BIT(CLASS_KERNEL), rule_across_sockets },
 	{ "shared_line", INSIGHT_NOTE, CLASS_BIT(CLASS_KERNEL), rule_shared_line },
 	{ "known_lock", INSIGHT_NOTE, CLASS_BIT(CLASS_KERNEL), rule_known_lock },
@@ -43,17 +46,21 @@ static void add_insight(struct insights *insights, const struct insight *insight
 
 static void apply_rules(struct insights *insights, struct evidence *evidence, uint32_t earlier)
 {
+	evidence->diagnoses = insights->diagnoses;
 	for (size_t i = 0; !evidence->err && i < ARRAY_SIZE(rules); i++) {
 		const struct rule *rule = &rules[i];
 		struct insight insight = { .rule = rule->name,
 					   .level = rule->level,
 					   .classes = rule->classes };
 
+		evidence->diagnosis = &insights->diagnoses[i];
 		evidence->leeway = earlier & 1U << i ? THRESHOLD_KEPT : 1;
 		if ((rule->classes == ALWAYS || rule->classes & evidence->matter) &&
 		    rule->fires(evidence, &insight)) {
 			add_insight(insights, &insight);
 			insights->fired |= 1U << i;
+		} else {
+			*evidence->diagnosis = (struct diagnosis){ 0 };
 		}
 	}
 }
@@ -64,14 +71,18 @@ int insights_find(struct insights *insights, const struct selection *selection)
 		       insights->end <= selection->last->end;
 	uint32_t signs = follows ? insights->verdict.signs : 0,
 		 fired = follows ? insights->fired : 0;
+	struct diagnosis diagnoses[INSIGHTS_MAX] = { 0 };
 	struct evidence evidence;
 
+	if (follows)
+		memcpy(diagnoses, insights->diagnoses, sizeof(diagnoses));
 	*insights = (struct insights){ 0 };
 	if (!selection->last || !selection->duration) {
 		SAY(&insights->verdict.headline, "Nothing has been measured yet.");
 		return 0;
 	}
 	insights->end = selection->last->end;
+	memcpy(insights->diagnoses, diagnoses, sizeof(diagnoses));
 	evidence_gather(&evidence, selection, signs & SIGN_BIT(SIGN_STUCK));
 	verdict_find(&insights->verdict, &evidence, signs);
 	apply_rules(insights, &evidence, fired);

@@ -10,7 +10,7 @@
 
 #include "model/insights/verdict.h"
 
-#define INSIGHTS_MAX 16
+#define INSIGHTS_MAX 20
 
 /* There is nothing to free. */
 struct insights {
@@ -22,9 +22,11 @@ struct insights {
 	struct insight items[INSIGHTS_MAX];
 	size_t count, total;
 
-	/* For the next call: when the window ended, and a bit for each rule that fired. */
+	/* For the next call: when the window ended, and each rule's bit and diagnosis if it fired.
+	 */
 	uint64_t end;
 	uint32_t fired;
+	struct diagnosis diagnoses[INSIGHTS_MAX];
 };
 
 /*

@@ -177,6 +177,9 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 	     share_of(selection->lost.waits, MAX(LOST_FEW, total.count / 10) + 1));
 	test(judgement, SIGN_UNTRACED_SPIN,
 	     evidence_share_of_cpus(evidence, evidence->untraced_spin) / LOCK_CODE_SHARE);
+	test(judgement, SIGN_UNTRACED_LOCK_SPIN,
+	     ratio_to(evidence, scales[TOPIC_LOCKS].notable, evidence->spun_on.spin,
+		      evidence->active));
 	test(judgement, SIGN_UNTRACED_SLEEP,
 	     MIN(share_of(evidence->untraced_sleep, selection->duration) / SLEEP_TASKS,
 		 share_of(evidence->untraced_sleep, evidence->active) / SLEEP_RATIO));
@@ -185,7 +188,8 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 	if (evidence->deadlock || evidence->frozen.count || is_stuck_for_long(evidence))
 		judgement->level = VERDICT_SEVERE;
 	else if (!evidence->classes ||
-		 judgement->signs & (SIGN_BIT(SIGN_STUCK) | SIGN_BIT(SIGN_LOST) |
-				     SIGN_BIT(SIGN_UNTRACED_SPIN)))
+		 judgement->signs &
+			 (SIGN_BIT(SIGN_STUCK) | SIGN_BIT(SIGN_LOST) |
+			  SIGN_BIT(SIGN_UNTRACED_SPIN) | SIGN_BIT(SIGN_UNTRACED_LOCK_SPIN)))
 		judgement->level = MAX(judgement->level, VERDICT_NOTABLE);
 }

@@ -21,6 +21,7 @@ enum sign {
 	SIGN_STUCK, /* a wait has lasted for seconds, and may have ended */
 	SIGN_LOST,
 	SIGN_UNTRACED_SPIN,
+	SIGN_UNTRACED_LOCK_SPIN,
 	SIGN_UNTRACED_SLEEP,
 	SIGN_NOTABLE,				  /* plus the topic */
 	SIGN_SEVERE = SIGN_NOTABLE + TOPICS,	  /* plus the topic */

@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "model/base/str.h"
-#include "model/insights/advice.h"
 #include "model/insights/false_sharing.h"
 #include "model/insights/rules.h"
 
@@ -14,6 +13,7 @@
 /* Shares of one lock's waiting. */
 #define REMOTE_SHARE 0.25
 #define SPIN_SHARE 0.5
+#define UNTRACED_SHARE 0.25
 
 static struct top_groups find_groups(struct evidence *evidence, group_id_fn *group_id,
 				     uint64_t argument)
@@ -117,30 +117,18 @@ bool rule_shared_line(struct evidence *evidence, struct insight *insight)
 	return false;
 }
 
-static uint64_t by_known_name(const struct store *store, const struct wait_key *key,
-			      uint64_t unused)
+bool rule_untraced_lock_spinning(struct evidence *evidence, struct insight *insight)
 {
-	const struct name *name = grouping_name(store, key, GROUPING_LOCK);
+	const struct wait_group *lock = &evidence->spun_on;
 
-	(void)unused;
-	return name && advice_for(name->text) ? name->group : ID_OTHER;
-}
-
-bool rule_known_lock(struct evidence *evidence, struct insight *insight)
-{
-	struct wait_group kind = find_groups(evidence, by_known_name, 0).groups[0];
-	const struct name *name;
-
-	if (!evidence_reaches(evidence, share_of_all(evidence, kind.time), NOTABLE_SHARE))
+	if (!evidence->lock_spins_unseen ||
+	    !evidence_reaches(evidence, share_of(lock->spin, lock->time), UNTRACED_SHARE))
 		return false;
-	name = grouping_name(evidence->selection->store, kind.key, GROUPING_LOCK);
-	insight->subject = (struct grouping_value){ GROUPING_LOCK_NAME, kind.id };
+	insight->subject = (struct grouping_value){ GROUPING_LOCK, lock->id };
 	SAY(&insight->statement,
-	    evidence->matter == CLASS_BIT(CLASS_KERNEL) ?
-		    "For {} ({} of the waiting), it usually helps to {}." :
-		    "For {} ({} of the waiting for kernel locks), it usually helps to {}.",
-	    TEXT("name", name->text), SHARE("share", share_of_all(evidence, kind.time)),
-	    TEXT("advice", advice_for(name->text)));
+	    "Tasks spin on {} for an estimated {} that is not traced, on top of its {} of waiting.",
+	    FACT(FACT_LOCK, "lock", lock->id), FACT(FACT_TIME, "untraced_spin", lock->spin),
+	    FACT(FACT_TIME, "wait_total", lock->time));
 	return true;
 }
 

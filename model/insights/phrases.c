@@ -103,6 +103,23 @@ void phrase_awaited(struct statement *statement, const struct store *store,
 	}
 }
 
+void phrase_cause(struct statement *statement, const struct name *cause)
+{
+	double cpus;
+
+	if (!cause || !cause->object)
+		return;
+	if (!cause->text) {
+		SAY(statement, " on {}", TEXT("device", cause->object));
+		return;
+	}
+	cpus = share_of(cause->quota_us, cause->period_us);
+	SAY(statement, cpus < 1 ? ": {} is limited to {} of a CPU" : ": {} is limited to {} CPUs",
+	    ((struct fact){
+		    .kind = FACT_CGROUP_PATH, .text = cause->object, .name = "limited_cgroup" }),
+	    cpus < 1 ? SHARE("cpu_limit", cpus) : AVERAGE("cpu_limit", cpus));
+}
+
 static uint64_t by_type(const struct store *store, const struct wait_key *key, uint64_t unused)
 {
 	(void)store, (void)unused;

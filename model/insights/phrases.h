@@ -15,6 +15,10 @@
 void phrase_awaited(struct statement *statement, const struct store *store,
 		    const struct wait_key *key, const char *prefix);
 
+/* Says " on sda" or ": /a is limited to 2.0 CPUs", to follow a holder's state. @cause may be NULL.
+ */
+void phrase_cause(struct statement *statement, const struct name *cause);
+
 /*
  * Says "On average 7.0 tasks are blocked, mostly on pages of /db." Returns the drill-down to those
  * waits.

@@ -14,10 +14,12 @@
 
 enum fact_kind {
 	FACT_COUNT,
+	FACT_ID, /* a number that is never abbreviated */
 	FACT_TIME,
 	FACT_SHARE,
 	FACT_AVERAGE, /* a number of tasks, with a fraction */
 	FACT_TEXT,
+	FACT_CGROUP_PATH,
 	FACT_THAW_COMMAND, /* the text is a mount point for which thaw_command() succeeds */
 	/* For these kinds the number is an id, which may be a fixed id or have no name. */
 	FACT_LOCK,
@@ -50,11 +52,15 @@ struct statement {
 	((struct fact){ .kind = (what), .number = (value), .name = { label } })
 #define SHARE(label, value) \
 	((struct fact){ .kind = FACT_SHARE, .share = (value), .name = { label } })
-#define UNSAID_SHARE(label, value) \
-	((struct fact){ .kind = FACT_SHARE, .unsaid = true, .share = (value), .name = { label } })
 #define AVERAGE(label, value) \
 	((struct fact){ .kind = FACT_AVERAGE, .share = (value), .name = { label } })
 #define TEXT(label, value) ((struct fact){ .kind = FACT_TEXT, .text = (value), .name = { label } })
+
+static inline struct fact fact_unsaid(struct fact fact)
+{
+	fact.unsaid = true;
+	return fact;
+}
 
 /* Appends to the pattern, with one fact for each "{}". */
 #define SAY(statement, pattern, ...)                                                 \

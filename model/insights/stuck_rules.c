@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "model/insights/diagnosis.h"
 #include "model/insights/phrases.h"
 #include "model/insights/rules.h"
 #include "model/insights/thaw_command.h"
@@ -66,6 +67,25 @@ static void say_chain(struct statement *statement, const struct store *store,
 		    FACT(FACT_TASK, "last_holder", last->key.task));
 		phrase_awaited(statement, store, &last->key, "last_");
 	}
+}
+
+/* Tells what keeps the holder at the end of a chain, where the chain itself does not. */
+static void say_last_state(struct evidence *evidence, struct statement *statement,
+			   const struct chain *chain)
+{
+	const struct open_wait *last = chain->waits[chain->count - 1];
+	const struct name *object =
+		grouping_name(evidence->selection->store, &last->key, GROUPING_LOCK);
+	const struct diagnosis *diagnosis;
+
+	if (wait_key_class(&last->key) != CLASS_BLOCKED) {
+		diagnosis_say_state(statement, diagnosis_of_wait(evidence, last));
+		return;
+	}
+	diagnosis = diagnosis_of_wait(evidence, chain->waits[chain->count - 2]);
+	if (diagnosis->state == HOLDER_IO && diagnosis->cause &&
+	    !(object && object->object && !strcmp(object->object, diagnosis->cause->object)))
+		phrase_cause(statement, diagnosis->cause);
 }
 
 static bool has_guess(const struct chain *chain)
@@ -144,10 +164,16 @@ bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
 		  FACT(FACT_TIME, "age", wait->age));
 	if (wait->holder != ID_NONE)
 		SAY(&insight->statement,
-		    wait->holder_uncertain ? ", perhaps held by {}" : ", held by {}",
+		    wait->holder_uncertain && wait->holder != ID_READERS ?
+			    ", held by {} (a guess)" :
+			    ", held by {}",
 		    FACT(FACT_TASK, "holder", wait->holder));
 	if (chain.count > 1)
 		say_chain(&insight->statement, evidence->selection->store, &chain);
+	if (chain.end == CHAIN_RUNS || chain.end == CHAIN_UNKNOWN)
+		say_last_state(evidence, &insight->statement, &chain);
+	else
+		*evidence->diagnosis = (struct diagnosis){ 0 };
 	SAY(&insight->statement,
 	    chain.count > 1 && has_guess(&chain) ? ". A holder in this chain is a guess." : ".");
 	if (chain.count == 1)

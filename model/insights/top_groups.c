@@ -61,7 +61,5 @@ uint64_t top_groups_by_part(const struct store *store, const struct wait_key *ke
 uint64_t top_groups_by_holder(const struct store *store, const struct wait_key *key, uint64_t lock)
 {
 	(void)store;
-	return key->lock != lock || key->holder == ID_NONE || key->flags & WAIT_UNCERTAIN ?
-		       ID_OTHER :
-		       key->holder;
+	return key->lock != lock || key->holder == ID_NONE ? ID_OTHER : key->holder;
 }

@@ -31,6 +31,13 @@ static inline bool wait_has_weight(const struct wait_key *key)
 	return key->type != TYPE_VFORK;
 }
 
+/* True if the holder is known, and in another cgroup than the waiter. */
+static inline bool wait_crosses_cgroups(const struct wait_key *key)
+{
+	return !id_is_fixed(key->cgroup) && !id_is_fixed(key->holder_cgroup) &&
+	       key->cgroup != key->holder_cgroup;
+}
+
 /* Groups the selected waits of @classes that have weight. @argument is passed on to @group_id. */
 int top_groups_find(struct top_groups *top, const struct selection *selection, class_set classes,
 		    group_id_fn *group_id, uint64_t argument);
@@ -38,7 +45,7 @@ int top_groups_find(struct top_groups *top, const struct selection *selection, c
 /* By the enum key_part @part, where that stands for one known thing. */
 uint64_t top_groups_by_part(const struct store *store, const struct wait_key *key, uint64_t part);
 
-/* By the holders of @lock that are no guesses. */
+/* By the holders of @lock, including guesses and readers. */
 uint64_t top_groups_by_holder(const struct store *store, const struct wait_key *key, uint64_t lock);
 
 #endif

@@ -48,6 +48,15 @@ static void say_tasks(struct statement *sentence, uint64_t count, const char *on
 		SAY(sentence, many, FACT(FACT_COUNT, "tasks", count));
 }
 
+/* Any signal ends a wait for a file lock, which is how timeouts such as that of flock -w work. */
+static bool can_give_up(const struct chain *deadlock)
+{
+	for (size_t i = 0; i < deadlock->count; i++)
+		if (wait_key_class(&deadlock->waits[i]->key) == CLASS_FILE)
+			return true;
+	return false;
+}
+
 /* Says why the verdict is graver than the amount of waiting, if it is. */
 static void say_trouble(struct wording *wording)
 {
@@ -56,7 +65,10 @@ static void say_trouble(struct wording *wording)
 	struct statement *sentence = &wording->verdict->headline;
 
 	if (evidence->deadlock)
-		SAY(sentence, "Tasks are deadlocked, and will not recover by themselves.");
+		SAY(sentence,
+		    can_give_up(evidence->deadlock) ?
+			    "Tasks are deadlocked until one of them times out or is ended." :
+			    "Tasks are deadlocked.");
 	else if (evidence->frozen.count)
 		say_tasks(sentence, evidence->frozen.count,
 			  "A frozen file system has stopped a task.",
@@ -265,6 +277,7 @@ void verdict_find(struct verdict *verdict, struct evidence *evidence, uint32_t e
 				     .signs = judgement->signs };
 	evidence->matter = judgement->matter;
 	evidence->spins_unseen = judgement_has(judgement, SIGN_UNTRACED_SPIN);
+	evidence->lock_spins_unseen = judgement_has(judgement, SIGN_UNTRACED_LOCK_SPIN);
 	sleeps = judgement_has(judgement, SIGN_UNTRACED_SLEEP);
 	sleeps_first = judgement->level != VERDICT_SEVERE;
 

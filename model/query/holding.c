@@ -255,21 +255,23 @@ static int heavier_first(const void *left, const void *right)
 	return a->stack < b->stack ? -1 : 1;
 }
 
-int holding_running_stacks(running_stacks *stacks, const struct selection *selection)
+int holdings_running_stacks(running_stacks *stacks, struct holdings *holdings, uint32_t group)
 {
-	struct holdings holdings = { 0 };
 	struct idmap index = { 0 };
-	int err = survey(&holdings, selection, NULL);
+	int err = 0;
 
 	stacks->count = 0;
-	array_for_each(portion, &holdings.portions) {
-		err = err ?: holder_weights_spread(&holdings.weights, portion);
-		array_for_each(weighted, &holdings.weights.weighted)
+	if (!holdings->all.items[group].states[HOLDER_RUNNING])
+		return 0;
+	array_for_each(portion, &holdings->portions) {
+		if (portion->group != group)
+			continue;
+		err = err ?: holder_weights_spread(&holdings->weights, portion);
+		array_for_each(weighted, &holdings->weights.weighted)
 			err = err ?: add_running_stack(stacks, &index, weighted);
 	}
 	if (stacks->count)
 		qsort(stacks->items, stacks->count, sizeof(*stacks->items), heavier_first);
 	idmap_free(&index);
-	holdings_free(&holdings);
 	return err;
 }

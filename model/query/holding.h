@@ -67,12 +67,12 @@ struct running_stack {
 
 typedef ARRAY(struct running_stack) running_stacks;
 
+/* Replaces @stacks with those of the running holders of a finished @group, heaviest first. */
+int holdings_running_stacks(running_stacks *stacks, struct holdings *holdings, uint32_t group);
+
 /* Describes the selected waits of @subject, such as one lock or one holder, or all if it is NULL.
  */
 int holding_of(struct holding *holding, const struct selection *selection,
 	       const struct grouping_value *subject);
-
-/* Replaces @stacks with those of the whole selection's running holders, heaviest first. */
-int holding_running_stacks(running_stacks *stacks, const struct selection *selection);
 
 #endif

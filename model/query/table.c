@@ -174,7 +174,8 @@ int table_build(struct table *table, const struct selection *selection,
 	    array_reserve(&table->order, table->listed.count))
 		return -ENOMEM;
 	cgroup_cpu_assign(&table->cgroup_cpu, &table->rows);
-	if ((spec->grouping == GROUPING_LOCK || spec->grouping == GROUPING_HOLDER) &&
+	if ((spec->with_holdings || spec->grouping == GROUPING_LOCK ||
+	     spec->grouping == GROUPING_HOLDER) &&
 	    add_holdings(table))
 		return -ENOMEM;
 	return table_arrange(table, spec);

@@ -20,6 +20,7 @@ struct table_spec {
 	 * that would have one child is left out.
 	 */
 	enum grouping tree;
+	bool with_holdings; /* which rows of locks and holders have anyway */
 	/* Returns true if an inner row shows its children. If NULL, all rows do. */
 	bool (*expanded)(const struct row *row, void *context);
 	void *context;

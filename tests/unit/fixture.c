@@ -2,6 +2,7 @@
 #include "tests/unit/fixture.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "model/base/hash.h"
 
@@ -108,6 +109,34 @@ static void add_wait(struct sample *sample, const struct fixture_wait *wait,
 		assert_int_equal(sample_add(sample, &so_far), 0);
 }
 
+static void add_holder_sample(struct sample *sample, const struct fixture_wait *wait,
+			      const struct wait_key *key)
+{
+	const struct holder_sample seen = {
+		.lock = key->lock,
+		.holder = wait->state > HOLDER_READERS ? ID_NONE : key->holder,
+		.stack = id_of(wait->running_stack, 0),
+		.cause = id_of(wait->cause, wait->quota_us),
+		.time = MIN(wait->length, sample->end - sample->start) * (wait->count ?: 1),
+		.ticks = wait->ticks,
+		.state = wait->state,
+	};
+	const struct name names[] = {
+		{ .id = seen.stack, .kind = NAME_STACK, .text = (char *)wait->running_stack },
+		{ .id = seen.cause,
+		  .kind = NAME_CAUSE,
+		  .text = wait->quota_us ? "cpu.max" : NULL,
+		  .object = (char *)wait->cause,
+		  .quota_us = wait->quota_us,
+		  .period_us = wait->quota_us ? 100000 : 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (names[i].id != ID_NONE)
+			assert_int_equal(name_table_set(&sample->names, &names[i]), 0);
+	assert_int_equal(array_push(&sample->holders, seen), 0);
+}
+
 void fixture_fill(struct sample *sample, const struct fixture_wait *waits, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
@@ -116,6 +145,8 @@ void fixture_fill(struct sample *sample, const struct fixture_wait *waits, size_
 		add_names(sample, &waits[i], &key);
 		for (unsigned int left = waits[i].count ?: 1; left; left--)
 			add_wait(sample, &waits[i], &key);
+		if (waits[i].ticks)
+			add_holder_sample(sample, &waits[i], &key);
 	}
 }
 

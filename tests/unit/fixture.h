@@ -59,6 +59,13 @@ struct fixture_wait {
 	uint64_t spin;	    /* of each wait; spinlocks and rwlocks spin throughout */
 	unsigned int count; /* 1 if left out */
 	bool open;
+
+	/* With ticks, a holder sample stands for the waits' time in the interval. */
+	unsigned int ticks;
+	enum holder_state state;
+	const char *running_stack;
+	const char *cause; /* a device, or with a quota a cgroup */
+	uint32_t quota_us; /* in each 100 ms */
 };
 
 #define FIXTURE_WAITS(...)                            \

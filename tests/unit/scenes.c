@@ -201,6 +201,53 @@ void scene_classes(struct store *store)
 			      .length = 2 * MILLISECOND });
 }
 
+void scene_slow_holders(struct store *store)
+{
+	const struct fixture_wait waits[] = {
+		{ LOG_WRITER(812), .length = 900 * MILLISECOND, .ticks = 90, .state = HOLDER_IO,
+		  .cause = "sdb" },
+		{ LOG_WRITER(813), .length = 200 * MILLISECOND, .ticks = 20,
+		  .state = HOLDER_RUNNING,
+		  .running_stack = "copy_page_from_iter_atomic+0x7c\ngeneric_perform_write+0x11f" },
+		{ LOG_WRITER(814), .length = 100 * MILLISECOND, .ticks = 10,
+		  .state = HOLDER_RUNNABLE, .cause = BACKUP, .quota_us = 50000 },
+		{ .comm = "postgres",
+		  .tid = 811,
+		  .cgroup = DATABASE,
+		  .type = TYPE_RWSEM_WRITE,
+		  .lock = "mm_struct.mmap_lock",
+		  .object = "postgres[811]",
+		  .holder = "monitor",
+		  .holder_tid = 77,
+		  .flags = WAIT_UNCERTAIN,
+		  .length = 150 * MILLISECOND,
+		  .ticks = 15,
+		  .state = HOLDER_RUNNING },
+		{ .comm = "report",
+		  .tid = 4411,
+		  .type = TYPE_FLOCK_WRITE,
+		  .object = "/run/report.lock",
+		  .holder = "report",
+		  .holder_tid = 4410,
+		  .length = 100 * MILLISECOND,
+		  .ticks = 10,
+		  .state = HOLDER_STOPPED },
+	};
+	uint64_t log = fixture_key(waits).lock;
+
+	store->machine.frequency = 11;
+	for (unsigned int second = 0; second < 4; second++) {
+		struct sample *sample = fixture_next(store);
+
+		fixture_fill(sample, waits, ARRAY_SIZE(waits));
+		assert_int_equal(
+			array_push(&sample->turns, (struct turns){ log, 3, 900 * MILLISECOND }), 0);
+		add_hotspot(sample, "rwsem_spin_on_owner\nvfs_write", 90 * MILLISECOND, true);
+		sample->hot.items[0].lock = log;
+		assert_int_equal(store_add(store, sample), 0);
+	}
+}
+
 void scene_hostile(struct store *store)
 {
 	snprintf(store->machine.host, sizeof(store->machine.host), SCENE_HOSTILE);
@@ -218,7 +265,11 @@ void scene_hostile(struct store *store)
 		      .holder_stack = SCENE_HOSTILE,
 		      .type = TYPE_MUTEX,
 		      .length = 3 * SECOND,
-		      .open = true },
+		      .open = true,
+		      .ticks = 90,
+		      .state = HOLDER_RUNNABLE,
+		      .cause = "/" SCENE_HOSTILE,
+		      .quota_us = 1000 },
 		    { .comm = SCENE_HOSTILE,
 		      .tid = 10,
 		      .type = TYPE_POSIX_LOCK_READ,

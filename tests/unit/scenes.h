@@ -21,6 +21,12 @@ void scene_database(struct store *store);
  */
 void scene_classes(struct store *store);
 
+/*
+ * Four seconds with holder samples. A backup in I/O holds a log, which also has turns and untraced
+ * spinning; a monitor is guessed to hold an mmap_lock; and a stopped job held a flock.
+ */
+void scene_slow_holders(struct store *store);
+
 /* One second in which every name is SCENE_HOSTILE. */
 void scene_hostile(struct store *store);
 

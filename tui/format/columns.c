@@ -7,6 +7,10 @@
 
 #include "model/cgroup/label.h"
 #include "model/store/labels.h"
+#include "tui/format/sentence.h"
+
+/* A share from here on would be shown as 100%, and so goes without saying. */
+#define WHOLE 0.995
 
 static bool set_text(struct value *value, const char *text)
 {
@@ -154,6 +158,39 @@ GETTER(get_cgroup_id)
 	return !id_is_fixed(cgroup_of(row)) && !row->children;
 }
 
+/* Sets @text, followed by the share that @time has of the row's waiting. */
+static bool set_part(struct value *value, const char *text, const struct row *row, uint64_t time)
+{
+	double share = (double)time / (double)row->holding->time;
+	char percent[FIGURE_MAX];
+
+	snprintf(value->text, sizeof(value->text), "%.200s%s%s", text, share < WHOLE ? " " : "",
+		 share < WHOLE ? text_percent(percent, share) : "");
+	return true;
+}
+
+GETTER(get_holder)
+{
+	const struct wait_key *key = row->holding ? row->holding->holder : NULL;
+	char name[TEXT_MAX];
+
+	return key &&
+	       set_part(value,
+			key->holder == ID_READERS ? row_kind_label(ROW_READERS) :
+						    sentence_name(name, table->selection->store,
+								  NAME_TASK, key->holder),
+			row, row->holding->holder_time);
+}
+
+GETTER(get_holder_state)
+{
+	const struct holding *holding = row->holding;
+
+	return holding && holding->has_states &&
+	       set_part(value, holder_states[holding->main_state].word, row,
+			holding->states[holding->main_state]);
+}
+
 GETTER(get_split_id)
 {
 	value->number = row->split_id;
@@ -210,6 +247,11 @@ const struct column columns[COLUMNS] = {
 		"where the lock is", .get = get_address },
 	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol", UNIT_TEXT, 20, 2,
 		"the lock's name, or a file lock's byte range", .get = get_lock_name },
+	[COLUMN_HOLDER] = { "holder", NULL, "HOLDER", "holder", UNIT_TEXT, 20, 18,
+		"the holder with the most blame, and its share unless that is all", .get = get_holder },
+	[COLUMN_HOLDER_STATE] = { "holder_state", NULL, "WHICH IS", "which is", UNIT_TEXT, 20, 18,
+		"what the holders were mostly doing, and for how much of the waiting",
+		.get = get_holder_state },
 	[COLUMN_OBJECT] = { "object", NULL, "OBJECT", "object", UNIT_TEXT, 21, ON_REQUEST,
 		"what the lock belongs to", .get = get_object },
 	[COLUMN_CGROUP] = { "cgroup", NULL, "CGROUP", "cgroup", UNIT_TEXT, 21, 3,
@@ -270,6 +312,8 @@ static const char *accuracy_mark(enum column_id id, const struct row *row)
 	uint32_t flags = row->figures.flags;
 
 	if (id == COLUMN_COMM && flags & WAIT_UNCERTAIN)
+		return "?";
+	if (id == COLUMN_HOLDER && row->holding->holder_uncertain)
 		return "?";
 	if (columns[id].unit >= UNIT_ID)
 		return "";

@@ -50,6 +50,9 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	switch (fact->kind) {
 	case FACT_COUNT:
 		return text_count(out, fact->number);
+	case FACT_ID:
+		snprintf(out, TEXT_MAX, "%" PRIu64, fact->number);
+		return out;
 	case FACT_TIME:
 		return text_time(out, fact->number);
 	case FACT_SHARE:
@@ -67,6 +70,9 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	case FACT_CALLER:
 		sentence_name(out, store, NAME_STACK, fact->number);
 		out[strcspn(out, "\n")] = '\0';
+		return out;
+	case FACT_CGROUP_PATH:
+		cgroup_label(out, TEXT_MAX, fact->text);
 		return out;
 	case FACT_THAW_COMMAND:
 		thaw_command(out, fact->text);

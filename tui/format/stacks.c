@@ -92,25 +92,70 @@ static int group_by_stack(struct stacks *stacks, enum grouping grouping)
 	return err;
 }
 
-int stacks_build(struct stacks *stacks, const struct table *table, enum grouping grouping)
+static int start(struct stacks *stacks, const struct table *table, size_t capacity)
 {
-	size_t capacity = table->selection->items.count + 1;
-	uint32_t at = 0;
-
 	stacks->table = table;
 	stacks->list.count = stacks->first.count = 0;
-	if (array_reserve(&stacks->list, capacity) ||
-	    array_reserve(&stacks->first, table->rows.count + 1) ||
-	    group_by_stack(stacks, grouping))
-		return -ENOMEM;
+	return array_reserve(&stacks->list, capacity + 1) ?:
+		       array_reserve(&stacks->first, table->rows.count + 1);
+}
+
+static void sort_by_row(struct stacks *stacks)
+{
+	uint32_t at = 0;
 
 	qsort(stacks->list.items, stacks->list.count, sizeof(*stacks->list.items), compare);
-	for (size_t row = 0; row <= table->rows.count; row++) {
+	for (size_t row = 0; row <= stacks->table->rows.count; row++) {
 		while (at < stacks->list.count && stacks->list.items[at].row < row)
 			at++;
 		stacks->first.items[stacks->first.count++] = at;
 	}
+}
+
+int stacks_build(struct stacks *stacks, const struct table *table, enum grouping grouping)
+{
+	if (start(stacks, table, table->selection->items.count) || group_by_stack(stacks, grouping))
+		return -ENOMEM;
+	sort_by_row(stacks);
 	return 0;
+}
+
+static int add_running(struct stacks *stacks, struct idmap *by_frames, uint32_t row,
+		       const struct running_stack *running)
+{
+	const struct name_table *names = &stacks->table->selection->store->names;
+	struct row_stack stack = { row,
+				   frames_of(name_table_find(names, NAME_STACK, running->stack)),
+				   .figures.flags = WAIT_ESTIMATED };
+	uint32_t at;
+
+	if (!stack.frames)
+		return 0;
+	at = idmap_intern(by_frames, hash_of(&stack), stacks->list.count);
+	if (at == IDMAP_NONE || (at == stacks->list.count && array_push(&stacks->list, stack)))
+		return -ENOMEM;
+	stacks->list.items[at].figures.tally.time += running->time;
+	return 0;
+}
+
+int stacks_build_running(struct stacks *stacks, struct table *table)
+{
+	struct idmap by_frames = { 0 };
+	running_stacks found = { 0 };
+	int err = start(stacks, table, 0);
+
+	for (size_t at = 0; !err && table->holdings.all.count && at < table->order.count; at++) {
+		uint32_t row = table->order.items[at];
+
+		err = holdings_running_stacks(&found, &table->holdings, row);
+		array_for_each(running, &found)
+			err = err ?: add_running(stacks, &by_frames, row, running);
+	}
+	if (!err)
+		sort_by_row(stacks);
+	array_free(&found);
+	idmap_free(&by_frames);
+	return err;
 }
 
 void stacks_free(struct stacks *stacks)

@@ -25,6 +25,10 @@ struct stacks {
 
 /* @grouping is GROUPING_STACK or GROUPING_HOLDER_STACK. Waits without such a stack are left out. */
 int stacks_build(struct stacks *stacks, const struct table *table, enum grouping grouping);
+
+/* The stacks in which the listed rows' holders were found running. These have time, but no count.
+ */
+int stacks_build_running(struct stacks *stacks, struct table *table);
 void stacks_free(struct stacks *stacks);
 
 /* Points @found at the stacks of @row, and returns how many there are. */

@@ -23,6 +23,7 @@ const struct view views[VIEWS] = {
 		.identity = { COLUMN_ADDRESS, COLUMN_TYPE, COLUMN_NAME, COLUMN_OBJECT },
 		.shown = { COLUMN_TYPE, COLUMN_ADDRESS, COLUMN_NAME, COLUMN_OBJECT },
 		.perf = { COLUMN_ADDRESS, COLUMN_NAME, COLUMN_TYPE },
+		.holding = { COLUMN_HOLDER, COLUMN_HOLDER_STATE },
 		.trees = { GROUPING_LOCK_NAME },
 	},
 	[VIEW_CGROUP] = {
@@ -38,6 +39,7 @@ const struct view views[VIEWS] = {
 		.identity = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
 		.shown = { COLUMN_TID, COLUMN_PID, COLUMN_COMM, COLUMN_CGROUP },
 		.perf = { COLUMN_TID, COLUMN_COMM },
+		.holding = { COLUMN_HOLDER_STATE },
 	},
 };
 /* clang-format on */
@@ -45,7 +47,8 @@ const struct view views[VIEWS] = {
 bool view_has_column(enum view_id view, enum column_id id)
 {
 	if (!column_is_figure(id))
-		return column_is_among(id, views[view].identity);
+		return column_is_among(id, views[view].identity) ||
+		       column_is_among(id, views[view].holding);
 	for (enum view_id other = 0; other < VIEWS; other++)
 		if (column_is_among(id, views[other].own_figures))
 			return column_is_among(id, views[view].own_figures);

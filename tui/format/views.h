@@ -29,6 +29,7 @@ struct view {
 	enum column_id shown[VIEW_COLUMNS_MAX];	      /* the identity in text and HTML reports */
 	enum column_id perf[VIEW_COLUMNS_MAX];	      /* the identity with -x, in perf's order */
 	enum column_id own_figures[VIEW_COLUMNS_MAX]; /* figures that the other views lack */
+	enum column_id holding[VIEW_COLUMNS_MAX];     /* for people, in the classes of locks */
 	enum grouping trees[3]; /* the trees that T offers; ends with GROUPING_NONE */
 };
 
@@ -37,7 +38,7 @@ extern const struct view views[VIEWS];
 /* The view with this name or alias in any letter case, or VIEWS. */
 enum view_id view_find(const char *name);
 
-/* Whether the rows of @view have the figure @id, or are identified by the column @id. */
+/* Whether the rows of @view have a value for the column @id. */
 bool view_has_column(enum view_id view, enum column_id id);
 
 #endif

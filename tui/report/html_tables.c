@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "tui/format/class_style.h"
+#include "tui/format/holding_text.h"
 #include "tui/format/title.h"
 #include "tui/report/listing.h"
 
@@ -61,6 +62,29 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 		fprintf(out, "<p class=faint>and %zu more</p>", count - STACKS_MAX);
 }
 
+static void print_holding(FILE *out, const struct listing *listing, const struct row *row)
+{
+	const struct holding *lock = listing_lock_holding(listing, row);
+	char text[TEXT_MAX], share[FIGURE_MAX], time[FIGURE_MAX];
+	struct state_line state;
+
+	if (!(row->holding && row->holding->has_states) &&
+	    !(lock && (lock->turn || lock->untraced_spin)))
+		return;
+	fputs("<div class=why><h4>Why tasks waited</h4>", out);
+	for (size_t rank = 0; holding_text_state(&state, row->holding, rank); rank++) {
+		fprintf(out, "<p class=bar style=\"--part:%.1f%%\">", state.share * 100);
+		html_text(out, "<strong>", text_percent(share, state.share), "</strong> ");
+		fprintf(out, "(~%s) ", text_time(time, state.time));
+		html_text(out, "", state.text, "</p>");
+	}
+	if (holding_text_turn(text, lock))
+		html_text(out, "<p>", text, "</p>");
+	if (holding_text_untraced_spin(text, lock))
+		html_text(out, "<p>", text, "</p>");
+	fputs("</div>", out);
+}
+
 /* Each row is a <tbody>, so that its details stay with it when the reader sorts the table. */
 static void print_row(FILE *out, const struct listing *listing, const struct row *row)
 {
@@ -69,13 +93,15 @@ static void print_row(FILE *out, const struct listing *listing, const struct row
 	fputs("<tbody><tr><td><details><summary aria-label=Details></summary></details>", out);
 	while (listing->ids[cells])
 		print_cell(out, listing, listing->ids[cells++], row);
-	fprintf(out, "<tr class=more><td><td colspan=%zu><div><div><h4>Lengths of waits</h4>",
-		cells);
+	fprintf(out, "<tr class=more><td><td colspan=%zu><div>", cells);
+	print_holding(out, listing, row);
+	fputs("<div><h4>Lengths of waits</h4>", out);
 	html_histogram(out, &row->lengths);
 	fputs("</div>", out);
 	if (row->name && row->name->description && row->name->text)
 		html_text(out, "<div><h4>Place in its slab object</h4>", row->name->text, "</div>");
 	print_stacks(out, &listing->waiters, row, "Waiters");
+	print_stacks(out, &listing->running, row, "Holder running");
 	print_stacks(out, &listing->holders, row, "Holder");
 	fputs("</div></tbody>\n", out);
 }
@@ -93,6 +119,7 @@ static void choose_columns(struct listing *listing)
 			column_add(usual, figures[i]);
 	listing_add_known(usual, listing, views[listing->view].own_figures);
 	listing_add_shown(shown, listing);
+	listing_add_holding(shown, listing);
 	listing_choose_columns(listing, usual, shown);
 }
 

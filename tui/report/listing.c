@@ -17,8 +17,9 @@ static int build(struct listing *listing, bool with_stacks)
 	err = err ?: table_fill_histograms(table, 0, table->order.count);
 	if (err || !with_stacks)
 		return err;
-	return stacks_build(&listing->waiters, table, GROUPING_STACK) ?:
-		       stacks_build(&listing->holders, table, GROUPING_HOLDER_STACK);
+	err = stacks_build(&listing->waiters, table, GROUPING_STACK);
+	err = err ?: stacks_build(&listing->holders, table, GROUPING_HOLDER_STACK);
+	return err ?: stacks_build_running(&listing->running, table);
 }
 
 int listing_print(struct listing listing, bool with_stacks, listing_printer *print)
@@ -29,6 +30,7 @@ int listing_print(struct listing listing, bool with_stacks, listing_printer *pri
 		print(&listing);
 	stacks_free(&listing.waiters);
 	stacks_free(&listing.holders);
+	stacks_free(&listing.running);
 	table_free(&listing.table);
 	return err;
 }
@@ -70,6 +72,13 @@ void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listi
 	listing_add_known(list, listing, of_objects ? by_object : views[listing->view].shown);
 	if (of_objects && listing->selection->total.flags & WAIT_POLLED)
 		column_add(list, COLUMN_POLLED);
+}
+
+void listing_add_holding(enum column_id list[COLUMNS], const struct listing *listing)
+{
+	for (const enum column_id *id = views[listing->view].holding;
+	     *id && listing->selection->classes & CLASS_SET_LOCKS; id++)
+		column_add(list, *id);
 }
 
 void listing_choose_columns(struct listing *listing, const enum column_id *usual,

@@ -16,7 +16,7 @@ struct listing {
 	size_t rows_max;    /* 0 for all */
 	void *context;	    /* for the printer */
 	struct table table; /* sorted and split as the options say, and cut to rows_max */
-	struct stacks waiters, holders;
+	struct stacks waiters, holders, running; /* the last are where holders ran */
 	enum column_id ids[COLUMNS]; /* the columns to print, once they have been chosen */
 };
 
@@ -48,6 +48,16 @@ void listing_add_known(enum column_id list[COLUMNS], const struct listing *listi
 
 /* Adds to @list the columns that identify a row for people, if some row has a value in them. */
 void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listing);
+
+/* Adds to @list the columns on holders that the view and class have, for people. */
+void listing_add_holding(enum column_id list[COLUMNS], const struct listing *listing);
+
+/* The holding of @row if that is one lock's, whose turns and untraced spinning then apply. */
+static inline const struct holding *listing_lock_holding(const struct listing *listing,
+							 const struct row *row)
+{
+	return listing->view == VIEW_LOCK && !listing->report->options->split ? row->holding : NULL;
+}
 
 /* The first class of the listing, which for text and HTML is its only one, except with -q. */
 static inline enum wait_class listing_class(const struct listing *listing)

@@ -8,6 +8,7 @@
 #include "model/query/timeline.h"
 #include "tui/cli/coverage.h"
 #include "tui/format/class_style.h"
+#include "tui/format/holding_text.h"
 #include "tui/format/sentence.h"
 #include "tui/format/title.h"
 #include "tui/report/blocked.h"
@@ -16,8 +17,10 @@
 
 #define TIME_WIDTH_MIN 10
 #define GAP 3
+#define DETAIL_INDENT "            "
 #define TIMELINE_WIDTH 72
 #define BANDS_MAX 16
+#define RUNNING_STACKS_MAX 5
 #define CLASS_TITLE_WIDTH 15
 
 /* The rows in each table of a class that is listed without being asked for. */
@@ -168,12 +171,41 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 		const char *mark = stacks_mark(stack);
 		char waits[FIGURE_MAX], time[FIGURE_MAX];
 
-		fprintf(out, "            %s, for %s%s in %s%s %s:\n", whose, mark,
+		fprintf(out, DETAIL_INDENT "%s, for %s%s in %s%s %s:\n", whose, mark,
 			text_time(time, stack->figures.tally.time), mark,
 			text_count(waits, stack->figures.tally.count),
 			stack->figures.tally.count == 1 ? "wait" : "waits");
 		print_frames(out, FRAME_WALK(stack));
 	}
+}
+
+/* Prints why the tasks of @row waited, and where its holders ran. */
+static void print_holding(const struct listing *listing, const struct row *row)
+{
+	const struct holding *lock = listing_lock_holding(listing, row);
+	char text[TEXT_MAX], share[FIGURE_MAX], time[FIGURE_MAX];
+	FILE *out = listing->report->out;
+	const struct row_stack *found;
+	size_t count = stacks_of(&listing->running, row, &found);
+	struct state_line state;
+
+	for (size_t rank = 0; holding_text_state(&state, row->holding, rank); rank++) {
+		fprintf(out, DETAIL_INDENT "for ~%s (%s),", text_time(time, state.time),
+			text_percent(share, state.share));
+		print_clean(out, " ", state.text);
+	}
+	if (holding_text_turn(text, lock))
+		print_clean(out, DETAIL_INDENT, text);
+	if (holding_text_untraced_spin(text, lock))
+		print_clean(out, DETAIL_INDENT, text);
+	for (size_t at = 0; at < count && at < RUNNING_STACKS_MAX; at++) {
+		fprintf(out, DETAIL_INDENT "holder running, for ~%s:\n",
+			text_time(time, found[at].figures.tally.time));
+		print_frames(out, FRAME_WALK(&found[at]));
+	}
+	if (count > RUNNING_STACKS_MAX)
+		fprintf(out, DETAIL_INDENT "holder running, in %zu more stacks.\n",
+			count - RUNNING_STACKS_MAX);
 }
 
 static void choose_columns(struct listing *listing)
@@ -194,6 +226,8 @@ static void choose_columns(struct listing *listing)
 	} else {
 		listing_add_shown(shown, listing);
 	}
+	if (!listing->report->options->quiet)
+		listing_add_holding(shown, listing);
 	listing_choose_columns(listing, usual, shown);
 }
 
@@ -227,6 +261,8 @@ static void print_view(struct listing *listing)
 		const struct row *row = table_row(&listing->table, at);
 
 		print_line(listing, widths, row);
+		if (options->stacks && !options->quiet)
+			print_holding(listing, row);
 		if (listing->view != VIEW_HOLDER)
 			print_stacks(out, &listing->waiters, row, "waiters");
 		if (listing->view == VIEW_HOLDER || listing->view == VIEW_LOCK)

@@ -45,6 +45,8 @@ bool classes_have_column(class_set classes, enum column_id id)
 						      COLUMN_SPIN_SHARE, COLUMN_ADDRESS,
 						      COLUMN_END };
 
+	if (column_is_among(id, views[VIEW_LOCK].holding))
+		return classes & CLASS_SET_LOCKS;
 	return classes & CLASS_BIT(CLASS_KERNEL) || !column_is_among(id, kernel_only);
 }
 

@@ -22,7 +22,7 @@
 static const struct widening {
 	int priority, column, width;
 } widenings[] = {
-	{ 28, NAME, 20 }, { 22, NAME, 22 }, { 20, COLUMN_CGROUP, 16 }, { 19, COLUMN_NAME, 34 },
+	{ 28, NAME, 20 }, { 22, NAME, 22 }, { 20, COLUMN_CGROUP, 16 }, { 19, COLUMN_NAME, 42 },
 	{ 15, NAME, 34 }, { 13, NAME, 48 }, { 12, COLUMN_CGROUP, 32 }, { 9, BAR, 8 },
 	{ 7, NAME, 72 },  { 1, BAR, 16 },
 };
@@ -46,6 +46,9 @@ static bool is_wanted(const struct plan *plan, enum column_id id)
 		return true;
 	if (!classes_have_column(plan->level->classes, id))
 		return false;
+	/* Beside a lock's name alone, the holder's state would seem to be the lock's. */
+	if (id == COLUMN_HOLDER_STATE && plan->level->view == VIEW_LOCK)
+		return plan->result->widths[COLUMN_HOLDER];
 	if (!column_is_figure(id))
 		return true;
 	return !options->fields[0] &&

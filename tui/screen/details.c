@@ -7,8 +7,9 @@
 #include "tui/screen/view_cache.h"
 
 static int (*const sections[])(struct details *) = {
-	details_identity,   details_figures,   details_now,	details_stacks,	 details_rankings,
-	details_cache_line, details_histogram, details_history, details_longest, details_topology,
+	details_identity, details_figures,  details_holding,	details_now,
+	details_stacks,	  details_rankings, details_cache_line, details_histogram,
+	details_history,  details_longest,  details_topology,
 };
 
 int details_write(struct browser *browser)
@@ -40,7 +41,7 @@ int details_write(struct browser *browser)
 		return 0;
 	}
 	err = table_build(&details.total, details.selection,
-			  &(struct table_spec){ .sort = FIELD_WAIT_TOTAL });
+			  &(struct table_spec){ .sort = FIELD_WAIT_TOTAL, .with_holdings = true });
 	err = err ?: table_fill_histograms(&details.total, 0, 1);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(sections); i++)
 		err = sections[i](&details);

@@ -14,8 +14,8 @@ struct details {
 	const struct store *store;
 	const struct selection *selection;
 	struct grouping_value subject; /* the lock, task or other row that was opened */
-	struct table total;	       /* one row for all selected waits, with a histogram */
-	struct table *scratch;	       /* for any section to use */
+	struct table total;    /* one row for all selected waits, with a histogram and a holding */
+	struct table *scratch; /* for any section to use */
 };
 
 int details_write(struct browser *browser);
@@ -23,6 +23,7 @@ int details_write(struct browser *browser);
 /* The sections. Each returns 0 or -ENOMEM. */
 int details_identity(struct details *details);
 int details_figures(struct details *details);
+int details_holding(struct details *details);
 int details_now(struct details *details);
 int details_stacks(struct details *details);
 int details_longest(struct details *details);

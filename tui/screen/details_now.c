@@ -90,8 +90,9 @@ static int write_chain(struct details *details, const struct open_wait *oldest)
 			write_wait(details, i ? "└" : "›", chain.waits[i], true);
 	}
 	if (chain.count && chain.end == CHAIN_DEADLOCK)
-		page_wrap(details->page, "", 3, STYLE_ALARM,
-			  "These tasks wait for each other, and none can go on.");
+		page_wrap(
+			details->page, "", 3, STYLE_ALARM,
+			"These tasks wait for each other, and none can go on unless one gives up its wait.");
 	wait_graph_free(&graph);
 	return err;
 }

@@ -33,8 +33,11 @@ void details_add_share(const struct details *details, struct line *line,
 		 text_time(figure, blocked ? figures->oldest : figures->tally.time));
 	line_right(line, STYLE_PLAIN, marked, 19);
 	snprintf(marked, sizeof(marked), "%s%s", mark, text_count(figure, figures->tally.count));
-	line_right(line, STYLE_PLAIN, figures->tally.count ? marked : "-", 27);
-	line_add(line, STYLE_FAINT, figures->tally.count == 1 ? " wait   " : " waits  ");
+	if (figures->tally.count) {
+		line_right(line, STYLE_PLAIN, marked, 27);
+		line_add(line, STYLE_FAINT, figures->tally.count == 1 ? " wait" : " waits");
+	}
+	line_pad(line, STYLE_PLAIN, 35);
 }
 
 /* Lists the @most values of @grouping that have the most waiting time. */

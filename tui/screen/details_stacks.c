@@ -64,10 +64,10 @@ static void write_summary(struct line *line, struct frame_walk walk)
 	line_fit(line, STYLE_PLAIN, summary, line_room(line) - 1, CUT_END);
 }
 
-static void write_stack(struct details *details, enum grouping grouping,
-			const struct row_stack *stack, bool first)
+static void write_stack(struct details *details, uint64_t section, const struct row_stack *stack,
+			bool first)
 {
-	uint64_t block = hash_frames(grouping, FRAME_WALK(stack));
+	uint64_t block = hash_frames(section, FRAME_WALK(stack));
 	struct page_entry *entry = add_block(details, block, first);
 
 	details_add_share(details, &entry->line, &stack->figures);
@@ -79,35 +79,42 @@ static void write_stack(struct details *details, enum grouping grouping,
 		write_summary(&entry->line, FRAME_WALK(stack));
 }
 
-static int write_stacks(struct details *details, enum grouping grouping, const char *heading)
+static void write_stacks(struct details *details, const struct stacks *stacks, const char *heading)
 {
-	struct stacks stacks = { 0 };
-	const struct row_stack *found = NULL;
-	int err = stacks_build(&stacks, &details->total, grouping);
-	size_t count = err ? 0 : stacks_of(&stacks, table_row(&details->total, 0), &found);
+	const struct row_stack *found;
+	size_t count = stacks_of(stacks, table_row(&details->total, 0), &found);
+	uint64_t section = hash_text(heading, strlen(heading));
 
 	if (count)
 		page_heading(details->page, heading);
 	for (size_t at = 0; at < count && at < STACKS_MAX; at++) {
 		if (at == STACKS_FEW) {
-			struct page_entry *rest =
-				add_block(details, hash_add(HASH_SEED, grouping), false);
+			struct page_entry *rest = add_block(details, section, false);
 
 			line_print(&rest->line, STYLE_FAINT, " %zu more", count - at);
 			if (!rest->expanded)
 				break;
 		}
-		write_stack(details, grouping, &found[at], !at);
+		write_stack(details, section, &found[at], !at);
 	}
-	stacks_free(&stacks);
-	return err;
 }
 
 int details_stacks(struct details *details)
 {
-	int err = write_stacks(details, GROUPING_HOLDER_STACK, "Holder's stacks");
+	struct stacks running = { 0 }, holders = { 0 }, waiters = { 0 };
+	int err = stacks_build_running(&running, &details->total);
 
-	return err ?: write_stacks(details, GROUPING_STACK, "Waiters' stacks");
+	err = err ?: stacks_build(&holders, &details->total, GROUPING_HOLDER_STACK);
+	err = err ?: stacks_build(&waiters, &details->total, GROUPING_STACK);
+	if (!err) {
+		write_stacks(details, &running, "Where the holder ran");
+		write_stacks(details, &holders, "Holder's stacks");
+		write_stacks(details, &waiters, "Waiters' stacks");
+	}
+	stacks_free(&running);
+	stacks_free(&holders);
+	stacks_free(&waiters);
+	return err;
 }
 
 int details_longest(struct details *details)

@@ -29,17 +29,36 @@ static void cut_lines(struct page *page, size_t from, size_t to)
 		line_add(&entries[from - 1].line, STYLE_FAINT, "…");
 }
 
-static void write_insight(struct browser *browser, struct page *page)
+static void write_insight(struct browser *browser, struct page *page, const struct insight *insight)
+{
+	char text[TEXT_MAX];
+
+	page_wrap(page, "", 1, insights_page_style(insight->level),
+		  sentence_of(text, insight, browser->store));
+}
+
+/* Writes the most urgent insight, and then the first advice if the page stays within @most lines.
+ */
+static void write_insights(struct browser *browser, struct page *page, size_t most)
 {
 	const struct insights *insights = &browser->insights;
-	char text[TEXT_MAX], more[FIGURE_MAX];
+	const struct insight *advice = insights->items;
+	size_t left = insights->count - 1, lines;
+	char more[FIGURE_MAX];
 	struct line *last;
 
-	page_wrap(page, "", 1, insights_page_style(insights->items[0].level),
-		  sentence_of(text, &insights->items[0], browser->store));
-	if (insights->count == 1 || page->err)
+	write_insight(browser, page, insights->items);
+	lines = page->entries.count;
+	while (advice < insights->items + left && !advice->advises)
+		advice++;
+	if (advice > insights->items && advice->advises)
+		write_insight(browser, page, advice);
+	if (page->entries.count > most)
+		page->entries.count = lines;
+	left -= page->entries.count > lines;
+	if (!left || page->err)
 		return;
-	snprintf(more, sizeof(more), "  i: %zu more", insights->count - 1);
+	snprintf(more, sizeof(more), "  i: %zu more", left);
 	last = &page->entries.items[page->entries.count - 1].line;
 	if (line_room(last) > text_width(more))
 		line_right(last, STYLE_FAINT, more, last->limit - 1);
@@ -62,7 +81,7 @@ int headline_update(struct browser *browser)
 		  sentence_verdict(text, &browser->insights.verdict, browser->store));
 	verdict = (int)page->entries.count;
 	if (browser->insights.count && most > 1)
-		write_insight(browser, page);
+		write_insights(browser, page, (size_t)most);
 	/* If the two do not fit, the verdict gives way until it has half of the lines. */
 	excess = MAX((int)page->entries.count - most, 0);
 	cut_lines(page, (size_t)MAX(verdict - excess, howmany(most, 2)), (size_t)verdict);

@@ -7,6 +7,20 @@
 
 #define INDENT 16
 
+static const char *const state_meanings[HOLDER_STATES] = {
+	[HOLDER_RUNNING] = "on a CPU; the details show where",
+	[HOLDER_RUNNABLE] = "ready to run, but other tasks have the CPUs",
+	[HOLDER_THROTTLED] = "held back by its cgroup's CPU limit",
+	[HOLDER_IO] = "waiting for I/O; the details name the device",
+	[HOLDER_LOCK] = "waiting for another lock",
+	[HOLDER_SLEEPING] = "in any other sleep",
+	[HOLDER_STOPPED] = "by a signal or a debugger",
+	[HOLDER_FROZEN] = "by its cgroup's freezer",
+	[HOLDER_READERS] = "readers had the lock, and none could be named",
+	[HOLDER_HANDOFF] = "the lock was on its way from one holder to the next",
+	[HOLDER_WAITER_RUNNABLE] = "the waiter had been woken, and had no CPU yet",
+};
+
 static void explain(struct page *page, const char *term, const char *meaning)
 {
 	page_wrap(page, term, INDENT, STYLE_PLAIN, meaning);
@@ -53,8 +67,13 @@ int help_write(struct browser *browser)
 	for (enum column_id id = 0; id < COLUMNS; id++)
 		if (column_is_figure(id))
 			explain(page, columns[id].heading, columns[id].help);
+	page_heading(page, "Holders");
+	for (const enum column_id *id = views[VIEW_LOCK].holding; *id; id++)
+		explain(page, columns[*id].heading, columns[*id].help);
+	for (enum holder_state state = 0; state < HOLDER_STATES; state++)
+		explain(page, holder_states[state].word, state_meanings[state]);
 	page_heading(page, "Marks");
-	explain(page, "~", "an estimate, from a sample of the stacks; see --all-stacks");
+	explain(page, "~", "an estimate, from samples of stacks (see --all-stacks) or of holders");
 	explain(page, ">", "at least: it began before locktop did");
 	explain(page, "?", "the holder is a guess, as is the task that woke a blocked one");
 	explain(page, "-", "not known");

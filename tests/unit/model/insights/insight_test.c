@@ -2,7 +2,6 @@
 /*
  * Each rule, with waits for which it fires and nearly the same waits for which it stays silent.
  */
-#include "model/insights/advice.h"
 #include "model/insights/insight.h"
 #include "model/symbols/frames.h"
 #include "tests/unit/scenes.h"
@@ -14,8 +13,9 @@ static size_t tried_count;
 /* What the next check's sample has besides its waits. */
 static struct {
 	uint64_t in_lock, lost;
-	uint64_t cpu;			    /* if it is known */
-	class_set classes;		    /* of the query */
+	bool of_first_lock; /* the time in lock code was spinning on the first wait's lock */
+	uint64_t cpu;	    /* if it is known */
+	class_set classes;  /* of the query */
 	const struct fixture_wait *earlier; /* two waits in the second before it */
 	unsigned int idle_seconds;	    /* that follow it */
 } extras;
@@ -37,9 +37,12 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 	fixture_fill(sample, waits, count);
 	sample->lost.waits = extras.lost;
 	sample->activity.cpu = (struct time_spent){ extras.cpu, extras.cpu ? SECOND : 0 };
-	assert_int_equal(array_push(&sample->hot,
-				    (struct hotspot){ ID_OTHER, extras.in_lock, true, ID_NONE }),
-			 0);
+	assert_int_equal(
+		array_push(&sample->hot,
+			   (struct hotspot){ ID_OTHER, extras.in_lock, true,
+					     extras.of_first_lock ? fixture_key(waits).lock :
+								    ID_NONE }),
+		0);
 	assert_int_equal(store_add(&store, sample), 0);
 	for (; extras.idle_seconds; extras.idle_seconds--)
 		fixture_add(&store, NULL, 0);
@@ -64,6 +67,7 @@ static void check(const char *rule, const char *sentence, const struct fixture_w
 #define SLEEPS(who, id, what, ms) \
 	.comm = (who), .tid = (id), .lock = (what), .type = TYPE_MUTEX, .length = (ms)*MILLISECOND
 #define HELD_BY(who, id) .holder = (who), .holder_tid = (id)
+#define SEEN(how) .state = (how), .ticks = 50
 #define SPINS(what, on, ms) \
 	.comm = "spinner", .tid = 9, .lock = (what), .cpu = (on), .length = (ms)*MILLISECOND
 
@@ -166,13 +170,18 @@ static void a_chain_crosses_the_classes_that_are_asked_for(void **state UNUSED)
 static void one_file_lock_can_dominate(void **state UNUSED)
 {
 	FIRES("dominant_file_lock",
-	      "100% of the waiting for file locks (1.50 s) is for the flock on /x. 2 tasks wait for it now, and b[2] holds it.",
+	      "100% of the waiting is for the flock on /x, held by b[2]. 2 tasks wait for it now.",
 	      { FLOCKS("a", 1, "/x", 900), HELD_BY("b", 2), .open = true },
 	      { FLOCKS("c", 3, "/x", 600), HELD_BY("b", 2), .open = true });
 	FIRES("dominant_file_lock",
-	      "100% of the waiting for file locks (900.00 ms) is for the posix-lock on /db (bytes 0-9). Tasks found it held by b[2]. Its waiters poll, so they may sleep on after it is released.",
+	      "100% of the waiting is for the posix-lock on /db (bytes 0-9), held by b[2]. Its waiters poll, so they may sleep on after it is released.",
 	      { WAITS(TYPE_POSIX_LOCK_WRITE, "a", 1, "/db", 900), .lock = "bytes 0-9",
 		HELD_BY("b", 2), .flags = WAIT_POLLED });
+	FIRES("dominant_file_lock",
+	      "100% of the waiting for file locks is for the flock on /x, mostly held by b[2]. 1 task waits for it now, and d[4] holds it.",
+	      { FLOCKS("a", 1, "/x", 900), HELD_BY("b", 2) },
+	      { FLOCKS("c", 3, "/x", 300), HELD_BY("d", 4), .open = true },
+	      { SLEEPS("e", 5, "y", 900) });
 	SILENT("dominant_file_lock", { FLOCKS("a", 1, "/x", 1) }, { SLEEPS("b", 2, "y", 900) });
 	SILENT("dominant_lock", { FLOCKS("a", 1, "/x", 900) }, { SLEEPS("b", 2, "y", 1) });
 }
@@ -198,8 +207,7 @@ static void blocked_tasks_are_told_by_type_and_object(void **state UNUSED)
 static void findings_need_waiting_that_matters(void **state UNUSED)
 {
 	extras.cpu = SECOND;
-	FIRES("dominant_lock", "100% of the waiting (200.00 ms) is for x.",
-	      { SLEEPS("a", 1, "x", 200) });
+	FIRES("dominant_lock", "100% of the waiting is for x.", { SLEEPS("a", 1, "x", 200) });
 	extras.cpu = 8 * SECOND;
 	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 200) });
 	SILENT("no_problem", { FLOCKS("a", 1, "/x", 900) });
@@ -210,8 +218,8 @@ static void rules_about_addresses_ignore_other_classes(void **state UNUSED)
 {
 	SILENT("shared_line", { SPINS("x", 0, 600), .address = 0x1000 },
 	       { FLOCKS("a", 1, "/y", 400), .address = 0x103c });
-	SILENT("known_lock", { SLEEPS("a", 1, "x", 900) },
-	       { FLOCKS("a", 1, "/y", 900), .lock = "inode.i_rwsem" });
+	SILENT("known_lock", { SPINS("x", 0, 900) },
+	       { FLOCKS("a", 1, "/y", 900), .lock = "inode.i_rwsem", SEEN(HOLDER_RUNNING) });
 }
 
 static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED)
@@ -256,8 +264,7 @@ static void a_task_blocked_on_no_lock_is_mentioned(void **state UNUSED)
 
 static void a_holder_in_another_cgroup_stalls_it(void **state UNUSED)
 {
-	FIRES("cgroup_stall",
-	      "Cgroup /backup stalls /db: it held the locks for 900.00 ms of that one's waiting, 100% of all.",
+	FIRES("cgroup_stall", "Cgroup /backup stalls /db, which is 100% of the waiting.",
 	      { SLEEPS("a", 1, "x", 900), .cgroup = "/db", HELD_BY("b", 2),
 		.holder_cgroup = "/backup" });
 	SILENT("cgroup_stall", { SLEEPS("a", 1, "x", 900), .cgroup = "/db", HELD_BY("b", 2),
@@ -268,10 +275,10 @@ static void a_holder_in_another_cgroup_stalls_it(void **state UNUSED)
 
 static void one_lock_can_dominate(void **state UNUSED)
 {
-	FIRES("dominant_lock", "75% of the waiting (900.00 ms) is for x of /log, held by b[2].",
+	FIRES("dominant_lock", "75% of the waiting is for x of /log, held by b[2].",
 	      { SLEEPS("a", 1, "x", 900), .object = "/log", HELD_BY("b", 2) },
 	      { SLEEPS("a", 1, "y", 300) });
-	FIRES("dominant_lock", "100% of the waiting (900.00 ms) is for x, mostly held by b[2].",
+	FIRES("dominant_lock", "100% of the waiting is for x, mostly held by b[2].",
 	      { SLEEPS("a", 1, "x", 600), HELD_BY("b", 2) },
 	      { SLEEPS("a", 1, "x", 300), HELD_BY("c", 3) });
 	SILENT("dominant_lock", { SLEEPS("a", 1, "x", 300) }, { SLEEPS("a", 1, "y", 300) },
@@ -287,7 +294,7 @@ static void a_dominant_lock_is_found_among_thousands(void **state UNUSED)
 		waits[i] = (struct fixture_wait){ SLEEPS("a", 1, "small", 1),
 						  .address = 4096 * (i + 1) };
 	waits[2500] = (struct fixture_wait){ SLEEPS("a", 1, "x", 500), .count = 10 };
-	check("dominant_lock", "50% of the waiting (5.00 s) is for x.", waits, ARRAY_SIZE(waits));
+	check("dominant_lock", "50% of the waiting is for x.", waits, ARRAY_SIZE(waits));
 }
 
 static void spinning_can_spread_over_sockets(void **state UNUSED)
@@ -309,18 +316,178 @@ static void locks_can_share_a_cache_line(void **state UNUSED)
 	       { SPINS("x.wait_lock", 1, 400), .address = 0x1008 });
 }
 
-static void well_known_locks_come_with_advice(void **state UNUSED)
-{
-	static const char *const names[] = { "mm_struct.mmap_lock", "inode.i_rwsem", "zone.lock",
-					     "lruvec.lru_lock", "futex_hash_bucket.lock" };
+#define WRITES(ms) SLEEPS("a", 1, "inode.i_rwsem", ms), .object = "/f"
+#define BEHIND_B(ms, how) WRITES(ms), HELD_BY("b", 2), SEEN(how)
+#define LIMITED(us) .cause = "/system.slice/batch.service", .quota_us = (us)
+#define IN_WRITES "100% of the waiting is for inode.i_rwsem of /f"
 
+static void well_known_locks_get_advice_only_if_they_are_in_demand(void **state UNUSED)
+{
 	FIRES("known_lock",
-	      "For file.f_pos_lock (100% of the waiting), it usually helps to use pread and pwrite, or have each thread open the file itself.",
-	      { SLEEPS("a", 1, "file.f_pos_lock", 900) });
-	SILENT("known_lock", { SLEEPS("a", 1, "file.f_pos_lock", 100) },
-	       { SLEEPS("a", 1, "x", 900) });
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		assert_non_null(advice_for(names[i]));
+	      "Running tasks compete for inode.i_rwsem. It usually helps to spread writes over more files and files over more folders, or write in larger pieces.",
+	      { BEHIND_B(300, HOLDER_RUNNING) }, { BEHIND_B(200, HOLDER_HANDOFF) },
+	      { WRITES(400), HELD_BY("c", 3), SEEN(HOLDER_RUNNING) });
+	FIRES("known_lock",
+	      "Running tasks compete for tasklist_lock. It usually helps to start and end fewer processes, by keeping a pool.",
+	      { SPINS("tasklist_lock", 0, 900) });
+	SILENT("known_lock", { SPINS("tasklist_lock", 0, 100) }, { SPINS("x", 0, 900) });
+	SILENT("known_lock", { WRITES(500), HELD_BY("b", 2) }, { WRITES(400), HELD_BY("c", 3) });
+	SILENT("known_lock", { BEHIND_B(900, HOLDER_RUNNING) });
+	for (enum holder_state how = HOLDER_RUNNABLE; how <= HOLDER_READERS; how++)
+		SILENT("known_lock", { BEHIND_B(500, how) },
+		       { WRITES(400), HELD_BY("c", 3), SEEN(how) });
+}
+
+static void a_finding_gives_the_holders_main_state(void **state UNUSED)
+{
+	FIRES("dominant_lock", IN_WRITES ", held by b[2], which is running.",
+	      { BEHIND_B(900, HOLDER_RUNNING) });
+	FIRES("dominant_lock",
+	      IN_WRITES ", held by b[2], which is waiting for I/O on sdb 75% of the time.",
+	      { BEHIND_B(600, HOLDER_IO), .cause = "sdb" }, { BEHIND_B(200, HOLDER_RUNNING) });
+	FIRES("dominant_lock",
+	      IN_WRITES
+	      ", held by b[2], which is runnable without a CPU: batch.service is limited to 10% of a CPU.",
+	      { BEHIND_B(900, HOLDER_RUNNABLE), LIMITED(10000), .cgroup = "/db",
+		.holder_cgroup = "/system.slice/batch.service" });
+	FIRES("dominant_lock", IN_WRITES ", held by b[2] of /backup, which is asleep.",
+	      { BEHIND_B(900, HOLDER_SLEEPING), .cgroup = "/db", .holder_cgroup = "/backup" });
+	FIRES("dominant_lock", IN_WRITES ". Its holders are running.",
+	      { BEHIND_B(400, HOLDER_RUNNING) },
+	      { WRITES(400), HELD_BY("c", 3), SEEN(HOLDER_RUNNING) });
+	FIRES("dominant_lock", IN_WRITES ". The lock is in hand-off.",
+	      { WRITES(900), SEEN(HOLDER_HANDOFF) });
+	FIRES("dominant_lock", IN_WRITES ", held by readers.",
+	      { WRITES(900), .holder = "(readers)", SEEN(HOLDER_READERS) });
+	FIRES("dominant_lock", IN_WRITES ", held by b[2].",
+	      { WRITES(900), HELD_BY("b", 2), .state = HOLDER_IO, .ticks = 3 });
+}
+
+static void a_stuck_task_is_told_with_the_state_at_the_end_of_its_chain(void **state UNUSED)
+{
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2], which is throttled by its cgroup: batch.service is limited to 2.5 CPUs.",
+	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true, SEEN(HOLDER_THROTTLED),
+		LIMITED(250000) });
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at c[3], which is frozen.",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true, SEEN(HOLDER_LOCK) },
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true, SEEN(HOLDER_FROZEN) });
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for a page of /y on sdb.",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true, SEEN(HOLDER_IO),
+		.cause = "sdb" },
+	      { WAITS(TYPE_PAGE, "b", 2, "/y", 800), .open = true });
+}
+
+static void a_guessed_holder_is_marked(void **state UNUSED)
+{
+	FIRES("dominant_lock", IN_WRITES ", held by b[2] (a guess), which is running.",
+	      { BEHIND_B(900, HOLDER_RUNNING), .flags = WAIT_UNCERTAIN });
+	FIRES("stuck_task", "a[1] has been stuck for 5.00 s on x, held by b[2] (a guess).",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true,
+		.flags = WAIT_UNCERTAIN });
+}
+
+static void a_lock_without_a_name_is_told_by_its_label(void **state UNUSED)
+{
+	FIRES("dominant_lock", "100% of the waiting is for the lock taken in tty_open.",
+	      { SLEEPS("a", 1, "kmalloc-256+0x58", 900), .stack = "tty_open+0x1a" });
+	FIRES("stuck_task", "a[1] has been stuck for 5.00 s on the unnamed mutex.",
+	      { SLEEPS("a", 1, NULL, 5000), .address = 0xffffffff83000000, .open = true });
+}
+
+#define MAPS(process) SLEEPS("a", 1, "mm_struct.mmap_lock", 300), .object = (process)
+#define MONITORED(process, frames)                                                       \
+	MAPS(process), HELD_BY("top", 7), .flags = WAIT_UNCERTAIN, SEEN(HOLDER_RUNNING), \
+					  .running_stack = (frames)
+#define IN_SMAPS "vm_normal_page+0x1\nsmaps_pte_range+0x2\nwalk_pgd_range+0x3"
+
+static void one_holder_of_many_locks_can_dominate(void **state UNUSED)
+{
+	FIRES("dominant_holder",
+	      "100% of the waiting is for locks such as mm_struct.mmap_lock of p, held by top[7] (a guess), which is running, reading /proc/PID/smaps.",
+	      { MONITORED("p", IN_SMAPS) }, { MONITORED("q", IN_SMAPS) },
+	      { MONITORED("r", IN_SMAPS) });
+	SILENT("dominant_holder", { MONITORED("p", IN_SMAPS) });
+	SILENT("dominant_holder", { MAPS("p"), HELD_BY("b", 2) }, { MAPS("q"), HELD_BY("c", 3) },
+	       { MAPS("r"), HELD_BY("d", 4) });
+}
+
+static void a_holder_that_lacks_cpu_is_told_its_limit(void **state UNUSED)
+{
+	FIRES("slow_holder",
+	      "Give b[2] more CPU: raise cpu.max of cgroup /system.slice/batch.service.",
+	      { BEHIND_B(900, HOLDER_THROTTLED), LIMITED(10000) });
+	FIRES("slow_holder",
+	      "Give b[2] more CPU: raise cpu.max or the weight of cgroup /system.slice/batch.service, or move other work to other CPUs.",
+	      { BEHIND_B(400, HOLDER_RUNNABLE), LIMITED(10000) },
+	      { BEHIND_B(200, HOLDER_THROTTLED), LIMITED(10000) },
+	      { BEHIND_B(300, HOLDER_RUNNING) });
+	FIRES("slow_holder",
+	      "Give b[2] more CPU: raise the priority or the cgroup's weight, or move other work to other CPUs.",
+	      { BEHIND_B(900, HOLDER_RUNNABLE) });
+	SILENT("slow_holder", { BEHIND_B(400, HOLDER_RUNNABLE) }, { BEHIND_B(300, HOLDER_RUNNING) },
+	       { BEHIND_B(200, HOLDER_SLEEPING) });
+}
+
+static void a_holder_in_io_is_told_its_device(void **state UNUSED)
+{
+	FIRES("slow_holder", "See whether sdb is slow or busy, or a cgroup limits the I/O of b[2].",
+	      { BEHIND_B(900, HOLDER_IO), .cause = "sdb" });
+	/* The most urgent finding is about another lock. */
+	FIRES("slow_holder",
+	      "For inode.i_rwsem of /f: See whether the storage is slow or busy, or a cgroup limits the I/O of b[2].",
+	      { BEHIND_B(900, HOLDER_IO) },
+	      { FLOCKS("c", 3, "/x", 5000), HELD_BY("d", 4), .open = true, SEEN(HOLDER_SLEEPING) });
+	SILENT("slow_holder", { BEHIND_B(200, HOLDER_IO), .cause = "sdb" },
+	       { BEHIND_B(700, HOLDER_RUNNING) });
+}
+
+static void a_monitor_is_told_to_read_less_often(void **state UNUSED)
+{
+	FIRES("slow_holder", "Have top[7] (a guess) read /proc/PID/smaps less often.",
+	      { MONITORED("p", IN_SMAPS) });
+	FIRES("slow_holder", "Have top[7] (a guess) write /proc/PID/clear_refs less often.",
+	      { MONITORED("p", "clear_refs_pte_range+0x1") });
+	SILENT("slow_holder", { MONITORED("p", "handle_mm_fault+0x1") });
+	SILENT("known_lock", { MONITORED("p", IN_SMAPS) },
+	       { SLEEPS("a", 1, "mm_struct.mmap_lock", 150), .object = "p", HELD_BY("c", 3),
+		 SEEN(HOLDER_RUNNING) });
+}
+
+static void a_stopped_holder_is_to_be_resumed_while_tasks_wait(void **state UNUSED)
+{
+	FIRES("slow_holder",
+	      "Resume b[2] from its debugger, if it has one, or with: kill -CONT 123456",
+	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .holder_pid = 123456, .open = true,
+		SEEN(HOLDER_STOPPED) });
+	SILENT("slow_holder", { FLOCKS("a", 1, "/x", 900), HELD_BY("b", 2), SEEN(HOLDER_STOPPED) });
+}
+
+static void without_evidence_there_is_no_advice(void **state UNUSED)
+{
+	SILENT("slow_holder", { WRITES(900), HELD_BY("b", 2) });
+	SILENT("slow_holder",
+	       { WRITES(900), HELD_BY("b", 2), .state = HOLDER_THROTTLED, .ticks = 3 });
+	SILENT("slow_holder", { BEHIND_B(900, HOLDER_SLEEPING) });
+	SILENT("slow_holder", { BEHIND_B(1, HOLDER_THROTTLED), LIMITED(10000) });
+}
+
+static void untraced_spinning_on_one_lock_is_told_apart(void **state UNUSED)
+{
+	extras.in_lock = SECOND / 2;
+	extras.of_first_lock = true;
+	FIRES("untraced_lock_spinning",
+	      "Tasks spin on x for an estimated 500.00 ms that is not traced, on top of its 8.00 ms of waiting.",
+	      { SLEEPS("a", 1, "x", 8) });
+	extras.in_lock = SECOND / 2;
+	extras.of_first_lock = true;
+	SILENT("no_problem", { SLEEPS("a", 1, "x", 8) });
+	/* Two samples could be chance. */
+	extras.in_lock = SECOND / 5;
+	extras.of_first_lock = true;
+	SILENT("untraced_lock_spinning", { SLEEPS("a", 1, "x", 8) });
 }
 
 static void little_waiting_is_no_problem(void **state UNUSED)
@@ -382,6 +549,17 @@ RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(a_dominant_lock_is_found_among_thousands),
 	  cmocka_unit_test(spinning_can_spread_over_sockets),
 	  cmocka_unit_test(locks_can_share_a_cache_line),
-	  cmocka_unit_test(well_known_locks_come_with_advice),
+	  cmocka_unit_test(well_known_locks_get_advice_only_if_they_are_in_demand),
+	  cmocka_unit_test(a_finding_gives_the_holders_main_state),
+	  cmocka_unit_test(a_stuck_task_is_told_with_the_state_at_the_end_of_its_chain),
+	  cmocka_unit_test(a_guessed_holder_is_marked),
+	  cmocka_unit_test(a_lock_without_a_name_is_told_by_its_label),
+	  cmocka_unit_test(one_holder_of_many_locks_can_dominate),
+	  cmocka_unit_test(a_holder_that_lacks_cpu_is_told_its_limit),
+	  cmocka_unit_test(a_holder_in_io_is_told_its_device),
+	  cmocka_unit_test(a_monitor_is_told_to_read_less_often),
+	  cmocka_unit_test(a_stopped_holder_is_to_be_resumed_while_tasks_wait),
+	  cmocka_unit_test(without_evidence_there_is_no_advice),
+	  cmocka_unit_test(untraced_spinning_on_one_lock_is_told_apart),
 	  cmocka_unit_test(samples_reveal_spinning_that_is_not_traced),
 	  cmocka_unit_test(little_waiting_is_no_problem), cmocka_unit_test(no_rule_lacks_a_test))

@@ -115,9 +115,14 @@ static void stuck_tasks_are_never_calm(void **state UNUSED)
 	JUDGE(WITH(.cpu_ms = 900000),
 	      { FLOCK(1, 200), .holder = "a", .holder_tid = 2, .open = true },
 	      { FLOCK(2, 200), .holder = "a", .holder_tid = 1, .open = true });
-	assert_non_null(strstr(text, "Tasks are deadlocked"));
+	assert_non_null(strstr(text, "Tasks are deadlocked until one of them times out"));
 	assert_int_equal(insights.verdict.level, VERDICT_SEVERE);
 	assert_true(verdict_notes_class(&insights.verdict, CLASS_FILE));
+
+	JUDGE(WITH(.cpu_ms = 900000),
+	      { MUTEX(1, 3000), .holder = "a", .holder_tid = 2, .open = true },
+	      { MUTEX(2, 3000), .holder = "a", .holder_tid = 1, .open = true });
+	assert_non_null(strstr(text, "Tasks are deadlocked."));
 
 	JUDGE(WITH(.cpu_ms = 8000), { WAITS(TYPE_PCPU_SEM_READ, 1, 20), .lock = FROZEN_FILE_SYSTEM,
 				      .object = "/mnt", .open = true });

@@ -107,6 +107,34 @@ static void all_views_as_text_have_what_the_page_has(void **state UNUSED)
 	free(page);
 }
 
+static void reports_for_people_say_why_tasks_waited(void **state UNUSED)
+{
+	static const char *const parts[] = {
+		"backup[990]",
+		"in I/O 75%",
+		"?monitor[77]",
+		"See whether sdb is slow",
+		"the holder was waiting for I/O on sdb",
+		"without a CPU: backup.service is limited to 50% of a CPU by cpu.max",
+		"a turn took 300.00 ms",
+		"an estimated 360.00 ms of untraced spinning",
+		"running, for ~800.00 ms",
+		"copy_page_from_iter_atomic+0x7c",
+	};
+	char *text = report_of(scene_slow_holders, "-l -v"),
+	     *page = report_of(scene_slow_holders, "--format html"),
+	     *quiet = report_of(scene_slow_holders, "-l -v -q");
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		assert_contains(text, parts[i]);
+		assert_contains(page, parts[i]);
+		assert_null(strstr(quiet, parts[i]));
+	}
+	free(text);
+	free(page);
+	free(quiet);
+}
+
 static void reports_for_people_say_which_waits_they_cover(void **state UNUSED)
 {
 	static const char *const cases[][2] = {
@@ -361,6 +389,7 @@ RUN_TESTS(cmocka_unit_test(blocked_tasks_are_grouped_by_stack_with_the_oldest_fi
 	  cmocka_unit_test(hostile_names_are_inert_in_every_format),
 	  cmocka_unit_test(folded_paths_start_outermost_and_hold_all_the_time),
 	  cmocka_unit_test(metrics_count_ended_waits_and_escape_their_labels),
+	  cmocka_unit_test(reports_for_people_say_why_tasks_waited),
 	  cmocka_unit_test(reports_for_people_say_which_waits_they_cover),
 	  cmocka_unit_test(all_views_as_text_have_what_the_page_has),
 	  cmocka_unit_test(a_guessed_holder_is_marked_and_kept_apart_from_what_is_proven))

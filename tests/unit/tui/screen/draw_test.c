@@ -42,6 +42,26 @@ static void a_wide_enough_screen_shows_every_column_of_a_view(void **state UNUSE
 	}
 }
 
+static void a_lock_shows_its_holders_state_and_the_details_all_states(void **state UNUSED)
+{
+	open_screen(scene_slow_holders, "-l", 120, 50);
+	assert_screen("slow-holders", press(""));
+	assert_screen("slow-holder-details", press("\n"));
+	/* A task's page has the states, but not the figures of the whole lock. */
+	assert_contains(press(ESC "2\n"), "waiting for I/O on sdb");
+	assert_null(strstr(look(), "a turn took"));
+	assert_contains(press(ESC "5"), "stopped");
+}
+
+static void advice_joins_the_headline_where_there_is_room(void **state UNUSED)
+{
+	open_screen(scene_slow_holders, "", 80, 24);
+	assert_contains(look(), "See whether sdb is slow");
+	screen.browser.rows = 16;
+	assert_contains(look(), "waiting for I/O on sdb");
+	assert_null(strstr(look(), "See whether"));
+}
+
 static void outside_utf8_the_screen_is_ascii(void **state UNUSED)
 {
 	setlocale(LC_CTYPE, "C");
@@ -291,6 +311,8 @@ static void any_keys_at_any_size_give_a_clean_screen(void **state UNUSED)
 
 RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a_narrow_one_less),
 	  TEST(a_wide_enough_screen_shows_every_column_of_a_view),
+	  TEST(a_lock_shows_its_holders_state_and_the_details_all_states),
+	  TEST(advice_joins_the_headline_where_there_is_room),
 	  TEST(outside_utf8_the_screen_is_ascii),
 	  TEST(a_drill_down_filters_and_esc_returns_to_the_same_row),
 	  TEST(a_holder_leads_to_its_victims_and_back),
