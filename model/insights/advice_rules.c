@@ -179,11 +179,13 @@ static bool advise(struct evidence *evidence, struct statement *statement,
 			       shares[HOLDER_RUNNABLE] + shares[HOLDER_THROTTLED] :
 			       shares[state];
 
-	if (diagnosis->monitor && !diagnosis->cause)
+	if (diagnosis->monitor && !diagnosis->cause) {
 		advise_on_monitor(statement, diagnosis);
-	else if (!evidence_reaches(evidence, share, STATE_SHARE))
+		return true;
+	}
+	if (!evidence_reaches(evidence, share, STATE_SHARE))
 		return false;
-	else if (holder_lacks_cpu(state))
+	if (holder_lacks_cpu(state))
 		advise_on_cpu(statement, diagnosis);
 	else if (state == HOLDER_IO)
 		advise_on_io(statement, diagnosis);
