@@ -28,10 +28,12 @@
 /* A helper process that owes an answer for this long is reported as stuck. */
 #define ANSWER_TIMEOUT (3 * SECOND)
 
-static void add_row(void *builder, const struct wait_labels *labels,
+static void add_row(void *context, const struct wait_labels *labels,
 		    const struct sample_entry *waits, uint64_t weight)
 {
-	builder_add(builder, labels, waits, weight);
+	struct tracker *tracker = context;
+
+	blame_add_waits(&tracker->blame, tracker->builder, labels, waits, weight);
 }
 
 int poller_drain(struct poller *poller, uint64_t *now)
@@ -44,15 +46,18 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	lock_names_age(&builder->locks);
 	err = stack_names_read(&builder->stacks, &poller->maps);
 	builder_receive_names(builder, 0);
-	releases_read(&builder->releases);
+	releases_read(&builder->releases, &poller->maps);
 	err = err   ?:
 		      task_names_read(&builder->tasks, wait_maps_hook_time(&poller->maps, *now),
 				      &builder->sample->names);
 	err = err ?: cpu_profiler_drain(&poller->profiler);
 	err = err ?: usage_client_follow(&poller->usage_client, builder);
 	err = err ?: holder_sampler_read(&poller->sampler, *now);
+	err = err   ?:
+		      blame_read(&poller->tracker.blame, poller->sampler.ticks.items,
+				 poller->sampler.ticks.count);
 	err = err ?: tracker_scan(&poller->tracker, *now);
-	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, builder);
+	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, &poller->tracker);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
 	holder_sampler_finish(&poller->sampler, *now);
@@ -261,6 +266,8 @@ int poller_init(struct poller *poller, const struct collector_config *config,
 						.depth = config->max_stack };
 	builder->locks = (struct lock_names){ .tracer = tracer, .maps = &poller->maps };
 	builder->cgroups.tracer = tracer;
+	builder->pid = getpid();
+	builder->usage_helper = &poller->usage_client.helper;
 	builder->types = config->filter->types;
 	poller->tracker =
 		(struct tracker){ .tracer = tracer, .maps = &poller->maps, .builder = builder };

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "bpf/progs/locks/owner.h"
 #include "model/data/detail.h"
 
 static void keep_error(struct sample_builder *builder, int err)
@@ -82,6 +83,29 @@ static void add_names_of(struct sample_builder *builder, const struct wait_label
 	builder_name_stack(builder, key->holder_stack);
 }
 
+/* A file lock is never locktop's own doing, but may have been left to it by whoever started it. */
+bool builder_is_own_holder(const struct sample_builder *builder, enum wait_type type,
+			   const struct task_label *holder)
+{
+	pid_t pid = (pid_t)holder->pid;
+
+	return pid && wait_types[type].class != CLASS_FILE &&
+	       (pid == builder->pid || pid == builder->usage_helper->pid ||
+		pid == builder->users.helper.pid || pid == builder->cgroups.helper.pid);
+}
+
+void builder_hide_own_holder(const struct sample_builder *builder, struct wait_labels *labels)
+{
+	const struct wait_key *key = &labels->key;
+	bool reads = type_set_has(RWSEM_TYPES, key->type) && key->flags & WAIT_UNCERTAIN;
+
+	if (id_is_fixed(key->holder) || !builder_is_own_holder(builder, key->type, &labels->holder))
+		return;
+	wait_labels_set_holder(labels,
+			       &(struct wait_labels){ .key.holder = reads ? ID_READERS : ID_NONE });
+	wait_key_set(&labels->key, PART_HOLDER, key->holder, false);
+}
+
 /* Estimate stacks first, since the estimator needs the ids that making room will drop. */
 static void make_room(struct sample_builder *builder)
 {
@@ -107,21 +131,15 @@ void builder_add(struct sample_builder *builder, const struct wait_labels *label
 
 	if (sample_is_full(builder->sample))
 		make_room(builder);
-	if (labels && waits->tally.count && builder->releases.rings && !waits->key.partial &&
-	    wait_key_class(&waits->key) == CLASS_KERNEL) {
-		amended = *labels;
-		releases_blame(&builder->releases, &amended);
-		labels = &amended;
-		entry.key = amended.key;
-	}
-	if (labels && wait_key_class(&entry.key) == CLASS_BLOCKED) {
-		stack_names_classify(&builder->stacks, &entry.key);
+	if (labels) {
 		amended = *labels;
 		amended.key = entry.key;
-		labels = &amended;
+		releases_blame(&builder->releases, &amended, waits);
+		builder_hide_own_holder(builder, &amended);
+		stack_names_classify(&builder->stacks, &amended.key);
+		add_names_of(builder, &amended);
+		entry.key = amended.key;
 	}
-	if (labels)
-		add_names_of(builder, labels);
 	if (!labels || entry.key.partial) {
 		keep_common_text(builder, &entry.key);
 		builder->sample->lost.detail_in_kernel += entry.tally.count;
@@ -134,8 +152,13 @@ void builder_add(struct sample_builder *builder, const struct wait_labels *label
 void builder_add_open(struct sample_builder *builder, const struct wait_labels *labels,
 		      const struct open_wait *wait)
 {
-	add_names_of(builder, labels);
-	keep_error(builder, array_push(&builder->sample->open, *wait));
+	struct wait_labels amended = *labels;
+	struct open_wait open = *wait;
+
+	builder_hide_own_holder(builder, &amended);
+	add_names_of(builder, &amended);
+	open.key = amended.key;
+	keep_error(builder, array_push(&builder->sample->open, open));
 }
 
 void builder_note(struct sample_builder *builder, const char *format, ...)

@@ -23,8 +23,10 @@ struct sample_builder {
 	struct user_stacks users;
 	struct releases releases;
 	uint64_t waiting[WAIT_TYPES]; /* the time of all waits that were ever added */
-	type_set types;		      /* those that were asked for, or 0 for all */
-	int err;		      /* the first failure of the calls that return nothing */
+	pid_t pid;		      /* of locktop */
+	const struct helper_process *usage_helper;
+	type_set types; /* those that were asked for, or 0 for all */
+	int err;	/* the first failure of the calls that return nothing */
 };
 
 /* Takes in names from the helper processes, and waits for outstanding ones until @deadline. */
@@ -38,6 +40,14 @@ void builder_name_task(struct sample_builder *builder, uint64_t id, const struct
 		       uint64_t time);
 void builder_name_stack(struct sample_builder *builder, uint64_t id);
 void builder_name_cgroup(struct sample_builder *builder, uint64_t id);
+
+/*
+ * Takes the holder out of @labels if it is one of locktop's threads or helper processes. They take
+ * the kernel's locks to look things up, and would pass for the cause of what they observe.
+ */
+void builder_hide_own_holder(const struct sample_builder *builder, struct wait_labels *labels);
+bool builder_is_own_holder(const struct sample_builder *builder, enum wait_type type,
+			   const struct task_label *holder);
 
 /* @labels is NULL for waits that found no row. @weight is the sum of their slots' weights. */
 void builder_add(struct sample_builder *builder, const struct wait_labels *labels,

@@ -16,7 +16,8 @@
 struct releaser {
 	uint64_t address, holder, cgroup, stack;
 	struct task_label label;
-	uint64_t generation;
+	uint64_t generation, time; /* of its last release */
+	bool regular;		   /* it also had one shortly before that */
 };
 
 struct releases {
@@ -31,9 +32,13 @@ void releases_configure(struct tracer *tracer, bool wanted);
 void releases_start(struct releases *releases, struct stack_names *stacks, struct machine *machine);
 
 /* Reads the releases that the hook has recorded. Call it once in each generation. */
-void releases_read(struct releases *releases);
+void releases_read(struct releases *releases, const struct wait_maps *maps);
 
-/* Fills in the holder's stack in the labels of ended waits, and the holder too if it is unknown. */
-void releases_blame(struct releases *releases, struct wait_labels *labels);
+/* Fills in the stack of a known holder that has just let go, unless @labels have one. */
+void releases_add_stack(struct releases *releases, struct wait_labels *labels);
+
+/* The same for ended @waits. It also guesses the holder of a lock that records no owner. */
+void releases_blame(struct releases *releases, struct wait_labels *labels,
+		    const struct sample_entry *waits);
 
 #endif

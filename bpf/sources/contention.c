@@ -59,6 +59,9 @@ static void configure(struct tracer *tracer)
 			configure_queue(tracer, type);
 		}
 	}
+	/* Only kernels whose readers keep the owner up to date have this as a function. */
+	settings->readers_clear_owner =
+		btf__find_by_name_kind(types->btf, "is_rwsem_reader_owned", BTF_KIND_FUNC) > 0;
 }
 
 static void describe_spinlocks(struct tracer *tracer, struct machine *machine)

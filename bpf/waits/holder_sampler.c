@@ -130,6 +130,8 @@ static int add_tick(struct holder_sampler *sampler, struct holder_tick *tick)
 						.ticks = 1,
 						.state = seen->state };
 
+		if (builder_is_own_holder(builder, seen->type, &seen->label))
+			continue;
 		if (known) {
 			known->time += tick->weight;
 			continue;

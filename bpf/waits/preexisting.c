@@ -81,7 +81,7 @@ static int examine_task(const struct task_snapshot *task, void *context)
 	    wait_maps_has_sleeper(preexisting->maps, task->thread))
 		return 0;
 	for (enum wait_source source = 0; source < WAIT_SOURCES; source++) {
-		struct wait_labels labels = { 0 };
+		struct wait_labels labels = { .key.task = task->id };
 
 		if (search->recoveries[source] &&
 		    sources[source]->recover(search->recoveries[source], task, &labels)) {

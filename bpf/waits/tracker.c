@@ -5,12 +5,19 @@
 #include <sys/param.h>
 
 #include "bpf/core/source.h"
+#include "bpf/waits/holder_clock.h"
 #include "model/base/clock.h"
 
 #define COPY_TRIES 4
 
 /* A younger wait will probably end soon, so it is described only if a sample has to show it. */
 #define DESCRIBE_AGE (10 * MILLISECOND)
+
+/* On average, a lock changed hands this long before the tick that finds the new holder. */
+#define SIGHTING_DELAY (SECOND / HOLDER_CLOCK_RATE / 2)
+
+/* Each move of the blame adds an entry. All open waits together make about this many a second. */
+#define MOVES_PER_SECOND 4000
 
 /* The states of two buckets lie almost a page apart, so a scan prefetches this many slots ahead. */
 #define LOOKAHEAD (12 * BUCKET_SLOTS)
@@ -62,20 +69,81 @@ static struct sample_entry take_new_time(const struct tracker *tracker, struct t
 	return entry;
 }
 
+/* Adds the time up to @until for a holder that has let go. */
+static void end_turn(struct tracker *tracker, struct tracked_wait *wait, uint64_t until)
+{
+	struct sample_entry entry = take_new_time(tracker, wait, until);
+	struct wait_labels labels = wait->slot.labels;
+
+	releases_add_stack(&tracker->builder->releases, &labels);
+	entry.key = labels.key;
+	if (entry.tally.time)
+		builder_add(tracker->builder, &labels, &entry, 0);
+	if (wait->until - wait->blamed_at > wait->longest.length) {
+		wait->longest.length = wait->until - wait->blamed_at;
+		wait->longest.key = labels.key;
+		wait->longest.label = labels.holder;
+	}
+	wait->blamed_at = wait->until;
+}
+
+/* A holder keeps the blame through the hand-off, until another is sighted before @end. */
+static void follow_holders(struct tracker *tracker, struct tracked_wait *wait, uint64_t end)
+{
+	uint64_t turn_min = tracker->waits.count * SECOND / MOVES_PER_SECOND;
+	struct slot *slot = &wait->slot;
+	const struct wait_key *key = &slot->labels.key;
+	/* A wait that polls may turn out to have ended at its last try. */
+	uint64_t limit = key->flags & WAIT_POLLED ? slot->last_try : end;
+
+	for (const struct sighting *next = blame_first(&tracker->blame, slot, end); next;
+	     next = blame_next(&tracker->blame, slot, end, next)) {
+		/* A guess that the very first tick contradicts may never have been right. */
+		bool had_holder =
+			key->holder != ID_NONE && (wait->sighted || !(key->flags & WAIT_UNCERTAIN));
+
+		wait->sighted = true;
+		if (next->seen.holder == key->holder ||
+		    (wait->moved && next->time < wait->blamed_at + turn_min))
+			continue;
+		if (had_holder)
+			end_turn(tracker, wait, MIN(next->time - SIGHTING_DELAY, limit));
+		blame_assign(&slot->labels, next);
+		wait->moved = true;
+	}
+}
+
+/* The wait is counted once, for the holder that kept it waiting for longest. */
 static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t end)
 {
-	struct sample_entry entry = take_new_time(tracker, wait, MAX(end, wait->slot.start + 1));
-	uint64_t length = wait->until - wait->slot.start;
+	struct wait_labels *labels = &wait->slot.labels;
+	struct sample_entry entry;
+	uint64_t length;
 
+	end = MAX(end, wait->slot.start + 1);
+	if (wait->longest.length) {
+		end_turn(tracker, wait, end);
+		wait_labels_set_holder(labels,
+				       &(struct wait_labels){ .key = wait->longest.key,
+							      .holder = wait->longest.label });
+	}
+	entry = take_new_time(tracker, wait, end);
+	length = wait->until - wait->slot.start;
 	tally_count(&entry.tally, length);
 	histogram_add(&entry.lengths, bin_of(length), 1);
-	builder_add(tracker->builder, &wait->slot.labels, &entry, wait->slot.weight);
+	if (labels->key.holder == ID_NONE)
+		blame_add_waits(&tracker->blame, tracker->builder, labels, &entry,
+				wait->slot.weight);
+	else
+		builder_add(tracker->builder, labels, &entry, wait->slot.weight);
 }
 
 /* A wait keeps what was found out about it while it was open. */
-static void keep_findings(struct wait_labels *labels, const struct wait_labels *old)
+static void keep_findings(struct wait_labels *labels, const struct tracked_wait *wait)
 {
-	if (labels->key.holder == ID_NONE && old->key.holder != ID_NONE)
+	const struct wait_labels *old = &wait->slot.labels;
+
+	if (wait->moved || (labels->key.holder == ID_NONE && old->key.holder != ID_NONE))
 		wait_labels_set_holder(labels, old);
 	labels->key.holder_stack = old->key.holder_stack;
 	if (wait_key_class(&old->key) == CLASS_BLOCKED && old->key.stack != ID_NONE) {
@@ -103,16 +171,18 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 	    shared_replace(state_at(tracker, slot_index), state, fresh.slot.last_try))
 		state = fresh.slot.last_try;
 	if (known && wait->slot.start == fresh.slot.start) {
-		keep_findings(&fresh.slot.labels, &wait->slot.labels);
+		keep_findings(&fresh.slot.labels, wait);
 		wait->slot = fresh.slot;
 	} else {
-		fresh.until =
+		fresh.blamed_at = fresh.until =
 			MAX(fresh.slot.start, wait_maps_hook_time(tracker->maps, tracker->start));
 		wait = &fresh;
 	}
 
 	stack_names_classify(&tracker->builder->stacks, &wait->slot.labels.key);
 	wait->state = state;
+	if (!wait->slot.ignored)
+		follow_holders(tracker, wait, slot_has_ended(state) ? MIN(state, now) : now);
 	/* The exchange fails if a hook has just resumed the wait. */
 	if (slot_has_ended(state) && (state <= now || wait->slot.ignored) &&
 	    shared_replace(state_at(tracker, slot_index), state, SLOT_FREE)) {
@@ -136,6 +206,8 @@ static int keep_seen(struct tracker *tracker)
 			continue;
 		wait->seen = false;
 		builder_keep(tracker->builder, &wait->slot.labels);
+		if (wait->longest.key.holder_stack)
+			stack_names_use(&tracker->builder->stacks, wait->longest.key.holder_stack);
 		idmap_intern(&tracker->index, wait->slot_index, kept);
 		tracker->waits.items[kept++] = *wait;
 	}
@@ -212,7 +284,7 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 			 struct wait_labels *labels)
 {
 	const struct wait_key *key = &wait->slot.labels.key;
-	const struct wait_labels unknown = { .key.type = key->type,
+	const struct wait_labels unknown = { .key = { .task = key->task, .type = key->type },
 					     .lock = wait->slot.labels.lock };
 
 	*labels = unknown;
@@ -223,6 +295,7 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 	    (wait_key_class(key) == CLASS_KERNEL && labels->key.holder == key->task &&
 	     key->holder != key->task))
 		*labels = unknown;
+	builder_hide_own_holder(tracker->builder, labels);
 }
 
 void tracker_report(struct tracker *tracker, uint64_t now)
@@ -262,6 +335,7 @@ void tracker_report(struct tracker *tracker, uint64_t now)
 
 void tracker_free(struct tracker *tracker)
 {
+	blame_free(&tracker->blame);
 	array_free(&tracker->waits);
 	idmap_free(&tracker->index);
 }

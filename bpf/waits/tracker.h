@@ -7,16 +7,27 @@
 #ifndef LOCKTOP_BPF_WAITS_TRACKER_H
 #define LOCKTOP_BPF_WAITS_TRACKER_H
 
-#include "bpf/sample/builder.h"
+#include "bpf/waits/blame.h"
 
 struct tracked_wait {
-	struct slot slot; /* a copy from the last scan, to which the holder's stack is added */
+	struct slot slot; /* a copy from the last scan, with the holder that is blamed now */
 	uint64_t state;
 	uint32_t slot_index;
 	bool seen; /* in the scan that is under way */
 
 	/* Samples already hold the wait's time up to @until, of which @spin was spinning. */
 	uint64_t until, spin;
+
+	/* The blame has been with the present holder since @blamed_at. */
+	uint64_t blamed_at;
+	bool sighted, moved; /* a tick has found a holder; one has changed the blame */
+
+	/* Of the earlier holders, the one that kept the blame for longest. */
+	struct {
+		uint64_t length;
+		struct wait_key key;
+		struct task_label label;
+	} longest;
 
 	/* bpf/waits/stale.c keeps these. @progress is a count that stays fixed during a wait. */
 	uint64_t next_check, progress;
@@ -32,12 +43,16 @@ struct tracker {
 	uint64_t abandoned;	/* waits whose end was missed */
 	uint64_t lost_sleepers; /* as of the last report */
 
+	struct blame blame;
 	ARRAY(struct tracked_wait) waits;
 	struct idmap index;	  /* of those, by slot index */
 	unsigned int quiet_scans; /* since a hook last ran or a wait was open */
 };
 
-/* Copies the slots of earlier generations. Waits that had ended by @now are counted and freed. */
+/*
+ * Copies the slots of earlier generations, and moves their blame to the holders that were sighted.
+ * Waits that had ended by @now are counted and freed.
+ */
 int tracker_scan(struct tracker *tracker, uint64_t now);
 
 /* Adds the waits that the last scan left open, and their time up to @now, to the sample. */
@@ -62,15 +77,6 @@ void tracker_abandon(struct tracker *tracker, struct tracked_wait *wait);
 /* Fills in who holds @wait's lock now. The holder is ID_NONE where that is not known. */
 void tracker_find_holder(const struct tracker *tracker, const struct tracked_wait *wait,
 			 struct wait_labels *labels);
-
-static inline void wait_labels_set_holder(struct wait_labels *labels,
-					  const struct wait_labels *from)
-{
-	labels->holder = from->holder;
-	labels->key.holder = from->key.holder;
-	labels->key.holder_cgroup = from->key.holder_cgroup;
-	labels->key.flags |= from->key.flags & WAIT_UNCERTAIN;
-}
 
 void tracker_free(struct tracker *tracker);
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "model/base/hash.h"
+#include "model/data/entry_split.h"
 
 /* This bounds the work for one key. Further stacks are too rare to have much weight. */
 #define STACKS_PER_GROUP 64
@@ -106,99 +107,24 @@ static struct wait_key key_with(struct wait_key key, const struct sampled_stack 
 	return key;
 }
 
-/* Subtracts and returns @part / @whole of *@left. The last part gets all the rest. */
-static uint64_t take(uint64_t *left, uint64_t part, uint64_t whole)
-{
-	uint64_t taken =
-		part >= whole ? *left : (uint64_t)((unsigned __int128)*left * part / whole);
-
-	*left -= taken;
-	return taken;
-}
-
-/*
- * Moves @weight / @weights of the waits in @unsampled to @share, bin by bin. The rounding starts at
- * a pseudo-random offset, so that it favours no stack.
- */
-static int split_off(struct sample_entry *unsampled, struct sample_entry *share, uint64_t weight,
-		     uint64_t weights)
-{
-	const struct bin *bins = histogram_bins(&unsampled->lengths);
-	unsigned __int128 owed = hash_add(wait_key_id(&share->key), unsampled->tally.sum) % weights;
-	uint64_t all_length = 0, taken_length = 0, sleep = tally_sleep(&unsampled->tally);
-	struct tally *tally = &share->tally;
-	struct histogram rest = { 0 };
-	int err = 0;
-
-	for (size_t i = 0; !err && i < unsampled->lengths.count; i++) {
-		uint64_t middle = histogram_length((double)bins[i].bin + 0.5), count;
-
-		owed += (unsigned __int128)bins[i].count * weight;
-		count = (uint64_t)(owed / weights);
-		owed %= weights;
-		all_length += bins[i].count * middle;
-		taken_length += count * middle;
-		if (count < bins[i].count)
-			err = histogram_add(&rest, bins[i].bin, bins[i].count - count);
-		if (!count)
-			continue;
-		middle = tally_clamp(&unsampled->tally, middle);
-		tally_merge(tally, &(struct tally){ .count = count, .min = middle, .max = middle });
-		err = err ?: histogram_add(&share->lengths, bins[i].bin, count);
-	}
-	histogram_free(&unsampled->lengths);
-	unsampled->lengths = rest;
-	if (!tally->count)
-		return err;
-
-	unsampled->tally.count -= tally->count;
-	tally->sum = take(&unsampled->tally.sum, taken_length, all_length);
-	tally->spin = take(&unsampled->tally.spin, taken_length, all_length);
-	tally->time = tally->spin + take(&sleep, taken_length, all_length);
-	unsampled->tally.time -= tally->time;
-	return err;
-}
-
-/* Gives the real minimum and maximum to the shares with the lowest and highest bins. */
-static void restore_extremes(struct sample_entry *shares, size_t count,
-			     const struct tally *unsampled)
-{
-	struct tally *shortest = NULL, *longest = NULL;
-
-	for (struct sample_entry *share = shares; share < shares + count; share++) {
-		if (share->tally.count && (!shortest || share->tally.min < shortest->min))
-			shortest = &share->tally;
-		if (share->tally.count && (!longest || share->tally.max > longest->max))
-			longest = &share->tally;
-	}
-	if (shortest && longest) {
-		shortest->min = unsampled->min;
-		longest->max = unsampled->max;
-	}
-}
-
 static int divide_entry(const struct estimator *estimator, struct sample *sample,
 			struct sample_entry *unsampled)
 {
 	struct sample_entry shares[STACKS_PER_GROUP];
 	struct sampled_stack stacks[STACKS_PER_GROUP];
 	size_t count = find_stacks(estimator, &unsampled->key, stacks);
-	uint64_t weights = 0;
-	int err = 0;
+	uint64_t weights[STACKS_PER_GROUP];
+	int err;
 
 	if (count <= 1 || !unsampled->tally.count) {
 		unsampled->key = key_with(unsampled->key, count ? stacks : NULL);
 		return sample_add(sample, unsampled);
 	}
-	for (size_t i = 0; i < count; i++)
-		weights += stacks[i].weight;
 	for (size_t i = 0; i < count; i++) {
-		shares[i] = (struct sample_entry){ .key = key_with(unsampled->key, &stacks[i]),
-						   .max_at = unsampled->max_at };
-		err = err ?: split_off(unsampled, &shares[i], stacks[i].weight, weights);
-		weights -= stacks[i].weight;
+		shares[i] = (struct sample_entry){ .key = key_with(unsampled->key, &stacks[i]) };
+		weights[i] = stacks[i].weight;
 	}
-	restore_extremes(shares, count, &unsampled->tally);
+	err = entry_split(unsampled, shares, weights, count);
 	for (size_t i = 0; i < count; i++) {
 		if (!err && shares[i].tally.count)
 			err = sample_add(sample, &shares[i]);

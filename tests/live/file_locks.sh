@@ -37,18 +37,20 @@ test_a_queue_is_one_lock_whose_holder_changes() {
 	await_event second "done"
 	signal second USR2
 	await_chain report false "${pids[third]}" "${pids[second]}"
+	await_json report "rows(\"holder\"; .tid == ${pids[second]}) != []"
 	stop_watch report
-	assert_blamed report "${pids[first]}" "${pids[other]}"
+	assert_blamed report "${pids[first]}" "${pids[second]}" "${pids[other]}"
 }
 
 test_a_wait_behind_shared_holders_is_one_wait() {
-	local kind
+	local kind holders=()
 
 	watch_files report
 	for kind in "${KINDS[@]}"; do
 		hold "$kind.first" --kind "$kind" --read "$kind"
 		hold "$kind.second" --kind "$kind" --read "$kind"
 		ask "$kind.waiter" --kind "${kind/lease/open}" "$kind"
+		holders+=("${pids[$kind.first]}" "${pids[$kind.second]}")
 	done
 	sleep 0.25
 	for kind in "${KINDS[@]}"; do
@@ -61,8 +63,7 @@ test_a_wait_behind_shared_holders_is_one_wait() {
 	done
 	stop_watch report
 	assert_timed report 2 {flock,posix-lock,ofd-lock,lease}.waiter
-	assert_blamed report "${pids[flock.first]}" "${pids[posix-lock.first]}" \
-		"${pids[ofd-lock.first]}" "${pids[lease.first]}"
+	assert_blamed report "${holders[@]}"
 }
 
 test_the_holder_is_the_one_whose_range_is_in_the_way() {

@@ -20,10 +20,11 @@ test_a_culprit_that_hardly_waits_comes_first_with_its_cgroup_and_stack() {
 		(.holder_stacks[0].frames | any(startswith(\"handle_userfault+\"))))"
 }
 
-test_readers_are_blamed_together() {
-	trace_load "wait --lock directory --ms 300" --format json --view holder -Y rwsem:W
-	assert_json report 'rows("holder")[0]' \
-		'.kind == "readers" and .tid == null and .wait_max >= 300e6'
+test_a_reader_that_is_stuck_is_a_guess_and_has_a_stack() {
+	[[ -c /dev/fuse ]] || skip "it needs /dev/fuse"
+	trace_load "wait --lock mmap --ms $((400 * SLOWDOWN))" --format json --view holder -v -Y rwsem:W
+	assert_json report 'rows("holder")[0]' '.comm == "holder" and .uncertain and
+		.wait_max >= 400e6 and any(.holder_stacks[].frames[]; test("madvise"))'
 }
 
 run_tests "$@"

@@ -58,9 +58,21 @@ static __always_inline bool observe_free_lock(struct holder_observation *seen, u
 	return true;
 }
 
-/* A reader is counted among the holders before it is woken, so one that is awake has the lock. */
-static __always_inline bool observe_readers(struct holder_observation *seen, uint32_t thread)
+/* Whether @owner still waits for @lock, and is not stuck on a lock that it held already. */
+static __always_inline bool was_handed(uint64_t owner, uint64_t lock)
 {
+	const struct slot *slot = slot_by_index(slot_find_for_thread(
+		slot_open_state(SOURCE_CONTENTION, task_thread_of(owner), lock)));
+
+	return slot && slot->labels.key.holder != slot->labels.key.task;
+}
+
+/* A reader is counted among the holders before it is woken, so one that is awake has the lock. */
+static __always_inline bool observe_readers(struct holder_observation *seen, uint64_t lock,
+					    uint32_t thread)
+{
+	uint64_t reader;
+
 	if (seen->type == TYPE_RWSEM_READ) {
 		uint32_t state = task_state_of(process_find_task(thread));
 
@@ -69,18 +81,18 @@ static __always_inline bool observe_readers(struct holder_observation *seen, uin
 			return true;
 		}
 	}
+	reader = holder_reader(seen->type, lock, false);
+	if (reader && task_thread_of(reader) != thread) {
+		if (was_handed(reader, lock)) {
+			seen->state = handoff_state(task_state_of(reader));
+			return true;
+		}
+		seen->uncertain = true;
+		return observe_task(seen, reader);
+	}
 	seen->holder = ID_READERS;
 	seen->state = HOLDER_READERS;
 	return true;
-}
-
-/* Whether @owner still waits for @lock, and is not stuck on a lock that it held already. */
-static __always_inline bool was_handed(uint64_t owner, uint64_t lock)
-{
-	const struct slot *slot = slot_by_index(slot_find_for_thread(
-		slot_open_state(SOURCE_CONTENTION, task_thread_of(owner), lock)));
-
-	return slot && slot->labels.key.holder != slot->labels.key.task;
 }
 
 __noinline int observe_kernel_lock(struct holder_observation *seen, uint64_t lock, uint32_t thread)
@@ -93,7 +105,7 @@ __noinline int observe_kernel_lock(struct holder_observation *seen, uint64_t loc
 	if (owner == ID_NONE)
 		return observe_free_lock(seen, lock, thread);
 	if (owner == ID_READERS)
-		return observe_readers(seen, thread);
+		return observe_readers(seen, lock, thread);
 	if (was_handed(owner, lock)) {
 		seen->state = handoff_state(task_state_of(owner));
 		return true;
@@ -157,6 +169,7 @@ __noinline int observe_wait(struct holder_observation *seen, int index, uint64_t
 	slot = &bucket->slots[at];
 	*seen = (struct holder_observation){ .lock = slot->labels.key.lock,
 					     .waiter = slot->labels.key.task,
+					     .first_holder = slot->labels.key.holder,
 					     .start = slot->start,
 					     .slot_index = (uint32_t)index,
 					     .type = slot->labels.key.type };

@@ -25,6 +25,7 @@ struct pid___task {
 } RELOCATED;
 
 struct task_struct___task {
+	void *stack;
 	int pid, tgid;
 	uint64_t start_time, self_exec_id;
 	struct task_struct___task *group_leader;
@@ -44,6 +45,16 @@ enum task_access {
 static __always_inline uint32_t task_current_thread(void)
 {
 	return (uint32_t)((struct task_struct___task *)bpf_get_current_task_btf())->pid;
+}
+
+/* The address of the registers that the task at @address saved as it entered the kernel. */
+static __always_inline uint64_t task_registers(uint64_t address)
+{
+	struct task_struct___task *current = (void *)bpf_get_current_task_btf();
+
+	return as_number((uint64_t)bpf_task_pt_regs((void *)current)) -
+	       (uint64_t)BPF_CORE_READ(current, stack) +
+	       (uint64_t)BPF_CORE_READ((struct task_struct___task *)address, stack);
 }
 
 /* The PID namespace of locktop itself. Level 0 is the initial one. */

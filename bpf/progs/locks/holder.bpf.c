@@ -4,6 +4,7 @@
 #include "bpf/progs/kernel/cgroup.h"
 #include "bpf/progs/kernel/task.h"
 #include "bpf/progs/locks/owner.h"
+#include "bpf/progs/locks/reader.h"
 
 /* For each type of lock, the offset of its owner, or a negative number if it records none. */
 const volatile int32_t owner_offsets[TYPE_SET_BITS];
@@ -25,6 +26,20 @@ __noinline uint64_t holder_of(uint32_t type, uint64_t lock)
 	return owner_decode(type, offset ? read_word(lock) : owner, owner);
 }
 
+__noinline uint64_t holder_reader(uint32_t type, uint64_t lock, uint32_t alone)
+{
+	uint64_t at = TYPE_RWSEM_WRITE, task;
+
+	if (!can_read || !type_set_has(RWSEM_TYPES, type))
+		return 0;
+	task = owner_last_reader(read_word(lock), read_word(lock + (uint64_t)owner_offsets[at]),
+				 alone);
+	return reader_seems_present(task, read_word(lock + first_waiter_offsets[at]),
+				    waiter_task_offsets[at]) ?
+		       task :
+		       0;
+}
+
 __noinline uint64_t holder_first_waiter(uint32_t type, uint64_t lock)
 {
 	uint64_t at = within(type, TYPE_SET_BITS);
@@ -35,20 +50,26 @@ __noinline uint64_t holder_first_waiter(uint32_t type, uint64_t lock)
 }
 
 /* A task is freed only after an RCU grace period, which cannot pass while a program runs. */
-__noinline int holder_describe(struct wait_labels *labels)
+__noinline int holder_describe(struct wait_labels *labels, uint32_t alone)
 {
-	uint64_t owner, id;
+	uint64_t owner, task, id;
 
 	if (!can_read || !labels)
 		return 0;
-	owner = holder_of(labels->key.type, labels->lock.address);
-	if (id_is_fixed(owner)) {
-		labels->key.holder = owner;
+	task = owner = holder_of(labels->key.type, labels->lock.address);
+	if (owner == ID_READERS)
+		task = holder_reader(labels->key.type, labels->lock.address, alone);
+	labels->key.holder = owner;
+	if (id_is_fixed(task))
 		return 0;
+	id = task_describe((void *)task, TASK_BARE, &labels->holder);
+	if (owner == ID_READERS) {
+		if (id == labels->key.task)
+			return 0;
+		labels->key.flags |= WAIT_UNCERTAIN;
 	}
-	id = task_describe((void *)owner, TASK_BARE, &labels->holder);
 	labels->key.holder = id;
-	labels->key.holder_cgroup = cgroup_id_read(owner);
+	labels->key.holder_cgroup = cgroup_id_read(task);
 	return 0;
 }
 
@@ -56,5 +77,5 @@ __noinline int holder_describe(struct wait_labels *labels)
 SEC("raw_tp")
 int read_holder(void *context __attribute__((unused)))
 {
-	return holder_describe(&holder_query);
+	return holder_describe(&holder_query, false);
 }

@@ -7,6 +7,8 @@
 
 #include "model/data/wait.h"
 
+#define RWSEM_TYPES (TYPE_BIT(TYPE_RWSEM_READ) | TYPE_BIT(TYPE_RWSEM_WRITE))
+
 /* The low bits of an owner are flags. */
 #define OWNER_FLAGS UINT64_C(7)
 #define RWSEM_WRITER_LOCKED 1 /* in the count, which is the lock's first word */
@@ -16,7 +18,7 @@
 
 /*
  * The address of the holder's task, ID_READERS or ID_NONE, from the lock's @first word and its
- * @owner. The reader that an rwsem records may have left long ago, so it is never named.
+ * @owner.
  */
 static inline uint64_t owner_decode(unsigned int type, uint64_t first, uint64_t owner)
 {
@@ -35,6 +37,18 @@ static inline uint64_t owner_decode(unsigned int type, uint64_t first, uint64_t 
 	default:
 		return owner & ~OWNER_FLAGS;
 	}
+}
+
+/*
+ * The address of the last task to take an rwsem that is held for reading, or 0. It may have left
+ * long ago. If @alone is set, the lock must have just one reader.
+ */
+static inline uint64_t owner_last_reader(uint64_t first, uint64_t owner, bool alone)
+{
+	if (owner_decode(TYPE_RWSEM_WRITE, first, owner) != ID_READERS ||
+	    (alone && first >> RWSEM_READER_SHIFT != 1))
+		return 0;
+	return owner & ~OWNER_FLAGS;
 }
 
 #endif

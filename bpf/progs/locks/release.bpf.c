@@ -34,6 +34,7 @@ int on_release(uint64_t *arguments)
 
 	release = &ring->releases[within(ring->head, RELEASES_MAX)];
 	release->address = arguments[0];
+	release->time = now;
 	release->holder = task_describe(task, TASK_TYPED, &release->label);
 	release->cgroup = cgroup_id_of(task);
 	context = context_of(hook, number, task);

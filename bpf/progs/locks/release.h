@@ -15,6 +15,7 @@
 
 struct release {
 	uint64_t address, holder, cgroup;
+	uint64_t time;
 	struct task_label label;
 	uint64_t frame_count;
 	uint64_t frames[STACK_FRAMES_MAX];

@@ -132,7 +132,6 @@ struct pt_regs___sleep {
 } RELOCATED;
 
 struct task_struct___sleep {
-	void *stack;
 	unsigned int flags;
 	unsigned int in_iowait : 1;
 	struct files_struct___sleep *files;
@@ -292,15 +291,6 @@ __noinline int sleep_search_chunk(struct wait_labels *labels, uint64_t task, uin
 	return false;
 }
 
-/* The address of the registers that @task saved as it entered the kernel. */
-static __always_inline uint64_t registers_of(struct task_struct___sleep *task)
-{
-	struct task_struct___sleep *current = (void *)bpf_get_current_task_btf();
-
-	return as_number((uint64_t)bpf_task_pt_regs((void *)current)) -
-	       (uint64_t)BPF_CORE_READ(current, stack) + (uint64_t)BPF_CORE_READ(task, stack);
-}
-
 /*
  * Tasks in 32-bit mode are left out, since their system calls have other numbers. So are workers,
  * whose registers mean nothing, and tasks that do other files' I/O to reclaim memory.
@@ -315,7 +305,7 @@ __noinline int sleep_follow_call(struct lock_label *label, uint64_t address)
 
 	if (!can_read)
 		return false;
-	registers = (void *)registers_of(task);
+	registers = (void *)task_registers(address);
 	table = BPF_CORE_READ(task, files, fdt);
 	if (bpf_core_field_exists(registers->orig_ax) &&
 	    BPF_CORE_READ(registers, cs) == X86_USER_64_CS) {

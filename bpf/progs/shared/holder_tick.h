@@ -12,7 +12,7 @@
 /* One wait at one tick. */
 struct holder_observation {
 	/* The wait: the ids in its key, and the start and index of its slot. */
-	uint64_t lock, waiter;
+	uint64_t lock, waiter, first_holder;
 	uint64_t start;
 	uint32_t slot_index;
 	uint8_t type; /* enum wait_type */

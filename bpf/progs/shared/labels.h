@@ -83,6 +83,18 @@ struct wait_labels {
 	struct lock_label lock;
 };
 
+/* Replaces all that @labels say about the holder. */
+static inline void wait_labels_set_holder(struct wait_labels *labels,
+					  const struct wait_labels *from)
+{
+	labels->holder = from->holder;
+	labels->key.holder = from->key.holder;
+	labels->key.holder_cgroup = from->key.holder_cgroup;
+	labels->key.holder_stack = from->key.holder_stack;
+	labels->key.flags = (uint8_t)((labels->key.flags & ~WAIT_UNCERTAIN) |
+				      (from->key.flags & WAIT_UNCERTAIN));
+}
+
 static inline uint64_t inode_instance_id(uint64_t number, uint32_t generation)
 {
 	return hash_add(hash_add(HASH_SEED, number), generation);

@@ -257,7 +257,7 @@ __noinline int contention_describe(struct hook_state *hook, struct slot *slot,
 		return false;
 	slot->weight = 0;
 	key->flags = WAIT_SLEPT;
-	holder_describe(&slot->labels);
+	holder_describe(&slot->labels, true);
 	return key->stack == ID_NONE;
 }
 
