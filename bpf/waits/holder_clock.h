@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The clock that runs the holder sampler: one perf event, on one CPU at a time. The main thread
- * sets it first, and the poller's thread afterwards.
+ * The clock that runs the holder sampler: one perf event, on one CPU at a time, and only while
+ * there is waiting. The main thread starts it, and the poller's thread steers it afterwards. Times
+ * are by the hooks' clock.
  */
 #ifndef LOCKTOP_BPF_WAITS_HOLDER_CLOCK_H
 #define LOCKTOP_BPF_WAITS_HOLDER_CLOCK_H
@@ -13,12 +14,21 @@
 
 /* A zeroed clock is stopped. */
 struct holder_clock {
+	const struct tracer *tracer;
 	bool running;
 	int fd, cpu;
+	uint64_t set_at;	  /* when it came to that CPU */
+	uint64_t busy_at, linger; /* it stops this long after it was last needed */
 };
 
-/* Starts the clock on @cpu, or moves it there. After a failure it is stopped. */
-int holder_clock_set(struct holder_clock *clock, const struct tracer *tracer, int cpu);
+int holder_clock_start(struct holder_clock *clock, const struct tracer *tracer, uint64_t now);
+
+/*
+ * Starts, moves or stops the clock. @busy tells whether there was waiting since the last call, and
+ * @cpu is where a tick would be most useful. After a failure, the next call tries again.
+ */
+int holder_clock_steer(struct holder_clock *clock, bool busy, int cpu, uint64_t now);
+
 void holder_clock_stop(struct holder_clock *clock);
 
 #endif

@@ -2,7 +2,6 @@
 #include "bpf/waits/holder_sampler.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <sys/param.h>
 
 #include "bpf/core/source.h"
@@ -10,15 +9,8 @@
 
 #define FEATURE "holder states"
 
-/* The clock starts after a drain with this much waiting, and stops this long after the last. */
+/* The clock is needed after a drain with this much waiting. */
 #define WAITING_MIN MILLISECOND
-#define CLOCK_LINGER (3 * SECOND)
-
-/* How long the clock stays on a CPU before it may follow a running holder to another. */
-#define CLOCK_STAY (250 * MILLISECOND)
-
-/* A clock that is silent for this long has stopped, as it does when its CPU goes offline. */
-#define CLOCK_SILENCE (8 * SECOND / HOLDER_CLOCK_RATE)
 
 static char user_space[] = "(user space)";
 
@@ -39,12 +31,6 @@ static bool is_sampled(const struct tracker *tracker, enum wait_type type)
 	return type_set_has(tracker->tracer->programs->rodata->sampled_types, type);
 }
 
-static int set_clock(struct holder_sampler *sampler, int cpu, uint64_t now)
-{
-	sampler->clock_set_at = now;
-	return holder_clock_set(&sampler->clock, sampler->tracker->tracer, cpu);
-}
-
 void holder_sampler_start(struct holder_sampler *sampler, struct tracker *tracker,
 			  struct machine *machine)
 {
@@ -63,8 +49,7 @@ void holder_sampler_start(struct holder_sampler *sampler, struct tracker *tracke
 		return;
 	}
 	cause_names_start(&sampler->causes, tracker->tracer, &tracker->builder->cgroups.mounts);
-	sampler->busy_at = programs->bss->tick_ring.last_tick = now;
-	err = set_clock(sampler, sched_getcpu(), now);
+	err = holder_clock_start(&sampler->clock, tracker->tracer, now);
 	if (err) {
 		machine_feature(
 			machine, FEATURE, SUPPORT_MISSING,
@@ -165,9 +150,9 @@ int holder_sampler_read(struct holder_sampler *sampler, uint64_t now)
 		err = add_tick(sampler, tick) ?: array_append(&sampler->ticks, tick, 1);
 	}
 	__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
-	return err   ?:
-		       holder_samples_merge(&sampler->tracker->builder->sample->holders,
-					    &sampler->batch);
+	if (err)
+		return err;
+	return holder_samples_merge(&sampler->tracker->builder->sample->holders, &sampler->batch);
 }
 
 /* The waiting of sampled types that was added since the last drain, or is open at @now. */
@@ -228,41 +213,21 @@ static int cpu_to_follow(const struct holder_sampler *sampler, uint64_t now)
 	return cpu;
 }
 
-static int keep_clock_going(struct holder_sampler *sampler, uint64_t now)
-{
-	struct tick_ring *ring = sampler->ring;
-	int cpu;
-
-	if (!sampler->clock.running) {
-		clear_marks(sampler->tracker);
-		ring->last_tick = now;
-		return set_clock(sampler, sched_getcpu(), now);
-	}
-	if (MAX(shared_load(&ring->last_tick), sampler->clock_set_at) + CLOCK_SILENCE < now)
-		return set_clock(sampler, sched_getcpu(), now);
-	if (now - sampler->clock_set_at < CLOCK_STAY)
-		return 0;
-	cpu = cpu_to_follow(sampler, now);
-	return cpu == sampler->clock.cpu ? 0 : set_clock(sampler, cpu, now);
-}
-
 void holder_sampler_finish(struct holder_sampler *sampler, uint64_t now)
 {
+	struct holder_clock *clock = &sampler->clock;
+	bool was_running = clock->running;
 	int err;
 
 	if (!sampler->ring)
 		return;
 	now = wait_maps_hook_time(sampler->tracker->maps, now);
-	if (recent_waiting(sampler, now) >= WAITING_MIN)
-		sampler->busy_at = now;
-	if (now - sampler->busy_at > CLOCK_LINGER) {
-		holder_clock_stop(&sampler->clock);
-		return;
-	}
-	err = keep_clock_going(sampler, now);
+	err = holder_clock_steer(clock, recent_waiting(sampler, now) >= WAITING_MIN,
+				 cpu_to_follow(sampler, now), now);
+	if (clock->running && !was_running)
+		clear_marks(sampler->tracker);
 	mark_open_waits(sampler->tracker);
-	/* The next drain tries again, which is enough if the CPU has just gone offline. */
-	if (err && err != -ENODEV)
+	if (err)
 		builder_note(
 			sampler->tracker->builder,
 			"What holders were doing is partly unknown, since that needs a perf event: %s.",

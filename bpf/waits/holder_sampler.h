@@ -19,7 +19,6 @@ struct holder_sampler {
 	struct cause_names causes;
 
 	struct holder_clock clock;
-	uint64_t clock_set_at, busy_at; /* by the hooks' clock */
 	uint64_t waiting; /* the builder's sum for the sampled types, at the last drain */
 };
 

@@ -82,15 +82,19 @@ static long count_marks(uint32_t word, void *context __attribute__((unused)))
 }
 
 /*
- * The mark is off during the visit. A hook that claims a slot meanwhile either sets it again, or
- * has made the slot busy in time for the visit.
+ * A bucket without waits loses its mark, and is visited again. A hook that claims a slot meanwhile
+ * either sets the mark again, or has made the slot busy in time for that visit.
  */
 static __always_inline void visit_marked(uint32_t word, uint64_t mark)
 {
-	__sync_fetch_and_and(slot_marks_word(word), ~mark);
-	if (sampler_visit_bucket(word * MARKS_PER_WORD + (uint32_t)__builtin_popcountll(mark - 1)))
-		__sync_fetch_and_or(slot_marks_word(word), mark);
+	uint32_t bucket = word * MARKS_PER_WORD + (uint32_t)__builtin_popcountll(mark - 1);
+
 	tick_credit--;
+	if (sampler_visit_bucket(bucket))
+		return;
+	__sync_fetch_and_and(slot_marks_word(word), ~mark);
+	if (sampler_visit_bucket(bucket))
+		__sync_fetch_and_or(slot_marks_word(word), mark);
 }
 
 static long walk_on(uint32_t step __attribute__((unused)), void *context __attribute__((unused)))

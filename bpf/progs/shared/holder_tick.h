@@ -30,7 +30,7 @@ struct holder_observation {
 };
 
 /* A tick looks at whole buckets, and begins no more once it has seen this many waits. */
-#define TICK_WAITS 12
+#define TICK_WAITS 8
 #define TICK_OBSERVATIONS_MAX 32
 
 _Static_assert(TICK_WAITS + BUCKET_SLOTS <= TICK_OBSERVATIONS_MAX, "a tick has too little room");
