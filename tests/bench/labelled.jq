@@ -33,4 +33,5 @@ select($total > 0) | .rows | map(.grade = grade)
 	| "# \($stressor): \(percent | round)% \(.[0].grade), \(.[0].label)"),
 	"stressor-\($stressor)-ms \($total / 1e6)",
 	"stressor-\($stressor)-named \(map(select(.grade == "named")) | percent)",
-	"stressor-\($stressor)-told \(map(select(.grade != "untold")) | percent)"
+	"stressor-\($stressor)-telling \(map(select(.grade == "telling")) | percent)",
+	"stressor-\($stressor)-untold \(100 - (map(select(.grade != "untold")) | percent))"
