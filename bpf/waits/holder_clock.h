@@ -9,8 +9,12 @@
 
 #include "bpf/kernel/tracer.h"
 
-/* A prime, so that the ticks do not fall into step with the periods of cgroups' CPU limits. */
-#define HOLDER_CLOCK_RATE 127
+/*
+ * The ticks must not fall into step with the periods of CPU limits, nor with time slices of 1 to
+ * 10 ms. A prime is not enough: with HZ=250 two tasks alternate 125 times a second, and at 127
+ * the same one is found running for a quarter of a second.
+ */
+#define HOLDER_CLOCK_RATE 137
 
 /* A zeroed clock is stopped. */
 struct holder_clock {
