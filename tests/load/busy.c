@@ -164,10 +164,8 @@ static void *run_holder(void *argument __attribute__((unused)))
 static void take_flock(void)
 {
 	if (options.poll_ms > 0) {
-		/* A lone refusal is no wait. */
-		flock(waiter.file, LOCK_EX | LOCK_NB);
-		while (flock(waiter.file, LOCK_EX | LOCK_NB))
-			task_sleep(options.poll_ms);
+		for (unsigned int gaps = 1; flock(waiter.file, LOCK_EX | LOCK_NB); gaps *= 2)
+			task_sleep(gaps * options.poll_ms);
 	} else {
 		must(flock(waiter.file, LOCK_EX));
 	}
@@ -281,7 +279,7 @@ int busy_main(int argc, char **argv)
 		{ "read", "a file of which it then reads a block directly", .text = &options.read },
 		{ "linger-ms", "how long the holder keeps its CPU after the release",
 		  .number = &options.linger_ms },
-		{ "poll-ms", "try the flock this often instead of blocking",
+		{ "poll-ms", "try the flock again after this long, and then ever twice as long",
 		  .number = &options.poll_ms },
 		{ "cgroup", "the directory of a threaded cgroup for the holder",
 		  .text = &options.cgroup },
