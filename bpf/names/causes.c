@@ -2,6 +2,7 @@
 #include "bpf/names/causes.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "bpf/kernel/memory.h"
 #include "bpf/kernel/sleep_layout.h"
@@ -18,6 +19,16 @@
 #define DEPTH_MAX 64
 #define NO_QUOTA UINT64_MAX
 
+/* The default of task_group.shares on a 64-bit kernel. Half of that or less is a low weight. */
+#define DEFAULT_SHARES (1024 * 1024)
+#define LOW_SHARES (DEFAULT_SHARES / 2)
+
+static const struct cpu_controller {
+	const char *limit_file, *weight_file; /* in a cgroup's folder */
+	uint64_t default_weight;
+} v1_controller = { "cpu.cfs_quota_us", "cpu.shares", 1024 },
+  v2_controller = { "cpu.max", "cpu.weight", 100 };
+
 /* The last reading of a block_device or a task_group. */
 struct cause {
 	uint64_t address, time;
@@ -25,7 +36,7 @@ struct cause {
 	union {
 		char device[32];
 		struct {
-			uint64_t parent, quota, period;
+			uint64_t parent, cgroup_id, shares, quota, period;
 			uint64_t hit; /* when the limit was last seen to throttle, or 0 */
 			uint32_t nr_throttled;
 		};
@@ -39,6 +50,7 @@ static bool find_limit_offsets(struct cause_names *names)
 	return MEMBER_OFFSETS(
 		&names->tracer->types, AT(offsets->parent, "task_group", "parent"),
 		AT(offsets->cgroup, "task_group", "css.cgroup"),
+		AT(offsets->shares, "task_group", "shares"),
 		AT(offsets->quota, "task_group", "cfs_bandwidth.quota"),
 		AT(offsets->period, "task_group", "cfs_bandwidth.period"),
 		AT(offsets->throttled_queues, "task_group", "cfs_bandwidth.throttled_cfs_rq"),
@@ -55,7 +67,7 @@ void cause_names_start(struct cause_names *names, struct tracer *tracer,
 
 	names->tracer = tracer;
 	names->top = mounts->v1_cpu.top ?: mounts->trees[CGROUP_V2].top;
-	names->limit_file = mounts->v1_cpu.top ? "cpu.cfs_quota_us" : "cpu.max";
+	names->controller = mounts->v1_cpu.top ? &v1_controller : &v2_controller;
 	sleep_layout_describe(tracer);
 	MEMBER_OFFSETS(&tracer->types, AT(bss->cause_i_sb, "inode", "i_sb"),
 		       AT(bss->cause_s_bdev, "super_block", "s_bdev"),
@@ -140,19 +152,20 @@ static void read_group(const struct cause_names *names, struct cause *cause, uin
 	const typeof(names->offsets) *offsets = &names->offsets;
 	uint64_t group = cause->address, queues = group + offsets->throttled_queues;
 	const struct cause earlier = *cause;
-	uint64_t cgroup_id;
 
 	*cause = (struct cause){ .address = group, .time = now };
 	cause->parent = read_word(names, group, offsets->parent);
+	cause->cgroup_id = read_word(names, node_of(names, group), offsets->kn_id);
+	cause->shares = read_word(names, group, offsets->shares);
 	cause->quota = read_word(names, group, offsets->quota);
 	if (!cause->quota || cause->quota == NO_QUOTA)
 		return;
 	cause->period = read_word(names, group, offsets->period);
-	cgroup_id = read_word(names, node_of(names, group), offsets->kn_id);
-	if (!cgroup_id || kernel_memory_read(names->tracer, group + offsets->nr_throttled,
-					     &cause->nr_throttled, sizeof(cause->nr_throttled)))
+	if (!cause->cgroup_id ||
+	    kernel_memory_read(names->tracer, group + offsets->nr_throttled, &cause->nr_throttled,
+			       sizeof(cause->nr_throttled)))
 		return;
-	cause->id = hash_add(hash_pair(cgroup_id, cause->quota), cause->period);
+	cause->id = hash_add(hash_pair(cause->cgroup_id, cause->quota), cause->period);
 	if (cause->id == earlier.id)
 		cause->hit =
 			cause->nr_throttled == earlier.nr_throttled ? earlier.hit : earlier.time;
@@ -184,6 +197,25 @@ static bool find_limit(struct cause_names *names, uint64_t group, bool throttled
 	return (throttled && limits == 1) || (limits && now - limit->hit < HIT_LIFETIME);
 }
 
+/*
+ * Finds the lowest weight on the way up from @group, which find_limit() has just read, if it is
+ * low. That of the mount point is left out, since all tasks that we can see share it.
+ */
+static bool find_low_weight(struct cause_names *names, uint64_t group, struct cause *lowest)
+{
+	*lowest = (struct cause){ .shares = LOW_SHARES + 1 };
+	for (unsigned int depth = 0; group && depth < DEPTH_MAX; depth++) {
+		const struct cause *cause = find(names, group);
+
+		if (!cause || cause->cgroup_id == names->top)
+			break;
+		if (cause->cgroup_id && cause->shares && cause->shares < lowest->shares)
+			*lowest = *cause;
+		group = cause->parent;
+	}
+	return lowest->address;
+}
+
 /* Builds the path at the end of @buffer. Returns NULL unless @group is below the mount point. */
 static char *build_path(const struct cause_names *names, uint64_t group, char buffer[PATH_MAX])
 {
@@ -212,24 +244,34 @@ static char *build_path(const struct cause_names *names, uint64_t group, char bu
 	return NULL;
 }
 
-static uint64_t use_limit(struct cause_names *names, uint64_t group, bool throttled,
+static uint64_t use_group(struct cause_names *names, uint64_t group, bool throttled,
 			  struct name_table *into)
 {
-	char buffer[PATH_MAX], *path;
-	struct cause limit = { 0 };
+	const struct cpu_controller *controller = names->controller;
+	struct cause found = { 0 };
+	char buffer[PATH_MAX];
+	struct name name;
 
-	if (!find_limit(names, group, throttled, &limit) || limit.quota / MICROSECOND > UINT32_MAX)
+	if (find_limit(names, group, throttled, &found) &&
+	    found.quota / MICROSECOND <= UINT32_MAX) {
+		name = (struct name){ .id = found.id,
+				      .text = (char *)controller->limit_file,
+				      .quota_us = (uint32_t)(found.quota / MICROSECOND),
+				      .period_us = (uint32_t)(found.period / MICROSECOND) };
+	} else if (!throttled && find_low_weight(names, group, &found)) {
+		uint64_t weight = (found.shares * controller->default_weight + DEFAULT_SHARES / 2) /
+				  DEFAULT_SHARES;
+
+		name = (struct name){ .id = hash_pair(found.cgroup_id, found.shares),
+				      .text = (char *)controller->weight_file,
+				      .weight = (uint16_t)MAX(weight, 1) };
+	} else {
 		return ID_NONE;
-	if (name_table_find(into, NAME_CAUSE, limit.id))
-		return limit.id;
-	path = build_path(names, limit.address, buffer);
-	if (!path)
-		return ID_NONE;
-	return add_name(into, (struct name){ .id = limit.id,
-					     .text = (char *)names->limit_file,
-					     .object = path,
-					     .quota_us = (uint32_t)(limit.quota / MICROSECOND),
-					     .period_us = (uint32_t)(limit.period / MICROSECOND) });
+	}
+	if (name_table_find(into, NAME_CAUSE, name.id))
+		return name.id;
+	name.object = build_path(names, found.address, buffer);
+	return name.object ? add_name(into, name) : ID_NONE;
 }
 
 uint64_t cause_names_use(struct cause_names *names, enum holder_state state, uint64_t address,
@@ -238,5 +280,5 @@ uint64_t cause_names_use(struct cause_names *names, enum holder_state state, uin
 	if (!address)
 		return ID_NONE;
 	return state == HOLDER_IO ? use_device(names, address, into) :
-				    use_limit(names, address, state == HOLDER_THROTTLED, into);
+				    use_group(names, address, state == HOLDER_THROTTLED, into);
 }

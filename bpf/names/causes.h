@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Names the cause of a holder's state: the device of its I/O, or the cgroup whose CPU limit holds
- * it back. Everything is read from kernel memory, since cgroupfs may itself be stuck. After the
- * start it runs on the poller's thread.
+ * Names the cause of a holder's state: the device of its I/O, or the cgroup whose CPU limit or low
+ * weight holds it back. Everything is read from kernel memory, since cgroupfs may itself be stuck.
+ * After the start it runs on the poller's thread.
  */
 #ifndef LOCKTOP_BPF_NAMES_CAUSES_H
 #define LOCKTOP_BPF_NAMES_CAUSES_H
@@ -14,13 +14,13 @@
 
 struct cause_names {
 	struct tracer *tracer;
-	uint64_t top;		/* the id of the cgroup where the cpu controller is mounted, or 0 */
-	const char *limit_file; /* in a cgroup's folder */
+	uint64_t top; /* the id of the cgroup where the cpu controller is mounted, or 0 */
+	const struct cpu_controller *controller;
 	ARRAY(struct cause) known;
 	struct idmap index; /* by address */
 	struct {
 		uint32_t bd_disk, part0, device_name;
-		uint32_t parent, cgroup, quota, period, throttled_queues, nr_throttled;
+		uint32_t parent, cgroup, shares, quota, period, throttled_queues, nr_throttled;
 		uint32_t kn, kn_id, kn_name;
 	} offsets;
 };

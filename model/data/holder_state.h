@@ -36,6 +36,12 @@ static inline bool holder_state_is_of_task(enum holder_state state)
 	return state < HOLDER_READERS;
 }
 
+/* True if a holder in @state makes no progress. */
+static inline bool holder_is_held_up(enum holder_state state)
+{
+	return holder_state_is_of_task(state) && state != HOLDER_RUNNING;
+}
+
 static inline bool holder_lacks_cpu(enum holder_state state)
 {
 	return state == HOLDER_RUNNABLE || state == HOLDER_THROTTLED;

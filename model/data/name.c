@@ -121,6 +121,7 @@ int name_table_set(struct name_table *table, const struct name *name)
 		stored->changed = table->epoch;
 	stored->gone = name->gone;
 	stored->partial = name->partial;
+	stored->weight = name->weight;
 	stored->address = name->address;
 	stored->used = table->epoch;
 	return text < 0 || object < 0 ? -ENOMEM : 0;

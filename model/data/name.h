@@ -32,7 +32,8 @@ enum name_kind {
 	NAME_LOCK,
 	NAME_CGROUP,
 	NAME_STACK,
-	NAME_CAUSE, /* of a holder's state: a device, or a cgroup with a CPU limit */
+	NAME_CAUSE, /* of a holder's state: a device, or a cgroup with a CPU limit or a low weight
+		     */
 	NAME_KINDS
 };
 
@@ -42,12 +43,13 @@ extern const enum name_kind key_part_kinds[KEY_PARTS];
 struct name {
 	uint64_t id;
 	enum name_kind kind;
-	bool gone;    /* the cgroup was removed */
-	bool partial; /* the name covers several things, and has only what they share */
+	bool gone;	 /* the cgroup was removed */
+	bool partial;	 /* the name covers several things, and has only what they share */
+	uint16_t weight; /* of a cause that is a cgroup's low CPU weight, as in its file */
 	/*
 	 * A task's comm, a lock's name, a cgroup's path, or a stack's frames from the caller
-	 * outwards with '\n' between them. For a cause, the file that holds a cgroup's limit. NULL
-	 * where unknown.
+	 * outwards with '\n' between them. For a cause, the file that holds a cgroup's limit or
+	 * weight. NULL where unknown.
 	 */
 	char *text;
 	char *object; /* what a lock belongs to; a cause's device or cgroup path; or NULL */

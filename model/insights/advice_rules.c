@@ -69,7 +69,7 @@ static bool is_in_demand(struct evidence *evidence, const struct wait_group *kin
 	if (evidence_reaches(evidence, share_of(kind->spin, kind->time), STATE_SHARE))
 		return true;
 	evidence->err = evidence->err ?: holding_of(&holding, evidence->selection, subject);
-	if (evidence->err)
+	if (evidence->err || holder_is_held_up(holding.main_state))
 		return false;
 	busy = holding.states[HOLDER_RUNNING] + holding.states[HOLDER_HANDOFF] +
 	       holding.states[HOLDER_WAITER_RUNNABLE];
@@ -130,6 +130,8 @@ static void advise_on_cpu(struct statement *statement, const struct diagnosis *d
 		SAY(statement,
 		    throttled ?
 			    "raise {} of cgroup {}." :
+		    limit->weight ?
+			    "raise {} of cgroup {}, or move other work to other CPUs." :
 			    "raise {} or the weight of cgroup {}, or move other work to other CPUs.",
 		    TEXT("limit_file", limit->text), TEXT("limited_cgroup", limit->object));
 	else
@@ -169,21 +171,31 @@ static void advise_on_stop(struct statement *statement, const struct store *stor
 		SAY(statement, " with SIGCONT, or from a debugger that is attached.");
 }
 
+/* The share of the main state. A lack of CPU counts in all its forms, and also delays waiters. */
+static double main_share(const struct diagnosis *diagnosis)
+{
+	const double *shares = diagnosis->shares;
+
+	return holder_lacks_cpu(diagnosis->state) ?
+		       shares[HOLDER_RUNNABLE] + shares[HOLDER_THROTTLED] +
+			       shares[HOLDER_WAITER_RUNNABLE] :
+		       shares[diagnosis->state];
+}
+
 /* Returns false if @diagnosis gives no ground for advice. */
 static bool advise(struct evidence *evidence, struct statement *statement,
 		   const struct diagnosis *diagnosis)
 {
-	const double *shares = diagnosis->shares;
+	bool prevails = evidence_reaches(evidence, main_share(diagnosis), STATE_SHARE);
 	enum holder_state state = diagnosis->state;
-	double share = holder_lacks_cpu(state) ?
-			       shares[HOLDER_RUNNABLE] + shares[HOLDER_THROTTLED] :
-			       shares[state];
 
-	if (diagnosis->monitor && !diagnosis->cause) {
+	if (diagnosis->monitor) {
 		advise_on_monitor(statement, diagnosis);
-		return true;
+		if (!prevails || !diagnosis->cause)
+			return true;
+		SAY(statement, " ");
 	}
-	if (!evidence_reaches(evidence, share, STATE_SHARE))
+	if (!prevails)
 		return false;
 	if (holder_lacks_cpu(state))
 		advise_on_cpu(statement, diagnosis);

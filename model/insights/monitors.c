@@ -10,7 +10,8 @@
  */
 static const struct monitor monitors[] = {
 	{ "/proc/PID/smaps_rollup", { "show_smaps_rollup" }, false },
-	{ "/proc/PID/smaps", { "show_smap", "smap_gather_stats", "smaps_" }, false },
+	{ "/proc/PID/smaps", { "show_smap" }, false },
+	{ "/proc/PID/smaps or smaps_rollup", { "smap_gather_stats", "smaps_" }, false },
 	{ "/proc/PID/numa_maps", { "show_numa_map", "gather_pte_stats" }, false },
 	{ "/proc/PID/maps", { "show_map" }, false },
 	{ "/proc/PID/pagemap", { "pagemap_", "do_pagemap_" }, false },

@@ -10,7 +10,7 @@
 
 struct monitor {
 	const char *file;
-	const char *functions[3]; /* prefixes */
+	const char *functions[2]; /* prefixes */
 	bool writes;
 };
 

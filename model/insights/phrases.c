@@ -105,19 +105,22 @@ void phrase_awaited(struct statement *statement, const struct store *store,
 
 void phrase_cause(struct statement *statement, const struct name *cause)
 {
+	struct fact cgroup = { .kind = FACT_CGROUP_PATH, .name = "limited_cgroup" };
 	double cpus;
 
 	if (!cause || !cause->object)
 		return;
-	if (!cause->text) {
-		SAY(statement, " on {}", TEXT("device", cause->object));
-		return;
-	}
+	cgroup.text = cause->object;
 	cpus = share_of(cause->quota_us, cause->period_us);
-	SAY(statement, cpus < 1 ? ": {} is limited to {} of a CPU" : ": {} is limited to {} CPUs",
-	    ((struct fact){
-		    .kind = FACT_CGROUP_PATH, .text = cause->object, .name = "limited_cgroup" }),
-	    cpus < 1 ? SHARE("cpu_limit", cpus) : AVERAGE("cpu_limit", cpus));
+	if (!cause->text)
+		SAY(statement, " on {}", TEXT("device", cause->object));
+	else if (cause->weight)
+		SAY(statement, ": {} has a low CPU weight of {}", cgroup,
+		    FACT(FACT_ID, "cpu_weight", cause->weight));
+	else if (cpus < 1)
+		SAY(statement, ": {} is limited to {} of a CPU", cgroup, SHARE("cpu_limit", cpus));
+	else
+		SAY(statement, ": {} is limited to {} CPUs", cgroup, AVERAGE("cpu_limit", cpus));
 }
 
 static uint64_t by_type(const struct store *store, const struct wait_key *key, uint64_t unused)

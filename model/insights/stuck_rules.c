@@ -241,7 +241,7 @@ bool rule_past_stall(struct evidence *evidence, struct insight *insight)
 	say_stuck(evidence, insight, wait.key, "was stuck",
 		  FACT(FACT_TIME, "wait_max", wait.length));
 	if (wait.key->holder != ID_NONE && !(wait.key->flags & WAIT_UNCERTAIN))
-		SAY(&insight->statement, ", held at first by {}",
+		SAY(&insight->statement, ", mostly held by {}",
 		    FACT(FACT_TASK, "holder", wait.key->holder));
 	deadlocked = past_deadlock(evidence, &wait);
 	if (deadlocked > 1)

@@ -7,8 +7,8 @@
 #include "model/store/store.h"
 
 static const char *const name_members[] = { "name",   "kind",	 "id",	     "text",	  "object",
-					    "former", "address", "quota_us", "period_us", "tid",
-					    "pid",    "gone",	 "partial",  NULL };
+					    "former", "address", "quota_us", "period_us", "weight",
+					    "tid",    "pid",	 "gone",     "partial",	  NULL };
 
 static int read_hex(const char *text, uint64_t *number)
 {
@@ -33,7 +33,7 @@ static int parse_name(struct schema *schema, json_t *line, struct recorded_name 
 	struct name *name = &recorded->name;
 	const char *kind, *id, *address = "0";
 	json_t *text = NULL, *object = NULL;
-	json_int_t tid = 0, pid = 0, quota = 0, period = 0;
+	json_int_t tid = 0, pid = 0, quota = 0, period = 0, weight = 0;
 	int gone = false, partial = false, err;
 
 	if (json_unpack(line, "{ss ss}", "kind", &kind, "id", &id) || read_hex(id, &name->id) ||
@@ -52,11 +52,14 @@ static int parse_name(struct schema *schema, json_t *line, struct recorded_name 
 		name->pid = (uint32_t)pid;
 	}
 	if (name->kind == NAME_CAUSE) {
-		if (json_unpack(line, "{s?I s?I}", "quota_us", &quota, "period_us", &period) ||
-		    quota != (uint32_t)quota || period != (uint32_t)period || !quota != !period)
+		if (json_unpack(line, "{s?I s?I s?I}", "quota_us", &quota, "period_us", &period,
+				"weight", &weight) ||
+		    weight != (uint16_t)weight || quota != (uint32_t)quota ||
+		    period != (uint32_t)period || !quota != !period)
 			return -EBADMSG;
 		name->quota_us = (uint32_t)quota;
 		name->period_us = (uint32_t)period;
+		name->weight = (uint16_t)weight;
 	}
 	name->gone = gone;
 	name->partial = partial;

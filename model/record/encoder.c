@@ -101,6 +101,8 @@ static int add_name_members(json_t *line, const struct name *name)
 		failed |= json_object_update_new(
 			line, json_pack("{sIsI}", "quota_us", (json_int_t)name->quota_us,
 					"period_us", (json_int_t)name->period_us));
+	if (name->weight)
+		failed |= json_object_set_new(line, "weight", json_integer(name->weight));
 	if (name->kind == NAME_LOCK)
 		failed |= json_object_set_new(line, "address", hex_to_json(name->address));
 	if (name->object)

@@ -125,7 +125,10 @@ static void add_holder_sample(struct sample *sample, const struct fixture_wait *
 		{ .id = seen.stack, .kind = NAME_STACK, .text = (char *)wait->running_stack },
 		{ .id = seen.cause,
 		  .kind = NAME_CAUSE,
-		  .text = wait->quota_us ? "cpu.max" : NULL,
+		  .text = wait->quota_us ? "cpu.max" :
+			  wait->weight	 ? "cpu.weight" :
+					   NULL,
+		  .weight = wait->weight,
 		  .object = (char *)wait->cause,
 		  .quota_us = wait->quota_us,
 		  .period_us = wait->quota_us ? 100000 : 0 },

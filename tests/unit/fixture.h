@@ -64,8 +64,9 @@ struct fixture_wait {
 	unsigned int ticks;
 	enum holder_state state;
 	const char *running_stack;
-	const char *cause; /* a device, or with a quota a cgroup */
+	const char *cause; /* a device, or with a quota or a weight a cgroup */
 	uint32_t quota_us; /* in each 100 ms */
+	uint16_t weight;
 };
 
 #define FIXTURE_WAITS(...)                            \

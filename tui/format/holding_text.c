@@ -24,7 +24,7 @@ static void describe(char out[TEXT_MAX], enum holder_state state, const struct n
 	SAY(&statement, holder_states[state].phrase);
 	phrase_cause(&statement, cause);
 	if (cause && cause->text)
-		SAY(&statement, " by {}", TEXT("limit_file", cause->text));
+		SAY(&statement, " ({})", TEXT("limit_file", cause->text));
 	/* None of these facts is an id, so no store is needed. */
 	sentence_statement(out, &statement, NULL);
 }

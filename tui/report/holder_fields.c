@@ -47,6 +47,9 @@ static json_t *cause_of(enum holder_state state, const struct name *cause)
 {
 	if (state == HOLDER_IO)
 		return json_pack("{so}", "device", text_of(cause->object));
+	if (cause->weight)
+		return json_pack("{so so si}", "cgroup", text_of(cause->object), "limit_file",
+				 text_of(cause->text), "weight", cause->weight);
 	return json_pack("{so so so so}", "cgroup", text_of(cause->object), "limit_file",
 			 text_of(cause->text), "quota", number_of(cause->quota_us * MICROSECOND),
 			 "period", number_of(cause->period_us * MICROSECOND));
@@ -105,6 +108,8 @@ size_t holder_fields_paths(struct holder_path paths[HOLDER_PATHS_MAX],
 			*path++ = (struct holder_path){ { "holder_causes",
 							  holder_states[limited[state]].name,
 							  limit_members[i] } };
+	*path++ = (struct holder_path){ { "holder_causes", holder_states[HOLDER_RUNNABLE].name,
+					  "weight" } };
 	*path++ = (struct holder_path){ { "holder_causes", holder_states[HOLDER_IO].name,
 					  "device" } };
 	if (of_locks) {

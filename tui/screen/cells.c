@@ -13,12 +13,6 @@
 /* A tree's branches leave at least this width for the name. */
 #define NAME_WIDTH_MIN 12
 
-/* True if a holder in @state makes no progress. */
-static bool is_held_up(enum holder_state state)
-{
-	return holder_state_is_of_task(state) && state != HOLDER_RUNNING;
-}
-
 enum style cells_style(enum column_id id, const struct table *table, const struct row *row)
 {
 	bool is_length = id == COLUMN_WAIT_MAX || id == COLUMN_AVG_WAIT || id == COLUMN_P99;
@@ -34,7 +28,7 @@ enum style cells_style(enum column_id id, const struct table *table, const struc
 	if (is_length && value.number >= LONG_WAIT)
 		return value.number >= SECOND ? STYLE_ALARM : STYLE_WARNING;
 	if (id == COLUMN_HOLDER_STATE)
-		return is_held_up(row->holding->main_state) ? STYLE_WARNING : STYLE_PLAIN;
+		return holder_is_held_up(row->holding->main_state) ? STYLE_WARNING : STYLE_PLAIN;
 	if (id == COLUMN_TYPE)
 		return row->figures.flags & WAIT_SLEPT ? STYLE_LABEL : STYLE_CALM;
 	return id == COLUMN_ADDRESS    ? STYLE_FAINT :

@@ -40,12 +40,11 @@ static void write_wait(struct details *details, const char *bullet, const struct
 				 wait->holder == wait->key.holder ? "" : "now ",
 				 wait->holder_uncertain ? "?" : "",
 				 sentence_name(holder, store, NAME_TASK, wait->holder));
-	/* The holder view charges a wait to the holder at its start, so name that one too. */
+	/* Blame follows the holder only at the next sample, so name the blamed task too. */
 	if (with_lock && wait->holder != ID_NONE && wait->holder != wait->key.holder)
-		snprintf(text + used, sizeof(text) - (size_t)used,
-			 "; at first the holder was %.100s",
+		snprintf(text + used, sizeof(text) - (size_t)used, "; the wait is blamed on %.100s",
 			 wait->key.holder == ID_NONE ?
-				 "unknown" :
+				 "no known holder" :
 				 sentence_name(holder, store, NAME_TASK, wait->key.holder));
 	page_wrap(details->page, bullet, text_width(bullet) + 2,
 		  wait->age >= SECOND ? STYLE_WARNING : STYLE_PLAIN, text);

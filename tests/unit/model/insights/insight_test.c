@@ -225,7 +225,7 @@ static void rules_about_addresses_ignore_other_classes(void **state UNUSED)
 static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED)
 {
 	extras.idle_seconds = 300;
-	FIRES("past_stall", "a[1] was stuck for 3.00 s on x, held at first by b[2].",
+	FIRES("past_stall", "a[1] was stuck for 3.00 s on x, mostly held by b[2].",
 	      { SLEEPS("c", 3, "y", 5) }, { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2) });
 	extras.idle_seconds = 300;
 	SILENT("no_problem", { SLEEPS("a", 1, "x", 3000) });
@@ -333,6 +333,8 @@ static void well_known_locks_get_advice_only_if_they_are_in_demand(void **state 
 	SILENT("known_lock", { SPINS("tasklist_lock", 0, 100) }, { SPINS("x", 0, 900) });
 	SILENT("known_lock", { WRITES(500), HELD_BY("b", 2) }, { WRITES(400), HELD_BY("c", 3) });
 	SILENT("known_lock", { BEHIND_B(900, HOLDER_RUNNING) });
+	SILENT("known_lock", { BEHIND_B(300, HOLDER_RUNNING) }, { BEHIND_B(250, HOLDER_HANDOFF) },
+	       { WRITES(400), HELD_BY("c", 3), SEEN(HOLDER_IO) });
 	for (enum holder_state how = HOLDER_RUNNABLE; how <= HOLDER_READERS; how++)
 		SILENT("known_lock", { BEHIND_B(500, how) },
 		       { WRITES(400), HELD_BY("c", 3), SEEN(how) });
@@ -401,7 +403,7 @@ static void a_lock_without_a_name_is_told_by_its_label(void **state UNUSED)
 #define MONITORED(process, frames)                                                       \
 	MAPS(process), HELD_BY("top", 7), .flags = WAIT_UNCERTAIN, SEEN(HOLDER_RUNNING), \
 					  .running_stack = (frames)
-#define IN_SMAPS "vm_normal_page+0x1\nsmaps_pte_range+0x2\nwalk_pgd_range+0x3"
+#define IN_SMAPS "vm_normal_page+0x1\nsmaps_pte_range+0x2\nshow_smap+0x3"
 
 static void one_holder_of_many_locks_can_dominate(void **state UNUSED)
 {
@@ -427,6 +429,13 @@ static void a_holder_that_lacks_cpu_is_told_its_limit(void **state UNUSED)
 	FIRES("slow_holder",
 	      "Give b[2] more CPU: raise the priority or the cgroup's weight, or move other work to other CPUs.",
 	      { BEHIND_B(900, HOLDER_RUNNABLE) });
+	FIRES("slow_holder",
+	      "Give b[2] more CPU: raise cpu.weight of cgroup /batch, or move other work to other CPUs.",
+	      { BEHIND_B(900, HOLDER_RUNNABLE), .cause = "/batch", .weight = 2 });
+	FIRES("dominant_lock",
+	      IN_WRITES
+	      ", held by b[2], which is runnable without a CPU: /batch has a low CPU weight of 2.",
+	      { BEHIND_B(900, HOLDER_RUNNABLE), .cause = "/batch", .weight = 2 });
 	SILENT("slow_holder", { BEHIND_B(400, HOLDER_RUNNABLE) }, { BEHIND_B(300, HOLDER_RUNNING) },
 	       { BEHIND_B(200, HOLDER_SLEEPING) });
 }
@@ -450,6 +459,11 @@ static void a_monitor_is_told_to_read_less_often(void **state UNUSED)
 	      { MONITORED("p", IN_SMAPS) });
 	FIRES("slow_holder", "Have top[7] (a guess) write /proc/PID/clear_refs less often.",
 	      { MONITORED("p", "clear_refs_pte_range+0x1") });
+	FIRES("slow_holder",
+	      "Have top[7] (a guess) read /proc/PID/smaps or smaps_rollup less often. Give top[7] (a guess) more CPU: raise cpu.max of cgroup /system.slice/batch.service.",
+	      { MONITORED("p", "smaps_pte_range+0x2") },
+	      { MAPS("p"), HELD_BY("top", 7), .flags = WAIT_UNCERTAIN, .count = 2,
+		SEEN(HOLDER_THROTTLED), LIMITED(10000) });
 	SILENT("slow_holder", { MONITORED("p", "handle_mm_fault+0x1") });
 	SILENT("known_lock", { MONITORED("p", IN_SMAPS) },
 	       { SLEEPS("a", 1, "mm_struct.mmap_lock", 150), .object = "p", HELD_BY("c", 3),

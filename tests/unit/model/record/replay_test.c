@@ -124,7 +124,8 @@ static void holder_samples_turns_and_untraced_spins_come_back(void **state UNUSE
 				    .text = "cpu.max",
 				    .object = "/batch",
 				    .quota_us = 10000,
-				    .period_us = 100000 };
+				    .period_us = 100000,
+				    .weight = 20 };
 	const struct wait_key key = fixture_key(&wait);
 	const struct holder_sample seen = { key.lock, key.holder, key.holder_stack, cause.id,
 					    7,	      8,	  HOLDER_THROTTLED };
@@ -158,6 +159,7 @@ static void holder_samples_turns_and_untraced_spins_come_back(void **state UNUSE
 	assert_string_equal(name->object, "/batch");
 	assert_int_equal(name->quota_us, 10000);
 	assert_int_equal(name->period_us, 100000);
+	assert_int_equal(name->weight, 20);
 	store_free(&store);
 	store_free(&copy);
 }

@@ -89,12 +89,14 @@ static void csv_has_the_same_after_its_older_columns(void **state UNUSED)
 
 	assert_contains(text, ",end,class,polled,label,holder_tid,holder_pid,holder_comm,"
 			      "holder_cgroup,holder_share,holder_uncertain,holder_states_running,");
-	assert_contains(text, ",holder_causes_throttled_period,holder_causes_io_device,turn,"
-			      "untraced_spin\n");
+	assert_contains(
+		text,
+		",holder_causes_throttled_period,holder_causes_runnable_weight,holder_causes_io_device,turn,"
+		"untraced_spin\n");
 	assert_contains(text,
 			",kernel,false,\"lock taken in ring_submit\",9,8,backup,/batch,1.0000,"
 			"false,0,0,600000000,200000000,0,0,0,0,0,0,0,,,,,"
-			"/batch,cpu.max,5000000,100000000,sdb,1000000,7000000\n");
+			"/batch,cpu.max,5000000,100000000,,sdb,1000000,7000000\n");
 	free(text);
 	text = report_of(99, "--format csv --view lock,cgroup");
 	assert_contains(text, ",label,kind,marks,view,end,class,polled,lock_label,holder_tid,");

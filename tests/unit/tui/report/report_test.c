@@ -115,7 +115,7 @@ static void reports_for_people_say_why_tasks_waited(void **state UNUSED)
 		"?monitor[77]",
 		"See whether sdb is slow",
 		"the holder was waiting for I/O on sdb",
-		"without a CPU: backup.service is limited to 50% of a CPU by cpu.max",
+		"without a CPU: backup.service is limited to 50% of a CPU (cpu.max)",
 		"a turn took 300.00 ms",
 		"an estimated 360.00 ms of untraced spinning",
 		"running, for ~800.00 ms",

@@ -247,10 +247,10 @@ static void scene_holder_found_late(struct store *store)
 	assert_int_equal(store_add(store, sample), 0);
 }
 
-static void details_name_the_present_holder_and_the_first(void **state UNUSED)
+static void details_name_the_present_holder_and_the_blamed_one(void **state UNUSED)
 {
 	open_screen(scene_holder_found_late, "--view holder", 100, 50);
-	assert_contains(press("\n"), "now held by b[2]; at first the holder was unknown");
+	assert_contains(press("\n"), "now held by b[2]; the wait is blamed on no known holder");
 }
 
 static void a_blocked_task_shows_its_age_and_no_zero(void **state UNUSED)
@@ -325,7 +325,7 @@ RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a
 	  TEST(details_show_a_chain_a_deadlock_and_a_shared_line),
 	  TEST(the_header_marks_a_wait_that_began_before_the_run),
 	  TEST(a_wait_that_began_while_watching_is_not_marked),
-	  TEST(details_name_the_present_holder_and_the_first),
+	  TEST(details_name_the_present_holder_and_the_blamed_one),
 	  TEST(a_blocked_task_shows_its_age_and_no_zero),
 	  TEST(a_replay_says_what_its_recording_was_limited_to),
 	  TEST(any_keys_at_any_size_give_a_clean_screen))
