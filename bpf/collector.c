@@ -58,6 +58,7 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	tracer_want(tracer, tracer->programs->progs.snapshot_task);
 	/* The CPU profiler has a perf event for each CPU, a map and an epoll instance. */
 	tracer->other_descriptors = config->frequency ? tracer->cpus + 2 : 0;
+	spin_locator_configure(tracer, config->frequency);
 	holder_sampler_configure(tracer);
 	return tracer_load(tracer, error);
 }

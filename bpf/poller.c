@@ -58,6 +58,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 				 poller->sampler.ticks.count);
 	err = err ?: tracker_scan(&poller->tracker, *now);
 	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, &poller->tracker);
+	err = err ?: turn_meter_read(&poller->turns, &poller->tracker, *now);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
 	holder_sampler_finish(&poller->sampler, *now);
@@ -156,6 +157,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 		builder_receive_names(builder, now + LAST_SAMPLE_TIMEOUT);
 	err = usage_client_read(&poller->usage_client, builder, now,
 				now + (last ? LAST_SAMPLE_TIMEOUT : USAGE_TIMEOUT));
+	err = err ?: turn_meter_report(&poller->turns, builder->sample);
 	err = err ?: objects_add_changed(&builder->locks.objects, &builder->sample->names, last);
 	if (err)
 		return err;
@@ -316,6 +318,7 @@ bool poller_free(struct poller *poller)
 	task_times_free(&poller->task_times);
 	cpu_profiler_free(&poller->profiler);
 	holder_sampler_free(&poller->sampler);
+	turn_meter_free(&poller->turns);
 	preexisting_free(&poller->preexisting);
 	tracker_free(&poller->tracker);
 	builder_free(&poller->builder);

@@ -15,6 +15,7 @@
 #include "bpf/waits/holder_sampler.h"
 #include "bpf/waits/preexisting.h"
 #include "bpf/waits/tracker.h"
+#include "bpf/waits/turn_meter.h"
 #include "model/data/sample_queue.h"
 
 struct poller {
@@ -24,6 +25,7 @@ struct poller {
 	struct tracker tracker;
 	struct holder_sampler sampler;
 	struct preexisting preexisting;
+	struct turn_meter turns;
 	struct usage_client usage_client;
 	struct task_times task_times;
 	struct cpu_profiler profiler;

@@ -21,6 +21,8 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #include "bpf/progs/shared/holder_tick.h"
 #include "bpf/progs/shared/hook_state.h"
 #include "bpf/progs/shared/sleep_object.h"
+#include "bpf/progs/shared/spin_note.h"
+#include "bpf/progs/shared/turn_table.h"
 #include "model/base/error.h"
 #include "model/data/machine.h"
 #include "model/symbols/symbols.h"

@@ -20,7 +20,7 @@
 
 struct callchain_record {
 	struct perf_event_header header;
-	uint64_t count;
+	uint64_t time, count;
 	uint64_t frames[];
 };
 
@@ -52,13 +52,13 @@ static uint64_t classify_frame(struct stack_traits *traits, const struct symbols
 	return address - function.offset + 1;
 }
 
-static enum bpf_perf_event_ret handle_record(void *context, int cpu __attribute__((unused)),
+static enum bpf_perf_event_ret handle_record(void *context, int cpu,
 					     struct perf_event_header *header)
 {
 	struct cpu_profiler *profiler = context;
 	struct stack_names *stacks = &profiler->builder->stacks;
 	const struct callchain_record *record = (void *)header;
-	uint64_t frames[STACK_FRAMES_MAX], stack;
+	uint64_t frames[STACK_FRAMES_MAX], stack, lock;
 	struct stack_traits traits = { 0 };
 	size_t count = 0;
 
@@ -86,8 +86,9 @@ static enum bpf_perf_event_ret handle_record(void *context, int cpu __attribute_
 		return LIBBPF_PERF_EVENT_CONT;
 	stack = stack_names_add(stacks, frames, count, FRAMES_OF_SAMPLE);
 	builder_name_stack(profiler->builder, stack);
+	lock = spin_locator_take(&profiler->spins, (uint32_t)cpu, record->time, frames, count);
 	if (array_push(&profiler->batch,
-		       (struct hotspot){ stack, profiler->period, traits.in_lock, ID_NONE }))
+		       (struct hotspot){ stack, profiler->period, traits.in_lock, lock }))
 		profiler->err = -ENOMEM;
 	return LIBBPF_PERF_EVENT_CONT;
 }
@@ -127,6 +128,7 @@ static bool open_buffers(struct cpu_profiler *profiler)
 	if (buffers) {
 		perf_buffer__free(profiler->buffers);
 		profiler->buffers = buffers;
+		spin_locator_attach(&profiler->spins, buffers);
 	}
 	return buffers;
 }
@@ -139,7 +141,9 @@ static bool try_event(struct cpu_profiler *profiler, uint32_t type, uint64_t con
 		.size = sizeof(profiler->event),
 		.config = config,
 		.sample_period = period,
-		.sample_type = PERF_SAMPLE_CALLCHAIN,
+		.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
+		.use_clockid = true,
+		.clockid = CLOCK_MONOTONIC,
 		.exclude_callchain_user = true,
 	};
 	return period && open_buffers(profiler);
@@ -166,6 +170,7 @@ void cpu_profiler_start(struct cpu_profiler *profiler, struct sample_builder *bu
 		return;
 	profiler->builder = builder;
 	profiler->period = SECOND / frequency;
+	spin_locator_start(&profiler->spins, builder->stacks.tracer);
 	/* No BPF program uses this map, but libbpf keeps its buffers in one. */
 	profiler->map_fd =
 		bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "cpu_profiler", sizeof(int),
@@ -181,6 +186,8 @@ void cpu_profiler_start(struct cpu_profiler *profiler, struct sample_builder *bu
 	else
 		describe_failure(machine, -errno);
 	machine->frequency = profiler->buffers ? frequency : 0;
+	if (profiler->buffers)
+		spin_locator_describe(&profiler->spins, machine);
 }
 
 int cpu_profiler_drain(struct cpu_profiler *profiler)

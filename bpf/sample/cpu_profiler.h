@@ -9,6 +9,7 @@
 #include <linux/perf_event.h>
 
 #include "bpf/sample/builder.h"
+#include "bpf/sample/spin_locator.h"
 
 /* A zeroed profiler does nothing. */
 struct cpu_profiler {
@@ -19,6 +20,7 @@ struct cpu_profiler {
 	uint64_t period;	/* the CPU time that one stack stands for */
 	uint64_t hotplug_steps; /* the count of hotplug steps when the buffers were opened */
 	uint64_t lost;
+	struct spin_locator spins;
 	hotspots batch;
 	int err;
 };

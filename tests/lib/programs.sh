@@ -156,6 +156,13 @@ need_storage() {
 	grep -qw "$1" /proc/filesystems || modprobe -q "$1" || skip "it needs $1"
 }
 
+# with_precedence COMMAND...: runs it ahead of the machine's other work. The scheduler weighs
+# sessions first.
+with_precedence() {
+	setsid --wait nice -n -20 sh -ec '[ ! -e /proc/self/autogroup ] || echo -20 >/proc/self/autogroup
+		exec "$@"' sh "$@"
+}
+
 # trace_script SCRIPT OPTION...: runs locktop on a shell script as its command, in which $0 is
 # lockload. The report goes to the file `report`, and the script's output to `load`.
 trace_script() {
@@ -165,4 +172,10 @@ trace_script() {
 # trace_load LOAD OPTION...: the same for one lockload, whose arguments are the words of LOAD.
 trace_load() {
 	trace_script "exec \"\$0\" $1" "${@:2}"
+}
+
+# trace_urgent_load LOAD OPTION...: the same for a load whose threads need their CPUs at once.
+trace_urgent_load() {
+	with_precedence "$LOCKTOP" "${@:2}" -- sh -c "exec \"\$0\" $1 >load" "$LOCKLOAD" \
+		>report 2>report.err
 }

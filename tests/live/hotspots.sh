@@ -5,10 +5,9 @@
 . "$(dirname "$0")/../lib/harness.sh"
 
 # profile_storm OPTION...: the profile covers the whole machine, and threads contend only while they
-# run at once, so the storm takes precedence over other work. The scheduler weighs sessions first.
+# run at once, so the storm takes precedence over other work.
 profile_storm() {
-	setsid --wait nice -n -20 sh -ec '[ ! -e /proc/self/autogroup ] || echo -20 >/proc/self/autogroup
-		exec "$@"' sh "$LOCKTOP" --format json -a --frequency 499 -- \
+	with_precedence "$LOCKTOP" --format json -a --frequency 499 -- \
 		"$LOCKLOAD" storm --quiet "$@" >report 2>report.err
 }
 

@@ -8,8 +8,10 @@
 #include "tests/load/demo.h"
 #include "tests/load/file.h"
 #include "tests/load/pile.h"
+#include "tests/load/spin.h"
 #include "tests/load/stall.h"
 #include "tests/load/storm.h"
+#include "tests/load/turns.h"
 #include "tests/load/wait.h"
 
 static const struct command {
@@ -21,6 +23,8 @@ static const struct command {
 	{ "busy", busy_main, "a holder that runs, sleeps and reads, timed by its own clocks" },
 	{ "pile", pile_main, "thousands of threads asleep on mutexes, until SIGUSR2" },
 	{ "storm", storm_main, "threads that fight over one lock" },
+	{ "turns", turns_main, "threads that take turns with one lock, and time them" },
+	{ "spin", spin_main, "a writer that spins for an rwsem, before its wait or within it" },
 	{ "churn", churn_main, "ever new processes, cgroups and locks" },
 	{ "stall", stall_main, "a task blocked on no lock, until the FIFO is opened" },
 	{ "file", file_main, "take a lock on each of the files, and time the wait" },

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -37,6 +38,19 @@ void task_sleep(double ms)
 
 	while (ns && nanosleep(&left, &left) && errno == EINTR)
 		;
+}
+
+void task_pin(unsigned int nth)
+{
+	cpu_set_t allowed, one;
+
+	must(sched_getaffinity(0, sizeof(allowed), &allowed));
+	nth %= (unsigned int)CPU_COUNT(&allowed);
+	CPU_ZERO(&one);
+	for (size_t cpu = 0; !CPU_COUNT(&one); cpu++)
+		if (CPU_ISSET(cpu, &allowed) && !nth--)
+			CPU_SET(cpu, &one);
+	must(sched_setaffinity(0, sizeof(one), &one));
 }
 
 void task_name(const char *name)

@@ -21,6 +21,9 @@ uint64_t task_clock(void);
 void task_sleep(double ms);
 void task_name(const char *name);
 
+/* Keeps the calling thread on one of the CPUs that it may use, counting round if need be. */
+void task_pin(unsigned int nth);
+
 /* Threads get a small stack, so that thousands fit. */
 pthread_t task_spawn(void *(*run)(void *), void *argument);
 

@@ -66,11 +66,15 @@ static json_t *causes_of(const struct holding *holding)
 	return causes;
 }
 
-/* The profile does not say on which CPU a lock was spun on, so a split row has no part of it. */
+/*
+ * The profile does not say on which CPU a lock was spun on, so a split row has no part of it.
+ * Having no samples does not prove that there was no spinning, since only that for rwsems can be
+ * found.
+ */
 static json_t *untraced_spin_of(const struct report *report, const struct row *row)
 {
-	if (!report->store->machine.frequency || report->options->split ||
-	    row->kind != ROW_NORMAL || wait_key_class(row->key) != CLASS_KERNEL)
+	if (!report->store->machine.frequency || !row->holding->untraced_spin ||
+	    report->options->split || row->kind != ROW_NORMAL)
 		return json_null();
 	return number_of(row->holding->untraced_spin);
 }

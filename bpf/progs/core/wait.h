@@ -13,7 +13,7 @@
  *     wait_publish()       starts the clock, and opens the slot
  *     wait_leave_hook()
  *
- * A hook that ends a wait calls only wait_end().
+ * A hook that ends a wait only stores the time as its slot's state; see bpf/progs/core/slots.h.
  */
 #ifndef LOCKTOP_BPF_PROGS_CORE_WAIT_H
 #define LOCKTOP_BPF_PROGS_CORE_WAIT_H
@@ -138,23 +138,6 @@ static __always_inline void wait_publish(struct slot_bucket *bucket, uint64_t po
 					 const struct wait_event *event)
 {
 	wait_publish_since(bucket, position, event, 0);
-}
-
-/*
- * Ends the wait of @thread for @address, if there is one. @may_spin says whether the source has
- * types that never sleep. The waiter often holds its lock by now, so any time spent here delays
- * all other waiters.
- */
-static __always_inline void wait_end(enum wait_source source, uint32_t thread, uint64_t address,
-				     bool may_spin)
-{
-	uint64_t now = bpf_ktime_get_ns(), state = slot_open_state(source, thread, address);
-
-	if (may_spin && slot_end(array_at(&buckets, bpf_get_smp_processor_id()), state, now))
-		return;
-	if (!slot_end(array_at(&buckets, bucket_choice(&bucket_counts, thread, 0)), state, now) &&
-	    slot_spares_in_use())
-		slot_end_for_thread(state, now);
 }
 
 #endif

@@ -53,9 +53,16 @@ struct slot {
 	uint64_t start;
 	uint64_t spin;	     /* see slot_spin_at() */
 	uint64_t generation; /* in which the wait began */
-	uint64_t last_try;   /* of a wait that polls, or was resumed; only file locks set it */
-	uint32_t weight;     /* of its stack, which grows with the spins that got no stack */
-	bool ignored;	     /* the wait is not counted, and has a slot only to absorb its events */
+	union {
+		uint64_t last_try;	 /* for a file lock, of a wait that polls or was resumed */
+		struct {		 /* for a kernel lock; see bpf/progs/locks/turns.bpf.c */
+			uint32_t sleeps; /* the task's count as the wait began */
+			uint16_t switches; /* likewise, of sleeps and preemptions */
+			bool strayed;	   /* it left its CPU before it joined the queue */
+		};
+	};
+	uint32_t weight; /* of its stack, which grows with the spins that got no stack */
+	bool ignored;	 /* the wait is not counted, and has a slot only to absorb its events */
 	uint16_t longest_gap; /* between two tries of a wait that polls, in milliseconds */
 	struct wait_labels labels;
 };

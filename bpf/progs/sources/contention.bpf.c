@@ -9,6 +9,7 @@
 #include "bpf/progs/core/wait.h"
 #include "bpf/progs/locks/holder.h"
 #include "bpf/progs/locks/identity.h"
+#include "bpf/progs/locks/turns.h"
 
 /* The flags of contention_begin. */
 enum {
@@ -246,6 +247,8 @@ __noinline int contention_describe(struct hook_state *hook, struct slot *slot,
 	key = &slot->labels.key;
 	if (!resumed)
 		key->lock = identity_of_lock(hook, &slot->labels.lock, event->address, event->type);
+	if (!wait_never_sleeps(event))
+		turns_note_wait(slot, resumed);
 	if (event->spins) {
 		if (resumed)
 			return false;
@@ -298,9 +301,23 @@ int on_lock_begin(uint64_t *arguments)
 	return 0;
 }
 
+/*
+ * The second argument is 0 if the waiter has got the lock. Any time spent here then delays all
+ * other waiters.
+ */
 SEC("?tp_btf/contention_end")
 int on_lock_end(uint64_t *arguments)
 {
-	wait_end(SOURCE_CONTENTION, task_current_thread(), arguments[0], true);
+	uint64_t now = bpf_ktime_get_ns(), address = arguments[0];
+	uint32_t thread = task_current_thread();
+	uint64_t state = slot_open_state(SOURCE_CONTENTION, thread, address);
+
+	if (slot_end(array_at(&buckets, bpf_get_smp_processor_id()), state, now))
+		return 0;
+	if (!turns_are_resting(address) && !(int)arguments[1])
+		turns_of_kernel_lock(slot_by_index(slot_find_for_thread(state)), address, now);
+	if (!slot_end(array_at(&buckets, bucket_choice(&bucket_counts, thread, 0)), state, now) &&
+	    slot_spares_in_use())
+		slot_end_for_thread(state, now);
 	return 0;
 }

@@ -13,6 +13,7 @@
 #include "bpf/progs/core/wait.h"
 #include "bpf/progs/locks/file_holder.h"
 #include "bpf/progs/locks/file_request.h"
+#include "bpf/progs/locks/turns.h"
 
 #define FILE_LOCK_DEFERRED 1
 
@@ -232,6 +233,7 @@ __noinline int file_wait_granted(uint64_t inode, uint64_t start, uint64_t end, u
 			refusal->key = 0;
 	}
 	slot = likely(index == SLOT_NONE) ? NULL : slot_by_index(index);
+	turns_of_file_lock(slot, inode, start, end, writes);
 	if (slot && (!(slot->labels.key.flags & WAIT_POLLED) ||
 		     (slot->labels.lock.request.start - start <= end - start &&
 		      (writes || !file_type_writes(slot->labels.key.type)))))

@@ -73,7 +73,7 @@ static void json_has_what_is_known_and_null_for_the_rest(void **state UNUSED)
 		"\"cgroup\":\"/batch\",\"share\":1.0,\"uncertain\":false}," STATES_AND_CAUSES
 		",\"turn\":1000000,\"untraced_spin\":7000000}");
 	assert_contains(text, "\"label\":\"table_lock\",\"holder\":null,\"holder_states\":null,"
-			      "\"holder_causes\":null,\"turn\":null,\"untraced_spin\":0}");
+			      "\"holder_causes\":null,\"turn\":null,\"untraced_spin\":null}");
 	free(text);
 	text = report_of(0, "--format json -l");
 	assert_contains(text, "\"turn\":1000000,\"untraced_spin\":null}");
