@@ -20,7 +20,7 @@
 #define NO_QUOTA UINT64_MAX
 
 /* The default of task_group.shares on a 64-bit kernel. Half of that or less is a low weight. */
-#define DEFAULT_SHARES (1024 * 1024)
+#define DEFAULT_SHARES (UINT64_C(1024) << 10)
 #define LOW_SHARES (DEFAULT_SHARES / 2)
 
 static const struct cpu_controller {
