@@ -13,5 +13,5 @@ const struct holder_state_info holder_states[HOLDER_STATES] = {
 	[HOLDER_READERS] = { "readers", "readers", "with readers" },
 	[HOLDER_HANDOFF] = { "handoff", "hand-off", "in hand-off" },
 	[HOLDER_WAITER_RUNNABLE] = { "waiter_runnable", "waiter no CPU",
-				     "free for a waiter that has no CPU" },
+				     "free for a waiter without a CPU" },
 };

@@ -120,6 +120,13 @@ static void choose_columns(struct listing *listing)
 	listing_add_known(usual, listing, views[listing->view].own_figures);
 	listing_add_shown(shown, listing);
 	listing_add_holding(shown, listing);
+	/* A narrow window cuts off the last columns, and an address tells least. */
+	for (enum column_id *id = shown; id[0] && id[1]; id++) {
+		if (id[0] == COLUMN_ADDRESS) {
+			id[0] = id[1];
+			id[1] = COLUMN_ADDRESS;
+		}
+	}
 	listing_choose_columns(listing, usual, shown);
 }
 
