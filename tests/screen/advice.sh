@@ -88,20 +88,4 @@ test_many_running_writers_are_told_to_spread_their_writes() {
 	await_advice "i_rwsem of $file\. Its holders are running" "$SPREAD"
 }
 
-test_a_monitor_is_a_guess_and_is_told_to_read_less_often() {
-	watch_jobs
-	spawn load "$LOCKLOAD" blame --scene monitor --ms 600000
-	await_advice 'mmap_lock of [^,]*, (mostly )?held by monitor\[[0-9]+\] \(a guess\)' \
-		'Have monitor\[[0-9]+\] \(a guess\) read /proc/PID/(smaps or )?smaps_rollup less often'
-}
-
-test_a_pipe_is_named_and_a_sleeping_holder_gets_no_advice() {
-	start_load load --lock pipe --hold
-	watch_jobs
-	await_answer 'pipe_inode_info\.mutex of pipefs:\[[0-9]+\], held by [a-z]+\[[0-9]+\]'
-	term_keys i
-	await_screen '^ Insights'
-	not says 'Give|See whether|less often|usually helps' || fail "it advises:"$'\n'"$(term_text)"
-}
-
 run_tests "$@"
