@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tests/load/blame.h"
 #include "tests/load/busy.h"
 #include "tests/load/churn.h"
 #include "tests/load/demo.h"
@@ -21,6 +22,7 @@ static const struct command {
 } commands[] = {
 	{ "wait", wait_main, "waits of known number and length; then exec the command, if any" },
 	{ "busy", busy_main, "a holder that runs, sleeps and reads, timed by its own clocks" },
+	{ "blame", blame_main, "holders in turn, and readers that stay or leave" },
 	{ "pile", pile_main, "thousands of threads asleep on mutexes, until SIGUSR2" },
 	{ "storm", storm_main, "threads that fight over one lock" },
 	{ "turns", turns_main, "threads that take turns with one lock, and time them" },
