@@ -28,7 +28,8 @@ struct bucket_walk {
 	uint32_t to_skip;
 };
 
-static struct bucket_walk bucket_walk;
+/* Without the attribute clang splits it into its members, and older kernels refuse their BTF. */
+static struct bucket_walk bucket_walk __attribute__((used));
 
 static __always_inline struct holder_tick *next_tick(void)
 {
