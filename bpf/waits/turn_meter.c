@@ -2,6 +2,7 @@
 #include "bpf/waits/turn_meter.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "model/base/clock.h"
 
@@ -16,11 +17,11 @@
 #define WAITS_PER_TURN_MAX 2
 
 /*
- * Counting moves the entry's cache line to each new holder, which would slow a storm down. So after
- * a drain with this many waits the entry rests, and that drain stands for those of the rest too.
+ * Counting moves the entry's cache line to each new holder, which would slow a storm down. So the
+ * entry then rests for one drain for every so many waits, and the last drain stands for those too.
  */
-#define STORM_WAITS 500
-#define REST_DRAINS 15
+#define WAITS_PER_REST 2000
+#define REST_MAX 15
 
 /* An entry is freed if its lock has had neither a turn nor a waiter between two sweeps. */
 #define DRAINS_PER_SWEEP 4
@@ -44,11 +45,10 @@ static int read_entry(struct turn_meter *meter, struct turn_entry *entry,
 	reading->waits += waits;
 	reading->count += turns.count;
 	reading->time += turns.time;
-	reading->active |= turns.count || waits >= STORM_WAITS;
-	if (waits >= STORM_WAITS) {
-		reading->rest = REST_DRAINS;
+	reading->rest = MIN(waits / WAITS_PER_REST, REST_MAX);
+	reading->active |= turns.count || reading->rest;
+	if (reading->rest)
 		entry->resting = true;
-	}
 	if (!turns.count || now < reading->shared_until || waits > WAITS_PER_TURN_MAX * turns.count)
 		return 0;
 	turns.count *= reading->rest + 1;

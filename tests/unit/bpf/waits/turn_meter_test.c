@@ -123,13 +123,13 @@ static void one_drain_of_a_storm_stands_for_those_in_which_its_entry_rests(void 
 	struct turn_entry *entry = claim(false);
 	int drains = 0;
 
-	for (uint64_t now = 100; now <= 100100; now += 100)
+	for (uint64_t now = 100; now <= 600100; now += 100)
 		acquire(entry, 50, now);
 	for (drain(0); entry->resting; drain(0))
 		drains++;
-	assert_int_equal(drains, 15);
+	assert_int_equal(drains, 3);
 	acquire(entry, 50, 900000);
-	expect_turns(0, 16000, 1600000);
+	expect_turns(0, 24000, 2400000);
 }
 
 static void an_entry_is_freed_once_its_lock_has_no_waiter(void **state UNUSED)
