@@ -5,7 +5,6 @@
 #include "bpf/progs/holders/task_state.h"
 #include "bpf/progs/kernel/cgroup.h"
 #include "bpf/progs/kernel/task.h"
-#include "bpf/progs/locks/cause.h"
 #include "bpf/progs/locks/file_holder.h"
 #include "bpf/progs/locks/file_request.h"
 #include "bpf/progs/locks/holder.h"
@@ -35,7 +34,7 @@ __noinline int observe_task(struct holder_observation *seen, uint64_t task)
 	seen->state = (uint8_t)task_state_of(task);
 	seen->holder = task_describe((void *)task, TASK_BARE, &seen->label);
 	seen->holder_cgroup = cgroup_id_read(task);
-	seen->cause = cause_find(task, seen->lock, seen->state);
+	seen->task = task;
 	seen->on_clock = task == bpf_get_current_task();
 	if (seen->state == HOLDER_RUNNING)
 		seen->cpu = task_cpu_of(task);
@@ -95,13 +94,11 @@ static __always_inline bool observe_readers(struct holder_observation *seen, uin
 	return true;
 }
 
-__noinline int observe_kernel_lock(struct holder_observation *seen, uint64_t lock, uint32_t thread)
+static __always_inline bool observe_kernel_lock(struct holder_observation *seen, uint64_t lock,
+						uint32_t thread)
 {
-	uint64_t owner;
+	uint64_t owner = holder_of(seen->type, lock);
 
-	if (!seen)
-		return false;
-	owner = holder_of(seen->type, lock);
 	if (owner == ID_NONE)
 		return observe_free_lock(seen, lock, thread);
 	if (owner == ID_READERS)
@@ -115,7 +112,6 @@ __noinline int observe_kernel_lock(struct holder_observation *seen, uint64_t loc
 	/* It has run to release the lock, and the state that was read may be a later one. */
 	if (seen->state != HOLDER_RUNNING && holder_of(seen->type, lock) != owner) {
 		seen->state = HOLDER_RUNNING;
-		seen->cause = 0;
 		seen->cpu = task_cpu_of(owner);
 	}
 	return true;
@@ -134,13 +130,14 @@ static __always_inline bool observe_free_file_lock(struct holder_observation *se
 	return state != HOLDER_STOPPED && state != HOLDER_FROZEN;
 }
 
-__noinline int observe_file_lock(struct holder_observation *seen, const struct slot *slot,
-				 uint32_t thread, int64_t *credit)
+static __always_inline bool observe_file_lock(struct holder_observation *seen,
+					      const struct slot *slot, uint32_t thread,
+					      int64_t *credit)
 {
 	struct file_blocker blocker = { 0 };
 
 	/* A task that polls need not keep the file open between its tries. */
-	if (!seen || !slot || !credit || !file_request_has_inode(&slot->labels.lock))
+	if (!file_request_has_inode(&slot->labels.lock))
 		return false;
 	file_labels.key = (struct wait_key){ .type = seen->type };
 	file_labels.lock = slot->labels.lock;
@@ -164,7 +161,7 @@ __noinline int observe_wait(struct holder_observation *seen, int index, uint64_t
 	const struct slot *slot;
 	bool found;
 
-	if (!seen || !bucket)
+	if (!seen || !credit || !bucket)
 		return false;
 	slot = &bucket->slots[at];
 	*seen = (struct holder_observation){ .lock = slot->labels.key.lock,

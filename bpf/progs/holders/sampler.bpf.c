@@ -2,10 +2,14 @@
 /*
  * The tick of the holder sampler. It walks the marked buckets from a random one on, until it has
  * seen them all or used up its credit, and scales its weight to stand for the rest.
+ *
+ * Older kernels allow calls only eight frames deep, callbacks included, and this uses all eight.
+ * That is why the walk is inlined, and why causes are found after it.
  */
 #include "bpf/progs/core/slots.h"
 #include "bpf/progs/core/stacks.h"
 #include "bpf/progs/holders/observe.h"
+#include "bpf/progs/locks/cause.h"
 
 /* What a tick may spend. One that spends more leaves a debt, which later ticks sit out. */
 #define TICK_CREDIT (TICK_WAITS * WAIT_COST)
@@ -62,7 +66,7 @@ __noinline int sampler_visit_slot(int index)
 }
 
 /* Returns whether the bucket has a wait to sample. */
-__noinline int sampler_visit_bucket(uint32_t number)
+static __always_inline bool visit_bucket(uint32_t number)
 {
 	const struct slot_bucket *bucket = array_at(&buckets, number);
 	int found = 0;
@@ -91,10 +95,10 @@ static __always_inline void visit_marked(uint32_t word, uint64_t mark)
 	uint32_t bucket = word * MARKS_PER_WORD + (uint32_t)__builtin_popcountll(mark - 1);
 
 	tick_credit--;
-	if (sampler_visit_bucket(bucket))
+	if (visit_bucket(bucket))
 		return;
 	__sync_fetch_and_and(slot_marks_word(word), ~mark);
-	if (sampler_visit_bucket(bucket))
+	if (visit_bucket(bucket))
 		__sync_fetch_and_or(slot_marks_word(word), mark);
 }
 
@@ -122,7 +126,7 @@ static long walk_on(uint32_t step __attribute__((unused)), void *context __attri
 }
 
 /* Fills in the observations of the next tick, and its weight as a tick of @length. */
-__noinline int sampler_walk(uint64_t length)
+static __always_inline void walk_buckets(uint64_t length)
 {
 	uint32_t in_use = bucket_counts.cpus + bucket_counts.primaries +
 			  (slot_spares_in_use() ? bucket_counts.spares : 0);
@@ -132,11 +136,20 @@ __noinline int sampler_walk(uint64_t length)
 				      .words = (in_use + MARKS_PER_WORD - 1) / MARKS_PER_WORD };
 	bpf_loop(walk->words, count_marks, NULL, 0);
 	if (!walk->marked)
-		return 0;
+		return;
 	/* Start at random, since taking turns could fall into step with a holder's habits. */
 	walk->to_skip = bpf_get_prandom_u32() % walk->marked;
 	bpf_loop(2 * walk->words + MARKS_PER_WORD + walk->marked, walk_on, NULL, 0);
 	next_tick()->weight = length * walk->marked / walk->visited;
+}
+
+static long add_cause(uint32_t at, void *context __attribute__((unused)))
+{
+	struct holder_observation *seen =
+		&next_tick()->observations[within(at, TICK_OBSERVATIONS_MAX)];
+
+	if (seen->task)
+		seen->cause = cause_find(seen->task, seen->lock, seen->state);
 	return 0;
 }
 
@@ -163,10 +176,11 @@ int sample_holders(void *context)
 	if (tick_credit <= 0)
 		return 0;
 	tick->count = 0;
-	sampler_walk(unsampled_time);
+	walk_buckets(unsampled_time);
 	unsampled_time = 0;
 	if (!tick->count)
 		return 0;
+	bpf_loop(tick->count, add_cause, NULL, 0);
 	if (sampler_interrupted_holder(tick))
 		bytes = bpf_get_stack(context, tick->frames, stack_bytes(), 0);
 	tick->frame_count = (int32_t)(bytes < 0 ? -1 : bytes >> 3);

@@ -23,6 +23,7 @@ struct holder_observation {
 	uint64_t holder; /* a task, ID_READERS, or ID_NONE during a hand-off */
 
 	/* These are set only if the holder is a task. */
+	uint64_t task; /* its address, which is valid only during the tick */
 	uint64_t holder_cgroup;
 	uint64_t cause; /* what cause_find() gave */
 	struct task_label label;
