@@ -40,13 +40,13 @@ static int read_entry(struct turn_meter *meter, struct turn_entry *entry,
 	if (entry->shared) {
 		entry->shared = false;
 		reading->shared_until = now + SHARED_LINGER;
-		reading->active = true;
+		reading->idle = false;
 	}
 	reading->waits += waits;
 	reading->count += turns.count;
 	reading->time += turns.time;
 	reading->rest = MIN(waits / WAITS_PER_REST, REST_MAX);
-	reading->active |= turns.count || reading->rest;
+	reading->idle &= !turns.count && !reading->rest;
 	if (reading->rest)
 		entry->resting = true;
 	if (!turns.count || now < reading->shared_until || waits > WAITS_PER_TURN_MAX * turns.count)
@@ -58,7 +58,7 @@ static int read_entry(struct turn_meter *meter, struct turn_entry *entry,
 
 static void rest_entry(struct turn_entry *entry, struct turn_reading *reading)
 {
-	reading->active = true;
+	reading->idle = false;
 	if (--reading->rest)
 		return;
 	entry->last = 0;
@@ -74,9 +74,11 @@ static int sweep(struct turn_meter *meter, const struct tracker *tracker, struct
 	for (size_t at = 0; at < TURN_ENTRIES; at++) {
 		struct turn_entry *entry = &table[at];
 
-		if (!entry->key || meter->readings[at].active ||
+		if (!entry->key)
+			continue;
+		if (!meter->readings[at].idle ||
 		    idmap_get(&meter->index, entry->lock) != IDMAP_NONE) {
-			meter->readings[at].active = false;
+			meter->readings[at].idle = true;
 			continue;
 		}
 		meter->readings[at] = (struct turn_reading){ 0 };

@@ -14,7 +14,7 @@ struct turn_reading {
 	uint64_t shared_until; /* the lock counts as one with readers up to this time */
 	uint32_t waits;
 	unsigned int rest; /* the number of drains before the hooks count again */
-	bool active;	   /* since the last sweep */
+	bool idle;	   /* since the last sweep */
 };
 
 /* A zeroed meter is ready. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/progs/locks/turns.h"
 
+#include "bpf/progs/locks/file_request.h"
+
 /* Semaphores have no turns, since they can have several holders. */
 #define STEALABLE_TYPES                                                                     \
 	(TYPE_BIT(TYPE_RWSEM_READ) | TYPE_BIT(TYPE_RWSEM_WRITE) | TYPE_BIT(TYPE_RT_MUTEX) | \
@@ -113,6 +115,27 @@ __noinline int turns_of_kernel_lock(const struct slot *slot, uint64_t address, u
 	return 0;
 }
 
+static __always_inline uint64_t range_key(uint64_t inode, uint64_t start, uint64_t end)
+{
+	return hash_add(hash_pair(inode, start), end);
+}
+
+__noinline int turns_note_file_wait(const struct slot *slot)
+{
+	const struct lock_label *lock;
+	struct turn_entry *entry;
+
+	if (!slot || slot->labels.key.flags & WAIT_POLLED ||
+	    file_type_kind(slot->labels.key.type) == TYPE_LEASE_READ)
+		return 0;
+	lock = &slot->labels.lock;
+	entry = turn_entry_of(range_key(lock->address, lock->request.start, lock->request.end),
+			      slot);
+	if (entry && !file_type_writes(slot->labels.key.type))
+		entry->shared = true;
+	return 0;
+}
+
 __noinline int turns_of_file_lock(const struct slot *slot, uint64_t inode, uint64_t start,
 				  uint64_t end, uint32_t writes)
 {
@@ -127,7 +150,7 @@ __noinline int turns_of_file_lock(const struct slot *slot, uint64_t inode, uint6
 		start = slot->labels.lock.request.start;
 		end = slot->labels.lock.request.end;
 	}
-	entry = turn_entry_of(hash_add(hash_pair(inode, start), end), slot);
+	entry = turn_entry_of(range_key(inode, start, end), slot);
 	if (likely(!entry))
 		return 0;
 	if (!writes)

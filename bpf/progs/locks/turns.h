@@ -34,6 +34,12 @@ static __always_inline bool turns_are_resting(uint64_t address)
 /* Call it at each contention_begin for a sleeping lock, before the wait's flags are updated. */
 int turns_note_wait(struct slot *slot, uint32_t resumed);
 
+/*
+ * Call it once @slot describes a new wait for a file lock. Others can take that lock past the queue
+ * for as long as they like, so counting cannot begin only at the end of the first wait.
+ */
+int turns_note_file_wait(const struct slot *slot);
+
 int turns_of_kernel_lock(const struct slot *slot, uint64_t address, uint64_t now);
 int turns_of_file_lock(const struct slot *slot, uint64_t inode, uint64_t start, uint64_t end,
 		       uint32_t writes);

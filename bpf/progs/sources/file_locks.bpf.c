@@ -191,6 +191,7 @@ __noinline int file_wait_claim(struct hook_state *hook, const struct wait_event 
 	slot->labels.lock = attempt->lock;
 	slot->labels.key.lock = file_lock_id(&attempt->lock);
 	slot->labels.key.flags = attempt->polled_since ? WAIT_SLEPT | WAIT_POLLED : WAIT_SLEPT;
+	turns_note_file_wait(slot);
 	return index;
 }
 
