@@ -88,4 +88,11 @@ test_many_running_writers_are_told_to_spread_their_writes() {
 	await_advice "i_rwsem of $file\. Its holders are running" "$SPREAD"
 }
 
+test_a_monitor_is_a_guess_and_is_told_to_read_less_often() {
+	watch_jobs
+	spawn load "$LOCKLOAD" blame --scene monitor --ms 600000
+	await_advice 'mmap_lock of [^,]*, (mostly )?held by monitor\[[0-9]+\] \(a guess\)' \
+		'Have monitor\[[0-9]+\] \(a guess\) read /proc/PID/(smaps or )?smaps_rollup less often'
+}
+
 run_tests "$@"
