@@ -10,12 +10,11 @@
 
 #define DEPTH_MAX 16
 
-int kernel_types_open(struct kernel_types *types)
+static int index_types(struct kernel_types *types, __u32 first)
 {
-	*types = (struct kernel_types){ .btf = btf__load_vmlinux_btf() };
 	if (!types->btf)
 		return -errno;
-	for (__u32 id = 1, count = btf__type_cnt(types->btf); id < count; id++) {
+	for (__u32 id = first, count = btf__type_cnt(types->btf); id < count; id++) {
 		const struct btf_type *type = btf__type_by_id(types->btf, id);
 		const char *name;
 
@@ -31,6 +30,20 @@ int kernel_types_open(struct kernel_types *types)
 	return 0;
 }
 
+int kernel_types_open(struct kernel_types *types)
+{
+	*types = (struct kernel_types){ .btf = btf__load_vmlinux_btf() };
+	return index_types(types, 1);
+}
+
+int kernel_types_open_module(struct kernel_types *types, const struct kernel_types *base,
+			     const char *module)
+{
+	*types = (struct kernel_types){ .btf = btf__load_module_btf(module, base->btf),
+					.base = base };
+	return index_types(types, btf__type_cnt(base->btf));
+}
+
 void kernel_types_close(struct kernel_types *types)
 {
 	btf__free(types->btf);
@@ -41,7 +54,9 @@ __u32 kernel_types_struct(const struct kernel_types *types, const char *name)
 {
 	uint32_t id = idmap_get(&types->structs, hash_text(name, strlen(name)));
 
-	return id == IDMAP_NONE ? 0 : id;
+	if (id != IDMAP_NONE)
+		return id;
+	return types->base ? kernel_types_struct(types->base, name) : 0;
 }
 
 /* The type behind any typedefs and qualifiers. */

@@ -14,12 +14,15 @@
 
 struct kernel_types {
 	struct btf *btf;
-	struct idmap structs;	       /* from the hash of a name to a BTF id */
-	const struct btf_type *percpu; /* the section of per-CPU variables, or NULL */
+	const struct kernel_types *base; /* for a module, the kernel's types */
+	struct idmap structs;		 /* from the hash of a name to a BTF id */
+	const struct btf_type *percpu;	 /* the section of per-CPU variables, or NULL */
 };
 
-/* Call kernel_types_close() even if this fails. */
+/* Call kernel_types_close() even if these fail. */
 int kernel_types_open(struct kernel_types *types);
+int kernel_types_open_module(struct kernel_types *types, const struct kernel_types *base,
+			     const char *module);
 void kernel_types_close(struct kernel_types *types);
 
 /* The id of the struct called @name, or 0. */

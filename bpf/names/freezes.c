@@ -16,9 +16,7 @@ void freezes_start(struct freeze_reader *reader, struct path_reader *paths)
 	typeof(reader->offsets) *at = &reader->offsets;
 
 	reader->paths = paths;
-	reader->usable = MEMBER_OFFSETS(types, AT_MEMBER(at, super_block, s_dev),
-					AT_MEMBER(at, super_block, s_uuid),
-					AT_MEMBER(at, super_block, s_bdev),
+	reader->usable = MEMBER_OFFSETS(types, AT_MEMBER(at, super_block, s_bdev),
 					AT(at->level, "super_block", "s_writers.frozen"),
 					AT_MEMBER(at, block_device, bd_fsfreeze_count));
 	MEMBER_OFFSETS(types, AT(at->kernel_freezes, "super_block", "s_writers.freeze_kcount"));
@@ -26,24 +24,14 @@ void freezes_start(struct freeze_reader *reader, struct path_reader *paths)
 
 struct tracked_freeze freezes_track(const struct wait_labels *labels)
 {
-	return (struct tracked_freeze){ .super = labels->lock.address - labels->lock.offset,
-					.instance_id = labels->lock.instance_id,
+	return (struct tracked_freeze){ .system.super = labels->lock.address - labels->lock.offset,
+					.system.instance_id = labels->lock.instance_id,
 					.of_freezer = labels->key.type == TYPE_PCPU_SEM_WRITE };
 }
 
 static uint64_t read_word(const struct freeze_reader *reader, uint64_t base, uint32_t offset)
 {
 	return kernel_memory_word(reader->paths->tracer, base + offset);
-}
-
-static bool is_mounted(const struct freeze_reader *reader, const struct tracked_freeze *freeze)
-{
-	return reader->usable &&
-	       super_block_instance_id(
-		       (uint32_t)read_word(reader, freeze->super, reader->offsets.s_dev),
-		       read_word(reader, freeze->super, reader->offsets.s_uuid)) ==
-		       freeze->instance_id &&
-	       read_word(reader, freeze->super, reader->paths->offsets.s_root);
 }
 
 /* Whether the freeze is the kernel's own, or that of a suspended device. */
@@ -61,11 +49,11 @@ const char *freezes_update(struct freeze_reader *reader, struct tracked_freeze *
 {
 	uint16_t level = SB_UNFROZEN;
 
-	if (is_mounted(reader, freeze)) {
-		level = (uint16_t)read_word(reader, freeze->super, reader->offsets.level);
+	if (reader->usable && paths_is_mounted(reader->paths, &freeze->system)) {
+		level = (uint16_t)read_word(reader, freeze->system.super, reader->offsets.level);
 		if (level == SB_FREEZE_COMPLETE)
-			freeze->suspended = is_suspended(reader, freeze->super);
-		paths_update_mount(reader->paths, freeze->super, &freeze->top, mount);
+			freeze->suspended = is_suspended(reader, freeze->system.super);
+		paths_update_mount(reader->paths, &freeze->system, mount);
 	}
 	if (freeze->of_freezer)
 		return FREEZERS_LOCK;

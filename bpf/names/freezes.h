@@ -12,7 +12,7 @@ struct freeze_reader {
 	struct path_reader *paths;
 	bool usable; /* the kernel's structs have all the members needed */
 	struct {
-		uint32_t s_dev, s_uuid, s_bdev, level; /* super_block */
+		uint32_t s_bdev, level;	    /* super_block */
 		uint32_t kernel_freezes;    /* likewise, or 0 on kernels that do not count them */
 		uint32_t bd_fsfreeze_count; /* block_device */
 	} offsets;
@@ -20,8 +20,7 @@ struct freeze_reader {
 
 /* What is remembered between updates. The kernel may have freed the super_block. */
 struct tracked_freeze {
-	uint64_t super, instance_id;
-	struct tracked_file top;
+	struct tracked_file_system system;
 	bool of_freezer; /* the waits are the freezer's own */
 	bool suspended;	 /* the last freeze that was seen was not for a user to undo */
 };

@@ -3,25 +3,30 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/socket.h>
 
 #include "bpf/kernel/memory.h"
+#include "bpf/names/proofs.h"
 #include "bpf/names/slabs.h"
+#include "bpf/names/sockets.h"
 
 #define FUTEX_NEIGHBOURS 4
 
 /* Sets the text to @prefix and the member path, if @type has such a lock at @offset. */
-static bool try_type(struct naming *naming, const char *prefix, __u32 type, uint64_t offset)
+static bool try_type(struct naming *naming, const struct kernel_types *types, const char *prefix,
+		     __u32 type, uint64_t offset)
 {
 	snprintf(naming->text, sizeof(naming->text), "%s", prefix);
-	return kernel_types_find_lock(&naming->names->tracer->types, type, offset, naming->type,
-				      naming->text, sizeof(naming->text));
+	return kernel_types_find_lock(types, type, offset, naming->type, naming->text,
+				      sizeof(naming->text));
 }
 
 /* The same for a struct, whose name is the prefix. */
 static bool try_struct(struct naming *naming, const char *name, uint64_t offset)
 {
-	return try_type(naming, name, kernel_types_struct(&naming->names->tracer->types, name),
-			offset);
+	const struct kernel_types *types = &naming->names->tracer->types;
+
+	return try_type(naming, types, name, kernel_types_struct(types, name), offset);
 }
 
 static bool name_per_cpu_variable(struct naming *naming, uint64_t offset)
@@ -33,8 +38,8 @@ static bool name_per_cpu_variable(struct naming *naming, uint64_t offset)
 		const struct btf_type *variable = btf__type_by_id(types->btf, info->type);
 
 		if (offset - info->offset < info->size)
-			return try_type(naming, kernel_types_name(types, variable), variable->type,
-					offset - info->offset);
+			return try_type(naming, types, kernel_types_name(types, variable),
+					variable->type, offset - info->offset);
 	}
 	return false;
 }
@@ -216,25 +221,69 @@ static bool name_static(struct naming *naming)
 	return true;
 }
 
+static bool read_cache(struct naming *naming, struct slab_cache *cache)
+{
+	return slabs_read_cache(naming->names->tracer, &naming->names->modules, naming->lock->cache,
+				cache);
+}
+
+static bool try_cache_type(struct naming *naming, const struct slab_cache *cache)
+{
+	const struct btf_type *type = btf__type_by_id(cache->types->btf, cache->type);
+
+	return try_type(naming, cache->types, kernel_types_name(cache->types, type), cache->type,
+			naming->lock->offset);
+}
+
 static bool name_slab(struct naming *naming)
 {
-	struct tracer *tracer = naming->names->tracer;
-	const struct lock_label *lock = naming->lock;
 	struct slab_cache cache;
-	const char *type;
 
 	/* With an enclosing struct, the offset is not relative to the slab object. */
-	if (lock->enclosing || !slabs_read_cache(tracer, lock->cache, &cache))
+	if (naming->lock->enclosing || !read_cache(naming, &cache))
 		return false;
-	type = kernel_types_name(&tracer->types, btf__type_by_id(tracer->types.btf, cache.type));
-	if (cache.type ? try_type(naming, type, cache.type, lock->offset) : name_futex(naming))
+	if (cache.type ? try_cache_type(naming, &cache) : name_futex(naming))
 		return true;
-	return name_by_offset(naming, cache.name, lock->offset);
+	return name_by_offset(naming, cache.name, naming->lock->offset);
+}
+
+/* Each protocol has its own struct, which starts with a struct sock and has further locks. */
+static bool name_in_protocol(struct naming *naming)
+{
+	struct slab_cache cache;
+
+	if (naming->lock->socket.family == AF_UNIX)
+		return try_struct(naming, "unix_sock", naming->lock->offset);
+	return read_cache(naming, &cache) &&
+	       (try_cache_type(naming, &cache) ||
+		name_by_offset(naming, cache.name, naming->lock->offset));
+}
+
+static bool name_proven(struct naming *naming)
+{
+	const struct lock_label *lock = naming->lock;
+	const struct kernel_types *types;
+	const char *name;
+
+	if (lock->enclosing != ENCLOSING_PROVEN)
+		return false;
+	types = proofs_struct(&naming->names->modules, lock, &name);
+	if (!try_type(naming, types, name, kernel_types_struct(types, name), lock->offset) &&
+	    !(lock->object_kind == OBJECT_SOCKET && name_in_protocol(naming)))
+		return false;
+	if (lock->object_kind == OBJECT_SOCKET)
+		sockets_name(&lock->socket, naming->object, sizeof(naming->object));
+	else if (lock->object_kind == OBJECT_DESCRIPTOR)
+		objects_name_descriptor(lock, naming->object);
+	else if (lock->object_kind != OBJECT_NONE)
+		objects_track(&naming->names->objects, naming->labels, naming->object);
+	return true;
 }
 
 bool kernel_locks_name(struct naming *naming)
 {
 	static bool (*const namers[])(struct naming *) = { name_by_enclosing_struct,
+							   name_proven,
 							   name_freeze,
 							   name_per_cpu,
 							   name_page_table,

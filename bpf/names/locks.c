@@ -5,6 +5,7 @@
 
 #include <bpf/bpf.h>
 
+#include "bpf/names/proofs.h"
 #include "bpf/names/slabs.h"
 
 /* An unused name is kept for this many generations, unless there are more than LOCKS_KEPT. */
@@ -36,6 +37,19 @@ static int visit_task(const struct task_snapshot *task, void *context)
 	return 0;
 }
 
+static uint64_t module_changes(const struct lock_names *names)
+{
+	return shared_load(&names->tracer->programs->bss->module_changes);
+}
+
+static void read_modules(struct lock_names *names)
+{
+	names->module_changes = module_changes(names);
+	module_types_forget(&names->modules);
+	if (names->tracer->can_read)
+		proofs_install(names->tracer, &names->modules);
+}
+
 int lock_names_start(struct lock_names *names, struct machine *machine)
 {
 	names->runqueue_offset = kernel_types_percpu(&names->tracer->types, "runqueues");
@@ -46,6 +60,8 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 	TRACER_ATTACH(names->tracer, on_exec_link);
 	task_iterator_all(names->tracer, visit_task, names);
 	objects_start(&names->objects, names->tracer, &names->known);
+	names->modules.kernel = &names->tracer->types;
+	read_modules(names);
 	if (!slabs_start(names->tracer))
 		machine_feature(
 			machine, "lock names", SUPPORT_LIMITED,
@@ -63,6 +79,7 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 void lock_names_free(struct lock_names *names)
 {
 	objects_free(&names->objects);
+	module_types_forget(&names->modules);
 	name_table_free(&names->known);
 	free(names->runqueues);
 }
@@ -107,4 +124,6 @@ void lock_names_age(struct lock_names *names)
 	if (++known->epoch % LOCK_LIFETIME == 0)
 		sweep(names, known->epoch - LOCK_LIFETIME);
 	objects_age(&names->objects);
+	if (module_changes(names) != names->module_changes)
+		read_modules(names);
 }

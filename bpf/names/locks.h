@@ -9,6 +9,7 @@
 
 #include "bpf/core/source.h"
 #include "bpf/core/wait_maps.h"
+#include "bpf/kernel/module_types.h"
 #include "bpf/names/objects.h"
 
 struct lock_names {
@@ -16,8 +17,10 @@ struct lock_names {
 	const struct wait_maps *maps;
 	struct name_table known;
 	struct objects objects;
-	uint64_t *runqueues;  /* the address of each CPU's runqueue, or 0 */
-	long runqueue_offset; /* among the per-CPU variables */
+	struct module_types modules;
+	uint64_t module_changes; /* as counted when the proofs were made */
+	uint64_t *runqueues;	 /* the address of each CPU's runqueue, or 0 */
+	long runqueue_offset;	 /* among the per-CPU variables */
 };
 
 /* What a source's name_lock operation is given, and fills in. */

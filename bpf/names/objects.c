@@ -18,10 +18,12 @@ struct tracked_object {
 	uint64_t id;
 	uint64_t refreshed; /* the generation of the last refresh */
 	uint32_t enclosing;
+	enum object_kind kind; /* of a proven struct */
 	bool gone, changed;
 	union {
 		struct tracked_file file;
 		struct tracked_freeze freeze;
+		struct tracked_file_system file_system;
 		struct {
 			uint64_t leader, instance_id;
 			uint64_t time; /* at which it had this label */
@@ -48,6 +50,19 @@ void objects_free(struct objects *objects)
 	idmap_free(&objects->index);
 }
 
+static int name_process(const struct task_label *label, char text[PATH_MAX])
+{
+	return snprintf(text, PATH_MAX, label->pid ? "%.*s[%" PRIu32 "]" : "%.*s", COMM_BYTES,
+			label->comm, label->pid);
+}
+
+void objects_name_descriptor(const struct lock_label *lock, char text[PATH_MAX])
+{
+	size_t length = (size_t)name_process(&lock->process, text);
+
+	snprintf(text + length, PATH_MAX - length, " fd %" PRIu64, lock->descriptor);
+}
+
 /* An exited task can still be read until its memory is reused, which the instance id detects. */
 static bool update_process(const struct objects *objects, struct tracked_object *object,
 			   char text[PATH_MAX])
@@ -67,8 +82,7 @@ static bool update_process(const struct objects *objects, struct tracked_object 
 		memcpy(process->label.comm, comm, sizeof(comm));
 		process->time = clock_now();
 	}
-	snprintf(text, PATH_MAX, process->label.pid ? "%.*s[%" PRIu32 "]" : "%.*s", COMM_BYTES,
-		 process->label.comm, process->label.pid);
+	name_process(&process->label, text);
 	return alive;
 }
 
@@ -79,9 +93,14 @@ static const char *update(struct objects *objects, struct tracked_object *object
 	object->refreshed = objects->known->epoch;
 	if (object->enclosing == ENCLOSING_SB_WRITERS)
 		return freezes_update(&objects->freezes, &object->freeze, text);
-	object->gone = object->enclosing >= ENCLOSING_MM ?
-			       !update_process(objects, object, text) :
-			       !paths_update(&objects->paths, &object->file, text);
+	if (object->enclosing >= ENCLOSING_MM)
+		object->gone = !update_process(objects, object, text);
+	else if (object->kind == OBJECT_FILE_SYSTEM)
+		paths_update_file_system(&objects->paths, &object->file_system, text);
+	else if (object->kind == OBJECT_DENTRY)
+		object->gone = !paths_update_dentry(&objects->paths, &object->file, text);
+	else
+		object->gone = !paths_update(&objects->paths, &object->file, text);
 	return NULL;
 }
 
@@ -112,11 +131,17 @@ const char *objects_track(struct objects *objects, const struct wait_labels *lab
 	const char *lock_text;
 	uint32_t at;
 
+	if (lock->enclosing == ENCLOSING_PROVEN)
+		object.kind = lock->object_kind;
 	if (lock->enclosing >= ENCLOSING_MM)
 		object.process = (typeof(object.process)){ lock->leader, lock->instance_id,
 							   labels->time, lock->process };
 	else if (lock->enclosing == ENCLOSING_SB_WRITERS)
 		object.freeze = freezes_track(labels);
+	else if (object.kind == OBJECT_FILE_SYSTEM)
+		object.file_system =
+			(struct tracked_file_system){ .super = lock->object,
+						      .instance_id = lock->instance_id };
 	else
 		object.file = paths_track(&objects->paths, lock);
 	if (wait_key_class(&labels->key) == CLASS_BLOCKED)

@@ -33,6 +33,9 @@ void objects_free(struct objects *objects);
 const char *objects_track(struct objects *objects, const struct wait_labels *labels,
 			  char text[PATH_MAX]);
 
+/* For OBJECT_DESCRIPTOR, as in "nginx[812] fd 5". It is not tracked. */
+void objects_name_descriptor(const struct lock_label *lock, char text[PATH_MAX]);
+
 /* Refreshes the object of a known lock that has another wait, within a budget. */
 void objects_use(struct objects *objects, const struct wait_labels *labels);
 

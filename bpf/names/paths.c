@@ -63,6 +63,9 @@ void paths_start(struct path_reader *reader, struct tracer *tracer)
 			AT_MEMBER(at, inode, i_mode), AT_MEMBER(at, inode, i_dentry),
 			AT_MEMBER(at, inode, i_sb), AT_MEMBER(at, dentry, d_inode),
 			AT_MEMBER(at, dentry, d_parent), AT(at->d_name, "dentry", "d_name.name"),
+			AT(at->d_name_hash, "dentry", "d_name.hash_len"),
+			AT(at->d_count, "dentry", "d_lockref.count"), AT_MEMBER(at, dentry, d_sb),
+			AT_MEMBER(at, super_block, s_dev), AT_MEMBER(at, super_block, s_uuid),
 			AT(at->d_hash, "dentry", "d_hash.pprev"),
 			AT(at->d_alias, "dentry", "d_alias", "d_u.d_alias"),
 			AT_MEMBER(at, super_block, s_root), AT_MEMBER(at, super_block, s_mounts),
@@ -397,6 +400,12 @@ struct tracked_file paths_track(const struct path_reader *reader, const struct l
 {
 	uint64_t enclosing = lock->address - lock->offset;
 
+	if (lock->enclosing == ENCLOSING_PROVEN && lock->object_kind == OBJECT_DENTRY)
+		return (struct tracked_file){ .dentry = lock->object,
+					      .instance_id = lock->instance_id };
+	if (lock->enclosing == ENCLOSING_PROVEN)
+		return (struct tracked_file){ .inode = lock->object,
+					      .instance_id = lock->instance_id };
 	if (lock->enclosing == ENCLOSING_INODE)
 		return (struct tracked_file){ .inode = enclosing,
 					      .instance_id = lock->instance_id };
@@ -455,14 +464,76 @@ bool paths_update(struct path_reader *reader, struct tracked_file *file, char pa
 	return true;
 }
 
-void paths_update_mount(struct path_reader *reader, uint64_t super, struct tracked_file *top,
+/* The count of a dentry that was freed is negative. */
+static bool is_same_dentry(const struct path_reader *reader, const struct tracked_file *file)
+{
+	return (int32_t)read_word(reader, file->dentry, reader->offsets.d_count) >= 0 &&
+	       dentry_instance_id(read_word(reader, file->dentry, reader->offsets.d_parent),
+				  read_word(reader, file->dentry, reader->offsets.d_name_hash)) ==
+		       file->instance_id;
+}
+
+bool paths_update_dentry(struct path_reader *reader, struct tracked_file *file, char path[PATH_MAX])
+{
+	struct inode_copy inode = { .super =
+					    read_word(reader, file->dentry, reader->offsets.d_sb) };
+	struct path_builder builder = { .reader = reader, .file = file, .inode = &inode };
+	const uint64_t link = file->dentry;
+	struct dentry_copy dentry;
+
+	if (!reader->usable || !is_same_dentry(reader, file) || !read_dentry(reader, link, &dentry))
+		return false;
+	inode.links = dentry.linked;
+	inode.number = read_word(reader, dentry.inode, reader->offsets.i_ino);
+	if (build(&builder, &link, 1) && (file->has_path || dentry.inode) &&
+	    is_same_dentry(reader, file))
+		memcpy(path, builder.start, strlen(builder.start) + 1);
+	return true;
+}
+
+static bool is_same_file_system(const struct path_reader *reader,
+				const struct tracked_file_system *system)
+{
+	return reader->usable &&
+	       super_block_instance_id(
+		       (uint32_t)read_word(reader, system->super, reader->offsets.s_dev),
+		       read_word(reader, system->super, reader->offsets.s_uuid)) ==
+		       system->instance_id;
+}
+
+bool paths_is_mounted(const struct path_reader *reader, const struct tracked_file_system *system)
+{
+	return is_same_file_system(reader, system) &&
+	       read_word(reader, system->super, reader->offsets.s_root);
+}
+
+bool paths_update_mount(struct path_reader *reader, struct tracked_file_system *system,
 			char path[PATH_MAX])
 {
-	const struct inode_copy directory = { .super = super, .links = 1 };
-	struct path_builder builder = { .reader = reader, .file = top, .inode = &directory };
+	const struct inode_copy directory = { .super = system->super, .links = 1 };
+	struct path_builder builder = { .reader = reader,
+					.file = &system->top,
+					.inode = &directory };
 	uint64_t roots[LINKS_MAX];
 
-	if (reader->usable && build(&builder, roots, list_mounted(reader, super, roots)) &&
-	    top->has_path)
-		memcpy(path, builder.start, strlen(builder.start) + 1);
+	if (!paths_is_mounted(reader, system) ||
+	    !build(&builder, roots, list_mounted(reader, system->super, roots)) ||
+	    !system->top.has_path)
+		return false;
+	memcpy(path, builder.start, strlen(builder.start) + 1);
+	return true;
+}
+
+void paths_update_file_system(struct path_reader *reader, struct tracked_file_system *system,
+			      char path[PATH_MAX])
+{
+	char device[32];
+
+	if (paths_update_mount(reader, system, path))
+		append_device(reader, system->super, path);
+	else if (!path[0] &&
+		 kernel_memory_text(reader->tracer, system->super + reader->offsets.s_id, device,
+				    sizeof(device)) &&
+		 is_same_file_system(reader, system))
+		snprintf(path, PATH_MAX, "%s", device);
 }

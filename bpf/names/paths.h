@@ -25,7 +25,8 @@ struct path_reader {
 		uint32_t f_inode, f_dentry, f_mnt;
 		uint32_t i_ino, i_generation, i_nlink, i_mode, i_dentry, i_sb;
 		uint32_t d_inode, d_parent, d_name, d_hash, d_alias;
-		uint32_t s_root, s_bdev, s_id, s_mounts, s_type, type_name;
+		uint32_t d_name_hash, d_count, d_sb;
+		uint32_t s_root, s_bdev, s_id, s_dev, s_uuid, s_mounts, s_type, type_name;
 		uint32_t mnt_ns, mnt_instance;
 	} offsets;
 	uint32_t inode_bytes, dentry_bytes;
@@ -42,10 +43,16 @@ struct tracked_file {
 	bool unreachable;	/* a search found no process that sees it */
 };
 
+/* The same for a file system. */
+struct tracked_file_system {
+	uint64_t super, instance_id;
+	struct tracked_file top; /* zeroed at first */
+};
+
 void paths_start(struct path_reader *reader, struct tracer *tracer);
 void paths_free(struct path_reader *reader);
 
-/* Starts to track the file of @lock, which must lie in a struct inode or a struct file. */
+/* Starts to track the file of @lock, which is in an inode, a file or a proven struct. */
 struct tracked_file paths_track(const struct path_reader *reader, const struct lock_label *lock);
 
 /*
@@ -54,11 +61,22 @@ struct tracked_file paths_track(const struct path_reader *reader, const struct l
  */
 bool paths_update(struct path_reader *reader, struct tracked_file *file, char path[PATH_MAX]);
 
+/* The same for a dentry, which need not have an inode. It counts as gone once it is renamed. */
+bool paths_update_dentry(struct path_reader *reader, struct tracked_file *file,
+			 char path[PATH_MAX]);
+
+/* False once the file system has let go of its root directory, or its memory holds another. */
+bool paths_is_mounted(const struct path_reader *reader, const struct tracked_file_system *system);
+
 /*
- * Updates @path to a mount point of the file system at @super. That is one of its root directory if
- * possible, and else that of a bind mount. @top is zeroed at first, and kept between calls.
+ * Updates @path to a mount point of a mounted file system. That is one of its root directory if
+ * possible, and else that of a bind mount. Returns false if it leaves @path as it is.
  */
-void paths_update_mount(struct path_reader *reader, uint64_t super, struct tracked_file *top,
+bool paths_update_mount(struct path_reader *reader, struct tracked_file_system *system,
 			char path[PATH_MAX]);
+
+/* The same with the device, as in "/srv (on sda1)". If no mount is ever seen, the device alone. */
+void paths_update_file_system(struct path_reader *reader, struct tracked_file_system *system,
+			      char path[PATH_MAX]);
 
 #endif

@@ -22,6 +22,7 @@ static const struct {
 } cache_types[] = {
 	{ "filp", "file" },
 	{ "files_cache", "files_struct" },
+	{ "file_lock_ctx", "file_lock_context" },
 	{ "fs_cache", "fs_struct" },
 	{ "sighand_cache", "sighand_struct" },
 	{ "signal_cache", "signal_struct" },
@@ -29,6 +30,7 @@ static const struct {
 	{ "sock_inode_cache", "socket_alloc" },
 	{ "shmem_inode_cache", "shmem_inode_info" },
 	{ "ext4_inode_cache", "ext4_inode_info" },
+	{ "jbd2_journal_head", "journal_head" },
 	{ "mqueue_inode_cache", "mqueue_inode_info" },
 	{ "bdev_cache", "bdev_inode" },
 	{ "UNIX", "unix_sock" },
@@ -53,7 +55,20 @@ static __u32 type_of(const struct kernel_types *types, const char *cache)
 	return kernel_types_struct(types, cache) ?: kernel_types_struct(types, name);
 }
 
-bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache *cache)
+/* The cache of a module's struct starts with the module's name, as "nfs_inode_cache" does. */
+static void find_type(struct module_types *modules, struct slab_cache *cache)
+{
+	cache->type = type_of(cache->types, cache->name);
+	for (char *end = cache->name; !cache->type && (end = strchr(end + 1, '_'));) {
+		*end = '\0';
+		cache->types = module_types_of(modules, cache->name);
+		*end = '_';
+		cache->type = type_of(cache->types, cache->name);
+	}
+}
+
+bool slabs_read_cache(struct tracer *tracer, struct module_types *modules, uint64_t address,
+		      struct slab_cache *cache)
 {
 	uint32_t name, size, refcount_offset;
 	int32_t refcount;
@@ -70,13 +85,14 @@ bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache
 		return false;
 
 	cache->type = 0;
+	cache->types = &tracer->types;
 	/* A merged cache keeps the name of whichever user came first. */
 	if (refcount > 1 && strncmp(cache->name, "kmalloc-", strlen("kmalloc-")) != 0)
 		snprintf(cache->name, sizeof(cache->name), "merged-%u", cache->size);
 	else
-		cache->type = type_of(&tracer->types, cache->name);
+		find_type(modules, cache);
 	/* No struct is larger than its objects, except task_struct, which x86 cuts to fit. */
-	if (cache->type && btf__resolve_size(tracer->types.btf, cache->type) > cache->size &&
+	if (cache->type && btf__resolve_size(cache->types->btf, cache->type) > cache->size &&
 	    strcmp(cache->name, "task_struct") != 0)
 		cache->type = 0;
 	return true;

@@ -6,11 +6,13 @@
 #ifndef LOCKTOP_BPF_NAMES_SLABS_H
 #define LOCKTOP_BPF_NAMES_SLABS_H
 
+#include "bpf/kernel/module_types.h"
 #include "bpf/kernel/tracer.h"
 
 struct slab_cache {
 	char name[64]; /* "merged-SIZE" if the kernel has merged several caches */
 	__u32 type;    /* the BTF id of its objects, or 0 */
+	const struct kernel_types *types; /* those that the id belongs to */
 	uint32_t size;
 };
 
@@ -18,6 +20,7 @@ struct slab_cache {
 bool slabs_start(struct tracer *tracer);
 
 /* Returns false if @address cannot be read as a struct kmem_cache. */
-bool slabs_read_cache(struct tracer *tracer, uint64_t address, struct slab_cache *cache);
+bool slabs_read_cache(struct tracer *tracer, struct module_types *modules, uint64_t address,
+		      struct slab_cache *cache);
 
 #endif

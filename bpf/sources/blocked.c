@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Blocked tasks: the user-space half of bpf/progs/sources/blocked.bpf.c. */
-#include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 
 #include "bpf/core/source.h"
 #include "bpf/kernel/sleep_layout.h"
+#include "bpf/names/sockets.h"
 #include "bpf/sources/blocked_open.h"
 
 static void configure(struct tracer *tracer)
@@ -65,23 +65,6 @@ static bool recover(void *tracer, const struct task_snapshot *task, struct wait_
 	return true;
 }
 
-static void name_socket(const struct socket_label *socket, char *text, size_t size)
-{
-	const char *protocol = socket->protocol == IPPROTO_TCP ? "TCP" :
-			       socket->protocol == IPPROTO_UDP ? "UDP" :
-								 "IP";
-	char address[INET6_ADDRSTRLEN];
-	int length;
-
-	if (!inet_ntop(socket->family, socket->address, address, sizeof(address)))
-		return;
-	length = snprintf(text, size, socket->family == AF_INET6 ? "%s [%s]:%u" : "%s %s:%u",
-			  protocol, address, socket->port);
-	if (socket->peer_port)
-		snprintf(text + length, size - (size_t)length, " to port %u",
-			 ntohs(socket->peer_port));
-}
-
 /* These waits have an object, but no lock with a name. */
 static bool name_object(struct naming *naming)
 {
@@ -90,7 +73,7 @@ static bool name_object(struct naming *naming)
 	if (label->enclosing == ENCLOSING_INODE)
 		objects_track(&naming->names->objects, naming->labels, naming->object);
 	else if (label->enclosing == ENCLOSING_SOCK)
-		name_socket(&label->socket, naming->object, sizeof(naming->object));
+		sockets_name(&label->socket, naming->object, sizeof(naming->object));
 	else
 		snprintf(naming->object, sizeof(naming->object), "%s", label->device);
 	return false;

@@ -135,6 +135,7 @@ static bool recover(void *state, const struct task_snapshot *task, struct wait_l
 	}
 	programs->bss->identity_query.label.address = wait.lock;
 	programs->bss->identity_query_type = wait.type;
+	programs->bss->identity_query_waiter = task->address;
 	tracer_run(programs->progs.identify_lock);
 	labels->lock = programs->bss->identity_query.label;
 	labels->key.lock = programs->bss->identity_result;

@@ -30,7 +30,8 @@ const struct wait_type_info wait_types[WAIT_TYPES] = {
 			    .family = "spinlock",
 			    KERNEL_LOCK,
 			    .never_sleeps = true,
-			    .declared_as = " spinlock raw_spinlock qspinlock " },
+			    /* A semaphore starts with a spinlock, so the two share a name. */
+			    .declared_as = " spinlock raw_spinlock qspinlock semaphore " },
 	[TYPE_RWLOCK_READ] = { .name = "rwlock:R", RWLOCK },
 	[TYPE_RWLOCK_WRITE] = { .name = "rwlock:W", RWLOCK },
 	[TYPE_MUTEX] = { .name = "mutex",

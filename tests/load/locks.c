@@ -11,6 +11,8 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -18,16 +20,22 @@
 
 #include "tests/load/task.h"
 
+static int reopen(int descriptor)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
+	return must(open(path, O_RDWR | O_CLOEXEC));
+}
+
 int lock_open_file(void)
 {
 	int memory = must(memfd_create("lockload", MFD_CLOEXEC));
-	char path[32];
 	int file;
 
 	must(ftruncate(memory, getpagesize()));
 	/* Only a file that came from open() has its position locked. */
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", memory);
-	file = must(open(path, O_RDWR | O_CLOEXEC));
+	file = reopen(memory);
 	close(memory);
 	return file;
 }
@@ -180,6 +188,92 @@ static void take_page(const struct lock *lock, unsigned int queue_index __attrib
 	hold_memory_map(lock);
 }
 
+/* One descriptor serves as both ends. */
+static int open_pipe(const struct lock *lock __attribute__((unused)))
+{
+	int ends[2], both;
+
+	must(pipe(ends));
+	both = reopen(ends[0]);
+	close(ends[0]);
+	close(ends[1]);
+	return both;
+}
+
+static void hold_pipe(const struct lock *lock)
+{
+	must(write(lock->fd, lock->gate.memory, 1));
+}
+
+/* The first waiter does not have the pipe's descriptor among the arguments of its call. */
+static void take_pipe(const struct lock *lock, unsigned int queue_index)
+{
+	int bytes;
+
+	if (!queue_index)
+		close(reopen(lock->fd));
+	else
+		must(ioctl(lock->fd, FIONREAD, &bytes));
+}
+
+/* It always has an event to report. */
+static int open_epoll(const struct lock *lock __attribute__((unused)))
+{
+	struct epoll_event event = { .events = EPOLLIN };
+	int epoll = must(epoll_create1(EPOLL_CLOEXEC));
+
+	must(epoll_ctl(epoll, EPOLL_CTL_ADD, must(eventfd(1, EFD_CLOEXEC)), &event));
+	return epoll;
+}
+
+static void hold_epoll(const struct lock *lock)
+{
+	must(epoll_wait(lock->fd, (void *)lock->gate.memory, 1, 0));
+}
+
+/* The waiters after the first reach it through its entry in /proc, not through its descriptor. */
+static void take_epoll(const struct lock *lock, unsigned int queue_index)
+{
+	char text[256];
+	int info;
+
+	if (!queue_index) {
+		int absent = must(eventfd(0, EFD_CLOEXEC));
+
+		epoll_ctl(lock->fd, EPOLL_CTL_DEL, absent, NULL);
+		close(absent);
+		return;
+	}
+	snprintf(text, sizeof(text), "/proc/self/fdinfo/%d", lock->fd);
+	info = must(open(text, O_RDONLY | O_CLOEXEC));
+	must(read(info, text, sizeof(text)));
+	close(info);
+}
+
+/* It always has a byte to peek at. */
+static int open_unix_socket(const struct lock *lock __attribute__((unused)))
+{
+	int ends[2];
+
+	must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
+	must(write(ends[1], "", 1));
+	close(ends[1]);
+	return ends[0];
+}
+
+static void hold_unix_socket(const struct lock *lock)
+{
+	must(recv(lock->fd, lock->gate.memory, 1, MSG_PEEK));
+}
+
+static void take_unix_socket(const struct lock *lock,
+			     unsigned int queue_index __attribute__((unused)))
+{
+	char byte;
+
+	must(recv(lock->fd, &byte, 1, MSG_PEEK));
+}
+
 static const struct lock_kind kinds[] = {
 	{ "mutex", one_page, open_file, hold_position, take_position },
 	{ "rwsem", one_page, open_file, hold_inode, take_inode },
@@ -188,6 +282,9 @@ static const struct lock_kind kinds[] = {
 	{ "mmap", gate_fuse, prepare_memory, hold_memory_map, take_memory_map },
 	{ "socket", one_page, open_connection, hold_socket, take_socket },
 	{ "page", gate_fuse, open_nothing, hold_memory_map, take_page },
+	{ "pipe", one_page, open_pipe, hold_pipe, take_pipe },
+	{ "epoll", one_page, open_epoll, hold_epoll, take_epoll },
+	{ "unix", one_page, open_unix_socket, hold_unix_socket, take_unix_socket },
 	{ 0 },
 };
 

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
@@ -12,10 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "tests/load/flags.h"
@@ -25,6 +30,7 @@
 /* Native queued spinlocks do not report their first waiter, so two threads are a bare minimum. */
 #define MIN_THREADS 2
 #define MAX_DEFAULT_THREADS 4
+#define SPARE_DESCRIPTOR 100
 #define WRITES_PER_READ 3
 #define LOCKED_RANGES 4000
 
@@ -144,6 +150,83 @@ static void read_into_gate(const struct contender *contender)
 		seek_file(contender);
 }
 
+static void open_parent(struct storm *storm, unsigned int threads __attribute__((unused)))
+{
+	char path[PATH_MAX];
+
+	if (!storm->plan->file)
+		errx(2, "this lock needs --file, in whose directory they fight");
+	snprintf(path, sizeof(path), "%s", storm->plan->file);
+	storm->file = must(open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+static void open_socket(struct storm *storm, unsigned int threads __attribute__((unused)))
+{
+	storm->file = lock_kind_find("socket")->open(NULL);
+}
+
+/* In tmpfs, the dentry of a missing name joins its parent's list and leaves it again at once. */
+static void look_up_missing(const struct contender *contender)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "missing%u", contender->index);
+	faccessat(contender->storm->file, name, F_OK, 0);
+}
+
+static void lock_and_unlock(const struct contender *contender)
+{
+	must(flock(contender->storm->file, LOCK_SH));
+	must(flock(contender->storm->file, LOCK_UN));
+}
+
+static void lock_file(struct storm *storm, unsigned int threads __attribute__((unused)))
+{
+	must(fcntl(storm->file, F_OFD_SETLK, &(struct flock){ .l_type = F_RDLCK }));
+}
+
+/* It looks for locks to release. By then, none of its arguments is an open descriptor. */
+static void close_locked_file(const struct contender *contender)
+{
+	must(syscall(SYS_close,
+		     must(dup2(contender->storm->file, SPARE_DESCRIPTOR + (int)contender->index)),
+		     -1, -1));
+}
+
+static void ask_socket(const struct contender *contender)
+{
+	int bytes;
+
+	must(ioctl(contender->storm->file, FIONREAD, &bytes));
+}
+
+static void ask_file_system(const struct contender *contender)
+{
+	struct statfs figures;
+
+	must(fstatfs(contender->storm->file, &figures));
+}
+
+/* A reader of attributes takes a lock of the file system's own inode, but not i_rwsem. */
+static void use_attribute(const struct contender *contender)
+{
+	uint64_t value = task_clock();
+
+	if (contender->index % 2)
+		fgetxattr(contender->storm->file, "user.lockload", &value, sizeof(value));
+	else
+		must(fsetxattr(contender->storm->file, "user.lockload", &value, sizeof(value), 0));
+}
+
+/* This takes no lock of the directory, so the threads meet in the allocator and the journal. */
+static void commit_new_file(const struct contender *contender)
+{
+	int file = must(openat(contender->storm->file, ".", O_TMPFILE | O_RDWR, 0600));
+
+	must(fsync(file));
+	close(file);
+}
+
 static const struct storm_kind kinds[] = {
 	{ "spinlock", duplicate_descriptor, NULL },
 	{ "long-spinlock", search_ranges, lock_ranges },
@@ -154,6 +237,13 @@ static const struct storm_kind kinds[] = {
 	{ "signal", send_signal, NULL },
 	{ "two-callers", use_counter, NULL },
 	{ "sleeping", read_into_gate, start_gate },
+	{ "dentry", look_up_missing, open_parent },
+	{ "lock-list", lock_and_unlock, NULL },
+	{ "closes", close_locked_file, lock_file },
+	{ "statfs", ask_file_system, NULL },
+	{ "socket", ask_socket, open_socket },
+	{ "attributes", use_attribute, NULL },
+	{ "commits", commit_new_file, open_parent },
 	{ 0 },
 };
 
@@ -269,8 +359,8 @@ int storm_main(int argc, char **argv)
 	bool twin = false;
 	const struct flag flags[] = {
 		{ "lock",
-		  "spinlock, long-spinlock, mutex, rwsem, mmap, rwlock, signal, two-callers or "
-		  "sleeping",
+		  "spinlock, long-spinlock, mutex, rwsem, mmap, rwlock, signal, two-callers, "
+		  "sleeping, dentry, lock-list, closes, statfs, socket, attributes or commits",
 		  .text = &plan.lock },
 		{ "seconds", "how long it lasts, unless SIGTERM comes (1)",
 		  .number = &plan.seconds },

@@ -292,7 +292,8 @@ int wait_main(int argc, char **argv)
 {
 	struct wait_plan plan = wait_defaults;
 	const struct flag flags[] = {
-		{ "lock", "mutex, rwsem, directory, readers, mmap, socket or page",
+		{ "lock",
+		  "mutex, rwsem, directory, readers, mmap, socket, page, pipe, epoll or unix",
 		  .text = &plan.lock },
 		{ "file", "the file of a mutex or rwsem (one in memory)", .text = &plan.path },
 		{ "ms", "how long each round holds the lock (200)", .number = &plan.ms },

@@ -35,6 +35,8 @@ static __always_inline uint64_t shared_row_id(const struct wait_labels *labels, 
 	if (lock->enclosing || lock->cache)
 		key.lock =
 			hash_add(hash_add(HASH_SEED, lock->enclosing ?: lock->cache), lock->offset);
+	if (lock->enclosing == ENCLOSING_PROVEN)
+		key.lock = hash_add(key.lock, lock->proven_type);
 	if (lock->enclosing == ENCLOSING_INODE)
 		key.lock = hash_add(hash_add(key.lock, lock->request.start), lock->request.end);
 	return row_id(&key, band);

@@ -5,6 +5,7 @@
 #include "bpf/progs/locks/backlinks.h"
 #include "bpf/progs/locks/freeze.h"
 #include "bpf/progs/locks/memory_map.h"
+#include "bpf/progs/locks/proofs.h"
 
 struct address_space___identity {
 	void *host;
@@ -56,6 +57,7 @@ struct memory_map memory_map;
 /* The input and the results of identify_lock. */
 struct lock_cache_entry identity_query __attribute__((aligned(64)));
 uint32_t identity_query_type;
+uint64_t identity_query_waiter; /* the address of its task, or 0 */
 uint64_t identity_result;
 
 static __always_inline uint32_t read_u32(uint64_t address)
@@ -211,7 +213,7 @@ __noinline int identity_find_process(struct lock_label *label, uint32_t enclosin
 		return 0;
 	if (enclosing == ENCLOSING_FILES || enclosing == ENCLOSING_SIGHAND)
 		candidate = backlink_find(enclosing, label->address - label->offset);
-	label->enclosing = enclosing;
+	label->enclosing = (uint16_t)enclosing;
 	task = task_using(label, candidate);
 	if (!task) {
 		label->enclosing = ENCLOSING_UNKNOWN;
@@ -230,7 +232,7 @@ __noinline int identity_find_process(struct lock_label *label, uint32_t enclosin
 	 (size)-bpf_core_type_size(type) < bpf_core_type_size(type))
 
 /* The slow path: finds the slab object around @address, and the struct that it holds. */
-__noinline int identity_classify(struct lock_cache_entry *cached, uint64_t address)
+__noinline int identity_classify(struct lock_cache_entry *cached, uint64_t address, uint64_t waiter)
 {
 	struct lock_label *label;
 	uint32_t size;
@@ -259,6 +261,8 @@ __noinline int identity_classify(struct lock_cache_entry *cached, uint64_t addre
 		return identity_find_process(label, ENCLOSING_SIGNAL);
 	else if (size >= bpf_core_type_size(struct task_struct___identity) / 2 && is_task(object))
 		return identity_find_process(label, ENCLOSING_TASK);
+	else
+		return proofs_identify(cached, size, waiter);
 	label->instance_id = identity_instance_id(label);
 	return 0;
 }
@@ -296,7 +300,7 @@ __noinline int identity_find_own(struct lock_label *label, uint64_t address)
 		return false;
 	}
 	leader = task->group_leader;
-	label->enclosing = enclosing;
+	label->enclosing = (uint16_t)enclosing;
 	if (!bare_address(leader, &label->leader))
 		return false;
 	/* Several processes can share these two. */
@@ -319,16 +323,21 @@ static __always_inline bool is_current(const struct lock_cache_entry *cached,
 
 	if (label->address != address || cached->generation != hook->generation)
 		return false;
+	if (label->enclosing == ENCLOSING_PROVEN)
+		return proofs_are_current(cached);
 	if (can_read && label->enclosing < ENCLOSING_MM && cached->cache_pointer &&
 	    read_word(cached->cache_pointer) != label->cache)
 		return false;
-	return !label->enclosing || identity_instance_id(label) == label->instance_id;
+	return label->enclosing ? identity_instance_id(label) == label->instance_id :
+				  proofs_are_current(cached);
 }
 
 static __always_inline uint64_t id_of(const struct lock_label *label)
 {
-	return hash_add(hash_add(HASH_SEED, label->address),
-			label->enclosing ? label->instance_id : label->cache);
+	uint64_t id = hash_add(hash_add(HASH_SEED, label->address),
+			       label->enclosing ? label->instance_id : label->cache);
+
+	return label->enclosing == ENCLOSING_PROVEN ? hash_add(id, label->proven_type) : id;
 }
 
 /* The leader is tried first, since identity_find_own() looks for no other thread. */
@@ -355,7 +364,7 @@ __noinline uint64_t identity_of_lock(struct hook_state *hook, struct lock_label 
 	if (!is_current(cached, hook, address) || (label->enclosing && !cached->label.enclosing)) {
 		if (label->enclosing == ENCLOSING_FILES || label->enclosing == ENCLOSING_SIGHAND)
 			link_waiter(label);
-		identity_classify(cached, address);
+		identity_classify(cached, address, bpf_get_current_task());
 		cached->generation = hook->generation;
 	}
 	*label = cached->label;
@@ -371,7 +380,7 @@ int identify_lock(void *context __attribute__((unused)))
 	if (is_freeze_lock(label, label->address, identity_query_type)) {
 		identity_result = freeze_lock_id(label, identity_query_type);
 	} else {
-		identity_classify(&identity_query, label->address);
+		identity_classify(&identity_query, label->address, identity_query_waiter);
 		identity_result = id_of(label);
 	}
 	return 0;

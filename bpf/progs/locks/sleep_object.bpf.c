@@ -3,6 +3,8 @@
 
 #include <linux/stat.h>
 
+#include "bpf/progs/kernel/descriptor.h"
+#include "bpf/progs/kernel/socket.h"
 #include "bpf/progs/kernel/task.h"
 #include "bpf/progs/shared/sleep_object.h"
 
@@ -14,9 +16,6 @@
 
 #define X86_USER_64_CS 0x33
 #define ARM64_PSTATE_32_BIT 0x10
-
-#define FAMILY_INET 2
-#define FAMILY_INET6 10
 
 struct list_head___sleep {
 	void *next, *prev;
@@ -86,39 +85,19 @@ struct wait_bit_queue_entry___sleep {
 	struct wait_queue_entry___sleep wq_entry;
 } RELOCATED;
 
-struct in6_addr___sleep {
-} RELOCATED;
-
-struct sock_common___sleep {
-	uint32_t skc_rcv_saddr;
-	uint16_t skc_dport, skc_num, skc_family;
-	struct in6_addr___sleep skc_v6_rcv_saddr;
-} RELOCATED;
-
 struct socket___sleep {
 	struct sock___sleep *sk;
 } RELOCATED;
 
 struct sock___sleep {
-	struct sock_common___sleep __sk_common;
 	struct {
 		struct wait_queue_head___sleep wq;
 	} RELOCATED sk_lock;
 	struct socket___sleep *sk_socket;
-	uint16_t sk_protocol;
 } RELOCATED;
 
 struct file___sleep {
 	struct address_space___sleep *f_mapping;
-} RELOCATED;
-
-struct fdtable___sleep {
-	unsigned int max_fds;
-	void *fd;
-} RELOCATED;
-
-struct files_struct___sleep {
-	struct fdtable___sleep *fdt;
 } RELOCATED;
 
 struct pt_regs___sleep {
@@ -134,7 +113,6 @@ struct pt_regs___sleep {
 struct task_struct___sleep {
 	unsigned int flags;
 	unsigned int in_iowait : 1;
-	struct files_struct___sleep *files;
 } RELOCATED;
 
 struct sleep_layout sleep_layout;
@@ -215,8 +193,7 @@ static long step_to_head(uint32_t index __attribute__((unused)), uint64_t *node)
 
 __noinline int sleep_label_socket(struct lock_label *label, uint64_t entry)
 {
-	uint64_t node = entry + OFFSET_OF(wait_queue_entry, entry), words[3];
-	struct socket_label *ends;
+	uint64_t node = entry + OFFSET_OF(wait_queue_entry, entry);
 	struct sock___sleep *sock;
 
 	if (!can_read || !label)
@@ -225,20 +202,8 @@ __noinline int sleep_label_socket(struct lock_label *label, uint64_t entry)
 	sock = (void *)(node - OFFSET_OF(sock, sk_lock.wq.head));
 	if (BPF_CORE_READ(sock, sk_socket, sk) != sock)
 		return false;
-	ends = &label->socket;
-	ends->family = BPF_CORE_READ(sock, __sk_common.skc_family);
-	ends->protocol = BPF_CORE_READ(sock, sk_protocol);
-	ends->port = BPF_CORE_READ(sock, __sk_common.skc_num);
-	ends->peer_port = BPF_CORE_READ(sock, __sk_common.skc_dport);
-	if (ends->family == FAMILY_INET)
-		bpf_core_read(ends->address, sizeof(uint32_t), &sock->__sk_common.skc_rcv_saddr);
-	if (ends->family == FAMILY_INET6 &&
-	    bpf_core_field_exists(sock->__sk_common.skc_v6_rcv_saddr))
-		bpf_core_read(ends->address, sizeof(ends->address),
-			      &sock->__sk_common.skc_v6_rcv_saddr);
-	__builtin_memcpy(words, ends, sizeof(words));
 	label->address = (uint64_t)sock;
-	label->instance_id = hash_add(hash_pair(words[0], words[1]), words[2]);
+	label->instance_id = socket_describe(&label->socket, (uint64_t)sock);
 	label->enclosing = ENCLOSING_SOCK;
 	return true;
 }
@@ -300,13 +265,11 @@ __noinline int sleep_follow_call(struct lock_label *label, uint64_t address)
 	struct task_struct___sleep *task = (void *)address;
 	uint32_t call = FILE_CALLS_MAX, descriptor = 0;
 	struct pt_regs___sleep *registers;
-	struct fdtable___sleep *table;
 	struct file___sleep *file;
 
 	if (!can_read)
 		return false;
 	registers = (void *)task_registers(address);
-	table = BPF_CORE_READ(task, files, fdt);
 	if (bpf_core_field_exists(registers->orig_ax) &&
 	    BPF_CORE_READ(registers, cs) == X86_USER_64_CS) {
 		call = (uint32_t)BPF_CORE_READ(registers, orig_ax);
@@ -318,11 +281,10 @@ __noinline int sleep_follow_call(struct lock_label *label, uint64_t address)
 	}
 	if (call >= FILE_CALLS_MAX ||
 	    !(sleep_layout.file_calls[within(call / 8, FILE_CALLS_MAX / 8)] >> call % 8 & 1) ||
-	    BPF_CORE_READ(task, flags) & (PF_IO_WORKER | PF_MEMALLOC | PF_KTHREAD) ||
-	    descriptor >= BPF_CORE_READ(table, max_fds))
+	    BPF_CORE_READ(task, flags) & (PF_IO_WORKER | PF_MEMALLOC | PF_KTHREAD))
 		return false;
-	file = (void *)read_word((uint64_t)BPF_CORE_READ(table, fd) + descriptor * sizeof(file));
-	return sleep_label_mapping(label, (uint64_t)BPF_CORE_READ(file, f_mapping));
+	file = (void *)descriptor_file(address, descriptor);
+	return file && sleep_label_mapping(label, (uint64_t)BPF_CORE_READ(file, f_mapping));
 }
 
 __noinline int sleep_object_find(struct wait_labels *labels, uint64_t task)

@@ -6,6 +6,7 @@
 #ifndef LOCKTOP_BPF_PROGS_SHARED_LABELS_H
 #define LOCKTOP_BPF_PROGS_SHARED_LABELS_H
 
+#include "bpf/progs/shared/proof.h"
 #include "model/base/hash.h"
 #include "model/data/wait.h"
 
@@ -30,6 +31,7 @@ enum enclosing_struct {
 	ENCLOSING_SB_WRITERS, /* the offset is that in the super_block */
 	ENCLOSING_BLOCK_DEVICE,
 	ENCLOSING_SOCK,
+	ENCLOSING_PROVEN, /* one of those that have a proof */
 	/* The remaining structs belong to a process. */
 	ENCLOSING_MM,
 	ENCLOSING_TASK,
@@ -49,7 +51,10 @@ struct file_request {
 
 /* The local end of a socket, and the port of its peer. */
 struct socket_label {
-	uint8_t address[16];
+	union {
+		uint8_t address[16];
+		uint64_t inode; /* its number, for a family other than IPv4 and IPv6 */
+	};
 	uint16_t family, protocol;
 	uint16_t port;
 	uint16_t peer_port; /* in network byte order */
@@ -62,17 +67,20 @@ struct socket_label {
 struct lock_label {
 	uint64_t address;
 	union {
-		uint64_t cache;	 /* the slab cache of the lock's memory, or 0 */
-		uint64_t leader; /* for a lock of a process, the address of its main thread */
+		uint64_t cache;	     /* the slab cache of the lock's memory, or 0 */
+		uint64_t leader;     /* for a lock of a process, the address of its main thread */
+		uint64_t descriptor; /* for OBJECT_DESCRIPTOR, its number in the process */
 	};
 	uint64_t instance_id; /* tells apart the structs that occupy one address in turn */
 	uint32_t offset;      /* in the enclosing struct if known, or else in the slab object */
-	uint32_t enclosing;   /* enum enclosing_struct */
+	uint16_t enclosing;   /* enum enclosing_struct */
+	uint8_t proven_type, object_kind; /* for ENCLOSING_PROVEN, as in its proof */
 	union {
 		struct task_label process;
 		struct file_request request;
 		struct socket_label socket;
 		char device[24]; /* its name */
+		uint64_t object; /* the inode, super_block or dentry of a proven struct */
 	};
 };
 
@@ -95,6 +103,7 @@ static inline void wait_labels_set_holder(struct wait_labels *labels,
 				      (from->key.flags & WAIT_UNCERTAIN));
 }
 
+/* proofs.c lists the members that make the next three ids, in the same order. */
 static inline uint64_t inode_instance_id(uint64_t number, uint32_t generation)
 {
 	return hash_add(hash_add(HASH_SEED, number), generation);
@@ -104,6 +113,12 @@ static inline uint64_t inode_instance_id(uint64_t number, uint32_t generation)
 static inline uint64_t super_block_instance_id(uint32_t device, uint64_t uuid)
 {
 	return hash_add(hash_add(HASH_SEED, device), uuid);
+}
+
+/* @name is the hash and the length of the dentry's name. */
+static inline uint64_t dentry_instance_id(uint64_t parent, uint64_t name)
+{
+	return hash_pair(parent, name);
 }
 
 /* Of a process's structs, exec replaces only the mm_struct. */

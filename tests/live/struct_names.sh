@@ -1,0 +1,192 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Locks in structs that are recognized by their pointers have a name and an object. The guest has
+# ext4 and XFS as modules.
+#
+# guest: 6.1
+# shellcheck source=tests/lib/harness.sh
+. "$(dirname "$0")/../lib/harness.sh"
+# shellcheck source=tests/lib/freezing.sh
+. "$ROOT/tests/lib/freezing.sh"
+
+readonly EXT4_IOC_CHECKPOINT=0x4004662b
+
+# Traces the jobs that `launch` and `start_load` start, into the file `report`.
+trace_own() {
+	CGROUP=$(make_cgroup)
+	start_trace report -l -d 0.2 --class kernel -G "$CGROUP"
+}
+
+# launch JOB COMMAND...
+launch() {
+	spawn "$1" "$ROOT/tests/lib/in-cgroup" "$(cgroup_directory "$CGROUP")" "${@:2}"
+}
+
+# storm_until KIND FILE NAME OBJECT...: the storm lasts until each NAME, which is a regular
+# expression, was seen with the OBJECT after it.
+storm_until() {
+	launch storm "$LOCKLOAD" storm --lock "$1" --file "$2" --threads 6 --seconds 600
+	shift 2
+	for (( ; $#; )); do
+		await_json report "rows(\"lock\"; (.name // \"\" | test(\"^$1\")) and
+			(.object // \"\" | $2)) != []"
+		shift 2
+	done
+	signal storm TERM
+	reap storm
+}
+
+# descriptor JOB PATTERN: the number of the job's first descriptor whose link matches.
+descriptor() {
+	find "/proc/${pids[$1]}/fd" -lname "$2" -printf '%f\n' | sort -n | head -n 1
+}
+
+# inode JOB PATTERN: the inode number of that descriptor.
+inode() {
+	stat -L -c %i "/proc/${pids[$1]}/fd/$(descriptor "$@")"
+}
+
+# One waiter for the pipe and one for epoll have no descriptor for it in their calls.
+test_pipes_epoll_and_unix_sockets_have_one_row_for_all_waiters() {
+	local kind expected
+
+	trace_own
+	for kind in pipe epoll unix; do
+		start_load $kind --lock $kind --waiters 2 --hold
+	done
+	expected="last_rows(\"lock\"; .waiting > 0) | map([.name, .object, .waiting]) | sort == [
+		[\"eventpoll.mtx\", \"lockload[${pids[epoll]}] fd $(descriptor epoll '*eventpoll*')\", 2],
+		[\"pipe_inode_info.mutex\", \"pipefs:[$(inode pipe 'pipe:*')]\", 2],
+		[\"unix_sock.iolock\", \"sockfs:[$(inode unix 'socket:*')]\", 2]]"
+	await_json report "$expected"
+	stop_trace report
+
+	# Now the waits are older than locktop.
+	assert_status 0 "$LOCKTOP" --format json -l --duration 0.2 --class kernel -G "$CGROUP"
+	assert_json out . "$expected"
+}
+
+test_successive_pipes_at_one_address_have_a_row_each() {
+	# shellcheck disable=SC2016
+	trace_script 'exec taskset -c 0 "$0" wait --lock pipe --file unused --distinct --repeat 40 \
+		--ms 2' --format json -l -L pipe_inode_info.mutex -Y mutex
+	assert_json report 'rows("lock")' 'length == 40 and all(.contended == 1) and
+		(map(.address) | unique | length) < 40 and
+		(map(.object | values) | length == (unique | length))'
+}
+
+test_spinlocks_of_dentries_lock_lists_eventfds_and_sockets() {
+	local files
+
+	need_cpus 2
+	files=$(mktemp -d -p /dev/shm locktop-test.XXXXXX)
+	defer rm -r "$files"
+	trace_own
+	storm_until dentry "$files/log" dentry.d_lockref ". == \"$files\""
+	storm_until lock-list "$files/log" file_lock_context.flc_lock ". == \"$files/log\""
+	storm_until closes "$files/db" file_lock_context.flc_lock ". == \"$files/db\""
+	storm_until socket "$files/log" sock.sk_lock.slock \
+		'test("^TCP 127.0.0.1:[0-9]+ to port [0-9]+$")'
+	launch counter "$LOCKLOAD" storm --lock two-callers --seconds 600
+	await_json report 'rows("lock"; .name == "eventfd_ctx.wqh.lock") != []'
+	assert_json report 'rows("lock"; .name == "eventfd_ctx.wqh.lock")[].object' \
+		". == \"lockload[${pids[counter]}] fd $(descriptor counter '*eventfd*')\""
+}
+
+# In a guest, the module of ext4 is older than locktop, and that of XFS is newer.
+test_locks_of_ext4_and_xfs() {
+	local of_fs
+
+	need_cpus 2
+	need_storage xfs
+	[[ -z ${STORAGE_MODULES:-} ]] || await rmmod xfs
+	trace_own
+	[[ -z ${STORAGE_MODULES:-} ]] || insmod "$STORAGE_MODULES"/*-xfs.ko
+	make_device ext4
+	mount_at ext4
+	storm_until attributes "$fs/log" ext4_inode_info.xattr_sem ". == \"$fs/log\""
+	storm_until commits "$fs/log" ext4_sb_info ". == \"$fs (on ${device#/dev/})\""
+
+	make_device xfs
+	mount_at xfs
+	of_fs=". == \"$fs (on ${device#/dev/})\""
+	storm_until attributes "$fs/log" xfs_inode.i_lock ". == \"$fs/log\""
+	storm_until commits "$fs/log" 'xfs_buf.b_sema$' "$of_fs" xlog "$of_fs" xfs_cil "$of_fs"
+	# Only the guest's kernel is known to take this lock in statfs.
+	[[ -z ${STORAGE_MODULES:-} ]] || storm_until statfs "$fs/log" xfs_mount.m_sb_lock "$of_fs"
+}
+
+# is_in JOB REGEX: such a function is on its stack.
+is_in() {
+	grep -qs "$2" "/proc/${pids[$1]}/stack"
+}
+
+# Mounts ext4 at $fs. Its disk is a file in $outer, and does no writes while that is frozen.
+make_nested_ext4() {
+	make_device ext4
+	mount_at outer
+	outer=$fs
+	truncate --size 16M outer/image
+	mkfs.ext4 -q outer/image
+	device=$(losetup --find --show outer/image)
+	defer discard_device "$device"
+	mount_at inner
+	defer thaw_if_frozen "$outer"
+}
+
+thaw_if_frozen() {
+	fsfreeze --unfreeze "$1" || true
+}
+
+# await_waiting OBJECT NAME...: these locks and no others have a waiter.
+await_waiting() {
+	await_json report "last_rows(\"lock\"; .waiting > 0) | all(.object == \"$1\") and
+		(map(.name) | sort | join(\" \") == \"${*:2}\")"
+}
+
+# flush_journal JOB: it holds j_barrier until the journal is on the disk.
+flush_journal() {
+	# shellcheck disable=SC2016
+	launch "$1" perl -e 'open FILE, $ARGV[0]; ioctl FILE, hex $ARGV[1], $_ = pack "L", 0 or die $!' \
+		"$fs/file" $EXT4_IOC_CHECKPOINT
+}
+
+test_a_superblock_and_its_journal_name_the_mount_and_the_device() {
+	local job
+
+	trace_own
+	make_nested_ext4
+	echo data >"$fs/file"
+	fsfreeze --freeze "$outer"
+
+	flush_journal first
+	await is_in first jbd2_journal_flush
+	flush_journal second
+	launch syncer sync --file-system "$fs"
+	await is_in syncer sync_filesystem
+	launch remount mount -o remount,noatime "$fs"
+	await_waiting "$fs (on ${device#/dev/})" journal_s.j_barrier super_block.s_umount
+
+	fsfreeze --unfreeze "$outer"
+	for job in first second syncer remount; do
+		reap $job
+	done
+
+	stop_trace report
+
+	# An unmount has let go of the root directory, and has no mount left.
+	echo more >>"$fs/file"
+	fsfreeze --freeze "$outer"
+	launch unmount umount "$fs"
+	await is_in unmount generic_shutdown_super
+	launch flush blockdev --flushbufs "$device"
+	await is_in flush 'get_super\|super_lock'
+	assert_status 0 "$LOCKTOP" --format json -l --duration 0.2 --class kernel -G "$CGROUP"
+	assert_json out 'rows("lock"; .waiting > 0) | map([.name, .object])' \
+		". == [[\"super_block.s_umount\", \"${device#/dev/}\"]]"
+	fsfreeze --unfreeze "$outer"
+	reap unmount
+	reap flush
+}
+
+run_tests "$@"
