@@ -37,6 +37,23 @@ mount_at() {
 	mount --make-private "$device" "$fs"
 }
 
+# Mounts ext4 at $fs. Its disk is a file in $outer, and does no writes while that is frozen.
+make_nested_ext4() {
+	make_device ext4
+	mount_at outer
+	outer=$fs
+	truncate --size 16M outer/image
+	mkfs.ext4 -q outer/image
+	device=$(losetup --find --show outer/image)
+	defer discard_device "$device"
+	mount_at inner
+	defer thaw_if_frozen "$outer"
+}
+
+thaw_if_frozen() {
+	fsfreeze --unfreeze "$1" || true
+}
+
 is_blocked() {
 	grep -qs percpu_rwsem_wait "/proc/${pids[$1]}/wchan"
 }

@@ -121,23 +121,6 @@ is_in() {
 	grep -qs "$2" "/proc/${pids[$1]}/stack"
 }
 
-# Mounts ext4 at $fs. Its disk is a file in $outer, and does no writes while that is frozen.
-make_nested_ext4() {
-	make_device ext4
-	mount_at outer
-	outer=$fs
-	truncate --size 16M outer/image
-	mkfs.ext4 -q outer/image
-	device=$(losetup --find --show outer/image)
-	defer discard_device "$device"
-	mount_at inner
-	defer thaw_if_frozen "$outer"
-}
-
-thaw_if_frozen() {
-	fsfreeze --unfreeze "$1" || true
-}
-
 # await_waiting OBJECT NAME...: these locks and no others have a waiter.
 await_waiting() {
 	await_json report "last_rows(\"lock\"; .waiting > 0) | all(.object == \"$1\") and

@@ -5,6 +5,8 @@
 . "$(dirname "$0")/../lib/harness.sh"
 # shellcheck source=tests/lib/first_screen.sh
 . "$ROOT/tests/lib/first_screen.sh"
+# shellcheck source=tests/lib/freezing.sh
+. "$ROOT/tests/lib/freezing.sh"
 # shellcheck source=tests/lib/holder_states.sh
 . "$ROOT/tests/lib/holder_states.sh"
 # shellcheck source=tests/lib/slow_disk.sh
@@ -93,6 +95,26 @@ test_a_monitor_is_a_guess_and_is_told_to_read_less_often() {
 	spawn load "$LOCKLOAD" blame --scene monitor --ms 600000
 	await_advice 'mmap_lock of [^,]*, (mostly )?held by monitor\[[0-9]+\] \(a guess\)' \
 		'Have monitor\[[0-9]+\] \(a guess\) read /proc/PID/(smaps or )?smaps_rollup less often'
+}
+
+test_a_pipe_is_named_and_a_sleeping_holder_gets_no_advice() {
+	start_load load --lock pipe --hold
+	watch_jobs
+	await_answer 'pipe_inode_info\.mutex of pipefs:\[[0-9]+\], held by [a-z]+\[[0-9]+\]'
+	term_keys i
+	await_screen '^ Insights'
+	not says 'Give|See whether|less often|usually helps' || fail "it advises:"$'\n'"$(term_text)"
+}
+
+test_a_superblock_is_named_with_its_mount() {
+	make_nested_ext4
+	echo data >"$fs/file"
+	fsfreeze --freeze "$outer"
+	spawn syncer sync --file-system "$fs"
+	await is_in syncer sync_filesystem
+	watch_jobs
+	spawn remount mount -o remount,noatime "$fs"
+	await_answer "super_block\.s_umount of $fs \(on ${device#/dev/}\)"
 }
 
 run_tests "$@"
