@@ -167,7 +167,9 @@ void diagnosis_say_holder(struct statement *statement, const struct diagnosis *d
 	if (diagnosis->holder == ID_NONE)
 		return;
 	SAY(statement,
-	    diagnosis->holder_share >= NEARLY_ALL ? ", held by {}" : ", mostly held by {}",
+	    diagnosis->holder_share >= NEARLY_ALL ? ", held by {}" :
+	    diagnosis->holder_share > 0.5	  ? ", mostly held by {}" :
+						    ", often held by {}",
 	    FACT(FACT_TASK, "holder", diagnosis->holder),
 	    fact_unsaid(SHARE("holder_share", diagnosis->holder_share)));
 	/* A limit names its own cgroup. */

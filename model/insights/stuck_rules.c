@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <stdio.h>
+
 #include "model/insights/diagnosis.h"
 #include "model/insights/phrases.h"
 #include "model/insights/rules.h"
@@ -69,6 +71,17 @@ static void say_chain(struct statement *statement, const struct store *store,
 	}
 }
 
+/* True if the object of @lock is @device, or has the form "/path (on device)". */
+static bool names_device(const struct name *lock, const char *device)
+{
+	char suffix[64];
+
+	if (!lock || !lock->object || !device)
+		return false;
+	snprintf(suffix, sizeof(suffix), " (on %s)", device);
+	return !strcmp(lock->object, device) || strstr(lock->object, suffix);
+}
+
 /* Tells what keeps the holder at the end of a chain, where the chain itself does not. */
 static void say_last_state(struct evidence *evidence, struct statement *statement,
 			   const struct chain *chain)
@@ -84,7 +97,7 @@ static void say_last_state(struct evidence *evidence, struct statement *statemen
 	}
 	diagnosis = diagnosis_of_wait(evidence, chain->waits[chain->count - 2]);
 	if (diagnosis->state == HOLDER_IO && diagnosis->cause &&
-	    !(object && object->object && !strcmp(object->object, diagnosis->cause->object)))
+	    !names_device(object, diagnosis->cause->object))
 		phrase_cause(statement, diagnosis->cause);
 }
 

@@ -45,7 +45,7 @@ test_a_starved_holder_is_told_its_weight_and_not_its_quota() {
 	set_weight "$limit" 2
 	spawn_in "${limit%/*}" hog taskset --cpu-list "$(allowed_cpu 0)" sh -c 'while :; do :; done'
 	watch_jobs
-	await_advice "i_rwsem of [^,]*log, (mostly )?held by log\[[0-9]+\], which is runnable without a \
+	await_advice "i_rwsem of [^,]*log, [a-z ]*held by log\[[0-9]+\], which is runnable without a \
 CPU$SHARE: [^ ]*starved/limit has a low CPU weight of $weight\." \
 		"more CPU: raise $weight_file of cgroup [^ ]*starved/limit,"
 }
@@ -71,7 +71,7 @@ test_a_holder_on_a_throttled_disk_is_told_the_device() {
 	await is_in holder iomap_dio_rw
 	spawn waiter "${append[@]}" of="$fs/log" oflag=append
 	watch_jobs
-	await_advice "i_rwsem of $fs/log, held by dd\[${pids[holder]}\][^.]*, which .*I/O.* on $disk" \
+	await_advice "i_rwsem of $fs/log, held by dd\[${pids[holder]}\][^.]*, which .*I/O.*on $disk" \
 		"See whether $disk is slow"
 }
 
@@ -93,7 +93,7 @@ test_many_running_writers_are_told_to_spread_their_writes() {
 test_a_monitor_is_a_guess_and_is_told_to_read_less_often() {
 	watch_jobs
 	spawn load "$LOCKLOAD" blame --scene monitor --ms 600000
-	await_advice 'mmap_lock of [^,]*, (mostly )?held by monitor\[[0-9]+\] \(a guess\)' \
+	await_advice 'mmap_lock of [^,]*, [a-z ]*held by monitor\[[0-9]+\] \(a guess\)' \
 		'Have monitor\[[0-9]+\] \(a guess\) read /proc/PID/(smaps or )?smaps_rollup less often'
 }
 

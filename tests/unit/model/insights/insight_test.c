@@ -368,6 +368,11 @@ static void a_finding_gives_the_holders_main_state(void **state UNUSED)
 static void a_stuck_task_is_told_with_the_state_at_the_end_of_its_chain(void **state UNUSED)
 {
 	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for I/O to /y (on sdb).",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true, SEEN(HOLDER_IO),
+		.cause = "sdb" },
+	      { WAITS(TYPE_IO, "b", 2, "/y (on sdb)", 800), .open = true });
+	FIRES("stuck_task",
 	      "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2], which is throttled by its cgroup: batch.service is limited to 2.5 CPUs.",
 	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true, SEEN(HOLDER_THROTTLED),
 		LIMITED(250000) });

@@ -286,6 +286,30 @@ static void nothing_flickers_around_a_threshold(void **state UNUSED)
 	}
 }
 
+static void a_named_holder_stays_until_it_has_little_blame(void **state UNUSED)
+{
+	static const struct {
+		unsigned int ms;
+		const char *ending;
+	} steps[] = { { 550, "x." },
+		      { 650, "x, mostly held by b[2]." },
+		      { 450, "x, often held by b[2]." },
+		      { 300, "x." } };
+	struct store store;
+
+	fixture_store(&store);
+	insights = (struct insights){ 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		add_second(&store, &WITH(.cpu_ms = 1000),
+			   FIXTURE_WAITS({ MUTEX(1, steps[i].ms), .holder = "b", .holder_tid = 2 },
+					 { MUTEX(1, 1000 - steps[i].ms) }));
+		find(&store, &(struct query){ 0 });
+		assert_string_equal(strrchr(sentence_of(text, insights.items, &store), 'x'),
+				    steps[i].ending);
+	}
+	store_free(&store);
+}
+
 static void a_verdict_ends_with_its_cause_and_does_not_travel_in_time(void **state UNUSED)
 {
 	static const unsigned int lengths[] = { 80, 80, 200, 80, 20 };
@@ -316,4 +340,5 @@ RUN_TESTS(cmocka_unit_test(waiting_is_set_against_active_time),
 	  cmocka_unit_test(without_active_time_it_counts_tasks),
 	  cmocka_unit_test(active_time_survives_merging),
 	  cmocka_unit_test(nothing_flickers_around_a_threshold),
+	  cmocka_unit_test(a_named_holder_stays_until_it_has_little_blame),
 	  cmocka_unit_test(a_verdict_ends_with_its_cause_and_does_not_travel_in_time))
