@@ -47,6 +47,12 @@ struct source {
 	/* Which leading frames to drop from the hooks' stacks, and from those of older waits. */
 	enum frames_source frames, recovered_frames;
 
+	/* A lock names its holder, who is the same for all waiters and may have just been one. */
+	bool locks_record_holder;
+
+	/* A wait lasts while its task is stopped or frozen, although that task sleeps elsewhere. */
+	bool waits_outlast_stops;
+
 	/* Makes the name and object of a lock from its label. Returns false if it has no name. */
 	bool (*name_lock)(struct naming *naming);
 
@@ -55,6 +61,9 @@ struct source {
 
 	/* Adds what the hooks could not find to open waits from before @time. It may be NULL. */
 	void (*describe_open)(struct tracker *tracker, uint64_t time);
+
+	/* Copies what describe_open added to @old into a fresh copy of the slot. It may be NULL. */
+	void (*keep_description)(struct wait_labels *labels, const struct wait_labels *old);
 
 	/* Whether there are signs that an open wait is over, and that its end was missed. */
 	bool (*seems_over)(struct tracker *tracker, struct tracked_wait *wait);

@@ -100,5 +100,6 @@ const struct source blocked_source = {
 	.recovered_frames = FRAMES_OF_SLEEPER,
 	.name_lock = name_object,
 	.describe_open = blocked_describe_open,
+	.keep_description = blocked_keep_description,
 	.seems_over = seems_over,
 };

@@ -84,3 +84,13 @@ void blocked_describe_open(struct tracker *tracker, uint64_t time)
 		task_iterator_all(tracker->tracer, describe, &search);
 	idmap_free(&search.pending);
 }
+
+void blocked_keep_description(struct wait_labels *labels, const struct wait_labels *old)
+{
+	if (old->key.stack == ID_NONE)
+		return;
+	labels->key.stack = old->key.stack;
+	labels->key.type = old->key.type;
+	labels->key.lock = old->key.lock;
+	labels->lock = old->lock;
+}

@@ -15,5 +15,6 @@ void blocked_find_object(struct tracer *tracer, const struct task_snapshot *task
 
 /* Describes the open waits that have no stack, and began before @time by the hooks' clock. */
 void blocked_describe_open(struct tracker *tracker, uint64_t time);
+void blocked_keep_description(struct wait_labels *labels, const struct wait_labels *old);
 
 #endif

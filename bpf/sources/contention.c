@@ -173,6 +173,7 @@ const struct source contention_source = {
 	.recovery_free = recovery_free,
 	.frames = FRAMES_OF_HOOK,
 	.recovered_frames = FRAMES_OF_WAITER,
+	.locks_record_holder = true,
 	.name_lock = kernel_locks_name,
 	.read_holder = read_holder,
 	.seems_over = stale_task_has_moved_on,

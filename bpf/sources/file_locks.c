@@ -214,6 +214,8 @@ const struct source file_locks_source = {
 	.recovery_free = free,
 	.frames = FRAMES_OF_FILE_LOCK,
 	.recovered_frames = FRAMES_OF_FILE_LOCK,
+	/* A stopped or frozen task leaves its request, but will make it again. */
+	.waits_outlast_stops = true,
 	.name_lock = name_lock,
 	.read_holder = read_holder,
 	.describe_open = describe_open,

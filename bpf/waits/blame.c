@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "bpf/core/source.h"
 #include "model/data/entry_split.h"
 
 /* A drain has a dozen ticks, unless it is late. */
@@ -85,7 +86,7 @@ int blame_read(struct blame *blame, const struct holder_tick *ticks, size_t coun
  */
 static enum sighting_list list_for(const struct wait_key *key)
 {
-	return wait_key_class(key) == CLASS_KERNEL ? SIGHTINGS_OF_LOCK : SIGHTINGS_OF_WAITER;
+	return source_of(key->type)->locks_record_holder ? SIGHTINGS_OF_LOCK : SIGHTINGS_OF_WAITER;
 }
 
 static const struct sighting *skip_to_wait(const struct blame *blame, const struct slot *slot,

@@ -89,8 +89,7 @@ static bool sleeper_has_run(struct tracker *tracker, struct tracked_wait *wait)
 	/* The kernel may account user time late, but only once, so each check starts afresh. */
 	moved = has_moved(wait, task.user_time);
 	wait->progress = task.user_time;
-	/* A stopped or frozen task leaves its request for a file lock, but will make it again. */
-	return moved || (wait_key_class(&wait->slot.labels.key) != CLASS_FILE &&
+	return moved || (!source_of(wait->slot.labels.key.type)->waits_outlast_stops &&
 			 sleeps_elsewhere(tracker, wait, &task));
 }
 

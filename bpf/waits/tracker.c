@@ -146,12 +146,8 @@ static void keep_findings(struct wait_labels *labels, const struct tracked_wait 
 	if (wait->moved || (labels->key.holder == ID_NONE && old->key.holder != ID_NONE))
 		wait_labels_set_holder(labels, old);
 	labels->key.holder_stack = old->key.holder_stack;
-	if (wait_key_class(&old->key) == CLASS_BLOCKED && old->key.stack != ID_NONE) {
-		labels->key.stack = old->key.stack;
-		labels->key.type = old->key.type;
-		labels->key.lock = old->key.lock;
-		labels->lock = old->lock;
-	}
+	if (source_of(old->key.type)->keep_description)
+		source_of(old->key.type)->keep_description(labels, old);
 }
 
 static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
@@ -292,7 +288,7 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 		source_of(key->type)->read_holder(tracker->tracer, labels);
 	/* A waiter that has newly become the holder of a kernel lock was just handed it. */
 	if (!tracker_is_open(tracker, wait) ||
-	    (wait_key_class(key) == CLASS_KERNEL && labels->key.holder == key->task &&
+	    (source_of(key->type)->locks_record_holder && labels->key.holder == key->task &&
 	     key->holder != key->task))
 		*labels = unknown;
 	builder_hide_own_holder(tracker->builder, labels);
