@@ -51,7 +51,6 @@ struct storm_kind {
 struct storm {
 	const struct storm_plan *plan;
 	const struct storm_kind *kind;
-	cpu_set_t cpus;
 	pthread_barrier_t start;
 	struct gate gate;
 	int file, counter;
@@ -255,18 +254,6 @@ static const struct storm_kind *find_kind(const char *name)
 	errx(2, "unknown lock '%s'; see --help", name);
 }
 
-static void pin_to_nth_cpu(const cpu_set_t *allowed, unsigned int nth)
-{
-	cpu_set_t one;
-
-	nth %= (unsigned int)CPU_COUNT(allowed);
-	CPU_ZERO(&one);
-	for (size_t cpu = 0; !CPU_COUNT(&one); cpu++)
-		if (CPU_ISSET(cpu, allowed) && !nth--)
-			CPU_SET(cpu, &one);
-	must(sched_setaffinity(0, sizeof(one), &one));
-}
-
 static void *fight(void *argument)
 {
 	struct contender *contender = argument;
@@ -275,7 +262,7 @@ static void *fight(void *argument)
 
 	contender->tid = gettid();
 	task_name(storm->plan->name);
-	pin_to_nth_cpu(&storm->cpus, contender->index);
+	task_pin(contender->index);
 	pthread_barrier_wait(&storm->start);
 	for (; !storm->over; operations++)
 		storm->kind->strike(contender);
@@ -332,6 +319,7 @@ void storm_run(const struct storm_plan *plan)
 	static struct storm storm;
 	unsigned int count = plan->threads;
 	struct contender *contenders;
+	cpu_set_t cpus;
 	double seconds;
 
 	storm.plan = plan;
@@ -339,10 +327,9 @@ void storm_run(const struct storm_plan *plan)
 	storm.file = plan->file ? must(open(plan->file, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) :
 				  lock_open_file();
 	storm.counter = must(eventfd(0, EFD_NONBLOCK));
-	must(sched_getaffinity(0, sizeof(storm.cpus), &storm.cpus));
+	must(sched_getaffinity(0, sizeof(cpus), &cpus));
 	if (!count)
-		count = (unsigned int)MAX(MIN(CPU_COUNT(&storm.cpus), MAX_DEFAULT_THREADS),
-					  MIN_THREADS);
+		count = (unsigned int)MAX(MIN(CPU_COUNT(&cpus), MAX_DEFAULT_THREADS), MIN_THREADS);
 	contenders = calloc(count, sizeof(*contenders));
 	if (!contenders)
 		err(1, "%u threads", count);
