@@ -11,6 +11,9 @@
 # shellcheck source=tests/kernels/scenes.sh
 . "$ROOT/tests/kernels/scenes.sh"
 
+readonly UNPRIVILEGED=(setpriv --reuid 65534 --regid 65534 --clear-groups
+	--{inh-caps,ambient-caps,bounding-set}'=-all,+bpf,+perfmon,+syslog' /dev/shm/locktop)
+
 test_three_capabilities_are_enough() {
 	hold_scene held_mutex
 	await_blocked held_mutex.1
@@ -18,9 +21,7 @@ test_three_capabilities_are_enough() {
 	# That user may have no way into the build folder.
 	cp "$LOCKTOP" /dev/shm/locktop
 	defer rm /dev/shm/locktop
-	spawn report setpriv --reuid 65534 --regid 65534 --clear-groups \
-		--{inh-caps,ambient-caps,bounding-set}=-all,+bpf,+perfmon,+syslog \
-		/dev/shm/locktop --format json --view all -d 0.5
+	spawn report "${UNPRIVILEGED[@]}" --format json --view all -d 0.5
 	await_job report test -s report
 	play_scene mutex_sleep
 	await_lines report 12
@@ -31,6 +32,15 @@ test_three_capabilities_are_enough() {
 		(map(select(.comm != "held_mutex.1"))
 			| check_ended(.measured as $length | .seen | about($length)))' \
 		held_mutex mutex_sleep
+}
+
+# Debian's kernels keep perf events for root by default.
+test_without_perf_events_a_note_says_that_holder_states_are_unknown() {
+	assert_equal "$(</proc/sys/kernel/perf_event_paranoid)" 3
+	cp "$LOCKTOP" /dev/shm/locktop
+	defer rm /dev/shm/locktop
+	assert_status 0 "${UNPRIVILEGED[@]}" --format json --class kernel --duration 0.1
+	assert_match err 'What holders are doing is unknown.*perf_event_paranoid'
 }
 
 run_tests "$@"

@@ -126,6 +126,23 @@ test_hotspots_follow_a_cpu_that_comes_online_or_returns() {
 	stop_trace report
 }
 
+# A report has states only if a tick of the holder sampler's clock fell into its own interval.
+has_holder_states() {
+	await_lines report 2
+	holds report 'last_rows("lock"; .holder_states.sleeping > 0) != []'
+}
+
+test_holders_are_sampled_after_the_clocks_cpu_has_gone_offline() {
+	defer set_online 2 1
+	start_load load --hold
+	spawn report taskset -c 2 "$LOCKTOP" --format json -l -Y mutex -d 0.5 -p "${pids[load]}"
+	await has_holder_states
+	set_online 2 0
+	await_lines report 1
+	await has_holder_states
+	stop_watch report
+}
+
 test_a_counter_that_cannot_be_opened_gives_no_figure_but_the_reason() {
 	assert_status 0 "$LOCKTOP" --format json --lock-cgroup --per-socket --duration 0.2 \
 		-G "$(make_cgroup plain)"
