@@ -6,8 +6,6 @@
 # The files below define pids, limit, throttle, disk and fs.
 # shellcheck disable=SC2154
 
-# shellcheck source=tests/lib/cpu_limits.sh
-. "$ROOT/tests/lib/cpu_limits.sh"
 # shellcheck source=tests/lib/file_locks.sh
 . "$ROOT/tests/lib/file_locks.sh"
 # shellcheck source=tests/lib/holder_states.sh

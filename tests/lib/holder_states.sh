@@ -3,8 +3,11 @@
 # Compares locktop's split of the waiting with the holders' own clocks.
 # A scene is a job, and the file of its lock has the job's name.
 
-# cpu_limits.sh defines limit.
+# The harness defines ROOT, and cpu_limits.sh limit.
 # shellcheck disable=SC2154
+
+# shellcheck source=tests/lib/cpu_limits.sh
+. "$ROOT/tests/lib/cpu_limits.sh"
 
 # How many points of a lock's waiting a state may be off by.
 readonly POINTS=10
