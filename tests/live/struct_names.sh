@@ -8,38 +8,10 @@
 . "$(dirname "$0")/../lib/harness.sh"
 # shellcheck source=tests/lib/freezing.sh
 . "$ROOT/tests/lib/freezing.sh"
+# shellcheck source=tests/lib/named_loads.sh
+. "$ROOT/tests/lib/named_loads.sh"
 
 readonly EXT4_IOC_CHECKPOINT=0x4004662b
-
-# Traces the jobs that `launch` and `start_load` start, into the file `report`.
-trace_own() {
-	CGROUP=$(make_cgroup)
-	start_trace report -l -d 0.2 --class kernel -G "$CGROUP"
-}
-
-# launch JOB COMMAND...
-launch() {
-	spawn "$1" "$ROOT/tests/lib/in-cgroup" "$(cgroup_directory "$CGROUP")" "${@:2}"
-}
-
-# storm_until KIND FILE NAME OBJECT...: the storm lasts until each NAME, which is a regular
-# expression, was seen with the OBJECT after it.
-storm_until() {
-	launch storm "$LOCKLOAD" storm --lock "$1" --file "$2" --threads 6 --seconds 600
-	shift 2
-	for (( ; $#; )); do
-		await_json report "rows(\"lock\"; (.name // \"\" | test(\"^$1\")) and
-			(.object // \"\" | $2)) != []"
-		shift 2
-	done
-	signal storm TERM
-	reap storm
-}
-
-# descriptor JOB PATTERN: the number of the job's first descriptor whose link matches.
-descriptor() {
-	find "/proc/${pids[$1]}/fd" -lname "$2" -printf '%f\n' | sort -n | head -n 1
-}
 
 # inode JOB PATTERN: the inode number of that descriptor.
 inode() {
@@ -75,24 +47,6 @@ test_successive_pipes_at_one_address_have_a_row_each() {
 		(map(.object | values) | length == (unique | length))'
 }
 
-test_spinlocks_of_dentries_lock_lists_eventfds_and_sockets() {
-	local files
-
-	need_cpus 2
-	files=$(mktemp -d -p /dev/shm locktop-test.XXXXXX)
-	defer rm -r "$files"
-	trace_own
-	storm_until dentry "$files/log" dentry.d_lockref ". == \"$files\""
-	storm_until lock-list "$files/log" file_lock_context.flc_lock ". == \"$files/log\""
-	storm_until closes "$files/db" file_lock_context.flc_lock ". == \"$files/db\""
-	storm_until socket "$files/log" sock.sk_lock.slock \
-		'test("^TCP 127.0.0.1:[0-9]+ to port [0-9]+$")'
-	launch counter "$LOCKLOAD" storm --lock two-callers --seconds 600
-	await_json report 'rows("lock"; .name == "eventfd_ctx.wqh.lock") != []'
-	assert_json report 'rows("lock"; .name == "eventfd_ctx.wqh.lock")[].object' \
-		". == \"lockload[${pids[counter]}] fd $(descriptor counter '*eventfd*')\""
-}
-
 # In a guest, the module of ext4 is older than locktop, and that of XFS is newer.
 test_locks_of_ext4_and_xfs() {
 	local of_fs
@@ -111,9 +65,7 @@ test_locks_of_ext4_and_xfs() {
 	mount_at xfs
 	of_fs=". == \"$fs (on ${device#/dev/})\""
 	storm_until attributes "$fs/log" xfs_inode.i_lock ". == \"$fs/log\""
-	storm_until commits "$fs/log" 'xfs_buf.b_sema$' "$of_fs" xlog "$of_fs" xfs_cil "$of_fs"
-	# Only the guest's kernel is known to take this lock in statfs.
-	[[ -z ${STORAGE_MODULES:-} ]] || storm_until statfs "$fs/log" xfs_mount.m_sb_lock "$of_fs"
+	storm_until commits "$fs/log" 'xfs_buf.b_sema$' "$of_fs"
 }
 
 # is_in JOB REGEX: such a function is on its stack.

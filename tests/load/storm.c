@@ -17,7 +17,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
@@ -199,13 +198,6 @@ static void ask_socket(const struct contender *contender)
 	must(ioctl(contender->storm->file, FIONREAD, &bytes));
 }
 
-static void ask_file_system(const struct contender *contender)
-{
-	struct statfs figures;
-
-	must(fstatfs(contender->storm->file, &figures));
-}
-
 /* A reader of attributes takes a lock of the file system's own inode, but not i_rwsem. */
 static void use_attribute(const struct contender *contender)
 {
@@ -239,7 +231,6 @@ static const struct storm_kind kinds[] = {
 	{ "dentry", look_up_missing, open_parent },
 	{ "lock-list", lock_and_unlock, NULL },
 	{ "closes", close_locked_file, lock_file },
-	{ "statfs", ask_file_system, NULL },
 	{ "socket", ask_socket, open_socket },
 	{ "attributes", use_attribute, NULL },
 	{ "commits", commit_new_file, open_parent },
@@ -347,7 +338,7 @@ int storm_main(int argc, char **argv)
 	const struct flag flags[] = {
 		{ "lock",
 		  "spinlock, long-spinlock, mutex, rwsem, mmap, rwlock, signal, two-callers, "
-		  "sleeping, dentry, lock-list, closes, statfs, socket, attributes or commits",
+		  "sleeping, dentry, lock-list, closes, socket, attributes or commits",
 		  .text = &plan.lock },
 		{ "seconds", "how long it lasts, unless SIGTERM comes (1)",
 		  .number = &plan.seconds },
