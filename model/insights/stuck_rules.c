@@ -101,9 +101,10 @@ static void say_last_state(struct evidence *evidence, struct statement *statemen
 		phrase_cause(statement, diagnosis->cause);
 }
 
-static bool has_guess(const struct chain *chain)
+/* The first holder is left out, since it is marked where it is named. */
+static bool has_later_guess(const struct chain *chain)
 {
-	for (size_t i = 0; i < chain->count; i++)
+	for (size_t i = 1; i < chain->count; i++)
 		if (chain->waits[i]->holder_uncertain)
 			return true;
 	return false;
@@ -188,7 +189,7 @@ bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
 	else
 		*evidence->diagnosis = (struct diagnosis){ 0 };
 	SAY(&insight->statement,
-	    chain.count > 1 && has_guess(&chain) ? ". A holder in this chain is a guess." : ".");
+	    has_later_guess(&chain) ? ". A holder in this chain is a guess." : ".");
 	if (chain.count == 1)
 		say_queue(&insight->statement, evidence->selection, &wait->key);
 	return true;
@@ -254,7 +255,7 @@ bool rule_past_stall(struct evidence *evidence, struct insight *insight)
 	say_stuck(evidence, insight, wait.key, "was stuck",
 		  FACT(FACT_TIME, "wait_max", wait.length));
 	if (wait.key->holder != ID_NONE && !(wait.key->flags & WAIT_UNCERTAIN))
-		SAY(&insight->statement, ", mostly held by {}",
+		SAY(&insight->statement, ", held longest by {}",
 		    FACT(FACT_TASK, "holder", wait.key->holder));
 	deadlocked = past_deadlock(evidence, &wait);
 	if (deadlocked > 1)

@@ -225,7 +225,7 @@ static void rules_about_addresses_ignore_other_classes(void **state UNUSED)
 static void a_stall_that_is_over_counts_however_long_the_run(void **state UNUSED)
 {
 	extras.idle_seconds = 300;
-	FIRES("past_stall", "a[1] was stuck for 3.00 s on x, mostly held by b[2].",
+	FIRES("past_stall", "a[1] was stuck for 3.00 s on x, held longest by b[2].",
 	      { SLEEPS("c", 3, "y", 5) }, { SLEEPS("a", 1, "x", 3000), HELD_BY("b", 2) });
 	extras.idle_seconds = 300;
 	SILENT("no_problem", { SLEEPS("a", 1, "x", 3000) });
@@ -393,6 +393,15 @@ static void a_guessed_holder_is_marked(void **state UNUSED)
 	      { BEHIND_B(900, HOLDER_RUNNING), .flags = WAIT_UNCERTAIN });
 	FIRES("stuck_task", "a[1] has been stuck for 5.00 s on x, held by b[2] (a guess).",
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true,
+		.flags = WAIT_UNCERTAIN });
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2] (a guess), which waits for y; the chain of waits ends at c[3].",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true, .flags = WAIT_UNCERTAIN },
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true });
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at c[3]. A holder in this chain is a guess.",
+	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true },
+	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true,
 		.flags = WAIT_UNCERTAIN });
 }
 
