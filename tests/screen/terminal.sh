@@ -213,10 +213,10 @@ test_the_mouse_works() {
 	local tabs
 	open_recording TERM=xterm-256color
 	tabs=$(term_text | grep -n Locks | cut -d : -f 1)
-	click 26 "$tabs"
-	await_screen '\[3 Locks\]'
 	click 4 $((tabs + 1))
 	await_screen 'CONTENDED▼'
+	click 26 "$tabs"
+	await_screen '\[3 Locks\]'
 	term_keys $'\e[<65;9;9M' Enter
 	await_screen 'lock file.f_pos_lock|lock unnamed'
 }

@@ -10,6 +10,7 @@
 #define TIME_WIDTH 9
 #define NAME_WIDTH_MIN 8
 #define UNLIMITED LINE_COLUMNS_MAX
+#define HOLDER_FIRST_COLUMNS 100
 
 /* Two pseudo-columns: the current view's name column, and the bar that follows the share. */
 #define NAME COLUMNS
@@ -22,9 +23,12 @@
 static const struct widening {
 	int priority, column, width;
 } widenings[] = {
-	{ 28, NAME, 20 }, { 22, NAME, 22 }, { 20, COLUMN_CGROUP, 16 }, { 19, COLUMN_NAME, 42 },
-	{ 15, NAME, 34 }, { 13, NAME, 48 }, { 12, COLUMN_CGROUP, 32 }, { 9, BAR, 8 },
-	{ 7, NAME, 72 },  { 1, BAR, 16 },
+	{ 28, NAME, 20 },	 { 22, NAME, 22 },
+	{ 21, COLUMN_NAME, 34 }, { 20, COLUMN_CGROUP, 16 },
+	{ 19, COLUMN_NAME, 42 }, { 15, NAME, 34 },
+	{ 13, NAME, 48 },	 { 12, COLUMN_CGROUP, 32 },
+	{ 9, BAR, 8 },		 { 7, NAME, 72 },
+	{ 1, BAR, 16 },
 };
 
 struct plan {
@@ -53,6 +57,17 @@ static bool is_wanted(const struct plan *plan, enum column_id id)
 		return true;
 	return !options->fields[0] &&
 	       (id != COLUMN_CYCLES || column_is_known(id, &plan->browser->table));
+}
+
+/* On a terminal that has room for them, a lock's holder and its state displace the count. */
+static int priority_of(const struct plan *plan, enum column_id id)
+{
+	if (plan->level->view != VIEW_LOCK || plan->browser->columns < HOLDER_FIRST_COLUMNS ||
+	    !is_wanted(plan, COLUMN_HOLDER))
+		return columns[id].priority;
+	if (id == COLUMN_HOLDER || id == COLUMN_HOLDER_STATE)
+		return 21;
+	return id == COLUMN_CONTENDED ? 20 : columns[id].priority;
 }
 
 static int needed_width(const struct plan *plan, enum column_id id)
@@ -151,7 +166,7 @@ void column_widths_plan(struct column_widths *result, struct browser *browser, s
 		widen(&plan, (int)*id, UNLIMITED);
 	for (int priority = INT8_MAX; priority >= 0; priority--) {
 		for (int id = COLUMN_END + 1; id < COLUMNS; id++)
-			if (columns[id].priority == priority)
+			if (priority_of(&plan, (enum column_id)id) == priority)
 				widen(&plan, id, UNLIMITED);
 		for (size_t i = 0; i < ARRAY_SIZE(widenings); i++)
 			if (widenings[i].priority == priority)

@@ -53,6 +53,17 @@ static void a_lock_shows_its_holders_state_and_the_details_all_states(void **sta
 	assert_contains(press(ESC "5"), "stopped");
 }
 
+static void from_100_columns_the_holder_and_its_state_displace_the_count(void **state UNUSED)
+{
+	open_screen(scene_slow_holders, "-l", 100, 24);
+	assert_contains(look(), "inode.i_rwsem  /srv/db/wal.log");
+	assert_contains(look(), "backup[990]  in I/O 75%");
+	assert_null(strstr(look(), "CONTENDED"));
+	screen.browser.columns = 80;
+	assert_contains(look(), "CONTENDED");
+	assert_null(strstr(look(), "WHICH IS"));
+}
+
 static void advice_joins_the_headline_where_there_is_room(void **state UNUSED)
 {
 	open_screen(scene_slow_holders, "", 80, 24);
@@ -312,6 +323,7 @@ static void any_keys_at_any_size_give_a_clean_screen(void **state UNUSED)
 RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a_narrow_one_less),
 	  TEST(a_wide_enough_screen_shows_every_column_of_a_view),
 	  TEST(a_lock_shows_its_holders_state_and_the_details_all_states),
+	  TEST(from_100_columns_the_holder_and_its_state_displace_the_count),
 	  TEST(advice_joins_the_headline_where_there_is_room),
 	  TEST(outside_utf8_the_screen_is_ascii),
 	  TEST(a_drill_down_filters_and_esc_returns_to_the_same_row),
