@@ -2,12 +2,13 @@
 /*
  * The top of the details page: which lock, task or other subject it describes, and its figures.
  */
-#include "model/store/labels.h"
 #include "tui/screen/details.h"
 
 #include <errno.h>
 #include <stdio.h>
 
+#include "model/base/str.h"
+#include "model/store/labels.h"
 #include "tui/format/title.h"
 #include "tui/screen/cells.h"
 #include "tui/screen/classes.h"
@@ -45,6 +46,15 @@ static bool adds_to_title(enum column_id id, const struct row *row, const char *
 		return false;
 	return id != COLUMN_CGROUP || !row->name || !row->name->text ||
 	       strcmp(row->name->text, title) != 0;
+}
+
+/* The page puts a noun before the title, and a label such as "lock taken in f" has its own. */
+static const char *without_noun(const char *title, const struct row *row)
+{
+	static const char noun[] = "lock ";
+	bool is_label = row->name && row->name->kind == NAME_LOCK && !label_is_name(row->name);
+
+	return is_label && str_has_prefix(title, noun) ? title + strlen(noun) : title;
 }
 
 static void write_kernel_lock(struct page *page, const struct name *lock,
@@ -144,8 +154,8 @@ int details_identity(struct details *details)
 		       "blocked:" :
 		       title_noun(details->subject.grouping);
 	used = (size_t)sprintf(level->title, "%s ", noun);
-	text_clean(level->title + used, sizeof(level->title) - used, text);
-	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, text);
+	text_clean(level->title + used, sizeof(level->title) - used, without_noun(text, row));
+	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, without_noun(text, row));
 	for (const enum column_id *id = subject_columns[details->subject.grouping];
 	     *id && row->kind == ROW_NORMAL; id++)
 		if (adds_to_title(*id, row, text))

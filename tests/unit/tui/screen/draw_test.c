@@ -64,6 +64,24 @@ static void from_100_columns_the_holder_and_its_state_displace_the_count(void **
 	assert_null(strstr(look(), "WHICH IS"));
 }
 
+static void scene_static_lock(struct store *store)
+{
+	store->machine.unnamed_start = 0xffffffff81000000;
+	store->machine.unnamed_end = 0xffffffff84000000;
+	fixture_add(store, FIXTURE_WAITS({ .address = 0xffffffff83001000,
+					   .stack = "ring_submit",
+					   .length = MILLISECOND }));
+}
+
+static void a_static_lock_has_its_label_and_a_pointer_to_vmlinux(void **state UNUSED)
+{
+	open_screen(scene_static_lock, "-l", 100, 30);
+	assert_contains(press("\n"), "\n lock taken in ring_submit");
+	assert_null(strstr(look(), "lock lock"));
+	assert_contains(look(), "This lock is static. Give the kernel's ELF file with --vmlinux");
+	assert_contains(press(ESC "i"), "Static locks without names have 100%");
+}
+
 static void advice_joins_the_headline_where_there_is_room(void **state UNUSED)
 {
 	open_screen(scene_slow_holders, "", 80, 24);
@@ -324,6 +342,7 @@ RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a
 	  TEST(a_wide_enough_screen_shows_every_column_of_a_view),
 	  TEST(a_lock_shows_its_holders_state_and_the_details_all_states),
 	  TEST(from_100_columns_the_holder_and_its_state_displace_the_count),
+	  TEST(a_static_lock_has_its_label_and_a_pointer_to_vmlinux),
 	  TEST(advice_joins_the_headline_where_there_is_room),
 	  TEST(outside_utf8_the_screen_is_ascii),
 	  TEST(a_drill_down_filters_and_esc_returns_to_the_same_row),
