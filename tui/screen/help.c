@@ -18,7 +18,7 @@ static const char *const state_meanings[HOLDER_STATES] = {
 	[HOLDER_FROZEN] = "by its cgroup's freezer",
 	[HOLDER_READERS] = "readers had the lock, and none could be named",
 	[HOLDER_HANDOFF] = "the lock was on its way from one holder to the next",
-	[HOLDER_WAITER_RUNNABLE] = "the waiter had been woken, and had no CPU yet",
+	[HOLDER_WAITER_RUNNABLE] = "the lock was free, but its waiter had no CPU",
 };
 
 static void explain(struct page *page, const char *term, const char *meaning)
