@@ -79,14 +79,15 @@ int holder_weights_spread(struct holder_weights *weights, const struct portion *
 	weights->weighted.count = 0;
 	if (!samples->count)
 		return 0;
-	if (portion->holder == ID_NONE)
-		return spread(weights, find(samples, portion->lock, 0, UINT64_MAX), time);
+	all = find(samples, portion->lock, 0, UINT64_MAX);
 	own = find(samples, portion->lock, portion->holder, portion->holder);
+	nobody = find(samples, portion->lock, ID_NONE, ID_NONE);
+	weights->has_all = portion->holder == ID_NONE || own.time + nobody.time == all.time;
+	if (weights->has_all)
+		return spread(weights, all, time);
 	if (!own.time)
 		return 0;
 	/* Each holder's blame includes its share of the time in which the lock had no holder. */
-	all = find(samples, portion->lock, 0, UINT64_MAX);
-	nobody = find(samples, portion->lock, ID_NONE, ID_NONE);
 	between = time * (double)nobody.time / (double)all.time;
 	return spread(weights, own, time - between) ?: spread(weights, nobody, between);
 }

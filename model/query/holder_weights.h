@@ -23,6 +23,7 @@ struct weighted_sample {
 struct holder_weights {
 	holder_samples samples; /* of the window, by lock and then by holder */
 	ARRAY(struct weighted_sample) weighted;
+	bool has_all; /* the weighted samples are all those of the portion's lock */
 };
 
 /* Fills zeroed @weights with the samples of the selection's window. */

@@ -120,8 +120,8 @@ static void add_states(struct holdings *holdings, const struct selection *select
 	holdings->err = holdings->err ?: holder_weights_spread(&holdings->weights, portion);
 	array_for_each(weighted, &holdings->weights.weighted) {
 		add_state(holdings, selection, portion->group, weighted);
-		/* Ticks between two holders say nothing about this one. */
-		if (portion->holder != ID_NONE && weighted->sample->holder == ID_NONE)
+		/* Ticks between holders say nothing about one of several. */
+		if (!holdings->weights.has_all && weighted->sample->holder == ID_NONE)
 			continue;
 		holding->ticks += weighted->sample->ticks;
 		sampled += weighted->sample->time;

@@ -107,6 +107,22 @@ static void a_holder_that_few_ticks_saw_has_no_states(void **state UNUSED)
 	assert_int_equal(holding_behind(&behind_quick).states[HOLDER_IO], 0);
 }
 
+/* A waiter that is woken and starves leaves all the blame with a holder that no tick saw. */
+static void a_lock_with_one_holder_has_states_even_if_it_lay_free(void **state UNUSED)
+{
+	struct holding holding;
+
+	see(&behind_nobody, HOLDER_WAITER_RUNNABLE, 72, NULL);
+	holding = holding_behind(&behind_hog);
+	assert_state(&holding, HOLDER_WAITER_RUNNABLE, 750);
+
+	sample = fixture_next(&store);
+	see(&behind_hog, HOLDER_RUNNING, 3, NULL);
+	holding = holding_behind(&behind_hog);
+	assert_state(&holding, HOLDER_WAITER_RUNNABLE, 720);
+	assert_state(&holding, HOLDER_RUNNING, 30);
+}
+
 static void samples_of_a_small_part_of_the_waiting_give_no_states(void **state UNUSED)
 {
 	see(&behind_hog, HOLDER_RUNNING, 12, NULL);
@@ -196,6 +212,7 @@ static void countless_holders_stay_bounded_and_keep_the_split(void **state UNUSE
 
 RUN_TESTS(TEST(samples_split_the_exact_time_of_a_lock_and_of_each_holder),
 	  TEST(a_holder_that_few_ticks_saw_has_no_states),
+	  TEST(a_lock_with_one_holder_has_states_even_if_it_lay_free),
 	  TEST(samples_of_a_small_part_of_the_waiting_give_no_states),
 	  TEST(a_cause_needs_most_of_its_states_time),
 	  TEST(the_main_holder_is_a_known_one_and_says_if_it_is_a_guess),
