@@ -95,6 +95,18 @@ void holdings_add_item(struct holdings *holdings, uint32_t group, const struct s
 		add_portion(holdings, group, key, item->figures.tally.time);
 }
 
+/* A recording may give a state a cause that lacks what is shown of it. */
+static const struct name *find_cause(const struct store *store, const struct holder_sample *sample)
+{
+	const struct name *cause = name_table_find(&store->names, NAME_CAUSE, sample->cause);
+
+	if (!cause || !cause->object)
+		return NULL;
+	if (cause->text)
+		return holder_lacks_cpu(sample->state) ? cause : NULL;
+	return sample->state == HOLDER_IO ? cause : NULL;
+}
+
 static void add_state(struct holdings *holdings, const struct selection *selection, uint32_t group,
 		      const struct weighted_sample *weighted)
 {
@@ -107,8 +119,7 @@ static void add_state(struct holdings *holdings, const struct selection *selecti
 	if (sample->cause != ID_NONE &&
 	    add_to(holdings, sum_id(SUM_CAUSE, place, sample->cause), time) >
 		    (cause ? sum_of(holdings, sum_id(SUM_CAUSE, place, cause->id)) : 0))
-		holding->causes[sample->state] =
-			name_table_find(&selection->store->names, NAME_CAUSE, sample->cause);
+		holding->causes[sample->state] = find_cause(selection->store, sample);
 }
 
 static void add_states(struct holdings *holdings, const struct selection *selection,

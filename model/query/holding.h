@@ -33,8 +33,7 @@ struct holding {
 	const struct name *causes[HOLDER_STATES];
 	uint64_t ticks, covered; /* that the states rest on, and the time that those speak for */
 
-	/* These are known only for one lock, and are otherwise 0. They ignore the query's filter.
-	 */
+	/* These ignore the query's filter, and are 0 unless there is just one lock. */
 	uint64_t turn;		/* the mean time of a turn */
 	uint64_t untraced_spin; /* estimated from the CPU profile, and in no total */
 };
@@ -70,8 +69,7 @@ typedef ARRAY(struct running_stack) running_stacks;
 /* Replaces @stacks with those of the running holders of a finished @group, heaviest first. */
 int holdings_running_stacks(running_stacks *stacks, struct holdings *holdings, uint32_t group);
 
-/* Describes the selected waits of @subject, such as one lock or one holder, or all if it is NULL.
- */
+/* Describes the selected waits of @subject, such as a lock or a holder, or all if it is NULL. */
 int holding_of(struct holding *holding, const struct selection *selection,
 	       const struct grouping_value *subject);
 

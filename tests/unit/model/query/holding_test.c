@@ -138,6 +138,21 @@ static void a_cause_needs_most_of_its_states_time(void **state UNUSED)
 	assert_string_equal(holding_behind(&behind_hog).causes[HOLDER_IO]->object, "a");
 }
 
+/* Only a damaged recording has these. */
+static void a_cause_without_what_its_state_needs_is_left_out(void **state UNUSED)
+{
+	struct holding holding;
+
+	see(&behind_hog, HOLDER_THROTTLED, 75, "a");
+	see(&behind_quick, HOLDER_IO, 25, "b");
+	assert_int_equal(
+		name_table_set(&sample->names, &(struct name){ .id = 'b', .kind = NAME_CAUSE }), 0);
+	holding = holding_behind(NULL);
+	assert_state(&holding, HOLDER_THROTTLED, 750);
+	assert_null(holding.causes[HOLDER_THROTTLED]);
+	assert_null(holding.causes[HOLDER_IO]);
+}
+
 static void the_main_holder_is_a_known_one_and_says_if_it_is_a_guess(void **state UNUSED)
 {
 	struct fixture_wait guessed = behind_quick;
@@ -215,6 +230,7 @@ RUN_TESTS(TEST(samples_split_the_exact_time_of_a_lock_and_of_each_holder),
 	  TEST(a_lock_with_one_holder_has_states_even_if_it_lay_free),
 	  TEST(samples_of_a_small_part_of_the_waiting_give_no_states),
 	  TEST(a_cause_needs_most_of_its_states_time),
+	  TEST(a_cause_without_what_its_state_needs_is_left_out),
 	  TEST(the_main_holder_is_a_known_one_and_says_if_it_is_a_guess),
 	  TEST(turns_add_up_over_the_window_and_need_enough_of_them),
 	  TEST(each_row_has_the_holding_of_its_waits),
