@@ -119,7 +119,7 @@ static int describe(const struct unnamed_lock *lock, const struct name_table *na
 		name->caller_seen = now;
 		return 0;
 	}
-	if (lock->time / TAKEOVER_FACTOR < name->caller_time &&
+	if (name->description && lock->time / TAKEOVER_FACTOR < name->caller_time &&
 	    now - name->caller_seen < CALLER_LIFETIME)
 		return 0;
 	name->caller_time = lock->time;

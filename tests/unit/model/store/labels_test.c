@@ -94,6 +94,27 @@ static void a_name_that_arrives_later_replaces_the_description(void **state UNUS
 	store_free(&store);
 }
 
+static void a_lock_that_gets_only_an_offset_later_is_described_again(void **state UNUSED)
+{
+	const struct fixture_wait wait = { .address = STATIC_LOCK,
+					   .stack = "send+0x1",
+					   .length = 1 };
+	struct sample *sample;
+	struct store store;
+
+	fixture_store(&store);
+	add_second(&store, 1, 2);
+	sample = fixture_next(&store);
+	fixture_fill(sample, &wait, 1);
+	assert_int_equal(
+		name_table_set(&sample->names, &(struct name){ fixture_key(&wait).lock, NAME_LOCK,
+							       .text = "kmalloc-64+0x8" }),
+		0);
+	assert_int_equal(store_add(&store, sample), 0);
+	assert_string_equal(label_of(&store, &wait), "lock taken in send");
+	store_free(&store);
+}
+
 static void locks_at_one_offset_of_a_cache_are_grouped_by_their_labels(void **state UNUSED)
 {
 	const struct fixture_wait waits[] = {
@@ -119,4 +140,5 @@ static void locks_at_one_offset_of_a_cache_are_grouped_by_their_labels(void **st
 RUN_TESTS(cmocka_unit_test(locks_at_one_offset_of_a_cache_are_grouped_by_their_labels),
 	  cmocka_unit_test(a_lock_without_a_name_is_described_by_a_telling_caller),
 	  cmocka_unit_test(a_label_changes_only_for_a_much_heavier_or_a_lasting_caller),
+	  cmocka_unit_test(a_lock_that_gets_only_an_offset_later_is_described_again),
 	  cmocka_unit_test(a_name_that_arrives_later_replaces_the_description))
