@@ -12,8 +12,7 @@
 /* Gives the hooks the proofs that this kernel and its present modules have the members for. */
 void proofs_install(struct tracer *tracer, struct module_types *modules);
 
-/* For a lock in ENCLOSING_PROVEN, sets the @name of its struct and returns the types that have it.
- */
+/* Sets the @name of the struct of an ENCLOSING_PROVEN lock, and returns the types that have it. */
 const struct kernel_types *proofs_struct(struct module_types *modules,
 					 const struct lock_label *lock, const char **name);
 

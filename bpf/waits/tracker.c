@@ -70,7 +70,7 @@ static struct sample_entry take_new_time(const struct tracker *tracker, struct t
 }
 
 /* Adds the time up to @until for a holder that has let go. */
-static void end_turn(struct tracker *tracker, struct tracked_wait *wait, uint64_t until)
+static void end_blame(struct tracker *tracker, struct tracked_wait *wait, uint64_t until)
 {
 	struct sample_entry entry = take_new_time(tracker, wait, until);
 	struct wait_labels labels = wait->slot.labels;
@@ -90,7 +90,7 @@ static void end_turn(struct tracker *tracker, struct tracked_wait *wait, uint64_
 /* A holder keeps the blame through the hand-off, until another is sighted before @end. */
 static void follow_holders(struct tracker *tracker, struct tracked_wait *wait, uint64_t end)
 {
-	uint64_t turn_min = tracker->waits.count * SECOND / MOVES_PER_SECOND;
+	uint64_t blame_min = tracker->waits.count * SECOND / MOVES_PER_SECOND;
 	struct slot *slot = &wait->slot;
 	const struct wait_key *key = &slot->labels.key;
 	/* A wait that polls may turn out to have ended at its last try. */
@@ -104,10 +104,10 @@ static void follow_holders(struct tracker *tracker, struct tracked_wait *wait, u
 
 		wait->sighted = true;
 		if (next->seen.holder == key->holder ||
-		    (wait->moved && next->time < wait->blamed_at + turn_min))
+		    (wait->moved && next->time < wait->blamed_at + blame_min))
 			continue;
 		if (had_holder)
-			end_turn(tracker, wait, MIN(next->time - SIGHTING_DELAY, limit));
+			end_blame(tracker, wait, MIN(next->time - SIGHTING_DELAY, limit));
 		blame_assign(&slot->labels, next);
 		wait->moved = true;
 	}
@@ -122,7 +122,7 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 
 	end = MAX(end, wait->slot.start + 1);
 	if (wait->longest.length) {
-		end_turn(tracker, wait, end);
+		end_blame(tracker, wait, end);
 		wait_labels_set_holder(labels,
 				       &(struct wait_labels){ .key = wait->longest.key,
 							      .holder = wait->longest.label });

@@ -6,8 +6,7 @@
 
 #include "model/base/clock.h"
 
-/* The writers' turns say little about a lock that readers hold too, so it has none for this long.
- */
+/* A lock has no turns for this long after a reader, since those of its writers say little. */
 #define SHARED_LINGER (5 * SECOND)
 
 /*
@@ -26,8 +25,7 @@
 /* An entry is freed if its lock has had neither a turn nor a waiter between two sweeps. */
 #define DRAINS_PER_SWEEP 4
 
-/* A stealable lock keeps its turns if its holders slept this many times as long as all else took.
- */
+/* A stealable lock keeps its turns if sleeping holders outweigh all other states by this factor. */
 #define ASLEEP_RATIO 3
 
 static int read_entry(struct turn_meter *meter, struct turn_entry *entry,
@@ -115,8 +113,7 @@ int turn_meter_read(struct turn_meter *meter, const struct tracker *tracker, uin
 
 static bool is_asleep(enum holder_state state)
 {
-	return state == HOLDER_IO || state == HOLDER_LOCK || state == HOLDER_SLEEPING ||
-	       state == HOLDER_STOPPED || state == HOLDER_FROZEN;
+	return holder_is_held_up(state) && !holder_lacks_cpu(state);
 }
 
 /*

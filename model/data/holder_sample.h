@@ -16,8 +16,7 @@
 /* The ticks that found one lock with the same holder, state, cause and stack. */
 struct holder_sample {
 	uint64_t lock;
-	uint64_t holder; /* a task, ID_READERS, or ID_NONE if nobody is known to have held the lock
-			  */
+	uint64_t holder; /* a task, ID_READERS, or ID_NONE if the lock was between holders */
 	uint64_t stack;	 /* of a running holder, or ID_NONE */
 	uint64_t cause;	 /* a NAME_CAUSE, or ID_NONE */
 	uint64_t time;	 /* the waiting that they stand for: a tick's length for each waiter */

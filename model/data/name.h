@@ -32,8 +32,7 @@ enum name_kind {
 	NAME_LOCK,
 	NAME_CGROUP,
 	NAME_STACK,
-	NAME_CAUSE, /* of a holder's state: a device, or a cgroup with a CPU limit or a low weight
-		     */
+	NAME_CAUSE, /* of a holder's state: a device, or a cgroup's CPU limit or low weight */
 	NAME_KINDS
 };
 

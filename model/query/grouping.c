@@ -94,8 +94,7 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 	case GROUPING_LOCK_NAME:
 	case GROUPING_SUBTREE:
 		name = grouping_name(store, key, grouping);
-		/* Unrelated locks share an offset in a cache, so it is their label that groups
-		 * them. */
+		/* Unrelated locks share an offset in a cache, so their labels group them. */
 		if (name && name->text && name->description)
 			return hash_text(name->description, strlen(name->description));
 		return name && name->text ? name->group : id;

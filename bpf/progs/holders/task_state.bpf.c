@@ -3,9 +3,7 @@
 
 #include "bpf/progs/core/slots.h"
 #include "bpf/progs/core/task_iterator.h"
-
-/* Tasks with a lower number have a real-time policy, to which a cgroup's limit does not apply. */
-#define FIRST_FAIR_PRIORITY 100
+#include "bpf/progs/kernel/task.h"
 
 /* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): within libbpf's macro */
 #define TASK_FLAG(task, member) \

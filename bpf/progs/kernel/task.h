@@ -9,6 +9,9 @@
 #include "bpf/progs/kernel/common.h"
 #include "bpf/progs/shared/labels.h"
 
+/* Tasks with a lower number have a real-time policy, to which a cgroup's limit does not apply. */
+#define FIRST_FAIR_PRIORITY 100
+
 /* Flags of a task. */
 #define PF_IO_WORKER 0x00000010
 #define PF_MEMALLOC 0x00000800

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/progs/locks/cause.h"
 
+#include "bpf/progs/kernel/task.h"
 #include "bpf/progs/locks/sleep_object.h"
 
 /* Searching a stack takes several microseconds, so its result also serves the next ticks. */
 #define DEVICE_LIFETIME_NS 250000000
 #define DEVICES_KEPT 512
-
-/* Tasks with a lower number have a real-time policy, to which cgroups' quotas do not apply. */
-#define FIRST_FAIR_PRIORITY 100
 
 struct found_device {
 	uint64_t device, time;

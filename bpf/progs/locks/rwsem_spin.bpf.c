@@ -33,8 +33,7 @@ static __always_inline bool is_kernel_pointer(uint64_t word)
 	return word >> 56 == 0xff && word % sizeof(uint64_t) == 0 && word < (uint64_t)-4096;
 }
 
-/* Whether @address looks like an rwsem that has spinners, and that the current task does not own.
- */
+/* Whether @address looks like an rwsem with spinners that the current task does not own. */
 __noinline int spin_is_rwsem(uint64_t address)
 {
 	struct rwsem_head head;

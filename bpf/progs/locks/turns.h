@@ -22,8 +22,7 @@ static __always_inline struct turn_entry *turns_place_of(uint64_t key)
 	return entry->key != key && (other->key == key || entry->key) ? other : entry;
 }
 
-/* In a storm on the kernel lock at @address this is nearly always true, and all that a hook does.
- */
+/* In a storm on the kernel lock at @address this is nearly always true, so hooks do no more. */
 static __always_inline bool turns_are_resting(uint64_t address)
 {
 	const struct turn_entry *entry = turns_place_of(address);

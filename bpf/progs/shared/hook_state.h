@@ -46,8 +46,7 @@ struct lock_cache_entry {
 	struct lock_label label;
 	uint64_t cache_pointer; /* the address of the page's pointer to its slab cache */
 	uint64_t generation;
-	/* For ENCLOSING_PROVEN: the instance id of the object, and the index of the proof that
-	 * held. */
+	/* For ENCLOSING_PROVEN: the object's instance id, and the index of the proof. */
 	uint64_t object_id;
 	uint32_t proof;
 };
