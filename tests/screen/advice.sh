@@ -60,6 +60,15 @@ runnable without a CPU)$SHARE: [^ ]*batch/limit is limited to 10% of a CPU\." \
 		'more CPU: raise cpu\.(max|cfs_quota_us) '
 }
 
+test_the_stopped_job_of_a_flock_command_is_the_one_to_resume() {
+	# shellcheck disable=SC2016
+	spawn holder flock lock sh -c 'sh -c "echo \$\$ >job; kill -STOP \$\$"; exit'
+	await test -s job
+	spawn waiter flock lock true
+	watch_jobs
+	await_advice "held by sh\[$(<job)\], which is stopped" "kill -CONT $(<job)"
+}
+
 # A direct write that extends its file has the file's lock until it is on the disk.
 test_a_holder_on_a_throttled_disk_is_told_the_device() {
 	local append=(dd if=/dev/zero bs=256k count=1 conv=notrunc)

@@ -142,6 +142,7 @@ static __always_inline bool observe_file_lock(struct holder_observation *seen,
 	file_labels.key = (struct wait_key){ .type = seen->type };
 	file_labels.lock = slot->labels.lock;
 	file_holder_find(&file_labels, &blocker);
+	file_holder_follow_job(&blocker);
 	*credit -= WAIT_COST + blocker.steps / STEPS_PER_COST;
 	if (!blocker.owner)
 		return blocker.steps < FILE_LOCKS_SEARCHED &&

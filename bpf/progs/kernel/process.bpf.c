@@ -125,6 +125,16 @@ __noinline int process_has_files(uint64_t task, uint64_t owner, uint32_t *steps)
 	return search.found != 0;
 }
 
+static __always_inline uint64_t only_child(uint64_t task)
+{
+	uint64_t head = task + bpf_core_field_offset(struct task_struct___process, children);
+	uint64_t first = read_word(head);
+
+	if (first == head || read_word(first) != head)
+		return 0;
+	return first - bpf_core_field_offset(struct task_struct___process, sibling);
+}
+
 /* A task in wait4() or waitid() has an entry in its process's queue, within its wait_opts. */
 __noinline int process_awaits_child(uint64_t task, uint64_t *child)
 {
@@ -138,6 +148,6 @@ __noinline int process_awaits_child(uint64_t task, uint64_t *child)
 
 	if (!child || link == head || (uint64_t)BPF_CORE_READ(options, child_wait.private) != task)
 		return false;
-	*child = task_of_pid(BPF_CORE_READ(options, wo_pid));
+	*child = task_of_pid(BPF_CORE_READ(options, wo_pid)) ?: only_child(task);
 	return true;
 }

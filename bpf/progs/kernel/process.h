@@ -31,6 +31,7 @@ struct hlist_node___process {
 } RELOCATED;
 
 struct task_struct___process {
+	unsigned int __state;
 	int pid, tgid;
 	uint64_t start_time;
 	struct task_struct___process *real_parent;
@@ -54,8 +55,8 @@ int process_task_exists(uint64_t task);
 int process_has_files(uint64_t task, uint64_t owner, uint32_t *steps);
 
 /*
- * Whether @task sleeps until a child changes state. If it awaits one child in particular, @child
- * becomes that one, and otherwise 0.
+ * Whether @task sleeps until a child changes state. If it awaits one child in particular or has
+ * only one, @child becomes that one, and otherwise 0.
  */
 int process_awaits_child(uint64_t task, uint64_t *child);
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/progs/locks/file_holder.h"
 
+#include "bpf/progs/core/task_iterator.h"
 #include "bpf/progs/kernel/cgroup.h"
 #include "bpf/progs/kernel/task.h"
 #include "bpf/progs/locks/file_request.h"
+
+#define JOB_DEPTH_MAX 6
 
 struct file_taker file_takers[FILE_TAKERS] CACHE_ALIGNED;
 
@@ -122,4 +125,24 @@ __noinline int file_holder_find(struct wait_labels *labels, struct file_blocker 
 	}
 	blocker->task = task;
 	return file_holder_describe(labels, task);
+}
+
+__noinline int file_holder_follow_job(struct file_blocker *blocker)
+{
+	uint64_t job, child = 0;
+
+	if (!blocker || !blocker->task)
+		return false;
+	job = blocker->task;
+	for (int depth = 0; depth < JOB_DEPTH_MAX; depth++) {
+		if (!process_awaits_child(job, &child) || !child ||
+		    !process_has_files(child, blocker->owner, &blocker->steps))
+			break;
+		job = child;
+	}
+	if (job == blocker->task ||
+	    BPF_CORE_READ((struct task_struct___process *)job, __state) & TASK_INTERRUPTIBLE)
+		return false;
+	blocker->task = job;
+	return true;
 }

@@ -38,6 +38,13 @@ static __always_inline void file_taker_note(uint64_t key)
 /* Fills in @blocker, and the holder of @labels. Call it only if can_read is true. */
 int file_holder_find(struct wait_labels *labels, struct file_blocker *blocker);
 
+/*
+ * flock(1) and shells sleep until their child exits, and a child that has inherited the file holds
+ * the lock too. The last of such a line is the job. This makes it the blocker's task and returns
+ * true, unless it is asleep as well.
+ */
+int file_holder_follow_job(struct file_blocker *blocker);
+
 /* Makes @task the holder of @labels. */
 int file_holder_describe(struct wait_labels *labels, uint64_t task);
 

@@ -50,13 +50,11 @@ __noinline uint64_t file_query_child(uint64_t task, uint32_t is_holder, uint64_t
 {
 	struct task_struct___process *parent = (void *)task;
 	struct child_search search = { .head = task + bpf_core_field_offset(parent->children) };
-	uint64_t child = 0, first = read_word(search.head);
+	uint64_t child = 0;
 
 	if (process_awaits_child(task, &child)) {
 		if (child)
 			return child;
-		if (first != search.head && read_word(first) == search.head)
-			return first - bpf_core_field_offset(parent->sibling);
 	} else if (is_holder) {
 		/* It may release the lock whatever its children do. */
 		return 0;
@@ -110,9 +108,11 @@ int read_file_holder(void *context __attribute__((unused)))
 	struct descent descent = { 0 };
 
 	file_holder_find(&file_query.labels, &file_query.blocker);
-	descent.task = file_query.blocker.task;
-	if (!descent.task || !file_query.for_chains)
+	if (!file_query.blocker.task || !file_query.for_chains)
 		return 0;
+	if (file_holder_follow_job(&file_query.blocker))
+		file_holder_describe(&file_query.labels, file_query.blocker.task);
+	descent.task = file_query.blocker.task;
 	if (!file_query_is_waiting(descent.task))
 		bpf_loop(DESCENT_MAX, descend, &descent, 0);
 	else if (may_be_released_for((void *)descent.task))
