@@ -90,6 +90,8 @@ static void *take_all(void *paths)
 		if (options.hold)
 			sigwait(&release, &number);
 	}
+	/* Otherwise the main thread would hold the locks from this thread's exit until its own. */
+	closefrom(STDERR_FILENO + 1);
 	return NULL;
 }
 
