@@ -140,14 +140,15 @@ stage_file_locks() {
 	ask chained.waiter chained
 }
 
-# The lock records only its last reader. That is this shell, which has left. An overlay file system
+# The lock records only its last reader. That one has left, and sleeps. An overlay file system
 # would list a directory with the lock held for writing.
 stage_readers() {
 	mkdir listed
 	mount -t tmpfs tmpfs listed
 	defer umount --lazy "$PWD/listed"
 	start_load listed.holder --lock directory --file "$PWD/listed" --waiters 0 --hold
-	: listed/*
+	spawn listed.reader bash -c ': listed/*; exec sleep 600'
+	await grep -q '(sleep) S' "/proc/${pids[listed.reader]}/stat"
 	spawn listed.waiter mkdir listed/new
 	await is_in listed.waiter mkdir
 }
