@@ -31,7 +31,8 @@ test_file_and_memory_locks_have_names_and_objects() {
 test_check_finds_every_feature() {
 	local feature
 	assert_status 0 "$LOCKTOP" --check
-	for feature in symbols cgroups 'new cgroups' modules 'lock names' 'blocked tasks'; do
+	for feature in symbols cgroups 'new cgroups' modules 'lock names' 'blocked tasks' \
+		'holder states'; do
 		assert_match out "^$feature +ok "
 	done
 	refute_match out refused
