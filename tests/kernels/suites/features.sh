@@ -30,7 +30,7 @@ test_file_and_memory_locks_have_names_and_objects() {
 
 test_check_finds_every_feature() {
 	local feature
-	assert_status 0 "$LOCKTOP" --check
+	assert_status 0 "$LOCKTOP" --check --frequency 99
 	for feature in symbols cgroups 'new cgroups' modules 'lock names' 'blocked tasks' \
 		'holder states'; do
 		assert_match out "^$feature +ok "
@@ -40,7 +40,8 @@ test_check_finds_every_feature() {
 
 # The verifier's work decides how long a start takes, and it gives up at a million steps.
 test_every_program_is_quick_to_verify() {
-	start_trace report -o -C 0 -Y spinlock --max-stack 96 --user-stacks
+	start_trace report -o -C 0 -Y spinlock,mutex,rt-mutex,rwsem --max-stack 96 --user-stacks \
+		--frequency 99
 	awk '$1 == "verified_insns:" { print $2 }' "/proc/${pids[report]}/fdinfo/"* >steps
 	assert_json steps max '. > 1000 and . < 50000'
 }
