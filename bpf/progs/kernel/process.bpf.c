@@ -81,7 +81,7 @@ __noinline uint64_t process_find_task(uint32_t id)
 
 __noinline int process_task_exists(uint64_t task)
 {
-	return task &&
+	return can_read && task &&
 	       task_of_pid(BPF_CORE_READ((struct task_struct___process *)task, thread_pid)) == task;
 }
 

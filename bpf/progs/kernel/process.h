@@ -45,7 +45,7 @@ struct task_struct___process {
 /* The task with @id in the initial PID namespace, or 0. */
 uint64_t process_find_task(uint32_t id);
 
-/* Whether @task is the address of a task that has not been reaped. */
+/* Whether @task is the address of a task that has not been reaped. False without can_read. */
 int process_task_exists(uint64_t task);
 
 /*

@@ -90,7 +90,7 @@ __noinline int reader_is_outside_queue(uint64_t task, uint64_t first_waiter, uin
 
 __noinline int reader_seems_present(uint64_t task, uint64_t first_waiter, uint32_t task_offset)
 {
-	if (!can_read || !process_task_exists(task))
+	if (!process_task_exists(task))
 		return false;
 	return readers_clear_owner || (reader_is_busy_in_kernel(task) &&
 				       reader_is_outside_queue(task, first_waiter, task_offset));
