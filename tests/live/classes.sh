@@ -128,7 +128,7 @@ test_people_get_the_verdict_and_then_every_class() {
 	assert_equal "$(sed -n 2p out)" "$(<verdict)"
 	assert_equal "$(grep -oE 'fdget_pos|^(File locks|Blocked tasks): [A-Z].*' out | xargs -d '\n')" \
 		'fdget_pos File locks: Files File locks: Holders Blocked tasks: Objects Blocked tasks: Callers'
-	assert_match out 'posix-lock +/srv/web/site.db +bytes [0-9-]+ +yes +backup\[990\] +-$'
+	assert_match out 'posix-lock +/srv/web/site.db +bytes [0-9-]+ +yes$'
 	assert_match out '^ walwriter\[812\], for 3.00 s: page  /srv/db/wal.log$'
 }
 

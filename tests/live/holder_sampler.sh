@@ -37,4 +37,14 @@ test_a_few_waits_of_many_stand_for_the_rest() {
 		". / $(query report 'rows("lock") | waited') | . > 0.5 and . < 1.1"
 }
 
+test_text_and_html_have_the_state_beside_the_holder() {
+	hold holder lock
+	ask waiter lock
+	"$LOCKTOP" --class file -p $$ --duration 1 --record run >/dev/null
+	assert_status 0 "$LOCKTOP" --replay run --class file -l
+	assert_match out "/lock +lockload\[${pids[holder]}\] +asleep\$"
+	assert_status 0 "$LOCKTOP" --replay run --class file -l --format html
+	assert_match out "^<tbody>.*>lockload\[${pids[holder]}\]<td[^>]*>asleep<"
+}
+
 run_tests "$@"

@@ -106,6 +106,17 @@ static void print_row(FILE *out, const struct listing *listing, const struct row
 	fputs("</div></tbody>\n", out);
 }
 
+/* A narrow window cuts off the last columns of a wide table, and an address tells least. */
+static void put_address_last(enum column_id list[COLUMNS])
+{
+	for (enum column_id *id = list; id[0] && id[1]; id++) {
+		if (id[0] == COLUMN_ADDRESS) {
+			id[0] = id[1];
+			id[1] = COLUMN_ADDRESS;
+		}
+	}
+}
+
 static void choose_columns(struct listing *listing)
 {
 	static const enum column_id figures[] = {
@@ -119,14 +130,8 @@ static void choose_columns(struct listing *listing)
 			column_add(usual, figures[i]);
 	listing_add_known(usual, listing, views[listing->view].own_figures);
 	listing_add_shown(shown, listing);
-	listing_add_holding(shown, listing);
-	/* A narrow window cuts off the last columns, and an address tells least. */
-	for (enum column_id *id = shown; id[0] && id[1]; id++) {
-		if (id[0] == COLUMN_ADDRESS) {
-			id[0] = id[1];
-			id[1] = COLUMN_ADDRESS;
-		}
-	}
+	if (listing_add_holding(shown, listing))
+		put_address_last(shown);
 	listing_choose_columns(listing, usual, shown);
 }
 

@@ -74,11 +74,13 @@ void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listi
 		column_add(list, COLUMN_POLLED);
 }
 
-void listing_add_holding(enum column_id list[COLUMNS], const struct listing *listing)
+bool listing_add_holding(enum column_id list[COLUMNS], const struct listing *listing)
 {
-	for (const enum column_id *id = views[listing->view].holding;
-	     *id && listing->selection->classes & CLASS_SET_LOCKS; id++)
+	if (!column_is_known(COLUMN_HOLDER_STATE, &listing->table))
+		return false;
+	for (const enum column_id *id = views[listing->view].holding; *id; id++)
 		column_add(list, *id);
+	return true;
 }
 
 void listing_choose_columns(struct listing *listing, const enum column_id *usual,

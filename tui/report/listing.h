@@ -49,8 +49,8 @@ void listing_add_known(enum column_id list[COLUMNS], const struct listing *listi
 /* Adds to @list the columns that identify a row for people, if some row has a value in them. */
 void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listing);
 
-/* Adds to @list the columns on holders that the view and class have, for people. */
-void listing_add_holding(enum column_id list[COLUMNS], const struct listing *listing);
+/* Adds to @list the view's columns on holders and returns true, if some row has a holder state. */
+bool listing_add_holding(enum column_id list[COLUMNS], const struct listing *listing);
 
 /* The holding of @row if that is one lock's, whose turns and untraced spinning then apply. */
 static inline const struct holding *listing_lock_holding(const struct listing *listing,
