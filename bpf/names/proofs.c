@@ -129,7 +129,7 @@ static bool find_instance_members(const struct kernel_types *types, struct proof
 
 		if (offset < 0)
 			return false;
-		proof->instance[i] = (struct field){ (uint16_t)offset, wanted->bytes[i] };
+		proof->instance[i] = (struct proof_field){ (uint16_t)offset, wanted->bytes[i] };
 	}
 	return true;
 }

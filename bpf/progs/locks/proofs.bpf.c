@@ -7,7 +7,8 @@
 #include "bpf/progs/locks/memory_map.h"
 #include "bpf/progs/locks/owner.h"
 
-/* Older kernels allow 8 frames of calls. The hook has used 4 when it gets here, and this file uses 4. */
+/* Older kernels allow 8 frames of calls. The hook has used 4 when it gets here, and this file
+ * uses 4. */
 
 #define OPENERS 1024
 
@@ -65,7 +66,7 @@ static __always_inline uint64_t apply(uint32_t index, uint64_t start, const stru
 	return in_direct_map((void *)object) ? object : 0;
 }
 
-static __always_inline uint64_t read_field(uint64_t object, struct field field)
+static __always_inline uint64_t read_field(uint64_t object, struct proof_field field)
 {
 	uint64_t word = field.bytes ? read_word(object + field.offset) : 0;
 
@@ -123,7 +124,8 @@ __noinline int proofs_try(struct lock_cache_entry *cached, uint32_t index,
 }
 
 /* Tries the proof with each descriptor that @task may have passed to its system call. */
-static __always_inline bool try_arguments(struct lock_cache_entry *cached, uint32_t index, uint64_t task)
+static __always_inline bool try_arguments(struct lock_cache_entry *cached, uint32_t index,
+					  uint64_t task)
 {
 	uint64_t start, registers;
 

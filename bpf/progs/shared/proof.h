@@ -30,7 +30,7 @@ enum object_kind {
 };
 
 /* A number in a struct, of four or eight bytes. With none, it is 0. */
-struct field {
+struct proof_field {
 	uint16_t offset, bytes;
 };
 
@@ -47,7 +47,7 @@ struct proof {
 	uint64_t mark_value;
 	/* If it has reads, it leads from the object to the struct for as long as both live. */
 	struct chain still;
-	struct field instance[2]; /* the members of the object that make its instance id */
+	struct proof_field instance[2]; /* the members of the object that make its instance id */
 };
 
 #endif
