@@ -3,6 +3,7 @@
  * sampler_bench NAME LOCKTOP...: prints what the holder sampler costs, in percent of a CPU. It runs
  * locktop twice on its own CPU, the second time without perf events and so without the sampler.
  */
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -10,6 +11,7 @@
 #include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -26,7 +28,7 @@
 #define INTERRUPT_MAX (200 * MICROSECOND)
 
 struct cost {
-	double interrupts, process;
+	double ticks, process;
 };
 
 static void forbid_perf_events(void)
@@ -42,18 +44,55 @@ static void forbid_perf_events(void)
 	bench_check(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
 }
 
-static uint64_t time_in_interrupts(void)
+static struct bpf_prog_info program_info(int program)
 {
-	uint64_t start = clock_now(), last = start, sum = 0;
+	struct bpf_prog_info info = { 0 };
+	uint32_t size = sizeof(info);
+
+	bench_check(bpf_obj_get_info_by_fd(program, &info, &size));
+	return info;
+}
+
+/* The newest program of that name, which is that of the locktop under test. */
+static int open_sampler(void)
+{
+	uint32_t newest = 0;
+
+	for (uint32_t id = 0; !bpf_prog_get_next_id(id, &id);) {
+		int program = bpf_prog_get_fd_by_id(id);
+
+		if (program < 0)
+			continue;
+		if (!strcmp(program_info(program).name, "sample_holders"))
+			newest = id;
+		close(program);
+	}
+	bench_check(!newest);
+	return bpf_prog_get_fd_by_id(newest);
+}
+
+/* The mean length of the interrupts in which the sampler ran, times the number of its runs. */
+static double time_in_ticks(void)
+{
+	int program = open_sampler();
+	uint64_t first = program_info(program).run_cnt, runs = first;
+	uint64_t start = clock_now(), last = start, sum = 0, count = 0;
 
 	while (last - start < LENGTH) {
-		uint64_t gap = clock_now() - last;
+		uint64_t gap = clock_now() - last, before = runs;
 
-		if (gap >= INTERRUPT_MIN && gap < INTERRUPT_MAX)
-			sum += gap;
 		last += gap;
+		if (gap < INTERRUPT_MIN)
+			continue;
+		runs = program_info(program).run_cnt;
+		if (runs == before + 1 && gap < INTERRUPT_MAX) {
+			sum += gap;
+			count++;
+		}
+		last = clock_now();
 	}
-	return sum;
+	close(program);
+	return count ? (double)sum / (double)count * (double)(runs - first) : 0;
 }
 
 static struct cost measure(char **locktop, bool sampled)
@@ -74,7 +113,7 @@ static struct cost measure(char **locktop, bool sampled)
 	sleep(WARM_UP_SECONDS);
 	bench_check(clock_getcpuclockid(child, &clock));
 	before = clock_read(clock);
-	cost.interrupts = 100 * (double)time_in_interrupts() / LENGTH;
+	cost.ticks = 100 * time_in_ticks() / LENGTH;
 	cost.process = 100 * (double)(clock_read(clock) - before) / LENGTH;
 	bench_check(kill(child, SIGTERM) || wait(&status) < 0 || status);
 	return cost;
@@ -87,10 +126,11 @@ int main(int argc, char **argv)
 
 	CPU_SET((size_t)sched_getcpu(), &own);
 	bench_check(argc < 3 || sched_setaffinity(0, sizeof(own), &own));
+	bench_check(bpf_enable_stats(BPF_STATS_RUN_TIME) < 0);
 	with = measure(argv + 2, true);
 	without = measure(argv + 2, false);
-	printf("%s-ticks %.3f\n", argv[1], with.interrupts - without.interrupts);
-	printf("%s-all %.3f\n", argv[1],
-	       with.interrupts - without.interrupts + with.process - without.process);
+	bench_check(!with.ticks || without.ticks);
+	printf("%s-ticks %.3f\n", argv[1], with.ticks);
+	printf("%s-all %.3f\n", argv[1], with.ticks + with.process - without.process);
 	return 0;
 }
