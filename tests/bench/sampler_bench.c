@@ -129,7 +129,7 @@ int main(int argc, char **argv)
 	bench_check(bpf_enable_stats(BPF_STATS_RUN_TIME) < 0);
 	with = measure(argv + 2, true);
 	without = measure(argv + 2, false);
-	bench_check(!with.ticks || without.ticks);
+	bench_check(with.ticks == 0 || without.ticks > 0);
 	printf("%s-ticks %.3f\n", argv[1], with.ticks);
 	printf("%s-all %.3f\n", argv[1], with.ticks + with.process - without.process);
 	return 0;
