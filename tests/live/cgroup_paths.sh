@@ -25,7 +25,9 @@ test_paths_labels_and_lifetimes_are_right() {
 	wait_in "$brief" 5 3
 	stop_trace report
 
-	assert_json report 'rows("cgroup") | map([.cgroup, .contended, .gone == true]) | sort' \
+	# Other programs on the machine may wait for the same kind of lock.
+	assert_json report "rows(\"cgroup\"; .cgroup | startswith(\"${brief%brief}\")) |
+		map([.cgroup, .contended, .gone == true]) | sort" \
 		". == ([[\"$old\", 1, false], [\"$docker\", 1, false],
 			[\"$brief\", 2, true], [\"$brief\", 3, false]] | sort)"
 	assert_json report 'rows("cgroup"; .gone)' "one(.cgroup_id == $first)"

@@ -22,7 +22,9 @@ test_flock_commands_deadlock() {
 	await_json report 'last_rows("task"; true) == []'
 	stop_watch report
 	assert_json report . 'sum(.lost.waits) == 0 and (rows("task") | ended == 2)'
-	assert_blamed report "${pids[one]}" "${pids[other]}"
+	# The job that has its lock's file is a holder too, if a tick finds it running.
+	assert_json report "rows(\"holder\") | map(.tid) - [$(<one.pid)] | unique" \
+		". == ([${pids[one]}, ${pids[other]}] | sort)"
 }
 
 test_a_queue_is_one_lock_whose_holder_changes() {
