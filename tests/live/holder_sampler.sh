@@ -37,6 +37,14 @@ test_a_few_waits_of_many_stand_for_the_rest() {
 		". / $(query report 'rows("lock") | waited') | . > 0.5 and . < 1.1"
 }
 
+test_a_job_is_not_sampled_as_the_holder_in_its_own_wait() {
+	spawn holder flock file "$LOCKLOAD" file --poll-ms 0.001 file
+	await_event holder polling
+	"$LOCKTOP" --class file -p $$ --duration 1 --record run >/dev/null
+	recorded_samples run >samples
+	assert_json samples 'map(.holder | select(. != 0)) | unique | length' '. == 1'
+}
+
 test_text_and_html_have_the_state_beside_the_holder() {
 	hold holder lock
 	ask waiter lock

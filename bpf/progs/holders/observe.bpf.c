@@ -135,6 +135,7 @@ static __always_inline bool observe_file_lock(struct holder_observation *seen,
 					      int64_t *credit)
 {
 	struct file_blocker blocker = { 0 };
+	uint64_t holder;
 
 	/* A task that polls need not keep the file open between its tries. */
 	if (!file_request_has_inode(&slot->labels.lock))
@@ -142,12 +143,15 @@ static __always_inline bool observe_file_lock(struct holder_observation *seen,
 	file_labels.key = (struct wait_key){ .type = seen->type };
 	file_labels.lock = slot->labels.lock;
 	file_holder_find(&file_labels, &blocker);
-	file_holder_follow_job(&blocker);
+	holder = blocker.task;
+	/* The job may be the waiter itself, with a descriptor that it inherited. */
+	if (file_holder_follow_job(&blocker) && task_thread_of(blocker.task) != thread)
+		holder = blocker.task;
 	*credit -= WAIT_COST + blocker.steps / STEPS_PER_COST;
 	if (!blocker.owner)
 		return blocker.steps < FILE_LOCKS_SEARCHED &&
 		       observe_free_file_lock(seen, thread, slot->labels.key.flags & WAIT_POLLED);
-	if (!observe_task(seen, blocker.task))
+	if (!observe_task(seen, holder))
 		return false;
 	/* A main thread that stands for its process has only these states in common with it. */
 	seen->uncertain = file_labels.key.flags & WAIT_UNCERTAIN;
