@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* lockload makes kernel lock contention of known shape, for the tests and the demo. */
+/* lockload makes lock contention of known shape, for the tests and the demo. */
 #include <stdio.h>
 #include <string.h>
 
@@ -13,6 +13,7 @@
 #include "tests/load/stall.h"
 #include "tests/load/storm.h"
 #include "tests/load/turns.h"
+#include "tests/load/user.h"
 #include "tests/load/wait.h"
 
 static const struct command {
@@ -30,6 +31,9 @@ static const struct command {
 	{ "churn", churn_main, "ever new processes, cgroups and locks" },
 	{ "stall", stall_main, "a task blocked on no lock, until the FIFO is opened" },
 	{ "file", file_main, "take a lock on each of the files, and time the wait" },
+	{ "user", user_main, "threads or processes that take turns with a user-space lock" },
+	{ "deadlock", user_deadlock_main, "two of them that wait for each other, until killed" },
+	{ "idle", user_idle_main, "threads asleep on futexes that are no locks" },
 	{ "demo", demo_main, "a varied load, for as long as the command runs" },
 	{ 0 },
 };
@@ -46,6 +50,6 @@ int main(int argc, char **argv)
 
 	fputs("Usage: lockload LOAD [--help | options] [command]\n", stderr);
 	for (const struct command *command = commands; command->name; command++)
-		fprintf(stderr, "  %-6s %s\n", command->name, command->help);
+		fprintf(stderr, "  %-8s %s\n", command->name, command->help);
 	return 2;
 }
