@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the hooks and the poller share to unwind user stacks: the learned rules, and copied stacks.
+ */
+#ifndef LOCKTOP_BPF_PROGS_SHARED_USER_STACK_H
+#define LOCKTOP_BPF_PROGS_SHARED_USER_STACK_H
+
+#include "model/programs/unwind_step.h"
+
+#define RULE_SETS 16384
+#define RULE_WAYS 4
+
+/*
+ * The poller overwrites these while hooks read them. The check is the key mixed with the contents,
+ * so one that is half written matches no key.
+ */
+struct learned_rule {
+	uint64_t check;
+	union {
+		struct unwind_site site;
+		uint64_t words[3];
+	};
+};
+
+struct rule_set {
+	struct learned_rule ways[RULE_WAYS];
+};
+
+static inline uint64_t rule_key(uint64_t instance, uint64_t pc, bool is_return)
+{
+	return hash_add(instance, pc << 1 | is_return);
+}
+
+/* Gives the check for a key, and the key for a check. */
+static inline uint64_t rule_mix(const struct learned_rule *rule, uint64_t word)
+{
+	return word ^ rule->words[0] ^ rule->words[1] ^ rule->words[2];
+}
+
+#define COPY_SLOTS 56
+#define COPY_BYTES 32768
+#define COPY_COUNTERS 256
+
+enum copy_state {
+	COPY_FREE,
+	COPY_BUSY, /* a hook is filling it */
+	COPY_READY,
+};
+
+/* A stack whose first frames were walked, with the bytes in which the others are. */
+struct copy_slot {
+	uint64_t state;
+	uint64_t id, instance;
+	uint32_t pid, count;
+	uint64_t frames[UNWIND_FRAMES_MAX];
+	struct unwind_registers registers; /* of the first frame that has no rule */
+	uint64_t start, size;
+	uint64_t words[COPY_BYTES / sizeof(uint64_t)];
+};
+
+/* The copies since the poller last took them, by hashes of their process and of their place. */
+struct copy_counts {
+	uint8_t of_process[COPY_COUNTERS], of_place[COPY_COUNTERS];
+};
+
+/* Identifies the first @wanted frames of a stack that has @count, within a process instance. */
+static inline uint64_t user_site_id(uint64_t instance, const uint64_t *frames, uint32_t count,
+				    uint32_t wanted)
+{
+	for (uint32_t at = 0; at < count && at < wanted; at++)
+		instance = hash_add(instance, frames[at]);
+	return instance;
+}
+
+#endif
