@@ -22,6 +22,8 @@
 
 #define FILE_LOCK(kind, access) \
 	.name = kind ":" access, .family = (kind), .class = CLASS_FILE, .source = SOURCE_FILE_LOCKS
+#define USER_LOCK(kind) \
+	.name = (kind), .family = (kind), .class = CLASS_USER, .source = SOURCE_USER_LOCKS
 #define BLOCKED(kind) \
 	.name = (kind), .family = (kind), .class = CLASS_BLOCKED, .source = SOURCE_BLOCKED
 
@@ -75,6 +77,10 @@ const struct wait_type_info wait_types[WAIT_TYPES] = {
 			     .class = CLASS_FILE,
 			     .source = SOURCE_FILE_LOCKS },
 
+	[TYPE_USER_MUTEX] = { USER_LOCK("user-mutex") },
+	[TYPE_USER_RWLOCK] = { USER_LOCK("user-rwlock") },
+	[TYPE_FUTEX] = { USER_LOCK("futex") },
+
 	[TYPE_PAGE] = { BLOCKED("page") },
 	[TYPE_WRITEBACK] = { BLOCKED("writeback") },
 	[TYPE_BUFFER] = { BLOCKED("buffer") },
@@ -96,6 +102,8 @@ const struct wait_class_info wait_classes[WAIT_CLASSES] = {
 			   TYPE_UNKNOWN },
 	[CLASS_FILE] = { "file", "File locks", "file locks", "waiting for a file lock",
 			 TYPE_FILE_LOCK },
+	[CLASS_USER] = { "user", "User-space locks", "user-space locks",
+			 "waiting for a user-space lock", TYPE_FUTEX },
 	[CLASS_BLOCKED] = { "blocked", "Blocked tasks", "blocked tasks", "blocked", TYPE_SLEEP },
 };
 

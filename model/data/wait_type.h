@@ -15,6 +15,7 @@
 enum wait_class {
 	CLASS_KERNEL,
 	CLASS_FILE,
+	CLASS_USER,
 	CLASS_BLOCKED, /* uninterruptible sleeps that are no waits for a lock */
 	WAIT_CLASSES
 };
@@ -32,6 +33,7 @@ typedef uint32_t class_set;
 enum wait_source {
 	SOURCE_CONTENTION,
 	SOURCE_FILE_LOCKS,
+	SOURCE_USER_LOCKS,
 	SOURCE_BLOCKED,
 	WAIT_SOURCES
 };
@@ -60,6 +62,10 @@ enum wait_type {
 	TYPE_LEASE_READ,
 	TYPE_LEASE_WRITE,
 	TYPE_FILE_LOCK, /* of a type that only a newer locktop knows */
+
+	TYPE_USER_MUTEX,
+	TYPE_USER_RWLOCK,
+	TYPE_FUTEX, /* probably a lock, of a program's own making */
 
 	TYPE_PAGE,
 	TYPE_WRITEBACK,

@@ -61,6 +61,23 @@ struct socket_label {
 };
 
 /*
+ * A user-space lock. The label's address is then that of the lock in the waiter's process, and its
+ * instance id is that process's. bpf/progs/shared/futex_wait.h has more.
+ */
+struct futex_label {
+	char comm[COMM_BYTES]; /* of the process, whose pid is the waiter's */
+	uint64_t site;	       /* only while the wait is held back for lack of a verdict */
+	/* If processes can share the lock: the kernel's number for its inode, and its place there.
+	 */
+	uint64_t inode, file_offset;
+	uint8_t kind; /* enum user_lock_kind */
+	bool has_owner;
+	uint8_t owner_offset; /* these two are as in struct lock_verdict */
+	bool waker_waited;    /* the thread that ended the wait has waited on this futex too */
+	bool waker_blamed;    /* the holder is a thread that released the lock during the wait */
+};
+
+/*
  * What a task waits for. The wait's source fills this in and later makes a name from it, so the
  * address need not be the kernel's: it only has to mean something to that source.
  */
@@ -79,6 +96,7 @@ struct lock_label {
 		struct task_label process;
 		struct file_request request;
 		struct socket_label socket;
+		struct futex_label futex;
 		char device[24]; /* its name */
 		uint64_t object; /* the inode, super_block or dentry of a proven struct */
 	};
