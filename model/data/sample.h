@@ -34,6 +34,7 @@ struct open_wait {
 	uint64_t age;
 	uint64_t holder;       /* who holds the lock now, which may no longer be the key's holder */
 	bool holder_uncertain; /* the holder is a guess, such as the last reader of an rwsem */
+	bool holder_gone;      /* the user lock names an owner that no longer exists */
 };
 
 struct losses {

@@ -5,6 +5,9 @@
 
 #define STUCK_AGE (2 * SECOND)
 
+/* Some programs hand a locked mutex to another thread, which then unlocks it. */
+#define ABANDONED_AGE (500 * MILLISECOND)
+
 /* Fewer profiler samples than this in lock code could be chance. */
 #define LOCK_CODE_SAMPLES 5
 
@@ -186,6 +189,8 @@ static void find_stuck(struct evidence *evidence)
 				count_stuck(&evidence->frozen, wait);
 			else if (stuck)
 				count_stuck(&evidence->on_locks, wait);
+			if (wait->holder_gone && wait->age >= ABANDONED_AGE)
+				count_stuck(&evidence->abandoned, wait);
 		}
 	}
 }

@@ -36,8 +36,9 @@ struct evidence {
 
 	uint64_t stuck_age; /* the least that counts as stuck */
 	struct stuck_waits on_locks;
-	struct stuck_waits blocked; /* whether or not their class was asked for */
-	struct stuck_waits frozen;  /* of any age, for a thaw; on_locks leaves these out */
+	struct stuck_waits blocked;   /* whether or not their class was asked for */
+	struct stuck_waits frozen;    /* of any age, for a thaw; on_locks leaves these out */
+	struct stuck_waits abandoned; /* for a lock whose owner is gone; on_locks has these too */
 
 	struct wait_graph graph;
 	const struct chain *deadlock;	    /* the first that a selected wait is part of, or NULL */

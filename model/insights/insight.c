@@ -14,6 +14,7 @@ static const struct rule {
 	rule_fn *fires;
 } rules[] = {
 	{ "deadlock", INSIGHT_ALARM, ALWAYS, rule_deadlock },
+	{ "dead_owner", INSIGHT_ALARM, ALWAYS, rule_dead_owner },
 	{ "frozen_file_system", INSIGHT_ALARM, ALWAYS, rule_frozen_file_system },
 	{ "stuck_task", INSIGHT_ALARM, ALWAYS, rule_stuck_task },
 	{ "blocked_tasks", INSIGHT_WARNING, ALWAYS, rule_blocked_tasks },

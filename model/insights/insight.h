@@ -10,7 +10,7 @@
 
 #include "model/insights/verdict.h"
 
-#define INSIGHTS_MAX 20
+#define INSIGHTS_MAX 24
 
 /* There is nothing to free. */
 struct insights {

@@ -170,6 +170,8 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 	judgement->noted |= judgement->matter;
 	if (evidence->deadlocked)
 		judgement->noted |= CLASS_BIT(wait_key_class(&evidence->deadlocked->key));
+	if (evidence->abandoned.count)
+		judgement->noted |= CLASS_BIT(CLASS_USER);
 
 	if (total.max >= evidence->stuck_age || evidence->blocked.count)
 		judgement->signs |= SIGN_BIT(SIGN_STUCK);
@@ -185,7 +187,8 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 		 share_of(evidence->untraced_sleep, evidence->active) / SLEEP_RATIO));
 
 	/* What cannot be judged is not calm either. */
-	if (evidence->deadlock || evidence->frozen.count || is_stuck_for_long(evidence))
+	if (evidence->deadlock || evidence->abandoned.count || evidence->frozen.count ||
+	    is_stuck_for_long(evidence))
 		judgement->level = VERDICT_SEVERE;
 	else if (!evidence->classes ||
 		 judgement->signs &

@@ -12,8 +12,8 @@
 typedef bool rule_fn(struct evidence *evidence, struct insight *insight);
 
 /* stuck_rules.c: single waits that last long, and the chains behind them. */
-rule_fn rule_deadlock, rule_frozen_file_system, rule_stuck_task, rule_blocked_tasks,
-	rule_past_stall;
+rule_fn rule_deadlock, rule_dead_owner, rule_frozen_file_system, rule_stuck_task,
+	rule_blocked_tasks, rule_past_stall;
 
 /* share_rules.c: where most of the waiting of a class is. */
 rule_fn rule_dominant_lock, rule_dominant_file_lock, rule_dominant_holder, rule_cgroup_stall,

@@ -61,6 +61,8 @@ static void say_chain(struct statement *statement, const struct store *store,
 				       "; the chain of waits seems to go round in a circle");
 	} else if (chain->end == CHAIN_TOO_LONG) {
 		SAY(statement, "; the chain of waits goes on from there");
+	} else if (last->holder_gone) {
+		SAY(statement, "; the chain of waits ends at a lock whose owner is gone");
 	} else if (last->holder != ID_NONE) {
 		SAY(statement, "; the chain of waits ends at {}",
 		    FACT(FACT_TASK, "last_holder", last->holder));
@@ -132,6 +134,20 @@ static void say_queue(struct statement *statement, const struct selection *selec
 		SAY(statement, " {} tasks wait for this lock.", FACT(FACT_COUNT, "waiting", queue));
 }
 
+bool rule_dead_owner(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *wait = evidence->abandoned.oldest;
+
+	if (!wait)
+		return false;
+	say_stuck(evidence, insight, &wait->key, "has been stuck",
+		  FACT(FACT_TIME, "age", wait->age));
+	SAY(&insight->statement,
+	    ", whose owner is gone: it exited without unlocking, or the process was forked while the lock was held.");
+	say_queue(&insight->statement, evidence->selection, &wait->key);
+	return true;
+}
+
 bool rule_frozen_file_system(struct evidence *evidence, struct insight *insight)
 {
 	const struct open_wait *wait = evidence->frozen.oldest;
@@ -169,7 +185,7 @@ bool rule_stuck_task(struct evidence *evidence, struct insight *insight)
 	const struct open_wait *wait = evidence->on_locks.oldest;
 	struct chain chain;
 
-	if (!wait)
+	if (!wait || wait->holder_gone)
 		return false;
 	wait_graph_follow(&evidence->graph, wait, &chain);
 	if (chain.end == CHAIN_DEADLOCK && !chain.cycle_start)

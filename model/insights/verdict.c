@@ -69,6 +69,10 @@ static void say_trouble(struct wording *wording)
 		    can_give_up(evidence->deadlock) ?
 			    "Tasks are deadlocked until one of them times out or is ended." :
 			    "Tasks are deadlocked.");
+	else if (evidence->abandoned.count)
+		say_tasks(sentence, evidence->abandoned.count,
+			  "A task waits for a lock whose owner is gone.",
+			  "{} tasks wait for locks whose owners are gone.");
 	else if (evidence->frozen.count)
 		say_tasks(sentence, evidence->frozen.count,
 			  "A frozen file system has stopped a task.",

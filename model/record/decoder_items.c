@@ -106,6 +106,7 @@ static int read_open_wait(struct decoder *decoder, struct cursor *cursor)
 	wait.age = cursor_take(cursor);
 	err = err ?: take_id(decoder, cursor, NAME_TASK, &wait.holder);
 	wait.holder_uncertain = cursor_take_in_range(cursor, 0, 1);
+	wait.holder_gone = cursor_take_in_range(cursor, 0, 1);
 	if (decoder->sample->open.count == RECORD_OPEN_MAX)
 		return -EFBIG;
 	return err || wait.key.type == WAIT_TYPES ? err : array_push(&decoder->sample->open, wait);

@@ -249,6 +249,7 @@ static void put_open_wait(struct encoder *encoder, struct numbers *numbers, cons
 	put(numbers, wait->age);
 	put(numbers, name_number(encoder, NAME_TASK, wait->holder));
 	put(numbers, wait->holder_uncertain);
+	put(numbers, wait->holder_gone);
 }
 
 static void put_usage(struct encoder *encoder, struct numbers *numbers, const void *item)

@@ -21,7 +21,7 @@ const char *const schema_name_kinds[NAME_KINDS + 1] = {
 static const char *const list_fields[LIST_KINDS][KNOWN_FIELDS_MAX + 1] = {
 	[LIST_WAITS] = { "key", "count", "sum", "time", "spin", "ago", "min", "max", "bins" },
 	[LIST_KEYS] = { FOR_EACH_KEY_PART(KEY_PART_NAME) "cpu", "type", "flags" },
-	[LIST_OPEN] = { "key", "age", "holder", "uncertain" },
+	[LIST_OPEN] = { "key", "age", "holder", "uncertain", "gone" },
 	[LIST_USAGE] = { "cgroup", "cpu", "known", "since", "span", "time", "cycles", "throttled",
 			 "throttles", "limit" },
 	[LIST_HOT] = { "stack", "time", "in_lock", "lock" },

@@ -104,6 +104,7 @@ static void add_wait(struct sample *sample, const struct fixture_wait *wait,
 		return;
 	}
 	open.holder_uncertain = wait->flags & WAIT_UNCERTAIN;
+	open.holder_gone = wait->holder_gone;
 	assert_int_equal(array_push(&sample->open, open), 0);
 	if (!(wait->flags & WAIT_LOCK_UNKNOWN))
 		assert_int_equal(sample_add(sample, &so_far), 0);

@@ -58,7 +58,7 @@ struct fixture_wait {
 	uint64_t length;    /* of each wait, or its age; what exceeds the interval came before it */
 	uint64_t spin;	    /* of each wait; spinlocks and rwlocks spin throughout */
 	unsigned int count; /* 1 if left out */
-	bool open;
+	bool open, holder_gone;
 
 	/* With ticks, a holder sample stands for the waits' time in the interval. */
 	unsigned int ticks;

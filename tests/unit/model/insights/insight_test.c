@@ -141,6 +141,35 @@ static void a_deadlock_can_cross_classes(void **state UNUSED)
 	       { FLOCKS("b", 2, "/y", 3000), HELD_BY("a", 1), .open = true, .flags = WAIT_POLLED });
 }
 
+#define LOCKS(who, id, what, ms)                                             \
+	.comm = (who), .tid = (id), .lock = (what), .type = TYPE_USER_MUTEX, \
+	.length = (ms)*MILLISECOND, .open = true
+
+static void a_user_lock_can_be_part_of_a_deadlock(void **state UNUSED)
+{
+	FIRES("deadlock",
+	      "Deadlock: 2 tasks wait for each other. a[1] has waited 3.00 s for x, which b[2] holds.",
+	      { LOCKS("a", 1, "x", 3000), HELD_BY("b", 2) },
+	      { FLOCKS("b", 2, "/y", 3000), HELD_BY("a", 1), .open = true });
+	FIRES("deadlock",
+	      "Deadlock: 1 task waits for itself. a[1] has waited 3.00 s for x, which a[1] holds.",
+	      { LOCKS("a", 1, "x", 3000), HELD_BY("a", 1) });
+}
+
+static void an_owner_that_is_gone_is_no_mere_stuck_task(void **state UNUSED)
+{
+	FIRES("dead_owner",
+	      "a[1] has been stuck for 900.00 ms on x, whose owner is gone: it exited without unlocking, or the process was forked while the lock was held.",
+	      { LOCKS("a", 1, "x", 900), .holder_gone = true });
+	SILENT("dead_owner", { LOCKS("a", 1, "x", 200), .holder_gone = true });
+	SILENT("dead_owner", { LOCKS("a", 1, "x", 5000) });
+	SILENT("stuck_task", { LOCKS("a", 1, "x", 5000), .holder_gone = true });
+	FIRES("stuck_task",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at a lock whose owner is gone.",
+	      { LOCKS("a", 1, "x", 5000), HELD_BY("b", 2) },
+	      { LOCKS("b", 2, "y", 3000), .holder_gone = true });
+}
+
 static void a_chain_crosses_the_classes_that_are_asked_for(void **state UNUSED)
 {
 	extras.classes = CLASS_BIT(CLASS_FILE);
@@ -564,6 +593,8 @@ RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(a_long_open_wait_is_a_stuck_task),
 	  cmocka_unit_test(a_frozen_file_system_is_no_mere_stuck_task),
 	  cmocka_unit_test(a_deadlock_can_cross_classes),
+	  cmocka_unit_test(a_user_lock_can_be_part_of_a_deadlock),
+	  cmocka_unit_test(an_owner_that_is_gone_is_no_mere_stuck_task),
 	  cmocka_unit_test(a_chain_crosses_the_classes_that_are_asked_for),
 	  cmocka_unit_test(one_file_lock_can_dominate),
 	  cmocka_unit_test(blocked_tasks_are_told_by_type_and_object),
