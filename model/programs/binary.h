@@ -45,6 +45,8 @@ void binary_close(struct binary *binary);
 unsigned int binary_machine(const struct binary *binary);
 /* Such as "libc.so.6", or "". */
 const char *binary_soname(const struct binary *binary);
+/* Whether there is a section such as ".go.buildinfo". */
+bool binary_has_section(const struct binary *binary, const char *name);
 /* An estimate of the memory that the binary takes, which grows as source lines are looked up. */
 size_t binary_bytes(const struct binary *binary);
 
@@ -69,7 +71,7 @@ struct unwind_rule binary_unwind_rule(struct binary *binary, uint64_t address);
 
 /*
  * Writes a frame of a binary whose file is called @file: "store::flush+0x1a (server)", or with
- * debug information "store::flush+0x1a (server store.cc:12)". Returns false if no function is known
+ * debug information "store::flush+0x1a store.cc:12 (server)". Returns false if no function is known
  * there. Unlike the calls above, this takes a return address as it is.
  */
 bool binary_describe_code(struct binary *binary, uint64_t address, bool is_return, const char *file,

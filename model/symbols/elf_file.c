@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model/symbols/elf_file.h"
 
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -30,6 +31,13 @@ void elf_file_close(struct elf_file *file)
 	close(file->fd);
 }
 
+static void write_build_id(const unsigned char *bytes, size_t size, char id[BUILD_ID_TEXT_BYTES])
+{
+	id[0] = '\0';
+	for (size_t i = 0; i < size; i++)
+		snprintf(id + 2 * i, 3, "%02x", bytes[i]);
+}
+
 void elf_file_parse_build_id(const void *notes, size_t size, char id[BUILD_ID_TEXT_BYTES])
 {
 	const unsigned char *bytes = notes;
@@ -46,43 +54,33 @@ void elf_file_parse_build_id(const void *notes, size_t size, char id[BUILD_ID_TE
 		    note.n_descsz > BUILD_ID_MAX || note.n_namesz != sizeof(ELF_NOTE_GNU) ||
 		    memcmp(bytes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
 			continue;
-		for (size_t i = 0; i < note.n_descsz; i++)
-			snprintf(id + 2 * i, 3, "%02x", bytes[value + i]);
+		write_build_id(bytes + value, note.n_descsz, id);
 		return;
 	}
 }
 
-/* Advances *@section, which starts as NULL, to the next section of @type, and returns its data. */
-static Elf_Data *next_section(Elf *elf, Elf_Scn **section, GElf_Word type, GElf_Shdr *header)
-{
-	while ((*section = elf_nextscn(elf, *section))) {
-		Elf_Data *data = NULL;
-
-		if (gelf_getshdr(*section, header) && header->sh_type == type)
-			data = elf_getdata(*section, NULL);
-		if (data && data->d_buf)
-			return data;
-	}
-	return NULL;
-}
-
 void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT_BYTES])
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	Elf_Data *data;
+	const void *bytes = NULL;
+	/* Without sections, libdw would read every segment of notes, however large. */
+	ssize_t size = elf_nextscn(file->elf, NULL) ? dwelf_elf_gnu_build_id(file->elf, &bytes) : 0;
 
-	id[0] = '\0';
-	while (!id[0] && (data = next_section(file->elf, &section, SHT_NOTE, &header)))
-		elf_file_parse_build_id(data->d_buf, data->d_size, id);
+	write_build_id(bytes, size > 0 && size <= BUILD_ID_MAX ? (size_t)size : 0, id);
+}
+
+Elf_Data *elf_file_section(const struct elf_file *file, GElf_Word type, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, header) && header->sh_type == type)
+			return elf_getdata(section, NULL);
+	return NULL;
 }
 
 int elf_file_symbols(const struct elf_file *file, GElf_Word type, elf_visitor *visit, void *context)
 {
-	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	GElf_Sym symbol;
-	Elf_Data *data = next_section(file->elf, &section, type, &header);
+	Elf_Data *data = elf_file_section(file, type, &header);
 	int result = 0;
 
 	for (int at = 0; !result && data && gelf_getsym(data, at, &symbol); at++) {

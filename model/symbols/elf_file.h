@@ -26,6 +26,9 @@ void elf_file_close(struct elf_file *file);
 void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_TEXT_BYTES]);
 void elf_file_parse_build_id(const void *notes, size_t size, char id[BUILD_ID_TEXT_BYTES]);
 
+/* The first section of @type, or NULL. */
+Elf_Data *elf_file_section(const struct elf_file *file, GElf_Word type, GElf_Shdr *header);
+
 /* Calls @visit for each defined symbol in the table of @type. A nonzero result ends the calls. */
 typedef int elf_visitor(const char *name, const GElf_Sym *symbol, void *context);
 int elf_file_symbols(const struct elf_file *file, GElf_Word type, elf_visitor *visit,

@@ -248,8 +248,10 @@ const char *text_next_frame(char *out, size_t size, const char *frames)
 
 void text_drop_offset(char *frame)
 {
-	char *offset = strstr(frame, "+0x"), *rest = offset ? strchrnul(offset, ' ') : NULL;
+	char *offset = strstr(frame, "+0x"), *rest;
 
-	if (offset)
-		memmove(offset, rest, strlen(rest) + 1);
+	if (!offset)
+		return;
+	rest = strstr(offset, " (") ?: strchr(offset, '\0');
+	memmove(offset, rest, strlen(rest) + 1);
 }

@@ -59,7 +59,7 @@ const char *text_fine_percent(char out[FIGURE_MAX], double share);
 /* As in "2026-12-25T14:02:11.250Z", from nanoseconds since the epoch. */
 const char *text_timestamp(char out[FIGURE_MAX], uint64_t wall);
 
-/* Removes the offset from "function+0x1a" or "function+0x1a (file)", in place. */
+/* Removes the offset and any source line from "function+0x1a main.c:12 (file)", in place. */
 void text_drop_offset(char *frame);
 
 /* Copies the first of a stack's @frames. Returns the rest, or NULL after the last. */
