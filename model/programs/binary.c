@@ -5,11 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "model/programs/binary_symbols.h"
 #include "model/programs/call_frames.h"
 #include "model/programs/debug_file.h"
 #include "model/programs/demangle.h"
-#include "model/programs/source_lines.h"
 
 #define SEGMENTS_MAX 32
 #define CODE_BYTES_MAX (16U << 20)
@@ -97,7 +95,8 @@ static void read_debug_information(struct binary *binary, const struct binary_lo
 {
 	Dwarf *with_lines;
 
-	if (!binary->own.has_lines && !debug_file_find(&binary->debug, &binary->own, location))
+	if (!binary->own.has_lines &&
+	    !debug_file_find(&binary->debug, &binary->own, location->root, location->path_in_root))
 		debug_file_unpack(&binary->debug, &binary->own);
 	binary->own_dwarf = read_dwarf(&binary->own);
 	binary->debug_dwarf = read_dwarf(&binary->debug);

@@ -14,6 +14,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/programs/binary_symbols.h"
+#include "model/programs/source_lines.h"
 #include "model/programs/unwind_rule.h"
 
 /* Enough for any text that binary_describe_code() writes. */
@@ -25,16 +27,6 @@ struct binary_location {
 	const char *path;	  /* what to open, such as /proc/1/map_files/1000-2000 */
 	const char *root;	  /* the process's root, such as /proc/1/root, or NULL for ours */
 	const char *path_in_root; /* as its maps give it, or NULL; debug links start there */
-};
-
-struct binary_symbol {
-	const char *name; /* mangled, and without a version; see demangle.h */
-	uint64_t start, size;
-};
-
-struct source_line {
-	const char *file; /* without its folder */
-	unsigned int number;
 };
 
 /* Returns NULL for anything but a 64-bit ELF file of our byte order. See also binary_cache.h. */

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "model/programs/binary_file.h"
+
 #define SYMBOLS_MAX (2U << 20)
 
 /* Any number of symbols may share one huge name, so only its start is examined. */

@@ -6,8 +6,17 @@
 #ifndef LOCKTOP_MODEL_PROGRAMS_BINARY_SYMBOLS_H
 #define LOCKTOP_MODEL_PROGRAMS_BINARY_SYMBOLS_H
 
-#include "model/programs/binary.h"
-#include "model/programs/binary_file.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/base/array.h"
+
+struct binary_file;
+
+struct binary_symbol {
+	const char *name; /* mangled, and without a version; see demangle.h */
+	uint64_t start, size;
+};
 
 struct binary_symbols_entry {
 	uint64_t start;

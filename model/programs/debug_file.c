@@ -86,15 +86,14 @@ static bool try_root(struct binary_file *debug, const struct search *search, con
 }
 
 bool debug_file_find(struct binary_file *debug, const struct binary_file *stripped,
-		     const struct binary_location *location)
+		     const char *root, const char *path_in_root)
 {
-	struct search search = { .path = location->path_in_root };
+	struct search search = { .path = path_in_root };
 
 	elf_file_build_id(&stripped->file, search.build_id);
 	if (binary_file_section(stripped, ".gnu_debuglink"))
 		search.link = dwelf_elf_gnu_debuglink(stripped->file.elf, &search.checksum);
-	return (location->root && try_root(debug, &search, location->root)) ||
-	       try_root(debug, &search, "/");
+	return (root && try_root(debug, &search, root)) || try_root(debug, &search, "/");
 }
 
 bool debug_file_unpack(struct binary_file *debug, const struct binary_file *stripped)

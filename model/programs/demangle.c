@@ -150,7 +150,7 @@ static void elide_lists(char *name, const char brackets[2])
 static void drop_abi_tags(char *name)
 {
 	for (char *end; (name = strstr(name, "[abi:")) && (end = strchr(name, ']'));)
-		memmove(name, end + 1, strlen(end));
+		memmove(name, end + 1, strlen(end + 1) + 1);
 }
 
 const char *demangle(const char *symbol, char out[DEMANGLED_BYTES])

@@ -2,6 +2,7 @@
 #include "model/programs/source_lines.h"
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <limits.h>
 
 #include "model/base/array.h"

@@ -7,14 +7,20 @@
 #ifndef LOCKTOP_MODEL_PROGRAMS_SOURCE_LINES_H
 #define LOCKTOP_MODEL_PROGRAMS_SOURCE_LINES_H
 
-#include <elfutils/libdw.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-#include "model/programs/binary.h"
-
+struct Dwarf;
 struct source_lines;
 
+struct source_line {
+	const char *file; /* without its folder */
+	unsigned int number;
+};
+
 /* Returns NULL without memory. @dwarf must outlast the result, and owns the names of files. */
-struct source_lines *source_lines_new(Dwarf *dwarf);
+struct source_lines *source_lines_new(struct Dwarf *dwarf);
 void source_lines_free(struct source_lines *lines);
 
 bool source_lines_find(struct source_lines *lines, uint64_t address, struct source_line *found);
