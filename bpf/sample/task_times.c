@@ -204,8 +204,9 @@ void task_times_report(struct task_times *times, struct sample *sample, bool las
 	due = last || !latest->asleep.span || unread >= times->cost * COST_RATIO;
 	if (due && !measure(times))
 		return;
-	activity_merge(&sample->activity, &(struct activity){ same_rate(latest->cpu, length),
-							      same_rate(latest->asleep, length) });
+	activity_merge(&sample->activity,
+		       &(struct activity){ .cpu = same_rate(latest->cpu, length),
+					   .asleep = same_rate(latest->asleep, length) });
 }
 
 void task_times_free(struct task_times *times)

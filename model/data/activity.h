@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#include "model/data/unseen.h"
+
 /*
  * The time that tasks spent on something, and for how long they were watched. Readings can be late
  * or missing, so the span need not be that of the period. It is 0 if nothing is known.
@@ -20,6 +22,7 @@ struct activity {
 	struct time_spent cpu;
 	/* All sleep of the tasks that woke often. It is measured only for some tasks or cgroups. */
 	struct time_spent asleep;
+	unseen_set unseen; /* the programs among them; looked for only if there is a scope */
 };
 
 /* The difference between two readings of a total, or 0 if it has fallen. */
@@ -38,6 +41,7 @@ static inline void activity_merge(struct activity *into, const struct activity *
 {
 	time_spent_merge(&into->cpu, from->cpu);
 	time_spent_merge(&into->asleep, from->asleep);
+	into->unseen |= from->unseen;
 }
 
 #endif

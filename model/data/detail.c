@@ -69,7 +69,7 @@ static bool can_widen(const struct name *name, enum key_part part)
 /* The result shares its text with @name. */
 static struct name widen(struct name name, enum wait_type type)
 {
-	bool is_range = name.kind == NAME_LOCK && wait_types[type].class != CLASS_KERNEL;
+	bool is_range = name.kind == NAME_LOCK && !wait_class_names_locks(wait_types[type].class);
 	uint64_t id = hash_add(is_range ? ID_NONE : name.group, name.kind);
 
 	if (name.kind == NAME_TASK) {

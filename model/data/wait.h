@@ -102,6 +102,17 @@ static inline enum wait_class wait_key_class(const struct wait_key *key)
 	return wait_types[key->type].class;
 }
 
+/* A kernel or user lock is known by its name. Other waits go by their object and type. */
+static inline bool wait_class_names_locks(enum wait_class class)
+{
+	return class == CLASS_KERNEL || class == CLASS_USER;
+}
+
+static inline bool wait_key_names_lock(const struct wait_key *key)
+{
+	return wait_class_names_locks(wait_key_class(key));
+}
+
 static inline bool wait_key_is_partial(const struct wait_key *key, enum key_part part)
 {
 	return key->partial & 1U << part;

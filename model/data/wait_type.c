@@ -102,8 +102,8 @@ const struct wait_class_info wait_classes[WAIT_CLASSES] = {
 			   TYPE_UNKNOWN },
 	[CLASS_FILE] = { "file", "File locks", "file locks", "waiting for a file lock",
 			 TYPE_FILE_LOCK },
-	[CLASS_USER] = { "user", "User-space locks", "user-space locks",
-			 "waiting for a user-space lock", TYPE_FUTEX },
+	[CLASS_USER] = { "user", "User locks", "user locks", "waiting for a user lock",
+			 TYPE_FUTEX },
 	[CLASS_BLOCKED] = { "blocked", "Blocked tasks", "blocked tasks", "blocked", TYPE_SLEEP },
 };
 

@@ -9,7 +9,7 @@
 #include "model/insights/rules.h"
 #include "model/query/holding.h"
 
-/* A share of the waiting for kernel locks. */
+/* A share of the waiting of a class. */
 #define KNOWN_SHARE 0.2
 
 /* Shares of one lock's waiting: in the states that advice is about, and behind other holders. */
@@ -17,9 +17,9 @@
 #define OTHER_HOLDERS_SHARE 0.25
 
 /* What helps with well-known locks that many running tasks take in turn. */
-static const struct {
+static const struct remedy {
 	const char *lock, *advice;
-} remedies[] = {
+} kernel_remedies[] = {
 	{ "mm_struct.mmap_lock",
 	  "map and unmap less often, by having the allocator keep freed memory, or use more processes and fewer threads" },
 	{ "inode.i_rwsem",
@@ -32,30 +32,40 @@ static const struct {
 	{ "lruvec.lru_lock",
 	  "ease memory pressure, use direct I/O for streaming, or split the work over more memory cgroups" },
 	{ "futex_hash_bucket.lock",
-	  "find the user-space lock behind it with --user-stacks, and split that or use fewer threads" },
+	  "find the user-space lock behind it with --class user, and split that or use fewer threads" },
 	{ "ptdesc.ptl",
 	  "fault memory in ahead of time, or give each thread its own 2 MiB regions" },
 	{ "page.ptl", "fault memory in ahead of time, or give each thread its own 2 MiB regions" },
 	{ "runqueues.__lock",
 	  "wake threads less often, by handing over work in batches, or run fewer of them" },
 	{ "tasklist_lock", "start and end fewer processes, by keeping a pool" },
+	{ 0 },
 };
 
-static const char *remedy_for(const char *lock)
+static const struct remedy user_remedies[] = {
+	{ "GIL", "run Python code in several processes, rather than in threads" },
+	{ "malloc arena",
+	  "allocate less often, raise MALLOC_ARENA_MAX, or use an allocator with larger caches for each thread" },
+	{ 0 },
+};
+
+static const char *remedy_for(const struct store *store, const struct wait_key *key)
 {
-	for (size_t i = 0; lock && i < ARRAY_SIZE(remedies); i++)
-		if (!strcmp(lock, remedies[i].lock))
-			return remedies[i].advice;
+	const struct name *lock = grouping_name(store, key, GROUPING_LOCK);
+	const struct remedy *remedy =
+		wait_key_class(key) == CLASS_USER ? user_remedies : kernel_remedies;
+
+	for (; lock && lock->text && remedy->lock; remedy++)
+		if (!strcmp(lock->text, remedy->lock))
+			return remedy->advice;
 	return NULL;
 }
 
 static uint64_t by_known_name(const struct store *store, const struct wait_key *key,
 			      uint64_t unused)
 {
-	const struct name *name = grouping_name(store, key, GROUPING_LOCK);
-
 	(void)unused;
-	return name && remedy_for(name->text) ? name->group : ID_OTHER;
+	return remedy_for(store, key) ? grouping_name(store, key, GROUPING_LOCK)->group : ID_OTHER;
 }
 
 /* True if the locks of @kind are simply in too much demand, and no holder is slow. */
@@ -71,6 +81,9 @@ static bool is_in_demand(struct evidence *evidence, const struct wait_group *kin
 	evidence->err = evidence->err ?: holding_of(&holding, evidence->selection, subject);
 	if (evidence->err || holder_is_held_up(holding.main_state))
 		return false;
+	/* The known user locks name no owner to sample, but their holders never sleep by choice. */
+	if (!holding.has_states && wait_key_class(kind->key) == CLASS_USER)
+		return true;
 	busy = holding.states[HOLDER_RUNNING] + holding.states[HOLDER_HANDOFF] +
 	       holding.states[HOLDER_WAITER_RUNNABLE];
 	return evidence_reaches(evidence, share_of(busy, holding.time), STATE_SHARE) &&
@@ -78,11 +91,10 @@ static bool is_in_demand(struct evidence *evidence, const struct wait_group *kin
 				OTHER_HOLDERS_SHARE);
 }
 
-bool rule_known_lock(struct evidence *evidence, struct insight *insight)
+static bool say_remedy(struct evidence *evidence, struct insight *insight, class_set classes)
 {
-	const class_set kernel = CLASS_BIT(CLASS_KERNEL);
-	struct wait_group kind = evidence_groups(evidence, kernel, by_known_name, 0).groups[0];
-	double share = share_of(kind.time, evidence_total(evidence, kernel).time);
+	struct wait_group kind = evidence_groups(evidence, classes, by_known_name, 0).groups[0];
+	double share = share_of(kind.time, evidence_total(evidence, classes).time);
 	const struct store *store = evidence->selection->store;
 	const struct name *name;
 
@@ -95,8 +107,18 @@ bool rule_known_lock(struct evidence *evidence, struct insight *insight)
 	name = grouping_name(store, kind.key, GROUPING_LOCK);
 	SAY(&insight->statement, "Running tasks compete for {}. It usually helps to {}.",
 	    TEXT("name", name->text), fact_unsaid(SHARE("share", share)),
-	    TEXT("advice", remedy_for(name->text)));
+	    TEXT("advice", remedy_for(store, kind.key)));
 	return true;
+}
+
+bool rule_known_lock(struct evidence *evidence, struct insight *insight)
+{
+	return say_remedy(evidence, insight, CLASS_BIT(CLASS_KERNEL));
+}
+
+bool rule_known_user_lock(struct evidence *evidence, struct insight *insight)
+{
+	return say_remedy(evidence, insight, CLASS_BIT(CLASS_USER));
 }
 
 static void say_holder(struct statement *statement, const struct diagnosis *diagnosis)
@@ -153,6 +175,14 @@ static void advise_on_io(struct statement *statement, const struct diagnosis *di
 	SAY(statement, ".");
 }
 
+/* Only the code of a program is the user's to change. */
+static void advise_on_sleep(struct statement *statement, const struct diagnosis *diagnosis)
+{
+	SAY(statement, "Have ");
+	say_holder(statement, diagnosis);
+	SAY(statement, " unlock before any call that sleeps.");
+}
+
 static void advise_on_stop(struct statement *statement, const struct store *store,
 			   const struct diagnosis *diagnosis)
 {
@@ -203,6 +233,8 @@ static bool advise(struct evidence *evidence, struct statement *statement,
 		advise_on_io(statement, diagnosis);
 	else if ((state == HOLDER_STOPPED || state == HOLDER_FROZEN) && diagnosis->awaited)
 		advise_on_stop(statement, evidence->selection->store, diagnosis);
+	else if (state == HOLDER_SLEEPING && wait_key_class(diagnosis->key) == CLASS_USER)
+		advise_on_sleep(statement, diagnosis);
 	else
 		return false;
 	return true;

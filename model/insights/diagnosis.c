@@ -79,10 +79,27 @@ static struct diagnosis start(struct evidence *evidence, struct holdings *holdin
 	return earlier;
 }
 
-/* Diagnoses the selected waits that have the @part of @key, and also @holder if that is given. */
-static const struct diagnosis *diagnose(struct evidence *evidence, const struct wait_key *key,
-					enum key_part part, uint64_t holder, double holder_share)
+static uint64_t by_part(const struct store *store, const struct wait_key *key, uint64_t part)
 {
+	(void)store;
+	return key->parts[part];
+}
+
+static uint64_t by_user_label(const struct store *store, const struct wait_key *key,
+			      uint64_t unused)
+{
+	(void)unused;
+	return wait_key_class(key) == CLASS_USER ? grouping_of(store, key, GROUPING_LOCK_NAME) :
+						   ID_OTHER;
+}
+
+/* Diagnoses the selected waits in the group of @key that have @holder, if that is given. */
+static const struct diagnosis *diagnose(struct evidence *evidence, const struct wait_key *key,
+					group_id_fn *group_id, uint64_t argument, uint64_t holder,
+					double holder_share)
+{
+	const struct store *store = evidence->selection->store;
+	uint64_t group = group_id(store, key, argument);
 	struct diagnosis *diagnosis = evidence->diagnosis;
 	struct holdings holdings = { 0 };
 	struct diagnosis earlier = start(evidence, &holdings, key);
@@ -90,7 +107,7 @@ static const struct diagnosis *diagnose(struct evidence *evidence, const struct 
 
 	array_for_each(item, &evidence->selection->items) {
 		if (evidence->err || !(item->figures.classes & CLASS_SET_LOCKS) ||
-		    item->key->parts[part] != key->parts[part] ||
+		    group_id(store, item->key, argument) != group ||
 		    (holder != ID_NONE && item->key->holder != holder))
 			continue;
 		holdings_add_item(&holdings, 0, item);
@@ -110,26 +127,52 @@ static const struct diagnosis *diagnose(struct evidence *evidence, const struct 
 	return diagnosis;
 }
 
-const struct diagnosis *diagnosis_of_lock(struct evidence *evidence, const struct wait_group *lock)
+/* The holder with the most blame for @locks. Its id is ID_NONE unless it stands out. */
+static struct wait_group find_main_holder(struct evidence *evidence, const struct wait_group *locks,
+					  group_id_fn *by_holder)
 {
 	uint64_t earlier = evidence->diagnosis->holder;
 	struct wait_group holder = evidence_keep(
-		evidence_groups(evidence, CLASS_SET_LOCKS, top_groups_by_holder, lock->id),
-		earlier);
-	double share = share_of(holder.time, lock->time);
-	bool is_main = share >= threshold_after(HOLDER_SHARE, holder.id == earlier);
+		evidence_groups(evidence, CLASS_SET_LOCKS, by_holder, locks->id), earlier);
 
-	return diagnose(evidence, lock->key, PART_LOCK, is_main ? holder.id : ID_NONE, share);
+	if (share_of(holder.time, locks->time) <
+	    threshold_after(HOLDER_SHARE, holder.id == earlier))
+		holder.id = ID_NONE;
+	return holder;
+}
+
+const struct diagnosis *diagnosis_of_lock(struct evidence *evidence, const struct wait_group *lock)
+{
+	struct wait_group holder = find_main_holder(evidence, lock, top_groups_by_holder);
+
+	return diagnose(evidence, lock->key, by_part, PART_LOCK, holder.id,
+			share_of(holder.time, lock->time));
+}
+
+static uint64_t by_holder_of_label(const struct store *store, const struct wait_key *key,
+				   uint64_t label)
+{
+	return key->holder == ID_NONE || by_user_label(store, key, 0) != label ? ID_OTHER :
+										 key->holder;
+}
+
+const struct diagnosis *diagnosis_of_label(struct evidence *evidence,
+					   const struct wait_group *label)
+{
+	struct wait_group holder = find_main_holder(evidence, label, by_holder_of_label);
+
+	return diagnose(evidence, label->key, by_user_label, 0, holder.id,
+			share_of(holder.time, label->time));
 }
 
 const struct diagnosis *diagnosis_of_holder(struct evidence *evidence, const struct wait_key *key)
 {
-	return diagnose(evidence, key, PART_HOLDER, key->holder, 1);
+	return diagnose(evidence, key, by_part, PART_HOLDER, key->holder, 1);
 }
 
 const struct diagnosis *diagnosis_of_cgroup(struct evidence *evidence, const struct wait_key *key)
 {
-	return diagnose(evidence, key, PART_HOLDER_CGROUP, ID_NONE, 0);
+	return diagnose(evidence, key, by_part, PART_HOLDER_CGROUP, ID_NONE, 0);
 }
 
 const struct diagnosis *diagnosis_of_wait(struct evidence *evidence, const struct open_wait *wait)

@@ -11,6 +11,10 @@
 /* Covers the selected waits for @lock, a group by PART_LOCK, over the whole window. */
 const struct diagnosis *diagnosis_of_lock(struct evidence *evidence, const struct wait_group *lock);
 
+/* The same for all user locks with one @label, a group by GROUPING_LOCK_NAME. */
+const struct diagnosis *diagnosis_of_label(struct evidence *evidence,
+					   const struct wait_group *label);
+
 /* These cover all the locks that the holder of @key held, or any task of that holder's cgroup. */
 const struct diagnosis *diagnosis_of_holder(struct evidence *evidence, const struct wait_key *key);
 const struct diagnosis *diagnosis_of_cgroup(struct evidence *evidence, const struct wait_key *key);

@@ -66,7 +66,7 @@ static bool scale(const struct selection *selection, struct time_spent spent, ui
 	return true;
 }
 
-static void find_active_time(struct evidence *evidence)
+static void find_activity(struct evidence *evidence)
 {
 	const struct selection *selection = evidence->selection;
 	const struct filter *filter = selection->filter;
@@ -74,13 +74,15 @@ static void find_active_time(struct evidence *evidence)
 	struct activity activity = { 0 };
 	uint64_t cpu, asleep;
 
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++)
+		activity_merge(&activity, &interval->activity);
+	if (evidence->classes & CLASS_BIT(CLASS_USER))
+		evidence->unseen = activity.unseen;
 	/* The activity is that of the scope that was traced, which a replay may have narrowed. */
 	if (evidence->hides_waits ||
 	    (filter && !filter->scope_applied && filter_limits_tracing(filter)))
 		return;
-	for (const struct interval *interval = selection->first; interval <= selection->last;
-	     interval++)
-		activity_merge(&activity, &interval->activity);
 	if (!scale(selection, activity.cpu, &cpu))
 		return;
 	/* The kernel may count CPU time in ticks, and so miss short spins. */
@@ -222,7 +224,7 @@ void evidence_gather(struct evidence *evidence, const struct selection *selectio
 	};
 	array_for_each(item, &selection->items)
 		evidence->weightless += wait_has_weight(item->key) ? 0 : item->figures.tally.time;
-	find_active_time(evidence);
+	find_activity(evidence);
 	find_untraced_spin(evidence);
 	find_stuck(evidence);
 	evidence->graph.classes = selection->classes;

@@ -29,6 +29,7 @@ struct evidence {
 	/* CPU time plus the time asleep in the selected waits, or 0 if that is not known. */
 	uint64_t active;
 	uint64_t untraced_sleep; /* the other sleep of the tasks that wake often, if known */
+	unseen_set unseen;	 /* the programs in scope whose locks cannot be seen */
 	uint64_t untraced_spin;	 /* the CPU time in lock code, if far above the traced spins */
 	/* The selected lock with the most untraced spinning. Its spin is that, and not the traced.
 	 */

@@ -20,6 +20,7 @@ static const struct rule {
 	{ "blocked_tasks", INSIGHT_WARNING, ALWAYS, rule_blocked_tasks },
 	{ "dominant_file_lock", INSIGHT_WARNING, CLASS_BIT(CLASS_FILE), rule_dominant_file_lock },
 	{ "dominant_lock", INSIGHT_WARNING, CLASS_BIT(CLASS_KERNEL), rule_dominant_lock },
+	{ "dominant_user_lock", INSIGHT_WARNING, CLASS_BIT(CLASS_USER), rule_dominant_user_lock },
 	{ "dominant_holder", INSIGHT_WARNING, CLASS_SET_LOCKS, rule_dominant_holder },
 	{ "cgroup_stall", INSIGHT_WARNING, CLASS_SET_LOCKS, rule_cgroup_stall },
 	{ "blocked_on", INSIGHT_WARNING, CLASS_BIT(CLASS_BLOCKED), rule_blocked_on },
@@ -29,6 +30,7 @@ static const struct rule {
 	{ "across_sockets", INSIGHT_NOTE, CLASS_BIT(CLASS_KERNEL), rule_across_sockets },
 	{ "shared_line", INSIGHT_NOTE, CLASS_BIT(CLASS_KERNEL), rule_shared_line },
 	{ "known_lock", INSIGHT_NOTE, CLASS_BIT(CLASS_KERNEL), rule_known_lock },
+	{ "known_user_lock", INSIGHT_NOTE, CLASS_BIT(CLASS_USER), rule_known_user_lock },
 	{ "untraced_spinning", INSIGHT_NOTE, ALWAYS, rule_untraced_spinning },
 	{ "no_problem", INSIGHT_CALM, ALWAYS, rule_no_problem },
 };

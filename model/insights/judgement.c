@@ -8,7 +8,7 @@
 /* Less waiting than this is calm, however short the window. */
 #define NOTABLE_TIME (10 * MILLISECOND)
 
-/* A task that is stuck for this long on anything but a file lock is a fault by itself. */
+/* Being stuck this long is a fault by itself, but for a file or user lock it may be intended. */
 #define SEVERE_AGE (10 * SECOND)
 
 /* Up to this many missed waits, or a tenth of those seen, still allow an all-clear. */

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/store/labels.h"
+
 #define MOST 0.5
 
 /* What blocked tasks wait for, and the word that joins it to an object. */
@@ -81,6 +83,21 @@ bool phrase_is_of_file_system(const struct store *store, const struct wait_key *
 		!strcmp(lock->text, SUSPENDED_FILE_SYSTEM));
 }
 
+/* A futex only looks like a lock. */
+static void say_probable_lock(struct statement *statement, const struct name *lock,
+			      const struct wait_key *key, const char *prefix)
+{
+	if (label_is_name(lock))
+		SAY(statement, "the probable lock {}", prefixed(prefix, TEXT("lock", lock->text)));
+	else
+		SAY(statement, "the probable {}",
+		    prefixed(prefix,
+			     TEXT("lock", label_site(lock, key) ? label_of_lock(lock) : "lock")));
+	if (lock->object)
+		SAY(statement, label_is_name(lock) ? " of {}" : " ({})",
+		    prefixed(prefix, TEXT("object", lock->object)));
+}
+
 void phrase_awaited(struct statement *statement, const struct store *store,
 		    const struct wait_key *key, const char *prefix)
 {
@@ -92,6 +109,8 @@ void phrase_awaited(struct statement *statement, const struct store *store,
 	} else if (phrase_is_of_file_system(store, key) && lock->object) {
 		SAY(statement, "the {} at {}", prefixed(prefix, TEXT("lock", lock->text)),
 		    prefixed(prefix, TEXT("object", lock->object)));
+	} else if (key->type == TYPE_FUTEX && lock) {
+		say_probable_lock(statement, lock, key, prefix);
 	} else if (wait_key_class(key) != CLASS_FILE) {
 		SAY(statement, "{}", prefixed(prefix, FACT(FACT_LOCK, "lock", key->lock)));
 	} else if (!lock || !lock->object) {

@@ -1,12 +1,30 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
+
 #include "model/base/hash.h"
 #include "model/insights/diagnosis.h"
 #include "model/insights/phrases.h"
 #include "model/insights/rules.h"
+#include "model/store/labels.h"
 
 /* Shares of the waiting of a class. */
 #define DOMINANT_SHARE 0.4
 #define STALL_SHARE 0.2
+
+/* Starts a sentence with "60% of the waiting is for ". */
+static void say_share(struct evidence *evidence, struct statement *statement, enum wait_class class,
+		      uint64_t time)
+{
+	SAY(statement, "{} of the waiting ",
+	    SHARE("share", share_of(time, evidence_total(evidence, CLASS_BIT(class)).time)),
+	    fact_unsaid(FACT(FACT_TIME, "wait_total", time)));
+	if (evidence->matter != CLASS_BIT(class)) {
+		SAY(statement, "for ");
+		SAY(statement, wait_classes[class].noun);
+		SAY(statement, " ");
+	}
+	SAY(statement, "is for ");
+}
 
 /* Says a sentence on the dominant lock of @class. Returns false if none stands out. */
 static bool say_dominant(struct evidence *evidence, struct insight *insight, enum wait_class class,
@@ -22,14 +40,7 @@ static bool say_dominant(struct evidence *evidence, struct insight *insight, enu
 	if (!evidence_reaches(evidence, share, DOMINANT_SHARE))
 		return false;
 	insight->subject = evidence_lock_row(evidence, lock->key);
-	SAY(statement, "{} of the waiting ", SHARE("share", share),
-	    fact_unsaid(FACT(FACT_TIME, "wait_total", lock->time)));
-	if (evidence->matter != CLASS_BIT(class)) {
-		SAY(statement, "for ");
-		SAY(statement, wait_classes[class].noun);
-		SAY(statement, " ");
-	}
-	SAY(statement, "is for ");
+	say_share(evidence, statement, class, lock->time);
 	phrase_awaited(statement, evidence->selection->store, lock->key, "");
 	diagnosis_say_holder(statement, diagnosis_of_lock(evidence, lock));
 	diagnosis_say_state(statement, evidence->diagnosis);
@@ -91,6 +102,102 @@ bool rule_dominant_file_lock(struct evidence *evidence, struct insight *insight)
 		SAY(statement, " Its waiters poll, so they may sleep on after it is released.");
 	else if (stuck && stuck->key.lock == lock.id && !evidence->deadlock)
 		insight->repeats = true;
+	return true;
+}
+
+/* The locks of one kind of object are taken in one place, and a program's copies share names. */
+static uint64_t by_label(const struct store *store, const struct wait_key *key, uint64_t unused)
+{
+	const struct name *lock = grouping_name(store, key, GROUPING_LOCK);
+
+	(void)unused;
+	return lock && (lock->text || label_site(lock, key)) ?
+		       grouping_of(store, key, GROUPING_LOCK_NAME) :
+		       ID_OTHER;
+}
+
+struct lock_census {
+	uint64_t locks;
+	const char *object; /* that they all belong to, or NULL */
+	bool probable;
+};
+
+static struct lock_census count_locks(struct evidence *evidence, const struct wait_group *label)
+{
+	const struct store *store = evidence->selection->store;
+	struct lock_census census = {
+		.object = grouping_name(store, label->key, GROUPING_LOCK)->object
+	};
+	struct idmap seen = { 0 };
+
+	array_for_each(item, &evidence->selection->items) {
+		const char *object;
+
+		if (wait_key_class(item->key) != CLASS_USER ||
+		    by_label(store, item->key, 0) != label->id)
+			continue;
+		if (idmap_intern(&seen, item->key->lock, 0) == IDMAP_NONE)
+			evidence->err = -ENOMEM;
+		object = grouping_name(store, item->key, GROUPING_LOCK)->object;
+		if (!object || (census.object && strcmp(object, census.object) != 0))
+			census.object = NULL;
+		census.probable |= item->key->type == TYPE_FUTEX;
+	}
+	census.locks = seen.count;
+	idmap_free(&seen);
+	return census;
+}
+
+/* Tells of many user locks that have one label as of one cause. */
+static bool say_dominant_label(struct evidence *evidence, struct insight *insight)
+{
+	const class_set user = CLASS_BIT(CLASS_USER);
+	struct wait_group label = evidence_groups(evidence, user, by_label, 0).groups[0];
+	struct statement *statement = &insight->statement;
+	struct lock_census census;
+	const struct name *lock;
+
+	if (!evidence_reaches(evidence, share_of(label.time, evidence_total(evidence, user).time),
+			      DOMINANT_SHARE))
+		return false;
+	lock = grouping_name(evidence->selection->store, label.key, GROUPING_LOCK);
+	census = count_locks(evidence, &label);
+	insight->subject = (struct grouping_value){ GROUPING_LOCK_NAME, label.id };
+	say_share(evidence, statement, CLASS_USER, label.time);
+	/* Locks that have lost their identity count as one. */
+	if (census.locks > 1)
+		SAY(statement, "{} ", FACT(FACT_COUNT, "locks", census.locks));
+	SAY(statement, census.probable ? "probable locks " : "locks ");
+	if (lock->text)
+		SAY(statement, "named {}", TEXT("name", lock->text));
+	else
+		SAY(statement, "taken in {}", TEXT("site", label_site(lock, label.key)));
+	if (census.object)
+		SAY(statement, " ({})", TEXT("object", census.object));
+	diagnosis_of_label(evidence, &label);
+	diagnosis_say_holder(statement, evidence->diagnosis);
+	diagnosis_say_state(statement, evidence->diagnosis);
+	SAY(statement, ".");
+	return true;
+}
+
+static bool is_in_chain(const struct chain *chain, uint64_t lock)
+{
+	for (size_t i = 0; chain && i < chain->count; i++)
+		if (chain->waits[i]->key.lock == lock)
+			return true;
+	return false;
+}
+
+bool rule_dominant_user_lock(struct evidence *evidence, struct insight *insight)
+{
+	const struct open_wait *stuck = evidence->on_locks.oldest;
+	struct wait_group lock;
+
+	if (!say_dominant(evidence, insight, CLASS_USER, &lock))
+		return say_dominant_label(evidence, insight);
+	insight->repeats =
+		(stuck && stuck->key.lock == lock.id) || is_in_chain(evidence->deadlock, lock.id);
 	return true;
 }
 

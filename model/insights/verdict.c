@@ -116,7 +116,7 @@ static bool is_all_clear(const struct wording *wording)
 	const struct selection *selection = evidence->selection;
 
 	return wording->judgement.level == VERDICT_CALM &&
-	       !judgement_has(&wording->judgement, SIGN_UNTRACED_SLEEP) &&
+	       !judgement_has(&wording->judgement, SIGN_UNTRACED_SLEEP) && !evidence->unseen &&
 	       (evidence->active || !selection->filtered);
 }
 
@@ -206,7 +206,11 @@ static void say_untraced_sleep(struct wording *wording)
 	    "These tasks mostly sleep in ways that are not traced: {} of them on average.",
 	    AVERAGE("asleep", share_of(evidence->untraced_sleep, evidence->selection->duration)));
 	SAY(new_sentence(wording),
-	    "They may be idle, or wait for locks inside programs, such as a database's row locks.");
+	    evidence->unseen ?
+		    "They may be idle, or wait for locks." :
+	    evidence->classes & CLASS_BIT(CLASS_USER) ?
+		    "They may be idle, or wait for locks that cannot be seen, such as a database's row locks." :
+		    "They may be idle, or wait for locks inside programs, such as a database's row locks.");
 }
 
 /* Says a sentence that ends with a list of @classes, if there are any. */
@@ -225,6 +229,35 @@ static void say_classes(struct wording *wording, const char *start, class_set cl
 	}
 }
 
+/* Names the locks of the programs in scope that cannot be seen, or else warns in general. */
+static void say_unseen(struct wording *wording)
+{
+	const struct judgement *judgement = &wording->judgement;
+	const struct evidence *evidence = wording->evidence;
+	unseen_set left = evidence->unseen;
+	struct statement *sentence;
+
+	if (!left) {
+		if (!judgement_has(judgement, SIGN_UNTRACED_SLEEP) &&
+		    !judgement->topics[TOPIC_LOCKS].level && !evidence->hides_waits)
+			SAY(new_sentence(wording),
+			    evidence->classes & CLASS_BIT(CLASS_USER) ?
+				    "Some locks in programs, such as a database's row locks, cannot be seen." :
+				    "Locks inside programs, such as a database's row locks, are not traced.");
+		return;
+	}
+	sentence = new_sentence(wording);
+	SAY(sentence, "Spinning in user space");
+	for (enum unseen_kind kind = 0; left; kind++) {
+		if (!(left & UNSEEN_BIT(kind)))
+			continue;
+		left &= ~UNSEEN_BIT(kind);
+		SAY(sentence, left ? ", " : " and ");
+		SAY(sentence, unseen_kinds[kind].locks);
+	}
+	SAY(sentence, " cannot be seen.");
+}
+
 static void say_blind_spots(struct wording *wording)
 {
 	const struct judgement *judgement = &wording->judgement;
@@ -241,10 +274,7 @@ static void say_blind_spots(struct wording *wording)
 		SAY(new_sentence(wording), "Other waits were not looked at.");
 	say_classes(wording, "Not traced in this run: ", selection->classes & ~evidence->classes);
 	say_classes(wording, "Left out of this report: ", CLASS_SET_ALL & ~selection->classes);
-	if (!judgement_has(judgement, SIGN_UNTRACED_SLEEP) &&
-	    !judgement->topics[TOPIC_LOCKS].level && !evidence->hides_waits)
-		SAY(new_sentence(wording),
-		    "Locks inside programs, such as a database's row locks, are not traced.");
+	say_unseen(wording);
 }
 
 static void name_locks(struct wording *wording)

@@ -6,13 +6,13 @@
 
 typedef bool name_test(const struct name *name, const char *wanted);
 
-/* Whether @wanted is @text, or a run of its parts: "mmap_lock" of "mm_struct.mmap_lock". */
+/* Whether @wanted is @text, or a run of its parts: "lock" of "zone.lock" or of "db::lock". */
 static bool has_part(const char *text, const char *wanted)
 {
 	size_t length = strlen(wanted);
 
 	for (const char *at = text; *at && (at = strstr(at, wanted)); at++)
-		if ((at == text || at[-1] == '.') && strchr(".[+ ", at[length]))
+		if ((at == text || strchr(".:", at[-1])) && strchr(".[+ ", at[length]))
 			return true;
 	return false;
 }

@@ -2,6 +2,7 @@
 #include "model/query/grouping.h"
 
 #include "model/base/hash.h"
+#include "model/store/labels.h"
 
 /* The part of the key that each grouping looks at. Those from GROUPING_CPU on have none. */
 static const enum key_part subjects[GROUPINGS] = {
@@ -60,7 +61,7 @@ static uint64_t topology_id(const struct machine *machine, unsigned int cpu, enu
 	return number < 0 ? ID_OTHER : (uint64_t)number;
 }
 
-/* Outside the class of kernel locks, waits of several types can share one object, or have none. */
+/* Outside kernel and user locks, waits of several types can share one object, or have none. */
 static uint64_t with_family(uint64_t id, const struct wait_key *key)
 {
 	const char *family = wait_types[key->type].family;
@@ -73,7 +74,7 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 	uint64_t id = grouping_subject(key, grouping);
 	const struct name *name;
 
-	if (wait_key_class(key) != CLASS_KERNEL && id != ID_OTHER &&
+	if (!wait_key_names_lock(key) && id != ID_OTHER &&
 	    (grouping == GROUPING_LOCK || grouping == GROUPING_LOCK_NAME))
 		return with_family(grouping == GROUPING_LOCK ? id : ID_NONE, key);
 	switch (grouping) {
@@ -94,8 +95,8 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 	case GROUPING_LOCK_NAME:
 	case GROUPING_SUBTREE:
 		name = grouping_name(store, key, grouping);
-		/* Unrelated locks share an offset in a cache, so their labels group them. */
-		if (name && name->text && name->description)
+		/* Labels group heap locks, and the unrelated locks at one offset in a cache. */
+		if (name && name->description && (name->text || label_site(name, key)))
 			return hash_text(name->description, strlen(name->description));
 		return name && name->text ? name->group : id;
 	case GROUPING_CPU:

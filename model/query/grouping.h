@@ -16,8 +16,8 @@ enum grouping {
 	GROUPING_TASK,
 	GROUPING_PROCESS,
 	GROUPING_COMM,
-	GROUPING_LOCK,	    /* a kernel lock; in other classes, an object and a family of types */
-	GROUPING_LOCK_NAME, /* a kernel lock's name; in other classes, the family alone */
+	GROUPING_LOCK,	    /* a kernel or user lock; or else an object and a family of types */
+	GROUPING_LOCK_NAME, /* such a lock's label; or else the family alone */
 	GROUPING_CGROUP,
 	GROUPING_SUBTREE, /* a cgroup and its descendants; a wait is in several subtrees */
 	GROUPING_HOLDER,

@@ -49,7 +49,7 @@ enum row_kind row_kind_of(const struct store *store, const struct wait_key *key,
 		if (grouping == GROUPING_NONE || grouping >= GROUPING_CPU)
 			return ROW_NORMAL;
 		/* A blocked wait need not have an object, and its type then names it. */
-		if (grouping == GROUPING_LOCK && wait_key_class(key) != CLASS_KERNEL)
+		if (grouping == GROUPING_LOCK && !wait_key_names_lock(key))
 			return ROW_NORMAL;
 		return grouping_needs_stack(grouping) || grouping == GROUPING_HOLDER_STACK ?
 			       ROW_NO_STACK :

@@ -108,13 +108,16 @@ static inline bool row_is_partial(const struct row *row)
 	return row->kind == ROW_OTHER && row->name;
 }
 
-/* A file lock or a blocked wait is known by its object, and by an address only for lack of one. */
+/*
+ * A file lock or a blocked wait is known by its object, and by an address only for lack of one. A
+ * user lock's address is one in the process that is its object.
+ */
 static inline bool row_has_address(const struct row *row)
 {
 	if (!row->name || row->name->partial || row->children)
 		return false;
 	return wait_key_class(row->key) == CLASS_KERNEL ||
-	       (row->name->address && !row->name->object);
+	       (row->name->address && (!row->name->object || wait_key_names_lock(row->key)));
 }
 
 static inline bool field_needs_lengths(enum field field)

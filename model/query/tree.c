@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "model/store/labels.h"
+
 /* Links @child to the inner row of @value, creating it if needed. Returns its index or ROW_NONE. */
 static uint32_t link_to_parent(const struct tree *tree, uint32_t child, struct grouping_value value)
 {
@@ -56,10 +58,10 @@ static int link_leaf(const struct tree *tree, uint32_t leaf, enum grouping group
 {
 	const struct row *row = &tree->rows->items[leaf];
 	struct grouping_value value = { grouping, grouping_of(tree->store, row->key, grouping) };
-	bool by_type = grouping == GROUPING_LOCK_NAME && wait_key_class(row->key) != CLASS_KERNEL;
+	bool by_type = grouping == GROUPING_LOCK_NAME && !wait_key_names_lock(row->key);
+	bool named = row->name && (row->name->text || label_site(row->name, row->key));
 
-	if (row->kind == ROW_BLOCKED ||
-	    (by_type ? value.id == ID_OTHER : !row->name || !row->name->text))
+	if (row->kind == ROW_BLOCKED || (by_type ? value.id == ID_OTHER : !named))
 		return 0;
 	if (grouping == GROUPING_SUBTREE)
 		return link_by_path(tree, leaf);

@@ -16,10 +16,10 @@ static const char *const header_members[] = {
 	"map_bytes", "notes", NULL
 };
 /* clang-format on */
-static const char *const interval_members[] = { "start",	 "end",	       "wall_us",
-						"own_cpu",	 "lost_waits", "lost_stacks",
-						"lost_by_class", "folded",     "notes",
-						"cpu",		 "asleep",     NULL };
+static const char *const interval_members[] = {
+	"start",  "end",   "wall_us", "own_cpu", "lost_waits", "lost_stacks", "lost_by_class",
+	"folded", "notes", "cpu",     "asleep",	 "unseen",     NULL
+};
 
 static int read_notes(const json_t *list, note_list *notes)
 {
@@ -98,6 +98,9 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 	err = read_folded(&decoder->schema, json_object_get(interval, "folded"), &sample->lost);
 	err = err ?: read_time_spent(json_object_get(interval, "cpu"), &sample->activity.cpu);
 	err = err ?: read_time_spent(json_object_get(interval, "asleep"), &sample->activity.asleep);
+	err = err   ?:
+		      schema_map_unseen(&decoder->schema, json_object_get(interval, "unseen"),
+					&sample->activity.unseen);
 	if (err)
 		return err;
 	sample->start = (uint64_t)start;

@@ -420,6 +420,17 @@ static json_t *class_losses_to_json(const struct losses *lost)
 	return object;
 }
 
+/* Returns NULL for the empty set. */
+static json_t *unseen_to_json(unseen_set unseen)
+{
+	json_t *names = unseen ? json_array() : NULL;
+
+	for (enum unseen_kind kind = 0; kind < UNSEEN_KINDS; kind++)
+		if (unseen & UNSEEN_BIT(kind))
+			json_array_append_new(names, json_string(unseen_kinds[kind].name));
+	return names;
+}
+
 int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 {
 	encoder->sample = sample;
@@ -438,7 +449,7 @@ int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 	WRITE_LIST(encoder, LIST_HOLDERS, &sample->holders, put_holder_sample);
 	WRITE_LIST(encoder, LIST_TURNS, &sample->turns, put_turns);
 	write_line(encoder,
-		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*so*}}", "interval", "start",
+		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*so*so*}}", "interval", "start",
 			     (json_int_t)sample->start, "end", (json_int_t)sample->end, "wall_us",
 			     (json_int_t)(sample->wall / MICROSECOND), "own_cpu",
 			     (json_int_t)sample->own_cpu, "lost_waits",
@@ -447,7 +458,8 @@ int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 			     "lost_by_class", class_losses_to_json(&sample->lost), "folded",
 			     folded_to_json(&sample->lost), "cpu",
 			     time_spent_to_json(sample->activity.cpu), "asleep",
-			     time_spent_to_json(sample->activity.asleep)));
+			     time_spent_to_json(sample->activity.asleep), "unseen",
+			     unseen_to_json(sample->activity.unseen)));
 	return encoder->err;
 }
 

@@ -290,6 +290,27 @@ int schema_map_state(struct schema *schema, size_t number, enum holder_state *st
 	return name ? skip(schema, "holder state", name) : -EBADMSG;
 }
 
+int schema_map_unseen(struct schema *schema, const json_t *names, unseen_set *unseen)
+{
+	int err = !names || json_is_array(names) ? 0 : -EBADMSG;
+
+	*unseen = 0;
+	for (size_t index = 0; !err && index < json_array_size(names); index++) {
+		const char *name = string_at(names, index);
+		enum unseen_kind kind = 0;
+
+		if (!name)
+			return -EBADMSG;
+		while (kind < UNSEEN_KINDS && strcmp(name, unseen_kinds[kind].name) != 0)
+			kind++;
+		if (kind < UNSEEN_KINDS)
+			*unseen |= UNSEEN_BIT(kind);
+		else
+			err = skip(schema, "kind of program", name);
+	}
+	return err;
+}
+
 int schema_map_name_kind(struct schema *schema, const char *name, enum name_kind *kind)
 {
 	*kind = (enum name_kind)find_string(schema_name_kinds, name);

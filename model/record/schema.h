@@ -14,6 +14,7 @@
 #include "model/data/holder_state.h"
 #include "model/data/name.h"
 #include "model/data/note_list.h"
+#include "model/data/unseen.h"
 
 /* A list of strings that ends with NULL. */
 #define STRINGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -66,6 +67,9 @@ int schema_map_flags(struct schema *schema, uint64_t recorded, uint8_t *flags);
 
 /* Converts a state's number in the recording. @state becomes HOLDER_STATES if we do not know it. */
 int schema_map_state(struct schema *schema, size_t number, enum holder_state *state);
+
+/* Converts a list of kinds of program, which may be NULL. */
+int schema_map_unseen(struct schema *schema, const json_t *names, unseen_set *unseen);
 
 /* Converts the name of a kind. @kind becomes NAME_KINDS if we do not know it. */
 int schema_map_name_kind(struct schema *schema, const char *name, enum name_kind *kind);

@@ -6,9 +6,10 @@
 #include <sys/param.h>
 
 #include "model/base/clock.h"
+#include "model/data/frame.h"
 #include "model/symbols/frames.h"
 
-#define FUNCTION_MAX 128
+#define FUNCTION_MAX 256
 
 /*
  * A label should not change while someone reads it, so another caller takes it over only by waiting
@@ -33,11 +34,12 @@ static bool is_static(uint64_t address, const struct machine *machine)
 }
 
 /* An offset from a symbol identifies a lock. One within an object of unknown type does not. */
-static bool lacks_name(const struct name *lock, const struct machine *machine)
+static bool lacks_name(const struct name *lock, enum wait_class class,
+		       const struct machine *machine)
 {
 	if (!lock->text)
 		return true;
-	return strstr(lock->text, "+0x") &&
+	return class == CLASS_KERNEL && strstr(lock->text, "+0x") &&
 	       (strchr(lock->text, '-') || !is_static(lock->address, machine));
 }
 
@@ -81,7 +83,7 @@ static bool read_function(char function[FUNCTION_MAX], const char *frame)
 }
 
 /* Finds the first function that is not generic. Returns false if a frame before it is unknown. */
-static bool find_caller(char caller[FUNCTION_MAX], const char *frames)
+static bool find_kernel_caller(char caller[FUNCTION_MAX], const char *frames)
 {
 	while (read_function(caller, frames)) {
 		if (!is_generic(caller))
@@ -90,6 +92,51 @@ static bool find_caller(char caller[FUNCTION_MAX], const char *frames)
 		frames += *frames != '\0';
 	}
 	return false;
+}
+
+/* Programs wrap their library's locks, in functions such as port::Mutex::Lock and lock_guard. */
+static bool is_wrapper(const char *function)
+{
+	static const char *const words[] = { "mutex",	    "rwlock",	   "lock_guard",
+					     "unique_lock", "scoped_lock", "shared_lock" };
+	char name[FUNCTION_MAX];
+	size_t length = 0;
+	int depth = 0;
+
+	/* The arguments of a template say nothing of what the function does. */
+	for (; *function; function++) {
+		depth += *function == '<';
+		if (depth <= 0)
+			name[length++] = *function;
+		depth -= *function == '>';
+	}
+	name[length] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (strcasestr(name, words[i]))
+			return true;
+	return false;
+}
+
+/* Finds the first frame that is no wrapper, or else the last known one. */
+static bool find_user_caller(char caller[FUNCTION_MAX], const char *frames)
+{
+	bool found = false;
+
+	while (*frames != '(' && !frame_split(frames).bare) {
+		snprintf(caller, FUNCTION_MAX, "%.*s", (int)frame_site_length(frames), frames);
+		found = true;
+		if (!is_wrapper(caller))
+			break;
+		frames = strchrnul(frames, '\n');
+		frames += *frames != '\0';
+	}
+	return found;
+}
+
+static bool find_caller(char caller[FUNCTION_MAX], const struct wait_key *key, const char *frames)
+{
+	return wait_key_class(key) == CLASS_USER ? find_user_caller(caller, frames) :
+						   find_kernel_caller(caller, frames);
 }
 
 static int set_description(struct name *lock, const char *text)
@@ -109,11 +156,11 @@ static int describe(const struct unnamed_lock *lock, const struct name_table *na
 	char caller[FUNCTION_MAX], text[FUNCTION_MAX + 32];
 	struct name *name = lock->name;
 
-	if (!stack || !stack->text || !find_caller(caller, stack->text)) {
+	if (!stack || !stack->text || !find_caller(caller, lock->key, stack->text)) {
 		snprintf(text, sizeof(text), "unnamed %s", wait_types[lock->key->type].family);
 		return name->description ? 0 : set_description(name, text);
 	}
-	snprintf(text, sizeof(text), "lock taken in %s", caller);
+	snprintf(text, sizeof(text), LABEL_TAKEN_IN "%s", caller);
 	if (name->description && !strcmp(name->description, text)) {
 		name->caller_time = MAX(name->caller_time, lock->time);
 		name->caller_seen = now;
@@ -142,8 +189,8 @@ int labels_update(struct name_table *names, const struct wait_key *keys,
 									     entry->tally.time };
 		uint32_t at;
 
-		if (wait_key_class(key) != CLASS_KERNEL || !lock.name ||
-		    !lacks_name(lock.name, machine))
+		if (!wait_key_names_lock(key) || !lock.name ||
+		    !lacks_name(lock.name, wait_key_class(key), machine))
 			continue;
 		at = idmap_intern(&index, key->lock, locks.count);
 		if (at >= locks.count)
@@ -157,5 +204,20 @@ int labels_update(struct name_table *names, const struct wait_key *keys,
 		err = err ?: describe(lock, names, interval->end);
 	array_free(&locks);
 	idmap_free(&index);
+	return err;
+}
+
+int labels_catch_up(struct name_table *names, const struct wait_key *keys, size_t count)
+{
+	int err = 0;
+
+	for (const struct wait_key *key = keys; !err && key < keys + count; key++) {
+		struct name *lock = wait_key_class(key) == CLASS_USER ?
+					    name_table_edit(names, NAME_LOCK, key->lock) :
+					    NULL;
+
+		if (lock && !lock->text && !label_site(lock, key))
+			err = describe(&(struct unnamed_lock){ lock, key, 0 }, names, 0);
+	}
 	return err;
 }

@@ -170,6 +170,8 @@ int store_add(struct store *store, struct sample *sample)
 		sweep_names(store);
 		age_names(store);
 	}
+	if (!err && sample->names.names.count)
+		err = labels_catch_up(&store->names, store->keys.items, store->keys.count);
 	sample_free(sample);
 	return err;
 }

@@ -144,6 +144,11 @@ test_a_class_that_was_not_recorded_is_never_zero() {
 		any(.notes[]; test("Not traced"))'
 	assert_status 0 "$LOCKTOP" --replay "$KERNEL_ALONE"
 	assert_match out '^File locks: +not traced\.$'
+	replay
+	assert_match out '^User locks: +not traced\.$'
+	assert_match out 'Not traced in this run: user locks\.'
+	replay --class user --format json
+	assert_match err 'Not traced in this recording: class user\.'
 }
 
 test_a_copy_keeps_the_classes_of_its_recording() {
@@ -161,7 +166,7 @@ test_a_run_records_every_class_and_reports_kernel_locks_alone() {
 		sh -c 'flock file sh -c "flock -w 0.2 file true"; true' >report
 	assert_json report '.[0]' '(.classes | keys) == ["kernel"] and all(.rows[]; .class == "kernel")'
 	"$LOCKTOP" --replay run --format json -l --class all >report
-	assert_json report '.[0].classes | keys' '. == ["blocked", "file", "kernel"]'
+	assert_json report '.[0].classes | keys' '. == ["blocked", "file", "kernel", "user"]'
 	assert_json report 'rows("lock"; .class == "file")' "one(.object == \"$PWD/file\")"
 }
 

@@ -142,7 +142,7 @@ test_what_a_newer_locktop_added_is_named_in_notes() {
 	"$LOCKTOP" --replay "$FUTURE" >text 2>/dev/null
 	"$LOCKTOP" --replay "$FUTURE" --format json >report
 	"$LOCKTOP" --replay "$FUTURE" --format csv 2>err >/dev/null
-	for thing in "class '"{user,gpu} "type '"{ticket,fence} "flag 'boosted" "kind of line 'turns" \
+	for thing in "class '"{firmware,gpu} "type '"{ticket,fence} "flag 'boosted" "kind of line 'turns" \
 		"kind of name 'range" "field '"{turn,holder_states,range,state} \
 		"member '"{segment,command,lost_file_waits}; do
 		assert_match text "^! The recording's $thing' needs a newer locktop"
@@ -158,7 +158,7 @@ test_what_a_newer_locktop_added_is_named_in_notes() {
 test_countless_unknown_things_leave_room_for_other_notes() {
 	{ sed 1q "$FUTURE" && jq -nc 'range(99) | { "line\(.)": 0 }' && sed 1d "$FUTURE"; } >many
 	assert_status 0 "$LOCKTOP" --replay many
-	assert_match out "class 'user' needs"
+	assert_match out "class 'firmware' needs"
 	assert_match out 'More of the recording may need a newer locktop'
 	assert_match out 'A note at the end'
 }

@@ -248,6 +248,39 @@ void scene_slow_holders(struct store *store)
 	}
 }
 
+#define SERVER .comm = "worker", .pid = 70, .object = "kv[70]", .type = TYPE_USER_MUTEX
+#define SHARD(at)                                                                                      \
+	{                                                                                              \
+		.comm = "tokio", .tid = 81, .pid = 80, .object = "api[80]",                            \
+		.type = TYPE_USER_MUTEX, .address = (at), .length = MILLISECOND, .count = 100,         \
+		.stack =                                                                               \
+			"std::sync::Mutex<T>::lock+0x12 (api)\n<[u8; 4] as api::Key>::find+0x3c (api)" \
+	}
+
+void scene_user_locks(struct store *store)
+{
+	fixture_store(store);
+	for (int second = 0; second < 4; second++)
+		FIXTURE_ADD(store,
+			    { SERVER, .tid = 71, .lock = "kv::table_lock",
+			      .address = 0x55d0c0de4040,
+			      .stack = "kv::Table<int, long>::operator++0x1a table.cc:12 (kv)\n"
+				       "(anonymous namespace)::serve+0x88 (kv)",
+			      .holder = "flusher", .holder_tid = 72, .holder_pid = 70,
+			      .holder_stack = "kv::flush+0x41 flush.cc:90 (kv)",
+			      .length = 10 * MILLISECOND, .count = 90, .state = HOLDER_SLEEPING,
+			      .ticks = 90 },
+			    SHARD(0x7f00001000), SHARD(0x7f00002000), SHARD(0x7f00003000),
+			    { .comm = "db",
+			      .tid = 90,
+			      .object = "db[90]",
+			      .type = TYPE_FUTEX,
+			      .address = 0x7e00000040,
+			      .stack = "db+0x4a21a\ndb+0x1200",
+			      .length = MILLISECOND,
+			      .count = 50 });
+}
+
 void scene_hostile(struct store *store)
 {
 	snprintf(store->machine.host, sizeof(store->machine.host), SCENE_HOSTILE);

@@ -27,6 +27,12 @@ void scene_classes(struct store *store);
  */
 void scene_slow_holders(struct store *store);
 
+/*
+ * Four seconds with user locks. A flusher sleeps with a C++ server's global mutex held; a Rust
+ * service contends for three heap locks; and a stripped program has a lock of its own making.
+ */
+void scene_user_locks(struct store *store);
+
 /* One second in which every name is SCENE_HOSTILE. */
 void scene_hostile(struct store *store);
 

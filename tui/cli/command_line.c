@@ -292,8 +292,8 @@ int command_line_parse(struct options *options, int argc, char **argv, struct er
 void command_line_print_help(FILE *out)
 {
 	fputs("Usage: locktop [options] [--] [command]\n\n"
-	      "Shows which kernel and file locks are contended, who waits for them and who\n"
-	      "holds them, and what blocked tasks wait for.\n"
+	      "Shows which kernel, file and user-space locks are contended, who waits for them\n"
+	      "and who holds them, and what blocked tasks wait for.\n"
 	      "With a command, it traces that and prints one report.\n",
 	      out);
 	for (const struct option_entry *entry = option_table; entry->help; entry++) {

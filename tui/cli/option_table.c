@@ -199,10 +199,6 @@ static int read_class(const struct argument *item, void *context)
 {
 	class_set *classes = context, named = wait_class_parse(item->text);
 
-	if (!strcasecmp(item->text, "user"))
-		return error_set(
-			item->error, -EINVAL,
-			"this locktop cannot trace the class 'user', the locks within programs; it takes kernel, file, blocked, locks or all");
 	*classes |= named;
 	return named ? 0 : value_refuse(item, class_name);
 }
@@ -315,7 +311,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", CALL(add_tasks, false) },
 	{ 0, "tid", OPTION_IDS, "of these threads", CALL(add_tasks, true) },
 	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", CALL(add_cgroups, 0) },
-	{ 0, "class", "LIST", "of the classes kernel, file, blocked, locks, all", CALL(add_classes, 0), .added_later = true },
+	{ 0, "class", "LIST", "of kernel, file, user, blocked, locks or all", CALL(add_classes, 0), .added_later = true },
 	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W,flock", CALL(add_types, 0) },
 	{ 'L', "lock-filter", "LIST", "on these locks, by address, name, file or object", CALL(add_locks, 0) },
 	{ 'S', "callstack-filter", "LIST", "with one of these functions in the stack", CALL(add_functions, 0) },
@@ -323,7 +319,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ .help = "How to collect" },
 	{ 0, "max-stack", "N", "frames in a stack (32)", NUMBER(max_stack, 1, STACK_DEPTH_MAX) },
 	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", FLAG(all_stacks) },
-	{ 0, "user-stacks", NULL, "add the application's frames", FLAG(user_stacks) },
+	{ 0, "user-stacks", NULL, "add the application's frames to kernel stacks", FLAG(user_stacks) },
 	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", NUMBER(map_entries, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX) },
 	{ 0, "max-sleepers", "N", "room for this many tasks asleep on locks (32768)", NUMBER(max_sleepers, 1, SLEEPERS_MAX), .added_later = true },
 	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", CALL(set_frequency, 0) },

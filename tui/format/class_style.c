@@ -8,7 +8,7 @@ const struct class_style class_styles[WAIT_CLASSES] = {
 			 .view_count = 2,
 			 .view_titles = { [VIEW_LOCK] = "Files" },
 			 .name_title = "range" },
-	[CLASS_USER] = { .views = { VIEW_LOCK, VIEW_CALLER }, .view_count = 2 },
+	[CLASS_USER] = { .views = { VIEW_LOCK, VIEW_CALLER, VIEW_HOLDER }, .view_count = 3 },
 	[CLASS_BLOCKED] = { .views = { VIEW_LOCK, VIEW_CALLER },
 			    .view_count = 2,
 			    .view_titles = { [VIEW_LOCK] = "Objects", [VIEW_HOLDER] = "Wakers" } },

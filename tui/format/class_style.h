@@ -7,7 +7,7 @@
 
 #include "tui/format/views.h"
 
-#define CLASS_VIEWS_MAX 2
+#define CLASS_VIEWS_MAX 3
 
 struct class_style {
 	enum view_id views[CLASS_VIEWS_MAX]; /* what text shows unless a view is given */

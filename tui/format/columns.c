@@ -35,7 +35,7 @@ GETTER(get_name)
 /* The inner row of a tree of file locks or blocked waits stands for their type. */
 GETTER(get_lock_name)
 {
-	if (row->value.grouping == GROUPING_LOCK_NAME && wait_key_class(row->key) != CLASS_KERNEL)
+	if (row->value.grouping == GROUPING_LOCK_NAME && !wait_key_names_lock(row->key))
 		return set_text(value, wait_types[row->key->type].family);
 	/* A file lock that has lost only its range is still named by its file. */
 	return !(row->name && row->name->object && !row->name->text) && get_name(table, row, value);
@@ -136,7 +136,7 @@ GETTER(get_lock_label)
 {
 	if (row->kind != ROW_NORMAL && !row_is_partial(row))
 		return get_name(table, row, value);
-	if (wait_key_class(row->key) != CLASS_KERNEL)
+	if (!wait_key_names_lock(row->key))
 		return get_object(table, row, value) ||
 		       set_text(value, wait_types[row->key->type].family);
 	return row->name && set_text(value, label_of_lock(row->name));
@@ -244,7 +244,7 @@ const struct column columns[COLUMNS] = {
 	[COLUMN_COMM] = { "comm", NULL, "TASK", "comm", UNIT_TEXT, 20, 2,
 		"the thread's name", .get = get_name },
 	[COLUMN_ADDRESS] = { "address", NULL, "ADDRESS", "address", UNIT_TEXT, 19, 11,
-		"where the lock is", .get = get_address },
+		"where the lock is, in the kernel or in its process", .get = get_address },
 	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol", UNIT_TEXT, 20, 2,
 		"the lock's name, or a file lock's byte range", .get = get_lock_name },
 	[COLUMN_HOLDER] = { "holder", NULL, "HOLDER", "holder", UNIT_TEXT, 20, 18,
@@ -314,6 +314,8 @@ static const char *accuracy_mark(enum column_id id, const struct row *row)
 	if (id == COLUMN_COMM && flags & WAIT_UNCERTAIN)
 		return "?";
 	if (id == COLUMN_HOLDER && row->holding->holder_uncertain)
+		return "?";
+	if (id == COLUMN_TYPE && row->key->type == TYPE_FUTEX)
 		return "?";
 	if (columns[id].unit >= UNIT_ID)
 		return "";

@@ -103,10 +103,10 @@ int column_format(enum column_id id, const struct table *table, const struct row
 /* Whether any listed row of @table has a value in this column. */
 bool column_is_known(enum column_id id, const struct table *table);
 
-/* The column that people see in place of @id. For a kernel lock's name, that is its label. */
+/* The column that people see in place of @id. For a lock's name, that is its label. */
 static inline enum column_id column_for_people(enum column_id id, const struct row *row)
 {
-	return id == COLUMN_NAME && wait_key_class(row->key) == CLASS_KERNEL ? COLUMN_LABEL : id;
+	return id == COLUMN_NAME && wait_key_names_lock(row->key) ? COLUMN_LABEL : id;
 }
 
 /* @list ends with COLUMN_END. */

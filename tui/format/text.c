@@ -13,6 +13,7 @@
 
 #include "model/base/array.h"
 #include "model/base/clock.h"
+#include "model/data/frame.h"
 
 /* These characters have no width, but change the direction of the text that follows. */
 static bool is_bidi_control(wchar_t c)
@@ -246,12 +247,11 @@ const char *text_next_frame(char *out, size_t size, const char *frames)
 	return frames[length] ? frames + length + 1 : NULL;
 }
 
-void text_drop_offset(char *frame)
+void text_drop_offset(char *frame, enum wait_class class)
 {
-	char *offset = strstr(frame, "+0x"), *rest;
+	struct frame_parts parts = frame_split(frame);
+	const char *rest = strstr(frame + parts.name, " (") ?: "";
 
-	if (!offset)
-		return;
-	rest = strstr(offset, " (") ?: strchr(offset, '\0');
-	memmove(offset, rest, strlen(rest) + 1);
+	if (class != CLASS_USER || !parts.in_file)
+		memmove(frame + parts.name, rest, strlen(rest) + 1);
 }

@@ -59,7 +59,7 @@ bool title_leads_with_type(const struct row *row)
 	enum grouping grouping = row->value.grouping;
 
 	return (grouping == GROUPING_LOCK || grouping == GROUPING_LOCK_NAME) &&
-	       wait_key_class(row->key) != CLASS_KERNEL && row->value.id != ID_OTHER;
+	       !wait_key_names_lock(row->key) && row->value.id != ID_OTHER;
 }
 
 static const char *write_title(char out[TEXT_MAX], const struct table *table, const struct row *row,

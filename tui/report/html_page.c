@@ -184,7 +184,8 @@ static int print_charts(const struct report *report, enum wait_class class)
 	return err ?: html_flames(report, class);
 }
 
-/* Outside kernel locks, the files and devices say most, so their table precedes the charts. */
+/* Outside kernel locks, the locks, files and devices say most, so their table precedes the charts.
+ */
 static int print_class(const struct report *report, enum wait_class class)
 {
 	const struct options *options = report->options;

@@ -147,7 +147,8 @@ static json_t *chain_of(struct builder *builder, const struct chain *chain)
 
 		set(builder, link, "age", number_of(wait->age));
 		set(builder, link, "address",
-		    wait_key_class(&wait->key) == CLASS_KERNEL ?
+		    wait_key_class(&wait->key) == CLASS_KERNEL ||
+				    (wait_key_class(&wait->key) == CLASS_USER && lock->address) ?
 			    json_sprintf("%016llx", (unsigned long long)lock->address) :
 			    json_null());
 		set(builder, link, "name", text_of(lock->text));

@@ -67,7 +67,8 @@ void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listi
 {
 	static const enum column_id by_object[] = { COLUMN_TYPE, COLUMN_OBJECT, COLUMN_ADDRESS,
 						    COLUMN_NAME, COLUMN_END };
-	bool of_objects = listing->view == VIEW_LOCK && listing_class(listing) != CLASS_KERNEL;
+	bool of_objects =
+		listing->view == VIEW_LOCK && !wait_class_names_locks(listing_class(listing));
 
 	listing_add_known(list, listing, of_objects ? by_object : views[listing->view].shown);
 	if (of_objects && listing->selection->total.flags & WAIT_POLLED)

@@ -5,6 +5,7 @@
  */
 #include <inttypes.h>
 
+#include "model/data/frame.h"
 #include "model/symbols/frames.h"
 #include "tui/format/title.h"
 #include "tui/report/writers.h"
@@ -87,11 +88,11 @@ static const char *help_of(const struct report *report, enum counter id)
 	return of_kernel && counters[id].kernel_help ? counters[id].kernel_help : counters[id].help;
 }
 
-/* Removes the offset, and hides a bare kernel address, since anyone may read the file. */
-static void drop_location(char caller[TEXT_MAX])
+/* Removes the offset, and hides a bare address, since anyone may read the file. */
+static void drop_location(char caller[TEXT_MAX], enum wait_class class)
 {
-	text_drop_offset(caller);
-	if (strspn(caller, "0123456789abcdef") == ADDRESS_DIGITS && !caller[ADDRESS_DIGITS])
+	text_drop_offset(caller, class);
+	if (frame_split(caller).bare && (class == CLASS_USER || strlen(caller) == ADDRESS_DIGITS))
 		snprintf(caller, TEXT_MAX, FRAMES_NO_SYMBOLS);
 }
 
@@ -110,7 +111,7 @@ static const char *labels_of(char out[TEXT_MAX], const struct group *group, enum
 								  view_labels[view][i].column,
 				     table, row, &value);
 		if (value.known && view_labels[view][i].column == COLUMN_CALLER)
-			drop_location(value.text);
+			drop_location(value.text, wait_key_class(row->key));
 		end = add_label(stpcpy(end, i ? "," : ""), view_labels[view][i].name,
 				value.known ? value.text :
 					      row_kind_label(row ? ROW_UNKNOWN : ROW_OTHER));

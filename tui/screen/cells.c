@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "model/cgroup/label.h"
+#include "model/data/frame.h"
 #include "model/store/labels.h"
 #include "tui/format/title.h"
 
@@ -83,18 +84,31 @@ static void draw_cgroup(struct line *line, const struct table *table, const stru
 	line_add(line, STYLE_FAINT, gone);
 }
 
+/* A user lock means little without its process, so its label leaves room for that. */
+static int fit_user_label(struct value *label, const struct value *object, const struct row *row,
+			  int room)
+{
+	const char *site = row->name ? label_site(row->name, row->key) : NULL;
+
+	if (site)
+		snprintf(label->text, sizeof(label->text), "in %s", site);
+	return object->known ? MAX(room - text_width(object->text) - 2, room * 2 / 3) : room;
+}
+
 static void draw_lock(struct line *line, const struct table *table, const struct row *row)
 {
 	const char *other = row_is_partial(row) ? " " OTHER_LABEL : "";
+	int room = line_room(line) - text_width(other);
 	struct value name, object;
 
 	column_value(COLUMN_LABEL, table, row, &name);
 	column_value(COLUMN_OBJECT, table, row, &object);
+	if (wait_key_class(row->key) == CLASS_USER)
+		room = fit_user_label(&name, &object, row, room);
 	/* In a tree the parent row shows the lock's name, so the object is enough. */
 	if (!row->depth || !object.known)
 		line_fit(line, row->name && label_is_name(row->name) ? STYLE_STRONG : STYLE_PLAIN,
-			 name.known ? name.text : "-", line_room(line) - text_width(other),
-			 CUT_MIDDLE);
+			 name.known ? name.text : "-", room, CUT_MIDDLE);
 	if (object.known && line_room(line) > 4 + text_width(other)) {
 		line_add(line, STYLE_PLAIN, row->depth ? "" : "  ");
 		line_fit(line, STYLE_PLAIN, object.text, line_room(line) - text_width(other),
@@ -125,17 +139,26 @@ static void draw_object(struct line *line, const struct table *table, const stru
 static void draw_text(struct line *line, enum column_id id, const struct table *table,
 		      const struct row *row)
 {
-	char text[TEXT_MAX], *offset;
-	int width = column_format(id, table, row, text);
+	char text[TEXT_MAX];
 
-	/* Show a caller's offset only if all of it fits. */
-	offset = id == COLUMN_CALLER ? strstr(text, "+0x") : NULL;
-	if (offset)
-		*offset = '\0';
+	column_format(id, table, row, text);
 	line_fit(line, row->children ? STYLE_STRONG : cells_style(id, table, row), text,
 		 line_room(line), CUT_END);
-	if (offset && width <= line->limit)
-		line_print(line, STYLE_FAINT, "+%s", offset + 1);
+}
+
+/* The offset and file show only if they fit. A program's long names differ most at their end. */
+static void draw_caller(struct line *line, const struct table *table, const struct row *row)
+{
+	bool in_program = wait_key_class(row->key) == CLASS_USER;
+	char text[TEXT_MAX], name[TEXT_MAX];
+	int width = column_format(COLUMN_CALLER, table, row, text);
+	size_t length = in_program ? frame_site_length(text) : frame_split(text).name;
+
+	snprintf(name, sizeof(name), "%.*s", (int)length, text);
+	line_fit(line, row->children ? STYLE_STRONG : cells_style(COLUMN_CALLER, table, row), name,
+		 line_room(line), in_program ? CUT_START : CUT_END);
+	if (width <= line->limit)
+		line_add(line, STYLE_FAINT, text + length);
 }
 
 void cells_draw(struct line *cell, int width, struct browser *browser, enum column_id id,
@@ -154,6 +177,8 @@ void cells_draw(struct line *cell, int width, struct browser *browser, enum colu
 		draw_object(cell, table, row);
 	else if (id == COLUMN_NAME)
 		draw_lock(cell, table, row);
+	else if (id == COLUMN_CALLER)
+		draw_caller(cell, table, row);
 	else if (id != COLUMN_WAITING || row->figures.waiting)
 		draw_text(cell, id, table, row);
 	if (is_name && row->children && !row->expanded)

@@ -42,11 +42,12 @@ const char *classes_view_title(class_set shown, enum view_id view)
 bool classes_have_column(class_set classes, enum column_id id)
 {
 	static const enum column_id kernel_only[] = { COLUMN_SPIN_TOTAL, COLUMN_SLEEP_TOTAL,
-						      COLUMN_SPIN_SHARE, COLUMN_ADDRESS,
-						      COLUMN_END };
+						      COLUMN_SPIN_SHARE, COLUMN_END };
 
 	if (column_is_among(id, views[VIEW_LOCK].holding))
 		return classes & CLASS_SET_LOCKS;
+	if (id == COLUMN_ADDRESS)
+		return classes & (CLASS_BIT(CLASS_KERNEL) | CLASS_BIT(CLASS_USER));
 	return classes & CLASS_BIT(CLASS_KERNEL) || !column_is_among(id, kernel_only);
 }
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "model/base/hash.h"
+#include "model/data/frame.h"
 #include "tui/format/sentence.h"
 #include "tui/format/stacks.h"
 
@@ -52,7 +53,7 @@ static void write_frames(struct page *page, uint64_t block, struct frame_walk wa
 }
 
 /* Adds a collapsed stack to @line: as many functions as fit, without their offsets. */
-static void write_summary(struct line *line, struct frame_walk walk)
+static void write_summary(struct line *line, struct frame_walk walk, bool in_program)
 {
 	char frame[TEXT_MAX], summary[TEXT_MAX] = "";
 
@@ -60,7 +61,8 @@ static void write_summary(struct line *line, struct frame_walk walk)
 	     used < LINE_COLUMNS_MAX && stacks_next_frame(&walk, frame, sizeof(frame));
 	     used = strlen(summary))
 		snprintf(summary + used, sizeof(summary) - used, "%s%.*s", used ? " ‹ " : "",
-			 (int)strcspn(frame, "+"), frame);
+			 (int)(in_program ? frame_site_length(frame) : frame_split(frame).name),
+			 frame);
 	line_fit(line, STYLE_PLAIN, summary, line_room(line) - 1, CUT_END);
 }
 
@@ -76,7 +78,8 @@ static void write_stack(struct details *details, uint64_t section, const struct 
 	if (entry->expanded)
 		write_frames(details->page, block, FRAME_WALK(stack));
 	else
-		write_summary(&entry->line, FRAME_WALK(stack));
+		write_summary(&entry->line, FRAME_WALK(stack),
+			      stack->figures.classes == CLASS_BIT(CLASS_USER));
 }
 
 static void write_stacks(struct details *details, const struct stacks *stacks, const char *heading)
@@ -143,7 +146,7 @@ int details_longest(struct details *details)
 		if (entry->expanded)
 			write_frames(details->page, block, walk);
 		else
-			write_summary(&entry->line, walk);
+			write_summary(&entry->line, walk, wait_key_class(wait->key) == CLASS_USER);
 	}
 	return 0;
 }

@@ -78,6 +78,13 @@ static void write_file_lock(struct page *page, const struct row *row)
 			  "Such a wait runs from the first refusal.");
 }
 
+static void write_probable_lock(struct page *page)
+{
+	page_wrap(page, "futex", INDENT, STYLE_PLAIN,
+		  "This is probably a lock of the program's own making: "
+		  "the threads that wake its waiters have waited for it too.");
+}
+
 static void write_cpu_usage(struct page *page, const struct table *table, const struct row *row)
 {
 	const struct usage *usage = &row->cpu->usage;
@@ -165,6 +172,8 @@ int details_identity(struct details *details)
 		write_kernel_lock(page, row->name, &details->browser->store->machine);
 	if (row->value.grouping == GROUPING_LOCK && wait_key_class(row->key) == CLASS_FILE)
 		write_file_lock(page, row);
+	if (row->value.grouping == GROUPING_LOCK && row->key->type == TYPE_FUTEX)
+		write_probable_lock(page);
 	if (row->kind == ROW_BLOCKED)
 		page_add_field(page, "state", STYLE_WARNING, row_kind_label(row->kind));
 	if (row->cpu)

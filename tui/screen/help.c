@@ -55,6 +55,7 @@ int help_write(struct browser *browser)
 	page_heading(page, "Classes");
 	explain(page, "kernel", "waits for spinlocks, mutexes and the kernel's other locks");
 	explain(page, "file", "waits for flock, POSIX and OFD locks and for leases");
+	explain(page, "user", "sleeps on locks in programs; not spinning, nor idle threads");
 	explain(page, "locks", "these classes together");
 	explain(page, "blocked", "other uninterruptible sleeps: on pages, I/O, the journal");
 	page_heading(page, "Figures");
@@ -76,6 +77,7 @@ int help_write(struct browser *browser)
 	explain(page, "~", "an estimate, from samples of stacks (see --all-stacks) or of holders");
 	explain(page, ">", "at least: it began before locktop did");
 	explain(page, "?", "the holder is a guess, as is the task that woke a blocked one");
+	explain(page, "?futex", "probably a lock, of a program's own making");
 	explain(page, "-", "not known");
 	return 0;
 }

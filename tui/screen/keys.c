@@ -70,7 +70,7 @@ const struct binding bindings[] = {
 	    { '5', VIEW_HOLDER } } },
 	{ "Tab Shift-Tab", "the next or the previous view", navigate_next_view,
 	  { { PRESS_TAB, 1 }, { PRESS_BACK_TAB, -1 } } },
-	{ "C", "the class: all locks, blocked tasks, kernel or file locks", navigate_next_class,
+	{ "C", "the class: all locks, blocked tasks, kernel, file or user locks", navigate_next_class,
 	  { { CLASS_KEY, 0 } } },
 	{ "Enter", "a row's details, where a view key shows only its waits", navigate_enter,
 	  { { PRESS_ENTER, 0 } } },

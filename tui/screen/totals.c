@@ -5,9 +5,12 @@
 
 /* The usual most that each figure takes, with the gap after it. */
 #define CLASS_WIDTH 7
+#define NARROW_CLASS_WIDTH 5
 #define NOW_WIDTH 18
 #define WAITS_WIDTH 10
 #define SPINNING_WIDTH 19
+
+#define WIDE_LINE 72
 
 /* A class with this many tasks waiting on average stands out. */
 #define MANY_TASKS 0.5
@@ -30,17 +33,16 @@ static double average_tasks(const struct selection *all, uint64_t time)
 	return per_second(all, time) / SECOND;
 }
 
-void totals_draw_classes(struct browser *browser, struct line *line)
+static void draw_each_class(struct browser *browser, struct line *line)
 {
 	const struct selection *all = &browser->all_waits.selection;
 	char figure[FIGURE_MAX];
 
-	if (line->limit >= 72)
-		line_add(line, STYLE_LABEL, " Tasks waiting: ");
 	for_each_class(class, CLASS_SET_ALL) {
 		const char *unseen = classes_why_unseen(browser, CLASS_BIT(class));
 		double tasks = average_tasks(all, all->totals[class].tally.time);
-		int end = start_figure(line, wait_classes[class].name, CLASS_WIDTH);
+		int end = start_figure(line, wait_classes[class].name,
+				       line->limit >= WIDE_LINE ? CLASS_WIDTH : NARROW_CLASS_WIDTH);
 
 		if (unseen)
 			line_print(line, STYLE_FAINT, "%s ", unseen);
@@ -50,6 +52,18 @@ void totals_draw_classes(struct browser *browser, struct line *line)
 				   text_amount(figure, tasks));
 		line_pad(line, STYLE_PLAIN, end);
 	}
+}
+
+void totals_draw_classes(struct browser *browser, struct line *line)
+{
+	static const char heading[] = " Tasks waiting: ";
+	struct line figures;
+
+	line_start(&figures, line->limit);
+	draw_each_class(browser, &figures);
+	if (line->limit >= WIDE_LINE && figures.width + text_width(heading) <= line->limit)
+		line_add(line, STYLE_LABEL, heading);
+	line_join(line, &figures);
 }
 
 static void draw_now(const struct browser *browser, struct line *line)

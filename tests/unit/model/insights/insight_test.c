@@ -369,6 +369,55 @@ static void well_known_locks_get_advice_only_if_they_are_in_demand(void **state 
 		       { WRITES(400), HELD_BY("c", 3), SEEN(how) });
 }
 
+#define IN_APP(kind, at, ms) WAITS(kind, "a", 1, "app[1]", ms), .address = (at)
+#define ON_HEAP(at, ms, frames) IN_APP(TYPE_USER_MUTEX, at, ms), .stack = (frames)
+#define IN_PUT "db::Mutex::Lock+0x9 (app)\nMap<K, V>::put+0x1a map.h:3 (app)"
+
+static void one_user_lock_or_the_locks_of_one_site_can_dominate(void **state UNUSED)
+{
+	FIRES("dominant_user_lock",
+	      "100% of the waiting is for cache_lock of app[1], held by b[2], which is running.",
+	      { IN_APP(TYPE_USER_MUTEX, 64, 900), .lock = "cache_lock", HELD_BY("b", 2),
+		SEEN(HOLDER_RUNNING) });
+	FIRES("dominant_user_lock",
+	      "100% of the waiting is for the lock taken in app+0x1200 (app[1]).",
+	      { ON_HEAP(64, 900, "app+0x1200") });
+	FIRES("dominant_user_lock",
+	      "100% of the waiting is for the probable lock taken in f (app[1]).",
+	      { IN_APP(TYPE_FUTEX, 64, 900), .stack = "f+0x1 (app)" });
+	FIRES("dominant_user_lock",
+	      "75% of the waiting is for 3 locks taken in Map<K, V>::put (app[1]), mostly held by b[2].",
+	      { ON_HEAP(64, 200, IN_PUT), HELD_BY("b", 2) },
+	      { ON_HEAP(128, 200, IN_PUT), HELD_BY("b", 2) }, { ON_HEAP(192, 200, IN_PUT) },
+	      { ON_HEAP(256, 200, "get+0x1 (app)") });
+	FIRES("dominant_user_lock", "100% of the waiting is for 3 locks named GIL.",
+	      { WAITS(TYPE_USER_MUTEX, "a", 1, "py[1]", 300), .lock = "GIL" },
+	      { WAITS(TYPE_USER_MUTEX, "a", 2, "py[2]", 300), .lock = "GIL" },
+	      { WAITS(TYPE_USER_MUTEX, "a", 3, "py[3]", 300), .lock = "GIL" });
+	SILENT("dominant_user_lock", { ON_HEAP(64, 300, "f+0x1 (app)") },
+	       { ON_HEAP(128, 300, "g+0x1 (app)") }, { ON_HEAP(192, 300, "h+0x1 (app)") });
+	SILENT("dominant_user_lock", { ON_HEAP(64, 300, NULL) }, { ON_HEAP(128, 300, NULL) },
+	       { ON_HEAP(192, 300, NULL) });
+}
+
+static void user_locks_get_their_own_advice(void **state UNUSED)
+{
+	FIRES("known_user_lock",
+	      "Running tasks compete for GIL. It usually helps to run Python code in several processes, rather than in threads.",
+	      { IN_APP(TYPE_USER_MUTEX, 64, 900), .lock = "GIL" });
+	SILENT("known_user_lock", { IN_APP(TYPE_USER_MUTEX, 64, 900), .lock = "GIL",
+				    HELD_BY("b", 2), SEEN(HOLDER_THROTTLED) });
+	FIRES("slow_holder", "Have b[2] unlock before any call that sleeps.",
+	      { IN_APP(TYPE_USER_MUTEX, 64, 900), .lock = "x", HELD_BY("b", 2),
+		SEEN(HOLDER_SLEEPING) });
+	for (const char *const *rule =
+		     (const char *const[]){ "known_lock", "known_user_lock", "shared_line", NULL };
+	     *rule; rule++)
+		SILENT(*rule, { SPINS("x", 0, 900) },
+		       { IN_APP(TYPE_USER_MUTEX, 0x1000, 900), .lock = "tasklist_lock" },
+		       { IN_APP(TYPE_USER_MUTEX, 0x1028, 900), .lock = "y" });
+}
+
 static void a_finding_gives_the_holders_main_state(void **state UNUSED)
 {
 	FIRES("dominant_lock", IN_WRITES ", held by b[2], which is running.",
@@ -609,6 +658,8 @@ RUN_TESTS(cmocka_unit_test(a_cycle_of_old_waits_is_a_deadlock),
 	  cmocka_unit_test(spinning_can_spread_over_sockets),
 	  cmocka_unit_test(locks_can_share_a_cache_line),
 	  cmocka_unit_test(well_known_locks_get_advice_only_if_they_are_in_demand),
+	  cmocka_unit_test(one_user_lock_or_the_locks_of_one_site_can_dominate),
+	  cmocka_unit_test(user_locks_get_their_own_advice),
 	  cmocka_unit_test(a_finding_gives_the_holders_main_state),
 	  cmocka_unit_test(a_stuck_task_is_told_with_the_state_at_the_end_of_its_chain),
 	  cmocka_unit_test(a_guessed_holder_is_marked),

@@ -7,7 +7,8 @@
 #include "tests/unit/fixture.h"
 #include "tui/format/sentence.h"
 
-#define PROGRAMS " Locks inside programs, such as a database's row locks, are not traced."
+#define PROGRAMS " Some locks in programs, such as a database's row locks, cannot be seen."
+#define NO_PROGRAMS " Locks inside programs, such as a database's row locks, are not traced."
 
 /* Everything about a second but its waits. */
 struct setting {
@@ -15,6 +16,7 @@ struct setting {
 	unsigned int asleep_ms, db_cpu_ms, lost;
 	bool scoped, spinlocks_silent;
 	class_set asked, traced; /* 0 for all */
+	unseen_set unseen;
 	struct filter filter;
 };
 
@@ -40,9 +42,9 @@ static void add_second(struct store *store, const struct setting *setting,
 	fixture_fill(sample, waits, count);
 	sample->lost.waits = setting->lost;
 	if (setting->cpu_ms)
-		sample->activity =
-			(struct activity){ { setting->cpu_ms * MILLISECOND, SECOND },
-					   { setting->asleep_ms * MILLISECOND, SECOND } };
+		sample->activity = (struct activity){ { setting->cpu_ms * MILLISECOND, SECOND },
+						      { setting->asleep_ms * MILLISECOND, SECOND },
+						      setting->unseen };
 	assert_int_equal(array_push(&sample->usage, db), 0);
 	assert_int_equal(store_add(store, sample), 0);
 }
@@ -133,7 +135,7 @@ static void stuck_tasks_are_never_calm(void **state UNUSED)
 	      { PAGE(1, 3000), .open = true });
 	ASSERT_VERDICT(
 		VERDICT_NOTABLE,
-		"A task is stuck in uninterruptible sleep. No task waited for kernel locks in 1.00 s. Left out of this report: file locks and blocked tasks." PROGRAMS);
+		"A task is stuck in uninterruptible sleep. No task waited for kernel locks in 1.00 s. Left out of this report: file locks, user locks and blocked tasks." NO_PROGRAMS);
 	JUDGE(WITH(.cpu_ms = 900000), { MUTEX(1, 60000), .open = true });
 	assert_int_equal(insights.verdict.level, VERDICT_SEVERE);
 }
@@ -192,14 +194,14 @@ static void it_names_what_was_not_seen(void **state UNUSED)
 	JUDGE(WITH(.cpu_ms = 1000, .asleep_ms = 47000, .scoped = true), { MUTEX(1, 2) });
 	ASSERT_VERDICT(
 		VERDICT_CALM,
-		"These tasks mostly sleep in ways that are not traced: 47 of them on average. They may be idle, or wait for locks inside programs, such as a database's row locks. Locks take 0.2% of these tasks' active time.");
+		"These tasks mostly sleep in ways that are not traced: 47 of them on average. They may be idle, or wait for locks that cannot be seen, such as a database's row locks. Locks take 0.2% of these tasks' active time.");
 	JUDGE(WITH(.cpu_ms = 1000, .asleep_ms = 3000, .scoped = true), { MUTEX(1, 2) });
 	assert_null(strstr(text, "sleep"));
 
 	JUDGE(WITH(.cpu_ms = 1000, .traced = CLASS_BIT(CLASS_KERNEL)), { MUTEX(1, 2) });
 	ASSERT_VERDICT(
 		VERDICT_CALM,
-		"Kernel locks take 0.2% of all active time: they are not the problem. Not traced in this run: file locks and blocked tasks." PROGRAMS);
+		"Kernel locks take 0.2% of all active time: they are not the problem. Not traced in this run: file locks, user locks and blocked tasks." NO_PROGRAMS);
 	JUDGE(WITH(.cpu_ms = 1000, .spinlocks_silent = true), { MUTEX(1, 2) });
 	ASSERT_VERDICT(
 		VERDICT_CALM,
@@ -211,6 +213,24 @@ static void it_names_what_was_not_seen(void **state UNUSED)
 	judge(WITH(.traced = CLASS_BIT(CLASS_KERNEL), .asked = CLASS_BIT(CLASS_FILE)), NULL, 0);
 	assert_non_null(strstr(text, "There is no verdict"));
 	assert_int_equal(insights.verdict.level, VERDICT_NOTABLE);
+}
+
+static void user_locks_count_and_unseen_ones_forbid_an_all_clear(void **state UNUSED)
+{
+	const unseen_set two = UNSEEN_BIT(UNSEEN_JAVA) | UNSEEN_BIT(UNSEEN_DATABASE);
+
+	JUDGE(WITH(.cpu_ms = 720), { WAITS(TYPE_USER_MUTEX, 1, 80), .lock = "x" });
+	ASSERT_VERDICT(VERDICT_NOTABLE, "Locks take 10% of all active time.");
+	assert_int_equal(insights.verdict.noted, CLASS_BIT(CLASS_USER));
+	JUDGE(WITH(.cpu_ms = 1000, .scoped = true, .unseen = UNSEEN_BIT(UNSEEN_GO)),
+	      { MUTEX(1, 2) });
+	ASSERT_VERDICT(
+		VERDICT_CALM,
+		"Locks take 0.2% of these tasks' active time. Spinning in user space and Go's mutexes cannot be seen.");
+	JUDGE(WITH(.cpu_ms = 720, .scoped = true, .unseen = two), { MUTEX(1, 80) });
+	ASSERT_VERDICT(
+		VERDICT_NOTABLE,
+		"Locks take 10% of these tasks' active time. Spinning in user space, Java's ReentrantLock and a database's row and table locks cannot be seen.");
 }
 
 static void without_active_time_it_counts_tasks(void **state UNUSED)
@@ -337,6 +357,7 @@ RUN_TESTS(cmocka_unit_test(waiting_is_set_against_active_time),
 	  cmocka_unit_test(it_turns_to_blocked_tasks),
 	  cmocka_unit_test(a_build_is_not_blocked_by_starting_its_jobs),
 	  cmocka_unit_test(it_names_what_was_not_seen),
+	  cmocka_unit_test(user_locks_count_and_unseen_ones_forbid_an_all_clear),
 	  cmocka_unit_test(without_active_time_it_counts_tasks),
 	  cmocka_unit_test(active_time_survives_merging),
 	  cmocka_unit_test(nothing_flickers_around_a_threshold),

@@ -128,6 +128,7 @@ static void abbreviations_keep_their_meaning_when_options_are_added(void **state
 
 #define KERNEL CLASS_BIT(CLASS_KERNEL)
 #define FILES CLASS_BIT(CLASS_FILE)
+#define USER CLASS_BIT(CLASS_USER)
 #define BLOCKED CLASS_BIT(CLASS_BLOCKED)
 
 static void people_get_all_classes_and_programs_what_they_ask_for(void **state UNUSED)
@@ -147,7 +148,10 @@ static void people_get_all_classes_and_programs_what_they_ask_for(void **state U
 		{ "-bq|--check", KERNEL, CLASS_SET_ALL },
 		{ "--format|json|--record|run", KERNEL, CLASS_SET_ALL },
 		{ "--class|File|--record|run", FILES, FILES },
-		{ "--class|locks|-x,", KERNEL | FILES, KERNEL | FILES },
+		{ "--class|locks|-x,", KERNEL | FILES | USER, KERNEL | FILES | USER },
+		{ "--class|user|-x,", USER, USER },
+		{ "-x,|-Y|user-mutex,futex", USER, USER },
+		{ "-x,|-Y|mutex", KERNEL, KERNEL },
 		{ "--class|blocked|--class|kernel", KERNEL | BLOCKED, KERNEL | BLOCKED },
 		{ "-b|-Y|mutex-spin", KERNEL, KERNEL },
 		{ "-x,|-Y|flocks,pages", FILES | BLOCKED, FILES | BLOCKED },
@@ -164,8 +168,8 @@ static void people_get_all_classes_and_programs_what_they_ask_for(void **state U
 static void a_wrong_class_or_type_is_refused_with_the_choices(void **state UNUSED)
 {
 	static const char *const cases[][2] = {
-		{ "--class|disk", "kernel, file, blocked, locks, all" },
-		{ "--class|kernel,user", "cannot trace the class 'user'" },
+		{ "--class|disk", "kernel, file, user, blocked, locks, all" },
+		{ "--class|user|-Y|mutex", "the class kernel, which --class leaves out" },
 		{ "--class|file|-Y|flock,mutex", "the class kernel, which --class leaves out" },
 		{ "-Y|futon", "flock:R, flock:W, posix-lock:R" },
 		{ "-Y|futon", "sleep, mutex-spin, and each without :R or :W" },

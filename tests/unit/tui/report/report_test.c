@@ -143,7 +143,7 @@ static void reports_for_people_say_which_waits_they_cover(void **state UNUSED)
 		  "Limited to process 7; or thread 8, 9; type rwsem:R, rwsem:W, mutex-spin." },
 		{ "-C 0-99 -G /a -L b -S c",
 		  "Limited to CPU 0, 1, 2, 3, 4, 5, 6, 7 and more; cgroup /a; lock b; function c." },
-		{ "--class locks -C 1", "Limited to class kernel, file; CPU 1." },
+		{ "--class locks -C 1", "Limited to class kernel, file, user; CPU 1." },
 	};
 	char *whole;
 

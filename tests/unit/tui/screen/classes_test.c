@@ -82,7 +82,8 @@ static void the_class_key_steps_to_each_class_and_back(void **state UNUSED)
 	assert_contains(selected_line(), "backup");
 	assert_contains(press("C"), "class: file");
 	assert_contains(selected_line(), "report");
-	click_on("class: file");
+	assert_contains(press("C"), "class: user");
+	click_on("class: user");
 	assert_contains(look(), "class: locks");
 }
 
@@ -104,14 +105,14 @@ static void a_class_that_was_not_traced_has_no_figure(void **state)
 	open_screen(scene_calm, "", 80, 24);
 	assert_contains(look(), "Now 0 ");
 	screen.session.store.machine.classes = CLASS_BIT(CLASS_KERNEL);
-	assert_contains(look(), "file not traced  blocked not traced");
+	assert_contains(look(), "file not traced  user not traced  blocked not traced");
 	assert_contains(look(), "Now none seen");
 	assert_contains(press("C"), "This class is not traced");
 	assert_lacks(look(), "peak");
 	close_screen(state);
 	open_screen(scene_calm, "--replay file", 80, 24);
 	screen.session.store.machine.classes = CLASS_BIT(CLASS_KERNEL);
-	assert_contains(look(), "file not recorded  blocked not recorded");
+	assert_contains(look(), "file not recorded  user not recorded  blocked not recorded");
 }
 
 static void an_empty_or_negligible_table_says_where_the_waiting_is(void **state UNUSED)
