@@ -117,8 +117,11 @@ static int start_helpers(struct poller *poller, const struct collector_config *c
 			 struct error *error)
 {
 	struct sample_builder *builder = &poller->builder;
-	int err = config->user_stacks ? user_stacks_start(&builder->users) : 0;
+	int err = 0;
 
+	if (config->user_stacks || config->classes & CLASS_BIT(CLASS_USER))
+		err = user_stack_names_open_reader(&builder->stacks.users, &builder->reader,
+						   &poller->tracer);
 	if (err)
 		return error_system(error, err, "cannot start the process that reads user stacks");
 	err = usage_helper_start(&poller->usage_client.helper);

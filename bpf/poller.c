@@ -63,6 +63,8 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	stale_waits_drop(&poller->tracker, *now);
 	holder_sampler_finish(&poller->sampler, *now);
 	preexisting_keep(&poller->preexisting);
+	/* Send what this drain has asked. */
+	reader_work(builder->reader, 0);
 	return err ?: builder->err;
 }
 
@@ -81,7 +83,7 @@ static uint64_t own_cpu_time(const struct poller *poller)
 {
 	return clock_read(CLOCK_PROCESS_CPUTIME_ID) +
 	       helper_process_cpu_time(&poller->builder.cgroups.helper) +
-	       helper_process_cpu_time(&poller->builder.users.helper) +
+	       reader_health(poller->builder.reader).cpu_time +
 	       helper_process_cpu_time(&poller->usage_client.helper);
 }
 
@@ -107,12 +109,10 @@ static void add_own_figures(struct poller *poller, struct sample *sample)
 	poller->sent_cpu = cpu;
 }
 
-static void check_helper(struct sample_builder *builder, const struct helper_process *helper,
-			 bool owes_answer, const char *subject, const char *consequence)
+static void note_helper(struct sample_builder *builder, bool has_died, uint64_t silence,
+			const char *subject, const char *consequence)
 {
-	uint64_t silence = owes_answer ? helper_process_silence(helper) : 0;
-
-	if (helper_process_has_died(helper))
+	if (has_died)
 		builder_note(
 			builder,
 			"The helper process that reads %s has died, so %s. Start locktop again.",
@@ -124,6 +124,26 @@ static void check_helper(struct sample_builder *builder, const struct helper_pro
 			     subject, (uint64_t)(silence / SECOND), consequence);
 }
 
+static void check_helper(struct sample_builder *builder, const struct helper_process *helper,
+			 bool owes_answer, const char *subject, const char *consequence)
+{
+	note_helper(builder, helper_process_has_died(helper),
+		    owes_answer ? helper_process_silence(helper) : 0, subject, consequence);
+}
+
+static void check_reader(struct sample_builder *builder)
+{
+	struct reader_health health = reader_health(builder->reader);
+
+	note_helper(builder, health.has_died, health.silence, "user stacks",
+		    "some frames have only addresses");
+	if (health.crashes)
+		builder_note(builder,
+			     "Processes whose files could not be parsed: %" PRIu64
+			     ". Their frames have only addresses.",
+			     health.crashes);
+}
+
 /* Adds a note if a helper process has died or is stuck, or if paths of cgroups may be wrong. */
 static void check_helpers(struct sample_builder *builder, const struct usage_client *usage_client)
 {
@@ -133,8 +153,7 @@ static void check_helpers(struct sample_builder *builder, const struct usage_cli
 		     "some cgroups may lack their paths");
 	check_helper(builder, &usage_client->helper, usage_client->asked, "CPU usage",
 		     "the CPU time of cgroups is incomplete");
-	check_helper(builder, &builder->users.helper, builder->users.pending, "user stacks",
-		     "some frames have only addresses");
+	check_reader(builder);
 	if (cgroups->events_lost)
 		builder_note(
 			builder,
@@ -183,7 +202,8 @@ static bool sleep_until(struct poller *poller, uint64_t deadline)
 	while ((now = clock_now()) < deadline) {
 		/* Drain the helper's socket while sleeping; a cgroup scan can fill it. */
 		struct pollfd fds[] = { { poller->wake_fd, POLLIN, 0 },
-					{ cgroups->walking ? cgroups->helper.fd : -1, POLLIN, 0 } };
+					{ cgroups->walking ? cgroups->helper.fd : -1, POLLIN, 0 },
+					{ reader_fd(poller->builder.reader), POLLIN, 0 } };
 		struct timespec left = clock_timespec(deadline - now);
 
 		if (ppoll(fds, ARRAY_SIZE(fds), &left, NULL) <= 0)
@@ -264,7 +284,7 @@ int poller_init(struct poller *poller, const struct collector_config *config,
 
 	tracer->classes = config->classes;
 	builder->stacks = (struct stack_names){ .tracer = tracer,
-						.users = &builder->users,
+						.users.known = &builder->stacks.known,
 						.depth = config->max_stack };
 	builder->locks = (struct lock_names){ .tracer = tracer, .maps = &poller->maps };
 	builder->cgroups.tracer = tracer;

@@ -2,9 +2,11 @@
 #include "bpf/names/stacks.h"
 
 #include <errno.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "bpf/core/source.h"
+#include "bpf/kernel/task_iterator.h"
 #include "model/symbols/sleeps.h"
 
 /* Unused stacks are kept for this many generations. A hook resends those in use sooner. */
@@ -32,6 +34,7 @@ void stack_names_start(struct stack_names *names, struct machine *machine)
 
 void stack_names_free(struct stack_names *names)
 {
+	user_stack_names_free(&names->users);
 	name_table_free(&names->known);
 }
 
@@ -68,16 +71,15 @@ static void follow_modules(struct stack_names *names)
 static int add_sent_stack(struct stack_names *names, const struct source *source, uint64_t id,
 			  uint64_t header, const uint64_t *frames, size_t count)
 {
+	struct task_snapshot leader;
+
 	if (!STACK_IS_USER(header))
 		return store_kernel_stack(names, id, frames, count, source->frames);
 	if (stack_names_use(names, id))
 		return 0;
-	if (count > names->depth)
-		count = names->depth;
-	user_stacks_ask(names->users, id, STACK_PID(header), frames, count);
-	return store(names, (struct name){ .id = id,
-					   .kind = NAME_STACK,
-					   .text = user_stacks_as_hex(frames, count) });
+	if (task_iterator_one(names->tracer, STACK_PID(header), &leader))
+		leader.id = ID_NONE;
+	return stack_names_add_user(names, id, leader.id, STACK_PID(header), frames, count);
 }
 
 static int read_ring(struct stack_names *names, const struct source *source,
@@ -122,6 +124,16 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 	if (!stack_names_use(names, id) && store_kernel_stack(names, id, frames, count, source))
 		return ID_NONE;
 	return id;
+}
+
+int stack_names_add_user(struct stack_names *names, uint64_t id, uint64_t instance, uint32_t pid,
+			 const uint64_t *frames, size_t count)
+{
+	struct frame_names_request request = { .count = (uint32_t)MIN(count, USER_FRAMES_MAX),
+					       .depth = names->depth };
+
+	memcpy(request.frames, frames, request.count * sizeof(*frames));
+	return user_stack_names_add(&names->users, id, instance, pid, &request);
 }
 
 const struct name *stack_names_use(struct stack_names *names, uint64_t id)

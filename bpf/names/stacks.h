@@ -8,12 +8,12 @@
 #define LOCKTOP_BPF_NAMES_STACKS_H
 
 #include "bpf/core/wait_maps.h"
+#include "bpf/names/user_stacks.h"
 #include "model/symbols/frames.h"
-#include "model/symbols/user_stacks.h"
 
 struct stack_names {
 	struct tracer *tracer;
-	struct user_stacks *users;
+	struct user_stack_names users;
 	struct name_table known;
 	unsigned int depth;
 	uint64_t module_changes; /* the count of module loads and unloads at the last reload */
@@ -29,6 +29,13 @@ int stack_names_read(struct stack_names *names, struct wait_maps *maps);
 /* Adds a stack that no hook sent. Returns its id, or ID_NONE. */
 uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size_t count,
 			 enum frames_source source);
+
+/*
+ * Gives the user stack @id its frames, which are of the process @instance. Its text is their
+ * addresses at first, and their names once the reader has found them.
+ */
+int stack_names_add_user(struct stack_names *names, uint64_t id, uint64_t instance, uint32_t pid,
+			 const uint64_t *frames, size_t count);
 
 /* Returns the stack's name and marks it as used, or returns NULL if it is unknown. */
 const struct name *stack_names_use(struct stack_names *names, uint64_t id);

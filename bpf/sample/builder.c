@@ -25,13 +25,10 @@ static bool is_new(const struct sample_builder *builder, enum name_kind kind, ui
 
 void builder_receive_names(struct sample_builder *builder, uint64_t deadline)
 {
-	struct name stack;
-
 	keep_error(builder, cgroup_names_read(&builder->cgroups, deadline));
-	while (user_stacks_receive(&builder->users, &stack, deadline)) {
-		keep_error(builder, name_table_set(&builder->stacks.known, &stack));
-		add_name(builder, &stack);
-	}
+	reader_work(builder->reader, deadline);
+	keep_error(builder,
+		   user_stack_names_report(&builder->stacks.users, &builder->sample->names, false));
 }
 
 void builder_keep(struct sample_builder *builder, const struct wait_labels *labels)
@@ -91,7 +88,7 @@ bool builder_is_own_holder(const struct sample_builder *builder, enum wait_type 
 
 	return pid && wait_types[type].class != CLASS_FILE &&
 	       (pid == builder->pid || pid == builder->usage_helper->pid ||
-		pid == builder->users.helper.pid || pid == builder->cgroups.helper.pid);
+		pid == builder->cgroups.helper.pid || reader_owns(builder->reader, pid));
 }
 
 void builder_hide_own_holder(const struct sample_builder *builder, struct wait_labels *labels)
@@ -208,6 +205,7 @@ struct sample *builder_take(struct sample_builder *builder)
 	if (builder->types)
 		drop_unwanted_types(builder, sample);
 	keep_error(builder, cgroup_names_add_changed(&builder->cgroups, &sample->names));
+	keep_error(builder, user_stack_names_report(&builder->stacks.users, &sample->names, true));
 	if (builder->err) {
 		sample_free(next);
 		return NULL;
@@ -225,5 +223,5 @@ void builder_free(struct sample_builder *builder)
 	task_names_free(&builder->tasks);
 	lock_names_free(&builder->locks);
 	cgroup_names_free(&builder->cgroups);
-	user_stacks_stop(&builder->users);
+	reader_close(builder->reader);
 }

@@ -20,7 +20,7 @@ struct sample_builder {
 	struct task_names tasks;
 	struct lock_names locks;
 	struct cgroup_names cgroups;
-	struct user_stacks users;
+	struct reader *reader; /* NULL unless other programs are to be read */
 	struct releases releases;
 	uint64_t waiting[WAIT_TYPES]; /* the time of all waits that were ever added */
 	pid_t pid;		      /* of locktop */

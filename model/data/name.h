@@ -56,6 +56,8 @@ struct name {
 	union {
 		uint64_t address;    /* of a lock */
 		uint64_t sleep_type; /* of a blocked task's stack, in the collector */
+		uint64_t
+			asked_frames; /* likewise, a hash of a user stack that was sent for names */
 		struct {
 			uint32_t tid, pid; /* 0 for a task outside our PID namespace */
 		};

@@ -11,24 +11,14 @@
 #ifndef LOCKTOP_MODEL_PROGRAMS_ADDRESS_SPACE_H
 #define LOCKTOP_MODEL_PROGRAMS_ADDRESS_SPACE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model/programs/mappings.h"
 
 struct address_space;
 struct binary;
 
-/* A line of /proc/PID/maps. */
-struct space_mapping {
-	uint64_t start, end, offset;
-	uint64_t device, inode; /* the inode is 0 for private anonymous memory */
-	bool writable, executable, shared;
-	char *path; /* without " (deleted)"; or a label such as "[heap]"; or "" */
-};
-
 struct location {
 	const struct space_mapping *mapping;
-	/* The last part of the path, also in the anonymous tail of .bss. NULL without a file. */
+	/* The last part of the path, also in the anonymous tail of .bss. Or "[vdso]", or NULL. */
 	const char *file_name;
 	uint64_t offset; /* in the mapping's file */
 
@@ -47,7 +37,18 @@ void address_space_close(struct address_space *space);
 /* Prepares for addresses that were noted shortly before @time: reads the mappings, if older. */
 void address_space_refresh(struct address_space *space, uint64_t time);
 
-bool address_space_has_exited(const struct address_space *space);
+/*
+ * A refresh opens the mapped files, so that they can be read after an exit. This closes them until
+ * the next, since they keep their file systems busy. Binaries that were read stay known.
+ */
+void address_space_release(struct address_space *space);
+
+/* What the space costs, apart from its binaries. */
+size_t address_space_bytes(const struct address_space *space);
+size_t address_space_descriptors(const struct address_space *space);
+
+/* All spaces share their binaries. This drops those that exceed the limits, between requests. */
+void address_space_trim_binaries(void);
 
 /* The pid in our PID namespace. */
 uint32_t address_space_pid(const struct address_space *space);

@@ -16,6 +16,7 @@
 
 struct segment {
 	uint64_t offset, file_size, address, memory_size;
+	bool executable;
 	unsigned char *code; /* its bytes, if it is executable and they were kept */
 };
 
@@ -55,9 +56,9 @@ static void read_segments(struct binary *binary)
 		if (header.p_type != PT_LOAD || binary->segment_count == SEGMENTS_MAX)
 			continue;
 		segment = &binary->segments[binary->segment_count++];
-		*segment = (struct segment){ header.p_offset, header.p_filesz, header.p_vaddr,
-					     header.p_memsz, NULL };
-		if (header.p_flags & PF_X)
+		*segment = (struct segment){ header.p_offset, header.p_filesz,	     header.p_vaddr,
+					     header.p_memsz,  header.p_flags & PF_X, NULL };
+		if (segment->executable)
 			read_code(binary, segment);
 	}
 }
@@ -172,6 +173,21 @@ bool binary_address_at(const struct binary *binary, uint64_t offset, uint64_t *a
 		const struct segment *segment = &binary->segments[i];
 
 		if (offset - segment->offset < segment->file_size) {
+			*address = offset - segment->offset + segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool binary_code_mapped_at(const struct binary *binary, uint64_t offset, uint64_t *address)
+{
+	for (size_t i = 0; i < binary->segment_count; i++) {
+		const struct segment *segment = &binary->segments[i];
+		uint64_t before = segment->offset % (uint64_t)getpagesize();
+
+		if (segment->executable &&
+		    offset - (segment->offset - before) < before + segment->file_size) {
 			*address = offset - segment->offset + segment->address;
 			return true;
 		}

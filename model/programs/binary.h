@@ -44,6 +44,8 @@ size_t binary_bytes(const struct binary *binary);
 
 /* The address at which the byte at @offset of the file is loaded. */
 bool binary_address_at(const struct binary *binary, uint64_t offset, uint64_t *address);
+/* The same for the page at @offset where it is mapped as code. Segments can share a page. */
+bool binary_code_mapped_at(const struct binary *binary, uint64_t offset, uint64_t *address);
 /* Whether a segment covers @address. This includes .bss, which has no bytes in the file. */
 bool binary_contains(const struct binary *binary, uint64_t address);
 

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 
-#include "model/symbols/user_symbols.h"
+#include "model/programs/mappings.h"
 #include "tests/fuzz/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	FILE *maps = fopen(input_file(bytes, size), "re");
-	struct user_symbols seen = { 0 };
+	struct mappings seen = { 0 };
 
-	user_symbols_read_mappings(&seen, maps);
-	user_symbols_free(&seen);
+	mappings_read(&seen, maps);
+	array_for_each(mapping, &seen.list)
+		if (mappings_find(&seen, mapping->end - 1) != mapping)
+			abort();
+	mappings_free(&seen);
 	fclose(maps);
 	return 0;
 }
