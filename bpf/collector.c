@@ -150,7 +150,7 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	if (err)
 		return error_system(error, err, "cannot listen for renamed tasks");
 	stack_names_start(&builder->stacks, machine);
-	if (lock_names_start(&builder->locks, machine))
+	if (lock_names_start(&builder->locks, builder->reader, machine))
 		return error_system(error, -ENOMEM, "cannot start");
 
 	releases_start(&builder->releases, &builder->stacks, machine);
@@ -158,6 +158,7 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	cpu_profiler_start(&poller->profiler, builder, config->frequency, machine);
 
 	task_times_start(&poller->task_times, tracer, config);
+	unseen_programs_start(&poller->unseen, tracer, builder->reader, config);
 	poller->tracker.start = clock_now();
 	for_each_used_source(source, tracer)
 		err = err ?: sources[source]->attach(tracer, machine, error);

@@ -63,6 +63,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	stale_waits_drop(&poller->tracker, *now);
 	holder_sampler_finish(&poller->sampler, *now);
 	preexisting_keep(&poller->preexisting);
+	unseen_programs_look(&poller->unseen, *now);
 	/* Send what this drain has asked. */
 	reader_work(builder->reader, 0);
 	return err ?: builder->err;
@@ -177,7 +178,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	err = usage_client_read(&poller->usage_client, builder, now,
 				now + (last ? LAST_SAMPLE_TIMEOUT : USAGE_TIMEOUT));
 	err = err ?: turn_meter_report(&poller->turns, builder->sample);
-	err = err ?: objects_add_changed(&builder->locks.objects, &builder->sample->names, last);
+	err = err ?: lock_names_add_changed(&builder->locks, &builder->sample->names, last);
 	if (err)
 		return err;
 	check_helpers(builder, &poller->usage_client);
@@ -188,6 +189,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	sample->end = poller->sent_until = now;
 	sample->wall = clock_read(CLOCK_REALTIME) - (clock_now() - now);
 	task_times_report(&poller->task_times, sample, last);
+	sample->activity.unseen = unseen_programs_take(&poller->unseen);
 	add_own_figures(poller, sample);
 	return sample_queue_send(poller->queue, sample);
 }

@@ -11,6 +11,7 @@
 #include "bpf/core/config.h"
 #include "bpf/sample/cpu_profiler.h"
 #include "bpf/sample/task_times.h"
+#include "bpf/sample/unseen_programs.h"
 #include "bpf/sample/usage_client.h"
 #include "bpf/waits/holder_sampler.h"
 #include "bpf/waits/preexisting.h"
@@ -28,6 +29,7 @@ struct poller {
 	struct turn_meter turns;
 	struct usage_client usage_client;
 	struct task_times task_times;
+	struct unseen_programs unseen;
 	struct cpu_profiler profiler;
 	struct sample_queue *queue;
 

@@ -50,7 +50,7 @@ static void read_modules(struct lock_names *names)
 		proofs_install(names->tracer, &names->modules);
 }
 
-int lock_names_start(struct lock_names *names, struct machine *machine)
+int lock_names_start(struct lock_names *names, struct reader *reader, struct machine *machine)
 {
 	names->runqueue_offset = kernel_types_percpu(&names->tracer->types, "runqueues");
 	names->runqueues = calloc(names->tracer->cpus, sizeof(*names->runqueues));
@@ -60,6 +60,7 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 	TRACER_ATTACH(names->tracer, on_exec_link);
 	task_iterator_all(names->tracer, visit_task, names);
 	objects_start(&names->objects, names->tracer, &names->known);
+	user_lock_names_start(&names->users, reader, &names->known);
 	names->modules.kernel = &names->tracer->types;
 	read_modules(names);
 	if (!slabs_start(names->tracer))
@@ -79,6 +80,7 @@ int lock_names_start(struct lock_names *names, struct machine *machine)
 void lock_names_free(struct lock_names *names)
 {
 	objects_free(&names->objects);
+	user_lock_names_free(&names->users);
 	module_types_forget(&names->modules);
 	name_table_free(&names->known);
 	free(names->runqueues);
@@ -86,9 +88,7 @@ void lock_names_free(struct lock_names *names)
 
 const struct name *lock_names_use(struct lock_names *names, const struct wait_labels *labels)
 {
-	struct name name = { .id = labels->key.lock,
-			     .kind = NAME_LOCK,
-			     .address = labels->lock.address };
+	struct name name = { .id = labels->key.lock, .kind = NAME_LOCK };
 	struct naming naming;
 
 	name_table_touch(&names->known, NAME_LOCK, name.id);
@@ -99,9 +99,11 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 		naming.labels = labels;
 		naming.lock = &labels->lock;
 		naming.type = labels->key.type;
+		naming.address = labels->lock.address;
 		naming.object[0] = '\0';
 		if (source_of(naming.type)->name_lock(&naming))
 			name.text = naming.text;
+		name.address = naming.address;
 		name.object = naming.object[0] ? naming.object : NULL;
 		if (name_table_set(&names->known, &name))
 			return NULL;
@@ -109,9 +111,16 @@ const struct name *lock_names_use(struct lock_names *names, const struct wait_la
 	return name_table_find(&names->known, NAME_LOCK, name.id);
 }
 
+int lock_names_add_changed(struct lock_names *names, struct name_table *into, bool all)
+{
+	return objects_add_changed(&names->objects, into, all) ?:
+		       user_lock_names_add_changed(&names->users, into);
+}
+
 static void sweep(struct lock_names *names, uint64_t epoch)
 {
 	objects_keep(&names->objects);
+	user_lock_names_keep(&names->users);
 	name_table_sweep(&names->known, epoch);
 }
 
@@ -124,6 +133,7 @@ void lock_names_age(struct lock_names *names)
 	if (++known->epoch % LOCK_LIFETIME == 0)
 		sweep(names, known->epoch - LOCK_LIFETIME);
 	objects_age(&names->objects);
+	user_lock_names_ask_again(&names->users);
 	if (module_changes(names) != names->module_changes)
 		read_modules(names);
 }

@@ -7,23 +7,15 @@
 #ifndef LOCKTOP_MODEL_PROGRAMS_LOCK_RULES_H
 #define LOCKTOP_MODEL_PROGRAMS_LOCK_RULES_H
 
-#include <stddef.h>
-
-#include "model/programs/lock_verdict.h"
-
-struct address_space;
-
-/* One sleep in the futex system call. It may have ended by the time that it is judged. */
-struct futex_call {
-	uint64_t address;
-	uint32_t operation; /* with its flags */
-	uint32_t expected;
-	/* The address after the system call's instruction, then return addresses. */
-	uint64_t frames[SITE_FRAMES];
-	uint32_t frame_count;
-};
+#include "model/programs/futex_site.h"
 
 struct lock_verdict lock_rules_judge(struct address_space *space, const struct futex_call *call);
+
+/* False if such a sleep can only be on a raw site or on the lock of a runtime. */
+bool lock_rules_value_suggests_lock(uint32_t operation, uint32_t value);
+
+/* Whether the process has a runtime whose locks are made of conditions or semaphores. */
+bool lock_rules_has_runtime(struct address_space *space);
 
 /*
  * Returns how many leading frames of a whole stack belong to the locking library, so that the next

@@ -13,6 +13,8 @@
 
 enum reader_kind {
 	READ_FRAME_NAMES,
+	READ_LOCK_PLACE,
+	READ_UNSEEN,
 	READER_KINDS
 };
 

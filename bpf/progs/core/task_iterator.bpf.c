@@ -87,6 +87,7 @@ int snapshot_task(struct bpf_iter__task___iterator *context)
 		return 0;
 	bare_address(task, &entry.address);
 	entry.id = task_describe(task, TASK_TYPED, &entry.label);
+	entry.instance = process_instance_id(task, TASK_TYPED);
 	entry.cgroup = cgroup_id_of(task);
 	entry.thread = (uint32_t)task->pid;
 	entry.process = (uint32_t)task->tgid;

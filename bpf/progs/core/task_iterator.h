@@ -19,6 +19,7 @@
 
 struct task_snapshot {
 	uint64_t address, id, cgroup;
+	uint64_t instance; /* of its process */
 	struct task_label label;
 	uint32_t thread, process, parent; /* in the initial PID namespace */
 	uint32_t state;
