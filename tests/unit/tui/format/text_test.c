@@ -34,5 +34,24 @@ static void cleaning_leaves_only_what_a_terminal_prints(void **state UNUSED)
 	assert_string_equal(out, "日");
 }
 
-RUN_TESTS(cmocka_unit_test(figures_are_rounded_into_the_next_unit),
+static void a_frame_loses_its_source_line_with_its_offset(void **state UNUSED)
+{
+	static const char *const frames[][2] = {
+		{ "fdget_pos+0x6f", "fdget_pos" },
+		{ "server+0x41a", "server" },
+		{ "main+0x1a (server)", "main (server)" },
+		{ "(anonymous namespace)::operator++0x1a my file.cc:12 (server)",
+		  "(anonymous namespace)::operator+ (server)" },
+	};
+	char frame[TEXT_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(frames); i++) {
+		text_next_frame(frame, sizeof(frame), frames[i][0]);
+		text_drop_offset(frame);
+		assert_string_equal(frame, frames[i][1]);
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(a_frame_loses_its_source_line_with_its_offset),
+	  cmocka_unit_test(figures_are_rounded_into_the_next_unit),
 	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints))
