@@ -80,7 +80,8 @@ static void read_eh_frame(struct binary *binary)
 	struct binary_file *own = &binary->own;
 
 	if (!binary_file_section(own, ".eh_frame")) {
-		if (own->size > SECTIONLESS_BYTES_MAX)
+		/* libelf would then leak any section that it has read before. */
+		if (elf_nextscn(own->file.elf, NULL) || own->size > SECTIONLESS_BYTES_MAX)
 			return;
 		own->bytes += own->size;
 	}
@@ -94,18 +95,13 @@ static Dwarf *read_dwarf(const struct binary_file *file)
 
 static void read_debug_information(struct binary *binary, const struct binary_location *location)
 {
-	Dwarf *with_lines;
-
 	if (!binary->own.has_lines &&
 	    !debug_file_find(&binary->debug, &binary->own, location->root, location->path_in_root))
 		debug_file_unpack(&binary->debug, &binary->own);
 	binary->own_dwarf = read_dwarf(&binary->own);
 	binary->debug_dwarf = read_dwarf(&binary->debug);
-	with_lines = binary->own.has_lines   ? binary->own_dwarf :
-		     binary->debug.has_lines ? binary->debug_dwarf :
-					       NULL;
-	if (with_lines)
-		binary->lines = source_lines_new(with_lines);
+	binary->lines = source_lines_new(&binary->own, binary->own_dwarf) ?:
+				source_lines_new(&binary->debug, binary->debug_dwarf);
 }
 
 struct binary *binary_open(const struct binary_location *location)

@@ -15,7 +15,7 @@
 #include "model/base/str.h"
 
 #define SYMBOL_BYTES_MAX 4096
-#define TIMEOUT_US 20000
+#define TIMEOUT_US 100000
 
 /* A longer name loses its template arguments. */
 #define READABLE_BYTES 80
@@ -51,7 +51,9 @@ static void collect(const char *text, size_t length, void *unused __attribute__(
 {
 	size_t taken = MIN(length, sizeof(output.text) - 1 - output.length);
 
-	memcpy(output.text + output.length, text, taken);
+	/* An empty identifier comes as NULL. */
+	if (taken)
+		memcpy(output.text + output.length, text, taken);
 	output.length += taken;
 	if (taken < length && is_ascii(text, length))
 		siglongjmp(give_up, 1);
@@ -129,16 +131,20 @@ static void elide_lists(char *name, const char brackets[2])
 	char *to = name;
 
 	while (*from) {
-		bool follows_name =
-			to > name && !strchr(" <(,&*[", to[-1]) && !(to[-1] == ':' && *from == '(');
-		const char *end =
-			*from == brackets[0] && follows_name ? find_closing(from, brackets) : NULL;
+		bool follows_name = to > name && !strchr(" <(,&*[", to[-1]) &&
+				    !(to[-1] == ':' && *from == '(');
 		size_t length = operator_length(from) ?: 1;
 
-		if (end && (size_t)(end - from) > strlen(ELLIPSIS)) {
-			*to++ = *from;
-			to = mempcpy(to, ELLIPSIS, strlen(ELLIPSIS));
-			from = end;
+		if (*from == brackets[0] && follows_name) {
+			const char *end = find_closing(from, brackets);
+
+			if (!end) {
+				length = strlen(from);
+			} else if ((size_t)(end - from) > strlen(ELLIPSIS)) {
+				*to++ = *from;
+				to = mempcpy(to, ELLIPSIS, strlen(ELLIPSIS));
+				from = end;
+			}
 		}
 		memmove(to, from, length);
 		to += length;

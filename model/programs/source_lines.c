@@ -7,11 +7,16 @@
 
 #include "model/base/array.h"
 #include "model/base/hash.h"
+#include "model/programs/binary_file.h"
 
 #define UNITS_MAX (1U << 16)
 #define RANGES_MAX (1U << 20)
 #define DEPTH_MAX 32
 #define CACHE_SLOTS 1024
+
+/* libdw reads a unit's line table whole, and each byte of that can be a row. */
+#define TABLE_BYTES_MAX (2U << 20)
+#define ROWS_MAX (2U << 20)
 
 /* Roughly what libdw keeps for a compilation unit, and for a row of a line table. */
 #define UNIT_BYTES 1024
@@ -25,11 +30,12 @@ struct range {
 
 struct unit {
 	Dwarf_Die die;
-	bool is_counted;
+	enum { TABLE_UNREAD, TABLE_READ, TABLE_REFUSED } table;
 };
 
 struct source_lines {
 	Dwarf *dwarf;
+	const Elf_Data *tables;
 	bool is_indexed;
 	ARRAY(struct unit) units;
 	ARRAY(struct range) ranges;
@@ -40,12 +46,15 @@ struct source_lines {
 	} cache[CACHE_SLOTS];
 };
 
-struct source_lines *source_lines_new(Dwarf *dwarf)
+struct source_lines *source_lines_new(const struct binary_file *file, Dwarf *dwarf)
 {
-	struct source_lines *lines = calloc(1, sizeof(*lines));
+	const Elf_Data *tables = dwarf ? binary_file_section(file, ".debug_line") : NULL;
+	struct source_lines *lines = tables ? calloc(1, sizeof(*lines)) : NULL;
 
-	if (lines)
+	if (lines) {
 		lines->dwarf = dwarf;
+		lines->tables = tables;
+	}
 	return lines;
 }
 
@@ -168,20 +177,45 @@ static const char *line_in_table(Dwarf_Die *unit, uint64_t address, Dwarf_Word *
 	return dwarf_linesrc(row, NULL, NULL);
 }
 
+/* A table starts with its length. In the rare 64-bit format, that looks too long. */
+static bool is_table_small(const Elf_Data *tables, Dwarf_Die *unit)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset;
+	uint32_t length;
+
+	if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) ||
+	    offset > tables->d_size || tables->d_size - offset < sizeof(length))
+		return false;
+	memcpy(&length, (const char *)tables->d_buf + offset, sizeof(length));
+	return length <= TABLE_BYTES_MAX;
+}
+
+static bool read_table(struct source_lines *lines, struct unit *unit)
+{
+	Dwarf_Lines *table;
+	size_t rows;
+
+	if (unit->table != TABLE_UNREAD)
+		return unit->table == TABLE_READ;
+	unit->table = TABLE_REFUSED;
+	if (lines->rows >= ROWS_MAX || !is_table_small(lines->tables, &unit->die) ||
+	    dwarf_getsrclines(&unit->die, &table, &rows))
+		return false;
+	lines->rows += rows;
+	unit->table = TABLE_READ;
+	return true;
+}
+
 static struct source_line look_up(struct source_lines *lines, uint64_t address)
 {
 	struct unit *unit = find_unit(lines, address);
 	Dwarf_Word number = 0;
-	Dwarf_Lines *table;
 	const char *path;
 	Dwarf_Die call;
-	size_t rows;
 
-	if (!unit || dwarf_getsrclines(&unit->die, &table, &rows))
+	if (!unit || !read_table(lines, unit))
 		return (struct source_line){ 0 };
-	lines->rows += unit->is_counted ? 0 : rows;
-	unit->is_counted = true;
-
 	path = find_inlined_call(&unit->die, address, 0, &call) ?
 		       line_of_call(&unit->die, &call, &number) :
 		       line_in_table(&unit->die, address, &number);

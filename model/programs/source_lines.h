@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 struct Dwarf;
+struct binary_file;
 struct source_lines;
 
 struct source_line {
@@ -19,8 +20,8 @@ struct source_line {
 	unsigned int number;
 };
 
-/* Returns NULL without memory. @dwarf must outlast the result, and owns the names of files. */
-struct source_lines *source_lines_new(struct Dwarf *dwarf);
+/* Returns NULL if @file has no lines. Its @dwarf must outlast the result, and owns all names. */
+struct source_lines *source_lines_new(const struct binary_file *file, struct Dwarf *dwarf);
 void source_lines_free(struct source_lines *lines);
 
 bool source_lines_find(struct source_lines *lines, uint64_t address, struct source_line *found);

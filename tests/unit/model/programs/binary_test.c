@@ -185,6 +185,40 @@ static void too_much_debug_information_costs_only_the_lines(void **state UNUSED)
 	}
 }
 
+static void a_huge_line_table_is_not_read(void **state UNUSED)
+{
+	struct binary *binary;
+
+	compiled_write("rows.s", ".type rows, %function\n.size rows, 4\n.file 1 \"rows.c\"\nrows:\n"
+				 ".rept ROUNDS\n.loc 1 1 200\nnop\n.loc 1 1000000 300\nnop\n.endr\n");
+	binary = build("cc -gdwarf-4 -shared -nostdlib -Wa,--defsym,ROUNDS=2 rows.s -o x;"
+		       "cc -gdwarf-4 -shared -nostdlib -Wa,--defsym,ROUNDS=150000 rows.s -o huge");
+	assert_string_equal(describe(binary, compiled_address(binary, "rows"), false),
+			    "rows+0x0 rows.c:1 (x)");
+	binary_close(binary);
+	binary = compiled_open("/huge");
+	assert_string_equal(describe(binary, compiled_address(binary, "rows"), false),
+			    "rows+0x0 (x)");
+	binary_close(binary);
+}
+
+static void a_file_without_sections_still_has_unwinding_rules(void **state UNUSED)
+{
+	struct binary *binary = build("cc " LINK);
+	uint64_t take = compiled_address(binary, "take");
+	int fd = open("x", O_RDWR | O_CLOEXEC);
+	Elf64_Ehdr header;
+
+	binary_close(binary);
+	assert_int_equal(pread(fd, &header, sizeof(header), 0), sizeof(header));
+	header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
+	assert_int_equal(pwrite(fd, &header, sizeof(header), 0), sizeof(header));
+	close(fd);
+	binary = compiled_open("/x");
+	assert_int_equal(binary_unwind_rule(binary, take).kind, UNWIND_FROM_SP);
+	binary_close(binary);
+}
+
 static void only_a_regular_elf_file_is_opened(void **state UNUSED)
 {
 	static const char *const paths[] = { "x.c", "pipe", "empty", "short", "small", ".", "no" };
@@ -245,6 +279,8 @@ RUN_TESTS(TEST_IN_FOLDER(a_function_has_its_public_name_without_a_version),
 	  TEST_IN_FOLDER(code_is_kept_although_no_file_stays_open),
 	  TEST_IN_FOLDER(inlined_code_has_the_line_of_its_call),
 	  TEST_IN_FOLDER(too_much_debug_information_costs_only_the_lines),
+	  TEST_IN_FOLDER(a_huge_line_table_is_not_read),
+	  TEST_IN_FOLDER(a_file_without_sections_still_has_unwinding_rules),
 	  TEST_IN_FOLDER(only_a_regular_elf_file_is_opened),
 	  TEST_IN_FOLDER(the_cache_knows_a_file_by_its_inode),
 	  TEST_IN_FOLDER(the_cache_drops_what_was_used_longest_ago))
