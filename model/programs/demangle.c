@@ -131,8 +131,8 @@ static void elide_lists(char *name, const char brackets[2])
 	char *to = name;
 
 	while (*from) {
-		bool follows_name = to > name && !strchr(" <(,&*[", to[-1]) &&
-				    !(to[-1] == ':' && *from == '(');
+		bool follows_name =
+			to > name && !strchr(" <(,&*[", to[-1]) && !(to[-1] == ':' && *from == '(');
 		size_t length = operator_length(from) ?: 1;
 
 		if (*from == brackets[0] && follows_name) {

@@ -30,7 +30,11 @@ struct range {
 
 struct unit {
 	Dwarf_Die die;
-	enum { TABLE_UNREAD, TABLE_READ, TABLE_REFUSED } table;
+	enum {
+		TABLE_UNREAD,
+		TABLE_READ,
+		TABLE_REFUSED
+	} table;
 };
 
 struct source_lines {

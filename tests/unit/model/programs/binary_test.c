@@ -63,7 +63,8 @@ static void a_function_has_its_public_name_without_a_version(void **state UNUSED
 
 static void a_stripped_function_does_not_get_its_neighbours_name(void **state UNUSED)
 {
-	struct binary *whole = build("cc " LINK "; strip -o bare x"), *bare = compiled_open("/bare");
+	struct binary *whole = build("cc " LINK "; strip -o bare x"),
+		      *bare = compiled_open("/bare");
 	uint64_t hidden = compiled_address(whole, "hidden");
 	struct binary_symbol take;
 
@@ -189,8 +190,9 @@ static void a_huge_line_table_is_not_read(void **state UNUSED)
 {
 	struct binary *binary;
 
-	compiled_write("rows.s", ".type rows, %function\n.size rows, 4\n.file 1 \"rows.c\"\nrows:\n"
-				 ".rept ROUNDS\n.loc 1 1 200\nnop\n.loc 1 1000000 300\nnop\n.endr\n");
+	compiled_write("rows.s",
+		       ".type rows, %function\n.size rows, 4\n.file 1 \"rows.c\"\nrows:\n"
+		       ".rept ROUNDS\n.loc 1 1 200\nnop\n.loc 1 1000000 300\nnop\n.endr\n");
 	binary = build("cc -gdwarf-4 -shared -nostdlib -Wa,--defsym,ROUNDS=2 rows.s -o x;"
 		       "cc -gdwarf-4 -shared -nostdlib -Wa,--defsym,ROUNDS=150000 rows.s -o huge");
 	assert_string_equal(describe(binary, compiled_address(binary, "rows"), false),

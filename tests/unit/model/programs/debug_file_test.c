@@ -49,9 +49,9 @@ static void a_debug_file_is_found_by_its_build_id(void **state UNUSED)
 	build(WITH_ID);
 	assert_string_equal(frame_after(":", "/bin/bare"), "");
 	assert_string_equal(frame_after("cp x.debug " BY_ID, "/bin/bare"), FOUND);
-	assert_string_equal(frame_after("cc -g -shared -nostdlib -Wl,--build-id x.c -o " BY_ID,
-					"/bin/bare"),
-			    "");
+	assert_string_equal(
+		frame_after("cc -g -shared -nostdlib -Wl,--build-id x.c -o " BY_ID, "/bin/bare"),
+		"");
 }
 
 static void a_debug_link_is_followed_if_the_checksum_is_right(void **state UNUSED)
@@ -67,9 +67,9 @@ static void a_debug_link_is_followed_if_the_checksum_is_right(void **state UNUSE
 static void a_debug_link_may_have_the_stripped_files_name(void **state UNUSED)
 {
 	build(WITH_ID);
-	assert_string_equal(frame_after("mv x.debug bin/.debug; mv bin/linked bin/x.debug",
-					"/bin/x.debug"),
-			    FOUND);
+	assert_string_equal(
+		frame_after("mv x.debug bin/.debug; mv bin/linked bin/x.debug", "/bin/x.debug"),
+		FOUND);
 }
 
 static void symbolic_links_stay_in_the_root_and_a_pipe_is_passed_over(void **state UNUSED)

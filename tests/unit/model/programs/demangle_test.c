@@ -51,7 +51,9 @@ static void a_long_name_loses_its_template_arguments_and_then_its_end(void **sta
 
 static void other_symbols_are_copied(void **state UNUSED)
 {
-	static const char *const symbols[] = { "", "main", "i", "_Z", "_Rb", "_ZN9short", "f(int)" };
+	static const char *const symbols[] = {
+		"", "main", "i", "_Z", "_Rb", "_ZN9short", "f(int)"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++)
 		check(symbols[i], symbols[i]);

@@ -47,7 +47,7 @@ static void a_frame_loses_its_source_line_with_its_offset(void **state UNUSED)
 
 	for (size_t i = 0; i < ARRAY_SIZE(frames); i++) {
 		text_next_frame(frame, sizeof(frame), frames[i][0]);
-		text_drop_offset(frame);
+		text_drop_offset(frame, CLASS_KERNEL);
 		assert_string_equal(frame, frames[i][1]);
 	}
 }
