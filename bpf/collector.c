@@ -149,7 +149,9 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	err = task_names_start(&builder->tasks, tracer);
 	if (err)
 		return error_system(error, err, "cannot listen for renamed tasks");
-	stack_names_start(&builder->stacks, machine);
+	err = stack_names_start(&builder->stacks, machine);
+	if (err)
+		return error_system(error, err, "cannot start to unwind user stacks");
 	if (lock_names_start(&builder->locks, builder->reader, machine))
 		return error_system(error, -ENOMEM, "cannot start");
 

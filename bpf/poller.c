@@ -205,7 +205,9 @@ static bool sleep_until(struct poller *poller, uint64_t deadline)
 		/* Drain the helper's socket while sleeping; a cgroup scan can fill it. */
 		struct pollfd fds[] = { { poller->wake_fd, POLLIN, 0 },
 					{ cgroups->walking ? cgroups->helper.fd : -1, POLLIN, 0 },
-					{ reader_fd(poller->builder.reader), POLLIN, 0 } };
+					{ reader_fd(poller->builder.reader), POLLIN, 0 },
+					{ unwinding_fd(&poller->builder.stacks.unwinding), POLLIN,
+					  0 } };
 		struct timespec left = clock_timespec(deadline - now);
 
 		if (ppoll(fds, ARRAY_SIZE(fds), &left, NULL) <= 0)

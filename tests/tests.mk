@@ -30,6 +30,8 @@ demo:
 
 LOAD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/load/*.c))
 
+$(BUILD)/tests/load/path.o: override CFLAGS += -fomit-frame-pointer
+
 $(BUILD)/lockload: $(LOAD_OBJECTS)
 	$(LINK) -pthread
 

@@ -304,7 +304,10 @@ uint64_t tracer_map_bytes(const struct tracer *tracer)
 	const struct bpf_map *map;
 	uint64_t bytes = 0;
 
-	bpf_object__for_each_map(map, tracer->programs->obj)
-		bytes += (uint64_t)bpf_map__max_entries(map) * (bpf_map__value_size(map) ?: 1);
+	bpf_object__for_each_map(map, tracer->programs->obj) {
+		if (bpf_map__autocreate(map))
+			bytes += (uint64_t)bpf_map__max_entries(map) *
+				 (bpf_map__value_size(map) ?: 1);
+	}
 	return bytes;
 }

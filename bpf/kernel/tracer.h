@@ -23,6 +23,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #include "bpf/progs/shared/sleep_object.h"
 #include "bpf/progs/shared/spin_note.h"
 #include "bpf/progs/shared/turn_table.h"
+#include "bpf/progs/shared/user_stack.h"
 #include "model/base/error.h"
 #include "model/data/machine.h"
 #include "model/symbols/symbols.h"

@@ -6,19 +6,24 @@
 #include <unistd.h>
 
 #include "bpf/core/source.h"
-#include "bpf/kernel/task_iterator.h"
 #include "model/symbols/sleeps.h"
-
-/* Unused stacks are kept for this many generations. A hook resends those in use sooner. */
-#define STACK_LIFETIME (2 * STACK_RESEND + 2)
 
 void stack_names_configure(struct stack_names *names)
 {
 	tracer_want(names->tracer, names->tracer->programs->progs.on_module_load);
 	tracer_want(names->tracer, names->tracer->programs->progs.on_module_free);
+	unwinding_configure(names->tracer, names->users.reader);
 }
 
-void stack_names_start(struct stack_names *names, struct machine *machine)
+static void name_user_stack(void *context, const struct user_stack *stack)
+{
+	struct stack_names *names = context;
+	int err = stack_names_add_user(names, stack);
+
+	names->users.err = names->users.err ?: err;
+}
+
+int stack_names_start(struct stack_names *names, struct machine *machine)
 {
 	if (TRACER_ATTACH(names->tracer, on_module_load) &&
 	    TRACER_ATTACH(names->tracer, on_module_free))
@@ -30,10 +35,16 @@ void stack_names_start(struct stack_names *names, struct machine *machine)
 		machine_feature(
 			machine, "modules", SUPPORT_LIMITED,
 			"Modules that are loaded later have no names until locktop is restarted.");
+	names->unwinding = (struct unwinding){ .tracer = names->tracer,
+					       .reader = names->users.reader,
+					       .listener = name_user_stack,
+					       .context = names };
+	return unwinding_start(&names->unwinding);
 }
 
 void stack_names_free(struct stack_names *names)
 {
+	unwinding_free(&names->unwinding);
 	user_stack_names_free(&names->users);
 	name_table_free(&names->known);
 }
@@ -71,15 +82,17 @@ static void follow_modules(struct stack_names *names)
 static int add_sent_stack(struct stack_names *names, const struct source *source, uint64_t id,
 			  uint64_t header, const uint64_t *frames, size_t count)
 {
-	struct task_snapshot leader;
-
 	if (!STACK_IS_USER(header))
 		return store_kernel_stack(names, id, frames, count, source->frames);
-	if (stack_names_use(names, id))
-		return 0;
-	if (task_iterator_one(names->tracer, STACK_PID(header), &leader))
-		leader.id = ID_NONE;
-	return stack_names_add_user(names, id, leader.id, STACK_PID(header), frames, count);
+	if (count > STACK_USER_PREFIX)
+		unwinding_add(&names->unwinding,
+			      &(struct user_stack){ .id = id,
+						    .instance = frames[0],
+						    .pid = STACK_PID(header),
+						    .count = (uint32_t)count - STACK_USER_PREFIX,
+						    .frames = frames + STACK_USER_PREFIX,
+						    .whole = STACK_IS_WHOLE(header) });
+	return 0;
 }
 
 static int read_ring(struct stack_names *names, const struct source *source,
@@ -108,6 +121,7 @@ int stack_names_read(struct stack_names *names, struct wait_maps *maps)
 
 	if (++names->known.epoch % STACK_LIFETIME == 0)
 		name_table_sweep(&names->known, names->known.epoch - STACK_LIFETIME);
+	unwinding_age(&names->unwinding);
 	for (unsigned int hook = 0; !err && hook < maps->sizes.hooks; hook++)
 		err = read_ring(names, sources[hook / maps->sizes.buckets.cpus],
 				&maps->hooks[hook].stacks);
@@ -126,14 +140,15 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 	return id;
 }
 
-int stack_names_add_user(struct stack_names *names, uint64_t id, uint64_t instance, uint32_t pid,
-			 const uint64_t *frames, size_t count)
+int stack_names_add_user(struct stack_names *names, const struct user_stack *stack)
 {
-	struct frame_names_request request = { .count = (uint32_t)MIN(count, USER_FRAMES_MAX),
-					       .depth = names->depth };
+	struct frame_names_request request = { .count = MIN(stack->count, names->depth),
+					       .is_cut = !stack->whole ||
+							 stack->count > names->depth };
 
-	memcpy(request.frames, frames, request.count * sizeof(*frames));
-	return user_stack_names_add(&names->users, id, instance, pid, &request);
+	memcpy(request.frames, stack->frames, request.count * sizeof(*stack->frames));
+	return user_stack_names_add(&names->users, stack->id, stack->instance, stack->pid,
+				    &request);
 }
 
 const struct name *stack_names_use(struct stack_names *names, uint64_t id)

@@ -8,19 +8,21 @@
 #define LOCKTOP_BPF_NAMES_STACKS_H
 
 #include "bpf/core/wait_maps.h"
+#include "bpf/names/unwinding.h"
 #include "bpf/names/user_stacks.h"
 #include "model/symbols/frames.h"
 
 struct stack_names {
 	struct tracer *tracer;
 	struct user_stack_names users;
+	struct unwinding unwinding;
 	struct name_table known;
 	unsigned int depth;
 	uint64_t module_changes; /* the count of module loads and unloads at the last reload */
 };
 
 void stack_names_configure(struct stack_names *names);
-void stack_names_start(struct stack_names *names, struct machine *machine);
+int stack_names_start(struct stack_names *names, struct machine *machine);
 void stack_names_free(struct stack_names *names);
 
 /* Reads the stacks that the hooks have sent. Call it once in each generation. */
@@ -30,12 +32,9 @@ int stack_names_read(struct stack_names *names, struct wait_maps *maps);
 uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size_t count,
 			 enum frames_source source);
 
-/*
- * Gives the user stack @id its frames, which are of the process @instance. Its text is their
- * addresses at first, and their names once the reader has found them.
+/* Names a user stack: by its addresses at first, and by functions once the reader has found them.
  */
-int stack_names_add_user(struct stack_names *names, uint64_t id, uint64_t instance, uint32_t pid,
-			 const uint64_t *frames, size_t count);
+int stack_names_add_user(struct stack_names *names, const struct user_stack *stack);
 
 /* Returns the stack's name and marks it as used, or returns NULL if it is unknown. */
 const struct name *stack_names_use(struct stack_names *names, uint64_t id);

@@ -26,6 +26,7 @@ static bool is_new(const struct sample_builder *builder, enum name_kind kind, ui
 void builder_receive_names(struct sample_builder *builder, uint64_t deadline)
 {
 	keep_error(builder, cgroup_names_read(&builder->cgroups, deadline));
+	unwinding_take_copies(&builder->stacks.unwinding);
 	reader_work(builder->reader, deadline);
 	keep_error(builder,
 		   user_stack_names_report(&builder->stacks.users, &builder->sample->names, false));

@@ -2,7 +2,6 @@
 #include "model/programs/frame_names.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "model/programs/binary.h"
 
@@ -10,11 +9,12 @@
 
 char *frame_names_as_hex(const struct frame_names_request *request)
 {
-	size_t count = MIN(request->count, request->depth);
-	char *text = calloc(count + 1, HEX_FRAME_BYTES), *end = text;
+	char *text = calloc(request->count + 1, HEX_FRAME_BYTES), *end = text;
 
-	for (size_t at = 0; text && at < count; at++)
+	for (size_t at = 0; text && at < request->count; at++)
 		end += sprintf(end, "%s%" PRIx64, at ? "\n" : "", request->frames[at]);
+	if (text && request->is_cut)
+		stpcpy(end, "\n" CUT_STACK_MARK);
 	return text;
 }
 
@@ -25,12 +25,14 @@ size_t frame_names_handle(struct address_space *space, const void *payload,
 	char *text = reply, *end = text;
 
 	*end = '\0';
-	for (size_t at = 0; at < MIN(request->count, request->depth); at++) {
+	for (size_t at = 0; at < request->count; at++) {
 		if (at)
 			*end++ = '\n';
 		address_space_name_frame(space, request->frames[at], at > 0, end,
 					 BINARY_FRAME_BYTES);
 		end += strlen(end);
 	}
+	if (request->is_cut)
+		end = stpcpy(end, "\n" CUT_STACK_MARK);
 	return (size_t)(end - text) + 1;
 }

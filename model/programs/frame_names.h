@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Writes a user stack as text, with '\n' between its frames. Every frame but the first is a return
- * address.
+ * address. A stack that stops short of its thread's outermost frame ends with a line that says so.
  */
 #ifndef LOCKTOP_MODEL_PROGRAMS_FRAME_NAMES_H
 #define LOCKTOP_MODEL_PROGRAMS_FRAME_NAMES_H
@@ -9,11 +9,12 @@
 #include "model/programs/address_space.h"
 
 #define USER_FRAMES_MAX 128
+#define CUT_STACK_MARK "[truncated]"
 
 /* A request is sent only up to its last frame. */
 struct frame_names_request {
 	uint32_t count;
-	uint32_t depth; /* how many frames to name at most */
+	uint32_t is_cut; /* there are further frames, or may be */
 	uint64_t frames[USER_FRAMES_MAX];
 };
 

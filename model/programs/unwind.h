@@ -1,23 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Unwinds user stacks by the programs' .eh_frame, and by frame pointers through JIT code. It runs
- * in a helper process. Of what it reads from a stack, only addresses of code are in its results.
+ * in a helper process.
  */
 #ifndef LOCKTOP_MODEL_PROGRAMS_UNWIND_H
 #define LOCKTOP_MODEL_PROGRAMS_UNWIND_H
 
 #include <stddef.h>
 
-#include "model/programs/unwind_step.h"
-
-struct address_space;
-
-struct unwound_frame {
-	uint64_t pc;
-	struct unwind_site site;
-	bool is_return;
-	bool is_lasting; /* the site may be remembered, as nothing failed while it was looked up */
-};
+#include "model/programs/unwind_site.h"
 
 /* The frames from the innermost outwards. Only the last can be one whose site is no frame. */
 struct unwound_stack {
@@ -42,5 +33,13 @@ void unwind_sleeper(struct address_space *space, const struct unwind_registers *
 
 /* Copies the addresses of the real frames of @stack, and returns their number. */
 uint32_t unwound_addresses(const struct unwound_stack *stack, uint64_t *frames, uint32_t room);
+
+static inline size_t unwound_bytes(uint32_t count)
+{
+	return offsetof(struct unwound_stack, frames) + count * sizeof(struct unwound_frame);
+}
+
+/* The reader's handler. It takes an unwind_request, and gives the used part of an unwound_stack. */
+size_t unwind_serve(struct address_space *space, const void *payload, size_t size, void *reply);
 
 #endif

@@ -31,6 +31,13 @@ struct unwind_registers {
 	uint32_t is_return; /* whether pc is a return address */
 };
 
+/* What a helper process is asked to unwind. The bytes of a copy follow it. */
+struct unwind_request {
+	struct unwind_registers registers;
+	uint64_t is_copy; /* or else the stack is read from the process */
+	uint64_t start;	  /* the address of the first byte */
+};
+
 /* What is known about one pc of a process. */
 struct unwind_site {
 	struct unwind_rule rule;

@@ -8,6 +8,7 @@
 #include "tests/load/churn.h"
 #include "tests/load/demo.h"
 #include "tests/load/file.h"
+#include "tests/load/path.h"
 #include "tests/load/pile.h"
 #include "tests/load/spin.h"
 #include "tests/load/stall.h"
@@ -31,6 +32,7 @@ static const struct command {
 	{ "churn", churn_main, "ever new processes, cgroups and locks" },
 	{ "stall", stall_main, "a task blocked on no lock, until the FIFO is opened" },
 	{ "file", file_main, "take a lock on each of the files, and time the wait" },
+	{ "path", path_main, "waits at the end of known call paths; SIGUSR2 starts the next path" },
 	{ "user", user_main, "threads or processes that take turns with a user-space lock" },
 	{ "deadlock", user_deadlock_main, "two of them that wait for each other, until killed" },
 	{ "idle", user_idle_main, "threads asleep on futexes that are no locks" },

@@ -11,13 +11,16 @@ static const char *frames_of(const struct name *name)
 	return name && name->text && *name->text ? name->text : NULL;
 }
 
-/* Hashes the text, since stacks that differ only in hidden frames look the same. */
+/*
+ * Hashes the text, since stacks that differ only in hidden frames look the same. A user stack also
+ * has another id in each process, and each time that it was copied.
+ */
 static uint64_t hash_of(const struct row_stack *stack)
 {
-	const char *frames = stack->frames ?: "";
+	const char *frames = stack->frames ?: "", *user_frames = stack->user_frames ?: "";
 
 	return hash_add(hash_pair(stack->row, hash_text(frames, strlen(frames))),
-			(uintptr_t)stack->user_frames);
+			hash_text(user_frames, strlen(user_frames)));
 }
 
 static int compare(const void *left, const void *right)

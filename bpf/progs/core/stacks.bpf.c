@@ -15,7 +15,7 @@
 #define WEIGHT_UNIT 64
 
 const volatile uint32_t stack_frames;
-const volatile bool all_stacks, user_stacks;
+const volatile bool all_stacks, user_stacks, unwinds_users;
 
 __noinline uint32_t stack_budget_draw(struct hook_state *hook)
 {
@@ -71,21 +71,21 @@ __noinline int stack_send(struct stack_ring *ring, uint32_t count, uint64_t id, 
 	return true;
 }
 
-__noinline uint64_t stack_intern(struct hook_state *hook, int64_t bytes, uint64_t process,
-				 uint32_t pid)
+__noinline uint64_t stack_intern(struct hook_state *hook, int64_t bytes, uint64_t seed,
+				 uint64_t header)
 {
 	uint32_t count = (uint32_t)bytes / sizeof(uint64_t);
 	uint64_t id, *seen, mark;
 
 	if (!hook || bytes <= 0)
 		return ID_NONE;
-	id = stack_hash(&hook->stacks, count, HASH_SEED ^ process);
+	id = stack_hash(&hook->stacks, count, HASH_SEED ^ seed ^ header);
 	seen = &hook->stacks.seen[within(id, STACKS_SEEN)];
 	/* Stagger resends by stack id, to avoid bursts. */
 	mark = id + (hook->generation + (id >> 32)) / STACK_RESEND;
 	if (*seen == mark)
 		return id;
-	if (!stack_send(&hook->stacks, count, id, STACK_HEADER(count, process != 0, pid)))
+	if (!stack_send(&hook->stacks, count, id, header | count))
 		return ID_NONE;
 	*seen = mark;
 	return id;

@@ -21,6 +21,7 @@
 #include "bpf/progs/core/context.h"
 #include "bpf/progs/core/slots.h"
 #include "bpf/progs/core/stacks.h"
+#include "bpf/progs/core/user_stacks.h"
 #include "bpf/progs/kernel/task.h"
 
 struct wait_event {
@@ -95,20 +96,14 @@ int wait_is_wanted(const struct wait_event *event);
  */
 int wait_begin(struct hook_state *hook, const struct wait_event *event, uint32_t ignored);
 
-/* In these two, @context is the program's own argument, which bpf_get_stack() needs. */
-static __always_inline void wait_take_user_stack(void *context, struct hook_state *hook,
+static __always_inline void wait_take_user_stack(struct hook_state *hook,
 						 struct wait_labels *labels)
 {
-	long bytes;
-
-	if (!user_stacks)
-		return;
-	bytes = bpf_get_stack(context, hook->stacks.frames, stack_bytes(), BPF_F_USER_STACK);
-	labels->key.user_stack = stack_intern(
-		hook, bytes, process_instance_id(bpf_get_current_task_btf(), TASK_TYPED),
-		labels->task.pid);
+	if (user_stacks)
+		labels->key.user_stack = user_stack_take(hook, labels->task.pid);
 }
 
+/* @context is the program's own argument, which bpf_get_stack() needs. */
 static __always_inline void wait_take_stacks(void *context, struct hook_state *hook,
 					     struct wait_labels *labels,
 					     const struct wait_event *event)
@@ -118,7 +113,7 @@ static __always_inline void wait_take_stacks(void *context, struct hook_state *h
 	labels->key.stack = stack_intern(hook, bytes, 0, 0);
 	hook->lost_stacks += labels->key.stack == ID_NONE;
 	if (event->context == CONTEXT_TASK)
-		wait_take_user_stack(context, hook, labels);
+		wait_take_user_stack(hook, labels);
 }
 
 /* Opens the slot of a wait that began at the time @start, or begins now if that is 0. */

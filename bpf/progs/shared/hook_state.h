@@ -16,11 +16,19 @@
 /* A stack in use is sent again after this many generations, so the poller may forget old ones. */
 #define STACK_RESEND 128
 
-/* In the ring, a stack is its id, this header and its frames. Only a user stack needs the pid. */
-#define STACK_HEADER(frames, user, pid) ((uint64_t)(pid) << 32 | (uint64_t)(user) << 16 | (frames))
+/* The poller keeps an unused stack for this many generations. */
+#define STACK_LIFETIME (2 * STACK_RESEND + 2)
+
+/*
+ * In the ring, a stack is its id, a header and its frames. A user stack has more in its header than
+ * their count, and has its process's instance id in the place of a first frame.
+ */
 #define STACK_HEADER_WORDS 2
 #define STACK_FRAME_COUNT(header) ((uint16_t)(header))
+#define STACK_USER_HEADER(pid, whole) ((uint64_t)(pid) << 32 | (uint64_t)(whole) << 17 | 1 << 16)
+#define STACK_USER_PREFIX 1
 #define STACK_IS_USER(header) ((header) >> 16 & 1)
+#define STACK_IS_WHOLE(header) ((header) >> 17 & 1)
 #define STACK_PID(header) ((uint32_t)((header) >> 32))
 
 /* Carries new stacks to the poller. */

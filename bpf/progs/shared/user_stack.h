@@ -37,11 +37,11 @@ static inline uint64_t rule_mix(const struct learned_rule *rule, uint64_t word)
 	return word ^ rule->words[0] ^ rule->words[1] ^ rule->words[2];
 }
 
-#define COPY_SLOTS 56
+#define COPY_SLOTS 64
 #define COPY_BYTES 32768
-#define COPY_COUNTERS 256
+#define COPY_COUNTERS 1024
 
-enum copy_state {
+enum copy_progress {
 	COPY_FREE,
 	COPY_BUSY, /* a hook is filling it */
 	COPY_READY,
@@ -49,18 +49,25 @@ enum copy_state {
 
 /* A stack whose first frames were walked, with the bytes in which the others are. */
 struct copy_slot {
-	uint64_t state;
+	uint64_t state; /* enum copy_progress */
 	uint64_t id, instance;
 	uint32_t pid, count;
 	uint64_t frames[UNWIND_FRAMES_MAX];
-	struct unwind_registers registers; /* of the first frame that has no rule */
-	uint64_t start, size;
+	uint64_t size;		       /* of the words that were copied, in bytes */
+	struct unwind_request request; /* from the first frame that has no rule */
 	uint64_t words[COPY_BYTES / sizeof(uint64_t)];
 };
 
-/* The copies since the poller last took them, by hashes of their process and of their place. */
+/* The copies of this generation, also by hashes of their process and of their place in it. */
 struct copy_counts {
+	uint64_t in_all;
 	uint8_t of_process[COPY_COUNTERS], of_place[COPY_COUNTERS];
+};
+
+struct copy_state {
+	uint64_t serial;   /* of the next copy, which also chooses its slot */
+	uint64_t has_rung; /* a hook has woken the poller, which has yet to take the copies */
+	struct copy_counts counts;
 };
 
 /* Identifies the first @wanted frames of a stack that has @count, within a process instance. */

@@ -107,8 +107,7 @@ static __always_inline void check_early_wake(struct task_struct___blocked *task,
 		__sync_val_compare_and_swap(state, open, start + 1);
 }
 
-static __always_inline void begin_sleep(void *context, struct hook_state *hook,
-					struct wait_event *event,
+static __always_inline void begin_sleep(struct hook_state *hook, struct wait_event *event,
 					struct task_struct___blocked *task)
 {
 	struct slot_bucket *bucket;
@@ -126,7 +125,7 @@ static __always_inline void begin_sleep(void *context, struct hook_state *hook,
 	slot = &bucket->slots[at];
 	slot->labels.lock = (struct lock_label){ 0 };
 	slot->labels.key.flags = WAIT_SLEPT | WAIT_ESTIMATED;
-	wait_take_user_stack(context, hook, &slot->labels);
+	wait_take_user_stack(hook, &slot->labels);
 	wait_publish(bucket, at, event);
 	check_early_wake(task, &bucket->states[at], event->state, slot->start);
 }
@@ -165,7 +164,7 @@ int on_switch(uint64_t *arguments)
 	event.type = BPF_CORE_READ_BITFIELD(task, in_iowait) ? TYPE_IO : TYPE_SLEEP;
 	hook = wait_enter_hook(SOURCE_BLOCKED, &event);
 	if (hook) {
-		begin_sleep(arguments, hook, &event, task);
+		begin_sleep(hook, &event, task);
 		wait_leave_hook(hook);
 	}
 	return 0;
