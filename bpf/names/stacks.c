@@ -82,7 +82,7 @@ static void follow_modules(struct stack_names *names)
 static int add_sent_stack(struct stack_names *names, const struct source *source, uint64_t id,
 			  uint64_t header, const uint64_t *frames, size_t count)
 {
-	if (!STACK_IS_USER(header))
+	if (!(header & STACK_USER))
 		return store_kernel_stack(names, id, frames, count, source->frames);
 	if (count > STACK_USER_PREFIX)
 		unwinding_add(&names->unwinding,
@@ -91,7 +91,8 @@ static int add_sent_stack(struct stack_names *names, const struct source *source
 						    .pid = STACK_PID(header),
 						    .count = (uint32_t)count - STACK_USER_PREFIX,
 						    .frames = frames + STACK_USER_PREFIX,
-						    .whole = STACK_IS_WHOLE(header) });
+						    .whole = header & STACK_WHOLE,
+						    .at_lock = header & STACK_AT_LOCK });
 	return 0;
 }
 
@@ -142,9 +143,10 @@ uint64_t stack_names_add(struct stack_names *names, const uint64_t *frames, size
 
 int stack_names_add_user(struct stack_names *names, const struct user_stack *stack)
 {
-	struct frame_names_request request = { .count = MIN(stack->count, names->depth),
-					       .is_cut = !stack->whole ||
-							 stack->count > names->depth };
+	struct frame_names_request request = { .count = MIN(stack->count, USER_FRAMES_MAX),
+					       .depth = (uint16_t)names->depth,
+					       .is_whole = stack->whole,
+					       .at_lock = stack->at_lock };
 
 	memcpy(request.frames, stack->frames, request.count * sizeof(*stack->frames));
 	return user_stack_names_add(&names->users, stack->id, stack->instance, stack->pid,

@@ -181,8 +181,9 @@ void unwinding_take_copies(struct unwinding *unwinding)
 		ask_rest(unwinding,
 			 (struct user_stack){ .id = slot->id,
 					      .instance = slot->instance,
-					      .pid = slot->pid,
-					      .count = slot->count,
+					      .pid = STACK_PID(slot->header),
+					      .at_lock = slot->header & STACK_AT_LOCK,
+					      .count = STACK_FRAME_COUNT(slot->header),
 					      .frames = slot->frames },
 			 &slot->request, slot->size);
 		__atomic_store_n(&slot->state, COPY_FREE, __ATOMIC_RELEASE);

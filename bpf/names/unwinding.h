@@ -19,6 +19,7 @@ struct user_stack {
 	uint32_t count;
 	const uint64_t *frames; /* the pc, and then return addresses */
 	bool whole;		/* the last frame is the thread's outermost */
+	bool at_lock;		/* its name begins at the caller of the locking library */
 	bool pending;		/* a helper process has yet to add the other frames */
 	uint32_t walked;	/* how many of a pending stack's frames the hook found */
 	uint64_t used;		/* the generation of its last use */

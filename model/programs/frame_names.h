@@ -14,7 +14,9 @@
 /* A request is sent only up to its last frame. */
 struct frame_names_request {
 	uint32_t count;
-	uint32_t is_cut; /* there are further frames, or may be */
+	uint16_t depth; /* how many frames to name at most */
+	bool is_whole;	/* the last frame is the thread's outermost */
+	bool at_lock;	/* leave out the first frames, if they are the locking library's */
 	uint64_t frames[USER_FRAMES_MAX];
 };
 

@@ -84,14 +84,14 @@ static __always_inline void wake_poller(void)
 }
 
 __noinline uint64_t stack_copy_take(const struct stack_ring *ring, uint32_t count,
-				    const struct unwind_registers *registers, uint32_t pid)
+				    const struct unwind_registers *registers, uint64_t header)
 {
 	struct copy_loop loop = { 0 };
 	struct copy_slot *slot;
 	uint64_t serial, id;
 
 	/* A process outside our PID namespace cannot be read. */
-	if (!unwinds_users || !ring || !registers || !pid)
+	if (!unwinds_users || !ring || !registers || !STACK_PID(header))
 		return ID_NONE;
 	serial = READ_ONCE(copy_state.serial);
 	slot = array_at(&stack_copies, serial % COPY_SLOTS);
@@ -105,8 +105,7 @@ __noinline uint64_t stack_copy_take(const struct stack_ring *ring, uint32_t coun
 
 	slot->instance = ring->frames[0];
 	slot->id = id = hash_pair(slot->instance, serial);
-	slot->pid = pid;
-	slot->count = count;
+	slot->header = header | count;
 	for (uint32_t at = 0; at < UNWIND_FRAMES_MAX && at < stack_frames; at++)
 		slot->frames[at] = ring->frames[STACK_USER_PREFIX + at];
 	slot->request.registers = *registers;

@@ -14,6 +14,6 @@
  * and the @count frames in the buffer of @ring. Returns a new id for it, or ID_NONE.
  */
 uint64_t stack_copy_take(const struct stack_ring *ring, uint32_t count,
-			 const struct unwind_registers *registers, uint32_t pid);
+			 const struct unwind_registers *registers, uint64_t header);
 
 #endif

@@ -188,15 +188,17 @@ __noinline uint64_t user_stack_take(struct hook_state *hook, uint32_t pid)
 {
 	struct walk_loop loop = { 0 };
 	struct user_walk *walk = &loop.walk;
-	uint64_t id;
+	uint64_t header = STACK_USER_HEADER(pid), id;
 
 	if (!unwinds_users || !hook || !user_walk_start(walk))
 		return ID_NONE;
+	if (hook == hook_state_of(SOURCE_USER_LOCKS, bpf_get_smp_processor_id()))
+		header |= STACK_AT_LOCK;
 	loop.ring = &hook->stacks;
 	hook->stacks.frames[0] = walk->instance;
 	bpf_loop(stack_frames - STACK_USER_PREFIX, take_step, &loop, 0);
 	if (walk->end == WALK_LACKS_RULE) {
-		id = stack_copy_take(&hook->stacks, walk->count, &walk->registers, pid);
+		id = stack_copy_take(&hook->stacks, walk->count, &walk->registers, header);
 		if (id != ID_NONE)
 			return id;
 		/* The first frame needs no rule to be certain. */
@@ -204,5 +206,5 @@ __noinline uint64_t user_stack_take(struct hook_state *hook, uint32_t pid)
 			hook->stacks.frames[STACK_USER_PREFIX + walk->count++] = walk->registers.pc;
 	}
 	return stack_intern(hook, (int64_t)((STACK_USER_PREFIX + walk->count) * sizeof(uint64_t)),
-			    walk->hash, STACK_USER_HEADER(pid, walk->end == WALK_WHOLE));
+			    walk->hash, header | (walk->end == WALK_WHOLE ? STACK_WHOLE : 0));
 }

@@ -25,10 +25,11 @@
  */
 #define STACK_HEADER_WORDS 2
 #define STACK_FRAME_COUNT(header) ((uint16_t)(header))
-#define STACK_USER_HEADER(pid, whole) ((uint64_t)(pid) << 32 | (uint64_t)(whole) << 17 | 1 << 16)
+#define STACK_USER (1 << 16)
+#define STACK_WHOLE (1 << 17)
+#define STACK_AT_LOCK (1 << 18) /* it waits for a user lock, or releases one */
+#define STACK_USER_HEADER(pid) ((uint64_t)(pid) << 32 | STACK_USER)
 #define STACK_USER_PREFIX 1
-#define STACK_IS_USER(header) ((header) >> 16 & 1)
-#define STACK_IS_WHOLE(header) ((header) >> 17 & 1)
 #define STACK_PID(header) ((uint32_t)((header) >> 32))
 
 /* Carries new stacks to the poller. */

@@ -51,7 +51,7 @@ enum copy_progress {
 struct copy_slot {
 	uint64_t state; /* enum copy_progress */
 	uint64_t id, instance;
-	uint32_t pid, count;
+	uint64_t header; /* as in a ring of stacks, but it counts only frames */
 	uint64_t frames[UNWIND_FRAMES_MAX];
 	uint64_t size;		       /* of the words that were copied, in bytes */
 	struct unwind_request request; /* from the first frame that has no rule */
