@@ -10,7 +10,13 @@
 
 /* Otherwise libiberty declares a basename() that differs from the C library's. */
 #define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#elif __has_include(<demangle.h>)
+#include <demangle.h>
+#else
+#error "locktop needs libiberty. On Debian, 'tests/packages build' installs it."
+#endif
 
 #include "model/base/str.h"
 
@@ -60,12 +66,13 @@ static void collect(const char *text, size_t length, void *unused __attribute__(
 }
 
 /*
- * The timeout must never interrupt malloc(). In a Rust symbol, only the count of lifetimes after a
- * 'G' can use up the time, and an identifier that is not ASCII starts with 'u' and its length.
+ * The timeout must never interrupt malloc(). In a Rust symbol, only the count of lifetimes after
+ * "FG" or "DG" can use up the time, and an identifier that is not ASCII starts with 'u' and its
+ * length.
  */
 static bool could_time_out_in_malloc(const char *symbol)
 {
-	if (!str_has_prefix(symbol, "_R") || !strchr(symbol, 'G'))
+	if (!str_has_prefix(symbol, "_R") || !(strstr(symbol, "FG") || strstr(symbol, "DG")))
 		return false;
 	for (const char *at = symbol; (at = strchr(at, 'u')); at++)
 		if (isdigit((unsigned char)at[1]))

@@ -32,6 +32,7 @@ static void rust_names_have_no_hashes(void **state UNUSED)
 	check("_ZN1r5store5flush17h0123456789abcdefE", "r::store::flush");
 	check("_ZN1r5store5flush17h0123456789abcdefE.llvm.123", "r::store::flush");
 	check("_RNvNtCs1234_1r5store5flush", "r::store::flush");
+	check("_RNvCslGlRu1KYlTj_1r5flush", "r::flush");
 	check("_RNvXCs1234_1rNtB2_5GuardNtB2_4Drop4drop", "<r::Guard as r::Drop>::drop");
 	check("_RNvCs1234_1ru9gre_6ka8i", "r::größe");
 }
