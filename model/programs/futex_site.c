@@ -14,11 +14,10 @@ static const struct library {
 	const char *pattern;
 	enum code_origin origin;
 } libraries[] = {
-	{ "libc.so.6", ORIGIN_GLIBC },		 { "libpthread.so.0", ORIGIN_GLIBC },
-	{ "ld-linux*", ORIGIN_GLIBC },		 { "libc.so", ORIGIN_MUSL },
-	{ "libc.musl-*", ORIGIN_MUSL },		 { "ld-musl-*", ORIGIN_MUSL },
-	{ "libstdc++.so*", ORIGIN_CXX_LIBRARY }, { "libc++.so*", ORIGIN_CXX_LIBRARY },
-	{ "libc++abi.so*", ORIGIN_CXX_LIBRARY },
+	{ "libc.so.6", ORIGIN_GLIBC },	      { "libpthread.so.0", ORIGIN_GLIBC },
+	{ "libc.so", ORIGIN_MUSL },	      { "libc.musl-*", ORIGIN_MUSL },
+	{ "ld-musl-*", ORIGIN_MUSL },	      { "libstdc++.so*", ORIGIN_CXX_LIBRARY },
+	{ "libc++.so*", ORIGIN_CXX_LIBRARY }, { "libc++abi.so*", ORIGIN_CXX_LIBRARY },
 };
 
 bool futex_site_maps_file(const struct address_space *space, const char *pattern)

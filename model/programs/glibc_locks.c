@@ -54,6 +54,9 @@ static enum user_lock_kind internal_kind(const struct futex_site *site)
 {
 	const struct site_frame *frame = &site->frames[1];
 
+	/* Without its caller, the site is that of all these locks. */
+	if (!frame->binary)
+		return USER_LOCK_MUTEX;
 	if (is_arena(site->space, site->address))
 		return USER_LOCK_MALLOC;
 	while (!*frame->function && frame < &site->frames[SITE_FRAMES - 1])
@@ -105,6 +108,14 @@ static struct lock_verdict judge_rwlock(const struct futex_site *site)
 	return verdict_with_owner(verdict, RWLOCK_OWNER);
 }
 
+/* A rwlock's writer waits on the same value. A compiler may put a mutex's swap after its wait. */
+static bool is_timed_mutex(const struct site_frame *caller)
+{
+	if (*caller->function)
+		return FRAME_IS(caller, "*mutex*", "*lll_*");
+	return machine_code_swaps(&caller->code) || !machine_code_compares_and_swaps(&caller->code);
+}
+
 /* Conditions, semaphores and joins sleep in the same function, but never on a constant above 0. */
 static struct lock_verdict judge_timed_wait(const struct futex_site *site)
 {
@@ -114,7 +125,7 @@ static struct lock_verdict judge_timed_wait(const struct futex_site *site)
 	    caller->origin != site->frames[0].origin ||
 	    !machine_code_passes(&caller->code, WAIT_VALUE_ARGUMENT, (uint16_t)site->expected))
 		return VERDICT_IDLE;
-	if (site->expected == CONTENDED && machine_code_swaps(&caller->code))
+	if (site->expected == CONTENDED && is_timed_mutex(caller))
 		return verdict_with_owner(verdict_at(USER_LOCK_MUTEX, 0), MUTEX_OWNER);
 	return *caller->function ? VERDICT_IDLE : judge_rwlock(site);
 }

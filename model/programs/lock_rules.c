@@ -160,7 +160,7 @@ static bool is_locking_code(const struct site_frame *frame)
 		/* The C library, in a static program. */
 		"syscall", "__syscall_cp*", "__cp_*", "sccp", "*syscall_cancel*", "__lll_*", "*futex_*",
 		"pthread_*", "__pthread_*", "___pthread_*", "__timedwait*", "__wait", "__lock",
-		"__lockfile", "malloc", "calloc", "realloc", "free", "_int_free*", "arena_get*", "_IO_*",
+		"__lockfile", "f*lockfile", "malloc", "calloc", "realloc", "free", "_int_free*", "arena_get*", "_IO_*",
 		/* C++ */
 		"__gthread_*", "std::*mutex*::*lock*", "std::*_lock::*", "std::*_lock<*>::*",
 		"std::*lock_guard*::*", "std::*condition_variable*::*wait*", "std::__condvar::*",

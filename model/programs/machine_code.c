@@ -12,9 +12,14 @@
 #define X86_REX_B 0x41 /* makes that number mean r8 to r15 */
 #define X86_EXCHANGE 0x87
 #define X86_TEST 0x85
+#define X86_COMPARE_EXCHANGE "\x0f\xb1"
 
 #define ARM64_BYTES 4
 #define ARM64_SVC 0xd4000001
+
+/* Masks, and the bits under them, of a cbz or cbnz on 32 bits and of a b.ne. */
+#define ARM64_BRANCH_ON_ZERO 0xfe000000, 0x34000000
+#define ARM64_BRANCH_IF_UNEQUAL 0xff00001f, 0x54000001
 
 static bool x86_is_syscall(const struct machine_code *code, size_t at)
 {
@@ -89,13 +94,13 @@ static bool arm64_passes(const struct machine_code *code, unsigned int index, ui
 	return false;
 }
 
-/* The swap is a call or a loop, by how the library was built. Each ends in a cbz or cbnz. */
-static bool arm64_swaps(const struct machine_code *code)
+/* A swap may be a call or a loop, so it is known by the branch that follows it. */
+static bool arm64_branches(const struct machine_code *code, uint32_t mask, uint32_t bits)
 {
 	uint32_t instruction;
 
 	for (size_t back = 1; (instruction = arm64_before(code, back)); back++) {
-		if ((instruction & 0xfe000000) == 0x34000000)
+		if ((instruction & mask) == bits)
 			return true;
 		if (arm64_leaves(instruction))
 			break;
@@ -114,7 +119,14 @@ bool machine_code_swaps(const struct machine_code *code)
 {
 	if (code->machine == EM_X86_64)
 		return x86_swaps(code);
-	return code->machine == EM_AARCH64 && arm64_swaps(code);
+	return code->machine == EM_AARCH64 && arm64_branches(code, ARM64_BRANCH_ON_ZERO);
+}
+
+bool machine_code_compares_and_swaps(const struct machine_code *code)
+{
+	if (code->machine == EM_X86_64)
+		return memmem(code->bytes, code->size, X86_COMPARE_EXCHANGE, 2);
+	return code->machine == EM_AARCH64 && arm64_branches(code, ARM64_BRANCH_IF_UNEQUAL);
 }
 
 bool machine_code_is_syscall_function(const struct machine_code *code)

@@ -26,6 +26,9 @@ bool machine_code_passes(const struct machine_code *code, unsigned int index, ui
 /* Whether a word is swapped and its old value tested for 0, which is how a mutex is tried. */
 bool machine_code_swaps(const struct machine_code *code);
 
+/* Whether a word is compared and swapped, which is how a rwlock is told of a waiter. */
+bool machine_code_compares_and_swaps(const struct machine_code *code);
+
 /* Whether this is the C library's syscall(), which moves each argument down by one register. */
 bool machine_code_is_syscall_function(const struct machine_code *code);
 

@@ -81,24 +81,22 @@ static const struct runtime runtimes[] = {
 	{ .is_in = is_go, .unseen = UNSEEN_GO },
 };
 
-#define for_each_runtime(runtime)                      \
-	for (const struct runtime *runtime = runtimes; \
-	     (runtime) < runtimes + ARRAY_SIZE(runtimes); (runtime)++)
-
 struct lock_verdict runtimes_judge(const struct futex_site *site)
 {
 	struct lock_verdict verdict = VERDICT_IDLE;
 
-	for_each_runtime(runtime) if (runtime->judge && !verdict.kind) verdict =
-		runtime->judge(site);
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++)
+		if (runtimes[i].judge && !verdict.kind)
+			verdict = runtimes[i].judge(site);
 	return verdict;
 }
 
 bool runtimes_is_locking_code(const struct site_frame *frame)
 {
-	for_each_runtime(runtime) if (runtime->judge &&
-				      futex_site_frame_matches(
-					      frame, runtime->locking_functions)) return true;
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++)
+		if (runtimes[i].judge &&
+		    futex_site_frame_matches(frame, runtimes[i].locking_functions))
+			return true;
 	return false;
 }
 
@@ -112,7 +110,9 @@ static bool has_runtime(struct address_space *space, const struct runtime *runti
 
 bool runtimes_have_locks(struct address_space *space)
 {
-	for_each_runtime(runtime) if (runtime->judge && has_runtime(space, runtime)) return true;
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++)
+		if (runtimes[i].judge && has_runtime(space, &runtimes[i]))
+			return true;
 	return false;
 }
 
@@ -124,7 +124,8 @@ size_t runtimes_find_unseen(struct address_space *space, const void *request, si
 	(void)request;
 	(void)size;
 	*found = 0;
-	for_each_runtime(runtime) if (has_runtime(space, runtime)) *found |=
-		UNSEEN_BIT(runtime->unseen);
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++)
+		if (has_runtime(space, &runtimes[i]))
+			*found |= UNSEEN_BIT(runtimes[i].unseen);
 	return sizeof(*found);
 }

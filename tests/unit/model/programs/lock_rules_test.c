@@ -37,10 +37,10 @@ static void *run_sleeper(void *argument UNUSED)
 	return NULL;
 }
 
+/* The thread is in a system call, and holds nothing that this could need. */
 static void take_stack(int signal UNUSED)
 {
-	/* NOLINTNEXTLINE(bugprone-signal-handler): the thread is in a system call, and holds
-	 * nothing */
+	/* NOLINTNEXTLINE(bugprone-signal-handler) */
 	sleeper.frame_count = backtrace(sleeper.frames, FRAMES_MAX);
 }
 
