@@ -234,14 +234,15 @@ const struct space_mapping *address_space_mappings(const struct address_space *s
 static void read_binary(struct address_space *space, struct code *code)
 {
 	struct descriptor_path file, root = process_descriptor_path(space->root);
-	const struct binary_location location = { file.text, space->root < 0 ? NULL : root.text,
-						  code->mapping->path };
+	struct binary_location location = { .root = space->root < 0 ? NULL : root.text,
+					    .path_in_root = code->mapping->path };
 	uint64_t id;
 
 	find_file(space, code);
 	if (code->missing)
 		return;
 	file = process_descriptor_path(code->fd);
+	location.path = file.text;
 	code->missing = !binary_cache_open(&binaries, &location, &id);
 	process_close_descriptor(&code->fd);
 	code->replaced |= code->binary && id != code->binary;

@@ -31,7 +31,7 @@ struct location {
  * Opens whatever has @pid in our PID namespace now. Whether that is the instance that was meant is
  * for the caller to check afterwards. Returns 0 or a negative errno.
  */
-int address_space_open(struct address_space **space, uint32_t pid);
+int address_space_open(struct address_space **result, uint32_t pid);
 void address_space_close(struct address_space *space);
 
 /* Prepares for addresses that were noted shortly before @time: reads the mappings, if older. */

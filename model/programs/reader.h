@@ -16,22 +16,6 @@
 
 struct reader;
 
-/* A request, or the reply to it, which repeats all but the payload. */
-struct reader_message {
-	enum reader_kind kind;
-	uint32_t pid;	   /* of the process, in our PID namespace */
-	uint64_t instance; /* its process_instance_id() */
-	uint64_t id;	   /* for the asker's own use */
-	const void *payload;
-	size_t size;
-	/*
-	 * A reply with an error has no payload, and asking again is of no use: -ESRCH if the instance
-	 * went before it was read or has no pid, -EACCES without the privilege, -EIO if it crashes the
-	 * helpers. Only after -ETIMEDOUT, for a process that is stuck, may a later request succeed.
-	 */
-	int err;
-};
-
 /* The reply lasts only for the call, which may make further requests. */
 typedef void reader_listener(void *context, const struct reader_message *reply);
 
@@ -39,7 +23,7 @@ typedef void reader_listener(void *context, const struct reader_message *reply);
 typedef bool reader_check(void *context, uint32_t pid, uint64_t instance);
 
 /* Starts the process from which helpers are forked when needed. No thread may be running. */
-int reader_open(struct reader **reader, reader_check *check, void *context);
+int reader_open(struct reader **result, reader_check *check, void *context);
 void reader_close(struct reader *reader);
 
 /* Sets who gets the replies of @kind. */

@@ -19,6 +19,23 @@ enum reader_kind {
 	READER_KINDS
 };
 
+/* A request, or the reply to it, which repeats all but the payload. */
+struct reader_message {
+	enum reader_kind kind;
+	uint32_t pid;	   /* of the process, in our PID namespace */
+	uint64_t instance; /* its process_instance_id() */
+	uint64_t id;	   /* for the asker's own use */
+	const void *payload;
+	size_t size;
+	/*
+	 * A reply with an error has no payload, and asking again is of no use: -ESRCH if the
+	 * instance went before it was read or has no pid, -EACCES without the privilege, -EIO if it
+	 * crashes the helpers. Only after -ETIMEDOUT, for a process that is stuck, may a later
+	 * request succeed.
+	 */
+	int err;
+};
+
 /*
  * Runs in a helper process. Writes up to READER_PAYLOAD_MAX bytes to @reply, and returns how many.
  * Both buffers are aligned for any struct, and @reply is not cleared.

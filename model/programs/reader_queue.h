@@ -9,7 +9,6 @@
 #include <sys/queue.h>
 
 #include "model/base/idmap.h"
-#include "model/programs/reader.h"
 #include "model/programs/reader_helper.h"
 
 /* Each kind has its own room, so that large requests cannot crowd out small ones. */
