@@ -60,6 +60,7 @@ static int try_load(struct poller *poller, const struct collector_config *config
 	tracer->other_descriptors = config->frequency ? tracer->cpus + 2 : 0;
 	spin_locator_configure(tracer, config->frequency);
 	holder_sampler_configure(tracer);
+	futex_sites_configure(tracer);
 	return tracer_load(tracer, error);
 }
 
@@ -152,8 +153,10 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	err = stack_names_start(&builder->stacks, machine);
 	if (err)
 		return error_system(error, err, "cannot start to unwind user stacks");
-	if (lock_names_start(&builder->locks, builder->reader, machine))
-		return error_system(error, -ENOMEM, "cannot start");
+	err = lock_names_start(&builder->locks, builder->reader, machine) ?:
+		      futex_sites_start(&poller->tracker.sites, builder);
+	if (err)
+		return error_system(error, err, "cannot start");
 
 	releases_start(&builder->releases, &builder->stacks, machine);
 	usage_client_start(&poller->usage_client, builder, config, machine);

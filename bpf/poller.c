@@ -28,14 +28,6 @@
 /* A helper process that owes an answer for this long is reported as stuck. */
 #define ANSWER_TIMEOUT (3 * SECOND)
 
-static void add_row(void *context, const struct wait_labels *labels,
-		    const struct sample_entry *waits, uint64_t weight)
-{
-	struct tracker *tracker = context;
-
-	blame_add_waits(&tracker->blame, tracker->builder, labels, waits, weight);
-}
-
 int poller_drain(struct poller *poller, uint64_t *now)
 {
 	struct sample_builder *builder = &poller->builder;
@@ -56,8 +48,10 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	err = err   ?:
 		      blame_read(&poller->tracker.blame, poller->sampler.ticks.items,
 				 poller->sampler.ticks.count);
+	futex_sites_ask(&poller->tracker.sites);
 	err = err ?: tracker_scan(&poller->tracker, *now);
-	err = err ?: wait_maps_drain_rows(&poller->maps, add_row, &poller->tracker);
+	err = err ?: wait_maps_drain_rows(&poller->maps, tracker_add_waits, &poller->tracker);
+	futex_sites_release(&poller->tracker.sites, false);
 	err = err ?: turn_meter_read(&poller->turns, &poller->tracker, *now);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
@@ -77,6 +71,20 @@ static int drain_rest(struct poller *poller, uint64_t *now)
 
 	for (int extra = 0; !err && extra < EXTRA_DRAINS_MAX && (skipped[0] || skipped[1]); extra++)
 		err = poller_drain(poller, now);
+	return err;
+}
+
+/* Before the last sample, gives the waits up to @now that are held back a chance of a verdict. */
+static int await_verdicts(struct poller *poller, uint64_t now)
+{
+	struct tracker *tracker = &poller->tracker;
+	int err = 0;
+
+	if (tracker->put_off || tracker->sites.held.count) {
+		futex_sites_await(&tracker->sites, clock_now() + LAST_SAMPLE_TIMEOUT);
+		err = blame_read(&tracker->blame, NULL, 0) ?: tracker_scan(tracker, now);
+	}
+	futex_sites_release(&tracker->sites, true);
 	return err;
 }
 
@@ -215,6 +223,7 @@ static bool sleep_until(struct poller *poller, uint64_t deadline)
 		if (fds[0].revents)
 			return eventfd_read(poller->wake_fd, &wakes) != 0;
 		builder_receive_names(&poller->builder, 0);
+		futex_sites_ask(&poller->tracker.sites);
 		if (fds[1].revents & POLLHUP)
 			poller->builder.cgroups.walking = false;
 	}
@@ -258,7 +267,7 @@ static int run(struct poller *poller)
 			continue;
 		last |= !early && ++sent == poller->iterations;
 		early = false;
-		err = last ? drain_rest(poller, &now) : 0;
+		err = last ? drain_rest(poller, &now) ?: await_verdicts(poller, now) : 0;
 		err = err ?: send_sample(poller, now, last);
 		if (err || last)
 			return err;

@@ -36,8 +36,8 @@ struct source {
 	 * These find the waits that began before tracing did. recovery_new returns the state of the
 	 * search, or NULL if this kernel allows none. If a sleeping @task provably waits, recover
 	 * fills in the type, the lock and the holder of @labels and returns true. If the task may
-	 * be waiting but there is no proof, it sets WAIT_LOCK_UNKNOWN instead. recovery_free may be
-	 * NULL.
+	 * be waiting but there is no proof, it sets WAIT_LOCK_UNKNOWN instead. A source may have
+	 * none of them, and recovery_free may be NULL.
 	 */
 	void *(*recovery_new)(struct tracer *tracer);
 	bool (*recover)(void *recovery, const struct task_snapshot *task,
@@ -64,6 +64,14 @@ struct source {
 
 	/* Copies what describe_open added to @old into a fresh copy of the slot. It may be NULL. */
 	void (*keep_description)(struct wait_labels *labels, const struct wait_labels *old);
+
+	/*
+	 * Looks at the copy of a @slot in @state before a scan takes it in, and may amend its
+	 * labels. Returns the state that it should have, or SLOT_BUSY to leave it for later. It may
+	 * be NULL.
+	 */
+	uint64_t (*review)(struct tracker *tracker, struct slot *slot, uint64_t state,
+			   uint64_t now);
 
 	/* Whether there are signs that an open wait is over, and that its end was missed. */
 	bool (*seems_over)(struct tracker *tracker, struct tracked_wait *wait);

@@ -17,10 +17,18 @@ static void configure(struct tracer *tracer)
 	/* Every wait begins as one of these two types, and gets its real one only later. */
 	if (programs->rodata->scope_types & programs->rodata->blocked_types)
 		programs->rodata->scope_types |= TYPE_BIT(TYPE_IO) | TYPE_BIT(TYPE_SLEEP);
-	tracer_want(tracer, programs->progs.on_switch);
-	tracer_want(tracer, programs->progs.on_waking);
+	/* The class user comes first, and its hooks serve this class too. */
+	if (!bpf_program__autoload(programs->progs.on_user_switch)) {
+		tracer_want(tracer, programs->progs.on_switch);
+		tracer_want(tracer, programs->progs.on_waking);
+	}
 	if (tracer->can_read)
 		tracer_want(tracer, programs->progs.read_sleeper);
+}
+
+static bool is_tracing(const struct tracer *tracer)
+{
+	return tracer->programs->links.on_switch || tracer->programs->links.on_user_switch;
 }
 
 static int attach(struct tracer *tracer, struct machine *machine,
@@ -29,7 +37,9 @@ static int attach(struct tracer *tracer, struct machine *machine,
 	bool has_objects = sleep_layout_describe(tracer);
 
 	/* The wake-up's hook goes first, so that no wait begins whose end is not seen. */
-	if (!TRACER_ATTACH(tracer, on_waking) || !TRACER_ATTACH(tracer, on_switch)) {
+	if (TRACER_ATTACH(tracer, on_waking))
+		TRACER_ATTACH(tracer, on_switch);
+	if (!is_tracing(tracer)) {
 		machine_feature(
 			machine, "sleeps", SUPPORT_MISSING,
 			"Blocked tasks are not traced: the kernel refused the hooks on sched_switch and sched_waking.");
@@ -49,10 +59,8 @@ static int attach(struct tracer *tracer, struct machine *machine,
 /* A sleep can be told from a wait for a lock only where stacks can be read and have symbols. */
 static void *recovery_new(struct tracer *tracer)
 {
-	return tracer->programs->links.on_switch &&
-			       tracer->programs->bss->sleep_layout.stack_pointer ?
-		       tracer :
-		       NULL;
+	return is_tracing(tracer) && tracer->programs->bss->sleep_layout.stack_pointer ? tracer :
+											 NULL;
 }
 
 /* The sources of lock waits have been asked first. */

@@ -103,7 +103,9 @@ int preexisting_find(struct preexisting *preexisting, struct machine *machine)
 	int err;
 
 	for_each_used_source(source, preexisting->tracer)
-		search.recoveries[source] = sources[source]->recovery_new(preexisting->tracer);
+		if (sources[source]->recovery_new)
+			search.recoveries[source] =
+				sources[source]->recovery_new(preexisting->tracer);
 	err = task_iterator_all(preexisting->tracer, examine_task, &search);
 	if (err && err != -ENOMEM) {
 		machine_feature(

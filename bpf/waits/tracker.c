@@ -27,7 +27,7 @@ static uint64_t *state_at(const struct tracker *tracker, uint32_t slot_index)
 	return &tracker->maps->buckets[slot_index / BUCKET_SLOTS].states[slot_index % BUCKET_SLOTS];
 }
 
-static const struct slot *slot_at(const struct tracker *tracker, uint32_t slot_index)
+static struct slot *slot_at(const struct tracker *tracker, uint32_t slot_index)
 {
 	return &tracker->maps->buckets[slot_index / BUCKET_SLOTS].slots[slot_index % BUCKET_SLOTS];
 }
@@ -87,6 +87,12 @@ static void end_blame(struct tracker *tracker, struct tracked_wait *wait, uint64
 	wait->blamed_at = wait->until;
 }
 
+/* The hooks see every release that wakes a waiter, and the ticks only a few of the holders. */
+static bool is_blamed_on_waker(const struct wait_labels *labels)
+{
+	return wait_key_class(&labels->key) == CLASS_USER && labels->lock.futex.waker_blamed;
+}
+
 /* A holder keeps the blame through the hand-off, until another is sighted before @end. */
 static void follow_holders(struct tracker *tracker, struct tracked_wait *wait, uint64_t end)
 {
@@ -113,6 +119,19 @@ static void follow_holders(struct tracker *tracker, struct tracked_wait *wait, u
 	}
 }
 
+void tracker_add_waits(void *context, const struct wait_labels *labels,
+		       const struct sample_entry *waits, uint64_t weight)
+{
+	struct tracker *tracker = context;
+
+	if (labels && futex_wait_is_held(&labels->key))
+		futex_sites_hold(&tracker->sites, labels, waits, weight);
+	else if (labels && is_blamed_on_waker(labels))
+		builder_add(tracker->builder, labels, waits, weight);
+	else
+		blame_add_waits(&tracker->blame, tracker->builder, labels, waits, weight);
+}
+
 /* The wait is counted once, for the holder that kept it waiting for longest. */
 static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t end)
 {
@@ -131,9 +150,8 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 	length = wait->until - wait->slot.start;
 	tally_count(&entry.tally, length);
 	histogram_add(&entry.lengths, bin_of(length), 1);
-	if (labels->key.holder == ID_NONE)
-		blame_add_waits(&tracker->blame, tracker->builder, labels, &entry,
-				wait->slot.weight);
+	if (labels->key.holder == ID_NONE || futex_wait_is_held(&labels->key))
+		tracker_add_waits(tracker, labels, &entry, wait->slot.weight);
 	else
 		builder_add(tracker->builder, labels, &entry, wait->slot.weight);
 }
@@ -142,12 +160,41 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 static void keep_findings(struct wait_labels *labels, const struct tracked_wait *wait)
 {
 	const struct wait_labels *old = &wait->slot.labels;
+	const struct wait_key hooked = labels->key;
 
 	if (wait->moved || (labels->key.holder == ID_NONE && old->key.holder != ID_NONE))
 		wait_labels_set_holder(labels, old);
-	labels->key.holder_stack = old->key.holder_stack;
+	labels->key.holder_stack = hooked.holder_stack && hooked.holder == labels->key.holder ?
+					   hooked.holder_stack :
+					   old->key.holder_stack;
 	if (source_of(old->key.type)->keep_description)
 		source_of(old->key.type)->keep_description(labels, old);
+}
+
+/*
+ * Lets the source review the @copy of a slot in @state, and returns the slot's new state. No hook
+ * reuses a slot of an earlier generation, so the labels that the holder sampler reads can be
+ * amended.
+ */
+static uint64_t review_slot(struct tracker *tracker, uint32_t slot_index, struct slot *copy,
+			    uint64_t state, uint64_t now)
+{
+	const struct source *source = source_of(copy->labels.key.type);
+	struct wait_labels *labels = &slot_at(tracker, slot_index)->labels;
+	uint8_t flags = copy->labels.key.flags;
+	uint64_t due = source->review(tracker, copy, state, now);
+
+	if (due == SLOT_BUSY || !shared_replace(state_at(tracker, slot_index), state, due)) {
+		tracker->put_off++;
+		return SLOT_BUSY;
+	}
+	if (copy->labels.key.flags != flags) {
+		labels->lock = copy->labels.lock;
+		labels->key.lock = copy->labels.key.lock;
+		labels->key.type = copy->labels.key.type;
+		__atomic_store_n(&labels->key.flags, copy->labels.key.flags, __ATOMIC_RELEASE);
+	}
+	return due;
 }
 
 static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
@@ -158,10 +205,16 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 	struct tracked_wait *wait = known ? &tracker->waits.items[at] : &fresh;
 	uint64_t state = copy_slot(tracker, slot_index, &fresh.slot);
 
+	if (state != SLOT_BUSY && state != SLOT_FREE) {
+		if (fresh.slot.generation >= tracker->maps->shared->generation ||
+		    fresh.slot.start > now)
+			return 0;
+		if (source_of(fresh.slot.labels.key.type)->review)
+			state = review_slot(tracker, slot_index, &fresh.slot, state, now);
+	}
 	if (state == SLOT_BUSY)
 		wait->seen = true;
-	if (state == SLOT_BUSY || state == SLOT_FREE ||
-	    fresh.slot.generation >= tracker->maps->shared->generation || fresh.slot.start > now)
+	if (state == SLOT_BUSY || state == SLOT_FREE)
 		return 0;
 	if (state & SLOT_OPEN && slot_gave_up(&fresh.slot, now) &&
 	    shared_replace(state_at(tracker, slot_index), state, fresh.slot.last_try))
@@ -177,7 +230,7 @@ static int scan_slot(struct tracker *tracker, uint32_t slot_index, uint64_t now)
 
 	stack_names_classify(&tracker->builder->stacks, &wait->slot.labels.key);
 	wait->state = state;
-	if (!wait->slot.ignored)
+	if (!wait->slot.ignored && (wait->moved || !is_blamed_on_waker(&wait->slot.labels)))
 		follow_holders(tracker, wait, slot_has_ended(state) ? MIN(state, now) : now);
 	/* The exchange fails if a hook has just resumed the wait. */
 	if (slot_has_ended(state) && (state <= now || wait->slot.ignored) &&
@@ -244,10 +297,13 @@ int tracker_scan(struct tracker *tracker, uint64_t now)
 	int result;
 
 	/* A hook that ran just as a generation began shows up one scan late. */
-	tracker->quiet_scans = maps->active || tracker->waits.count ? 0 : tracker->quiet_scans + 1;
+	tracker->quiet_scans = maps->active || tracker->waits.count || tracker->put_off ?
+				       0 :
+				       tracker->quiet_scans + 1;
 	if (tracker->quiet_scans > 2)
 		return 0;
 	now = wait_maps_hook_time(maps, now);
+	tracker->put_off = tracker->reviews = 0;
 	result = scan_buckets(tracker, 0, first_spare, now);
 	if (result >= 0 && claims != maps->shared->spares_free_at) {
 		result = wait_maps_map_spares(maps) ?:
@@ -331,6 +387,7 @@ void tracker_report(struct tracker *tracker, uint64_t now)
 
 void tracker_free(struct tracker *tracker)
 {
+	futex_sites_free(&tracker->sites);
 	blame_free(&tracker->blame);
 	array_free(&tracker->waits);
 	idmap_free(&tracker->index);

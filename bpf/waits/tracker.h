@@ -8,6 +8,7 @@
 #define LOCKTOP_BPF_WAITS_TRACKER_H
 
 #include "bpf/waits/blame.h"
+#include "bpf/waits/futex_sites.h"
 
 struct tracked_wait {
 	struct slot slot; /* a copy from the last scan, with the holder that is blamed now */
@@ -44,9 +45,12 @@ struct tracker {
 	uint64_t lost_sleepers; /* as of the last report */
 
 	struct blame blame;
+	struct futex_sites sites;
 	ARRAY(struct tracked_wait) waits;
 	struct idmap index;	  /* of those, by slot index */
 	unsigned int quiet_scans; /* since a hook last ran or a wait was open */
+	unsigned int put_off;	  /* slots that the last scan left for later */
+	unsigned int reviews;	  /* costly ones in this scan, which the sources count */
 };
 
 /*
@@ -54,6 +58,10 @@ struct tracker {
  * Waits that had ended by @now are counted and freed.
  */
 int tracker_scan(struct tracker *tracker, uint64_t now);
+
+/* Adds ended waits to the sample, or holds them back. As a row_receiver, it takes a tracker. */
+void tracker_add_waits(void *context, const struct wait_labels *labels,
+		       const struct sample_entry *waits, uint64_t weight);
 
 /* Adds the waits that the last scan left open, and their time up to @now, to the sample. */
 void tracker_report(struct tracker *tracker, uint64_t now);

@@ -122,18 +122,31 @@ static void *idle(void *argument)
 	return NULL;
 }
 
+static void *sleep_in_crowd(void *semaphore)
+{
+	task_name("crowd");
+	sem_wait(semaphore);
+	return NULL;
+}
+
 int user_idle_main(int argc, char **argv)
 {
+	static sem_t never_posted;
+	unsigned int crowd = 0;
 	double round_ms = 20;
 	const struct flag flags[] = {
 		{ "rounds", "how often each thread is woken (50)", .count = &rounds },
 		{ "ms", "how long a round takes (20)", .number = &round_ms },
+		{ "crowd", "how many more threads sleep throughout (0)", .count = &crowd },
 		{ 0 },
 	};
 	uint64_t slept = 0;
 
 	if (*flags_parse(argc, argv, flags))
 		errx(2, "bad usage; see --help");
+	sem_init(&never_posted, 0, 0);
+	while (crowd--)
+		task_spawn(sleep_in_crowd, &never_posted);
 	for (struct idler *idler = idlers; idler->name; idler++) {
 		pthread_mutex_init(&idler->mutex, NULL);
 		pthread_cond_init(&idler->condition, NULL);

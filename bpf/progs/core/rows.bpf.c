@@ -154,7 +154,8 @@ __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64
 	if (kind == TYPE_MUTEX && !(slot->labels.key.flags & WAIT_SLEPT))
 		kind = OVERFLOW_MUTEX_SPIN;
 	barrier_var(kind);
-	if (kind >= OVERFLOWS)
+	/* A sleep that has no verdict yet must not pass for a wait. */
+	if (kind >= OVERFLOWS || slot->labels.key.flags & WAIT_LOCK_UNKNOWN)
 		return 0;
 	table = &hook->tables[hook->generation & 1];
 	table->overflowed = true;

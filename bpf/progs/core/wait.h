@@ -90,6 +90,9 @@ static __always_inline void wait_leave_hook(struct hook_state *hook)
 
 int wait_is_wanted(const struct wait_event *event);
 
+/* Fills in the current task as the waiter. wait_begin() calls this. */
+int wait_describe_waiter(struct wait_labels *labels, const struct wait_event *event);
+
 /*
  * Returns the index of a busy slot for the current task's new wait. Without room it returns
  * SLOT_NONE and counts the wait as lost. An @ignored wait is neither described nor ever counted.

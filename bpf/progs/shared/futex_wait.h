@@ -2,11 +2,14 @@
 /*
  * What the hooks and the poller share about waits for user-space locks.
  *
- * Such a wait is one sleep on a futex. Its slot's open state has the address of the lock's label.
- * Its stack and its holder's stack are user stacks, and its key has no user_stack.
+ * Such a wait is one sleep on a futex. Its stack and its holder's stack are user stacks, and its
+ * key has no user_stack. While its site has no verdict, it has the type futex and the flag
+ * WAIT_LOCK_UNKNOWN, and the poller holds it back.
  */
 #ifndef LOCKTOP_BPF_PROGS_SHARED_FUTEX_WAIT_H
 #define LOCKTOP_BPF_PROGS_SHARED_FUTEX_WAIT_H
+
+#include <linux/futex.h>
 
 #include "bpf/progs/shared/labels.h"
 #include "model/programs/lock_verdict.h"
@@ -19,6 +22,69 @@ struct futex_arguments {
 	uint64_t address;
 	uint32_t operation; /* with its flags */
 	uint32_t expected;
+};
+
+static inline bool futex_is_one_of(uint32_t operation, uint32_t commands)
+{
+	uint32_t command = operation & (uint32_t)FUTEX_CMD_MASK;
+
+	return command < 32 && commands >> command & 1;
+}
+
+#define FUTEX_PI_LOCKS (1 << FUTEX_LOCK_PI | 1 << FUTEX_LOCK_PI2)
+
+/* Only conditions use FUTEX_WAIT_REQUEUE_PI, and no lock waits on several futexes at once. */
+static inline bool futex_may_lock(uint32_t operation)
+{
+	return futex_is_one_of(operation,
+			       1 << FUTEX_WAIT | 1 << FUTEX_WAIT_BITSET | FUTEX_PI_LOCKS);
+}
+
+static inline bool futex_wakes(uint32_t operation)
+{
+	return futex_is_one_of(operation, 1 << FUTEX_WAKE | 1 << FUTEX_WAKE_BITSET |
+						  1 << FUTEX_WAKE_OP | 1 << FUTEX_REQUEUE |
+						  1 << FUTEX_CMP_REQUEUE | 1 << FUTEX_UNLOCK_PI);
+}
+
+/* The value on which the waiters of most mutexes sleep. */
+#define FUTEX_CONTENDED 2
+
+/* This is too weak for a verdict, but tells whether a sleep that got none is worth a note. */
+static inline bool futex_looks_like_mutex(const struct futex_arguments *arguments)
+{
+	return futex_is_one_of(arguments->operation, FUTEX_PI_LOCKS) ||
+	       (futex_is_one_of(arguments->operation, 1 << FUTEX_WAIT) &&
+		arguments->expected == FUTEX_CONTENDED);
+}
+
+#define FUTEX_SITES 16384
+
+/* @frames is the user_site_id() of the first SITE_FRAMES frames. */
+static inline uint64_t futex_site_id(uint64_t frames, const struct futex_arguments *arguments)
+{
+	return hash_add(frames, (uint64_t)arguments->operation << 32 |
+					futex_value_kind(arguments->expected));
+}
+
+/* A hook adds a site to the map as it asks about it, and the poller puts in the verdict. */
+struct known_site {
+	struct lock_verdict verdict;
+	uint64_t doubted_from; /* the generation from which to ask again about an idle site */
+	uint32_t questions;    /* so far */
+	bool is_judged;
+};
+
+struct futex_question {
+	uint64_t site, instance, stack;
+	struct futex_arguments arguments;
+	uint32_t pid;
+	uint32_t earlier; /* the number of questions about the site before this one */
+	/*
+	 * The hooks cannot yet walk these frames, so the site stands for all sleeps on this futex
+	 * at this instruction. Such a site is dropped from the map with its answer.
+	 */
+	bool is_provisional;
 };
 
 static inline enum wait_type user_lock_type(enum user_lock_kind kind)
@@ -41,7 +107,7 @@ static inline uint64_t user_lock_id(const struct lock_label *lock)
 
 /*
  * Turns @labels, which describe the futex that a thread sleeps on, into those of the lock at
- * @address that the futex belongs to.
+ * @address that the futex belongs to. With an @address of 0, the lock is unknown.
  */
 static inline void user_lock_apply(struct wait_labels *labels, const struct lock_verdict *verdict,
 				   uint64_t address)
@@ -52,10 +118,11 @@ static inline void user_lock_apply(struct wait_labels *labels, const struct lock
 	lock->address = address;
 	lock->futex.site = 0;
 	lock->futex.kind = verdict->kind;
-	lock->futex.has_owner = verdict->has_owner;
+	lock->futex.has_owner = address && verdict->has_owner;
 	lock->futex.owner_offset = verdict->owner_offset;
 	labels->key.type = (uint8_t)user_lock_type(verdict->kind);
-	labels->key.lock = user_lock_id(lock);
+	labels->key.flags &= (uint8_t)~WAIT_LOCK_UNKNOWN;
+	labels->key.lock = address ? user_lock_id(lock) : ID_NONE;
 }
 
 #endif

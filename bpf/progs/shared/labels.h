@@ -70,7 +70,8 @@ struct futex_label {
 	/* If processes can share the lock: the kernel's number for its inode, and its place there.
 	 */
 	uint64_t inode, file_offset;
-	uint8_t kind; /* enum user_lock_kind */
+	uint16_t expected; /* the low bits of the value that the task sleeps on */
+	uint8_t kind;	   /* enum user_lock_kind */
 	bool has_owner;
 	uint8_t owner_offset; /* these two are as in struct lock_verdict */
 	bool waker_waited;    /* the thread that ended the wait has waited on this futex too */

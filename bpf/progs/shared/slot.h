@@ -55,6 +55,7 @@ struct slot {
 	uint64_t generation; /* in which the wait began */
 	union {
 		uint64_t last_try;	 /* for a file lock, of a wait that polls or was resumed */
+		uint64_t woken;		 /* for a user-space lock: the time of the wake-up, or 0 */
 		struct {		 /* for a kernel lock; see bpf/progs/locks/turns.bpf.c */
 			uint32_t sleeps; /* the task's count as the wait began */
 			uint16_t switches; /* likewise, of sleeps and preemptions */
@@ -63,7 +64,10 @@ struct slot {
 	};
 	uint32_t weight; /* of its stack, which grows with the spins that got no stack */
 	bool ignored;	 /* the wait is not counted, and has a slot only to absorb its events */
-	uint16_t longest_gap; /* between two tries of a wait that polls, in milliseconds */
+	union {
+		uint16_t longest_gap;  /* between two tries of a wait that polls, in milliseconds */
+		uint16_t switch_count; /* for a user-space lock: the task's, as it fell asleep */
+	};
 	struct wait_labels labels;
 };
 

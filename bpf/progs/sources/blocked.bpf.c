@@ -11,6 +11,7 @@
 #include "bpf/progs/core/wait.h"
 #include "bpf/progs/kernel/cgroup.h"
 #include "bpf/progs/locks/sleep_object.h"
+#include "bpf/progs/sources/user_locks.h"
 
 /* A wait of this many nanoseconds is always unwound. */
 #define LONG_WAIT 10000000
@@ -146,8 +147,7 @@ __noinline int blocked_end_unwoken(int index)
 	return 0;
 }
 
-SEC("?tp_btf/sched_switch")
-int on_switch(uint64_t *arguments)
+static __always_inline int blocked_switch(uint64_t *arguments)
 {
 	struct task_struct___blocked *task = (void *)arguments[1], *next = (void *)arguments[2];
 	bool preempted = (uint8_t)arguments[0];
@@ -269,8 +269,7 @@ static __always_inline void end_sleep(struct hook_state *hook, int index,
 	WRITE_ORDERED(bucket->states[at], now);
 }
 
-SEC("?tp_btf/sched_waking")
-int on_waking(uint64_t *arguments)
+static __always_inline int blocked_waking(uint64_t *arguments)
 {
 	struct task_struct___blocked *task = (void *)arguments[0];
 	struct wait_event event = { 0 };
@@ -286,4 +285,31 @@ int on_waking(uint64_t *arguments)
 		wait_leave_hook(hook);
 	}
 	return 0;
+}
+
+SEC("?tp_btf/sched_switch")
+int on_switch(uint64_t *arguments)
+{
+	return blocked_switch(arguments);
+}
+
+SEC("?tp_btf/sched_waking")
+int on_waking(uint64_t *arguments)
+{
+	return blocked_waking(arguments);
+}
+
+/* Each hook slows every switch, so with the class user these two take the place of those above. */
+SEC("?tp_btf/sched_switch")
+int on_user_switch(uint64_t *arguments)
+{
+	user_locks_switch(arguments);
+	return blocked_types ? blocked_switch(arguments) : 0;
+}
+
+SEC("?tp_btf/sched_waking")
+int on_user_waking(uint64_t *arguments)
+{
+	user_locks_waking(arguments);
+	return blocked_types ? blocked_waking(arguments) : 0;
 }

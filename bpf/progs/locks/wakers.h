@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Blames the waits for a user-space lock on the threads that release it. A thread that wakes a
+ * waiter answers for all waiting since that lock's previous wake-up. The last waker alone would be
+ * the wrong choice, since the quick holders after a slow one wake most of its queue.
+ *
+ * A wait has only one holder. So it takes the waker that answers for a random moment of the wait,
+ * and over many waits each waker gets its due.
+ */
+#ifndef LOCKTOP_BPF_PROGS_LOCKS_WAKERS_H
+#define LOCKTOP_BPF_PROGS_LOCKS_WAKERS_H
+
+#include "bpf/progs/core/maps.h"
+
+/* Gives the wait in @slot, which is woken @now, a holder. The current task @releases its lock, or
+ * not. */
+int wakers_blame(struct hook_state *hook, struct slot *slot, uint64_t now, uint32_t releases);
+
+#endif
