@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "model/base/clock.h"
 #include "model/programs/address_space.h"
 #include "model/programs/unwind.h"
 #include "tests/fuzz/input.h"
@@ -55,8 +56,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct unwind_request *request;
 	uint64_t *words;
 
-	if (!space && address_space_open(&space, (uint32_t)getpid()))
-		abort();
+	if (!space) {
+		if (address_space_open(&space, (uint32_t)getpid()))
+			abort();
+		address_space_refresh(space, clock_now());
+	}
 	if (size < sizeof(*request))
 		return 0;
 	request = memcpy(words = malloc(size), bytes, size);

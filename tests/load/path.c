@@ -2,11 +2,13 @@
 #include "tests/load/path.h"
 
 #include <alloca.h>
+#include <ctype.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -199,13 +201,14 @@ static const struct path *prepare_path(const char *name)
 	return path;
 }
 
+/* The arguments are paths. A number before one says how often to wait on it and on those after it.
+ */
 int path_main(int argc, char **argv)
 {
 	const char *file = "path.lock";
 	unsigned int count = 1;
 	const struct flag flags[] = {
 		{ "file", "the file to lock (path.lock)", .text = &file },
-		{ "count", "waits on each of the paths that follow (1)", .count = &count },
 		{ 0 },
 	};
 	char **names = flags_parse(argc, argv, flags);
@@ -220,8 +223,11 @@ int path_main(int argc, char **argv)
 	sem_init(&coming, 0, 0);
 	task_spawn(release_when_awaited, NULL);
 	for (; *names; names++) {
-		const struct path *path = prepare_path(*names);
+		const struct path *path;
 
+		if (isdigit(**names))
+			count = (unsigned int)strtoul(*names++, NULL, 10);
+		path = prepare_path(*names ?: "");
 		for (unsigned int i = 0; i < count; i++) {
 			path->run();
 			/* The compiler must not give the first round a call of its own. */

@@ -81,6 +81,9 @@ static __always_inline bool read_registers(struct task_struct___unwind *task,
 		registers->code_mask = TASK_READ(access, memory, task_size) - 1;
 		if (!(TASK_READ(access, saved, pstate) & ARM64_32_BIT_STATE))
 			registers->machine = UNWIND_ARM64;
+	} else if (access == TASK_TYPED) {
+		bpf_get_task_stack((void *)task, &registers->pc, sizeof(registers->pc),
+				   BPF_F_USER_STACK);
 	}
 	return registers->pc != 0;
 }
