@@ -10,6 +10,7 @@
 #include "bpf/core/source.h"
 #include "bpf/waits/holder_stacks.h"
 #include "bpf/waits/stale.h"
+#include "bpf/waits/user_owners.h"
 #include "model/base/clock.h"
 #include "model/base/thread.h"
 
@@ -53,10 +54,12 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	err = err ?: wait_maps_drain_rows(&poller->maps, tracker_add_waits, &poller->tracker);
 	futex_sites_release(&poller->tracker.sites, false);
 	err = err ?: turn_meter_read(&poller->turns, &poller->tracker, *now);
+	user_owners_check(&poller->tracker, *now);
 	holder_stacks_take(&poller->tracker, *now);
 	stale_waits_drop(&poller->tracker, *now);
 	holder_sampler_finish(&poller->sampler, *now);
 	preexisting_keep(&poller->preexisting);
+	futex_sleepers_ask(&poller->sleepers);
 	unseen_programs_look(&poller->unseen, *now);
 	/* Send what this drain has asked. */
 	reader_work(builder->reader, 0);
@@ -282,7 +285,9 @@ static void *poll_maps(void *context)
 	int err;
 
 	pthread_setname_np(pthread_self(), "locktop-poll");
-	err = run(poller);
+	user_owners_start(&poller->tracker);
+	err = futex_sleepers_find(&poller->sleepers, &poller->preexisting, &poller->tracker);
+	err = err ?: run(poller);
 	if (err)
 		error_system(&error, err, "cannot gather a sample");
 	sample_queue_close(poller->queue, err ? &error : NULL);
@@ -352,6 +357,7 @@ bool poller_free(struct poller *poller)
 	cpu_profiler_free(&poller->profiler);
 	holder_sampler_free(&poller->sampler);
 	turn_meter_free(&poller->turns);
+	futex_sleepers_free(&poller->sleepers);
 	preexisting_free(&poller->preexisting);
 	tracker_free(&poller->tracker);
 	builder_free(&poller->builder);

@@ -13,6 +13,7 @@
 #include "bpf/sample/task_times.h"
 #include "bpf/sample/unseen_programs.h"
 #include "bpf/sample/usage_client.h"
+#include "bpf/waits/futex_sleepers.h"
 #include "bpf/waits/holder_sampler.h"
 #include "bpf/waits/preexisting.h"
 #include "bpf/waits/tracker.h"
@@ -26,6 +27,7 @@ struct poller {
 	struct tracker tracker;
 	struct holder_sampler sampler;
 	struct preexisting preexisting;
+	struct futex_sleepers sleepers;
 	struct turn_meter turns;
 	struct usage_client usage_client;
 	struct task_times task_times;

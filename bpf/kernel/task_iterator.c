@@ -85,3 +85,13 @@ int task_iterator_one(struct tracer *tracer, uint32_t tid, struct task_snapshot 
 	/* Before Linux 6.1 an iterator cannot be limited to one thread. */
 	return task->label.tid == tid ? 0 : -EOPNOTSUPP;
 }
+
+bool task_read_user(struct tracer *tracer, const struct task_snapshot *task, struct user_task *user)
+{
+	struct user_task *query = &tracer->programs->bss->user_task;
+
+	*query = (struct user_task){ .task = task->address };
+	tracer_run(tracer->programs->progs.read_user_task);
+	*user = *query;
+	return user->instance;
+}

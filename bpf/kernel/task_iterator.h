@@ -21,4 +21,8 @@ int task_iterator_scope(struct tracer *tracer, task_visitor *visit, void *contex
 /* Takes one task, with its stack unless it is running. Returns -ESRCH if it has exited. */
 int task_iterator_one(struct tracer *tracer, uint32_t tid, struct task_snapshot *task);
 
+/* Reads where @task left user space. Returns false if it has no user stack, or that fails. */
+bool task_read_user(struct tracer *tracer, const struct task_snapshot *task,
+		    struct user_task *user);
+
 #endif

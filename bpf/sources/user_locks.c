@@ -29,6 +29,12 @@ static void configure(struct tracer *tracer)
 		 bpf_program__autoload(programs->progs.on_user_waking);
 	bpf_program__set_autoload(programs->progs.on_user_switch, wanted);
 	bpf_program__set_autoload(programs->progs.on_user_waking, wanted);
+	if (wanted) {
+		programs->rodata->sampled_types |=
+			TYPE_BIT(TYPE_USER_MUTEX) | TYPE_BIT(TYPE_USER_RWLOCK);
+		tracer_want(tracer, programs->progs.read_user_holder);
+		tracer_want(tracer, programs->progs.read_user_task);
+	}
 }
 
 static int attach(struct tracer *tracer, struct machine *machine,
@@ -56,6 +62,15 @@ static bool name_lock(struct naming *naming)
 	if (naming->lock->futex.inode)
 		naming->address = 0;
 	return *naming->text;
+}
+
+static void read_holder(struct tracer *tracer, struct wait_labels *labels)
+{
+	struct wait_labels *query = &tracer->programs->bss->user_holder_query;
+
+	*query = *labels;
+	if (labels->lock.futex.has_owner && tracer_run(tracer->programs->progs.read_user_holder))
+		*labels = *query;
 }
 
 /* Whether the task has had a CPU since it fell asleep. */
@@ -107,9 +122,11 @@ const struct source user_locks_source = {
 	.needed_for = CLASS_BIT(CLASS_USER),
 	.configure = configure,
 	.attach = attach,
+	.locks_record_holder = true,
 	/* A user stack cannot be compared with the kernel stack of a sleeper. */
 	.waits_outlast_stops = true,
 	.name_lock = name_lock,
+	.read_holder = read_holder,
 	.review = review,
 	.seems_over = seems_over,
 	.missed = missed,

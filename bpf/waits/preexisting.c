@@ -21,19 +21,16 @@ static void describe_waiter(struct preexisting *preexisting, const struct task_s
 	labels->task = task->label;
 	labels->key.task = task->id;
 	labels->key.cgroup = task->cgroup;
-	labels->key.stack = stack_names_add(&preexisting->builder->stacks, task->frames,
-					    task->frame_count, frames);
+	if (labels->key.stack == ID_NONE)
+		labels->key.stack = stack_names_add(&preexisting->builder->stacks, task->frames,
+						    task->frame_count, frames);
 	labels->key.cpu = (uint16_t)task->cpu;
 	labels->key.flags |= WAIT_SLEPT | WAIT_AT_LEAST;
 }
 
-/*
- * Gives a recovered wait a slot, and then looks at its task again. If the task has not woken in
- * between, the wait is still open and its end will find the slot. Returns false if there is no
- * room, or if the kernel cannot show a single task.
- */
-static bool open_slot(struct preexisting *preexisting, const struct task_snapshot *task,
-		      enum wait_source source, const struct wait_labels *labels)
+/* If the task has not woken by the second look, the wait's end will find the slot. */
+bool preexisting_open_slot(struct preexisting *preexisting, const struct task_snapshot *task,
+			   enum wait_source source, const struct wait_labels *labels)
 {
 	uint64_t state = slot_open_state(source, task->thread, labels->lock.address), *word;
 	uint64_t now = wait_maps_hook_time(preexisting->maps, clock_now());
@@ -86,7 +83,7 @@ static int examine_task(const struct task_snapshot *task, void *context)
 		if (search->recoveries[source] &&
 		    sources[source]->recover(search->recoveries[source], task, &labels)) {
 			if (!type_set_has(wanted, labels.key.type) ||
-			    open_slot(preexisting, task, source, &labels))
+			    preexisting_open_slot(preexisting, task, source, &labels))
 				return 0;
 			break;
 		}

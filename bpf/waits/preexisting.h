@@ -7,6 +7,7 @@
 #ifndef LOCKTOP_BPF_WAITS_PREEXISTING_H
 #define LOCKTOP_BPF_WAITS_PREEXISTING_H
 
+#include "bpf/kernel/task_iterator.h"
 #include "bpf/sample/builder.h"
 
 struct blocked_task {
@@ -25,6 +26,13 @@ struct preexisting {
 
 /* The main thread calls this once the hooks are attached, and the poller's thread the rest. */
 int preexisting_find(struct preexisting *preexisting, struct machine *machine);
+
+/*
+ * Gives a slot to the wait of @labels, with the task's kernel stack unless they have a stack.
+ * Returns false if there is no room, or if the kernel cannot show a single task.
+ */
+bool preexisting_open_slot(struct preexisting *preexisting, const struct task_snapshot *task,
+			   enum wait_source source, const struct wait_labels *labels);
 
 /* Keeps the blocked tasks' stacks, which would otherwise be forgotten within a long interval. */
 void preexisting_keep(const struct preexisting *preexisting);

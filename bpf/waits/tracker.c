@@ -336,18 +336,27 @@ void tracker_find_holder(const struct tracker *tracker, const struct tracked_wai
 			 struct wait_labels *labels)
 {
 	const struct wait_key *key = &wait->slot.labels.key;
-	const struct wait_labels unknown = { .key = { .task = key->task, .type = key->type },
-					     .lock = wait->slot.labels.lock };
+	const struct wait_labels unknown = {
+		.key = { .lock = key->lock, .task = key->task, .type = key->type },
+		.time = wait->slot.labels.time,
+		.task = wait->slot.labels.task,
+		.lock = wait->slot.labels.lock
+	};
 
 	*labels = unknown;
 	if (key->flags & WAIT_SLEPT && source_of(key->type)->read_holder)
 		source_of(key->type)->read_holder(tracker->tracer, labels);
 	/* A waiter that has newly become the holder of a kernel lock was just handed it. */
 	if (!tracker_is_open(tracker, wait) ||
-	    (source_of(key->type)->locks_record_holder && labels->key.holder == key->task &&
+	    (wait_key_class(key) == CLASS_KERNEL && labels->key.holder == key->task &&
 	     key->holder != key->task))
 		*labels = unknown;
 	builder_hide_own_holder(tracker->builder, labels);
+}
+
+static bool is_owner_gone(const struct wait_labels *labels)
+{
+	return wait_key_class(&labels->key) == CLASS_USER && labels->lock.futex.owner_gone;
 }
 
 void tracker_report(struct tracker *tracker, uint64_t now)
@@ -376,12 +385,13 @@ void tracker_report(struct tracker *tracker, uint64_t now)
 		tracker_find_holder(tracker, wait, &holder);
 		builder_name_task(tracker->builder, holder.key.holder, &holder.holder, now);
 		builder_add(tracker->builder, labels, &entry, 0);
-		builder_add_open(tracker->builder, labels,
-				 &(struct open_wait){ .key = labels->key,
-						      .age = until - wait->slot.start,
-						      .holder = holder.key.holder,
-						      .holder_uncertain =
-							      holder.key.flags & WAIT_UNCERTAIN });
+		builder_add_open(
+			tracker->builder, labels,
+			&(struct open_wait){ .key = labels->key,
+					     .age = until - wait->slot.start,
+					     .holder = holder.key.holder,
+					     .holder_uncertain = holder.key.flags & WAIT_UNCERTAIN,
+					     .holder_gone = is_owner_gone(&holder) });
 	}
 }
 

@@ -34,6 +34,8 @@ struct tracked_wait {
 	uint64_t next_check, progress;
 	unsigned int failed_checks;
 	bool checked;
+
+	uint64_t next_owner_read; /* bpf/waits/user_owners.c keeps this */
 };
 
 struct tracker {

@@ -8,6 +8,7 @@
 #include "tests/load/churn.h"
 #include "tests/load/demo.h"
 #include "tests/load/file.h"
+#include "tests/load/owners.h"
 #include "tests/load/path.h"
 #include "tests/load/pile.h"
 #include "tests/load/spin.h"
@@ -36,6 +37,7 @@ static const struct command {
 	{ "user", user_main, "threads or processes that take turns with a user-space lock" },
 	{ "deadlock", user_deadlock_main, "two of them that wait for each other, until killed" },
 	{ "idle", user_idle_main, "threads asleep on futexes that are no locks" },
+	{ "owners", owners_main, "a thread stuck on a mutex whose owner is hard to tell" },
 	{ "demo", demo_main, "a varied load, for as long as the command runs" },
 	{ 0 },
 };

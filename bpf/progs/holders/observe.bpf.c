@@ -8,12 +8,17 @@
 #include "bpf/progs/locks/file_holder.h"
 #include "bpf/progs/locks/file_request.h"
 #include "bpf/progs/locks/holder.h"
+#include "bpf/progs/locks/user_holder.h"
 
 /* This many steps through a file's locks or a task's descriptors make one unit of cost. */
 #define STEPS_PER_COST 4
 
-/* One buffer is enough, since only one clock ticks at a time. */
+/* The most steps through the processes that share a user lock. */
+#define MAPPER_STEPS_MAX 256
+
+/* One of each is enough, since only one clock ticks at a time. */
 static struct wait_labels file_labels;
+static struct user_holder user_holder __attribute__((used));
 
 static __always_inline bool is_awake(uint32_t state)
 {
@@ -158,6 +163,33 @@ static __always_inline bool observe_file_lock(struct holder_observation *seen,
 	return !seen->uncertain || seen->state == HOLDER_STOPPED || seen->state == HOLDER_FROZEN;
 }
 
+/* Of a lock without an owner field only the hand-offs would be known, which would mislead. */
+static __always_inline bool observe_user_lock(struct holder_observation *seen,
+					      const struct slot *slot, uint32_t thread,
+					      int64_t *credit)
+{
+	uint64_t waiter;
+	uint32_t state;
+	int holding;
+
+	if (!slot->labels.lock.futex.has_owner)
+		return false;
+	waiter = process_find_task(thread);
+	user_holder.mappers.steps_max = MAPPER_STEPS_MAX;
+	holding = user_holder_find(&user_holder, &slot->labels, waiter);
+	*credit -= user_holder.steps / STEPS_PER_COST;
+	if (holding == HOLDING_TASK)
+		return observe_task(seen, user_holder.task);
+	state = task_state_of(holding == HOLDING_HANDOFF ? user_holder.task : waiter);
+	if (holding == HOLDING_HANDOFF || is_awake(state)) {
+		seen->state = handoff_state(state);
+		return true;
+	}
+	seen->holder = ID_READERS;
+	seen->state = HOLDER_READERS;
+	return holding == HOLDING_READERS;
+}
+
 __noinline int observe_wait(struct holder_observation *seen, int index, uint64_t state,
 			    int64_t *credit)
 {
@@ -175,7 +207,10 @@ __noinline int observe_wait(struct holder_observation *seen, int index, uint64_t
 					     .start = slot->start,
 					     .slot_index = (uint32_t)index,
 					     .type = slot->labels.key.type };
-	if (!type_set_has(FILE_TYPES, seen->type))
+	if (type_set_has(USER_LOCK_TYPES, seen->type))
+		found = sampled_types & USER_LOCK_TYPES &&
+			observe_user_lock(seen, slot, slot_thread(state), credit);
+	else if (!type_set_has(FILE_TYPES, seen->type))
 		found = observe_kernel_lock(seen, slot->labels.lock.address, slot_thread(state));
 	else
 		found = sampled_types & FILE_TYPES && !slot_is_overdue(slot, bpf_ktime_get_ns()) &&

@@ -32,7 +32,7 @@ static __always_inline bool is_throttled(struct task_struct___state *task)
 static __always_inline bool has_lock_wait(uint64_t task)
 {
 	const struct slot *slot =
-		slot_by_index(slot_find_open(task_thread_of(task), lock_types, 0));
+		slot_by_index(slot_find_open(task_thread_of(task), lock_types, WAIT_LOCK_UNKNOWN));
 
 	return slot && !slot_is_overdue(slot, bpf_ktime_get_ns());
 }

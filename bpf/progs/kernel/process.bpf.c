@@ -24,9 +24,11 @@ struct idr___process {
 
 struct pid_namespace___process {
 	struct idr___process idr;
+	unsigned int level;
 } RELOCATED;
 
 struct upid___process {
+	int nr;
 	struct pid_namespace___process *ns;
 } RELOCATED;
 
@@ -35,6 +37,7 @@ struct hlist_head___process {
 } RELOCATED;
 
 struct pid___process {
+	unsigned int level;
 	struct hlist_head___process tasks[1];
 	struct upid___process numbers[1];
 } RELOCATED;
@@ -60,13 +63,17 @@ static __always_inline uint64_t task_of_pid(struct pid___process *pid)
 	return link ? link - bpf_core_field_offset(struct task_struct___process, pid_links) : 0;
 }
 
-/* The kernel has a function for this, but only since Linux 6.2. */
-__noinline uint64_t process_find_task(uint32_t id)
+/* The number of @pid in the namespace at @level. */
+static __always_inline struct upid___process *number_at(struct pid___process *pid, uint64_t level)
 {
-	struct task_struct___process *current = (void *)bpf_get_current_task();
-	struct pid___process *own = BPF_CORE_READ(current, thread_pid);
-	struct upid___process *initial = (void *)own + bpf_core_field_offset(own->numbers);
-	uint64_t entry = (uint64_t)BPF_CORE_READ(initial, ns, idr.idr_rt.xa_head), task;
+	return (void *)pid + bpf_core_field_offset(pid->numbers) +
+	       level * bpf_core_type_size(struct upid___process);
+}
+
+static __always_inline uint64_t find_task(struct pid_namespace___process *namespace, uint32_t id)
+{
+	uint64_t entry = (uint64_t)BPF_CORE_READ(namespace, idr.idr_rt.xa_head);
+	struct upid___process *number;
 
 	for (int level = 0; level < RADIX_LEVELS && entry % 4 == RADIX_NODE_TAG; level++) {
 		struct xa_node___process *node = (void *)(entry - RADIX_NODE_TAG);
@@ -75,8 +82,34 @@ __noinline uint64_t process_find_task(uint32_t id)
 		entry = read_word((uint64_t)node + bpf_core_field_offset(node->slots) +
 				  slot * sizeof(uint64_t));
 	}
-	task = task_of_pid((void *)entry);
-	return (uint32_t)BPF_CORE_READ((struct task_struct___process *)task, pid) == id ? task : 0;
+	number = number_at((void *)entry, BPF_CORE_READ(namespace, level));
+	return (uint32_t)BPF_CORE_READ(number, nr) == id ? task_of_pid((void *)entry) : 0;
+}
+
+/* The kernel has a function for this, but only since Linux 6.2. */
+__noinline uint64_t process_find_task(uint32_t id)
+{
+	struct task_struct___process *current = (void *)bpf_get_current_task();
+	struct upid___process *initial = number_at(BPF_CORE_READ(current, thread_pid), 0);
+
+	return find_task(BPF_CORE_READ(initial, ns), id);
+}
+
+__noinline uint64_t process_find_task_in(uint64_t namespace, uint32_t id)
+{
+	return can_read ? find_task((void *)namespace, id) : 0;
+}
+
+__noinline uint64_t process_namespace(uint64_t task)
+{
+	struct pid___process *pid;
+	struct upid___process *innermost;
+
+	if (!can_read)
+		return 0;
+	pid = BPF_CORE_READ((struct task_struct___process *)task, thread_pid);
+	innermost = number_at(pid, BPF_CORE_READ(pid, level));
+	return (uint64_t)BPF_CORE_READ(innermost, ns);
 }
 
 __noinline int process_task_exists(uint64_t task)

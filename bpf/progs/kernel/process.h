@@ -45,6 +45,12 @@ struct task_struct___process {
 /* The task with @id in the initial PID namespace, or 0. */
 uint64_t process_find_task(uint32_t id);
 
+/* The same in the pid_namespace at the address @namespace. */
+uint64_t process_find_task_in(uint64_t namespace, uint32_t id);
+
+/* The address of the PID namespace in which @task sees itself, or 0. */
+uint64_t process_namespace(uint64_t task);
+
 /* Whether @task is the address of a task that has not been reaped. False without can_read. */
 int process_task_exists(uint64_t task);
 

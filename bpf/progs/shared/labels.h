@@ -74,6 +74,7 @@ struct futex_label {
 	uint8_t kind;	   /* enum user_lock_kind */
 	bool has_owner;
 	uint8_t owner_offset; /* these two are as in struct lock_verdict */
+	bool owner_gone;      /* only in an answer of read_user_holder: the owner does not exist */
 	bool waker_waited;    /* the thread that ended the wait has waited on this futex too */
 	bool waker_blamed;    /* the holder is a thread that released the lock during the wait */
 };

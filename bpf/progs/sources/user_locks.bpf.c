@@ -17,6 +17,7 @@
 #include "bpf/progs/core/wait.h"
 #include "bpf/progs/locks/futex_sites.h"
 #include "bpf/progs/locks/raw_sleeps.h"
+#include "bpf/progs/locks/user_holder.h"
 #include "bpf/progs/locks/wakers.h"
 
 /* Sleeps without a verdict get only this part of their thread's primary bucket. */
@@ -180,6 +181,7 @@ static __always_inline void begin_user_wait(struct hook_state *hook, const struc
 		slot->labels.key.stack = sleep->stack;
 		slot->weight = 1;
 	}
+	user_holder_note_sleep(&slot->labels);
 	wait_publish(bucket, at, event);
 }
 
@@ -259,6 +261,8 @@ static __always_inline void note_wake(struct hook_state *hook, int index, uint32
 		return;
 	slot->labels.time = slot->woken = bpf_ktime_get_ns();
 	wakers_blame(hook, slot, slot->woken, futex != 0);
+	if (futex)
+		user_holder_note_wake(&slot->labels, thread);
 	if (slot->labels.key.flags & WAIT_LOCK_UNKNOWN &&
 	    raw_sleeps_show_lock(&slot->labels.lock, futex)) {
 		slot->labels.lock.futex.waker_waited = true;

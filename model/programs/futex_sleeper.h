@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The reader's requests about a thread that is asleep on a futex. The handlers run in a helper
+ * process, and their answers hold only if the thread has slept throughout.
+ */
+#ifndef LOCKTOP_MODEL_PROGRAMS_FUTEX_SLEEPER_H
+#define LOCKTOP_MODEL_PROGRAMS_FUTEX_SLEEPER_H
+
+#include "model/programs/lock_rules.h"
+#include "model/programs/reader_kinds.h"
+#include "model/programs/unwind_step.h"
+
+/* READ_SLEEPER takes this. */
+struct futex_sleeper {
+	uint64_t address;
+	uint32_t operation, expected;
+	struct unwind_registers registers;
+};
+
+/* Its reply. An empty one says that no sleep of the process on an unlikely value can be a lock. */
+struct sleeper_lock {
+	struct lock_verdict
+		verdict; /* of USER_LOCK_NONE unless the thread waits for a known lock */
+	uint64_t address;
+	uint32_t frame_count;
+	uint32_t whole; /* nonzero if the last frame is the outermost */
+	uint64_t frames[UNWIND_FRAMES_MAX];
+};
+
+reader_handler futex_sleeper_judge;
+
+/* READ_OWNER takes the address of an owner field. Its reply is the 32-bit id there, or is empty. */
+reader_handler futex_sleeper_read_owner;
+
+#endif
