@@ -52,7 +52,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	futex_sites_ask(&poller->tracker.sites);
 	err = err ?: tracker_scan(&poller->tracker, *now);
 	err = err ?: wait_maps_drain_rows(&poller->maps, tracker_add_waits, &poller->tracker);
-	futex_sites_release(&poller->tracker.sites, false);
+	futex_sites_release(&poller->tracker.sites);
 	err = err ?: turn_meter_read(&poller->turns, &poller->tracker, *now);
 	user_owners_check(&poller->tracker, *now);
 	holder_stacks_take(&poller->tracker, *now);
@@ -84,10 +84,10 @@ static int await_verdicts(struct poller *poller, uint64_t now)
 	int err = 0;
 
 	if (tracker->put_off || tracker->sites.held.count) {
-		futex_sites_await(&tracker->sites, clock_now() + LAST_SAMPLE_TIMEOUT);
+		futex_sites_await(&tracker->sites);
 		err = blame_read(&tracker->blame, NULL, 0) ?: tracker_scan(tracker, now);
 	}
-	futex_sites_release(&tracker->sites, true);
+	futex_sites_release(&tracker->sites);
 	return err;
 }
 

@@ -10,6 +10,10 @@
 
 #define ASKED_MAX 8192
 #define HELD_MAX 16384
+
+/* How long the last sample waits for a verdict on what looks like a lock, and on anything else. */
+#define LOCK_TIMEOUT (3 * SECOND)
+#define OTHER_TIMEOUT (500 * MILLISECOND)
 #define AWAIT_STEP_MS 10
 
 /* In generations. An answer is kept for the waits that began before the hooks had it. */
@@ -29,6 +33,13 @@ static struct asked_site *find(const struct futex_sites *sites, uint64_t site)
 	uint32_t at = idmap_get(&sites->index, site);
 
 	return at == IDMAP_NONE ? NULL : &sites->asked.items[at];
+}
+
+static bool suggests_lock(const struct asked_site *asked)
+{
+	const struct futex_arguments *arguments = &asked->question.arguments;
+
+	return lock_rules_value_suggests_lock(arguments->operation, arguments->expected);
 }
 
 /* The hooks ask again at the site's next sleep. */
@@ -94,10 +105,10 @@ static void take_answer(void *context, const struct reader_message *reply)
 	if (!asked)
 		return;
 	asked->is_asked = false;
-	asked->is_due = reply->err == -ETIMEDOUT;
+	asked->err = reply->err ?: is_verdict(reply) ? 0 : -EIO;
+	asked->is_due = asked->err == -ETIMEDOUT;
 	if (asked->is_due)
 		return;
-	asked->err = reply->err ?: is_verdict(reply) ? 0 : -EIO;
 	asked->verdict = asked->err ? (struct lock_verdict){ 0 } :
 				      *(const struct lock_verdict *)reply->payload;
 	asked->is_answered = true;
@@ -139,19 +150,20 @@ static void ask(struct futex_sites *sites, struct asked_site *asked)
 	asked->is_due = !asked->is_asked;
 }
 
-/* Returns whether any answer is missing. */
-static bool ask_due(struct futex_sites *sites)
+/* Returns for how long the last sample should wait for the answers that are missing. */
+static uint64_t ask_due(struct futex_sites *sites)
 {
-	bool is_missing = false;
+	uint64_t timeout = 0;
 
 	reader_work(sites->builder->reader, 0);
 	array_for_each(asked, &sites->asked) {
 		if (asked->is_due)
 			ask(sites, asked);
-		is_missing |= !asked->is_answered;
+		if (!asked->is_answered && asked->err != -ETIMEDOUT)
+			timeout = MAX(timeout, suggests_lock(asked) ? LOCK_TIMEOUT : OTHER_TIMEOUT);
 	}
 	reader_work(sites->builder->reader, 0);
-	return is_missing;
+	return timeout;
 }
 
 void futex_sites_ask(struct futex_sites *sites)
@@ -163,20 +175,23 @@ void futex_sites_ask(struct futex_sites *sites)
 	}
 }
 
-void futex_sites_await(struct futex_sites *sites, uint64_t deadline)
+void futex_sites_await(struct futex_sites *sites)
 {
-	/* Sites that are newer than the last drain have no waits in the sample. */
-	while (ask_due(sites) && clock_now() < deadline)
+	uint64_t start = clock_now();
+
+	/* This reads no new questions, whose waits would be too late for the sample. */
+	while (clock_now() - start < ask_due(sites))
 		poll(&(struct pollfd){ reader_fd(sites->builder->reader), POLLIN, 0 }, 1,
 		     AWAIT_STEP_MS);
+	sites->is_over = true;
 }
 
 static void leave_out(struct futex_sites *sites, const struct wait_labels *labels, uint64_t time)
 {
 	const struct asked_site *asked = find(sites, labels->lock.futex.site);
 
-	if (asked ? futex_looks_like_mutex(&asked->question.arguments) :
-		    labels->lock.futex.expected == FUTEX_CONTENDED)
+	if (asked ? suggests_lock(asked) :
+		    lock_rules_value_suggests_lock(FUTEX_WAIT, labels->lock.futex.expected))
 		sites->left_out += time;
 }
 
@@ -187,9 +202,11 @@ enum judgement_of_wait futex_sites_judge(struct futex_sites *sites, struct wait_
 	const struct lock_verdict *verdict;
 	const struct lock_path *path;
 
-	if (asked && !asked->is_answered)
+	if (asked && !asked->is_answered && !sites->is_over)
 		return WAIT_IS_UNJUDGED;
-	if (!asked || asked->err) {
+	if (!asked || !asked->is_answered ||
+	    (asked->verdict.kind == USER_LOCK_NONE &&
+	     (asked->err || (asked->question.is_provisional && asked->question.is_cut)))) {
 		leave_out(sites, labels, time);
 		return WAIT_IS_IDLE;
 	}
@@ -266,21 +283,17 @@ static void note_left_out(struct futex_sites *sites)
 		"Some sleeps that looked like waits for user locks are left out, since their programs could not be read in time to tell.");
 }
 
-void futex_sites_release(struct futex_sites *sites, bool last)
+void futex_sites_release(struct futex_sites *sites)
 {
 	size_t kept = 0;
 
 	if (!sites->questions)
 		return;
 	array_for_each(held, &sites->held) {
-		if (!release(sites, held)) {
-			if (!last) {
-				sites->held.items[kept++] = *held;
-				continue;
-			}
-			leave_out(sites, &held->labels, held->waits.tally.time);
-		}
-		histogram_free(&held->waits.lengths);
+		if (release(sites, held))
+			histogram_free(&held->waits.lengths);
+		else
+			sites->held.items[kept++] = *held;
 	}
 	sites->held.count = kept;
 	sites->generation++;

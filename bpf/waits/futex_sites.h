@@ -34,7 +34,7 @@ struct futex_sites {
 	ARRAY(struct held_waits) held;
 	uint64_t generation;
 	uint64_t left_out; /* the time of sleeps that looked like waits, but got no verdict */
-	bool noted;
+	bool noted, is_over;
 };
 
 enum judgement_of_wait {
@@ -53,8 +53,8 @@ void futex_sites_free(struct futex_sites *sites);
 /* Passes on the hooks' questions whose stacks are known. */
 void futex_sites_ask(struct futex_sites *sites);
 
-/* Asks until all answers are there, or until @deadline. */
-void futex_sites_await(struct futex_sites *sites, uint64_t deadline);
+/* Waits a while for the missing answers. Waits that then lack a verdict are left out. */
+void futex_sites_await(struct futex_sites *sites);
 
 static inline bool futex_wait_is_held(const struct wait_key *key)
 {
@@ -69,10 +69,7 @@ enum judgement_of_wait futex_sites_judge(struct futex_sites *sites, struct wait_
 void futex_sites_hold(struct futex_sites *sites, const struct wait_labels *labels,
 		      const struct sample_entry *waits, uint64_t weight);
 
-/*
- * Adds the held waits that have turned out to be for locks to the sample. Call it once in each
- * generation. After the @last call, no verdict will come.
- */
-void futex_sites_release(struct futex_sites *sites, bool last);
+/* Adds the held waits that have turned out to be for locks. Call it once in each generation. */
+void futex_sites_release(struct futex_sites *sites);
 
 #endif

@@ -140,14 +140,6 @@ struct lock_verdict lock_rules_judge(struct address_space *space, const struct f
 	}
 }
 
-bool lock_rules_value_suggests_lock(uint32_t operation, uint32_t value)
-{
-	uint32_t command = operation & (uint32_t)FUTEX_CMD_MASK;
-
-	return command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 || value == 2 || value == 3 ||
-	       value >> 30;
-}
-
 bool lock_rules_has_runtime(struct address_space *space)
 {
 	return runtimes_have_locks(space);

@@ -11,9 +11,6 @@
 
 struct lock_verdict lock_rules_judge(struct address_space *space, const struct futex_call *call);
 
-/* False if such a sleep can only be on a raw site or on the lock of a runtime. */
-bool lock_rules_value_suggests_lock(uint32_t operation, uint32_t value);
-
 /* Whether the process has a runtime whose locks are made of conditions or semaphores. */
 bool lock_rules_has_runtime(struct address_space *space);
 

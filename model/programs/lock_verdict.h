@@ -12,6 +12,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <linux/futex.h>
+
 /* A runtime's lock differs from its idle threads only above up to five frames of libc. */
 #define SITE_FRAMES 7
 
@@ -74,6 +76,15 @@ static inline uint32_t futex_value_kind(uint32_t value)
 	if (value == 0x80000010) /* musl's plain mutex */
 		return 5;
 	return 8 + (value >> 30);
+}
+
+/* False if such a sleep can only be on a raw site or on the lock of a runtime. */
+static inline bool lock_rules_value_suggests_lock(uint32_t operation, uint32_t value)
+{
+	uint32_t command = operation & (uint32_t)FUTEX_CMD_MASK;
+
+	return command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 || value == 2 || value == 3 ||
+	       value >> 30;
 }
 
 #endif

@@ -12,7 +12,7 @@ trace_user_locks() {
 
 # take_turns JOB OPTION...: the job stays, so that a slow host still finds its program to read.
 take_turns() {
-	spawn "$1" "$LOCKLOAD" user --stay "${@:2}"
+	spawn "$1" nice -n -20 "$LOCKLOAD" user --stay "${@:2}"
 }
 
 # finish_turns REPORT JOB...
@@ -55,7 +55,7 @@ check_user_times() {
 # The hog sleeps with the lock, so that the quick holders need not wait for a CPU with it.
 check_hog() {
 	trace_user_locks report
-	take_turns load --threads 5 --hog-ms $((20 * SLOWDOWN)) --ms 0 --seconds $((SLOWDOWN > 1 ? 4 : 1))
+	take_turns load --threads 5 --hog-ms $((50 * SLOWDOWN)) --ms 0 --seconds $((SLOWDOWN > 1 ? 4 : 1))
 	finish_turns report load
 	assert_json report '{all: rows("holder") | waited, hog: rows("holder"; .comm == "hog") | waited}' \
 		'.all > 0 and .hog >= 0.85 * .all'

@@ -198,12 +198,14 @@ __noinline uint64_t user_stack_take(struct hook_state *hook, uint32_t pid)
 	if (hook == hook_state_of(SOURCE_USER_LOCKS, bpf_get_smp_processor_id()))
 		header |= STACK_AT_LOCK;
 	loop.ring = &hook->stacks;
+	hook->stacks.lacked_rule = false;
 	hook->stacks.frames[0] = walk->instance;
 	bpf_loop(stack_frames - STACK_USER_PREFIX, take_step, &loop, 0);
 	if (walk->end == WALK_LACKS_RULE) {
 		id = stack_copy_take(&hook->stacks, walk->count, &walk->registers, header);
 		if (id != ID_NONE)
 			return id;
+		hook->stacks.lacked_rule = true;
 		/* The first frame needs no rule to be certain. */
 		if (!walk->count)
 			hook->stacks.frames[STACK_USER_PREFIX + walk->count++] = walk->registers.pc;

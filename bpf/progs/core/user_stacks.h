@@ -20,6 +20,14 @@
  */
 uint64_t user_stack_take(struct hook_state *hook, uint32_t pid);
 
+/* The same, but gives ID_NONE for a stack that is cut only because its rules have yet to come. */
+static __always_inline uint64_t user_stack_take_uncut(struct hook_state *hook, uint32_t pid)
+{
+	uint64_t id = user_stack_take(hook, pid);
+
+	return hook->stacks.lacked_rule ? ID_NONE : id;
+}
+
 /*
  * Returns the user_site_id() of the stack's first @frames frames, or ID_NONE while a rule for them
  * is missing, which user_stack_take() cures. This sends and copies nothing, and needs no hook

@@ -62,7 +62,8 @@ __noinline int futex_site_identify(struct futex_sleep *sleep)
 
 __noinline int futex_site_skip(const struct futex_sleep *sleep)
 {
-	if (sleep && futex_looks_like_mutex(&sleep->arguments))
+	if (sleep &&
+	    lock_rules_value_suggests_lock(sleep->arguments.operation, sleep->arguments.expected))
 		__sync_fetch_and_add(&futex_sleeps_skipped, 1);
 	return 0;
 }
@@ -94,6 +95,7 @@ __noinline int futex_site_send(const struct futex_sleep *sleep, uint32_t pid)
 		.pid = pid,
 		.earlier = sleep->questions,
 		.is_provisional = sleep->is_provisional,
+		.is_cut = sleep->is_cut,
 	};
 	bpf_map_update_elem(&futex_sites, &question->site, &unjudged, BPF_NOEXIST);
 	bpf_ringbuf_submit(question, BPF_RB_NO_WAKEUP);
@@ -104,9 +106,10 @@ __noinline int futex_site_ask(struct hook_state *hook, struct futex_sleep *sleep
 {
 	uint32_t pid = futex_site_pid();
 
-	if (!sleep || !pid)
+	if (!hook || !sleep || !pid)
 		return false;
 	sleep->stack = user_stack_take(hook, pid);
+	sleep->is_cut = hook->stacks.lacked_rule;
 	if (sleep->stack != ID_NONE && futex_site_send(sleep, pid))
 		return true;
 	futex_site_skip(sleep);

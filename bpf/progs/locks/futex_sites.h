@@ -23,7 +23,7 @@ struct futex_sleep {
 	uint64_t stack;	    /* ID_NONE unless it was taken for a question */
 	uint32_t questions; /* about its site so far */
 	uint16_t switches;  /* the low bits of the task's count */
-	bool is_provisional;
+	bool is_provisional, is_cut;
 };
 
 /* Sets the site of @sleep from its arguments and the stack. */

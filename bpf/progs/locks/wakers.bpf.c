@@ -80,7 +80,7 @@ static __always_inline void add_wake(struct hook_state *hook, struct wake_histor
 	wake->time = now;
 	wakers_describe(wake);
 	wake->stack = turn >= LONG_TURN || stack_budget_draw(hook) ?
-			      user_stack_take(hook, wake->label.pid) :
+			      user_stack_take_uncut(hook, wake->label.pid) :
 			      wakers_find_stack(history, wake);
 }
 

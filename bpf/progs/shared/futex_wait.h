@@ -47,17 +47,6 @@ static inline bool futex_wakes(uint32_t operation)
 						  1 << FUTEX_CMP_REQUEUE | 1 << FUTEX_UNLOCK_PI);
 }
 
-/* The value on which the waiters of most mutexes sleep. */
-#define FUTEX_CONTENDED 2
-
-/* This is too weak for a verdict, but tells whether a sleep that got none is worth a note. */
-static inline bool futex_looks_like_mutex(const struct futex_arguments *arguments)
-{
-	return futex_is_one_of(arguments->operation, FUTEX_PI_LOCKS) ||
-	       (futex_is_one_of(arguments->operation, 1 << FUTEX_WAIT) &&
-		arguments->expected == FUTEX_CONTENDED);
-}
-
 #define FUTEX_SITES 16384
 
 /* @frames is the user_site_id() of the first SITE_FRAMES frames. */
@@ -85,6 +74,7 @@ struct futex_question {
 	 * at this instruction. Such a site is dropped from the map with its answer.
 	 */
 	bool is_provisional;
+	bool is_cut; /* the stack lacks frames, since it could not be copied */
 };
 
 static inline enum wait_type user_lock_type(enum user_lock_kind kind)

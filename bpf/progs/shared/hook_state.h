@@ -34,8 +34,9 @@
 
 /* Carries new stacks to the poller. */
 struct stack_ring {
-	uint64_t head;			   /* advanced by the hooks */
-	uint64_t tail;			   /* advanced by the poller */
+	uint64_t head;	      /* advanced by the hooks */
+	uint64_t tail;	      /* advanced by the poller */
+	uint64_t lacked_rule; /* the last user stack was cut short, since it could not be copied */
 	uint64_t frames[STACK_FRAMES_MAX]; /* the buffer for bpf_get_stack() */
 	uint64_t seen[STACKS_SEEN];	   /* a cache of the stacks that were sent lately */
 	uint64_t words[STACK_RING_WORDS];

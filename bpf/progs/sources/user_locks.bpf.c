@@ -75,12 +75,10 @@ static __always_inline void take_stack(struct hook_state *hook, struct slot *slo
 	slot->weight = sleep->is_provisional ?
 			       user_locks_weigh_stack(hook, key->lock ^ key->task, 0) :
 			       user_locks_weigh_stack(hook, key->lock, stack_budget_draw(hook));
-	if (!slot->weight) {
+	if (slot->weight)
+		key->stack = user_stack_take_uncut(hook, slot->labels.task.pid);
+	if (key->stack == ID_NONE)
 		key->flags |= WAIT_ESTIMATED;
-		return;
-	}
-	key->stack = user_stack_take(hook, slot->labels.task.pid);
-	hook->lost_stacks += key->stack == ID_NONE;
 }
 
 /* The address of the lock that the futex at @address belongs to, or 0. */
@@ -175,7 +173,7 @@ static __always_inline void begin_user_wait(struct hook_state *hook, const struc
 	user_locks_describe(slot, event, sleep, site);
 	if (!site)
 		raw_sleeps_remember(&slot->labels.lock);
-	if (sleep->stack == ID_NONE) {
+	if (sleep->stack == ID_NONE || sleep->is_cut) {
 		take_stack(hook, slot, sleep);
 	} else {
 		slot->labels.key.stack = sleep->stack;
