@@ -85,26 +85,28 @@ static struct lock_verdict judge_mutex(const struct futex_site *site)
 	if (machine_code_passes(&site->frames[0].code, FUTEX_OPERATION_ARGUMENT,
 				FUTEX_WAIT_PRIVATE))
 		return verdict_at(internal_kind(site), 0);
+	/* Before glibc 2.25 these had a bare lock inside them too. */
+	if (FRAME_IS(&site->frames[1], "pthread_cond_*", "pthread_rwlock_*", "pthread_barrier_*"))
+		return verdict_at(USER_LOCK_MUTEX, 0);
 	return verdict_with_owner(verdict_at(USER_LOCK_MUTEX, 0), MUTEX_OWNER);
 }
 
 /*
  * A rwlock is aligned to 8 bytes, which tells its futexes apart. Writers queue on one, and the
  * first of them waits on the other for the readers to leave. Readers wait there for the writer, or
- * on the lock's first word if they have to let waiting writers pass.
+ * on the lock's first word if they have to let waiting writers pass. Before glibc 2.25, readers
+ * and writers had a counter each in the same places, and waited with FUTEX_WAIT.
  */
 static struct lock_verdict judge_rwlock(const struct futex_site *site)
 {
 	struct lock_verdict verdict = verdict_at(USER_LOCK_READ, 0);
 
-	if (site->expected < READ_PHASE)
-		return VERDICT_IDLE;
 	if (site->address % 8)
 		verdict = verdict_at(USER_LOCK_WRITE, RWLOCK_WRITERS);
+	else if (site->command == FUTEX_WAIT || site->expected == WRITE_PHASE)
+		verdict = verdict_at(USER_LOCK_READ, RWLOCK_PHASE);
 	else if (site->expected == READ_PHASE)
 		verdict = verdict_at(USER_LOCK_WRITE, RWLOCK_PHASE);
-	else if (site->expected == WRITE_PHASE)
-		verdict = verdict_at(USER_LOCK_READ, RWLOCK_PHASE);
 	return verdict_with_owner(verdict, RWLOCK_OWNER);
 }
 
@@ -121,6 +123,9 @@ static struct lock_verdict judge_timed_wait(const struct futex_site *site)
 {
 	const struct site_frame *caller = &site->frames[1];
 
+	if (site->expected == CONTENDED &&
+	    FRAME_IS(caller, "pthread_mutex_timedlock", "pthread_mutex_clocklock"))
+		return verdict_with_owner(verdict_at(USER_LOCK_MUTEX, 0), MUTEX_OWNER);
 	if (site->expected < READ_PHASE || site->expected > WRITE_PHASE ||
 	    caller->origin != site->frames[0].origin ||
 	    !machine_code_passes(&caller->code, WAIT_VALUE_ARGUMENT, (uint16_t)site->expected))
@@ -130,15 +135,19 @@ static struct lock_verdict judge_timed_wait(const struct futex_site *site)
 	return *caller->function ? VERDICT_IDLE : judge_rwlock(site);
 }
 
+static bool is_rwlock(const struct site_frame *frame)
+{
+	return FRAME_IS(frame, "*pthread_rwlock_*lock*");
+}
+
 struct lock_verdict glibc_locks_judge(const struct futex_site *site)
 {
 	const struct site_frame *frames = site->frames;
 	struct lock_verdict mutex = verdict_at(USER_LOCK_MUTEX, 0);
 
-	for (int i = 0; i < 2; i++)
-		if (frames[i].origin == frames[0].origin &&
-		    FRAME_IS(&frames[i], "*pthread_rwlock_*lock*"))
-			return judge_rwlock(site);
+	if (is_rwlock(frames) || (site->command == FUTEX_WAIT_BITSET && is_rwlock(frames + 1) &&
+				  frames[1].origin == frames[0].origin))
+		return judge_rwlock(site);
 	if (site->command == FUTEX_WAIT && site->expected == CONTENDED && waits_for_mutex(frames))
 		return judge_mutex(site);
 	if (site->expected & FUTEX_WAITERS && !site->is_private && has_kind(site, KIND_ROBUST))
