@@ -18,14 +18,17 @@
 /* A binary's data lies within this many mappings of its code. */
 #define CODE_DISTANCE_MAX 8
 
+/* How much earlier than its request an address may have been noted. */
+#define NOTING_DELAY (500 * MILLISECOND)
+
 /* What is known about a mapping of code from a file. */
 struct code {
 	const struct space_mapping *mapping;
-	uint64_t binary; /* its id in the cache, or 0 */
-	int fd;		 /* or -1 */
-	bool missing;	 /* since the last refresh, the file was sought in vain */
-	bool checked;	 /* since the last refresh, it was found */
-	bool replaced;	 /* the refresh before the last found other code here */
+	uint64_t binary;      /* its id in the cache, or 0 */
+	int fd;		      /* or -1 */
+	bool missing;	      /* since the last refresh, the file was sought in vain */
+	bool checked;	      /* since the last refresh, it was found */
+	uint64_t replaced_at; /* when other code was last found to have been here, or 0 */
 };
 
 struct code_list {
@@ -113,13 +116,14 @@ static struct code follow_code(struct address_space *space, const struct space_m
 
 	if (!old)
 		return code;
-	code.replaced =
-		!mappings_share_file(old->mapping, mapping) ||
-		old->mapping->start - old->mapping->offset != mapping->start - mapping->offset;
-	if (!code.replaced) {
+	if (mappings_share_file(old->mapping, mapping) &&
+	    old->mapping->start - old->mapping->offset == mapping->start - mapping->offset) {
 		code.binary = old->binary;
+		code.replaced_at = old->replaced_at;
 		code.fd = old->fd;
 		old->fd = -1;
+	} else {
+		code.replaced_at = clock_now();
 	}
 	return code;
 }
@@ -245,7 +249,8 @@ static void read_binary(struct address_space *space, struct code *code)
 	location.path = file.text;
 	code->missing = !binary_cache_open(&binaries, &location, &id);
 	process_close_descriptor(&code->fd);
-	code->replaced |= code->binary && id != code->binary;
+	if (code->binary && id != code->binary)
+		code->replaced_at = clock_now();
 	code->binary = id;
 	code->checked = true;
 }
@@ -319,7 +324,8 @@ bool address_space_locate(struct address_space *space, uint64_t address, struct 
 	binary = code ? binary_of(space, code) : NULL;
 	/* After dlclose() and dlopen(), an address that was noted earlier may be of either library.
 	 */
-	if (!mapping || (code && code->replaced && space->noted_at < space->read_at))
+	if (!mapping ||
+	    (code && code->replaced_at && space->noted_at < code->replaced_at + NOTING_DELAY))
 		return false;
 	*found = (struct location){ .mapping = mapping,
 				    .file_name = file_name_of(mapping),

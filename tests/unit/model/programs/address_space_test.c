@@ -188,7 +188,10 @@ static void an_address_that_may_be_of_either_of_two_libraries_has_no_name(void *
 	map_code(code, "second");
 	address_space_refresh(space, before);
 	assert_string_equal(name_of(space, code), "none");
-	address_space_refresh(space, clock_now());
+	/* A stack is first unwound and then named, each by a request of its own. */
+	address_space_refresh(space, before + 100 * MILLISECOND);
+	assert_string_equal(name_of(space, code), "none");
+	address_space_refresh(space, clock_now() + SECOND);
 	assert_string_equal(name_of(space, code), "memfd:second+0x0");
 	address_space_close(space);
 	munmap(code, 4096);
