@@ -127,6 +127,9 @@ static int release_spaces(struct helper *helper)
 	return next ? clock_timeout(next) : -1;
 }
 
+/* Only the runtime of a sanitizer defines this. */
+void __sanitizer_print_stack_trace(void) __attribute__((weak));
+
 static void limit_self(void)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -134,9 +137,8 @@ static void limit_self(void)
 	prctl(PR_SET_DUMPABLE, 0);
 	array_map_large();
 	/* The shadow memory of a sanitizer would count. */
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-	setrlimit(RLIMIT_DATA, &(struct rlimit){ HELPER_MEMORY_MAX, HELPER_MEMORY_MAX });
-#endif
+	if (!__sanitizer_print_stack_trace)
+		setrlimit(RLIMIT_DATA, &(struct rlimit){ HELPER_MEMORY_MAX, HELPER_MEMORY_MAX });
 }
 
 static void serve(int fd)

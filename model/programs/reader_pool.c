@@ -8,6 +8,9 @@
 
 /* A helper that owes a reply and has used no CPU for this long is taken to be blocked. */
 #define BLOCKED_AFTER (250 * MILLISECOND)
+/* No helper is added while this many are slow but not blocked, unless they take unusually long. */
+#define PARSING_MAX 2
+#define PARSING_USUAL (2 * SECOND)
 /* The CPU time after which a request is taken never to end. */
 #define RUNAWAY_AFTER (20 * SECOND)
 /* An idle helper is ended after this long, which frees all that it has read. */
@@ -103,7 +106,7 @@ static void watch(struct pool_helper *helper, uint64_t now)
 void reader_pool_adjust(struct reader_pool *pool, bool needed, uint64_t now)
 {
 	struct pool_helper *unused = NULL, *blocked = NULL;
-	unsigned int alive = 0;
+	unsigned int alive = 0, parsing = 0;
 
 	for_each_helper(helper, pool) {
 		if (helper->state == HELPER_ALIVE)
@@ -115,10 +118,14 @@ void reader_pool_adjust(struct reader_pool *pool, bool needed, uint64_t now)
 		alive++;
 		if (!reader_pool_is_slow(helper, now))
 			needed = false;
-		else if (now > helper->ran_at + BLOCKED_AFTER &&
-			 (!blocked || helper->ran_at < blocked->ran_at))
+		else if (now <= helper->ran_at + BLOCKED_AFTER)
+			parsing += now < helper->active_at + PARSING_USUAL;
+		else if (!blocked || helper->ran_at < blocked->ran_at)
 			blocked = helper;
 	}
+	/* On a busy machine, more helpers would only parse the same libraries, and more slowly. */
+	if (parsing >= PARSING_MAX)
+		return;
 	if (needed && alive == POOL_ALIVE_MAX && blocked) {
 		reader_pool_kill(blocked, HELPER_DISMISSED);
 		alive--;
