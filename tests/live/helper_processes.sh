@@ -3,6 +3,8 @@
 # A helper process that dies or hangs gets a note, as do lost CPU samples.
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
+# shellcheck source=tests/lib/waiter.sh
+. "$ROOT/tests/lib/waiter.sh"
 
 # signal_helpers JOB SIGNAL
 signal_helpers() {
@@ -34,6 +36,40 @@ test_a_stuck_helper_is_not_taken_for_a_dead_one() {
 	await_json report '.[-1].notes | any(test("reads CPU usage gave no answer for"))'
 	signal_helpers report CONT
 	stop_watch report
+	refute_match report 'has died'
+}
+
+test_late_names_replace_addresses_in_a_recording() {
+	build_waiter app
+	watch_waiters --record run
+	hold_lock
+	signal_helpers report STOP
+	start_waiter waiter ./app wait
+	await_json report 'last_rows("caller"; .waiting == 1) | length == 1'
+	await_lines report 3
+	refute_match report app_waits
+	signal_helpers report CONT
+	await_stack 'app_waits \(app\)'
+	stop_watch report
+	"$LOCKTOP" --replay run --class file --format folded >stacks
+	assert_match stacks ';main \(app\);app_waits \(app\);'
+	assert_equal "$(wc -l <stacks)" 1
+}
+
+test_a_helper_that_reads_programs_is_started_on_demand_and_replaced() {
+	local before helper
+
+	build_waiter one
+	build_waiter two
+	watch_waiters
+	before=$(pgrep --parent "${pids[report]}" --exact locktop-names)
+	hold_lock
+	start_waiter first ./one wait
+	await_stack 'one_waits \(one\)'
+	helper=$(pgrep --parent "${pids[report]}" --exact locktop-names | grep -vxF "$before")
+	xargs kill -KILL <<<"$helper"
+	start_waiter second ./two wait
+	await_stack 'two_waits \(two\)'
 	refute_match report 'has died'
 }
 
