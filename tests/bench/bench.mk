@@ -16,4 +16,5 @@ bench-programs: $(BENCH_PROGRAMS)
 bench:
 	@tests/packages build bench kernels
 	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload bench-programs
-	@$(SUDO) env BUILD=$(BUILD) PERF="$(PERF)" ROUNDS=$(ROUNDS) tests/bench/run $(PARTS)
+	@$(SUDO) env BUILD=$(BUILD) PERF="$(PERF)" ROUNDS=$(ROUNDS) PIECES="$(PIECES)" \
+		CYCLES=$(CYCLES) FUTEXCTN="$(FUTEXCTN)" tests/bench/run $(PARTS)

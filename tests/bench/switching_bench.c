@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * switching_bench CYCLES DEVICE TRACER...: times the loops of loops.c in one process, while a
- * tracer is started and ended beside it. TRACER must end with `-- cat`, whose echo shows that
- * tracing is on.
+ * switching_bench CYCLES LOOP[=ARGUMENT] TRACER...: times a loop of loops.c, while a tracer is
+ * started and ended beside it. TRACER must end with `-- cat`, whose echo shows that tracing is on.
  *
  * A cycle is four slices: untraced, traced, untraced, and a control that is timed just after the
  * tracer has ended. The traced slice and the control are each compared with their two neighbours,
@@ -12,6 +11,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +21,7 @@
 
 /* This covers two drains of locktop's maps, and so the budgets that each renews. */
 #define SLICE (200 * MILLISECOND)
+#define SERVER_SLICE_SECONDS 1
 #define OPERATIONS_PER_CLOCK_READ 64
 
 struct tracer {
@@ -62,11 +63,23 @@ static void stop(const struct tracer *tracer)
 	close(tracer->output);
 }
 
+static double time_server(const struct loop *loop)
+{
+	uint64_t before = loop->progress(), begin = clock_now(), operations;
+
+	sleep(SERVER_SLICE_SECONDS);
+	operations = loop->progress() - before;
+	bench_check(!operations);
+	return (double)(clock_now() - begin) / (double)operations;
+}
+
 /* Returns the nanoseconds that one operation takes. */
 static double time_slice(const struct loop *loop)
 {
 	uint64_t begin = clock_now(), elapsed, operations = 0;
 
+	if (loop->progress)
+		return time_server(loop);
 	do {
 		for (int i = 0; i < OPERATIONS_PER_CLOCK_READ; i++, operations++)
 			loop->operate();
@@ -83,6 +96,8 @@ static double compare(const struct loop *loop, struct tracer *tracer, bool trace
 	start(tracer);
 	if (!traced)
 		stop(tracer);
+	if (loop->warms_up)
+		time_slice(loop);
 	middle = time_slice(loop);
 	if (traced)
 		stop(tracer);
@@ -98,6 +113,9 @@ static double compare(const struct loop *loop, struct tracer *tracer, bool trace
 int main(int argc, char **argv)
 {
 	struct tracer tracer = { .command = argv + 3 };
+	const struct loop *loop = loops;
+	const char *name;
+	double untraced;
 	cpu_set_t one;
 
 	bench_check(argc < 4 || sched_getaffinity(0, sizeof(tracer.cpus), &tracer.cpus));
@@ -105,15 +123,15 @@ int main(int argc, char **argv)
 	CPU_SET((size_t)sched_getcpu(), &one);
 	bench_check(sched_setaffinity(0, sizeof(one), &one));
 
-	for (const struct loop *loop = loops; loop < loops + loop_count; loop++) {
-		double untraced;
-
+	name = strsep(&argv[2], "=");
+	while (strcmp(loop->name, name) != 0)
+		bench_check(++loop == loops + loop_count);
+	if (loop->prepare)
 		loop->prepare(argv[2]);
-		untraced = time_slice(loop);
-		for (long cycles = strtol(argv[1], NULL, 10); cycles > 0; cycles--) {
-			untraced = compare(loop, &tracer, true, untraced);
-			untraced = compare(loop, &tracer, false, untraced);
-		}
+	untraced = time_slice(loop);
+	for (long cycles = strtol(argv[1], NULL, 10); cycles > 0; cycles--) {
+		untraced = compare(loop, &tracer, true, untraced);
+		untraced = compare(loop, &tracer, false, untraced);
 	}
 	return 0;
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Fills in tables.txt from lines of a figure's name and one measurement. {a} there becomes the median
 # of a with its range, and {a/b} that of the ratios within each round. {a<=n} is "met" or "missed".
+# A measurement that is no number is shown as it is.
 
 def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
 
@@ -20,10 +21,11 @@ def measurements($figures):
 def cell($figures):
 	split("<=") as [$name, $limit] | $name | measurements($figures) |
 	if . == null then "-"
+	elif .[0] | type == "string" then .[0]
 	elif $limit then (if median <= ($limit | tonumber) then "met" else "**missed**" end)
 	elif (min | brief) == (max | brief) then "\(median | brief)"
 	else "\(median | brief) (\(min | brief)\(if min < 0 then " to " else "–" end)\(max | brief))"
 	end;
 
-(reduce (inputs | split(" ")) as [$name, $value] ({}; .[$name] += [$value | tonumber])) as $figures
+(reduce (inputs | split(" ")) as $words ({}; .[$words[0]] += [$words[1:] | join(" ") | tonumber? // .])) as $figures
 | $tables | split("\n")[] | gsub("{(?<name>[^}]+)}"; .name | cell($figures))
