@@ -16,6 +16,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The last line of a user stack that stops short of its thread's start. */
+#define CUT_STACK_MARK "[truncated]"
+
 struct frame_parts {
 	size_t name, offset; /* their lengths. The offset includes its "+0x", and may be absent */
 	bool bare;	     /* the name is only an address */

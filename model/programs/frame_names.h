@@ -6,10 +6,10 @@
 #ifndef LOCKTOP_MODEL_PROGRAMS_FRAME_NAMES_H
 #define LOCKTOP_MODEL_PROGRAMS_FRAME_NAMES_H
 
+#include "model/data/frame.h"
 #include "model/programs/address_space.h"
 
 #define USER_FRAMES_MAX 128
-#define CUT_STACK_MARK "[truncated]"
 
 /* A request is sent only up to its last frame. */
 struct frame_names_request {

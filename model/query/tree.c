@@ -59,7 +59,8 @@ static int link_leaf(const struct tree *tree, uint32_t leaf, enum grouping group
 	const struct row *row = &tree->rows->items[leaf];
 	struct grouping_value value = { grouping, grouping_of(tree->store, row->key, grouping) };
 	bool by_type = grouping == GROUPING_LOCK_NAME && !wait_key_names_lock(row->key);
-	bool named = row->name && (row->name->text || label_site(row->name, row->key));
+	bool named = row->name && (row->name->text || (grouping == GROUPING_LOCK_NAME &&
+						       label_site(row->name, row->key)));
 
 	if (row->kind == ROW_BLOCKED || (by_type ? value.id == ID_OTHER : !named))
 		return 0;

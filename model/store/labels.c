@@ -117,12 +117,21 @@ static bool is_wrapper(const char *function)
 	return false;
 }
 
+/* The C library's frames are left out of a stack, unless it has no others. */
+static bool is_in_libc(const char *frame)
+{
+	const char *found = strstr(frame, "libc.so") ?: strstr(frame, "ld-musl");
+
+	return found && found < strchrnul(frame, '\n');
+}
+
 /* Finds the first frame that is no wrapper, or else the last known one. */
 static bool find_user_caller(char caller[FUNCTION_MAX], const char *frames)
 {
 	bool found = false;
 
-	while (*frames != '(' && !frame_split(frames).bare) {
+	while (!frame_split(frames).bare && !is_in_libc(frames) &&
+	       !str_has_prefix(frames, CUT_STACK_MARK) && !str_has_prefix(frames, OTHER_LABEL)) {
 		snprintf(caller, FUNCTION_MAX, "%.*s", (int)frame_site_length(frames), frames);
 		found = true;
 		if (!is_wrapper(caller))

@@ -37,6 +37,9 @@ test_each_other_class_attaches_its_own_programs() {
 	list_extra --format json --class kernel,blocked
 	assert_match extra '^on_switch$'
 	refute_match extra '^on_flock$'
+	list_extra --format json --class kernel,user
+	assert_match extra '^on_user_switch$'
+	refute_match extra '^on_flock$'
 }
 
 run_tests "$@"

@@ -70,7 +70,12 @@ void listing_add_shown(enum column_id list[COLUMNS], const struct listing *listi
 	bool of_objects =
 		listing->view == VIEW_LOCK && !wait_class_names_locks(listing_class(listing));
 
-	listing_add_known(list, listing, of_objects ? by_object : views[listing->view].shown);
+	for (const enum column_id *id = of_objects ? by_object : views[listing->view].shown; *id;
+	     id++)
+		/* People see a label in place of a name, so heap locks need that column too. */
+		if (column_is_known(*id, &listing->table) ||
+		    (*id == COLUMN_NAME && listing_class(listing) == CLASS_USER))
+			column_add(list, *id);
 	if (of_objects && listing->selection->total.flags & WAIT_POLLED)
 		column_add(list, COLUMN_POLLED);
 }

@@ -383,6 +383,14 @@ static void one_user_lock_or_the_locks_of_one_site_can_dominate(void **state UNU
 	      "100% of the waiting is for the lock taken in app+0x1200 (app[1]).",
 	      { ON_HEAP(64, 900, "app+0x1200") });
 	FIRES("dominant_user_lock",
+	      "100% of the waiting is for the lock taken in Mutex::Lock (app[1]).",
+	      { ON_HEAP(64, 900, "Mutex::Lock+0x9 (app)\n[truncated]") });
+	FIRES("dominant_user_lock", "100% of the waiting is for the unnamed user-mutex (app[1]).",
+	      { ON_HEAP(64, 900, "__lll_lock_wait+0x2b (libc.so.6)\n[truncated]") });
+	FIRES("dominant_user_lock",
+	      "100% of the waiting is for the lock taken in (anonymous namespace)::f (app[1]).",
+	      { ON_HEAP(64, 900, "(anonymous namespace)::f+0x2b (app)") });
+	FIRES("dominant_user_lock",
 	      "100% of the waiting is for the probable lock taken in f (app[1]).",
 	      { IN_APP(TYPE_FUTEX, 64, 900), .stack = "f+0x1 (app)" });
 	FIRES("dominant_user_lock",

@@ -37,6 +37,7 @@ static void text_lists_locks_callers_and_holders(void **state UNUSED)
 		  "72% of the waiting is for kv::table_lock of kv[70], held by flusher[72], which is asleep.",
 		  "lock taken in <[u8; 4] as api::Key>::find", "?futex", "User locks: Holders"),
 	      "not traced");
+	check("-b -Y futex -l", HAS("lock taken in db+0x4a21a   db[90]"), "api");
 }
 
 static void frames_stay_whole(void **state UNUSED)
