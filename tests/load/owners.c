@@ -121,22 +121,26 @@ static void lock_file(void)
 	must(flock(must(open(file, O_RDWR | O_CREAT, 0600)), LOCK_EX));
 }
 
-static void lock_file_and_mutex(void)
-{
-	lock_file();
-	enter(cast("holder", &owners_lock, NULL, lock_file));
-	act(cast("waiter", NULL, &owners_lock, NULL));
-}
-
+/* These are processes, since an flock does not record which thread took it. */
 static void play_flock(void)
 {
-	struct actor *actor = cast("waiter", NULL, NULL, lock_file_and_mutex);
+	union user_lock *lock = user_shared_memory(NULL, sizeof(*lock));
+	struct actor *holder = cast("holder", lock, NULL, lock_file);
+	struct actor *filer = cast("waiter", NULL, NULL, NULL);
 
-	task_spawn(act, actor);
+	user_lock_init(kind, lock, true);
+	if (!task_fork()) {
+		lock_file();
+		act(filer);
+		await_entrance(holder);
+		user_lock_take(kind, lock, false);
+		_exit(1);
+	}
+	await_entrance(filer);
+	enter_as_process(holder);
 	/* Only a waiter makes the word of a glibc mutex 2. */
-	while (owners_lock.word != 2)
+	while (lock->word != 2)
 		task_sleep(POLL_MS);
-	task_await_state(actor->tid, 'S');
 }
 
 static void play_fork(void)
