@@ -168,21 +168,17 @@ static __always_inline bool observe_user_lock(struct holder_observation *seen,
 					      const struct slot *slot, uint32_t thread,
 					      int64_t *credit)
 {
-	uint64_t waiter;
-	uint32_t state;
 	int holding;
 
 	if (!slot->labels.lock.futex.has_owner)
 		return false;
-	waiter = process_find_task(thread);
 	user_holder.mappers.steps_max = MAPPER_STEPS_MAX;
-	holding = user_holder_find(&user_holder, &slot->labels, waiter);
+	holding = user_holder_find(&user_holder, &slot->labels, process_find_task(thread));
 	*credit -= user_holder.steps / STEPS_PER_COST;
 	if (holding == HOLDING_TASK)
 		return observe_task(seen, user_holder.task);
-	state = task_state_of(holding == HOLDING_HANDOFF ? user_holder.task : waiter);
-	if (holding == HOLDING_HANDOFF || is_awake(state)) {
-		seen->state = handoff_state(state);
+	if (holding == HOLDING_HANDOFF) {
+		seen->state = handoff_state(task_state_of(user_holder.task));
 		return true;
 	}
 	seen->holder = ID_READERS;

@@ -2,6 +2,7 @@
 #include "bpf/progs/locks/user_holder.h"
 
 #include "bpf/progs/core/slots.h"
+#include "bpf/progs/core/task_iterator.h"
 #include "bpf/progs/kernel/cgroup.h"
 #include "bpf/progs/kernel/process.h"
 #include "bpf/progs/kernel/task.h"
@@ -109,6 +110,11 @@ static __always_inline uint64_t birth_of(uint64_t task)
 	return BPF_CORE_READ((struct task_struct___process *)task, start_time);
 }
 
+static __always_inline bool is_asleep(uint64_t task)
+{
+	return BPF_CORE_READ((struct task_struct___process *)task, __state) & TASK_INTERRUPTIBLE;
+}
+
 /* Whether the holder is still in a wait for @lock, and is not stuck on a lock that it had before.
  */
 static __always_inline bool is_being_handed(const struct user_holder *holder, uint64_t lock)
@@ -118,7 +124,7 @@ static __always_inline bool is_being_handed(const struct user_holder *holder, ui
 							       USER_LOCK_TYPES, WAIT_LOCK_UNKNOWN));
 
 	return slot && slot->labels.key.lock == lock &&
-	       (holder->evidence == OWNER_WOKEN || slot->woken || !BPF_CORE_READ(task, __state));
+	       (holder->evidence == OWNER_WOKEN || slot->woken || !is_asleep(holder->task));
 }
 
 __noinline int user_holder_find(struct user_holder *holder, const struct wait_labels *labels,
@@ -131,6 +137,12 @@ __noinline int user_holder_find(struct user_holder *holder, const struct wait_la
 
 	if (!can_read || !holder || !labels)
 		return HOLDING_UNKNOWN;
+	holder->steps = 0;
+	/* Once a waiter has been woken, the lock can change hands without a trace. */
+	if (!is_asleep(waiter)) {
+		holder->task = waiter;
+		return waiter ? HOLDING_HANDOFF : HOLDING_UNKNOWN;
+	}
 	entry = entry_of(labels->key.lock);
 	note = READ_ONCE(entry->note);
 	since = entry->since;
@@ -142,7 +154,6 @@ __noinline int user_holder_find(struct user_holder *holder, const struct wait_la
 			since = UINT64_MAX;
 		}
 	}
-	holder->steps = 0;
 	holder->evidence = owner_note_evidence(note);
 	id = owner_note_id(note);
 	if (!owner_note_is_of(note, labels->key.lock) || holder->evidence == OWNER_UNKNOWN)
