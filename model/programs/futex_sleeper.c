@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/programs/address_space.h"
 #include "model/programs/unwind.h"
 
 /* Returns the address of the lock that the futex at @address belongs to, or 0. */

@@ -7,7 +7,6 @@
 #define LOCKTOP_MODEL_PROGRAMS_FUTEX_SLEEPER_H
 
 #include "model/programs/lock_rules.h"
-#include "model/programs/reader_kinds.h"
 #include "model/programs/unwind_step.h"
 
 /* READ_SLEEPER takes this. */
@@ -27,9 +26,11 @@ struct sleeper_lock {
 	uint64_t frames[UNWIND_FRAMES_MAX];
 };
 
-reader_handler futex_sleeper_judge;
+size_t futex_sleeper_judge(struct address_space *space, const void *payload, size_t size,
+			   void *reply);
 
 /* READ_OWNER takes the address of an owner field. Its reply is the 32-bit id there, or is empty. */
-reader_handler futex_sleeper_read_owner;
+size_t futex_sleeper_read_owner(struct address_space *space, const void *payload, size_t size,
+				void *reply);
 
 #endif

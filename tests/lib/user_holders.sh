@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # Scenes in which threads are stuck on user locks, and what locktop should say of them.
 
-# The harness defines pids.
-# shellcheck disable=SC2154
+# The tests use these constants.
+# shellcheck disable=SC2034
 
 readonly CONTAINED=(unshare --pid --fork --mount-proc --kill-child)
 

@@ -98,11 +98,15 @@ test_owners_in_turn_have_their_states_and_causes() {
 	start_trace report --class user --view lock -p $$
 	spawn asleep.out "${turns[@]}" asleep --ms 30
 	spawn limited.out "$ROOT/tests/lib/in-cgroup" "$limit/inner" "${turns[@]}" limited --ms 200 --busy
+	spawn read.out "${turns[@]}" read --ms 100 --lock rwlock --readers 2
+	reap read.out
 	reap asleep.out
 	reap limited.out
 	stop_trace report
 	assert_json report 'rows("lock"; .object | endswith("/asleep"))' \
 		'one(.holder_states | shares | .sleeping > 60 and .throttled == null)'
+	assert_json report 'rows("lock"; .object | endswith("/read"))' \
+		'one(.holder_states | shares | .readers > 20)'
 	assert_json report 'rows("lock"; .object | endswith("/limited"))' \
 		"one((.holder_states | shares | .throttled > 30 and .sleeping == null) and
 			.holder_causes.throttled == $(limit_cause quota 10000 100000))"

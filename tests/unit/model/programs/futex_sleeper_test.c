@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "model/programs/futex_sleeper.h"
+#include "model/programs/reader_kinds.h"
 #include "tests/unit/fixture.h"
 
 #ifdef __aarch64__
