@@ -164,6 +164,7 @@ int schema_skip_members(struct schema *schema, json_t *object, const char *const
 static bool is_optional(enum list_kind list, size_t field)
 {
 	return (list == LIST_KEYS && field < KEY_PARTS) ||
+	       (list == LIST_OPEN && !strcmp(list_fields[list][field], "gone")) ||
 	       (list == LIST_HOT && !strcmp(list_fields[list][field], "lock"));
 }
 
