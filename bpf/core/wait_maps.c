@@ -13,7 +13,7 @@
 #define ROWS_MIN 256
 #define ROWS_MAX 1024
 
-/* Waits for kernel locks are by far the most varied, so other tables are smaller. */
+/* Waits for kernel locks and user locks are by far the most varied, so other tables are smaller. */
 #define OTHER_ROWS_DIVISOR 4
 
 #define PRIMARY_BUCKETS_MIN 512
@@ -49,6 +49,7 @@ struct map_sizes wait_maps_sizes(unsigned int cpus, class_set classes, unsigned 
 		if (classes & CLASS_BIT(wait_types[type].class))
 			sizes.hooks = MAX(sizes.hooks, (wait_types[type].source + 1) * cpus);
 	sizes.other_rows = MAX(sizes.rows / OTHER_ROWS_DIVISOR, MAP_ENTRIES_MIN);
+	sizes.user_rows = classes & CLASS_BIT(CLASS_USER) ? sizes.rows : MAP_ENTRIES_MIN;
 	while (sizes.buckets.primaries < cpus * PRIMARY_BUCKETS_PER_CPU)
 		sizes.buckets.primaries *= 2;
 	sizes.buckets.spares = sizes.sleepers / SLEEPERS_PER_SPARE_BUCKET + 1;
@@ -60,11 +61,23 @@ static uint32_t all_buckets(const struct map_sizes *sizes)
 	return sizes->buckets.cpus + sizes->buckets.primaries + sizes->buckets.spares;
 }
 
+/* The rows in each of the two tables of the hook state with the number @hook. */
+static uint32_t rows_of(const struct map_sizes *sizes, uint32_t hook)
+{
+	enum wait_source source = hook / sizes->buckets.cpus;
+
+	if (source == SOURCE_USER_LOCKS)
+		return sizes->user_rows;
+	return source == SOURCE_CONTENTION ? sizes->rows : sizes->other_rows;
+}
+
 uint64_t wait_maps_all_rows(const struct map_sizes *sizes)
 {
-	uint64_t cpus = sizes->buckets.cpus;
+	uint64_t rows = 0;
 
-	return 2 * (cpus * sizes->rows + (sizes->hooks - cpus) * sizes->other_rows);
+	for (uint32_t hook = 0; hook < sizes->hooks; hook++)
+		rows += 2 * (uint64_t)rows_of(sizes, hook);
+	return rows;
 }
 
 uint64_t wait_maps_bytes(const struct map_sizes *sizes)
@@ -123,7 +136,7 @@ void wait_maps_assign_rows(struct wait_maps *maps)
 		struct row_table *table = &maps->hooks[number / 2].tables[number % 2];
 
 		table->first = first;
-		table->room = number / 2 < sizes->buckets.cpus ? sizes->rows : sizes->other_rows;
+		table->room = rows_of(sizes, number / 2);
 		first += table->room;
 	}
 }

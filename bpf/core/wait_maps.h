@@ -12,8 +12,9 @@
 struct map_sizes {
 	uint32_t hooks; /* hook states: one for each CPU and source, up to the last source in use */
 	struct bucket_counts buckets;
-	uint32_t sleepers;	   /* how many the spare buckets have room for */
-	uint32_t rows, other_rows; /* in each table of kernel locks, and of any other source */
+	uint32_t sleepers; /* how many the spare buckets have room for */
+	/* In each table of kernel locks, of user locks, and of any other source. */
+	uint32_t rows, user_rows, other_rows;
 };
 
 struct wait_maps {

@@ -87,13 +87,13 @@ static bool has_run(struct tracker *tracker, const struct slot *slot)
 
 static uint64_t review(struct tracker *tracker, struct slot *slot, uint64_t state, uint64_t now)
 {
+	uint64_t woken = state & SLOT_OPEN ? futex_wake_time(slot, state) : 0;
 	struct wait_labels *labels = &slot->labels;
 
 	/* Some kernels do not report every switch-in. */
-	if (state & SLOT_OPEN && slot->woken && slot->woken + WOKEN_AGE_MIN < now &&
-	    !(labels->key.flags & WAIT_AT_LEAST) && tracker->reviews++ < WOKEN_CHECKS_MAX &&
-	    has_run(tracker, slot))
-		return slot->woken;
+	if (woken && woken + WOKEN_AGE_MIN < now && !(labels->key.flags & WAIT_AT_LEAST) &&
+	    tracker->reviews++ < WOKEN_CHECKS_MAX && has_run(tracker, slot))
+		return woken;
 	if (!futex_wait_is_held(&labels->key) || (slot_has_ended(state) && state <= now))
 		return state;
 	switch (futex_sites_judge(&tracker->sites, labels, now - slot->start)) {
@@ -110,7 +110,8 @@ static bool seems_over(struct tracker *tracker, struct tracked_wait *wait)
 {
 	if (wait->slot.labels.key.flags & WAIT_AT_LEAST)
 		return stale_task_has_moved_on(tracker, wait);
-	return has_run(tracker, &wait->slot);
+	/* A review ends a wait whose wake-up is known. */
+	return !futex_wake_time(&wait->slot, wait->state) && has_run(tracker, &wait->slot);
 }
 
 static uint64_t missed(const struct tracer *tracer)

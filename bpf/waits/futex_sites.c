@@ -307,7 +307,7 @@ void futex_sites_configure(struct tracer *tracer)
 	struct bpf_map *maps[] = { programs->maps.futex_sites,	  programs->maps.futex_questions,
 				   programs->maps.site_shortcuts, programs->maps.wake_histories,
 				   programs->maps.raw_sleeps,	  programs->maps.past_waits,
-				   programs->maps.first_stacks };
+				   programs->maps.first_stacks,	  programs->maps.early_wakes };
 
 	for (size_t at = 0; at < ARRAY_SIZE(maps); at++)
 		bpf_map__set_autocreate(maps[at], tracer->classes & CLASS_BIT(CLASS_USER));

@@ -45,33 +45,30 @@ struct task_struct___futex {
 
 const volatile uint32_t page_bytes;
 
-__noinline int futex_read_call(uint64_t address, struct futex_arguments *arguments)
+static __always_inline bool read_call(struct task_struct___futex *task,
+				      struct pt_regs___futex *registers, enum task_access access,
+				      struct futex_arguments *arguments)
 {
-	struct task_struct___futex *task = (void *)address;
-	struct pt_regs___futex *registers;
 	bool x86 = bpf_core_field_exists(struct pt_regs___futex, orig_ax);
 	uint32_t call;
 
-	if (!can_read || !arguments)
-		return false;
-	registers = (void *)task_registers(address);
 	if (x86) {
 		/* A call that a signal or a freezer has interrupted already has its result. */
-		if ((long)BPF_CORE_READ(registers, ax) != -ENOSYS)
+		if ((long)TASK_READ(access, registers, ax) != -ENOSYS)
 			return false;
-		call = (uint32_t)BPF_CORE_READ(registers, orig_ax);
-		arguments->address = BPF_CORE_READ(registers, di);
-		arguments->operation = (uint32_t)BPF_CORE_READ(registers, si);
-		arguments->expected = (uint32_t)BPF_CORE_READ(registers, dx);
+		call = (uint32_t)TASK_READ(access, registers, orig_ax);
+		arguments->address = TASK_READ(access, registers, di);
+		arguments->operation = (uint32_t)TASK_READ(access, registers, si);
+		arguments->expected = (uint32_t)TASK_READ(access, registers, dx);
 	} else {
-		call = (uint32_t)BPF_CORE_READ(registers, syscallno);
-		arguments->address = BPF_CORE_READ(registers, orig_x0);
-		arguments->operation = (uint32_t)BPF_CORE_READ(registers, regs[1]);
-		arguments->expected = (uint32_t)BPF_CORE_READ(registers, regs[2]);
+		call = (uint32_t)TASK_READ(access, registers, syscallno);
+		arguments->address = TASK_READ(access, registers, orig_x0);
+		arguments->operation = (uint32_t)TASK_READ(access, registers, regs[1]);
+		arguments->expected = (uint32_t)TASK_READ(access, registers, regs[2]);
 	}
 	if (call == CALL_FUTEX_WAIT || call == CALL_FUTEX_WAKE) {
-		uint64_t flags =
-			x86 ? BPF_CORE_READ(registers, r10) : BPF_CORE_READ(registers, regs[3]);
+		uint64_t flags = x86 ? TASK_READ(access, registers, r10) :
+				       TASK_READ(access, registers, regs[3]);
 
 		arguments->expected = arguments->operation;
 		arguments->operation =
@@ -84,6 +81,20 @@ __noinline int futex_read_call(uint64_t address, struct futex_arguments *argumen
 		return (uint64_t)BPF_CORE_READ(task, restart_block.futex.uaddr) ==
 		       arguments->address;
 	return call == (x86 ? X86_CALL_FUTEX : ARM64_CALL_FUTEX);
+}
+
+__noinline int futex_read_call(uint64_t address, struct futex_arguments *arguments)
+{
+	return can_read && arguments &&
+	       read_call((void *)address, (void *)task_registers(address), TASK_BARE, arguments);
+}
+
+__noinline int futex_read_own_call(struct futex_arguments *arguments)
+{
+	void *task = bpf_get_current_task_btf();
+
+	return can_read && arguments &&
+	       read_call(task, (void *)bpf_task_pt_regs(task), TASK_TYPED, arguments);
 }
 
 /*

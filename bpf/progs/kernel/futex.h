@@ -40,6 +40,9 @@ static __always_inline bool futex_may_be_called(void *task)
  */
 int futex_read_call(uint64_t address, struct futex_arguments *arguments);
 
+/* The same for the current task, which is much quicker. */
+int futex_read_own_call(struct futex_arguments *arguments);
+
 /* Fills in @label for the futex on which the task at @address sleeps. */
 int futex_describe(struct lock_label *label, uint64_t address,
 		   const struct futex_arguments *arguments);

@@ -27,6 +27,14 @@ struct pid___task {
 	struct upid___task numbers[1];
 } RELOCATED;
 
+struct raw_spinlock___task {
+	struct {
+		struct {
+			int counter;
+		} RELOCATED val;
+	} RELOCATED raw_lock;
+} RELOCATED;
+
 struct task_struct___task {
 	void *stack;
 	int pid, tgid;

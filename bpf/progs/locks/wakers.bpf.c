@@ -8,6 +8,10 @@
 
 #define WAKE_HISTORIES 512
 #define WAKES_KEPT 16
+#define EARLY_WAKES 1024
+
+/* A switch-out takes far fewer nanoseconds, so an older wake-up was for another sleep. */
+#define EARLY_WAKE_AGE_MAX 1000000
 
 /* A waker that answers for this many nanoseconds is always unwound. */
 #define LONG_TURN 1000000
@@ -32,6 +36,19 @@ struct {
 	__type(key, uint32_t);
 	__type(value, struct wake_history);
 } wake_histories SEC(".maps");
+
+/* A wake-up that came while its sleeper was still on the way off its CPU, and had no slot yet. */
+struct early_wake {
+	uint64_t thread;
+	struct wake wake;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, EARLY_WAKES);
+	__type(key, uint32_t);
+	__type(value, struct early_wake);
+} early_wakes SEC(".maps");
 
 /* The stack of the latest wake-up by the same task from the same depth as @wake, or ID_NONE. */
 __noinline uint64_t wakers_find_stack(const struct wake_history *history, const struct wake *wake)
@@ -127,5 +144,30 @@ __noinline int wakers_blame(struct hook_state *hook, struct slot *slot, uint64_t
 	if (at < WAKES_KEPT)
 		blame_wake(&slot->labels, &history->wakes[within(at, WAKES_KEPT)]);
 	WRITE_ORDERED(history->busy, 0);
+	return 0;
+}
+
+__noinline int wakers_note_early(uint32_t thread)
+{
+	struct early_wake *early = array_at(&early_wakes, thread % EARLY_WAKES);
+
+	if (!early || __sync_lock_test_and_set(&early->thread, SLOT_BUSY) == SLOT_BUSY)
+		return 0;
+	early->wake.time = bpf_ktime_get_ns();
+	wakers_describe(&early->wake);
+	WRITE_ORDERED(early->thread, thread);
+	return 0;
+}
+
+__noinline int wakers_blame_early(struct slot *slot, uint32_t thread)
+{
+	struct early_wake *early = array_at(&early_wakes, thread % EARLY_WAKES);
+
+	if (!slot || !early ||
+	    __sync_val_compare_and_swap(&early->thread, thread, SLOT_BUSY) != thread)
+		return 0;
+	if (early->wake.time + EARLY_WAKE_AGE_MAX > slot->start)
+		blame_wake(&slot->labels, &early->wake);
+	WRITE_ORDERED(early->thread, 0);
 	return 0;
 }

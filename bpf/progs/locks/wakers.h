@@ -16,4 +16,11 @@
  * not. */
 int wakers_blame(struct hook_state *hook, struct slot *slot, uint64_t now, uint32_t releases);
 
+/*
+ * A short hold often ends before its waiter has left the CPU. The first notes that the current task
+ * wakes such a @thread. The second then blames it for the wait in @slot, though without a stack.
+ */
+int wakers_note_early(uint32_t thread);
+int wakers_blame_early(struct slot *slot, uint32_t thread);
+
 #endif

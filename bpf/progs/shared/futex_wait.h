@@ -11,7 +11,7 @@
 
 #include <linux/futex.h>
 
-#include "bpf/progs/shared/labels.h"
+#include "bpf/progs/shared/slot.h"
 #include "model/programs/lock_verdict.h"
 
 #define USER_LOCK_TYPES \
@@ -45,6 +45,12 @@ static inline bool futex_wakes(uint32_t operation)
 	return futex_is_one_of(operation, 1 << FUTEX_WAKE | 1 << FUTEX_WAKE_BITSET |
 						  1 << FUTEX_WAKE_OP | 1 << FUTEX_REQUEUE |
 						  1 << FUTEX_CMP_REQUEUE | 1 << FUTEX_UNLOCK_PI);
+}
+
+/* When the wait in @slot, whose open state is @state, was probably woken. It is 0 if it was not. */
+static inline uint64_t futex_wake_time(const struct slot *slot, uint64_t state)
+{
+	return slot->woken ?: state & SLOT_MAYBE_WOKEN ? slot->start + 1 : 0;
 }
 
 #define FUTEX_SITES 16384

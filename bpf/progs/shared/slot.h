@@ -24,6 +24,9 @@
 #define SLOT_THREAD_SHIFT 40
 #define THREAD_IDS (UINT32_C(1) << 22)
 
+/* The scheduler's hooks set this bit if the task may have been woken before its slot was open. */
+#define SLOT_MAYBE_WOKEN 1
+
 _Static_assert(WAIT_SOURCES <= 1 << (SLOT_THREAD_SHIFT - SLOT_SOURCE_SHIFT), "too many sources");
 
 static inline uint64_t slot_open_state(enum wait_source source, uint32_t thread, uint64_t address)

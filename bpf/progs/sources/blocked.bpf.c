@@ -21,18 +21,7 @@
 #define EXTRA_STACKS_MAX 256
 #define THREADS_SEEN 256
 
-/* This bit of a slot's state says that the task may have been woken as it went to sleep. */
-#define MAYBE_WOKEN 1
-
 #define SIGKILL_BIT (1 << 8)
-
-struct raw_spinlock___blocked {
-	struct {
-		struct {
-			int counter;
-		} RELOCATED val;
-	} RELOCATED raw_lock;
-} RELOCATED;
 
 struct sigpending___blocked {
 	struct {
@@ -47,7 +36,7 @@ struct task_struct___blocked {
 	unsigned int in_iowait : 1;
 	int softirq_disable_cnt;
 	char comm[COMM_BYTES];
-	struct raw_spinlock___blocked pi_lock;
+	struct raw_spinlock___task pi_lock;
 	struct sigpending___blocked pending;
 } RELOCATED;
 
@@ -103,7 +92,7 @@ static __always_inline void check_early_wake(struct task_struct___blocked *task,
 {
 	if (bpf_core_field_exists(task->pi_lock.raw_lock.val) &&
 	    READ_ONCE(task->pi_lock.raw_lock.val.counter))
-		__sync_val_compare_and_swap(state, open, open | MAYBE_WOKEN);
+		__sync_val_compare_and_swap(state, open, open | SLOT_MAYBE_WOKEN);
 	else if (!is_blocked(READ_ONCE(task->__state)))
 		__sync_val_compare_and_swap(state, open, start + 1);
 }
@@ -142,8 +131,8 @@ __noinline int blocked_end_unwoken(int index)
 	state = READ_ONCE(bucket->states[at]);
 	if (state & SLOT_OPEN)
 		__sync_val_compare_and_swap(&bucket->states[at], state,
-					    state & MAYBE_WOKEN ? bucket->slots[at].start + 1 :
-								  bpf_ktime_get_ns());
+					    state & SLOT_MAYBE_WOKEN ? bucket->slots[at].start + 1 :
+								       bpf_ktime_get_ns());
 	return 0;
 }
 
@@ -255,12 +244,12 @@ static __always_inline void end_sleep(struct hook_state *hook, int index,
 
 	if (!bucket)
 		return;
-	state = READ_ONCE(bucket->states[at]) & ~(uint64_t)MAYBE_WOKEN;
-	/* The switch-out may be adding MAYBE_WOKEN just now. */
+	state = READ_ONCE(bucket->states[at]) & ~(uint64_t)SLOT_MAYBE_WOKEN;
+	/* The switch-out may be adding SLOT_MAYBE_WOKEN just now. */
 	if (!(state & SLOT_OPEN) ||
 	    (__sync_val_compare_and_swap(&bucket->states[at], state, SLOT_BUSY) != state &&
-	     __sync_val_compare_and_swap(&bucket->states[at], state | MAYBE_WOKEN, SLOT_BUSY) !=
-		     (state | MAYBE_WOKEN)))
+	     __sync_val_compare_and_swap(&bucket->states[at], state | SLOT_MAYBE_WOKEN,
+					 SLOT_BUSY) != (state | SLOT_MAYBE_WOKEN)))
 		return;
 	describe_sleep(hook, &bucket->slots[at], task, now);
 	/* Whoever kills a task did not keep it waiting. */

@@ -152,6 +152,16 @@ static __always_inline int claim_unjudged(struct hook_state *hook, uint32_t thre
 	return at == SLOT_NONE ? SLOT_NONE : (int)bucket * BUCKET_SLOTS + at;
 }
 
+/* A waker that has passed sched_waking still holds the pi_lock, or has changed the task's state. */
+static __always_inline bool task_may_be_woken(void *any)
+{
+	struct task_struct___user *task = any;
+
+	return (bpf_core_field_exists(task->pi_lock.raw_lock.val) &&
+		READ_ONCE(task->pi_lock.raw_lock.val.counter)) ||
+	       !(READ_ONCE(task->__state) & TASK_INTERRUPTIBLE);
+}
+
 /* @site is NULL if it has no verdict yet. */
 static __always_inline void begin_user_wait(struct hook_state *hook, const struct wait_event *event,
 					    const struct futex_sleep *sleep,
@@ -181,6 +191,9 @@ static __always_inline void begin_user_wait(struct hook_state *hook, const struc
 	}
 	user_holder_note_sleep(&slot->labels);
 	wait_publish(bucket, at, event);
+	if (task_may_be_woken(bpf_get_current_task_btf()))
+		__sync_val_compare_and_swap(&bucket->states[at], event->state,
+					    event->state | SLOT_MAYBE_WOKEN);
 }
 
 static __always_inline bool is_in_scope(void)
@@ -198,8 +211,7 @@ __noinline int user_locks_sleep(uint32_t switches)
 
 	/* This ends a wait whose switch-in was missed. */
 	user_locks_run(task_current_thread(), switches);
-	if (!can_read || !is_in_scope() ||
-	    !futex_read_call(bpf_get_current_task(), &sleep.arguments) ||
+	if (!can_read || !is_in_scope() || !futex_read_own_call(&sleep.arguments) ||
 	    !futex_may_lock(sleep.arguments.operation))
 		return 0;
 	futex_site_identify(&sleep);
@@ -238,7 +250,7 @@ __noinline uint64_t user_locks_woken_futex(struct hook_state *hook)
 	if (!hook ||
 	    context_of(hook, bpf_get_smp_processor_id(), bpf_get_current_task_btf()) !=
 		    CONTEXT_TASK ||
-	    !futex_read_call(bpf_get_current_task(), &arguments))
+	    !futex_read_own_call(&arguments))
 		return 0;
 	return futex_wakes(arguments.operation) ? arguments.address : 0;
 }
@@ -269,7 +281,7 @@ static __always_inline void note_wake(struct hook_state *hook, int index, uint32
 	WRITE_ORDERED(bucket->states[at], state);
 }
 
-__noinline int user_locks_wake(uint32_t thread)
+__noinline int user_locks_wake(uint32_t thread, uint32_t on_cpu)
 {
 	int index = slot_find_open(thread, USER_LOCK_TYPES, 0);
 	struct raw_sleep *raw = index == SLOT_NONE ? raw_sleep_take(thread) : NULL;
@@ -277,13 +289,15 @@ __noinline int user_locks_wake(uint32_t thread)
 	struct hook_state *hook;
 	uint64_t futex;
 
-	if (!can_read || (index == SLOT_NONE && !raw))
+	if (!can_read || (index == SLOT_NONE && !raw && !on_cpu))
 		return 0;
 	hook = wait_enter_hook(SOURCE_USER_LOCKS, &event);
 	futex = user_locks_woken_futex(hook);
 	if (raw) {
 		index = raw_sleep_promote(hook, raw, thread, futex);
 		WRITE_ORDERED(raw->state, SLOT_FREE);
+	} else if (index == SLOT_NONE && futex) {
+		wakers_note_early(thread);
 	}
 	if (hook) {
 		note_wake(hook, index, thread, futex);
@@ -315,9 +329,12 @@ __noinline int user_locks_run(uint32_t thread, uint32_t switches)
 	state = READ_ONCE(bucket->states[at]);
 	end = slot->switch_count == (uint16_t)switches || slot->labels.key.flags & WAIT_AT_LEAST ?
 		      bpf_ktime_get_ns() :
-		      slot->woken;
-	if (slot_is_open_for(state, thread) &&
-	    __sync_val_compare_and_swap(&bucket->states[at], state, end ?: SLOT_FREE) == state &&
+		      futex_wake_time(slot, state);
+	if (!slot_is_open_for(state, thread))
+		return 0;
+	if (!slot->woken)
+		wakers_blame_early(slot, thread);
+	if (__sync_val_compare_and_swap(&bucket->states[at], state, end ?: SLOT_FREE) == state &&
 	    !end && !(slot->labels.key.flags & WAIT_LOCK_UNKNOWN))
 		__sync_fetch_and_add(&user_waits_missed, 1);
 	return 0;

@@ -11,13 +11,14 @@
 
 struct task_struct___user {
 	unsigned int __state;
-	int pid;
+	int pid, on_cpu;
 	unsigned long nvcsw, nivcsw;
+	struct raw_spinlock___task pi_lock;
 } RELOCATED;
 
 /* A task falls asleep, is woken, or gets a CPU. @switches is its count of context switches. */
 int user_locks_sleep(uint32_t switches);
-int user_locks_wake(uint32_t thread);
+int user_locks_wake(uint32_t thread, uint32_t on_cpu);
 int user_locks_run(uint32_t thread, uint32_t switches);
 
 static __always_inline void user_locks_switch(uint64_t *arguments)
@@ -36,9 +37,13 @@ static __always_inline void user_locks_switch(uint64_t *arguments)
 static __always_inline void user_locks_waking(uint64_t *arguments)
 {
 	struct task_struct___user *task = (void *)arguments[0];
+	bool on_cpu;
 
-	if (task->__state & TASK_INTERRUPTIBLE && futex_may_be_called(task))
-		user_locks_wake((uint32_t)task->pid);
+	if (!(task->__state & TASK_INTERRUPTIBLE) || !futex_may_be_called(task))
+		return;
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): within libbpf's macro */
+	on_cpu = bpf_core_field_exists(task->on_cpu) && BPF_CORE_READ_BITFIELD(task, on_cpu);
+	user_locks_wake((uint32_t)task->pid, on_cpu);
 }
 
 #endif
