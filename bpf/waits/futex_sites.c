@@ -307,7 +307,8 @@ void futex_sites_configure(struct tracer *tracer)
 	struct bpf_map *maps[] = { programs->maps.futex_sites,	  programs->maps.futex_questions,
 				   programs->maps.site_shortcuts, programs->maps.wake_histories,
 				   programs->maps.raw_sleeps,	  programs->maps.past_waits,
-				   programs->maps.first_stacks,	  programs->maps.early_wakes };
+				   programs->maps.first_stacks,	  programs->maps.early_wakes,
+				   programs->maps.new_sleeps };
 
 	for (size_t at = 0; at < ARRAY_SIZE(maps); at++)
 		bpf_map__set_autocreate(maps[at], tracer->classes & CLASS_BIT(CLASS_USER));

@@ -40,6 +40,19 @@ struct {
 	__type(value, struct first_stacks);
 } first_stacks SEC(".maps");
 
+/* What the switch-out works on. Its BPF stack is needed for unwinding. */
+struct new_sleep {
+	struct futex_sleep sleep;
+	struct wait_event event;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, uint32_t);
+	__type(value, struct new_sleep);
+} new_sleeps SEC(".maps");
+
 /* Waits of which both the wake-up and the switch-in were missed. */
 uint64_t user_waits_missed;
 
@@ -204,39 +217,44 @@ static __always_inline bool is_in_scope(void)
 
 __noinline int user_locks_sleep(uint32_t switches)
 {
-	struct futex_sleep sleep = { .switches = (uint16_t)switches };
-	struct wait_event event = { .type = TYPE_FUTEX };
+	struct new_sleep *new = array_at(&new_sleeps, 0);
+	struct futex_sleep *sleep;
+	struct wait_event *event;
 	struct hook_state *hook;
 	struct known_site *site;
 
 	/* This ends a wait whose switch-in was missed. */
 	user_locks_run(task_current_thread(), switches);
-	if (!can_read || !is_in_scope() || !futex_read_own_call(&sleep.arguments) ||
-	    !futex_may_lock(sleep.arguments.operation))
+	if (!can_read || !new || !is_in_scope())
 		return 0;
-	futex_site_identify(&sleep);
-	site = bpf_map_lookup_elem(&futex_sites, &sleep.site);
+	*new = (struct new_sleep){ .sleep.switches = (uint16_t)switches, .event.type = TYPE_FUTEX };
+	sleep = &new->sleep;
+	event = &new->event;
+	if (!futex_read_own_call(&sleep->arguments) || !futex_may_lock(sleep->arguments.operation))
+		return 0;
+	futex_site_identify(sleep);
+	site = bpf_map_lookup_elem(&futex_sites, &sleep->site);
 	if (site && site->is_judged) {
-		event.type = user_lock_type(site->verdict.kind);
+		event->type = user_lock_type(site->verdict.kind);
 		if (site->verdict.kind == USER_LOCK_NONE ?
 			    READ_ONCE(shared_state.generation) < site->doubted_from :
-			    !type_set_has(scope_types, event.type))
+			    !type_set_has(scope_types, event->type))
 			return 0;
 	}
-	hook = wait_enter_hook(SOURCE_USER_LOCKS, &event);
+	hook = wait_enter_hook(SOURCE_USER_LOCKS, event);
 	if (!hook)
 		return 0;
 	if (!site || !site->is_judged) {
-		if (site || futex_site_ask(hook, &sleep))
-			begin_user_wait(hook, &event, &sleep, NULL);
+		if (site || futex_site_ask(hook, sleep))
+			begin_user_wait(hook, event, sleep, NULL);
 	} else if (site->verdict.kind == USER_LOCK_NONE) {
 		site->doubted_from = UINT64_MAX;
-		sleep.questions = site->questions;
-		futex_site_ask(hook, &sleep);
-	} else if (event.type == TYPE_FUTEX) {
-		note_raw_sleep(hook, &event, &sleep, site);
+		sleep->questions = site->questions;
+		futex_site_ask(hook, sleep);
+	} else if (event->type == TYPE_FUTEX) {
+		note_raw_sleep(hook, event, sleep, site);
 	} else {
-		begin_user_wait(hook, &event, &sleep, site);
+		begin_user_wait(hook, event, sleep, site);
 	}
 	wait_leave_hook(hook);
 	return 0;
