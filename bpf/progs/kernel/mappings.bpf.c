@@ -119,14 +119,12 @@ static __always_inline void visit_mapping(struct mapper_search *search, uint64_t
 }
 
 /* Follows one edge of the tree. Where it came from tells which is next. */
-__noinline int mappings_step(struct mapper_search *search)
+static long walk_mappers(uint32_t index __attribute__((unused)), struct mapper_search **context)
 {
-	struct rb_node___mappings *node;
+	struct mapper_search *search = *context;
+	struct rb_node___mappings *node = (void *)search->node;
 	uint64_t parent, left, right, next;
 
-	if (!can_read || !search)
-		return 1;
-	node = (void *)search->node;
 	parent = BPF_CORE_READ(node, __rb_parent_color) & ~RB_COLOUR_MASK;
 	left = (uint64_t)BPF_CORE_READ(node, rb_left);
 	right = (uint64_t)BPF_CORE_READ(node, rb_right);
@@ -138,12 +136,7 @@ __noinline int mappings_step(struct mapper_search *search)
 		visit_mapping(search, search->node);
 	search->previous = search->node;
 	search->node = next;
-	return !next;
-}
-
-static long walk_mappers(uint32_t index __attribute__((unused)), struct mapper_search **search)
-{
-	if (mappings_step(*search))
+	if (!next)
 		return 1;
 	return 0;
 }

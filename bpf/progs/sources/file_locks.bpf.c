@@ -195,11 +195,18 @@ __noinline int file_wait_claim(struct hook_state *hook, const struct wait_event 
 	return index;
 }
 
+/* This is a function of its own, since the hooks have no room on their stack for the blocker. */
+__noinline int file_wait_find_holder(struct wait_labels *labels)
+{
+	struct file_blocker blocker = { 0 };
+
+	return file_holder_find(labels, &blocker);
+}
+
 static __always_inline void begin_file_wait(void *context, const struct attempt *attempt)
 {
 	struct wait_event event = { .address = attempt->lock.address, .type = attempt->type };
 	struct hook_state *hook = wait_enter_hook(SOURCE_FILE_LOCKS, &event);
-	struct file_blocker blocker = { 0 };
 	struct slot_bucket *bucket;
 	uint64_t at;
 	int index;
@@ -210,7 +217,7 @@ static __always_inline void begin_file_wait(void *context, const struct attempt 
 	bucket = slot_bucket_of(index);
 	at = within((uint64_t)index, BUCKET_SLOTS);
 	if (bucket) {
-		file_holder_find(&bucket->slots[at].labels, &blocker);
+		file_wait_find_holder(&bucket->slots[at].labels);
 		wait_take_stacks(context, hook, &bucket->slots[at].labels, &event);
 		wait_publish_since(bucket, at, &event, attempt->polled_since);
 	}
