@@ -45,10 +45,10 @@ size_t futex_sleeper_judge(struct address_space *space, const void *payload, siz
 	memcpy(call.frames, lock->frames, sizeof(call.frames));
 	lock->verdict = lock_rules_judge(space, &call);
 	/* Only its waker can show that a home-made futex is a lock. */
-	if (lock->verdict.kind != USER_LOCK_NONE && lock->verdict.kind != USER_LOCK_RAW)
-		lock->address = follow_path(space, &lock->verdict.path, sleeper->address);
-	if (!lock->address)
+	if (lock->verdict.kind == USER_LOCK_RAW)
 		lock->verdict.kind = USER_LOCK_NONE;
+	if (lock->verdict.kind != USER_LOCK_NONE)
+		lock->address = follow_path(space, &lock->verdict.path, sleeper->address);
 	return sizeof(*lock);
 }
 

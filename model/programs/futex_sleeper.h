@@ -18,9 +18,8 @@ struct futex_sleeper {
 
 /* Its reply. An empty one says that no sleep of the process on an unlikely value can be a lock. */
 struct sleeper_lock {
-	struct lock_verdict
-		verdict; /* of USER_LOCK_NONE unless the thread waits for a known lock */
-	uint64_t address;
+	struct lock_verdict verdict; /* of USER_LOCK_NONE unless the thread waits for a lock */
+	uint64_t address;	     /* of the lock, or 0 if that is unknown */
 	uint32_t frame_count;
 	uint32_t whole; /* nonzero if the last frame is the outermost */
 	uint64_t frames[UNWIND_FRAMES_MAX];
