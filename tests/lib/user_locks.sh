@@ -54,17 +54,29 @@ check_user_times() {
 
 # The hog sleeps with the lock, so that the quick holders need not wait for a CPU with it.
 check_hog() {
-	trace_user_locks report
+	trace_user_locks report -v
 	take_turns load --threads 5 --hog-ms $((50 * SLOWDOWN)) --ms 0 --seconds $((SLOWDOWN > 1 ? 4 : 1))
 	finish_turns report load
 	assert_json report '{all: rows("holder") | waited, hog: rows("holder"; .comm == "hog") | waited}' \
 		'.all > 0 and .hog >= 0.85 * .all'
+	assert_json report 'rows("holder"; .comm == "hog")[0].holder_stacks | map(.frames[:2])' \
+		'any((.[0] | startswith("user_lock_release+")) and (.[1] | startswith("user_hog_turn+")))'
 }
 
+# Two programs map the lock's file, each at an address of its own.
 check_shared_lock() {
+	local job
+
 	trace_user_locks report
-	take_turns load --place shared --file lock --ms $((5 * SLOWDOWN))
-	finish_turns report load
-	assert_user_time report load
+	for job in one other; do
+		take_turns "$job" --place shared --file lock --threads 2 --gated \
+			--ms $((5 * SLOWDOWN)) --seconds $((SLOWDOWN > 1 ? 3 : 1))
+		await_event "$job" ready
+	done
+	signal one USR2
+	signal other USR2
+	finish_turns report one other
+	assert_user_time report one
+	assert_user_time report other
 	assert_json report 'rows("lock")' 'one(.object | endswith("/lock"))'
 }

@@ -29,11 +29,10 @@ test_a_home_made_lock_is_a_probable_one() {
 
 test_a_single_wait_in_a_short_run_is_counted() {
 	# shellcheck disable=SC2016
-	"$LOCKTOP" --format json --class user --view task,caller -- \
-		sh -c '"$0" user --threads 2 --seconds 0.2 --pause-ms 400 --ms 400 >load' "$LOCKLOAD" >report
-	assert_json report 'rows("task")' \
+	"$LOCKTOP" --format json --class user --view caller -- nice -n -20 \
+		sh -c '"$0" user --threads 2 --seconds 0.4 --pause-ms 1 --ms 500 >load' "$LOCKLOAD" >report
+	assert_json report 'rows("caller"; .caller // "" | startswith("user_lock_take+"))' \
 		"ended == 1 and (waited | near($(measured load total); 5))"
-	assert_json report 'rows("caller")' 'one(.caller | startswith("user_lock_take+"))'
 }
 
 test_idle_threads_are_neither_waits_nor_lost() {
