@@ -159,7 +159,7 @@ static uint64_t ask_due(struct futex_sites *sites)
 	array_for_each(asked, &sites->asked) {
 		if (asked->is_due)
 			ask(sites, asked);
-		if (!asked->is_answered && asked->err != -ETIMEDOUT)
+		if (asked->is_awaited && !asked->is_answered && asked->err != -ETIMEDOUT)
 			timeout = MAX(timeout, suggests_lock(asked) ? LOCK_TIMEOUT : OTHER_TIMEOUT);
 	}
 	reader_work(sites->builder->reader, 0);
@@ -179,7 +179,6 @@ void futex_sites_await(struct futex_sites *sites)
 {
 	uint64_t start = clock_now();
 
-	/* This reads no new questions, whose waits would be too late for the sample. */
 	while (clock_now() - start < ask_due(sites))
 		poll(&(struct pollfd){ reader_fd(sites->builder->reader), POLLIN, 0 }, 1,
 		     AWAIT_STEP_MS);
@@ -198,12 +197,14 @@ static void leave_out(struct futex_sites *sites, const struct wait_labels *label
 enum judgement_of_wait futex_sites_judge(struct futex_sites *sites, struct wait_labels *labels,
 					 uint64_t time)
 {
-	const struct asked_site *asked = find(sites, labels->lock.futex.site);
+	struct asked_site *asked = find(sites, labels->lock.futex.site);
 	const struct lock_verdict *verdict;
 	const struct lock_path *path;
 
-	if (asked && !asked->is_answered && !sites->is_over)
+	if (asked && !asked->is_answered && !sites->is_over) {
+		asked->is_awaited = true;
 		return WAIT_IS_UNJUDGED;
+	}
 	if (!asked || !asked->is_answered ||
 	    (asked->verdict.kind == USER_LOCK_NONE &&
 	     (asked->err || (asked->question.is_provisional && asked->question.is_cut)))) {

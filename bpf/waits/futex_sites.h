@@ -16,6 +16,7 @@ struct asked_site {
 	uint64_t lasting;    /* the site that a provisional one turned out to be, or 0 */
 	int err;	     /* why there is no verdict */
 	bool is_answered;
+	bool is_awaited;       /* a wait has been held back for it */
 	bool is_due, is_asked; /* a helper process has yet to be asked; has been asked */
 };
 
