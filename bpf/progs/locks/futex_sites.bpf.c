@@ -97,7 +97,7 @@ __noinline int futex_site_send(const struct futex_sleep *sleep, uint32_t pid)
 		.is_provisional = sleep->is_provisional,
 		.is_cut = sleep->is_cut,
 	};
-	bpf_map_update_elem(&futex_sites, &question->site, &unjudged, BPF_NOEXIST);
+	bpf_map_update_elem(&futex_sites, &(uint64_t){ sleep->site }, &unjudged, BPF_NOEXIST);
 	bpf_ringbuf_submit(question, BPF_RB_NO_WAKEUP);
 	return true;
 }
