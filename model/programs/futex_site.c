@@ -31,6 +31,18 @@ bool futex_site_maps_file(const struct address_space *space, const char *pattern
 	return false;
 }
 
+bool futex_site_find_program(struct address_space *space, struct location *place)
+{
+	size_t count;
+	const struct space_mapping *mappings = address_space_mappings(space, &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (mappings[i].executable && mappings[i].inode)
+			return address_space_locate(space, mappings[i].start, place) &&
+			       place->binary;
+	return false;
+}
+
 static enum code_origin origin_of(const struct address_space *space, const struct location *place)
 {
 	const char *soname = binary_soname(place->binary);

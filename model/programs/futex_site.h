@@ -67,6 +67,9 @@ bool futex_site_frame_matches(const struct site_frame *frame, const char *const 
 /* Whether the process has mapped a file whose name matches the shell @pattern. */
 bool futex_site_maps_file(const struct address_space *space, const char *pattern);
 
+/* Locates the start of the program's own code, which is mapped below that of its libraries. */
+bool futex_site_find_program(struct address_space *space, struct location *place);
+
 /* Returns 0 if the word cannot be read. */
 static inline uint64_t read_word(struct address_space *space, uint64_t address)
 {

@@ -48,20 +48,13 @@ static bool read_name(struct address_space *space, uint64_t pointer, char name[T
 /* Finds the array with the names of the single locks, at its address in the process. */
 static bool find_names(struct address_space *space, struct binary_symbol *names)
 {
-	size_t count;
-	const struct space_mapping *mappings = address_space_mappings(space, &count);
 	struct location place;
 
-	for (size_t i = 0; i < count; i++) {
-		if (!mappings[i].executable || strcmp(basename(mappings[i].path), "postgres") != 0)
-			continue;
-		if (!address_space_locate(space, mappings[i].start, &place) || !place.binary ||
-		    !binary_symbol_named(place.binary, "IndividualLWLockNames", names))
-			break;
-		names->start += mappings[i].start - place.address;
-		return true;
-	}
-	return false;
+	if (!futex_site_find_program(space, &place) ||
+	    !binary_symbol_named(place.binary, "IndividualLWLockNames", names))
+		return false;
+	names->start += place.mapping->start - place.address;
+	return true;
 }
 
 /* The other tranches' array has no symbol. The linker puts it just before, and its start is known.

@@ -42,18 +42,13 @@ static struct lock_verdict judge_gil(const struct futex_site *site)
 	return VERDICT_IDLE;
 }
 
-/* The first mapping of code is the program's, and Go's linker marks that even if it is stripped. */
+/* Go's linker leaves this section even in a stripped program. */
 static bool is_go(struct address_space *space)
 {
-	size_t count;
-	const struct space_mapping *mappings = address_space_mappings(space, &count);
 	struct location place;
 
-	for (size_t i = 0; i < count; i++)
-		if (mappings[i].executable && mappings[i].inode)
-			return address_space_locate(space, mappings[i].start, &place) &&
-			       place.binary && binary_has_section(place.binary, ".go.buildinfo");
-	return false;
+	return futex_site_find_program(space, &place) &&
+	       binary_has_section(place.binary, ".go.buildinfo");
 }
 
 static const struct runtime runtimes[] = {

@@ -10,6 +10,7 @@
 
 #include "model/base/array.h"
 #include "model/programs/glibc_locks.h"
+#include "model/programs/lwlocks.h"
 #include "model/programs/runtimes.h"
 #include "tests/fuzz/input.h"
 
@@ -26,6 +27,21 @@ static struct input {
 /* This program passes for a JVM. */
 uint64_t gHotSpotVMStructs, gHotSpotVMStructEntryArrayStride, gHotSpotVMStructEntryFieldNameOffset,
 	gHotSpotVMStructEntryOffsetOffset;
+
+/* And for PostgreSQL, whose names count only if they lie in read-only memory. */
+const char *IndividualLWLockNames[8];
+
+static void name_tranche(struct address_space *space)
+{
+	static const char text[128] = "XactBuffer\0a b\0LongerThanTheNameOfAnyTrancheCouldEverBe";
+	char name[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(IndividualLWLockNames); i++)
+		IndividualLWLockNames[i] = text + input.code[0][i] % sizeof(text);
+	if (lwlocks_name(space, input.expected, name, sizeof(name)) &&
+	    strchr(name + strlen("LWLock "), ' '))
+		abort();
+}
 
 static void fill_memory(void)
 {
@@ -79,6 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 				    .command = input.choices & 4 ? FUTEX_WAIT : FUTEX_WAIT_BITSET,
 				    .is_private = input.choices & 8,
 				    .expected = input.expected };
+	name_tranche(space);
 	fill_memory();
 	fill_frames(&site);
 	if (glibc_locks_judge(&site).kind >= USER_LOCK_KINDS ||
