@@ -21,7 +21,11 @@
 #define DEEP_FRAMES 200
 
 /* Each of these functions keeps its name and its frame, as none is inlined or ends with a call. */
+#ifdef __aarch64__
+#define FRAME static __attribute__((noinline, used, target("branch-protection=pac-ret")))
+#else
 #define FRAME static __attribute__((noinline, used))
+#endif
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 
 typedef void caller(void (*callee)(void));
