@@ -73,7 +73,9 @@ static struct name widen(struct name name, enum wait_type type)
 	uint64_t id = hash_add(is_range ? ID_NONE : name.group, name.kind);
 
 	if (name.kind == NAME_TASK) {
-		name.tid = 0;
+		/* One pid and comm can stand for several programs, so the command line goes too. */
+		name.command = NULL;
+		name.tid = name.ns_tid = name.ns_pid = 0;
 		name.pid = name.partial ? 0 : name.pid;
 		id = hash_add(id, name.pid);
 	} else if (name.kind == NAME_LOCK) {

@@ -84,6 +84,21 @@ static int update_object(struct name *stored, const struct name *name)
 	return result < 0 ? result : update_text(&stored->object, name->object) ?: result;
 }
 
+/* Returns like update_text(). */
+static int update_task(struct name_table *table, struct name *stored, const struct name *name)
+{
+	bool learns_ids = name->ns_pid && !stored->ns_pid;
+
+	if (learns_ids) {
+		stored->ns_tid = name->ns_tid;
+		stored->ns_pid = name->ns_pid;
+	}
+	if (stored->command || !name->command)
+		return learns_ids;
+	stored->command = string_set_add(&table->commands, name->command);
+	return stored->command ? 1 : -ENOMEM;
+}
+
 static uint64_t text_group(const struct name *name)
 {
 	if (!name->text)
@@ -94,7 +109,7 @@ static uint64_t text_group(const struct name *name)
 int name_table_set(struct name_table *table, const struct name *name)
 {
 	struct name *stored;
-	int text, object;
+	int text, object, task;
 	uint32_t at;
 
 	if (array_reserve(&table->names, 1))
@@ -112,19 +127,21 @@ int name_table_set(struct name_table *table, const struct name *name)
 
 	text = update_text(&stored->text, name->text);
 	object = update_object(stored, name);
+	task = update_task(table, stored, name);
 	/* A description goes with the text that it stands in for, as into a partial name. */
 	if (text > 0 && update_text(&stored->description, name->description) < 0)
 		text = -ENOMEM;
 	if (text)
 		stored->group = text_group(stored);
-	if (text || object || stored->gone != name->gone || stored->address != name->address)
+	if (text || object || task || stored->gone != name->gone ||
+	    stored->address != name->address)
 		stored->changed = table->epoch;
 	stored->gone = name->gone;
 	stored->partial = name->partial;
 	stored->weight = name->weight;
 	stored->address = name->address;
 	stored->used = table->epoch;
-	return text < 0 || object < 0 ? -ENOMEM : 0;
+	return text < 0 || object < 0 || task < 0 ? -ENOMEM : 0;
 }
 
 int name_table_merge(struct name_table *table, const struct name_table *from)
@@ -161,11 +178,14 @@ void name_free(struct name *name)
 
 void name_table_sweep(struct name_table *table, uint64_t epoch)
 {
+	struct string_set commands = { 0 };
 	size_t kept = 0;
 
 	idmap_clear(&table->index);
 	array_for_each(name, &table->names) {
 		if (name->used >= epoch || (name->kind == NAME_CGROUP && !name->gone)) {
+			if (name->command)
+				name->command = string_set_add(&commands, name->command);
 			idmap_intern(&table->index, name_hash(name->kind, name->id), kept);
 			table->names.items[kept++] = *name;
 		} else {
@@ -173,6 +193,8 @@ void name_table_sweep(struct name_table *table, uint64_t epoch)
 		}
 	}
 	table->names.count = kept;
+	string_set_free(&table->commands);
+	table->commands = commands;
 }
 
 void name_table_free(struct name_table *table)
@@ -181,4 +203,5 @@ void name_table_free(struct name_table *table)
 		name_free(name);
 	array_free(&table->names);
 	idmap_free(&table->index);
+	string_set_free(&table->commands);
 }

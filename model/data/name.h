@@ -14,10 +14,14 @@
 
 #include "model/base/array.h"
 #include "model/base/idmap.h"
+#include "model/base/string_set.h"
 #include "model/data/wait.h"
 
 /* The size of a lock's list of former objects. Objects that no longer fit are left out. */
 #define NAME_FORMER_MAX 4096
+
+/* The size of a task's command line. A longer one is cut, and ends in "...". */
+#define NAME_COMMAND_MAX 512
 
 /*
  * The texts of the lock that stands for a frozen file system, whose object is the mount point. Only
@@ -53,6 +57,13 @@ struct name {
 	char *text;
 	char *object; /* what a lock belongs to; a cause's device or cgroup path; or NULL */
 	char *former; /* the lock's earlier objects with '\n' between them, or NULL */
+	/*
+	 * A task's command line with spaces between the arguments, and the ids that it has in its
+	 * own PID namespace. NULL and 0 where unknown, as in a partial name. They can arrive after
+	 * the name, and then never change. A command line may hold secrets.
+	 */
+	const char *command;
+	uint32_t ns_tid, ns_pid;
 	union {
 		uint64_t address;    /* of a lock */
 		uint64_t sleep_type; /* of a blocked task's stack, in the collector */
@@ -78,13 +89,21 @@ struct name {
 struct name_table {
 	ARRAY(struct name) names;
 	struct idmap index;
+	struct string_set commands; /* which all threads of a process share */
 	uint64_t epoch; /* a counter that the table's owner advances, to find unused names */
 };
 
 /* Ids are unique only within a kind, so an index of names is keyed by this hash of both. */
 uint64_t name_hash(enum name_kind kind, uint64_t id);
 
+/* Frees all texts but the command, which the name does not own. */
 void name_free(struct name *name);
+
+/* Whether @task is in a PID namespace below ours, where it goes by other ids. */
+static inline bool name_has_inner_ids(const struct name *task)
+{
+	return task->ns_pid && (task->ns_pid != task->pid || task->ns_tid != task->tid);
+}
 
 /* Copies the former object at *@list and advances *@list. Returns false at the end of the list. */
 bool name_next_former(const char **list, char object[NAME_FORMER_MAX]);
@@ -97,7 +116,7 @@ struct name *name_table_edit(const struct name_table *table, enum name_kind kind
 
 /*
  * Adds a copy of @name, or updates the name that has its kind and id. An object that is replaced
- * joins the former objects, as do those of @name.
+ * joins the former objects, as do those of @name. A known command line or inner id is kept.
  */
 int name_table_set(struct name_table *table, const struct name *name);
 

@@ -55,6 +55,11 @@ struct wait_key fixture_key(const struct fixture_wait *wait)
 	};
 }
 
+static uint32_t inner_tid(uint32_t ns_pid, uint32_t pid, uint32_t tid)
+{
+	return ns_pid && pid ? ns_pid + tid - pid : ns_pid;
+}
+
 static void add_names(struct sample *sample, const struct fixture_wait *wait,
 		      const struct wait_key *key)
 {
@@ -68,12 +73,18 @@ static void add_names(struct sample *sample, const struct fixture_wait *wait,
 		  .kind = NAME_TASK,
 		  .text = (char *)wait->holder,
 		  .tid = wait->holder_tid,
-		  .pid = wait->holder_pid ?: wait->holder_tid },
+		  .pid = wait->holder_pid ?: wait->holder_tid,
+		  .command = wait->holder_command,
+		  .ns_tid = inner_tid(wait->holder_ns_pid, wait->holder_pid, wait->holder_tid),
+		  .ns_pid = wait->holder_ns_pid },
 		{ .id = key->task,
 		  .kind = NAME_TASK,
 		  .text = (char *)wait->comm,
 		  .tid = wait->tid,
-		  .pid = wait->pid ?: wait->tid },
+		  .pid = wait->pid ?: wait->tid,
+		  .command = wait->command,
+		  .ns_tid = inner_tid(wait->ns_pid, wait->pid, wait->tid),
+		  .ns_pid = wait->ns_pid },
 		{ .id = key->cgroup, .kind = NAME_CGROUP, .text = (char *)wait->cgroup },
 		{ .id = key->holder_cgroup,
 		  .kind = NAME_CGROUP,

@@ -51,6 +51,8 @@ struct fixture_wait {
 	uint64_t address;	   /* for a kernel lock, made up from the two texts if left out */
 	const char *holder, *holder_cgroup, *holder_stack;
 	uint32_t holder_tid, holder_pid;
+	const char *command, *holder_command;
+	uint32_t ns_pid, holder_ns_pid; /* the inner tid is as far from it as the outer ones are */
 	enum wait_type type;
 	uint16_t cpu;
 	uint8_t flags; /* WAIT_SLEPT is added unless all of the length is spin */
