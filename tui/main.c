@@ -11,12 +11,14 @@
 
 #include "bpf/collector.h"
 #include "bpf/kernel/load_log.h"
+#include "model/record/load.h"
 #include "tui/batch.h"
 #include "tui/check.h"
 #include "tui/cli/command_line.h"
 #include "tui/cli/coverage.h"
 #include "tui/format/text.h"
 #include "tui/run/printer.h"
+#include "tui/run/process_names.h"
 #include "tui/run/signals.h"
 #include "tui/run/start_guard.h"
 #include "tui/screen/screen.h"
@@ -199,6 +201,20 @@ static int start_watching_signals(const struct options *options, struct error *e
 	return signals_open(!options->batch, error) ?: start_guard_begin(may_finish, error);
 }
 
+static int load_baseline(struct session *session, struct error *error)
+{
+	struct error warning;
+
+	session->baseline = malloc(sizeof(*session->baseline));
+	if (!session->baseline)
+		return error_system(error, -ENOMEM, "cannot read the baseline");
+	if (replay_load(session->baseline, session->options->baseline, &warning, error))
+		return -EIO;
+	if (warning.text[0])
+		text_complain("%s", warning.text);
+	return 0;
+}
+
 static int open_files(struct session *session, struct output *output, struct error *error)
 {
 	const struct options *options = session->options;
@@ -207,6 +223,8 @@ static int open_files(struct session *session, struct output *output, struct err
 
 	if (options->replay &&
 	    replay_open(&session->replay, options->replay, &session->store.machine, error))
+		return -EIO;
+	if (options->baseline && load_baseline(session, error))
 		return -EIO;
 	start_guard_before_opening(options->output,
 				   record && strcmp(record, "-") != 0 ? record : NULL);
@@ -219,12 +237,16 @@ static int open_files(struct session *session, struct output *output, struct err
 
 static int run(struct session *session, struct error *error)
 {
-	const struct options *options = session->options;
+	struct options *options = session->options;
 	const struct rlimit inherited = raise_descriptor_limit();
 	struct output output;
 	struct error ignored;
 	int err = 0, close_err;
 
+	if (!options->replay)
+		err = process_names_find(&options->processes, &options->filter.pids, error);
+	if (err)
+		return err;
 	if (options->command)
 		err = command_prepare(&session->command, options->command, options->data_on_stdout,
 				      error);
@@ -253,6 +275,9 @@ static int run_session(struct options *options, struct error *error)
 	if (replay_free(session.replay))
 		sample_queue_free(session.queue);
 	store_free(&session.store);
+	if (session.baseline)
+		store_free(session.baseline);
+	free(session.baseline);
 	return err ?: session.command.status;
 }
 

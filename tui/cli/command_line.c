@@ -163,19 +163,20 @@ static const char *live_only_option(const struct options *options)
 	return NULL;
 }
 
-static bool output_is_replayed(const struct options *options)
+static bool output_overwrites(const struct options *options, const char *recording)
 {
 	struct stat output, input;
 
-	return options->output && options->replay && !stat(options->output, &output) &&
-	       !stat(strcmp(options->replay, "-") != 0 ? options->replay : "/dev/stdin", &input) &&
+	return options->output && recording && !stat(options->output, &output) &&
+	       !stat(strcmp(recording, "-") != 0 ? recording : "/dev/stdin", &input) &&
 	       S_ISREG(input.st_mode) && output.st_dev == input.st_dev &&
 	       output.st_ino == input.st_ino;
 }
 
 static int resolve_recording(struct options *options, struct error *error)
 {
-	if (output_is_replayed(options))
+	if (output_overwrites(options, options->replay) ||
+	    output_overwrites(options, options->baseline))
 		return error_set(error, -EINVAL, "--output %.200s would overwrite the recording",
 				 options->output);
 	if (options->replay && live_only_option(options))
@@ -196,6 +197,22 @@ static int resolve_recording(struct options *options, struct error *error)
 			"--record - would write compressed data to the terminal; redirect it");
 	options->silent = !options->output;
 	options->data_on_stdout = true;
+	return 0;
+}
+
+static int check_baseline(const struct options *options, struct error *error)
+{
+	if (!options->baseline)
+		return 0;
+	if (!options->format->compares)
+		return error_set(
+			error, -EINVAL,
+			"--baseline works on the screen and in text, json, csv and html, but not with %s%s",
+			options->separator ? "-x" : "--format ",
+			options->separator ? "" : options->format->name);
+	if (options->replay && !strcmp(options->replay, "-") && !strcmp(options->baseline, "-"))
+		return error_set(error, -EINVAL,
+				 "--replay and --baseline cannot both read standard input");
 	return 0;
 }
 
@@ -242,10 +259,10 @@ static int resolve(struct options *options, struct error *error)
 {
 	int err = resolve_recording(options, error) ?: resolve_format(options, error);
 
-	err = err ?: select_classes_by_type(options, error);
+	err = err ?: select_classes_by_type(options, error) ?: check_baseline(options, error);
 	if (err)
 		return err;
-	if (options->whole_machine && (options->filter.pids.count || options->filter.tids.count))
+	if (options->whole_machine && options_select_tasks(options))
 		return error_set(error, -EINVAL,
 				 "-a means every process, and cannot be combined with -p or --tid");
 	if (!options->frequency_given && !options->replay)

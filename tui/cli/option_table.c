@@ -160,10 +160,9 @@ APPLY(add_cpus)
 	return value_numbers(argument, 0, MACHINE_CPUS_MAX - 1, true, &options->filter.cpus);
 }
 
-APPLY(add_tasks)
+APPLY(add_threads)
 {
-	return value_numbers(argument, 1, TASK_ID_MAX, false,
-			     entry->operand ? &options->filter.tids : &options->filter.pids);
+	return value_numbers(argument, 1, TASK_ID_MAX, false, &options->filter.tids);
 }
 
 /* Leaves out the types that stand for what a newer kernel or a newer locktop has added. */
@@ -228,6 +227,20 @@ static int read_cgroup(const struct argument *item, void *names)
 	while (end > item->text + 1 && end[-1] == '/')
 		*--end = '\0';
 	return read_name(item, names);
+}
+
+static int read_process(const struct argument *item, void *context)
+{
+	struct options *options = context;
+
+	if (item->text[strspn(item->text, "0123456789+- \t\r\n")])
+		return read_name(item, &options->processes);
+	return value_numbers(item, 1, TASK_ID_MAX, false, &options->filter.pids);
+}
+
+APPLY(add_processes)
+{
+	return value_names(argument, read_process, options);
 }
 
 APPLY(add_locks)
@@ -304,12 +317,13 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "per-socket", NULL, "split each row by socket", CALL(set_split, GROUPING_SOCKET) },
 	{ 0, "per-node", NULL, "split each row by NUMA node", CALL(set_split, GROUPING_NODE) },
 	{ 0, "per-cpu", NULL, "split each row by CPU", CALL(set_split, GROUPING_CPU) },
+	{ 0, "baseline", "FILE", "show the change since this recording", STRING(baseline), .added_later = true },
 
 	{ .help = "Which waits" },
 	{ 'a', "all-cpus", NULL, "the whole machine, also with a command", FLAG(whole_machine) },
 	{ 'C', "cpu", "LIST", "on these CPUs, such as 0,4-7", CALL(add_cpus, 0) },
-	{ 'p', "pid", OPTION_IDS, "of these processes and their descendants", CALL(add_tasks, false) },
-	{ 0, "tid", OPTION_IDS, "of these threads", CALL(add_tasks, true) },
+	{ 'p', "pid", OPTION_IDS, "of these processes, by id or name, and descendants", CALL(add_processes, 0) },
+	{ 0, "tid", OPTION_IDS, "of these threads", CALL(add_threads, 0) },
 	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", CALL(add_cgroups, 0) },
 	{ 0, "class", "LIST", "of kernel, file, user, blocked, locks or all", CALL(add_classes, 0), .added_later = true },
 	{ 'Y', "type-filter", "LIST", "on these types, such as spinlock,rwsem:W,flock", CALL(add_types, 0) },

@@ -36,7 +36,8 @@ struct options {
 	/* What to collect. */
 	class_set traced_classes; /* those that are shown or recorded */
 	struct filter filter;
-	bool whole_machine; /* trace all processes, even with a command */
+	filter_names processes; /* the names given to -p */
+	bool whole_machine;	/* trace all processes, even with a command */
 	unsigned int max_stack;
 	unsigned int map_entries;  /* 0 to suit the machine */
 	unsigned int max_sleepers; /* 0 for the default */
@@ -48,6 +49,7 @@ struct options {
 	const char *replay; /* the recording to read instead, or NULL */
 
 	/* What to show. */
+	const char *baseline; /* the recording to compare with, or NULL */
 	class_set classes;
 	bool classes_given;	   /* by --class */
 	enum view_id views[VIEWS]; /* at least one */
@@ -73,6 +75,7 @@ struct options {
 static inline void options_free(struct options *options)
 {
 	filter_free(&options->filter);
+	array_free(&options->processes);
 }
 
 static inline bool options_have_view(const struct options *options, enum view_id view)
@@ -89,11 +92,15 @@ static inline bool options_choose_classes(const struct options *options)
 	return options->classes_given || options->filter.types;
 }
 
+static inline bool options_select_tasks(const struct options *options)
+{
+	return options->filter.pids.count || options->filter.tids.count || options->processes.count;
+}
+
 /* Returns true if only the command and its descendants are traced. */
 static inline bool options_scope_is_command(const struct options *options)
 {
-	return options->command && !options->whole_machine && !options->filter.pids.count &&
-	       !options->filter.tids.count;
+	return options->command && !options->whole_machine && !options_select_tasks(options);
 }
 
 #endif

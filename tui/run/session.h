@@ -15,6 +15,7 @@
 struct session {
 	struct options *options;
 	struct store store;
+	struct store *baseline; /* all of the recording to compare with, or NULL */
 	struct sample_queue *queue;
 	struct command command;
 	struct recorder *recorder; /* or NULL */
