@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -120,6 +121,9 @@ bool row_value(const struct row *row, enum field field, uint64_t *value)
 	case FIELD_SPIN_SHARE:
 	case FIELD_CYCLES:
 		return row->cpu && cpu_value(row->cpu, field, value);
+	case FIELD_CHANGE:
+		*value = (uint64_t)(fabs(row_change(row)) * SECOND);
+		return row->change.kind != CHANGE_UNKNOWN;
 	}
 	return false;
 }
@@ -161,7 +165,7 @@ static bool cgroup_contains(const struct name *cgroup, const char *needle)
 		(cgroup_label(label, sizeof(label), cgroup->text) && contains(label, needle)));
 }
 
-bool row_contains(const struct row *row, const struct store *store, const char *needle)
+bool row_contains(const struct row *row, const char *needle)
 {
 	const struct name *name = row->name;
 
@@ -182,7 +186,7 @@ bool row_contains(const struct row *row, const struct store *store, const char *
 		       (row_has_address(row) && numbers_contain(name, needle));
 	case GROUPING_HOLDER:
 		if (cgroup_contains(
-			    name_table_find(&store->names, NAME_CGROUP, row->key->holder_cgroup),
+			    name_table_find(&row->store->names, NAME_CGROUP, row->key->holder_cgroup),
 			    needle))
 			return true;
 		/* fall through */

@@ -36,6 +36,7 @@ enum field {
 	FIELD_CPU_TOTAL,
 	FIELD_SPIN_SHARE, /* in parts of SHARE_WHOLE */
 	FIELD_CYCLES,
+	FIELD_CHANGE, /* up or down, in nanoseconds a second */
 };
 
 #define SHARE_WHOLE 1000000
@@ -52,7 +53,24 @@ struct row_cpu {
 	uint64_t split_id;
 };
 
+enum change_kind {
+	CHANGE_UNKNOWN, /* there is no baseline, or it did not trace the row's class */
+	CHANGE_MATCHED,
+	CHANGE_NEW,
+	CHANGE_VANISHED, /* only the baseline has the row, so its figures are 0 */
+};
+
+/* A row against the baseline, in the classes that both sides traced. */
+struct row_change {
+	enum change_kind kind;
+	/* Rows that the baseline cannot tell apart divide its figures, as they do the present ones. */
+	bool shared;
+	struct tally before;
+	double rate_before, rate; /* in seconds of waiting a second */
+};
+
 struct row {
+	const struct store *store; /* of its key and name: the baseline's, if the row has vanished */
 	struct grouping_value value; /* a drill-down step that selects this row's waits */
 	uint64_t split_id;	     /* the CPU, node or socket, if the table is split */
 	const struct wait_key *key;  /* the row's key with the most waiting */
@@ -64,6 +82,7 @@ struct row {
 	const struct holding *holding; /* of a lock or a holder, or NULL */
 	uint64_t key_time;	       /* the waiting time of key */
 	enum row_kind kind;
+	struct row_change change;
 
 	/* The position of the row in a tree. */
 	uint32_t parent, children;
@@ -84,7 +103,7 @@ typedef ARRAY(uint32_t) row_indexes;
 bool row_value(const struct row *row, enum field field, uint64_t *value);
 
 /* Whether any text or number that identifies the row contains @needle, ignoring case. */
-bool row_contains(const struct row *row, const struct store *store, const char *needle);
+bool row_contains(const struct row *row, const char *needle);
 
 /* The name of a kind in reports, as in "no_stack". */
 const char *row_kind_name(enum row_kind kind);
@@ -102,6 +121,17 @@ static inline uint64_t row_identity(const struct row *row)
 			(uint64_t)row->value.grouping << 1 | (row->kind == ROW_BLOCKED));
 }
 
+static inline bool row_has_vanished(const struct row *row)
+{
+	return row->change.kind == CHANGE_VANISHED;
+}
+
+/* In seconds of waiting a second; negative if the row got better. */
+static inline double row_change(const struct row *row)
+{
+	return row->change.rate - row->change.rate_before;
+}
+
 /* True if the row merges tasks or locks that have the same name and have lost their identity. */
 static inline bool row_is_partial(const struct row *row)
 {
@@ -114,7 +144,7 @@ static inline bool row_is_partial(const struct row *row)
  */
 static inline bool row_has_address(const struct row *row)
 {
-	if (!row->name || row->name->partial || row->children)
+	if (!row->name || row->name->partial || row->children || row_has_vanished(row))
 		return false;
 	return wait_key_class(row->key) == CLASS_KERNEL ||
 	       (row->name->address && (!row->name->object || wait_key_names_lock(row->key)));

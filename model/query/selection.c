@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "model/query/lasting.h"
+
 /* Temporary values in item_of_key, for the keys that the query has rejected. */
 #define REJECTED (IDMAP_NONE - 1)
 #define UNDECIDED (IDMAP_NONE - 2) /* rejected only because the key lacks detail */
@@ -19,8 +21,10 @@ static bool accepts(const struct store *store, const struct query *query,
 	if (!has_class(query, key) || (query->filter && !filter_accepts(query->filter, store, key)))
 		return false;
 	for (size_t i = 0; i < query->step_count; i++)
-		if (!grouping_matches(store, key, query->steps[i]))
+		if (!lasting_matches(store, key, query->steps[i]))
 			return false;
+	if (query->test && !query->test(store, key, query->context))
+		return false;
 	return query->only_waiting || !(key->flags & WAIT_LOCK_UNKNOWN);
 }
 
@@ -73,7 +77,7 @@ static bool might_match_step(const struct store *store, const struct wait_key *k
 {
 	const struct name *partial, *wanted;
 
-	if (grouping_matches(store, key, value))
+	if (lasting_matches(store, key, value))
 		return true;
 	if (!grouping_is_lost(store, key, value.grouping))
 		return false;
@@ -101,7 +105,7 @@ static bool might_accept(const struct store *store, const struct query *query,
 	for (size_t i = 0; i < query->step_count; i++)
 		if (!might_match_step(store, key, query->steps[i]))
 			return false;
-	return true;
+	return !query->test || query->test(store, key, query->context);
 }
 
 /* An interval belongs to a window if its middle does, so that jitter does not change the count. */

@@ -26,6 +26,9 @@ struct query {
 	size_t step_count;
 	/* Select only keys with an open wait, including those with WAIT_LOCK_UNKNOWN. */
 	bool only_waiting;
+	/* A further test that each key must pass, or NULL. */
+	bool (*test)(const struct store *store, const struct wait_key *key, void *context);
+	void *context;
 };
 
 /*

@@ -31,6 +31,7 @@ static uint32_t intern_row(struct table *table, const struct wait_key *key,
 {
 	const struct store *store = table->selection->store;
 	const struct row row = {
+		.store = store,
 		.value = { spec->grouping, grouping_of(store, key, spec->grouping) },
 		.split_id = grouping_of(store, key, spec->split),
 		.key = key,
@@ -71,17 +72,23 @@ static int add_cpu_usage(struct table *table, const struct table_spec *spec)
 	return 0;
 }
 
+static int add_changes(struct table *table, const struct table_spec *spec)
+{
+	const struct changed_rows rows = { spec->grouping, spec->split,	      &table->rows,
+					   &table->index,  &table->row_of_item, &table->vanished_names };
+
+	return row_changes_fill(&rows, table->comparison);
+}
+
 /* Names the rows, and lists those that match the search. */
 static void list(struct table *table, const struct table_spec *spec)
 {
-	const struct store *store = table->selection->store;
-
 	for (uint32_t at = 0; at < table->rows.count; at++) {
 		struct row *row = &table->rows.items[at];
 
 		row->figures.flags &= relevant_flags(table->selection, row);
-		row->name = grouping_name(store, row->key, spec->grouping);
-		if (!spec->search || !*spec->search || row_contains(row, store, spec->search))
+		row->name = row->name ?: grouping_name(row->store, row->key, spec->grouping);
+		if (!spec->search || !*spec->search || row_contains(row, spec->search))
 			table->listed.items[table->listed.count++] = at;
 	}
 }
@@ -105,7 +112,7 @@ static int add_holdings(struct table *table)
 }
 
 struct sort_key {
-	uint64_t value, time;
+	uint64_t value, time, time_before;
 	uint32_t position; /* in the unsorted order */
 	bool has_value;
 };
@@ -121,6 +128,8 @@ static int compare_rows(const void *left, const void *right)
 		return a->value > b->value ? -1 : 1;
 	if (a->time != b->time)
 		return a->time > b->time ? -1 : 1;
+	if (a->time_before != b->time_before)
+		return a->time_before > b->time_before ? -1 : 1;
 	return a->position < b->position ? -1 : 1;
 }
 
@@ -137,7 +146,7 @@ static int sort(struct table *table, const struct table_spec *spec)
 		bool has_value = row_value(row, spec->sort, &value);
 
 		keys[i] = (struct sort_key){ spec->reverse ? ~value : value,
-					     row->figures.tally.time, i, has_value };
+					     row->figures.tally.time, row->change.before.time, i, has_value };
 	}
 	qsort(keys, count, sizeof(*keys), compare_rows);
 	for (size_t i = 0; i < count; i++)
@@ -161,12 +170,14 @@ static void empty(struct table *table)
 int table_build(struct table *table, const struct selection *selection,
 		const struct table_spec *spec)
 {
-	const struct tree tree = { selection->store, &table->rows, &table->index, &table->listed };
+	const struct tree tree = { &table->rows, &table->index, &table->listed };
 
 	empty(table);
 	table->selection = selection;
+	table->comparison = comparison_is_on(spec->comparison) ? spec->comparison : NULL;
 	if (group(table, spec) ||
 	    (spec->grouping == GROUPING_CGROUP && add_cpu_usage(table, spec)) ||
+	    (table->comparison && add_changes(table, spec)) ||
 	    array_reserve(&table->listed, table->rows.count))
 		return -ENOMEM;
 	list(table, spec);
@@ -183,8 +194,7 @@ int table_build(struct table *table, const struct selection *selection,
 
 int table_arrange(struct table *table, const struct table_spec *spec)
 {
-	const struct tree tree = { table->selection->store, &table->rows, &table->index,
-				   &table->order };
+	const struct tree tree = { &table->rows, &table->index, &table->order };
 	int err = 0;
 
 	if (field_needs_lengths(spec->sort) && table->listed.count)
@@ -210,6 +220,7 @@ void table_free(struct table *table)
 	array_free(&table->order);
 	array_free(&table->listed);
 	array_free(&table->row_of_item);
+	array_free(&table->vanished_names);
 	idmap_free(&table->index);
 	cgroup_cpu_free(&table->cgroup_cpu);
 }

@@ -9,6 +9,7 @@
 #define LOCKTOP_MODEL_QUERY_TABLE_H
 
 #include "model/query/cgroup_cpu.h"
+#include "model/query/row_changes.h"
 
 struct table_spec {
 	enum grouping grouping;
@@ -27,10 +28,13 @@ struct table_spec {
 	const char *search; /* only rows that contain this; may be NULL */
 	enum field sort;    /* largest first; rows without a value always come last */
 	bool reverse;
+	/* If this is on, and of the same selection, rows get their change and vanished ones show. */
+	const struct comparison *comparison;
 };
 
 struct table {
 	const struct selection *selection;
+	const struct comparison *comparison; /* NULL unless the rows have a change */
 	row_array rows;
 	row_indexes order; /* the indexes of the visible rows, from the top */
 
@@ -40,6 +44,7 @@ struct table {
 	struct idmap index;
 	struct cgroup_cpu cgroup_cpu;
 	struct holdings holdings;
+	vanished_names vanished_names;
 };
 
 int table_build(struct table *table, const struct selection *selection,

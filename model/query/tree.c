@@ -16,6 +16,7 @@ static uint32_t link_to_parent(const struct tree *tree, uint32_t child, struct g
 		return ROW_NONE;
 	rows = tree->rows->items;
 	inner = (struct row){
+		.store = rows[child].store,
 		.value = value,
 		.split_id = rows[child].split_id,
 		.key = rows[child].key,
@@ -57,12 +58,15 @@ static int link_by_path(const struct tree *tree, uint32_t child)
 static int link_leaf(const struct tree *tree, uint32_t leaf, enum grouping grouping)
 {
 	const struct row *row = &tree->rows->items[leaf];
-	struct grouping_value value = { grouping, grouping_of(tree->store, row->key, grouping) };
+	struct grouping_value value = { grouping, grouping_of(row->store, row->key, grouping) };
 	bool by_type = grouping == GROUPING_LOCK_NAME && !wait_key_names_lock(row->key);
 	bool named = row->name && (row->name->text || (grouping == GROUPING_LOCK_NAME &&
 						       label_site(row->name, row->key)));
 
 	if (row->kind == ROW_BLOCKED || (by_type ? value.id == ID_OTHER : !named))
+		return 0;
+	/* A process id from the baseline says nothing about the present. */
+	if (grouping == GROUPING_PROCESS && row_has_vanished(row))
 		return 0;
 	if (grouping == GROUPING_SUBTREE)
 		return link_by_path(tree, leaf);
@@ -79,6 +83,18 @@ static bool should_name(const struct row *leaf, const struct row *inner)
 			return false;
 	}
 	return leaf->key_time > inner->key_time;
+}
+
+/* An inner row is new or has vanished only if that is true of all its leaves. */
+static void merge_change(struct row_change *into, const struct row_change *from)
+{
+	if (from->kind == CHANGE_UNKNOWN)
+		return;
+	into->kind = into->kind == CHANGE_UNKNOWN || into->kind == from->kind ? from->kind :
+										CHANGE_MATCHED;
+	tally_merge(&into->before, &from->before);
+	into->rate_before += from->rate_before;
+	into->rate += from->rate;
 }
 
 /* Links @row to its nearest ancestor that has several children. */
@@ -110,7 +126,9 @@ int tree_grow(const struct tree *tree, enum grouping grouping)
 		skip_single_parents(rows, leaf);
 		for (uint32_t up = leaf->parent; up != ROW_NONE; up = rows[up].parent) {
 			figures_merge(&rows[up].figures, &leaf->figures);
+			merge_change(&rows[up].change, &leaf->change);
 			if (should_name(leaf, &rows[up])) {
+				rows[up].store = leaf->store;
 				rows[up].key = leaf->key;
 				rows[up].key_time = leaf->key_time;
 				rows[up].name = leaf->name;

@@ -9,7 +9,6 @@
 #include "model/query/row.h"
 
 struct tree {
-	const struct store *store;
 	row_array *rows;
 	struct idmap *index; /* from row_identity() to an index in rows */
 	row_indexes *order;

@@ -7,6 +7,7 @@
 
 #include "model/cgroup/label.h"
 #include "model/store/labels.h"
+#include "tui/format/change_text.h"
 #include "tui/format/sentence.h"
 
 /* A share from here on would be shown as 100%, and so goes without saying. */
@@ -47,6 +48,24 @@ GETTER(get_share)
 
 	value->share = total ? (double)row->figures.tally.time / (double)total : 0;
 	return total && row->kind != ROW_BLOCKED;
+}
+
+GETTER(get_change)
+{
+	value->share = row_change(row);
+	return row->change.kind != CHANGE_UNKNOWN;
+}
+
+GETTER(get_before)
+{
+	value->share = row->change.rate_before;
+	return row->change.kind != CHANGE_UNKNOWN;
+}
+
+GETTER(get_rate)
+{
+	value->share = row->change.rate;
+	return row->change.kind != CHANGE_UNKNOWN;
 }
 
 GETTER(get_class)
@@ -114,7 +133,7 @@ GETTER(get_cgroup)
 {
 	uint64_t id = cgroup_of(row);
 	const struct name *cgroup =
-		name_table_find(&table->selection->store->names, NAME_CGROUP, id);
+		name_table_find(&row->store->names, NAME_CGROUP, id);
 
 	/* A row that merges holders by name has no single cgroup. */
 	if (row_is_partial(row) && !row->name->pid)
@@ -155,7 +174,7 @@ GETTER(get_label)
 GETTER(get_cgroup_id)
 {
 	value->number = cgroup_of(row) & ~ID_CGROUP_V1;
-	return !id_is_fixed(cgroup_of(row)) && !row->children;
+	return !id_is_fixed(cgroup_of(row)) && !row->children && !row_has_vanished(row);
 }
 
 /* Sets @text, followed by the share that @time has of the row's waiting. */
@@ -226,6 +245,12 @@ const struct column columns[COLUMNS] = {
 		"the part of that CPU time spent spinning", .field = FIELD_SPIN_SHARE },
 	[COLUMN_CYCLES] = { "cycles", NULL, "CYCLES", "cycles", UNIT_COUNT, 14, 8,
 		"of a cgroup named with -G", .field = FIELD_CYCLES },
+	[COLUMN_CHANGE] = { "change", NULL, "CHANGE", "change", UNIT_RATE, 3, ON_REQUEST,
+		"the waiting a second, less that in the baseline", FIELD_CHANGE, get_change },
+	[COLUMN_BEFORE] = { "rate_before", "before", "BEFORE", "before", UNIT_RATE, 3, ON_REQUEST,
+		"the waiting a second in the baseline", .get = get_before },
+	[COLUMN_RATE] = { "rate", "after", "AFTER", "after", UNIT_RATE, 3, ON_REQUEST,
+		"the waiting a second, to compare with the baseline's", .get = get_rate },
 	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share", UNIT_SHARE, 3, 14,
 		"the row's part of all waiting time", .get = get_share },
 
@@ -319,6 +344,8 @@ static const char *accuracy_mark(enum column_id id, const struct row *row)
 		return "?";
 	if (columns[id].unit >= UNIT_ID)
 		return "";
+	if (id != COLUMN_RATE && column_compares(id) && row->change.shared)
+		return "~";
 	if (id == COLUMN_CPU_TOTAL || id == COLUMN_CYCLES)
 		return row->cpu->partial && id == COLUMN_CPU_TOTAL ? ">" : "";
 	if (flags & WAIT_ESTIMATED || (id == COLUMN_SPIN_SHARE && row->cpu->partial))
@@ -353,6 +380,12 @@ void column_describe(enum column_id id, const struct table *table, const struct 
 		break;
 	case UNIT_SHARE:
 		text_percent(value.text, value.share);
+		break;
+	case UNIT_RATE:
+		if (id == COLUMN_CHANGE)
+			change_text_of_row(value.text, row);
+		else
+			change_text_rate(value.text, value.share);
 		break;
 	case UNIT_ID:
 		snprintf(value.text, sizeof(value.text), "%" PRIu64, value.number);

@@ -24,6 +24,9 @@ enum column_id {
 	COLUMN_CPU_TOTAL,
 	COLUMN_SPIN_SHARE,
 	COLUMN_CYCLES,
+	COLUMN_CHANGE,
+	COLUMN_BEFORE,
+	COLUMN_RATE,
 	COLUMN_SHARE,
 	COLUMN_CLASS,
 	COLUMN_POLLED,
@@ -50,6 +53,7 @@ enum unit {
 	UNIT_COUNT,
 	UNIT_TIME,
 	UNIT_SHARE,
+	UNIT_RATE, /* seconds of waiting a second, in value.share */
 	UNIT_ID,   /* a number that is never abbreviated */
 	UNIT_FLAG, /* 0 or 1 */
 	UNIT_TEXT,
@@ -74,7 +78,7 @@ struct column {
 	int position;	 /* on the screen, from the left; ties are ordered by id */
 	int8_t priority; /* the highest get room first on a narrow screen; or ON_REQUEST */
 	const char *help;
-	enum field field; /* shown and sorted by, if get is NULL */
+	enum field field; /* sorted by, and shown if get is NULL */
 	bool (*get)(const struct table *table, const struct row *row, struct value *value);
 };
 
@@ -133,7 +137,13 @@ static inline bool column_is_figure(enum column_id id)
 
 static inline bool column_is_sortable(enum column_id id)
 {
-	return id != COLUMN_END && !columns[id].get;
+	return id != COLUMN_END && (!columns[id].get || id == COLUMN_CHANGE);
+}
+
+/* True for the columns that have values only with --baseline. */
+static inline bool column_compares(enum column_id id)
+{
+	return columns[id].unit == UNIT_RATE;
 }
 
 #endif

@@ -42,7 +42,9 @@ static json_t *value_of(enum column_id id, const struct table *table, const stru
 		return text_of(value.text);
 	if (columns[id].unit == UNIT_FLAG)
 		return json_boolean(value.number);
-	return columns[id].unit == UNIT_SHARE ? json_real(value.share) : number_of(value.number);
+	if (columns[id].unit == UNIT_SHARE || columns[id].unit == UNIT_RATE)
+		return json_real(value.share);
+	return number_of(value.number);
 }
 
 static json_t *frames_of(struct builder *builder, struct frame_walk walk)

@@ -8,7 +8,8 @@ static int build(struct listing *listing, bool with_stacks)
 	const struct options *options = listing->report->options;
 	const struct table_spec spec = { .grouping = views[listing->view].grouping,
 					 .split = options->split,
-					 .sort = columns[options->sort].field };
+					 .sort = columns[options->sort].field,
+.comparison = report_comparison(listing->report, listing->selection) };
 	struct table *table = &listing->table;
 	int err = table_build(table, listing->selection, &spec);
 
@@ -51,8 +52,17 @@ int listing_print_all(const struct report *report, bool with_stacks, listing_pri
 void listing_add_figures(enum column_id list[COLUMNS], enum view_id view)
 {
 	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
-		if (column_is_sortable(id) && view_has_column(view, id))
+		if (column_is_sortable(id) && !column_compares(id) && view_has_column(view, id))
 			column_add(list, id);
+}
+
+void listing_add_change(enum column_id list[COLUMNS], const struct listing *listing)
+{
+	if (!listing->table.comparison)
+		return;
+	column_add(list, COLUMN_BEFORE);
+	column_add(list, COLUMN_RATE);
+	column_add(list, COLUMN_CHANGE);
 }
 
 void listing_add_known(enum column_id list[COLUMNS], const struct listing *listing,
@@ -116,6 +126,8 @@ void listing_print_value(const struct listing *listing, enum column_id id, const
 		fputs(value.number ? "true" : "false", listing->report->out);
 	else if (columns[id].unit == UNIT_SHARE)
 		fprintf(listing->report->out, "%.4f", value.share);
+	else if (columns[id].unit == UNIT_RATE)
+		fprintf(listing->report->out, "%.9f", value.share);
 	else
 		fprintf(listing->report->out, "%" PRIu64, value.number);
 }
@@ -141,6 +153,8 @@ size_t listing_marks(const struct row *row, const char *marks[ROW_MARKS_MAX])
 		marks[count++] = "uncertain";
 	if (row->name && row->name->gone)
 		marks[count++] = "gone";
+	if (row->change.kind == CHANGE_NEW || row_has_vanished(row))
+		marks[count++] = row_has_vanished(row) ? "vanished" : "new";
 	return count;
 }
 

@@ -42,6 +42,9 @@ void listing_choose_columns(struct listing *listing, const enum column_id *usual
 /* Adds to @list each sortable figure that @view has. */
 void listing_add_figures(enum column_id list[COLUMNS], enum view_id view);
 
+/* Adds to @list the rates before and after and the change, if there is a baseline. */
+void listing_add_change(enum column_id list[COLUMNS], const struct listing *listing);
+
 /* Adds to @list those of the @wanted columns in which some row has a value. */
 void listing_add_known(enum column_id list[COLUMNS], const struct listing *listing,
 		       const enum column_id *wanted);
@@ -73,7 +76,7 @@ void listing_print_value(const struct listing *listing, enum column_id id, const
 struct frame_walk listing_main_stack(const struct listing *listing, const struct row *row);
 
 /* Lists the words that qualify @row, such as "estimated". Returns how many there are. */
-#define ROW_MARKS_MAX 4
+#define ROW_MARKS_MAX 5
 size_t listing_marks(const struct row *row, const char *marks[ROW_MARKS_MAX]);
 
 /* Returns the prefix that keeps a spreadsheet from running @clean as a formula, or "". */

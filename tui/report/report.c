@@ -17,6 +17,13 @@ static bool wants_lock_names(const struct report *report)
 	       verdict_notes_class(&report->insights.verdict, CLASS_KERNEL);
 }
 
+static int select_and_compare(const struct report *report, struct selection *selection,
+			      struct comparison *comparison, const struct query *query)
+{
+	return selection_build(selection, report->store, query) ?:
+		       comparison_build(comparison, report->baseline, selection, query);
+}
+
 int report_build(struct report *report, struct filter *filter, uint64_t span)
 {
 	const struct query now = { .span = SPAN_LAST_INTERVAL,
@@ -24,16 +31,17 @@ int report_build(struct report *report, struct filter *filter, uint64_t span)
 				   .only_waiting = true };
 	class_set asked = report->options->classes;
 	struct query query = { .span = span, .classes = asked, .filter = filter };
-	int err = selection_build(&report->selection, report->store, &query) ?:
+	int err = select_and_compare(report, &report->selection, &report->comparison, &query) ?:
 			  selection_build(&report->now, report->store, &now);
 
 	report->classes = asked & report->store->machine.classes;
 	for_each_class(class, asked) {
 		query.classes = CLASS_BIT(class);
 		if (!err && query.classes != asked)
-			err = selection_build(&report->parts[class], report->store, &query);
+			err = select_and_compare(report, &report->parts[class], &report->part_comparisons[class], &query);
 	}
 	err = err ?: insights_find(&report->insights, &report->selection);
+	err = err ?: trend_find(&report->trend, &report->comparison);
 	if (err)
 		return err;
 	notes_find(&report->notes, &report->selection);
@@ -45,8 +53,11 @@ int report_build(struct report *report, struct filter *filter, uint64_t span)
 void report_free(struct report *report)
 {
 	selection_free(&report->selection);
-	for_each_class(class, CLASS_SET_ALL)
+	comparison_free(&report->comparison);
+	for_each_class(class, CLASS_SET_ALL) {
 		selection_free(&report->parts[class]);
+		comparison_free(&report->part_comparisons[class]);
+	}
 	selection_free(&report->now);
 	profile_free(&report->profile);
 	series_free(&report->series);
@@ -56,6 +67,15 @@ const struct selection *report_part(const struct report *report, enum wait_class
 {
 	return report->selection.classes == CLASS_BIT(class) ? &report->selection :
 							       &report->parts[class];
+}
+
+const struct comparison *report_comparison(const struct report *report,
+					   const struct selection *selection)
+{
+	for_each_class(class, CLASS_SET_ALL)
+		if (selection == &report->parts[class])
+			return &report->part_comparisons[class];
+	return selection == &report->selection ? &report->comparison : NULL;
 }
 
 int report_total(const struct selection *selection, struct table *table)

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "model/insights/insight.h"
+#include "model/insights/trend.h"
 #include "model/query/profile.h"
 #include "tui/cli/options.h"
 #include "tui/format/notes.h"
@@ -17,6 +18,7 @@
 struct report {
 	const struct options *options;
 	const struct store *store;
+	const struct baseline *baseline; /* or NULL */
 	FILE *out;
 	uint64_t written; /* how many reports the run has written before this one */
 
@@ -24,6 +26,9 @@ struct report {
 	struct selection selection; /* it covers at least one interval */
 	struct selection parts[WAIT_CLASSES]; /* see report_part() */
 	struct selection now; /* the open waits of every class, and those for an unknown lock */
+	/* Those of the selection and of its parts. They are off without a baseline. */
+	struct comparison comparison, part_comparisons[WAIT_CLASSES];
+	struct trend trend;
 	struct notes notes;
 	struct insights insights;
 	struct profile profile;
@@ -35,6 +40,10 @@ void report_free(struct report *report);
 
 /* The waits of one of the classes that the options ask for. */
 const struct selection *report_part(const struct report *report, enum wait_class class);
+
+/* The comparison of the report's selection or of one of its parts, or NULL for any other. */
+const struct comparison *report_comparison(const struct report *report,
+					   const struct selection *selection);
 
 /* Builds a table with all waits in one row, and its histogram. Without waits it has no row. */
 int report_total(const struct selection *selection, struct table *table);
