@@ -108,12 +108,11 @@ static void weigh_classes(struct trend *trend, const struct trend *earlier, doub
 
 	for_each_class(class, comparison->classes) {
 		class_set bit = CLASS_BIT(class);
-		enum direction direction =
-			weigh(comparison_rate_before(comparison, bit),
-			      comparison_rate_now(comparison, bit), total,
-			      earlier->better & bit ? DIRECTION_BETTER :
-			      earlier->worse & bit  ? DIRECTION_WORSE :
-						      DIRECTION_UNKNOWN);
+		enum direction direction = weigh(comparison_rate_before(comparison, bit),
+						 comparison_rate_now(comparison, bit), total,
+						 earlier->better & bit ? DIRECTION_BETTER :
+						 earlier->worse & bit  ? DIRECTION_WORSE :
+									 DIRECTION_UNKNOWN);
 
 		trend->better |= direction == DIRECTION_BETTER ? bit : 0;
 		trend->worse |= direction == DIRECTION_WORSE ? bit : 0;

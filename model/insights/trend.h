@@ -33,8 +33,8 @@ struct trend {
 };
 
 /*
- * @trend must be zeroed, or hold the previous result: if that is of the moment before, what it found
- * stays until it is clearly over. Returns 0 or -ENOMEM.
+ * @trend must be zeroed, or hold the previous result: if that is of the moment before, what it
+ * found stays until it is clearly over. Returns 0 or -ENOMEM.
  */
 int trend_find(struct trend *trend, const struct comparison *comparison);
 

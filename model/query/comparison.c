@@ -115,7 +115,7 @@ static int find_namesakes(filter_numbers *found, const struct task_list *list,
 		    (exact && !is_listed(list, task)))
 			continue;
 		err = add_id(&seen, number_of(list, task)) ?:
-			      array_push(found, number_of(list, task));
+							     array_push(found, number_of(list, task));
 	}
 	idmap_free(&seen);
 	return err;
@@ -156,19 +156,10 @@ struct filters {
 	struct filter before, alike;
 };
 
-static bool names_tasks(const struct filter *filter)
+static bool has_listed_task(const struct store *store, struct filter *filter)
 {
-	return filter->pids.count || filter->tids.count;
-}
-
-static bool has_listed_task(const struct store *store, const struct filter *filter)
-{
-	const struct task_list processes = { .numbers = &filter->pids },
-			       threads = { .numbers = &filter->tids, .of_threads = true };
-
 	array_for_each(task, &store->names.names)
-		if (is_named_task(task) &&
-		    (is_listed(&processes, task) || is_listed(&threads, task)))
+		if (task->kind == NAME_TASK && filter_lists_task(filter, task))
 			return true;
 	return false;
 }
@@ -176,9 +167,10 @@ static bool has_listed_task(const struct store *store, const struct filter *filt
 /* A scope lists its tasks first. An old recording does not say what its scope was. */
 static bool traced_some_tasks(const struct machine *machine)
 {
-	return machine->filtered && (!machine->scope || str_has_prefix(machine->scope, "process ") ||
-				     str_has_prefix(machine->scope, "thread ") ||
-				     str_has_prefix(machine->scope, "command "));
+	return machine->filtered &&
+	       (!machine->scope || str_has_prefix(machine->scope, "process ") ||
+		str_has_prefix(machine->scope, "thread ") ||
+		str_has_prefix(machine->scope, "command "));
 }
 
 static int translate_filter(struct filters *filters, struct comparison *comparison,
@@ -192,21 +184,23 @@ static int translate_filter(struct filters *filters, struct comparison *comparis
 	filters->before.tids = filters->alike.tids = (filter_numbers){ 0 };
 	err = translate_tasks(comparison, (struct task_list){ .numbers = &filter->pids },
 			      &filters->before.pids, &filters->alike.pids);
-	err = err ?:
-		      translate_tasks(comparison,
-				      (struct task_list){ .numbers = &filter->tids,
-							  .of_threads = true },
-				      &filters->before.tids, &filters->alike.tids);
-	if (err || !names_tasks(filter))
+	err = err   ?:
+		      translate_tasks(
+			      comparison,
+			      (struct task_list){ .numbers = &filter->tids, .of_threads = true },
+			      &filters->before.tids, &filters->alike.tids);
+	if (err || !filter_names_tasks(filter))
 		return err;
 	/* Two runs that each traced some tasks are compared as they are, descendants and all. */
 	if (filter->scope_applied && traced_some_tasks(&baseline->store.machine)) {
-		filters->before.pids.count = filters->before.tids.count = 0;
+		filters->before.pids.count = filters->before.tids.count =
+			filters->before.processes.count = 0;
 		return 0;
 	}
 	comparison->lacks_tasks = !has_listed_task(&baseline->store, &filters->before);
 	/* Empty lists would accept every task. */
-	return names_tasks(&filters->before) ? 0 : array_push(&filters->before.pids, UINT32_MAX);
+	return filter_names_tasks(&filters->before) ? 0 :
+						      array_push(&filters->before.pids, UINT32_MAX);
 }
 
 static uint64_t add_numbers(uint64_t hash, const filter_numbers *numbers)
@@ -224,7 +218,8 @@ static int select_both(struct comparison *comparison, const struct query *query,
 			      .filter = &filters->before,
 			      .test = matches_steps,
 			      .context = lasting };
-	uint64_t hash = hash_add(hash_pair(lasting->hash, query->classes), (uintptr_t)query->filter);
+	uint64_t hash =
+		hash_add(hash_pair(lasting->hash, query->classes), (uintptr_t)query->filter);
 	int err = 0;
 
 	hash = add_numbers(add_numbers(hash, &filters->before.pids), &filters->before.tids);
@@ -232,7 +227,8 @@ static int select_both(struct comparison *comparison, const struct query *query,
 		err = selection_build(&comparison->before, &comparison->baseline->store, &wide);
 	comparison->before_hash = err ? 0 : hash;
 	comparison->before.filter = query->filter;
-	if (err || (!lasting->count && !query->only_waiting && !names_tasks(&filters->alike)))
+	if (err ||
+	    (!lasting->count && !query->only_waiting && !filter_names_tasks(&filters->alike)))
 		return err;
 
 	wide.end = query->end;
@@ -318,7 +314,8 @@ double comparison_rate_now(const struct comparison *comparison, class_set classe
 	double rate = 0;
 
 	for_each_class(class, classes & comparison->classes)
-		rate += comparison_rate(comparison->now, time_of(comparison->now, CLASS_BIT(class)));
+		rate += comparison_rate(comparison->now,
+					time_of(comparison->now, CLASS_BIT(class)));
 	return rate;
 }
 

@@ -30,7 +30,7 @@ struct comparison {
 	 * the present waits that it cannot tell from the selected ones, and so include those.
 	 */
 	const struct selection *alike;
-	bool lacks_tasks; /* the baseline has none of the tasks that the filter names */
+	bool lacks_tasks;  /* the baseline has none of the tasks that the filter names */
 	bool only_waiting; /* the query wants only open waits, which no vanished row has */
 
 	/* The rest is private. */

@@ -4,6 +4,9 @@
 #include "model/base/str.h"
 #include "model/query/grouping.h"
 
+/* The kernel cuts a task's name to this many bytes. */
+#define COMM_LENGTH_MAX 15
+
 typedef bool name_test(const struct name *name, const char *wanted);
 
 /* Whether @wanted is @text, or a run of its parts: "lock" of "zone.lock" or of "db::lock". */
@@ -124,19 +127,51 @@ static bool has_number(const filter_numbers *list, uint32_t wanted)
 	return false;
 }
 
+static const char *last_component(const char *path, size_t length)
+{
+	const char *slash = memrchr(path, '/', length);
+
+	return slash ? slash + 1 : path;
+}
+
+static bool spells(const char *start, const char *end, const char *wanted)
+{
+	return (size_t)(end - start) == strlen(wanted) && !strncmp(start, wanted, strlen(wanted));
+}
+
+/* A program may rewrite its command line, as in "nginx: worker process". */
+static bool is_process(const struct name *task, const char *wanted)
+{
+	const char *comm = last_component(wanted, strlen(wanted)), *command = task->command, *end;
+
+	if (task->text && spells(comm, comm + strnlen(comm, COMM_LENGTH_MAX), task->text))
+		return true;
+	if (!command)
+		return false;
+	end = strchrnul(command, ' ');
+	end -= end > command && end[-1] == ':';
+	return spells(command, end, wanted) ||
+	       spells(last_component(command, (size_t)(end - command)), end, wanted);
+}
+
+bool filter_lists_task(struct filter *filter, const struct name *task)
+{
+	bool named = any_matches(&filter->processes, task, is_process);
+
+	return named || (task && (has_number(&filter->pids, task->pid) ||
+				  has_number(&filter->tids, task->tid)));
+}
+
 static bool in_scope(struct filter *filter, const struct store *store, const struct wait_key *key)
 {
 	bool cgroup = any_name(&filter->cgroups, store, key, GROUPING_CGROUP, is_within);
-	const struct name *task = filter->pids.count || filter->tids.count ?
-					  grouping_name(store, key, GROUPING_TASK) :
-					  NULL;
-	bool listed = task && (has_number(&filter->pids, task->pid) ||
-			       has_number(&filter->tids, task->tid));
+	bool listed = filter_names_tasks(filter) &&
+		      filter_lists_task(filter, grouping_name(store, key, GROUPING_TASK));
 
 	filter->task_matched |= listed;
 	if (!cgroup || (filter->cpus.count && !has_number(&filter->cpus, key->cpu)))
 		return false;
-	return listed || (!filter->pids.count && !filter->tids.count);
+	return listed || !filter_names_tasks(filter);
 }
 
 static bool has_type(type_set types, const struct wait_key *key)
@@ -162,7 +197,7 @@ bool filter_accepts(struct filter *filter, const struct store *store, const stru
 
 bool filter_limits_tracing(const struct filter *filter)
 {
-	return filter->types || filter->cpus.count || filter->pids.count || filter->tids.count ||
+	return filter->types || filter->cpus.count || filter_names_tasks(filter) ||
 	       filter->cgroups.count;
 }
 
@@ -178,5 +213,6 @@ void filter_free(struct filter *filter)
 	array_free(&filter->cpus);
 	array_free(&filter->pids);
 	array_free(&filter->tids);
+	array_free(&filter->processes);
 	array_free(&filter->cgroups);
 }

@@ -6,17 +6,12 @@
 
 /* The part of the key that each grouping looks at. Those from GROUPING_CPU on have none. */
 static const enum key_part subjects[GROUPINGS] = {
-	[GROUPING_CALLER] = PART_STACK,
-	[GROUPING_STACK] = PART_STACK,
-	[GROUPING_TASK] = PART_TASK,
-	[GROUPING_PROCESS] = PART_TASK,
-	[GROUPING_COMM] = PART_TASK,
-	[GROUPING_LOCK] = PART_LOCK,
-	[GROUPING_LOCK_NAME] = PART_LOCK,
-	[GROUPING_CGROUP] = PART_CGROUP,
-	[GROUPING_SUBTREE] = PART_CGROUP,
-	[GROUPING_HOLDER] = PART_HOLDER,
-	[GROUPING_HOLDER_STACK] = PART_HOLDER_STACK,
+	[GROUPING_CALLER] = PART_STACK,	      [GROUPING_STACK] = PART_STACK,
+	[GROUPING_TASK] = PART_TASK,	      [GROUPING_PROCESS] = PART_TASK,
+	[GROUPING_COMM] = PART_TASK,	      [GROUPING_LOCK] = PART_LOCK,
+	[GROUPING_LOCK_NAME] = PART_LOCK,     [GROUPING_CGROUP] = PART_CGROUP,
+	[GROUPING_SUBTREE] = PART_CGROUP,     [GROUPING_HOLDER] = PART_HOLDER,
+	[GROUPING_HOLDER_COMM] = PART_HOLDER, [GROUPING_HOLDER_STACK] = PART_HOLDER_STACK,
 };
 
 uint64_t grouping_subject(const struct wait_key *key, enum grouping grouping)
@@ -46,7 +41,7 @@ bool grouping_is_lost(const struct store *store, const struct wait_key *key, enu
 		return grouping_subject(key, grouping) == ID_OTHER;
 	if (grouping != GROUPING_PROCESS)
 		return grouping != GROUPING_CALLER && grouping != GROUPING_COMM &&
-		       grouping != GROUPING_LOCK_NAME;
+		       grouping != GROUPING_HOLDER_COMM && grouping != GROUPING_LOCK_NAME;
 	name = grouping_name(store, key, grouping);
 	return !name || !name->pid;
 }
@@ -83,6 +78,10 @@ uint64_t grouping_of(const struct store *store, const struct wait_key *key, enum
 		return hash_add(name && name->text ? name->group : id, key->type);
 	case GROUPING_STACK:
 		return key->user_stack ? hash_pair(id, key->user_stack) : id;
+	case GROUPING_HOLDER_COMM:
+		name = grouping_name(store, key, grouping);
+		id = name && name->text ? name->group : id;
+		/* fall through */
 	case GROUPING_HOLDER:
 		/* A guessed holder gets its own row, so that a known holder's row stays exact. */
 		return key->flags & WAIT_UNCERTAIN && !id_is_fixed(id) ?

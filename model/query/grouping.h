@@ -21,6 +21,7 @@ enum grouping {
 	GROUPING_CGROUP,
 	GROUPING_SUBTREE, /* a cgroup and its descendants; a wait is in several subtrees */
 	GROUPING_HOLDER,
+	GROUPING_HOLDER_COMM,
 	GROUPING_HOLDER_STACK,
 	GROUPING_CPU,
 	GROUPING_NODE,
@@ -50,5 +51,10 @@ const struct name *grouping_name(const struct store *store, const struct wait_ke
 
 /* True if grouping or filtering by @grouping depends on the stacks of the waits. */
 bool grouping_needs_stack(enum grouping grouping);
+
+static inline bool grouping_is_of_holders(enum grouping grouping)
+{
+	return grouping == GROUPING_HOLDER || grouping == GROUPING_HOLDER_COMM;
+}
 
 #endif

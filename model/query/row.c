@@ -185,9 +185,9 @@ bool row_contains(const struct row *row, const char *needle)
 		       contains(name->description, needle) ||
 		       (row_has_address(row) && numbers_contain(name, needle));
 	case GROUPING_HOLDER:
-		if (cgroup_contains(
-			    name_table_find(&row->store->names, NAME_CGROUP, row->key->holder_cgroup),
-			    needle))
+		if (cgroup_contains(name_table_find(&row->store->names, NAME_CGROUP,
+						    row->key->holder_cgroup),
+				    needle))
 			return true;
 		/* fall through */
 	case GROUPING_TASK:

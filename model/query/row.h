@@ -63,14 +63,16 @@ enum change_kind {
 /* A row against the baseline, in the classes that both sides traced. */
 struct row_change {
 	enum change_kind kind;
-	/* Rows that the baseline cannot tell apart divide its figures, as they do the present ones. */
+	/* Rows that the baseline cannot tell apart divide its figures, as they do the present ones.
+	 */
 	bool shared;
 	struct tally before;
 	double rate_before, rate; /* in seconds of waiting a second */
 };
 
 struct row {
-	const struct store *store; /* of its key and name: the baseline's, if the row has vanished */
+	const struct store
+		*store; /* of its key and name: the baseline's, if the row has vanished */
 	struct grouping_value value; /* a drill-down step that selects this row's waits */
 	uint64_t split_id;	     /* the CPU, node or socket, if the table is split */
 	const struct wait_key *key;  /* the row's key with the most waiting */

@@ -68,7 +68,7 @@ static bool might_pass_filter(const struct filter *filter, const struct store *s
 	if (grouping_is_lost(store, key, GROUPING_CPU))
 		rest.cpus.count = 0;
 	if (grouping_is_lost(store, key, filter->tids.count ? GROUPING_TASK : GROUPING_PROCESS))
-		rest.pids.count = rest.tids.count = 0;
+		rest.pids.count = rest.tids.count = rest.processes.count = 0;
 	return filter_accepts(&rest, store, key);
 }
 
@@ -121,7 +121,8 @@ static void find_window(struct selection *selection, const struct query *query)
 		first--;
 	selection->first = first;
 	selection->last = last;
-	selection->duration = last->end - first->start;
+	for (const struct interval *interval = first; interval <= last; interval++)
+		selection->duration += interval->end - interval->start;
 }
 
 static uint32_t flags_of(const struct wait_key *key)

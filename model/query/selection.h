@@ -60,9 +60,9 @@ struct selected {
 struct selection {
 	const struct store *store;
 	const struct interval *first, *last; /* NULL while the store has no interval */
-	uint64_t duration;
-	class_set classes;	     /* those that the query asks for, traced or not */
-	const struct filter *filter; /* the query's, or NULL */
+	uint64_t duration;		     /* of the intervals, without any gaps between them */
+	class_set classes;		     /* those that the query asks for, traced or not */
+	const struct filter *filter;	     /* the query's, or NULL */
 	struct figures totals[WAIT_CLASSES];
 	struct figures total; /* their sum; where classes overlap, that time counts twice */
 	struct losses lost;   /* that may be of these classes, whatever the filter */

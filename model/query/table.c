@@ -19,7 +19,7 @@ static uint32_t relevant_flags(const struct selection *selection, const struct r
 	    (grouping == GROUPING_LOCK && row->figures.classes == CLASS_BIT(CLASS_BLOCKED)))
 		flags |= WAIT_ESTIMATED;
 	/* That readers held the lock is certain; only their stack can be a guess. */
-	if ((grouping == GROUPING_HOLDER || grouping == GROUPING_HOLDER_STACK) &&
+	if ((grouping_is_of_holders(grouping) || grouping == GROUPING_HOLDER_STACK) &&
 	    row->kind != ROW_READERS)
 		flags |= WAIT_UNCERTAIN;
 	return flags;
@@ -74,8 +74,9 @@ static int add_cpu_usage(struct table *table, const struct table_spec *spec)
 
 static int add_changes(struct table *table, const struct table_spec *spec)
 {
-	const struct changed_rows rows = { spec->grouping, spec->split,	      &table->rows,
-					   &table->index,  &table->row_of_item, &table->vanished_names };
+	const struct changed_rows rows = { spec->grouping,	spec->split,
+					   &table->rows,	&table->index,
+					   &table->row_of_item, &table->vanished_names };
 
 	return row_changes_fill(&rows, table->comparison);
 }
@@ -145,8 +146,9 @@ static int sort(struct table *table, const struct table_spec *spec)
 		uint64_t value;
 		bool has_value = row_value(row, spec->sort, &value);
 
-		keys[i] = (struct sort_key){ spec->reverse ? ~value : value,
-					     row->figures.tally.time, row->change.before.time, i, has_value };
+		keys[i] =
+			(struct sort_key){ spec->reverse ? ~value : value, row->figures.tally.time,
+					   row->change.before.time, i, has_value };
 	}
 	qsort(keys, count, sizeof(*keys), compare_rows);
 	for (size_t i = 0; i < count; i++)
@@ -186,7 +188,7 @@ int table_build(struct table *table, const struct selection *selection,
 		return -ENOMEM;
 	cgroup_cpu_assign(&table->cgroup_cpu, &table->rows);
 	if ((spec->with_holdings || spec->grouping == GROUPING_LOCK ||
-	     spec->grouping == GROUPING_HOLDER) &&
+	     grouping_is_of_holders(spec->grouping)) &&
 	    add_holdings(table))
 		return -ENOMEM;
 	return table_arrange(table, spec);

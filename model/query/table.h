@@ -28,7 +28,8 @@ struct table_spec {
 	const char *search; /* only rows that contain this; may be NULL */
 	enum field sort;    /* largest first; rows without a value always come last */
 	bool reverse;
-	/* If this is on, and of the same selection, rows get their change and vanished ones show. */
+	/* If this is on, and of the same selection, rows get their change and vanished ones show.
+	 */
 	const struct comparison *comparison;
 };
 

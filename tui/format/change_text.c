@@ -32,8 +32,8 @@ const char *change_text_rate(char out[FIGURE_MAX], double rate)
 	if (amount < 0.5)
 		snprintf(out, FIGURE_MAX, "0");
 	else
-		snprintf(out, FIGURE_MAX, "%.*f %s/s", unit ? (amount < 99.95) + (amount < 9.995) : 0,
-			 amount, units[unit]);
+		snprintf(out, FIGURE_MAX, "%.*f %s/s",
+			 unit ? (amount < 99.95) + (amount < 9.995) : 0, amount, units[unit]);
 	return out;
 }
 
@@ -113,7 +113,8 @@ const char *change_text_headline(char out[TEXT_MAX], const struct trend *trend)
 	if (!comparison || !comparison->now->duration)
 		return out;
 	if (!trend->direction) {
-		add(out, "Nothing can be compared, since no class was traced both now and in the baseline.");
+		add(out,
+		    "Nothing can be compared, since no class was traced both now and in the baseline.");
 		return out;
 	}
 	add(out, "%s the baseline", openings[trend->direction]);
@@ -166,8 +167,7 @@ const char *change_text_verdict(char out[TEXT_MAX], const struct trend *trend)
 	now = trend->comparison->now;
 	add_lock(out, "The largest rise", &trend->most_worsened);
 	add_lock(out, "The largest fall", &trend->most_improved);
-	add_untraced(out,
-		     now->classes & now->store->machine.classes & ~trend->comparison->classes,
+	add_untraced(out, now->classes & now->store->machine.classes & ~trend->comparison->classes,
 		     "the baseline");
 	add_untraced(out,
 		     now->classes & ~now->store->machine.classes &
@@ -188,7 +188,8 @@ const char *change_text_source(char out[TEXT_MAX], const struct trend *trend)
 	add(out, "Baseline %.1000s: %s, Linux %s, %u CPUs: %s up to %s",
 	    trend->comparison->baseline->name, before->store->machine.host,
 	    before->store->machine.release, before->store->machine.online_cpus,
-	    text_time(figures[0], before->duration), text_timestamp(figures[1], before->last->wall));
+	    text_time(figures[0], before->duration),
+	    text_timestamp(figures[1], before->last->wall));
 	return out;
 }
 
@@ -222,8 +223,7 @@ static void warn_of_spinlocks(char out[TEXT_MAX], const struct comparison *compa
 	if (comparison->classes & CLASS_BIT(CLASS_KERNEL) &&
 	    comparison->before.store->machine.spinlocks_silent != silent_now)
 		add(out, "%s could not see spinlocks, so their rows only seem to %s.",
-		    silent_now ? "This run" : "The baseline",
-		    silent_now ? "have gone" : "be new");
+		    silent_now ? "This run" : "The baseline", silent_now ? "have gone" : "be new");
 }
 
 static void warn_of_missed_waits(char out[TEXT_MAX], const struct comparison *comparison)

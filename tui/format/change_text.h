@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Puts a comparison with the baseline into words, for the screen and for every report. Each function
- * fills and returns the caller's buffer. Names are as the machine gave them, so the text needs
- * cleaning. Without a baseline, every sentence is empty.
+ * Puts a comparison with the baseline into words, for the screen and for every report. Each
+ * function fills and returns the caller's buffer. Names are as the machine gave them, so the text
+ * needs cleaning. Without a baseline, every sentence is empty.
  */
 #ifndef LOCKTOP_TUI_FORMAT_CHANGE_TEXT_H
 #define LOCKTOP_TUI_FORMAT_CHANGE_TEXT_H

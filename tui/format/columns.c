@@ -132,8 +132,7 @@ static uint64_t cgroup_of(const struct row *row)
 GETTER(get_cgroup)
 {
 	uint64_t id = cgroup_of(row);
-	const struct name *cgroup =
-		name_table_find(&row->store->names, NAME_CGROUP, id);
+	const struct name *cgroup = name_table_find(&row->store->names, NAME_CGROUP, id);
 
 	/* A row that merges holders by name has no single cgroup. */
 	if (row_is_partial(row) && !row->name->pid)

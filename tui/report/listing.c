@@ -9,7 +9,8 @@ static int build(struct listing *listing, bool with_stacks)
 	const struct table_spec spec = { .grouping = views[listing->view].grouping,
 					 .split = options->split,
 					 .sort = columns[options->sort].field,
-.comparison = report_comparison(listing->report, listing->selection) };
+					 .comparison = report_comparison(listing->report,
+									 listing->selection) };
 	struct table *table = &listing->table;
 	int err = table_build(table, listing->selection, &spec);
 

@@ -38,7 +38,8 @@ int report_build(struct report *report, struct filter *filter, uint64_t span)
 	for_each_class(class, asked) {
 		query.classes = CLASS_BIT(class);
 		if (!err && query.classes != asked)
-			err = select_and_compare(report, &report->parts[class], &report->part_comparisons[class], &query);
+			err = select_and_compare(report, &report->parts[class],
+						 &report->part_comparisons[class], &query);
 	}
 	err = err ?: insights_find(&report->insights, &report->selection);
 	err = err ?: trend_find(&report->trend, &report->comparison);

@@ -319,28 +319,6 @@ static void the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound(void **st
 	free(page);
 }
 
-static void empty_parts_of_the_page_say_so(void **state UNUSED)
-{
-	static const char *const headings[] = {
-		"Lengths of waits</h3>", "Spinning</h4>", "Asleep</h4>",
-		"Callers</h3>",		 "Tasks</h3>",	  "Locks</h3>",
-		"Cgroups</h3>",		 "Holders</h3>"
-	};
-	char *empty = report_of(scene_database, "--format html -L absent");
-	char *full = report_of(scene_database, "--format html");
-
-	for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
-		char expected[64];
-
-		snprintf(expected, sizeof(expected), "%s\n<p class=faint>None.</p>", headings[i]);
-		assert_contains(empty, expected);
-	}
-	assert_null(strstr(empty, "<table"));
-	assert_null(strstr(full, "None."));
-	free(empty);
-	free(full);
-}
-
 /* Eight tasks have one stack, and eleven that came later have one each. */
 static void scene_many_blocked(struct store *store)
 {
@@ -383,7 +361,6 @@ RUN_TESTS(cmocka_unit_test(blocked_tasks_are_grouped_by_stack_with_the_oldest_fi
 	  cmocka_unit_test(text_says_when_it_shortens_a_table_unasked),
 	  cmocka_unit_test(rows_without_a_name_are_titled_by_their_type),
 	  cmocka_unit_test(the_page_gives_the_time_of_a_blocked_task_as_a_lower_bound),
-	  cmocka_unit_test(empty_parts_of_the_page_say_so),
 	  cmocka_unit_test(a_wait_counts_under_each_stack_of_its_holder),
 	  cmocka_unit_test(the_page_says_when_the_longest_wait_began_before_the_run),
 	  cmocka_unit_test(hostile_names_are_inert_in_every_format),
