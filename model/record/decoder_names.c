@@ -8,7 +8,8 @@
 
 static const char *const name_members[] = { "name",   "kind",	 "id",	     "text",	  "object",
 					    "former", "address", "quota_us", "period_us", "weight",
-					    "tid",    "pid",	 "gone",     "partial",	  NULL };
+					    "tid",    "pid",	 "gone",     "partial",	  "command",
+					    "ns_tid", "ns_pid",	 NULL };
 
 static int read_hex(const char *text, uint64_t *number)
 {
@@ -26,6 +27,27 @@ static int send_name(struct decoder *decoder, struct recorded_name *recorded)
 	recorded->kept_until_interval = decoder->intervals + (always ? 0 : STORE_GRACE_SAMPLES) + 1;
 	recorded->kept_until_names_sent = decoder->names_sent++ + (always ? 0 : STORE_GRACE_NAMES);
 	return recorded->described ? name_table_set(&decoder->sample->names, &recorded->name) : 0;
+}
+
+static void free_name(struct recorded_name *recorded)
+{
+	name_free(&recorded->name);
+	free(recorded->command);
+}
+
+static int parse_task(json_t *line, struct recorded_name *recorded)
+{
+	json_int_t tid = 0, pid = 0;
+	int err;
+
+	if (json_unpack(line, "{s?I s?I}", "ns_tid", &tid, "ns_pid", &pid) ||
+	    tid != (uint32_t)tid || pid != (uint32_t)pid)
+		return -EBADMSG;
+	recorded->name.ns_tid = (uint32_t)tid;
+	recorded->name.ns_pid = (uint32_t)pid;
+	err = text_from_json(json_object_get(line, "command"), RECORD_TEXT_MAX, &recorded->command);
+	recorded->name.command = recorded->command;
+	return err;
 }
 
 static int parse_name(struct schema *schema, json_t *line, struct recorded_name *recorded)
@@ -66,6 +88,8 @@ static int parse_name(struct schema *schema, json_t *line, struct recorded_name 
 	recorded->described = text;
 	err = text_from_json(text, name->kind == NAME_STACK ? RECORD_STACK_MAX : RECORD_TEXT_MAX,
 			     &name->text);
+	if (!err && name->kind == NAME_TASK)
+		err = parse_task(line, recorded);
 	err = err ?: text_from_json(object, RECORD_TEXT_MAX, &name->object);
 	err = err   ?:
 		      text_from_json(json_object_get(line, "former"), RECORD_TEXT_MAX,
@@ -79,9 +103,9 @@ static int remember_name(struct decoder *decoder, uint64_t index,
 {
 	struct recorded_name *old;
 
-	decoder->name_bytes += strlen(recorded->name.text ?: "") +
-			       strlen(recorded->name.object ?: "") +
-			       strlen(recorded->name.former ?: "");
+	decoder->name_bytes +=
+		strlen(recorded->name.text ?: "") + strlen(recorded->name.object ?: "") +
+		strlen(recorded->name.former ?: "") + strlen(recorded->command ?: "");
 	if (index > decoder->names.count)
 		return -EBADMSG;
 	if (index == RECORD_NAMES_MAX || decoder->name_bytes > RECORD_NAME_BYTES_MAX)
@@ -91,7 +115,7 @@ static int remember_name(struct decoder *decoder, uint64_t index,
 	old = &decoder->names.items[index];
 	if (old->name.kind != recorded->name.kind || old->name.id != recorded->name.id)
 		return -EBADMSG;
-	name_free(&old->name);
+	free_name(old);
 	*old = *recorded;
 	return 0;
 }
@@ -104,7 +128,7 @@ int decoder_read_name(struct decoder *decoder, json_t *line, json_t *number)
 			  remember_name(decoder, index, &recorded);
 
 	if (err)
-		name_free(&recorded.name);
+		free_name(&recorded);
 	return err ?: send_name(decoder, &decoder->names.items[index]);
 }
 
@@ -133,6 +157,6 @@ int decoder_use_name(struct decoder *decoder, int32_t number, uint64_t *id)
 void decoder_forget(struct decoder *decoder)
 {
 	array_for_each(recorded, &decoder->names)
-		name_free(&recorded->name);
+		free_name(recorded);
 	decoder->names.count = decoder->keys.count = decoder->name_bytes = 0;
 }

@@ -11,6 +11,7 @@
 
 struct recorded_name {
 	struct name name;
+	char *command;	/* owns the name's command line */
 	bool described; /* false if only its id is known */
 	/* Once the decoder's counters reach both of these, the store may have dropped the name. */
 	uint64_t kept_until_interval, kept_until_names_sent;

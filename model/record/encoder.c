@@ -85,6 +85,7 @@ static uint64_t name_digest(const struct name *name)
 
 	digest = hash_add(digest, hash_text(name->object, text_length(name->object)));
 	digest = hash_add(digest, text_length(name->former));
+	digest = hash_add(hash_add(digest, text_length(name->command)), name->ns_pid);
 	return hash_add(digest, name->gone);
 }
 
@@ -97,6 +98,12 @@ static int add_name_members(json_t *line, const struct name *name)
 		failed |= json_object_update_new(line,
 						 json_pack("{sIsI}", "tid", (json_int_t)name->tid,
 							   "pid", (json_int_t)name->pid));
+	if (name->ns_pid)
+		failed |= json_object_update_new(line, json_pack("{sIsI}", "ns_tid",
+								 (json_int_t)name->ns_tid, "ns_pid",
+								 (json_int_t)name->ns_pid));
+	if (name->command)
+		failed |= json_object_set_new(line, "command", text_to_json(name->command, limit));
 	if (name->kind == NAME_CAUSE && name->period_us)
 		failed |= json_object_update_new(
 			line, json_pack("{sIsI}", "quota_us", (json_int_t)name->quota_us,
@@ -125,7 +132,7 @@ static void write_name(struct encoder *encoder, uint32_t index, enum name_kind k
 	encoder->name_digests.items[index] = name ? name_digest(name) : 0;
 	if (name) {
 		encoder->name_bytes += text_length(name->text) + text_length(name->object) +
-				       text_length(name->former);
+				       text_length(name->former) + text_length(name->command);
 		if (add_name_members(line, name))
 			encoder->err = -ENOMEM;
 	}

@@ -90,6 +90,28 @@ static void assert_loads_as(const struct store *original, struct replay_pace pac
 	store_free(&copy);
 }
 
+static void a_command_line_that_arrives_late_comes_back(void **state UNUSED)
+{
+	struct fixture_wait wait = { .comm = "db", .tid = 8, .pid = 7, .length = MILLISECOND };
+	const struct name *task;
+	struct store store, copy;
+	struct error message;
+
+	fixture_store(&store);
+	fixture_add(&store, &wait, 1);
+	wait.command = "db --data /srv/\xff";
+	wait.ns_pid = 1;
+	fixture_add(&store, &wait, 1);
+	save(&store);
+	assert_true(load(&copy, (struct replay_pace){ 0 }, &message));
+	task = name_table_find(&copy.names, NAME_TASK, fixture_key(&wait).task);
+	assert_string_equal(task->command, wait.command);
+	assert_int_equal(task->ns_pid, 1);
+	assert_int_equal(task->ns_tid, 2);
+	store_free(&copy);
+	store_free(&store);
+}
+
 static void any_history_comes_back_with_its_figures_and_names(void **state UNUSED)
 {
 	for (uint64_t seed = 0, random = 0; seed < 12; seed++) {
@@ -574,6 +596,7 @@ static void a_full_history_costs_a_recording_nothing_and_a_saved_one_says_so(voi
 
 RUN_TESTS(TEST(any_history_comes_back_with_its_figures_and_names),
 	  TEST(holder_samples_turns_and_untraced_spins_come_back),
+	  TEST(a_command_line_that_arrives_late_comes_back),
 	  TEST(bytes_that_are_no_utf8_come_back_as_they_were),
 	  TEST(a_name_that_comes_after_the_last_interval_is_kept),
 	  TEST(notes_of_the_run_are_kept_once_with_their_latest_count),
