@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "tui/format/change_text.h"
 #include "tui/report/writers.h"
 #include "tui/run/printer.h"
 #include "tui/run/signals.h"
@@ -72,6 +73,7 @@ static int print_report(struct batch *batch, uint64_t span, struct error *error)
 	struct options *options = batch->session->options;
 	struct report *report = &batch->report;
 	char *bytes = NULL;
+	char warning[TEXT_MAX];
 	size_t size;
 	int err = report_build(report, &options->filter, span) ?: render(report, &bytes, &size);
 
@@ -80,6 +82,10 @@ static int print_report(struct batch *batch, uint64_t span, struct error *error)
 	else
 		err = output_write(batch->output, bytes, size, error);
 	free(bytes);
+	for (size_t i = 0; !err && !report->written && !reports_have_notes(batch) &&
+			   change_text_warning(warning, &report->trend, i);
+	     i++)
+		text_complain("%s", warning);
 	report->written++;
 	for (size_t i = 0; !err && !reports_have_notes(batch) && i < report->notes.count; i++)
 		text_complain("%s", report->notes.texts[i]);
@@ -176,7 +182,9 @@ int batch_run(struct session *session, struct output *output, struct error *erro
 	struct batch batch = {
 		.session = session,
 		.output = output,
-		.report = { .options = session->options, .store = &session->store },
+		.report = { .options = session->options,
+			    .store = &session->store,
+			    .baseline = session->baseline },
 		.began = clock_now(),
 	};
 	int err = receive_all(&batch, error);

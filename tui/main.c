@@ -11,7 +11,6 @@
 
 #include "bpf/collector.h"
 #include "bpf/kernel/load_log.h"
-#include "model/record/load.h"
 #include "tui/batch.h"
 #include "tui/check.h"
 #include "tui/cli/command_line.h"
@@ -19,6 +18,7 @@
 #include "tui/format/text.h"
 #include "tui/run/printer.h"
 #include "tui/run/process_names.h"
+#include "tui/run/recordings.h"
 #include "tui/run/signals.h"
 #include "tui/run/start_guard.h"
 #include "tui/screen/screen.h"
@@ -123,6 +123,7 @@ static void warn_unmatched(const filter_names *names, const char *option)
 static void warn_unmatched_scope(const struct filter *filter)
 {
 	warn_unmatched(&filter->cgroups, "-G");
+	warn_unmatched(&filter->processes, "-p");
 	if (filter->task_matched)
 		return;
 	array_for_each(pid, &filter->pids)
@@ -201,38 +202,23 @@ static int start_watching_signals(const struct options *options, struct error *e
 	return signals_open(!options->batch, error) ?: start_guard_begin(may_finish, error);
 }
 
-static int load_baseline(struct session *session, struct error *error)
-{
-	struct error warning;
-
-	session->baseline = malloc(sizeof(*session->baseline));
-	if (!session->baseline)
-		return error_system(error, -ENOMEM, "cannot read the baseline");
-	if (replay_load(session->baseline, session->options->baseline, &warning, error))
-		return -EIO;
-	if (warning.text[0])
-		text_complain("%s", warning.text);
-	return 0;
-}
-
 static int open_files(struct session *session, struct output *output, struct error *error)
 {
 	const struct options *options = session->options;
 	const char *record = options->record;
-	int err;
+	int err = recordings_open(session, error);
 
-	if (options->replay &&
-	    replay_open(&session->replay, options->replay, &session->store.machine, error))
-		return -EIO;
-	if (options->baseline && load_baseline(session, error))
-		return -EIO;
+	if (err)
+		return err;
 	start_guard_before_opening(options->output,
 				   record && strcmp(record, "-") != 0 ? record : NULL);
 	err = output_open(output, options, error);
-	if (!err && record)
+	if (!err && options->record_is_folder)
+		err = recorder_open_folder(&session->recorder, record, &options->folder, error);
+	else if (!err && record)
 		err = recorder_open(&session->recorder, record, error);
 	start_guard_after_opening();
-	return err;
+	return err ? -EIO : 0;
 }
 
 static int run(struct session *session, struct error *error)
@@ -244,7 +230,7 @@ static int run(struct session *session, struct error *error)
 	int err = 0, close_err;
 
 	if (!options->replay)
-		err = process_names_find(&options->processes, &options->filter.pids, error);
+		err = process_names_find(&options->filter.processes, &options->filter.pids, error);
 	if (err)
 		return err;
 	if (options->command)
@@ -252,8 +238,11 @@ static int run(struct session *session, struct error *error)
 				      error);
 	if (session->command.pid && prlimit(session->command.pid, RLIMIT_NOFILE, &inherited, NULL))
 		err = error_system(error, -errno, "cannot restore the command's descriptor limit");
-	if (err || start_watching_signals(options, error) || open_files(session, &output, error))
+	if (err || start_watching_signals(options, error))
 		return -EIO;
+	err = open_files(session, &output, error);
+	if (err)
+		return err;
 	err = run_source(session, &output, error);
 	close_err = recorder_close(session->recorder, &session->store, err ? &ignored : error);
 	if (!err && close_err && close_err != -EPIPE)
@@ -272,12 +261,9 @@ static int run_session(struct options *options, struct error *error)
 	store_init(&session.store, STORE_LIMITS(options->batch || from_file ? 0 : STORE_HORIZON));
 	err = session.queue ? run(&session, error) : error_system(error, -errno, "cannot start");
 	command_dismiss(&session.command);
-	if (replay_free(session.replay))
+	if (recordings_close(&session))
 		sample_queue_free(session.queue);
 	store_free(&session.store);
-	if (session.baseline)
-		store_free(session.baseline);
-	free(session.baseline);
 	return err ?: session.command.status;
 }
 

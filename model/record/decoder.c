@@ -13,7 +13,7 @@
 static const char *const header_members[] = {
 	"format", "version", "classes", "types", "flags", "holder_states", "fields", "host",
 	"release", "arch", "cpus", "frequency", "spinlocks_silent", "filtered", "scope",
-	"map_bytes", "notes", NULL
+	"map_bytes", "notes", "origin", NULL
 };
 /* clang-format on */
 static const char *const interval_members[] = {
@@ -216,6 +216,7 @@ static int read_machine(struct decoder *decoder, json_t *line, struct machine *m
 			&notes) ||
 	    frequency < 0 || map_bytes < 0)
 		return -EBADMSG;
+	segment_origin_read(line, &decoder->origin);
 	machine->frequency = (unsigned int)frequency;
 	machine->spinlocks_silent = silent;
 	machine->filtered = filtered;

@@ -2,14 +2,16 @@
 /* Reads the lines that describe names, and resolves the numbers that refer to them. */
 #include <errno.h>
 
+#include "model/base/hash.h"
 #include "model/record/decoder_parts.h"
 #include "model/record/format.h"
 #include "model/store/store.h"
 
-static const char *const name_members[] = { "name",   "kind",	 "id",	     "text",	  "object",
-					    "former", "address", "quota_us", "period_us", "weight",
-					    "tid",    "pid",	 "gone",     "partial",	  "command",
-					    "ns_tid", "ns_pid",	 NULL };
+static const char *const name_members[] = { "name",	 "kind",    "id",	    "text",
+					    "object",	 "former",  "address",	    "quota_us",
+					    "period_us", "weight",  "tid",	    "pid",
+					    "gone",	 "partial", "command_line", "ns_tid",
+					    "ns_pid",	 NULL };
 
 static int read_hex(const char *text, uint64_t *number)
 {
@@ -45,7 +47,8 @@ static int parse_task(json_t *line, struct recorded_name *recorded)
 		return -EBADMSG;
 	recorded->name.ns_tid = (uint32_t)tid;
 	recorded->name.ns_pid = (uint32_t)pid;
-	err = text_from_json(json_object_get(line, "command"), RECORD_TEXT_MAX, &recorded->command);
+	err = text_from_json(json_object_get(line, "command_line"), RECORD_TEXT_MAX,
+			     &recorded->command);
 	recorded->name.command = recorded->command;
 	return err;
 }
@@ -120,13 +123,27 @@ static int remember_name(struct decoder *decoder, uint64_t index,
 	return 0;
 }
 
+/* Gives @name an id that no segment of another boot uses. User stacks are numbered in each run. */
+static void salt_id(const struct decoder *decoder, struct name *name)
+{
+	uint64_t salt = name->kind == NAME_STACK ? decoder->run_salt : decoder->boot_salt;
+
+	if (!salt)
+		return;
+	/* Reports show a cgroup's id, so keep the real one. */
+	if (name->kind == NAME_CGROUP && !name->address)
+		name->address = name->id;
+	name->id = hash_pair(name->id, salt);
+}
+
 int decoder_read_name(struct decoder *decoder, json_t *line, json_t *number)
 {
 	uint64_t index = (uint64_t)json_integer_value(number) - 1;
 	struct recorded_name recorded = { 0 };
-	int err = parse_name(&decoder->schema, line, &recorded) ?:
-			  remember_name(decoder, index, &recorded);
+	int err = parse_name(&decoder->schema, line, &recorded);
 
+	salt_id(decoder, &recorded.name);
+	err = err ?: remember_name(decoder, index, &recorded);
 	if (err)
 		free_name(&recorded);
 	return err ?: send_name(decoder, &decoder->names.items[index]);

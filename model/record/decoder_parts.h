@@ -8,6 +8,7 @@
 
 #include "model/data/sample.h"
 #include "model/record/cursor.h"
+#include "model/record/segment.h"
 
 struct recorded_name {
 	struct name name;
@@ -28,6 +29,9 @@ struct recorded_key {
 /* A zeroed decoder is ready for decoder_read_header(). */
 struct decoder {
 	struct schema schema;
+	struct segment_origin origin;
+	/* Unless 0, these are mixed into the ids that hold for only one boot, or one run. */
+	uint64_t boot_salt, run_salt;
 	ARRAY(struct recorded_name) names;
 	ARRAY(struct recorded_key) keys;
 	size_t name_bytes;

@@ -103,14 +103,15 @@ static int add_name_members(json_t *line, const struct name *name)
 								 (json_int_t)name->ns_tid, "ns_pid",
 								 (json_int_t)name->ns_pid));
 	if (name->command)
-		failed |= json_object_set_new(line, "command", text_to_json(name->command, limit));
+		failed |= json_object_set_new(line, "command_line",
+					      text_to_json(name->command, limit));
 	if (name->kind == NAME_CAUSE && name->period_us)
 		failed |= json_object_update_new(
 			line, json_pack("{sIsI}", "quota_us", (json_int_t)name->quota_us,
 					"period_us", (json_int_t)name->period_us));
 	if (name->weight)
 		failed |= json_object_set_new(line, "weight", json_integer(name->weight));
-	if (name->kind == NAME_LOCK)
+	if (name->kind == NAME_LOCK || (name->kind == NAME_CGROUP && name->address))
 		failed |= json_object_set_new(line, "address", hex_to_json(name->address));
 	if (name->object)
 		failed |= json_object_set_new(line, "object", text_to_json(name->object, limit));

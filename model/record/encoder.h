@@ -21,7 +21,7 @@ struct encoder {
 	ARRAY(uint64_t) name_digests;
 	size_t name_bytes;
 	uint64_t cpus_digest, notes_digest;
-	bool has_forgotten; /* a "forget" line has been written */
+	bool has_forgotten; /* a reader may know names that have no number now */
 
 	note_list notes; /* all the notes of the run so far */
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "model/data/sample_queue.h"
-#include "model/record/writer.h"
+#include "model/record/folder_writer.h"
 
 /* The queue is full at this many intervals or keys. Further intervals are then merged. */
 #define BACKLOG_MAX 64
@@ -32,6 +32,7 @@ struct recorder {
 	bool queue_closed;
 
 	struct writer writer;
+	struct folder_writer *folder; /* or NULL for a single file */
 	atomic_int err;
 };
 
@@ -41,9 +42,20 @@ static int create_file(struct recorder *recorder)
 	return recorder->fd < 0 ? -errno : 0;
 }
 
+static int start_output(struct recorder *recorder)
+{
+	if (recorder->folder)
+		return folder_writer_start(recorder->folder, &recorder->writer, recorder->header);
+	if (recorder->fd < 0 && create_file(recorder))
+		return -errno;
+	return writer_start(&recorder->writer, recorder->fd, recorder->header);
+}
+
 static int write_samples(struct recorder *recorder)
 {
 	struct pollfd ready = { sample_queue_fd(recorder->queue), POLLIN, 0 };
+	struct folder_writer *folder = recorder->folder;
+	struct writer *writer = &recorder->writer;
 	struct error unused;
 	int err = 0;
 
@@ -51,24 +63,23 @@ static int write_samples(struct recorder *recorder)
 		struct sample *sample = sample_queue_receive(recorder->queue);
 
 		if (sample) {
-			err = writer_add(&recorder->writer, sample);
+			err = folder ? folder_writer_add(folder, sample) :
+				       writer_add(writer, sample);
 			recorder->queued_keys -= sample->entries.count;
 			sample_free(sample);
 			eventfd_write(recorder->room_fd, 1);
-		} else if (!(err = writer_sync(&recorder->writer))) {
+		} else if (!(err = folder ? folder_writer_sync(folder) : writer_sync(writer))) {
 			poll(&ready, 1, -1);
 		}
 	}
-	return err;
+	return err ?: folder ? folder_writer_end(folder) : writer_end(writer);
 }
 
 static void *recorder_thread(void *context)
 {
 	struct recorder *recorder = context;
-	int err = recorder->fd < 0 ? create_file(recorder) : 0;
 
-	err = err ?: writer_start(&recorder->writer, recorder->fd, recorder->header);
-	recorder->err = err ?: write_samples(recorder) ?: writer_end(&recorder->writer);
+	recorder->err = start_output(recorder) ?: write_samples(recorder);
 	eventfd_write(recorder->done_fd, 1);
 	eventfd_write(recorder->room_fd, 1);
 	return NULL;
@@ -89,6 +100,9 @@ static void destroy(struct recorder *recorder)
 			unlink(recorder->path);
 		close(recorder->fd);
 	}
+	if (recorder->folder)
+		folder_writer_free(recorder->folder);
+	free(recorder->folder);
 	writer_free(&recorder->writer);
 	sample_free(recorder->pending);
 	sample_queue_free(recorder->queue);
@@ -140,6 +154,30 @@ int recorder_open(struct recorder **opened, const char *path, struct error *erro
 	if (!err && file)
 		err = create_file(recorder);
 	return finish_opening(opened, recorder, file, err, error);
+}
+
+int recorder_open_folder(struct recorder **opened, const char *path,
+			 const struct folder_config *config, struct error *error)
+{
+	struct recorder *recorder = allocate(path);
+	int err = recorder ? 0 : -errno;
+
+	if (!err) {
+		recorder->folder = malloc(sizeof(*recorder->folder));
+		err = recorder->folder ?
+			      folder_writer_open(recorder->folder, recorder->path, config) :
+			      -ENOMEM;
+	}
+	if (finish_opening(opened, recorder, path, err, error) == -EBUSY)
+		error_set(error, err,
+			  "another locktop is recording to %s; stop it, or choose another folder",
+			  path);
+	return err;
+}
+
+char *recorder_take_news(struct recorder *recorder)
+{
+	return recorder->folder ? atomic_exchange(&recorder->folder->news, NULL) : NULL;
 }
 
 static int start_thread(struct recorder *recorder, const struct store *store)

@@ -7,12 +7,17 @@
 #define LOCKTOP_MODEL_RECORD_RECORDER_H
 
 #include "model/base/error.h"
+#include "model/record/folder_config.h"
 #include "model/store/store.h"
 
 struct recorder;
 
 /* Creates the file, which must not exist. "-" is standard output. It starts no thread. */
 int recorder_open(struct recorder **opened, const char *path, struct error *error);
+
+/* The same for a folder of segments, which is created if need be. Only one recorder may use it. */
+int recorder_open_folder(struct recorder **opened, const char *path,
+			 const struct folder_config *config, struct error *error);
 
 /* Starts the thread, and writes the header at once, since a reader on a pipe waits for it. */
 int recorder_start(struct recorder *recorder, const struct store *store, struct error *error);
@@ -22,6 +27,9 @@ int recorder_start(struct recorder *recorder, const struct store *store, struct 
  * earlier write has failed. While the queue is full, intervals are merged.
  */
 int recorder_add(struct recorder *recorder, const struct store *store, struct error *error);
+
+/* Returns a sentence on trouble that a folder's recorder has survived, or NULL. Free it. */
+char *recorder_take_news(struct recorder *recorder);
 
 /*
  * Lets a replay wait for the output instead of having its intervals merged. Returns -1 if the queue

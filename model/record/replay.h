@@ -8,25 +8,36 @@
 #define LOCKTOP_MODEL_RECORD_REPLAY_H
 
 #include "model/data/machine.h"
-#include "model/data/sample_queue.h"
+#include "model/record/pacer.h"
+#include "model/record/span.h"
 
 struct replay;
 
-/* The options -d, --duration and -n. A value of 0 has no effect. */
-struct replay_pace {
-	uint64_t delay;	     /* recorded intervals are merged until they are about this long */
-	uint64_t duration;   /* stop after this much recorded time */
-	uint64_t iterations; /* stop after this many samples */
+/* Chooses the @range to replay from what the recording has. That is NULL for a pipe. */
+struct replay_chooser {
+	int (*choose)(void *context, const struct span *recorded, struct span *range,
+		      struct error *error);
+	void *context;
 };
 
 /*
- * Reads the header into @machine. "-" is standard input. This can block on a pipe, so call it
- * before signals are blocked. It starts no thread. Call replay_free() even after a failure.
+ * Opens a file, a folder of segments, or "-" for standard input, and describes its @machine. This
+ * can block on a pipe. It starts no thread. It fails with -EIO, -ENOMEM or the error of @chooser,
+ * which is NULL to replay everything. Call replay_free() even after a failure.
  */
-int replay_open(struct replay **opened, const char *path, struct machine *machine,
-		struct error *error);
+int replay_open_part(struct replay **opened, const char *path, const struct replay_chooser *chooser,
+		     struct machine *machine, struct error *error);
 
-/* Starts sending samples. At the end @queue is closed, with an error if the file is damaged. */
+static inline int replay_open(struct replay **opened, const char *path, struct machine *machine,
+			      struct error *error)
+{
+	return replay_open_part(opened, path, NULL, machine, error);
+}
+
+/*
+ * Starts sending samples. At the end @queue is closed, with an error if the file is damaged or the
+ * range is empty. A damaged segment in a folder only gets a note.
+ */
 int replay_start(struct replay *replay, struct replay_pace pace, struct sample_queue *queue,
 		 struct error *error);
 

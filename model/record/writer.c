@@ -45,8 +45,10 @@ static int add_line(const json_t *line, void *context)
 int writer_start(struct writer *writer, int fd, const json_t *header)
 {
 	writer->fd = fd;
+	writer->text.count = 0;
+	encoder_free(&writer->encoder);
 	writer->encoder = (struct encoder){ .write = add_line, .context = writer };
-	writer->zstd = ZSTD_createCCtx();
+	writer->zstd = writer->zstd ?: ZSTD_createCCtx();
 	if (!writer->zstd)
 		return -ENOMEM;
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, true);
@@ -59,6 +61,12 @@ int writer_add(struct writer *writer, const struct sample *sample)
 
 	writer->intervals += !err && sample->end;
 	return err;
+}
+
+void writer_discard(struct writer *writer)
+{
+	writer->text.count = 0;
+	writer->encoder.err = 0;
 }
 
 int writer_end(struct writer *writer)

@@ -22,10 +22,16 @@ struct writer {
 	ARRAY(char) text, frame;
 };
 
-/* All return 0 or a negative errno value. @header is from encoder_make_header(). */
+/*
+ * All return 0 or a negative errno value. @header is from encoder_make_header(). A writer may be
+ * started again, on another file.
+ */
 int writer_start(struct writer *writer, int fd, const json_t *header);
 int writer_add(struct writer *writer, const struct sample *sample);
 int writer_end(struct writer *writer);
+
+/* Forgets a write that failed, so that the file can still be ended. Nothing else may be added. */
+void writer_discard(struct writer *writer);
 
 /* Makes what has been written survive a crash of the machine. */
 int writer_sync(struct writer *writer);

@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/base/str.h"
 #include "tui/cli/option_table.h"
 #include "tui/format/text.h"
 
@@ -173,6 +175,47 @@ static bool output_overwrites(const struct options *options, const char *recordi
 	       output.st_ino == input.st_ino;
 }
 
+static bool is_same_file(const struct stat *status, const char *path)
+{
+	struct stat other;
+
+	return path && !stat(path, &other) && other.st_dev == status->st_dev &&
+	       other.st_ino == status->st_ino;
+}
+
+static int resolve_folder(struct options *options, struct error *error)
+{
+	struct folder_config *folder = &options->folder;
+	const char *path =
+		options->record && strcmp(options->record, "-") != 0 ? options->record : "";
+	struct stat status;
+	bool exists = !stat(path, &status) && S_ISDIR(status.st_mode);
+
+	options->record_is_folder = exists || str_has_suffix(path, "/");
+	if (!options->record_is_folder &&
+	    (folder->segment || folder->keep_time || folder->keep_bytes))
+		return error_set(error, -EINVAL,
+				 "%s needs --record with a folder, as in --record %.200s/",
+				 folder->segment ? "--segment" : "--keep", *path ? path : "DIR");
+	if (exists && is_same_file(&status, options->replay))
+		return error_set(error, -EINVAL, "--record and --replay cannot both use %.200s",
+				 path);
+	/* Only whole segments are deleted, so a short limit needs short ones. */
+	if (!folder->segment && folder->keep_time)
+		folder->segment = MAX(MIN(folder->keep_time / 4, SEGMENT_DEFAULT), SEGMENT_MIN);
+	folder->segment = folder->segment ?: SEGMENT_DEFAULT;
+	folder->live = !options->replay;
+	return 0;
+}
+
+/* A flight recorder without a terminal would fill a log with reports that nobody asked for. */
+static bool only_records(const struct options *options)
+{
+	return options->record_is_folder && !isatty(STDOUT_FILENO) && !options->batch &&
+	       !options->format && !options->separator && !options->output && !options->command &&
+	       !options->duration && !options->iterations && !options->replay && !options->baseline;
+}
+
 static int resolve_recording(struct options *options, struct error *error)
 {
 	if (output_overwrites(options, options->replay) ||
@@ -183,8 +226,15 @@ static int resolve_recording(struct options *options, struct error *error)
 		return error_set(error, -EINVAL,
 				 "--replay cannot be combined with %s, which needs a live run",
 				 live_only_option(options));
+	if (!options->replay && (options->since.kind || options->until.kind))
+		return error_set(error, -EINVAL,
+				 "%s needs --replay, with a recording to take a part of",
+				 options->since.kind ? "--since" : "--until");
+	if (resolve_folder(options, error))
+		return -EINVAL;
 	if (!options->record)
 		return 0;
+	options->silent = only_records(options);
 	if (options->output && !strcmp(options->output, options->record))
 		return error_set(error, -EINVAL,
 				 "--record and --output cannot both write to %.200s",
@@ -202,8 +252,19 @@ static int resolve_recording(struct options *options, struct error *error)
 
 static int check_baseline(const struct options *options, struct error *error)
 {
+	enum column_id asked = options->sort;
+
+	for (const enum column_id *id = options->fields; *id && !column_compares(asked); id++)
+		asked = *id;
 	if (!options->baseline)
-		return 0;
+		return column_compares(asked) ?
+			       error_set(error, -EINVAL, "the field %s needs --baseline FILE",
+					 columns[asked].name) :
+			       0;
+	if (options->silent)
+		return error_set(
+			error, -EINVAL,
+			"--baseline needs --output, since --record - takes standard output");
 	if (!options->format->compares)
 		return error_set(
 			error, -EINVAL,
@@ -262,11 +323,14 @@ static int resolve(struct options *options, struct error *error)
 	err = err ?: select_classes_by_type(options, error) ?: check_baseline(options, error);
 	if (err)
 		return err;
-	if (options->whole_machine && options_select_tasks(options))
+	if (options->whole_machine && filter_names_tasks(&options->filter))
 		return error_set(error, -EINVAL,
 				 "-a means every process, and cannot be combined with -p or --tid");
 	if (!options->frequency_given && !options->replay)
 		options->frequency = options->format->frequency;
+	if (!options->sort)
+		options->sort = options->baseline ? COLUMN_CHANGE : COLUMN_WAIT_TOTAL;
+	options->pids_given = options->filter.pids.count;
 	resolve_cadence(options);
 	resolve_classes(options);
 	if (options->format->one_view && options->view_count > 1)
@@ -284,9 +348,7 @@ int command_line_parse(struct options *options, int argc, char **argv, struct er
 	const char *given[OPTION_ENTRIES_MAX] = { 0 };
 	struct getopt_tables tables = { 0 };
 
-	*options = (struct options){ .delay = SECOND,
-				     .max_stack = DEFAULT_STACK_DEPTH,
-				     .sort = COLUMN_WAIT_TOTAL };
+	*options = (struct options){ .delay = SECOND, .max_stack = DEFAULT_STACK_DEPTH };
 	build_getopt_tables(&tables);
 	opterr = optind = 0;
 	for (;;) {

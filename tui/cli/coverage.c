@@ -53,8 +53,12 @@ static void add_kernel_filters(struct scope_text *scope, const struct options *o
 
 	if (options_scope_is_command(options))
 		add_item(scope, "command", options->command[0]);
-	add_numbers(scope, "process", &filter->pids);
-	add_numbers(scope, filter->pids.count ? "or thread" : "thread", &filter->tids);
+	/* The ids that a live run finds for the names follow those that the user gave. */
+	add_numbers(scope, "process",
+		    &(filter_numbers){ filter->pids.items, options->pids_given, 0 });
+	add_names(scope, "process", &filter->processes);
+	add_numbers(scope, filter->pids.count || filter->processes.count ? "or thread" : "thread",
+		    &filter->tids);
 	add_numbers(scope, "CPU", &filter->cpus);
 	add_names(scope, "cgroup", &filter->cgroups);
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)

@@ -234,7 +234,7 @@ static int read_process(const struct argument *item, void *context)
 	struct options *options = context;
 
 	if (item->text[strspn(item->text, "0123456789+- \t\r\n")])
-		return read_name(item, &options->processes);
+		return read_name(item, &options->filter.processes);
 	return value_numbers(item, 1, TASK_ID_MAX, false, &options->filter.pids);
 }
 
@@ -291,6 +291,33 @@ APPLY(set_replay)
 	return set_string(options, argument, entry);
 }
 
+APPLY(set_when)
+{
+	return when_parse(argument, MEMBER(struct when));
+}
+
+APPLY(set_segment)
+{
+	return value_time(argument, SEGMENT_MIN, SEGMENT_MAX, &options->folder.segment);
+}
+
+/* A time and a size are separate limits, so the option can be given once with each. */
+APPLY(set_keep)
+{
+	uint64_t bytes = value_size(argument->text);
+
+	if (bytes >= KEEP_BYTES_MIN) {
+		options->folder.keep_bytes = bytes;
+		return 0;
+	}
+	if (!value_time(argument, SEGMENT_MIN, KEEP_TIME_MAX, &options->folder.keep_time))
+		return 0;
+	return error_set(
+		argument->error, -EINVAL,
+		"%s takes a time of 1s or more (s, m, h or d) or a size of 16K or more (K, M or G), not '%.100s'",
+		argument->option, argument->text);
+}
+
 #define CALL(function, value) .apply = (function), .operand = (value)
 #define FLAG(member) CALL(set_flag, offsetof(struct options, member))
 #define STRING(member) CALL(set_string, offsetof(struct options, member))
@@ -322,7 +349,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ .help = "Which waits" },
 	{ 'a', "all-cpus", NULL, "the whole machine, also with a command", FLAG(whole_machine) },
 	{ 'C', "cpu", "LIST", "on these CPUs, such as 0,4-7", CALL(add_cpus, 0) },
-	{ 'p', "pid", OPTION_IDS, "of these processes, by id or name, and descendants", CALL(add_processes, 0) },
+	{ 'p', "pid", OPTION_IDS, "of these processes (ids or names) and descendants", CALL(add_processes, 0) },
 	{ 0, "tid", OPTION_IDS, "of these threads", CALL(add_threads, 0) },
 	{ 'G', "cgroup-filter", "LIST", "in these cgroups and below", CALL(add_cgroups, 0) },
 	{ 0, "class", "LIST", "of kernel, file, user, blocked, locks or all", CALL(add_classes, 0), .added_later = true },
@@ -345,10 +372,14 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "format", "FORMAT", "text, json, csv, folded, html or openmetrics", CALL(set_format, 0) },
 	{ 'x', "field-separator", "SEP", "print perf's columns with SEP between them", STRING(separator) },
 	{ 0, "output", "FILE", "print to FILE", STRING(output) },
-	{ 0, "record", "FILE", "also write a recording; - is standard output", STRING(record) },
+	{ 0, "record", "FILE", "also record, to FILE, DIR/ or - (standard output)", STRING(record) },
+	{ 0, "segment", "TIME", "the length of each recording in DIR/ (10m)", CALL(set_segment, 0), .added_later = true },
+	{ 0, "keep", "TIME|SIZE", "delete the oldest in DIR/ beyond 1d, 500M, ...", CALL(set_keep, 0), .added_later = true },
 
 	{ .help = "Other" },
-	{ 0, "replay", "FILE", "read a recording; - is standard input", CALL(set_replay, offsetof(struct options, replay)) },
+	{ 0, "replay", "FILE", "read a recording: FILE, DIR or - (standard input)", CALL(set_replay, offsetof(struct options, replay)) },
+	{ 0, "since", "WHEN", "replay from 03:10, a date, or 15m before the end", CALL(set_when, offsetof(struct options, since)), .added_later = true },
+	{ 0, "until", "WHEN", "replay up to then", CALL(set_when, offsetof(struct options, until)), .added_later = true },
 	{ 0, "check", NULL, "say what this machine supports", CALL(set_action, ACTION_CHECK) },
 	{ 0, "debug", NULL, "log the loading of BPF to standard error", FLAG(debug), .added_later = true },
 	{ 'h', "help", NULL, "print this", CALL(set_action, ACTION_HELP) },

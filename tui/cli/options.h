@@ -6,13 +6,20 @@
 #ifndef LOCKTOP_TUI_CLI_OPTIONS_H
 #define LOCKTOP_TUI_CLI_OPTIONS_H
 
+#include "model/record/folder_config.h"
 #include "tui/cli/output_format.h"
+#include "tui/cli/when.h"
 #include "tui/format/views.h"
 
 #define DELAY_MIN (100 * MILLISECOND)
 #define DELAY_MAX (3600 * SECOND)
 #define DURATION_MIN (10 * MILLISECOND)
 #define DURATION_MAX (SECOND * 3600 * 24 * 366)
+#define SEGMENT_MIN SECOND
+#define SEGMENT_MAX (SECOND * 3600 * 24)
+#define SEGMENT_DEFAULT (600 * SECOND)
+#define KEEP_TIME_MAX (10 * DURATION_MAX)
+#define KEEP_BYTES_MIN (UINT64_C(16) << 10)
 
 enum action {
 	ACTION_RUN,
@@ -36,8 +43,8 @@ struct options {
 	/* What to collect. */
 	class_set traced_classes; /* those that are shown or recorded */
 	struct filter filter;
-	filter_names processes; /* the names given to -p */
-	bool whole_machine;	/* trace all processes, even with a command */
+	size_t pids_given;  /* how many of the filter's pids were not found by name */
+	bool whole_machine; /* trace all processes, even with a command */
 	unsigned int max_stack;
 	unsigned int map_entries;  /* 0 to suit the machine */
 	unsigned int max_sleepers; /* 0 for the default */
@@ -47,6 +54,7 @@ struct options {
 	unsigned int frequency; /* of CPU stack samples in Hz, or 0 */
 	bool frequency_given;
 	const char *replay; /* the recording to read instead, or NULL */
+	struct when since, until;
 
 	/* What to show. */
 	const char *baseline; /* the recording to compare with, or NULL */
@@ -68,6 +76,8 @@ struct options {
 	const char *separator; /* the value of -x, or NULL */
 	const char *output;
 	const char *record;
+	bool record_is_folder;
+	struct folder_config folder;
 	bool data_on_stdout; /* so the command's output goes to standard error */
 	bool silent;	     /* there is neither a screen nor a report, only the recording */
 };
@@ -75,7 +85,6 @@ struct options {
 static inline void options_free(struct options *options)
 {
 	filter_free(&options->filter);
-	array_free(&options->processes);
 }
 
 static inline bool options_have_view(const struct options *options, enum view_id view)
@@ -92,15 +101,10 @@ static inline bool options_choose_classes(const struct options *options)
 	return options->classes_given || options->filter.types;
 }
 
-static inline bool options_select_tasks(const struct options *options)
-{
-	return options->filter.pids.count || options->filter.tids.count || options->processes.count;
-}
-
 /* Returns true if only the command and its descendants are traced. */
 static inline bool options_scope_is_command(const struct options *options)
 {
-	return options->command && !options->whole_machine && !options_select_tasks(options);
+	return options->command && !options->whole_machine && !filter_names_tasks(&options->filter);
 }
 
 #endif

@@ -49,7 +49,7 @@ static uint64_t read_unit(char *text, char **end)
 	} units[] = {
 		{ "us", MICROSECOND },	{ "ms", MILLISECOND },	 { "s", SECOND },
 		{ "sec", SECOND },	{ "m", 60 * SECOND },	 { "min", 60 * SECOND },
-		{ "h", 3600 * SECOND }, { "d", 86400 * SECOND },
+		{ "h", 3600 * SECOND }, { "d", 86400 * SECOND }, { "w", 604800 * SECOND },
 	};
 	size_t length;
 
@@ -96,6 +96,26 @@ int value_time(const struct argument *argument, uint64_t least, uint64_t most, u
 		argument->error, -EINVAL,
 		"%s takes a time from %g to %.0f seconds, as a number of seconds or with a unit (ms, s, m, h or d), not '%.100s'",
 		argument->option, (double)least / SECOND, (double)most / SECOND, argument->text);
+}
+
+uint64_t value_size(const char *text)
+{
+	static const char units[] = "KMGT";
+	const char *unit;
+	char *end;
+	double number = strtod(text, &end);
+
+	end += strspn(end, BLANKS);
+	/* A bare "m" means minutes. */
+	unit = *end && (*end != 'm' || toupper((unsigned char)end[1]) == 'B') ?
+		       strchr(units, toupper((unsigned char)*end)) :
+		       NULL;
+	if (!unit || strpbrk(text, "xX"))
+		return 0;
+	end++;
+	end += !strncasecmp(end, "iB", 2) ? 2 : !strncasecmp(end, "B", 1);
+	number = ldexp(number, 10 * (int)(unit - units + 1));
+	return is_blank(end) && number >= 1 && number < (double)INT64_MAX ? (uint64_t)number : 0;
 }
 
 /*

@@ -21,6 +21,9 @@ int value_number(const struct argument *argument, unsigned int least, unsigned i
 /* Parses seconds, such as "2.5", or numbers with units, such as "500ms" and "1h30m". */
 int value_time(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *ns);
 
+/* Returns the bytes in a size with a unit, such as "500M", "1.5G" or "2GiB", or else 0. */
+uint64_t value_size(const char *text);
+
 /* Splits a list at commas and blanks, in place, and calls @read for each item. */
 typedef int item_reader(const struct argument *item, void *context);
 int value_list(const struct argument *argument, item_reader *read, void *context);

@@ -22,6 +22,12 @@ struct when {
 	long zone; /* seconds east of UTC */
 };
 
+/* True if the moment depends on when the recording starts and ends. */
+static inline bool when_needs_recording(const struct when *when)
+{
+	return when->kind == WHEN_TIME_OF_DAY || when->kind == WHEN_BEFORE_END;
+}
+
 /* Returns 0, or -EINVAL with an error that lists the forms. */
 int when_parse(const struct argument *argument, struct when *when);
 

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "tui/format/text.h"
+
 /* How long a source that was asked to finish may send nothing. */
 #define FINISH_TIMEOUT_SECONDS 5
 
@@ -58,6 +60,18 @@ static enum session_event event_without_sample(struct session *session, struct e
 	return SESSION_FAILED;
 }
 
+static void pass_on_recorder_news(struct session *session)
+{
+	struct machine *machine = &session->store.machine;
+	char *news = recorder_take_news(session->recorder);
+
+	if (news && session->options->batch)
+		text_complain("%s", news);
+	else if (news)
+		note_list_update(&machine->notes, machine->start_notes, news);
+	free(news);
+}
+
 enum session_event session_receive(struct session *session, struct error *error)
 {
 	enum session_event event;
@@ -76,8 +90,10 @@ enum session_event session_receive(struct session *session, struct error *error)
 		error_system(error, err, "cannot keep a sample");
 		return SESSION_FAILED;
 	}
-	if (event == SESSION_INTERVAL && session->recorder)
+	if (event == SESSION_INTERVAL && session->recorder) {
 		err = recorder_add(session->recorder, &session->store, error);
+		pass_on_recorder_news(session);
+	}
 	/* A reader that has gone ends the run, as it does for reports. */
 	if (err == -EPIPE)
 		session_finish(session);

@@ -7,6 +7,7 @@
 #define LOCKTOP_TUI_RUN_SESSION_H
 
 #include "model/data/sample_queue.h"
+#include "model/query/comparison.h"
 #include "model/record/recorder.h"
 #include "model/record/replay.h"
 #include "tui/cli/options.h"
@@ -15,7 +16,7 @@
 struct session {
 	struct options *options;
 	struct store store;
-	struct store *baseline; /* all of the recording to compare with, or NULL */
+	struct baseline *baseline; /* or NULL */
 	struct sample_queue *queue;
 	struct command command;
 	struct recorder *recorder; /* or NULL */
