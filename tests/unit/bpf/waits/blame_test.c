@@ -165,13 +165,13 @@ static void locktop_and_its_helpers_are_never_holders(void **state UNUSED)
 
 	own.holder.pid = (uint32_t)getpid();
 	reader.key.flags |= WAIT_UNCERTAIN;
-	kernel.poller.builder.users.helper.pid = HELPER;
+	kernel.poller.builder.cgroups.helper.pid = HELPER;
 	add_row(own, 3);
 	add_row(reader, 5);
 	open_wait(reader, 10 * MS);
 	drain(100 * MS);
 	tracker_report(&kernel.poller.tracker, 100 * MS);
-	kernel.poller.builder.users.helper.pid = 0;
+	kernel.poller.builder.cgroups.helper.pid = 0;
 	assert_true(blamed(ID_NONE).count == 3 && blamed(ID_READERS).count == 5);
 	assert_true(!blamed(ANN).time && !blamed(HELPER).time);
 	assert_int_equal(kernel.poller.builder.sample->open.items[0].key.holder, ID_READERS);
