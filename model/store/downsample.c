@@ -6,6 +6,9 @@
 /* The first step when the intervals of a whole run have to merge. */
 #define FIRST_RESOLUTION (150 * MILLISECOND)
 
+/* A time this many times shorter than the resolution does not show. */
+#define NEGLIGIBLE 1024
+
 static int index_entry(struct downsampler *state, const struct interval *interval, size_t at)
 {
 	uint32_t key = interval->entries.items[at].key;
@@ -94,6 +97,23 @@ static int expire(struct downsampler *state, interval_array *intervals,
 	return err;
 }
 
+static uint64_t distance(uint64_t one, uint64_t other)
+{
+	return one > other ? one - other : other - one;
+}
+
+/* A gap in a recording or a step of the wall clock parts two intervals until it is negligible. */
+static bool can_merge(const struct interval *into, const struct interval *next, uint64_t resolution)
+{
+	uint64_t gap = distance(next->start, into->end);
+	uint64_t step = distance(next->wall - into->wall + into->end, next->end);
+
+	if (resolution == UINT64_MAX)
+		return true;
+	return next->end - into->start <= resolution && gap <= resolution / NEGLIGIBLE &&
+	       step <= resolution / NEGLIGIBLE + SECOND;
+}
+
 /* Merges the intervals from index @first on, up to the resolution. The newest is left alone. */
 static int coarsen(struct downsampler *state, interval_array *intervals, size_t first)
 {
@@ -102,7 +122,7 @@ static int coarsen(struct downsampler *state, interval_array *intervals, size_t 
 	int err = 0;
 
 	for (struct interval *next = into + 1; next < newest; next++) {
-		if (!err && next->end - into->start <= state->resolution)
+		if (!err && can_merge(into, next, state->resolution))
 			err = absorb(state, into, next);
 		else
 			*++into = *next;
