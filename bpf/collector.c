@@ -125,6 +125,12 @@ static int start_helpers(struct poller *poller, const struct collector_config *c
 						   &poller->tracer);
 	if (err)
 		return error_system(error, err, "cannot start the process that reads user stacks");
+	if (!config->without_commands)
+		err = command_names_open(&builder->commands, task_identities_find,
+					 &poller->identities);
+	if (err)
+		return error_system(error, err,
+				    "cannot start the process that reads command lines");
 	err = usage_helper_start(&poller->usage_client.helper);
 	if (err)
 		return error_system(error, err, "cannot start the process that reads CPU usage");
@@ -158,6 +164,7 @@ static int attach(struct poller *poller, const struct collector_config *config,
 	if (err)
 		return error_system(error, err, "cannot start");
 
+	task_identities_start(&poller->identities, tracer);
 	releases_start(&builder->releases, &builder->stacks, machine);
 	usage_client_start(&poller->usage_client, builder, config, machine);
 	cpu_profiler_start(&poller->profiler, builder, config->frequency, machine);

@@ -26,6 +26,9 @@
 /* How long any other sample waits for CPU usage. This ends before the next drain is due. */
 #define USAGE_TIMEOUT (80 * MILLISECOND)
 
+/* How long any other sample waits for the command lines of the tasks that have just appeared. */
+#define COMMAND_TIMEOUT (20 * MILLISECOND)
+
 /* A helper process that owes an answer for this long is reported as stuck. */
 #define ANSWER_TIMEOUT (3 * SECOND)
 
@@ -61,6 +64,7 @@ int poller_drain(struct poller *poller, uint64_t *now)
 	preexisting_keep(&poller->preexisting);
 	futex_sleepers_ask(&poller->sleepers);
 	unseen_programs_look(&poller->unseen, *now);
+	command_names_look(&builder->commands);
 	/* Send what this drain has asked. */
 	reader_work(builder->reader, 0);
 	return err ?: builder->err;
@@ -96,6 +100,7 @@ static uint64_t own_cpu_time(const struct poller *poller)
 	return clock_read(CLOCK_PROCESS_CPUTIME_ID) +
 	       helper_process_cpu_time(&poller->builder.cgroups.helper) +
 	       reader_health(poller->builder.reader).cpu_time +
+	       reader_health(poller->builder.commands.reader).cpu_time +
 	       helper_process_cpu_time(&poller->usage_client.helper);
 }
 
@@ -166,6 +171,8 @@ static void check_helpers(struct sample_builder *builder, const struct usage_cli
 	check_helper(builder, &usage_client->helper, usage_client->asked, "CPU usage",
 		     "the CPU time of cgroups is incomplete");
 	check_reader(builder);
+	note_helper(builder, reader_health(builder->commands.reader).has_died, 0, "command lines",
+		    "new tasks lack theirs");
 	if (cgroups->events_lost)
 		builder_note(
 			builder,
@@ -184,10 +191,12 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 
 	tracker_report(&poller->tracker, now);
 	preexisting_report(&poller->preexisting, now);
+	command_names_look(&builder->commands);
 	if (last)
 		builder_receive_names(builder, now + LAST_SAMPLE_TIMEOUT);
 	err = usage_client_read(&poller->usage_client, builder, now,
 				now + (last ? LAST_SAMPLE_TIMEOUT : USAGE_TIMEOUT));
+	reader_work(builder->commands.reader, now + (last ? LAST_SAMPLE_TIMEOUT : COMMAND_TIMEOUT));
 	err = err ?: turn_meter_report(&poller->turns, builder->sample);
 	err = err ?: lock_names_add_changed(&builder->locks, &builder->sample->names, last);
 	if (err)
@@ -217,6 +226,7 @@ static bool sleep_until(struct poller *poller, uint64_t deadline)
 		struct pollfd fds[] = { { poller->wake_fd, POLLIN, 0 },
 					{ cgroups->walking ? cgroups->helper.fd : -1, POLLIN, 0 },
 					{ reader_fd(poller->builder.reader), POLLIN, 0 },
+					{ reader_fd(poller->builder.commands.reader), POLLIN, 0 },
 					{ unwinding_fd(&poller->builder.stacks.unwinding), POLLIN,
 					  0 } };
 		struct timespec left = clock_timespec(deadline - now);

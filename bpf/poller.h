@@ -24,6 +24,7 @@ struct poller {
 	struct tracer tracer;
 	struct wait_maps maps;
 	struct sample_builder builder;
+	struct task_identities identities;
 	struct tracker tracker;
 	struct holder_sampler sampler;
 	struct preexisting preexisting;

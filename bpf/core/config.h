@@ -22,9 +22,10 @@ struct collector_config {
 	unsigned int max_sleepers; /* 0 for the default */
 	unsigned int frequency;	   /* of the CPU profiler; 0 for none */
 	bool all_stacks, user_stacks;
-	bool release_stacks; /* also trace holders as they release locks, where the kernel can */
-	bool cpu_counters;   /* count the time and cycles of the filter's cgroups on each CPU */
-	bool early_sample;   /* cut the first interval short, so that a screen fills at once */
+	bool release_stacks;   /* also trace holders as they release locks, where the kernel can */
+	bool cpu_counters;     /* count the time and cycles of the filter's cgroups on each CPU */
+	bool without_commands; /* no output needs the command lines of tasks */
+	bool early_sample;     /* cut the first interval short, so that a screen fills at once */
 	const char *vmlinux, *kallsyms;
 };
 

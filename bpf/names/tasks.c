@@ -47,6 +47,14 @@ int task_names_use(struct task_names *names, uint64_t id, const struct task_labe
 	return task ? send_name(task, into) : -ENOMEM;
 }
 
+int task_names_resend(struct task_names *names, uint64_t id, struct name_table *into)
+{
+	uint32_t at = idmap_get(&names->index, id);
+	struct task_name *task = at == IDMAP_NONE ? NULL : &names->tasks.items[at];
+
+	return task && task->sent ? send_name(task, into) : 0;
+}
+
 /* An unknown task is remembered too, since its waits may still be in the kernel's tables. */
 static int handle_rename(void *context, void *data, size_t size __attribute__((unused)))
 {

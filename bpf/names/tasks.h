@@ -38,6 +38,9 @@ int task_names_read(struct task_names *names, uint64_t now, struct name_table *i
 int task_names_use(struct task_names *names, uint64_t id, const struct task_label *label,
 		   uint64_t time, struct name_table *into);
 
+/* Sets the name of the task @id in @into, if an earlier sample has had it. */
+int task_names_resend(struct task_names *names, uint64_t id, struct name_table *into);
+
 /* Forgets older tasks that the last sample did not mention. Call it once for each sample. */
 void task_names_age(struct task_names *names);
 

@@ -27,13 +27,24 @@ void builder_receive_names(struct sample_builder *builder, uint64_t deadline)
 {
 	keep_error(builder, cgroup_names_read(&builder->cgroups, deadline));
 	unwinding_take_copies(&builder->stacks.unwinding);
+	reader_work(builder->commands.reader, 0);
 	reader_work(builder->reader, deadline);
 	keep_error(builder,
 		   user_stack_names_report(&builder->stacks.users, &builder->sample->names, false));
 }
 
+/* Unlike a holder, which may have been noted earlier, a waiter existed at the time of its labels.
+ */
+static void use_waiters_command(struct sample_builder *builder, const struct wait_labels *labels)
+{
+	command_names_use(&builder->commands, labels->key.task, &labels->task,
+			  labels->time ? wait_maps_our_time(builder->locks.maps, labels->time) : 0);
+}
+
 void builder_keep(struct sample_builder *builder, const struct wait_labels *labels)
 {
+	use_waiters_command(builder, labels);
+	command_names_use(&builder->commands, labels->key.holder, &labels->holder, 0);
 	lock_names_use(&builder->locks, labels);
 	stack_names_use(&builder->stacks, labels->key.stack);
 	stack_names_use(&builder->stacks, labels->key.user_stack);
@@ -43,6 +54,7 @@ void builder_keep(struct sample_builder *builder, const struct wait_labels *labe
 void builder_name_task(struct sample_builder *builder, uint64_t id, const struct task_label *label,
 		       uint64_t time)
 {
+	command_names_use(&builder->commands, id, label, 0);
 	if (!id_is_fixed(id))
 		keep_error(builder, task_names_use(&builder->tasks, id, label, time,
 						   &builder->sample->names));
@@ -70,6 +82,7 @@ static void add_names_of(struct sample_builder *builder, const struct wait_label
 		add_name(builder, lock_names_use(&builder->locks, labels));
 	else if (!id_is_fixed(key->lock))
 		lock_names_use(&builder->locks, labels);
+	use_waiters_command(builder, labels);
 	builder_name_task(builder, key->task, &labels->task, labels->time);
 	/* The name of a guessed holder comes from an earlier release, not from this wait. */
 	builder_name_task(builder, key->holder, &labels->holder,
@@ -89,7 +102,8 @@ bool builder_is_own_holder(const struct sample_builder *builder, enum wait_type 
 
 	return pid && wait_types[type].class != CLASS_FILE &&
 	       (pid == builder->pid || pid == builder->usage_helper->pid ||
-		pid == builder->cgroups.helper.pid || reader_owns(builder->reader, pid));
+		pid == builder->cgroups.helper.pid || reader_owns(builder->reader, pid) ||
+		reader_owns(builder->commands.reader, pid));
 }
 
 void builder_hide_own_holder(const struct sample_builder *builder, struct wait_labels *labels)
@@ -121,12 +135,21 @@ static void keep_common_text(struct sample_builder *builder, struct wait_key *ke
 			keep_error(builder, detail_keep_text(key, part, &builder->sample->names));
 }
 
+/* These helpers queue for the mmap_lock of the very processes that are being reported. */
+static bool reads_commands(const struct sample_builder *builder, const struct wait_labels *labels)
+{
+	return labels && !labels->key.partial && !id_is_fixed(labels->key.task) &&
+	       reader_owns(builder->commands.reader, (pid_t)labels->task.pid);
+}
+
 void builder_add(struct sample_builder *builder, const struct wait_labels *labels,
 		 const struct sample_entry *waits, uint64_t weight)
 {
 	struct sample_entry entry = *waits;
 	struct wait_labels amended;
 
+	if (reads_commands(builder, labels))
+		return;
 	if (sample_is_full(builder->sample))
 		make_room(builder);
 	if (labels) {
@@ -153,6 +176,8 @@ void builder_add_open(struct sample_builder *builder, const struct wait_labels *
 	struct wait_labels amended = *labels;
 	struct open_wait open = *wait;
 
+	if (reads_commands(builder, labels))
+		return;
 	builder_hide_own_holder(builder, &amended);
 	add_names_of(builder, &amended);
 	open.key = amended.key;
@@ -207,6 +232,8 @@ struct sample *builder_take(struct sample_builder *builder)
 		drop_unwanted_types(builder, sample);
 	keep_error(builder, cgroup_names_add_changed(&builder->cgroups, &sample->names));
 	keep_error(builder, user_stack_names_report(&builder->stacks.users, &sample->names, true));
+	keep_error(builder,
+		   command_names_report(&builder->commands, &builder->tasks, &sample->names));
 	if (builder->err) {
 		sample_free(next);
 		return NULL;
@@ -222,6 +249,7 @@ void builder_free(struct sample_builder *builder)
 	estimator_free(&builder->estimator);
 	stack_names_free(&builder->stacks);
 	task_names_free(&builder->tasks);
+	command_names_free(&builder->commands);
 	lock_names_free(&builder->locks);
 	cgroup_names_free(&builder->cgroups);
 	reader_close(builder->reader);

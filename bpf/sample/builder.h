@@ -7,6 +7,7 @@
 #define LOCKTOP_BPF_SAMPLE_BUILDER_H
 
 #include "bpf/names/cgroups.h"
+#include "bpf/names/commands.h"
 #include "bpf/names/locks.h"
 #include "bpf/names/stacks.h"
 #include "bpf/names/tasks.h"
@@ -18,6 +19,7 @@ struct sample_builder {
 	struct estimator estimator;
 	struct stack_names stacks;
 	struct task_names tasks;
+	struct command_names commands;
 	struct lock_names locks;
 	struct cgroup_names cgroups;
 	struct reader *reader; /* NULL unless other programs are to be read */
@@ -32,7 +34,7 @@ struct sample_builder {
 /* Takes in names from the helper processes, and waits for outstanding ones until @deadline. */
 void builder_receive_names(struct sample_builder *builder, uint64_t deadline);
 
-/* Keeps the names of an open wait from being forgotten, and names its lock while that exists. */
+/* Keeps the names of an open wait from being forgotten, and looks them up while they exist. */
 void builder_keep(struct sample_builder *builder, const struct wait_labels *labels);
 
 /* These add one name to the sample. A task had @label at @time. */

@@ -115,6 +115,19 @@ static int open_living_thread(int folder)
 	return thread;
 }
 
+/* Replaces the @folder of a main thread that has exited. Returns false if it has become -1. */
+static bool use_living_thread(int *folder)
+{
+	int thread;
+
+	if (has_memory(*folder))
+		return true;
+	thread = open_living_thread(*folder);
+	close(*folder);
+	*folder = thread;
+	return thread >= 0;
+}
+
 static int open_error(void)
 {
 	if (errno == ENOENT || errno == EINVAL)
@@ -130,14 +143,8 @@ int process_open(struct process *process, uint32_t pid)
 	if (process->folder < 0)
 		return open_error();
 	process->started = read_start_time(process->folder);
-	if (!has_memory(process->folder)) {
-		int thread = open_living_thread(process->folder);
-
-		close(process->folder);
-		process->folder = thread;
-		if (thread < 0)
-			return -ESRCH;
-	}
+	if (!use_living_thread(&process->folder))
+		return -ESRCH;
 	process->maps = openat(process->folder, "maps", O_RDONLY | O_CLOEXEC);
 	if (process->maps < 0) {
 		err = open_error();
@@ -148,6 +155,20 @@ int process_open(struct process *process, uint32_t pid)
 	process->own_pid = read_last_number(process->folder, "status", "NStgid:") ?: pid;
 	process->user = read_last_number(process->folder, "status", "Uid:");
 	return 0;
+}
+
+int process_open_file(uint32_t pid, const char *name)
+{
+	int folder = open_folder_of_pid(pid), fd;
+
+	if (folder < 0)
+		return open_error();
+	if (!use_living_thread(&folder))
+		return -ESRCH;
+	fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+	fd = fd < 0 ? open_error() : fd;
+	close(folder);
+	return fd;
 }
 
 void process_close(struct process *process)

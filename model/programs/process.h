@@ -24,6 +24,9 @@ struct process {
 int process_open(struct process *process, uint32_t pid);
 void process_close(struct process *process);
 
+/* Opens @name in the folder of @pid, or of one of its threads that lives. Fails likewise. */
+int process_open_file(uint32_t pid, const char *name);
+
 /* Fills an empty list. Returns false, with the list empty, once the address space has gone. */
 bool process_read_mappings(const struct process *process, struct mappings *mappings);
 

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include "model/base/clock.h"
+#include "model/programs/command_line.h"
 
 /* A space's files are closed after this long without a request, so that they can be unmounted. */
 #define RELEASE_DELAY (300 * MILLISECOND)
@@ -82,6 +84,15 @@ static void trim_spaces(struct helper *helper)
 	}
 	while (helper->count > kept)
 		address_space_close(helper->spaces[--helper->count].space);
+}
+
+/* A pid is not tied to one program, so the instance is checked after the read and not before. */
+static void answer_command(struct helper *helper, const struct helper_request *request)
+{
+	int length = command_line_read(request->pid, helper->message.payload);
+
+	tell(helper, HELPER_OPENED, 0, 0);
+	tell(helper, HELPER_REPLIED, MIN(length, 0), (size_t)MAX(length, 0));
 }
 
 static void answer(struct helper *helper, const struct helper_request *request, size_t size)
@@ -159,7 +170,10 @@ static void serve(int fd)
 		size = recv(fd, request, room, 0);
 		if (size < (ssize_t)sizeof(*request))
 			break;
-		answer(&helper, request, (size_t)size - sizeof(*request));
+		if (request->kind == READ_COMMAND)
+			answer_command(&helper, request);
+		else
+			answer(&helper, request, (size_t)size - sizeof(*request));
 	}
 	free(request);
 }

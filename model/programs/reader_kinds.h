@@ -19,6 +19,7 @@ enum reader_kind {
 	READ_UNWOUND_STACK,
 	READ_SLEEPER,
 	READ_OWNER,
+	READ_COMMAND, /* has no handler, since it needs no address space; the reply has no NUL */
 	READER_KINDS
 };
 
