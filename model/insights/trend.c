@@ -13,7 +13,8 @@
 #define CHANGE_MIN 0.005
 #define CHANGE_SHARE 0.15
 
-/* It must also be this share of all waiting, unless it is as much as a tenth of a task. */
+/* For the verdict, it must also be this share of all waiting, unless it is as much as a tenth of a
+ * task. */
 #define TOTAL_SHARE 0.02
 #define CHANGE_LARGE 0.1
 
@@ -36,17 +37,6 @@ static enum direction weigh(double before, double now, double total, enum direct
 enum direction trend_between(double rate_before, double rate)
 {
 	return weigh(rate_before, rate, 0, DIRECTION_UNKNOWN);
-}
-
-enum direction trend_of_class(const struct trend *trend, enum wait_class class)
-{
-	if (trend->better & CLASS_BIT(class))
-		return DIRECTION_BETTER;
-	if (trend->worse & CLASS_BIT(class))
-		return DIRECTION_WORSE;
-	return trend->direction && trend->comparison->classes & CLASS_BIT(class) ?
-		       DIRECTION_SAME :
-		       DIRECTION_UNKNOWN;
 }
 
 static int add_row(struct lock_sums *sums, const struct row *row)
@@ -108,12 +98,14 @@ static void weigh_classes(struct trend *trend, const struct trend *earlier, doub
 
 	for_each_class(class, comparison->classes) {
 		class_set bit = CLASS_BIT(class);
-		enum direction direction = weigh(comparison_rate_before(comparison, bit),
-						 comparison_rate_now(comparison, bit), total,
-						 earlier->better & bit ? DIRECTION_BETTER :
-						 earlier->worse & bit  ? DIRECTION_WORSE :
+		double before = comparison_rate_before(comparison, bit),
+		       now = comparison_rate_now(comparison, bit);
+		enum direction direction =
+			weigh(before, now, total,
+			      (earlier->better | earlier->worse) & bit ? earlier->classes[class] :
 									 DIRECTION_UNKNOWN);
 
+		trend->classes[class] = weigh(before, now, 0, earlier->classes[class]);
 		trend->better |= direction == DIRECTION_BETTER ? bit : 0;
 		trend->worse |= direction == DIRECTION_WORSE ? bit : 0;
 	}

@@ -27,7 +27,8 @@ struct trend_lock {
 struct trend {
 	const struct comparison *comparison; /* NULL if there is no baseline */
 	enum direction direction;
-	class_set better, worse;
+	enum direction classes[WAIT_CLASSES];
+	class_set better, worse; /* the classes whose change also matters beside all waiting */
 	struct trend_lock most_improved, most_worsened;
 	uint64_t end; /* of the window, for the next call */
 };
@@ -37,9 +38,6 @@ struct trend {
  * found stays until it is clearly over. Returns 0 or -ENOMEM.
  */
 int trend_find(struct trend *trend, const struct comparison *comparison);
-
-/* The direction of one class, which is unknown unless both sides traced it. */
-enum direction trend_of_class(const struct trend *trend, enum wait_class class);
 
 /* Whether a change between two rates is more than chance, such as a row's that deserves colour. */
 enum direction trend_between(double rate_before, double rate);

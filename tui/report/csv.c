@@ -5,13 +5,13 @@
  */
 #include <errno.h>
 
-#include "tui/report/holder_fields.h"
+#include "tui/report/row_fields.h"
 #include "tui/report/writers.h"
 
 /* These columns follow all others, so that those of released versions keep their positions. */
 struct last_columns {
 	enum column_id ids[COLUMNS];
-	struct holder_path paths[HOLDER_PATHS_MAX];
+	struct field_path paths[ROW_PATHS_MAX];
 	size_t path_count;
 	bool failed;
 };
@@ -52,9 +52,9 @@ static void print_stack(FILE *out, struct frame_walk walk)
 }
 
 static void print_member(const struct report *report, const json_t *value,
-			 const struct holder_path *path)
+			 const struct field_path *path)
 {
-	for (size_t i = 0; i < HOLDER_PATH_DEPTH && path->names[i]; i++)
+	for (size_t i = 0; i < FIELD_PATH_DEPTH && path->names[i]; i++)
 		value = json_object_get(value, path->names[i]);
 	fputc(',', report->out);
 	if (json_is_string(value))
@@ -62,7 +62,7 @@ static void print_member(const struct report *report, const json_t *value,
 	else if (json_is_integer(value))
 		fprintf(report->out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
 	else if (json_is_real(value))
-		fprintf(report->out, "%.4f", json_real_value(value));
+		fprintf(report->out, "%.*f", path->is_rate ? 9 : 4, json_real_value(value));
 	else if (json_is_boolean(value))
 		fputs(json_is_true(value) ? "true" : "false", report->out);
 }
@@ -70,7 +70,7 @@ static void print_member(const struct report *report, const json_t *value,
 static void print_last_columns(const struct listing *listing, const struct row *row)
 {
 	struct last_columns *last = listing->context;
-	json_t *fields = holder_fields_of(listing, row);
+	json_t *fields = row_fields_of(listing, row);
 
 	for (const enum column_id *id = last->ids; *id; id++) {
 		fputc(',', listing->report->out);
@@ -121,7 +121,7 @@ static void print_headings(const struct listing *listing)
 			*id == COLUMN_LABEL && column_is_among(*id, listing->ids) ? "lock_" : "",
 			columns[*id].name);
 	for (size_t at = 0; at < last->path_count; at++)
-		for (size_t i = 0; i < HOLDER_PATH_DEPTH && last->paths[at].names[i]; i++)
+		for (size_t i = 0; i < FIELD_PATH_DEPTH && last->paths[at].names[i]; i++)
 			fprintf(out, "%c%s", i ? '_' : ',', last->paths[at].names[i]);
 	fputc('\n', out);
 }
@@ -152,7 +152,7 @@ int write_csv(struct report *report)
 
 	if (options_have_view(options, VIEW_LOCK))
 		column_add(last.ids, COLUMN_LABEL);
-	last.path_count = holder_fields_paths(last.paths, options);
+	last.path_count = row_fields_paths(last.paths, report);
 	err = listing_print_all(report, options->stacks, print_view, &last);
 	return last.failed ? -ENOMEM : err;
 }

@@ -2,7 +2,6 @@
 #include "tui/report/holder_fields.h"
 
 #include "model/base/clock.h"
-#include "tui/report/json_values.h"
 
 static const char *const holder_members[] = {
 	"tid", "pid", "comm", "cgroup", "share", "uncertain"
@@ -25,21 +24,13 @@ static json_t *holder_of(const struct report *report, const struct holding *hold
 			 holding->holder_uncertain);
 }
 
-/* Returns @object with one more member, or frees it and returns NULL. */
-static json_t *with(json_t *object, const char *name, json_t *value)
-{
-	if (!json_object_set_new(object, name, value))
-		return object;
-	json_decref(object);
-	return NULL;
-}
-
 static json_t *states_of(const struct holding *holding)
 {
 	json_t *states = holding->has_states ? json_object() : json_null();
 
 	for (enum holder_state state = 0; holding->has_states && state < HOLDER_STATES; state++)
-		states = with(states, holder_states[state].name, number_of(holding->states[state]));
+		states = object_with(states, holder_states[state].name,
+				     number_of(holding->states[state]));
 	return states;
 }
 
@@ -61,8 +52,8 @@ static json_t *causes_of(const struct holding *holding)
 
 	for (enum holder_state state = 0; holding->has_states && state < HOLDER_STATES; state++)
 		if (holding->causes[state])
-			causes = with(causes, holder_states[state].name,
-				      cause_of(state, holding->causes[state]));
+			causes = object_with(causes, holder_states[state].name,
+					     cause_of(state, holding->causes[state]));
 	return causes;
 }
 
@@ -94,31 +85,32 @@ json_t *holder_fields_of(const struct listing *listing, const struct row *row)
 			 "untraced_spin", untraced_spin_of(listing->report, row));
 }
 
-size_t holder_fields_paths(struct holder_path paths[HOLDER_PATHS_MAX],
-			   const struct options *options)
+size_t holder_fields_paths(struct field_path paths[HOLDER_PATHS_MAX], const struct options *options)
 {
 	static const enum holder_state limited[] = { HOLDER_RUNNABLE, HOLDER_THROTTLED };
 	bool of_locks = options_have_view(options, VIEW_LOCK);
-	struct holder_path *path = paths;
+	struct field_path *path = paths;
 
 	if (!of_locks && !options_have_view(options, VIEW_HOLDER))
 		return 0;
 	for (size_t i = 0; of_locks && i < ARRAY_SIZE(holder_members); i++)
-		*path++ = (struct holder_path){ { "holder", holder_members[i] } };
+		*path++ = (struct field_path){ .names = { "holder", holder_members[i] } };
 	for (enum holder_state state = 0; state < HOLDER_STATES; state++)
-		*path++ = (struct holder_path){ { "holder_states", holder_states[state].name } };
+		*path++ = (struct field_path){ .names = { "holder_states",
+							  holder_states[state].name } };
 	for (size_t state = 0; state < ARRAY_SIZE(limited); state++)
 		for (size_t i = 0; i < ARRAY_SIZE(limit_members); i++)
-			*path++ = (struct holder_path){ { "holder_causes",
-							  holder_states[limited[state]].name,
-							  limit_members[i] } };
-	*path++ = (struct holder_path){ { "holder_causes", holder_states[HOLDER_RUNNABLE].name,
-					  "weight" } };
-	*path++ = (struct holder_path){ { "holder_causes", holder_states[HOLDER_IO].name,
-					  "device" } };
+			*path++ =
+				(struct field_path){ .names = { "holder_causes",
+								holder_states[limited[state]].name,
+								limit_members[i] } };
+	*path++ = (struct field_path){ .names = { "holder_causes",
+						  holder_states[HOLDER_RUNNABLE].name, "weight" } };
+	*path++ = (struct field_path){ .names = { "holder_causes", holder_states[HOLDER_IO].name,
+						  "device" } };
 	if (of_locks) {
-		*path++ = (struct holder_path){ { "turn" } };
-		*path++ = (struct holder_path){ { "untraced_spin" } };
+		*path++ = (struct field_path){ .names = { "turn" } };
+		*path++ = (struct field_path){ .names = { "untraced_spin" } };
 	}
 	return (size_t)(path - paths);
 }

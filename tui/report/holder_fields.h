@@ -1,22 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The fields that say how the locks of a row were held. JSON has them as nested objects, and CSV
- * has a column for each of their values. They are made on the main thread.
+ * The fields that say how the locks of a row were held, for JSON and CSV. They are made on the main
+ * thread.
  */
 #ifndef LOCKTOP_TUI_REPORT_HOLDER_FIELDS_H
 #define LOCKTOP_TUI_REPORT_HOLDER_FIELDS_H
 
-#include <jansson.h>
-
+#include "tui/report/json_values.h"
 #include "tui/report/listing.h"
 
 #define HOLDER_PATHS_MAX (HOLDER_STATES + 24)
-#define HOLDER_PATH_DEPTH 3
-
-/* The names of the members that lead to a value. Those that it does not need are NULL. */
-struct holder_path {
-	const char *names[HOLDER_PATH_DEPTH];
-};
 
 /*
  * Returns an object that the caller owns, or NULL without memory. It is empty except in the lock
@@ -25,7 +18,7 @@ struct holder_path {
 json_t *holder_fields_of(const struct listing *listing, const struct row *row);
 
 /* Lists the values that the rows of the views in @options can have. Returns how many there are. */
-size_t holder_fields_paths(struct holder_path paths[HOLDER_PATHS_MAX],
+size_t holder_fields_paths(struct field_path paths[HOLDER_PATHS_MAX],
 			   const struct options *options);
 
 #endif

@@ -6,10 +6,11 @@
 
 #include "model/insights/wait_graph.h"
 #include "tui/cli/coverage.h"
+#include "tui/format/change_text.h"
 #include "tui/format/sentence.h"
 #include "tui/report/blocked.h"
-#include "tui/report/holder_fields.h"
-#include "tui/report/json_values.h"
+#include "tui/report/json_baseline.h"
+#include "tui/report/row_fields.h"
 #include "tui/report/writers.h"
 
 #define SCHEMA 1
@@ -87,7 +88,7 @@ static json_t *row_of(struct builder *builder, const struct listing *listing, co
 
 	for (const enum column_id *id = listing->ids; *id; id++)
 		set(builder, object, columns[*id].name, value_of(*id, &listing->table, row));
-	builder->failed |= json_object_update_new(object, holder_fields_of(listing, row)) != 0;
+	builder->failed |= json_object_update_new(object, row_fields_of(listing, row)) != 0;
 	for (size_t i = 0; i < count; i++)
 		set(builder, object, marks[i], json_true());
 	if (builder->report->options->stacks) {
@@ -273,24 +274,30 @@ static json_t *notes_of(struct builder *builder)
 {
 	const struct report *report = builder->report;
 	json_t *notes = json_array();
-	char missing[TEXT_MAX];
+	char text[TEXT_MAX];
 
 	array_for_each(note, &report->store->machine.notes)
 		append(builder, notes, text_of(*note));
 	for (size_t i = 0; i < report->notes.count; i++)
 		append(builder, notes, text_of(report->notes.texts[i]));
-	if (*coverage_of_missing(missing, report->options, &report->store->machine))
-		append(builder, notes, text_of(missing));
+	if (*coverage_of_missing(text, report->options, &report->store->machine))
+		append(builder, notes, text_of(text));
+	for (size_t i = 0; change_text_warning(text, &report->trend, i); i++)
+		append(builder, notes, text_of(text));
 	return notes;
 }
 
 static json_t *verdict_of(const struct report *report)
 {
 	const struct verdict *verdict = &report->insights.verdict;
-	char text[TEXT_MAX];
+	char change[TEXT_MAX], present[TEXT_MAX], text[TEXT_MAX];
 
+	change_text_verdict(change, &report->trend);
+	sentence_verdict(present, verdict, report->store);
+	snprintf(text, sizeof(text), "%.2500s%s%.*s", change, *change ? " " : "",
+		 *change ? 1600 : TEXT_MAX, present);
 	return json_pack("{ssso}", "level", verdict_level_name(verdict->level), "text",
-			 text_of(sentence_verdict(text, verdict, report->store)));
+			 text_of(text));
 }
 
 static json_t *head_of(struct builder *builder)
@@ -309,6 +316,8 @@ static json_t *head_of(struct builder *builder)
 
 	if (report->store->machine.scope)
 		set(builder, head, "scope", text_of(report->store->machine.scope));
+	if (report->baseline)
+		set(builder, head, "baseline", json_baseline_of(report));
 	set(builder, head, "insights", insights_of(builder));
 	set(builder, head, "blocked", blocked_of(builder));
 	set(builder, head, "chains", chains_of(builder));

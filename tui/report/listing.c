@@ -107,6 +107,8 @@ void listing_choose_columns(struct listing *listing, const enum column_id *usual
 
 	for (const enum column_id *id = options->fields[0] ? options->fields : usual; *id; id++)
 		column_add(listing->ids, *id);
+	if (listing->table.comparison && options->format->for_people)
+		column_add(listing->ids, COLUMN_CHANGE);
 	if (options->split)
 		column_add(listing->ids, column_of_split(options->split));
 	for (; *identity; identity++)

@@ -7,6 +7,7 @@
 
 #include "model/query/timeline.h"
 #include "tui/cli/coverage.h"
+#include "tui/format/change_text.h"
 #include "tui/format/class_style.h"
 #include "tui/format/holding_text.h"
 #include "tui/format/sentence.h"
@@ -47,9 +48,29 @@ static bool is_listed(const struct report *report, enum wait_class class)
 
 	if (class == CLASS_KERNEL)
 		return true;
-	return (total->count || total->time) &&
+	if ((report->trend.better | report->trend.worse) & CLASS_BIT(class))
+		return true;
+	return (total->count || total->time ||
+		comparison_rate_before(&report->comparison, CLASS_BIT(class)) > 0) &&
 	       (asks_for_all(report->options) ||
 		verdict_notes_class(&report->insights.verdict, class));
+}
+
+static void print_class_change(const struct report *report, enum wait_class class)
+{
+	static const char *const words[] = { [DIRECTION_SAME] = "About the same",
+					     [DIRECTION_BETTER] = "Better",
+					     [DIRECTION_WORSE] = "Worse" };
+	const struct comparison *comparison = &report->comparison;
+	enum direction direction = report->trend.classes[class];
+	double before = comparison_rate_before(comparison, CLASS_BIT(class)),
+	       now = comparison_rate_now(comparison, CLASS_BIT(class));
+	char rates[2][FIGURE_MAX];
+
+	if (direction != DIRECTION_UNKNOWN && before + now > 0)
+		fprintf(report->out, "%*s%s: from %s to %s.\n", CLASS_TITLE_WIDTH, "",
+			words[direction], change_text_rate(rates[0], before),
+			change_text_rate(rates[1], now));
 }
 
 static void print_class_summary(const struct report *report, enum wait_class class)
@@ -91,15 +112,23 @@ static void print_summary(const struct report *report)
 		 machine->release, machine->online_cpus, text_time(figures[0], selection->duration),
 		 text_timestamp(figures[1], selection->last->wall));
 	print_clean(report->out, report->written ? "\n" : "", line);
+	if (*change_text_source(line, &report->trend))
+		print_clean(report->out, "", line);
 	if (*coverage_of(line, report->options, machine))
 		print_clean(report->out, "", line);
-	print_clean(report->out, "",
+	if (*change_text_verdict(line, &report->trend))
+		print_clean(report->out, "", line);
+	print_clean(report->out, report->baseline ? "Now: " : "",
 		    sentence_verdict(line, &report->insights.verdict, report->store));
-	for_each_class(class, selection->classes)
+	for_each_class(class, selection->classes) {
 		print_class_summary(report, class);
+		print_class_change(report, class);
+	}
 	for (size_t i = 0; i < report->insights.count; i++)
 		print_clean(report->out, "* ",
 			    sentence_of(line, &report->insights.items[i], report->store));
+	for (size_t i = 0; change_text_warning(line, &report->trend, i); i++)
+		print_clean(report->out, "! ", line);
 	for (size_t i = 0; i < report->notes.count; i++)
 		print_clean(report->out, "! ", report->notes.texts[i]);
 	for (size_t i = machine->start_notes; i < machine->notes.count; i++)
@@ -216,6 +245,7 @@ static void choose_columns(struct listing *listing)
 
 	if (listing->selection->total.waiting)
 		column_add(usual, COLUMN_WAITING);
+	listing_add_change(usual, listing);
 	column_add(usual, listing->report->options->sort);
 	listing_add_known(usual, listing, views[listing->view].own_figures);
 	/* Scripts read these tables too, so their columns must not come and go with the data. */
