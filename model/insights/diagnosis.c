@@ -8,9 +8,11 @@
 #include "model/insights/phrases.h"
 #include "model/query/holding.h"
 
-/* Shares of one lock's waiting. Two tasks that take turns do not reach the first. */
+/* A share of one lock's waiting, which two tasks that take turns do not reach. */
 #define HOLDER_SHARE 0.6
-#define NEARLY_ALL 0.9
+
+/* A holder is called a guess if more than this share of its blame is one. */
+#define GUESS_SHARE 0.5
 
 /* A share of the running holders' stacks. */
 #define MONITOR_SHARE 0.5
@@ -61,6 +63,8 @@ static void find_state(struct evidence *evidence, struct holdings *holdings,
 		diagnosis->cause = holding->causes[diagnosis->state];
 		for (enum holder_state state = 0; state < HOLDER_STATES; state++)
 			diagnosis->shares[state] = share_of(states[state], holding->time);
+		diagnosis->state_extent = evidence_extent(
+			diagnosis->shares[diagnosis->state], stays ? earlier->state_extent : EXTENT_UNSAID);
 		if (diagnosis->state == HOLDER_RUNNING || holder_lacks_cpu(diagnosis->state))
 			diagnosis->monitor = find_monitor(evidence, holdings, earlier);
 	}
@@ -121,8 +125,12 @@ static const struct diagnosis *diagnose(struct evidence *evidence, const struct 
 	}
 	diagnosis->holder = holder;
 	diagnosis->holder_share = holder_share;
-	diagnosis->holder_cgroup = !id_is_fixed(holder) && foreign > time / 2 ? cgroup : ID_NONE;
-	diagnosis->guessed = !id_is_fixed(holder) && guessed > time / 2;
+	diagnosis->holder_extent = evidence_extent(holder_share, earlier.holder_extent);
+	if (!id_is_fixed(holder)) {
+		diagnosis->foreigners = evidence_extent(share_of(foreign, time), earlier.foreigners);
+		diagnosis->guessed = share_of(guessed, time) > threshold_after(GUESS_SHARE, earlier.guessed);
+	}
+	diagnosis->holder_cgroup = diagnosis->foreigners >= EXTENT_MOSTLY ? cgroup : ID_NONE;
 	find_state(evidence, &holdings, evidence->selection, &earlier);
 	return diagnosis;
 }
@@ -187,6 +195,7 @@ const struct diagnosis *diagnosis_of_wait(struct evidence *evidence, const struc
 	diagnosis->holder = key.holder = wait->holder;
 	diagnosis->guessed = !id_is_fixed(wait->holder) && wait->holder_uncertain;
 	diagnosis->holder_share = 1;
+	diagnosis->holder_extent = EXTENT_WHOLLY;
 	diagnosis->awaited = true;
 	for (recent.first = recent.last; recent.first > recent.store->intervals.items &&
 					 recent.last->end - recent.first->start < RECENT;)
@@ -210,8 +219,8 @@ void diagnosis_say_holder(struct statement *statement, const struct diagnosis *d
 	if (diagnosis->holder == ID_NONE)
 		return;
 	SAY(statement,
-	    diagnosis->holder_share >= NEARLY_ALL ? ", held by {}" :
-	    diagnosis->holder_share > 0.5	  ? ", mostly held by {}" :
+	    diagnosis->holder_extent == EXTENT_WHOLLY ? ", held by {}" :
+	    diagnosis->holder_extent == EXTENT_MOSTLY	  ? ", mostly held by {}" :
 						    ", often held by {}",
 	    FACT(FACT_TASK, "holder", diagnosis->holder),
 	    fact_unsaid(SHARE("holder_share", diagnosis->holder_share)));
@@ -239,7 +248,7 @@ void diagnosis_say_state(struct statement *statement, const struct diagnosis *di
 	SAY(statement, holder_states[state].phrase);
 	if (!limited)
 		phrase_cause(statement, diagnosis->cause);
-	if (share.share < NEARLY_ALL)
+	if (diagnosis->state_extent != EXTENT_WHOLLY)
 		SAY(statement, " {} of the time", share);
 	else
 		SAY(statement, "", fact_unsaid(share));

@@ -11,6 +11,11 @@
 /* Fewer profiler samples than this in lock code could be chance. */
 #define LOCK_CODE_SAMPLES 5
 
+/* The shares from which the words of enum extent apply. "Mostly" is never said of less than half. */
+#define MOSTLY 0.5
+#define WHOLLY 0.9
+#define EXTENT_LEEWAY 0.1
+
 struct tally evidence_total(const struct evidence *evidence, class_set classes)
 {
 	struct tally total = { 0 };
@@ -30,6 +35,14 @@ struct top_groups evidence_groups(struct evidence *evidence, class_set classes,
 
 	evidence->err = evidence->err ?: err;
 	return top;
+}
+
+enum extent evidence_extent(double share, enum extent earlier)
+{
+	if (share >= WHOLLY - (earlier == EXTENT_WHOLLY ? EXTENT_LEEWAY : 0))
+		return EXTENT_WHOLLY;
+	return share > MOSTLY + (earlier == EXTENT_PARTLY ? EXTENT_LEEWAY : 0) ? EXTENT_MOSTLY :
+										 EXTENT_PARTLY;
 }
 
 struct wait_group evidence_keep(struct top_groups top, uint64_t earlier)

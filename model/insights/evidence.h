@@ -56,6 +56,8 @@ struct evidence {
 	struct diagnosis *diagnoses, *diagnosis;
 	const struct wait_key *advised; /* of the lock whose holder got advice, or NULL */
 
+	struct blocking *blocking; /* starts as it was the last time */
+
 	double leeway; /* THRESHOLD_KEPT while a rule that fired last time is tried, or else 1 */
 	int err;
 };
@@ -92,6 +94,9 @@ static inline double threshold_after(double threshold, bool reached)
 {
 	return reached ? threshold * THRESHOLD_KEPT : threshold;
 }
+
+/* The word for @share. Near the border between two words, the @earlier one stays. */
+enum extent evidence_extent(double share, enum extent earlier);
 
 /* The largest group, unless the one with the id @earlier is nearly as large. */
 struct wait_group evidence_keep(struct top_groups top, uint64_t earlier);

@@ -23,6 +23,19 @@ enum insight_level {
 	INSIGHT_ALARM,
 };
 
+enum extent {
+	EXTENT_UNSAID,
+	EXTENT_PARTLY,
+	EXTENT_MOSTLY,
+	EXTENT_WHOLLY,
+};
+
+/* What a sentence said that tasks are blocked on. */
+struct blocking {
+	uint64_t type, object;
+	enum extent of_type, of_object; /* their parts of the blocked time */
+};
+
 /* Who keeps a lock from its waiters, and why. A zeroed diagnosis is of no lock. */
 struct diagnosis {
 	const struct wait_key *key; /* of one of the waits */
@@ -32,11 +45,14 @@ struct diagnosis {
 	uint64_t holder;	/* the main one, or ID_NONE if there is none */
 	uint64_t holder_cgroup; /* if most of its waiters are in others, or else ID_NONE */
 	double holder_share;
+	enum extent holder_extent;
+	enum extent foreigners; /* the part of its waiters that are in other cgroups */
 	bool guessed;
 
 	/* These describe the main holder, or else all holders. */
 	bool has_state;
 	enum holder_state state; /* the main one */
+	enum extent state_extent;
 	double shares[HOLDER_STATES];
 	const struct name *cause;      /* of the main state, or NULL */
 	const struct monitor *monitor; /* or NULL */

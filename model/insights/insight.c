@@ -75,11 +75,12 @@ int insights_find(struct insights *insights, const struct selection *selection)
 	uint32_t signs = follows ? insights->verdict.signs : 0,
 		 fired = follows ? insights->fired : 0;
 	struct diagnosis diagnoses[INSIGHTS_MAX] = { 0 };
+	struct blocking blocking = follows ? insights->blocking : (struct blocking){ 0 };
 	struct evidence evidence;
 
 	if (follows)
 		memcpy(diagnoses, insights->diagnoses, sizeof(diagnoses));
-	*insights = (struct insights){ 0 };
+	*insights = (struct insights){ .blocking = blocking };
 	if (!selection->last || !selection->duration) {
 		SAY(&insights->verdict.headline, "Nothing has been measured yet.");
 		return 0;
@@ -87,6 +88,7 @@ int insights_find(struct insights *insights, const struct selection *selection)
 	insights->end = selection->last->end;
 	memcpy(insights->diagnoses, diagnoses, sizeof(diagnoses));
 	evidence_gather(&evidence, selection, signs & SIGN_BIT(SIGN_STUCK));
+	evidence.blocking = &insights->blocking;
 	verdict_find(&insights->verdict, &evidence, signs);
 	apply_rules(insights, &evidence, fired);
 	evidence_free(&evidence);

@@ -27,6 +27,7 @@ struct insights {
 	uint64_t end;
 	uint32_t fired;
 	struct diagnosis diagnoses[INSIGHTS_MAX];
+	struct blocking blocking;
 };
 
 /*

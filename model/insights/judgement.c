@@ -151,6 +151,17 @@ static void weigh_class(struct judgement *judgement, const struct evidence *evid
 		judgement->noted |= CLASS_BIT(class);
 }
 
+/* These signs only choose the words, which must not change back and forth either. */
+static void weigh_words(struct judgement *judgement)
+{
+	const struct topic_weight *locks = &judgement->topics[TOPIC_LOCKS];
+	uint64_t blocked = judgement->topics[TOPIC_BLOCKED].time;
+
+	test(judgement, SIGN_QUEUE, locks->tasks);
+	test(judgement, SIGN_ALARMING_SHARE, locks->share / scales[TOPIC_LOCKS].notable.share);
+	test(judgement, SIGN_MORE_BLOCKED, share_of(blocked, locks->time + 1));
+}
+
 static bool is_stuck_for_long(const struct evidence *evidence)
 {
 	return evidence->selection->totals[CLASS_KERNEL].oldest >= SEVERE_AGE ||
@@ -167,6 +178,7 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 		weigh_topic(judgement, evidence, topic);
 	for_each_class(class, CLASS_SET_ALL)
 		weigh_class(judgement, evidence, class);
+	weigh_words(judgement);
 	judgement->noted |= judgement->matter;
 	if (evidence->deadlocked)
 		judgement->noted |= CLASS_BIT(wait_key_class(&evidence->deadlocked->key));

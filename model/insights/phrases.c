@@ -6,8 +6,6 @@
 
 #include "model/store/labels.h"
 
-#define MOST 0.5
-
 /* What blocked tasks wait for, and the word that joins it to an object. */
 static const struct {
 	const char *one, *many, *before_object;
@@ -162,10 +160,15 @@ struct grouping_value phrase_blocking(struct statement *statement, struct eviden
 	const struct store *store = selection->store;
 	const class_set blocked = CLASS_BIT(CLASS_BLOCKED);
 	uint64_t time = evidence_total(evidence, blocked).time;
-	struct wait_group type = evidence_groups(evidence, blocked, by_type, 0).groups[0];
-	struct wait_group object = evidence_groups(evidence, blocked, by_object, type.id).groups[0];
+	struct blocking *said = evidence->blocking;
+	struct wait_group type = evidence_keep(evidence_groups(evidence, blocked, by_type, 0), said->type);
+	struct wait_group object =
+		evidence_keep(evidence_groups(evidence, blocked, by_object, type.id), said->object);
 	bool by_caller;
 
+	*said = (struct blocking){ type.id, object.id,
+				   evidence_extent(share_of(type.time, time), said->of_type),
+				   evidence_extent(share_of(object.time, time), said->of_object) };
 	SAY(statement, "On average {} tasks are blocked",
 	    AVERAGE("tasks", share_of(time, selection->duration)));
 	if (!object.key) {
@@ -173,10 +176,10 @@ struct grouping_value phrase_blocking(struct statement *statement, struct eviden
 		return (struct grouping_value){ GROUPING_NONE, ID_NONE };
 	}
 	by_caller = is_known_by_caller(store, object.key);
-	SAY(statement, share_of(type.time, time) >= MOST ? ", mostly" : ", partly");
+	SAY(statement, said->of_type >= EXTENT_MOSTLY ? ", mostly" : ", partly");
 	SAY(statement, by_caller ? " in " : " on ");
 	say_cause(statement, store, object.key, true, "");
-	if ((by_caller || object_of(store, object.key)) && share_of(object.time, time) < MOST &&
+	if ((by_caller || object_of(store, object.key)) && said->of_object < EXTENT_MOSTLY &&
 	    object.time < type.time)
 		SAY(statement, " and others");
 	SAY(statement, ".");

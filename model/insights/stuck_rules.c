@@ -57,17 +57,17 @@ static void say_chain(struct statement *statement, const struct store *store,
 	phrase_awaited(statement, store, &next->key, "next_");
 	if (chain->end == CHAIN_DEADLOCK || chain->end == CHAIN_CYCLE) {
 		SAY(statement, chain->end == CHAIN_DEADLOCK ?
-				       "; the chain of waits ends in a deadlock" :
-				       "; the chain of waits seems to go round in a circle");
+				       ". The chain ends in a deadlock" :
+				       ". The chain seems to be a circle");
 	} else if (chain->end == CHAIN_TOO_LONG) {
-		SAY(statement, "; the chain of waits goes on from there");
+		SAY(statement, ". The chain goes on");
 	} else if (last->holder_gone) {
-		SAY(statement, "; the chain of waits ends at a lock whose owner is gone");
+		SAY(statement, ". The chain ends at a lock whose owner is gone");
 	} else if (last->holder != ID_NONE) {
-		SAY(statement, "; the chain of waits ends at {}",
+		SAY(statement, ". The chain ends at {}",
 		    FACT(FACT_TASK, "last_holder", last->holder));
 	} else if (last != next) {
-		SAY(statement, "; the chain of waits ends at {}, which waits for ",
+		SAY(statement, ". The chain ends at {}, which waits for ",
 		    FACT(FACT_TASK, "last_holder", last->key.task));
 		phrase_awaited(statement, store, &last->key, "last_");
 	}
@@ -143,7 +143,7 @@ bool rule_dead_owner(struct evidence *evidence, struct insight *insight)
 	say_stuck(evidence, insight, &wait->key, "has been stuck",
 		  FACT(FACT_TIME, "age", wait->age));
 	SAY(&insight->statement,
-	    ", whose owner is gone: it exited without unlocking, or the process was forked while the lock was held.");
+	    ". Its owner is gone: it exited without unlocking, or the process forked while it was locked.");
 	say_queue(&insight->statement, evidence->selection, &wait->key);
 	return true;
 }
@@ -220,13 +220,13 @@ bool rule_blocked_tasks(struct evidence *evidence, struct insight *insight)
 	if (!wait)
 		return false;
 	if (wait->key.flags & WAIT_LOCK_UNKNOWN)
-		SAY(statement, "{} has been blocked for at least {}, on no lock that can be proven",
+		SAY(statement, "{} has been blocked for at least {}. The cause is unknown",
 		    FACT(FACT_TASK, "task", wait->key.task), FACT(FACT_TIME, "age", wait->age));
 	else
 		say_stuck(evidence, insight, &wait->key, "has been blocked",
 			  FACT(FACT_TIME, "age", wait->age));
 	if (count.number > 1)
-		SAY(statement, "; {} tasks are stuck in all", count);
+		SAY(statement, ". {} tasks are stuck", count);
 	SAY(statement, ".");
 	return true;
 }

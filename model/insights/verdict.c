@@ -127,7 +127,7 @@ static void say_locks(struct wording *wording)
 	struct fact duration = FACT(FACT_TIME, "duration", evidence->selection->duration);
 	struct statement *sentence = new_sentence(wording);
 	/* On an idle machine, a few milliseconds can be an alarming share. */
-	bool by_share = evidence->active && (weight->level || weight->share < 0.05);
+	bool by_share = evidence->active && (weight->level || !judgement_has(&wording->judgement, SIGN_ALARMING_SHARE));
 
 	if (!weight->time) {
 		SAY(sentence, "No task waited for {} in {}", TEXT("locks", wording->locks),
@@ -145,7 +145,7 @@ static void say_locks(struct wording *wording)
 	}
 	if (weight->victim.group.key)
 		say_victim(sentence, &weight->victim);
-	else if (weight->level && by_share && weight->tasks >= 1)
+	else if (weight->level && by_share && judgement_has(&wording->judgement, SIGN_QUEUE))
 		SAY(sentence, ": {} tasks wait on average", AVERAGE("tasks", weight->tasks));
 	evidence->all_clear = is_all_clear(wording);
 	SAY(sentence, !evidence->all_clear     ? "." :
@@ -190,7 +190,7 @@ static void say_amounts(struct wording *wording)
 	const struct topic_weight *blocked = &wording->judgement.topics[TOPIC_BLOCKED];
 	bool blocked_first =
 		!locks->classes || blocked->level > locks->level ||
-		(blocked->level && blocked->level == locks->level && blocked->time > locks->time);
+		(blocked->level && blocked->level == locks->level && judgement_has(&wording->judgement, SIGN_MORE_BLOCKED));
 
 	if (blocked->classes && blocked_first)
 		say_blocked(wording);

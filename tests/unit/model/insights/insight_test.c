@@ -93,7 +93,7 @@ static void a_cycle_of_old_waits_is_a_deadlock(void **state UNUSED)
 static void a_long_open_wait_is_a_stuck_task(void **state UNUSED)
 {
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at c[3].",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y. The chain ends at c[3].",
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true },
 	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true });
 	FIRES("stuck_task", "a[1] has been stuck for at least 5.00 s on x.",
@@ -159,13 +159,13 @@ static void a_user_lock_can_be_part_of_a_deadlock(void **state UNUSED)
 static void an_owner_that_is_gone_is_no_mere_stuck_task(void **state UNUSED)
 {
 	FIRES("dead_owner",
-	      "a[1] has been stuck for 900.00 ms on x, whose owner is gone: it exited without unlocking, or the process was forked while the lock was held.",
+	      "a[1] has been stuck for 900.00 ms on x. Its owner is gone: it exited without unlocking, or the process forked while it was locked.",
 	      { LOCKS("a", 1, "x", 900), .holder_gone = true });
 	SILENT("dead_owner", { LOCKS("a", 1, "x", 200), .holder_gone = true });
 	SILENT("dead_owner", { LOCKS("a", 1, "x", 5000) });
 	SILENT("stuck_task", { LOCKS("a", 1, "x", 5000), .holder_gone = true });
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at a lock whose owner is gone.",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y. The chain ends at a lock whose owner is gone.",
 	      { LOCKS("a", 1, "x", 5000), HELD_BY("b", 2) },
 	      { LOCKS("b", 2, "y", 3000), .holder_gone = true });
 }
@@ -177,7 +177,7 @@ static void a_chain_crosses_the_classes_that_are_asked_for(void **state UNUSED)
 	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true },
 	      { SLEEPS("b", 2, "y", 900), HELD_BY("c", 3), .open = true });
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2], which waits for inode.i_rwsem of /y; the chain of waits ends at c[3], which waits for a page of /y.",
+	      "a[1] has been stuck for 5.00 s on the flock on /x, held by b[2], which waits for inode.i_rwsem of /y. The chain ends at c[3], which waits for a page of /y.",
 	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true },
 	      { SLEEPS("b", 2, "inode.i_rwsem", 900), .object = "/y", HELD_BY("c", 3),
 		.open = true },
@@ -189,7 +189,7 @@ static void a_chain_crosses_the_classes_that_are_asked_for(void **state UNUSED)
 	      { FLOCKS("b", 2, "/y", 1500), HELD_BY("c", 3), .open = true, .flags = WAIT_POLLED },
 	      { WAITS(TYPE_JOURNAL, "b", 2, "sda", 800), .open = true });
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends in a deadlock.",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y. The chain ends in a deadlock.",
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true },
 	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true },
 	      { SLEEPS("c", 3, "x", 3000), HELD_BY("b", 2), .open = true });
@@ -227,7 +227,7 @@ static void blocked_tasks_are_told_by_type_and_object(void **state UNUSED)
 	SILENT("blocked_on", { WAITS(TYPE_PAGE, "a", 1, "/db", 100) });
 	extras.classes = CLASS_BIT(CLASS_KERNEL);
 	FIRES("blocked_tasks",
-	      "a[1] has been blocked for 9.00 s on a page of /db; 2 tasks are stuck in all.",
+	      "a[1] has been blocked for 9.00 s on a page of /db. 2 tasks are stuck.",
 	      { WAITS(TYPE_PAGE, "a", 1, "/db", 9000), .open = true },
 	      { WAITS(TYPE_IO, "b", 2, "sda", 3000), .open = true });
 	SILENT("blocked_tasks", { WAITS(TYPE_PAGE, "a", 1, "/db", 1900), .open = true });
@@ -286,7 +286,7 @@ static void a_deadlock_that_timed_out_is_still_told(void **state UNUSED)
 static void a_task_blocked_on_no_lock_is_mentioned(void **state UNUSED)
 {
 	FIRES("blocked_tasks",
-	      "a[1] has been blocked for at least 9.00 s, on no lock that can be proven.",
+	      "a[1] has been blocked for at least 9.00 s. The cause is unknown.",
 	      { SLEEPS("a", 1, NULL, 9000), .open = true, .flags = WAIT_LOCK_UNKNOWN });
 	SILENT("blocked_tasks", { SLEEPS("a", 1, "x", 9000), .open = true });
 }
@@ -463,7 +463,7 @@ static void a_stuck_task_is_told_with_the_state_at_the_end_of_its_chain(void **s
 	      { FLOCKS("a", 1, "/x", 5000), HELD_BY("b", 2), .open = true, SEEN(HOLDER_THROTTLED),
 		LIMITED(250000) });
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at c[3], which is frozen.",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y. The chain ends at c[3], which is frozen.",
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true, SEEN(HOLDER_LOCK) },
 	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true, SEEN(HOLDER_FROZEN) });
 	FIRES("stuck_task",
@@ -481,11 +481,11 @@ static void a_guessed_holder_is_marked(void **state UNUSED)
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true,
 		.flags = WAIT_UNCERTAIN });
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on x, held by b[2] (a guess), which waits for y; the chain of waits ends at c[3].",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2] (a guess), which waits for y. The chain ends at c[3].",
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true, .flags = WAIT_UNCERTAIN },
 	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true });
 	FIRES("stuck_task",
-	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y; the chain of waits ends at c[3]. A holder in this chain is a guess.",
+	      "a[1] has been stuck for 5.00 s on x, held by b[2], which waits for y. The chain ends at c[3]. A holder in this chain is a guess.",
 	      { SLEEPS("a", 1, "x", 5000), HELD_BY("b", 2), .open = true },
 	      { SLEEPS("b", 2, "y", 3000), HELD_BY("c", 3), .open = true,
 		.flags = WAIT_UNCERTAIN });
