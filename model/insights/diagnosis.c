@@ -63,8 +63,9 @@ static void find_state(struct evidence *evidence, struct holdings *holdings,
 		diagnosis->cause = holding->causes[diagnosis->state];
 		for (enum holder_state state = 0; state < HOLDER_STATES; state++)
 			diagnosis->shares[state] = share_of(states[state], holding->time);
-		diagnosis->state_extent = evidence_extent(
-			diagnosis->shares[diagnosis->state], stays ? earlier->state_extent : EXTENT_UNSAID);
+		diagnosis->state_extent =
+			evidence_extent(diagnosis->shares[diagnosis->state],
+					stays ? earlier->state_extent : EXTENT_UNSAID);
 		if (diagnosis->state == HOLDER_RUNNING || holder_lacks_cpu(diagnosis->state))
 			diagnosis->monitor = find_monitor(evidence, holdings, earlier);
 	}
@@ -127,8 +128,10 @@ static const struct diagnosis *diagnose(struct evidence *evidence, const struct 
 	diagnosis->holder_share = holder_share;
 	diagnosis->holder_extent = evidence_extent(holder_share, earlier.holder_extent);
 	if (!id_is_fixed(holder)) {
-		diagnosis->foreigners = evidence_extent(share_of(foreign, time), earlier.foreigners);
-		diagnosis->guessed = share_of(guessed, time) > threshold_after(GUESS_SHARE, earlier.guessed);
+		diagnosis->foreigners =
+			evidence_extent(share_of(foreign, time), earlier.foreigners);
+		diagnosis->guessed =
+			share_of(guessed, time) > threshold_after(GUESS_SHARE, earlier.guessed);
 	}
 	diagnosis->holder_cgroup = diagnosis->foreigners >= EXTENT_MOSTLY ? cgroup : ID_NONE;
 	find_state(evidence, &holdings, evidence->selection, &earlier);
@@ -220,8 +223,8 @@ void diagnosis_say_holder(struct statement *statement, const struct diagnosis *d
 		return;
 	SAY(statement,
 	    diagnosis->holder_extent == EXTENT_WHOLLY ? ", held by {}" :
-	    diagnosis->holder_extent == EXTENT_MOSTLY	  ? ", mostly held by {}" :
-						    ", often held by {}",
+	    diagnosis->holder_extent == EXTENT_MOSTLY ? ", mostly held by {}" :
+							", often held by {}",
 	    FACT(FACT_TASK, "holder", diagnosis->holder),
 	    fact_unsaid(SHARE("holder_share", diagnosis->holder_share)));
 	/* A limit names its own cgroup. */

@@ -11,7 +11,8 @@
 /* Fewer profiler samples than this in lock code could be chance. */
 #define LOCK_CODE_SAMPLES 5
 
-/* The shares from which the words of enum extent apply. "Mostly" is never said of less than half. */
+/* The shares from which the words of enum extent apply. "Mostly" is never said of less than half.
+ */
 #define MOSTLY 0.5
 #define WHOLLY 0.9
 #define EXTENT_LEEWAY 0.1

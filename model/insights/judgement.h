@@ -23,10 +23,10 @@ enum sign {
 	SIGN_UNTRACED_SPIN,
 	SIGN_UNTRACED_LOCK_SPIN,
 	SIGN_UNTRACED_SLEEP,
-	SIGN_QUEUE,	    /* a task or more waits for locks, on average */
+	SIGN_QUEUE,	     /* a task or more waits for locks, on average */
 	SIGN_ALARMING_SHARE, /* locks have a share of the active time that would not sound calm */
-	SIGN_MORE_BLOCKED,  /* being blocked takes longer than waiting for locks */
-	SIGN_NOTABLE,				  /* plus the topic */
+	SIGN_MORE_BLOCKED,   /* being blocked takes longer than waiting for locks */
+	SIGN_NOTABLE,	     /* plus the topic */
 	SIGN_SEVERE = SIGN_NOTABLE + TOPICS,	  /* plus the topic */
 	SIGN_VICTIM = SIGN_SEVERE + TOPICS,	  /* plus the topic */
 	SIGN_NOTED = SIGN_VICTIM + TOPICS,	  /* plus the class */

@@ -161,7 +161,8 @@ struct grouping_value phrase_blocking(struct statement *statement, struct eviden
 	const class_set blocked = CLASS_BIT(CLASS_BLOCKED);
 	uint64_t time = evidence_total(evidence, blocked).time;
 	struct blocking *said = evidence->blocking;
-	struct wait_group type = evidence_keep(evidence_groups(evidence, blocked, by_type, 0), said->type);
+	struct wait_group type =
+		evidence_keep(evidence_groups(evidence, blocked, by_type, 0), said->type);
 	struct wait_group object =
 		evidence_keep(evidence_groups(evidence, blocked, by_object, type.id), said->object);
 	bool by_caller;

@@ -56,9 +56,8 @@ static void say_chain(struct statement *statement, const struct store *store,
 	SAY(statement, ", which waits for ");
 	phrase_awaited(statement, store, &next->key, "next_");
 	if (chain->end == CHAIN_DEADLOCK || chain->end == CHAIN_CYCLE) {
-		SAY(statement, chain->end == CHAIN_DEADLOCK ?
-				       ". The chain ends in a deadlock" :
-				       ". The chain seems to be a circle");
+		SAY(statement, chain->end == CHAIN_DEADLOCK ? ". The chain ends in a deadlock" :
+							      ". The chain seems to be a circle");
 	} else if (chain->end == CHAIN_TOO_LONG) {
 		SAY(statement, ". The chain goes on");
 	} else if (last->holder_gone) {

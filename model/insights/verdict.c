@@ -127,7 +127,8 @@ static void say_locks(struct wording *wording)
 	struct fact duration = FACT(FACT_TIME, "duration", evidence->selection->duration);
 	struct statement *sentence = new_sentence(wording);
 	/* On an idle machine, a few milliseconds can be an alarming share. */
-	bool by_share = evidence->active && (weight->level || !judgement_has(&wording->judgement, SIGN_ALARMING_SHARE));
+	bool by_share = evidence->active &&
+			(weight->level || !judgement_has(&wording->judgement, SIGN_ALARMING_SHARE));
 
 	if (!weight->time) {
 		SAY(sentence, "No task waited for {} in {}", TEXT("locks", wording->locks),
@@ -188,9 +189,9 @@ static void say_amounts(struct wording *wording)
 {
 	const struct topic_weight *locks = &wording->judgement.topics[TOPIC_LOCKS];
 	const struct topic_weight *blocked = &wording->judgement.topics[TOPIC_BLOCKED];
-	bool blocked_first =
-		!locks->classes || blocked->level > locks->level ||
-		(blocked->level && blocked->level == locks->level && judgement_has(&wording->judgement, SIGN_MORE_BLOCKED));
+	bool blocked_first = !locks->classes || blocked->level > locks->level ||
+			     (blocked->level && blocked->level == locks->level &&
+			      judgement_has(&wording->judgement, SIGN_MORE_BLOCKED));
 
 	if (blocked->classes && blocked_first)
 		say_blocked(wording);

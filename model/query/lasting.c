@@ -97,13 +97,14 @@ static uint64_t add_path(uint64_t hash, const char *path)
 /* Leaves out the number of "nginx[812]", "nginx[812]:/log", "nginx[812] fd 5" and "pipefs:[7]". */
 static uint64_t add_object(uint64_t hash, const char *object)
 {
-	const char *peer = strstr(object, " to port ");
+	const char *peer = strstr(object, " to port "), *path = strstr(object, ":/");
 
 	if (*object == '/')
 		return add_path(hash, object);
-	if (peer)
+	if (peer && !path)
 		return add_socket(hash, object, peer);
-	for (const char *open = object; (open = strchr(open, '[')); open++) {
+	for (const char *open = object; (open = strchr(open, '[')) && (!path || open < path);
+	     open++) {
 		const char *rest = str_after_prefix(open + 1 + strspn(open + 1, DIGITS), "]");
 
 		if (!rest || (*rest && *rest != ':' && *rest != ' '))

@@ -145,7 +145,9 @@ static bool numbers_contain(const struct name *name, const char *needle)
 	else if (name->kind == NAME_LOCK)
 		snprintf(numbers, sizeof(numbers), "0x%016" PRIx64, name->address);
 	else
-		snprintf(numbers, sizeof(numbers), "%" PRIu32 " %" PRIu32, name->tid, name->pid);
+		snprintf(numbers, sizeof(numbers),
+			 "%.0" PRIu32 " %.0" PRIu32 " %.0" PRIu32 " %.0" PRIu32, name->tid,
+			 name->pid, name->ns_tid, name->ns_pid);
 	return contains(numbers, needle);
 }
 
@@ -191,7 +193,8 @@ bool row_contains(const struct row *row, const char *needle)
 			return true;
 		/* fall through */
 	case GROUPING_TASK:
-		return contains(name->text, needle) || numbers_contain(name, needle);
+		return contains(name->text, needle) || contains(name->command, needle) ||
+		       numbers_contain(name, needle);
 	case GROUPING_CGROUP:
 	case GROUPING_SUBTREE:
 		return cgroup_contains(name, needle);

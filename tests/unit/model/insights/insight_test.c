@@ -285,8 +285,7 @@ static void a_deadlock_that_timed_out_is_still_told(void **state UNUSED)
 
 static void a_task_blocked_on_no_lock_is_mentioned(void **state UNUSED)
 {
-	FIRES("blocked_tasks",
-	      "a[1] has been blocked for at least 9.00 s. The cause is unknown.",
+	FIRES("blocked_tasks", "a[1] has been blocked for at least 9.00 s. The cause is unknown.",
 	      { SLEEPS("a", 1, NULL, 9000), .open = true, .flags = WAIT_LOCK_UNKNOWN });
 	SILENT("blocked_tasks", { SLEEPS("a", 1, "x", 9000), .open = true });
 }

@@ -11,7 +11,7 @@
 /* Adds a second, in which the figure in question is @step milliseconds above its border. */
 typedef void load_fn(struct sample *sample, int step);
 
-#define MS(milliseconds) .length = (uint64_t)(milliseconds) * MILLISECOND
+#define MS(milliseconds) .length = (uint64_t)(milliseconds)*MILLISECOND
 #define MUTEX .comm = "a", .tid = 1, .lock = "x", .type = TYPE_MUTEX
 #define HELD MUTEX, .holder = "b", .holder_tid = 2
 #define PAGE .comm = "c", .tid = 3, .type = TYPE_PAGE
@@ -77,9 +77,10 @@ static void holder_is_half_a_guess(struct sample *sample, int step)
 
 static void half_of_the_waiters_are_foreign(struct sample *sample, int step)
 {
-	fixture_fill(sample,
-		     FIXTURE_WAITS({ HELD, MS(400 + step), .cgroup = "/a", .holder_cgroup = "/b" },
-				   { HELD, MS(400 - step), .cgroup = "/b", .holder_cgroup = "/b" }));
+	fixture_fill(
+		sample,
+		FIXTURE_WAITS({ HELD, MS(400 + step), .cgroup = "/a", .holder_cgroup = "/b" },
+			      { HELD, MS(400 - step), .cgroup = "/b", .holder_cgroup = "/b" }));
 }
 
 static void holder_is_nearly_always_running(struct sample *sample, int step)
@@ -97,8 +98,8 @@ static void two_files_block_alike(struct sample *sample, int step)
 
 static void locks_and_blocking_are_alike(struct sample *sample, int step)
 {
-	fixture_fill(sample, FIXTURE_WAITS({ PAGE, .object = "/a", MS(800 + step) },
-					   { MUTEX, MS(800) }));
+	fixture_fill(sample,
+		     FIXTURE_WAITS({ PAGE, .object = "/a", MS(800 + step) }, { MUTEX, MS(800) }));
 }
 
 static void the_words_stay_while_the_figures_wander(void **state UNUSED)

@@ -79,7 +79,8 @@ static void json_has_what_is_known_and_null_for_the_rest(void **state UNUSED)
 	assert_contains(text, "\"turn\":1000000,\"untraced_spin\":null}");
 	free(text);
 	text = report_of(99, "--format json --view holder");
-	assert_contains(text, "\"polled\":false," STATES_AND_CAUSES "}");
+	assert_contains(text, "\"polled\":false," STATES_AND_CAUSES
+			      ",\"command\":null,\"ns_pid\":null,\"ns_tid\":null}");
 	free(text);
 }
 
