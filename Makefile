@@ -33,6 +33,7 @@ ALL_BPF := $(BUILD)/skeletons/all
 MANUALS := $(wildcard man/*.[58])
 
 COMPLETION := tui/install/completion.bash
+UNIT := tui/install/locktop.service
 DIST = locktop-$(VERSION)-$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 # $(call show,ACTION,FILE) goes before a command, and prints one short line in its place.
@@ -105,6 +106,8 @@ install: $(BUILD)/locktop
 		"$(DESTDIR)$(PREFIX)/bin/locktop"
 	$(Q)install -D -m 644 $(COMPLETION) \
 		"$(DESTDIR)$(PREFIX)/share/bash-completion/completions/locktop"
+	$(Q)sed 's|^ExecStart=locktop|ExecStart=$(if $(PREFIX),$(PREFIX)/bin/locktop,locktop)|' $(UNIT) | \
+		install -D -m 644 /dev/stdin "$(DESTDIR)$(PREFIX)/lib/systemd/system/locktop.service"
 	$(Q)for page in $(MANUALS); do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; \
 	done
@@ -112,6 +115,7 @@ install: $(BUILD)/locktop
 uninstall:
 	$(call show,REMOVE,"$(DESTDIR)$(PREFIX)/bin/locktop")rm -f "$(DESTDIR)$(PREFIX)/bin/locktop"
 	$(Q)rm -f "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/locktop"
+	$(Q)rm -f "$(DESTDIR)$(PREFIX)/lib/systemd/system/locktop.service"
 	$(Q)for page in $(notdir $(MANUALS)); do \
 		rm -f "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page"; \
 	done

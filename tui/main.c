@@ -70,6 +70,8 @@ static int start_collector(struct session *session, struct collector **collector
 		.release_stacks = options->release_stacks,
 		.cpu_counters = options->split || options->sort == COLUMN_CYCLES ||
 				column_is_among(COLUMN_CYCLES, options->fields),
+		.without_commands = options->batch && !options->record &&
+				    !options->format->has_commands && !options->baseline,
 		.early_sample = !options->batch,
 		.vmlinux = options->vmlinux,
 		.kallsyms = options->kallsyms,

@@ -23,6 +23,7 @@ test_it_runs_from_a_prefix_with_the_source_removed() {
 	test -x "staged root/usr/bin/locktop"
 	test -s "staged root/usr/share/man/man8/locktop.8"
 	test -s "staged root/usr/share/bash-completion/completions/locktop"
+	assert_match "staged root/usr/lib/systemd/system/locktop.service" '^ExecStart=/usr/bin/locktop '
 	in_copy uninstall DESTDIR="$PWD/staged root" PREFIX=/usr
 	assert_equal "$(find "staged root" -type f)" ""
 

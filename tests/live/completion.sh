@@ -28,6 +28,8 @@ test_bash_completes_options_their_values_and_the_command() {
 	ln -s "$LOCKTOP" bin/locktop
 	install /dev/null bin/zebra-command
 	touch zebra-file
+	cp "$(command -v sleep)" yak-sleeper
+	spawn sleeper ./yak-sleeper 600
 	term_start 100 10 HOME="$PWD" PATH="$PWD/bin:$PATH" PS1= INPUTRC=/dev/null bash --norc
 	term_keys "source '$ROOT/tui/install/completion.bash'; echo loaded \$?" Enter
 	await_screen 'loaded 0'
@@ -51,6 +53,11 @@ test_bash_completes_options_their_values_and_the_command() {
 	completes "locktop --rep a@b < c 2>/dev/null --form" "locktop --rep a@b < c 2>/dev/null --format"
 	completes "locktop -b >zeb" "locktop -b >zebra-file"
 	completes "locktop -p 1 2 --form" "locktop -p 1 2 --format"
+	completes "locktop --record zone/ --kee" "locktop --record zone/ --keep"
+	completes "locktop --keep 1d --seg" "locktop --keep 1d --segment"
+	completes "locktop --since 03:10 --unt" "locktop --since 03:10 --until"
+	completes "locktop --baseline zeb" "locktop --baseline zebra-file"
+	completes "locktop -p 1,yak-sl" "locktop -p 1,yak-sleeper"
 	completes "locktop -- zeb" "locktop -- zebra-command"
 	completes "locktop make zeb" "locktop make zebra-file"
 	completes "locktop make --per-s" "locktop make --per-s"

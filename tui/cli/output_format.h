@@ -34,6 +34,7 @@ struct output_format {
 	bool has_notes;		/* if false, the report's notes go to standard error */
 	bool all_classes;	/* it shows every class by default, not just kernel locks */
 	bool all_views;		/* it shows every view by default, not just the first */
+	bool has_commands;	/* it shows the command lines of tasks */
 	bool compares;		/* it can show the change since a baseline */
 	bool one_view;		/* it cannot show more than one view */
 	bool no_addresses;	/* it holds no kernel addresses, so anyone may read its file */

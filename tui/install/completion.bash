@@ -61,6 +61,12 @@ _locktop() {
 		# Bash replaces only what follows the last colon.
 		[[ $word != *:* || $COMP_WORDBREAKS != *:* ]] || COMPREPLY=("${COMPREPLY[@]#"${word%:*}":}")
 		;;
+	-p:* | --pid:*)
+		listed=${word%"${word##*,}"}
+		# Unlike a command line, a comm can be read even from a stuck process.
+		choices=$(grep -hsxE '[[:alnum:]_.-]+' /proc/[0-9]*/comm | sort -u)
+		mapfile -t COMPREPLY < <(compgen -P "$listed" -W "$choices" -- "${word##*,}")
+		;;
 	:-* | :)
 		choices=$(sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")
 		mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

@@ -181,9 +181,62 @@ static void a_wrong_class_or_type_is_refused_with_the_choices(void **state UNUSE
 	}
 }
 
+static void a_process_is_an_id_or_a_name(void **state UNUSED)
+{
+	assert_int_equal(parse("-p|7,Web Content,8 9|10|-p|7z"), 0);
+	assert_int_equal(options.filter.pids.count, 4);
+	assert_int_equal(options.filter.processes.count, 2);
+	assert_string_equal(options.filter.processes.items[0].text, "Web Content");
+	assert_int_equal(parse("-a|-p|nginx"), -EINVAL);
+}
+
+static void what_to_keep_is_a_time_or_a_size(void **state UNUSED)
+{
+	static const struct {
+		const char *text;
+		uint64_t seconds, kibibytes;
+	} limits[] = {
+		{ "90", 90, 0 },	 { "10m", 600, 0 },	 { "1w", 604800, 0 },
+		{ "10M", 0, 10240 },	 { "10mb", 0, 10240 },	 { "64k", 0, 64 },
+		{ "2 GiB", 0, 2 << 20 }, { "1.5G", 0, 3 << 19 },
+	};
+	char words[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
+		snprintf(words, sizeof(words), "--record|flight/|--keep|%s", limits[i].text);
+		assert_int_equal(parse(words), 0);
+		assert_int_equal(options.folder.keep_time, limits[i].seconds * SECOND);
+		assert_int_equal(options.folder.keep_bytes, limits[i].kibibytes << 10);
+	}
+	assert_int_equal(parse("--record|flight/|--keep|1d|--keep|1G"), 0);
+	assert_true(options.folder.keep_time && options.folder.keep_bytes);
+	assert_int_equal(options.folder.segment, 600 * SECOND);
+}
+
+static void options_for_recordings_say_what_they_lack(void **state UNUSED)
+{
+	static const char *const cases[][2] = {
+		{ "--record|flight/|--keep|1K", "16K or more" },
+		{ "--record|flight/|--keep|10%", "a time" },
+		{ "--record|flight/|--keep|-1G", "a size" },
+		{ "--record|absent|--keep|1d", "as in --record absent/" },
+		{ "--segment|1m", "--segment needs --record" },
+		{ "--until|03:10", "--until needs --replay" },
+		{ "--replay|/|--record|/", "cannot both use" },
+		{ "--baseline|before|--format|folded", "not with --format folded" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_int_equal(parse(cases[i][0]), -EINVAL);
+		assert_contains(error.text, cases[i][1]);
+	}
+}
+
 #define TEST(name) cmocka_unit_test_teardown(name, free_options)
 
-RUN_TESTS(TEST(people_get_all_classes_and_programs_what_they_ask_for),
+RUN_TESTS(TEST(a_process_is_an_id_or_a_name), TEST(what_to_keep_is_a_time_or_a_size),
+	  TEST(options_for_recordings_say_what_they_lack),
+	  TEST(people_get_all_classes_and_programs_what_they_ask_for),
 	  TEST(a_wrong_class_or_type_is_refused_with_the_choices), TEST(times_take_units),
 	  TEST(an_unclear_time_is_refused_with_the_units), TEST(views_and_types_may_be_plural),
 	  TEST(ids_may_be_separated_by_blanks_or_be_words_of_their_own),
