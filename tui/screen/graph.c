@@ -64,8 +64,8 @@ int graph_draw(struct browser *browser, size_t steps, struct line *const *lines,
 	graph.timeline = timeline_of(browser, (size_t)count);
 	graph.peak = timeline_fill(&graph.timeline, browser->store, history,
 				   browser_level(browser)->classes, graph.points);
-	graph.before_window = timeline_point(&graph.timeline, all->first->start);
-	graph.last = timeline_point(&graph.timeline, all->last->end);
+	graph.before_window = timeline_index(&graph.timeline, all->first->start);
+	graph.last = timeline_index(&graph.timeline, all->last->end);
 	graph.marker = all->last->end >= graph.timeline.end ? -1 :
 		       graph.last + 1 < count		    ? graph.last + 1 :
 							      count - 1;
