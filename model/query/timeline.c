@@ -71,7 +71,7 @@ static void mark_short_gap(const struct timeline *timeline, uint64_t start, uint
 	size_t middle = (size_t)position_of(timeline, start / 2 + end / 2);
 
 	for (size_t back = near; back <= far; back++)
-		if (back >= timeline->count || !points[timeline->count - 1 - back].covered)
+		if (back >= timeline->count || points[timeline->count - 1 - back].average < 0)
 			return;
 	points[timeline->count - 1 - middle].hides_gap = true;
 }
@@ -88,7 +88,7 @@ void timeline_measure(const struct timeline *timeline, const struct store *store
 			spread(timeline, interval, timeline_waiters(interval, selection, classes),
 			       points);
 	for (struct timeline_point *point = points; point < points + timeline->count; point++) {
-		point->average = point->covered ? point->average / point->covered : -1;
+		point->average = point->covered > 0 ? point->average / point->covered : -1;
 		if (point->peak < 0)
 			point->peak = point->average;
 	}
@@ -110,6 +110,19 @@ double timeline_fill(const struct timeline *timeline, const struct store *store,
 		peak = MAX(peak, points[at]);
 	}
 	return peak;
+}
+
+static int compare_amounts(const void *first, const void *second)
+{
+	double a = *(const double *)first, b = *(const double *)second;
+
+	return (a > b) - (a < b);
+}
+
+double timeline_median(double *amounts, size_t count)
+{
+	qsort(amounts, count, sizeof(*amounts), compare_amounts);
+	return count ? amounts[(count - 1) / 2] : 0;
 }
 
 uint64_t timeline_wall(const struct store *store, uint64_t time)

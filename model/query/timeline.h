@@ -46,6 +46,9 @@ int64_t timeline_index(const struct timeline *timeline, uint64_t time);
 double timeline_waiters(const struct interval *interval, const struct selection *selection,
 			class_set classes);
 
+/* Sorts @amounts and returns their lower median, or 0 if there are none. */
+double timeline_median(double *amounts, size_t count);
+
 /*
  * The wall-clock time at the monotonic @time, by the first interval that ends at or after it, since
  * the clock may have been stepped. The store must have an interval.

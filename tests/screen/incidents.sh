@@ -68,8 +68,8 @@ test_readers_of_a_throttled_disk() {
 	done
 	await_answer "Now 4 $SETTLED" "pages of $fs/data \(on $disk\)" \
 		'4 tasks are blocked now\. C steps'
-	term_keys C 3
-	await_screen "^ +4 .* page +$fs/data"
+	term_keys C
+	await_screen "^ page +.*/data .* 4\$"
 }
 
 test_fio_on_a_throttled_disk() {

@@ -6,7 +6,7 @@
 
 open_screen() {
 	term_start 120 40 "$LOCKTOP" -d 0.2 "$@"
-	await_screen '\[1 Callers\]'
+	await_screen '\[3 Locks\]'
 }
 
 # The line that matches, which must change in time.
@@ -26,12 +26,12 @@ test_an_open_wait_shows_and_grows_in_every_view() {
 	open_screen -G "$cgroup" -Y mutex
 	await_screen 'No wait'
 	CGROUP=$cgroup start_load load --hold --name patient --holder-name culprit --file "$PWD/log"
-	rows=('' 'mutex +(__)?fdget_pos' "$(waiter load) .* patient" 'file\.f_pos_lock .*/log'
-		"${cgroup#/}" 'culprit')
+	rows=('' '(__)?fdget_pos.* 1  mutex' "patient +$(waiter load) .* 1 " 'f_pos_lock .*/log .* 1 .*culprit'
+		"${cgroup#/} .* 1 " 'culprit .* 1 ')
 	for view in 1 2 3 4 5; do
 		term_keys $view
-		await_screen "^ +1 .*${rows[view]}"
-		line_changes "^ +1 .*${rows[view]}"
+		await_screen "^ [└─▾▸ ]*${rows[view]}"
+		line_changes "^ [└─▾▸ ]*${rows[view]}"
 	done
 	term_keys q
 	term_reap 0
@@ -42,7 +42,7 @@ test_five_keys_lead_from_a_cgroup_to_a_locks_stacks_and_holder() {
 	cgroup=$(make_cgroup)
 	CGROUP=$cgroup start_load load --hold --holder-name culprit
 	open_screen -G "$cgroup"
-	await_screen fdget_pos
+	await_screen f_pos_lock
 	term_keys 4 Enter 3 Enter
 	await_screen "${cgroup#/} › lock file\.f_pos_lock"
 	await_screen 'Held now by culprit'
@@ -64,7 +64,7 @@ test_a_pause_hides_new_waits_but_loses_none() {
 	CGROUP=$cgroup run_load load --name latecomer --repeat 3 --ms 200
 	not term_shows latecomer
 	term_keys Space
-	await_screen '^ +3 .* latecomer'
+	await_screen '^ latecomer .* 3 +[0-9.]+ ms'
 }
 
 test_the_screen_says_what_lost_its_detail_and_what_helps() {
@@ -85,16 +85,16 @@ test_s_saves_a_recording_that_opens_on_the_screen() {
 	cgroup=$(make_cgroup)
 	open_screen -G "$cgroup" -L f_pos_lock
 	CGROUP=$cgroup run_load load --name recorded --repeat 2 --ms 10
-	await_screen '^ +2 .*fdget_pos'
+	await_screen '^ file\.f_pos_lock .* 2 +[0-9.]+ m?s'
 	term_keys s
 	await_screen 'Saved locktop-.*--replay'
 	term_keys q
 	term_reap 0
 	# shellcheck disable=SC2016
 	term respawn-pane -- sh -c 'cat locktop-*.zst | "$0" --replay - -L f_pos_lock' "$LOCKTOP"
-	await_screen '^ +2 .*fdget_pos'
+	await_screen '^ file\.f_pos_lock .* 2 +[0-9.]+ m?s'
 	term_keys 2
-	await_screen '^ +2 .* recorded'
+	await_screen '^ recorded .* 2 +[0-9.]+ m?s'
 }
 
 test_hostile_and_wide_names_are_inert_and_aligned() {

@@ -9,7 +9,7 @@ readonly RECORDING=$ROOT/tests/recordings/version-1.jsonl.zst
 # open_recording [VARIABLE=VALUE...]
 open_recording() {
 	term_start 100 30 "$@" "$LOCKTOP" --replay "$RECORDING"
-	await_screen '800\.00 ms .* ext4_buffered_write_iter'
+	await_screen 'i_rwsem .* 800\.00 ms'
 }
 
 # click COLUMN LINE, counted from 1.
@@ -45,7 +45,7 @@ test_a_damaged_recording_is_shown_and_gives_status_1() {
 test_it_survives_any_size() {
 	local size
 	open_recording
-	for size in '1 1' '2 50' '300 2' '200 50'; do
+	for size in '1 1' '2 50' '300 2' '240 50'; do
 		# shellcheck disable=SC2086
 		term_resize $size
 		term_keys Enter Down 3 '?' Escape Escape Escape
@@ -53,7 +53,7 @@ test_it_survives_any_size() {
 	await_screen 'CONTENDED .* P99'
 	term_resize 50 10
 	await_screen_without P99
-	await_screen CONTENDED
+	await_screen TOTAL
 }
 
 test_ctrl_z_restores_the_terminal_and_fg_the_screen() {
@@ -124,8 +124,8 @@ test_fg_after_sigstop_sets_the_terminal_up_again() {
 	stty -F "$(term display-message -p '#{pane_tty}')" "$(<before)"
 	term_keys fg Enter
 	await_screen_without ready:
-	term_keys 3
-	await_screen '\[3 Locks\]'
+	term_keys 4
+	await_screen '\[4 Cgroups\]'
 	is_in_state 101
 	term_keys q
 	assert_restored
@@ -213,10 +213,13 @@ test_the_mouse_works() {
 	local tabs
 	open_recording TERM=xterm-256color
 	tabs=$(term_text | grep -n Locks | cut -d : -f 1)
-	click 4 $((tabs + 1))
-	await_screen 'CONTENDED▼'
+	click 4 "$tabs"
+	await_screen '\[1 Callers\]'
+	click "$(term_text | awk '/^ CALLER/ { sub(/▼/, " "); print index($0, "MAX") }')" $((tabs + 1))
+	await_screen 'MAX▼'
 	click 26 "$tabs"
 	await_screen '\[3 Locks\]'
+	term_keys c
 	term_keys $'\e[<65;9;9M' Enter
 	await_screen 'lock file.f_pos_lock|lock unnamed'
 }

@@ -112,3 +112,23 @@ void assert_screen(const char *name, const char *seen)
 	if (strcmp(seen, expected) != 0)
 		fail_msg("%s differs from:\n%s", path, seen);
 }
+
+const char *line_with(const char *text)
+{
+	look();
+	for (int y = screen.canvas.rows - 1; y >= 0; y--)
+		if (strstr(canvas_line(&screen.canvas, y)->text, text))
+			return canvas_line(&screen.canvas, y)->text;
+	fail_msg("there is no '%s' in:\n%s", text, screen.text);
+	return NULL;
+}
+
+enum style style_of(const char *text)
+{
+	const char *found = line_with(text);
+
+	for (int y = 0; y < screen.canvas.rows; y++)
+		if (canvas_line(&screen.canvas, y)->text == found)
+			return canvas_line(&screen.canvas, y)->styles[strstr(found, text) - found];
+	return STYLES;
+}

@@ -37,6 +37,10 @@ const char *press(const char *keys);
 void click_on(const char *text);
 const char *selected_line(void);
 
+/* The last line that has @text, and the style of that text. Both fail if there is none. */
+const char *line_with(const char *text);
+enum style style_of(const char *text);
+
 /* Compares @seen with the screen of that name in tests/screen/expected/. */
 void assert_screen(const char *name, const char *seen);
 

@@ -112,6 +112,34 @@ GETTER(get_pid)
 	return value->number && row->value.grouping != GROUPING_COMM;
 }
 
+/* The task or process that the row stands for, or NULL if it has none or several. */
+static const struct name *process_of(const struct row *row)
+{
+	enum grouping grouping = row->value.grouping;
+
+	return grouping == GROUPING_TASK || grouping == GROUPING_PROCESS ||
+			       grouping == GROUPING_HOLDER ?
+		       row->name :
+		       NULL;
+}
+
+GETTER(get_ns_tid)
+{
+	value->number = process_of(row) ? row->name->ns_tid : 0;
+	return value->number && !row->children && !row_has_vanished(row);
+}
+
+GETTER(get_ns_pid)
+{
+	value->number = process_of(row) ? row->name->ns_pid : 0;
+	return value->number && !row_has_vanished(row);
+}
+
+GETTER(get_command)
+{
+	return process_of(row) && set_text(value, row->name->command);
+}
+
 GETTER(get_address)
 {
 	if (row->name)
@@ -172,7 +200,13 @@ GETTER(get_label)
 
 GETTER(get_cgroup_id)
 {
-	value->number = cgroup_of(row) & ~ID_CGROUP_V1;
+	const struct name *cgroup =
+		name_table_find(&row->store->names, NAME_CGROUP, cgroup_of(row));
+
+	/* A recording of several boots gives cgroups other ids, and keeps the kernel's as
+	 * addresses. */
+	value->number =
+		(cgroup && cgroup->address ? cgroup->address : cgroup_of(row)) & ~ID_CGROUP_V1;
 	return !id_is_fixed(cgroup_of(row)) && !row->children && !row_has_vanished(row);
 }
 
@@ -217,78 +251,84 @@ GETTER(get_split_id)
 
 /* clang-format off */
 const struct column columns[COLUMNS] = {
-	/* name, alias, heading, title, unit, position, priority, help */
-	[COLUMN_CONTENDED] = { "contended", "count", "CONTENDED", "contended", UNIT_COUNT, 1, 26,
-		"waits that ended or are still open", .field = FIELD_CONTENDED },
-	[COLUMN_WAIT_TOTAL] = { "wait_total", "total", "TOTAL", "total wait", UNIT_TIME, 2, 29,
-		"waiting time that passed in the window", .field = FIELD_WAIT_TOTAL },
-	[COLUMN_WAIT_MAX] = { "wait_max", "max", "MAX", "max wait", UNIT_TIME, 4, 24,
+	/* name, alias, heading, title, unit, position, width, help */
+	[COLUMN_CONTENDED] = { "contended", "count", "CONTENDED", "contended", UNIT_COUNT, 11, 10,
+		"the number of waits, whether ended or still open", .field = FIELD_CONTENDED },
+	[COLUMN_WAIT_TOTAL] = { "wait_total", "total", "TOTAL", "total wait", UNIT_TIME, 5, 9,
+		"the waiting in the window, summed over all tasks", .field = FIELD_WAIT_TOTAL },
+	[COLUMN_WAIT_MAX] = { "wait_max", "max", "MAX", "max wait", UNIT_TIME, 12, 9,
 		"the longest wait, at its whole length", .field = FIELD_WAIT_MAX },
-	[COLUMN_WAIT_MIN] = { "wait_min", "min", "MIN", "min wait", UNIT_TIME, 5, ON_REQUEST,
+	[COLUMN_WAIT_MIN] = { "wait_min", "min", "MIN", "min wait", UNIT_TIME, 12, 9,
 		"the shortest wait", .field = FIELD_WAIT_MIN },
-	[COLUMN_AVG_WAIT] = { "avg_wait", "avg", "AVG", "avg wait", UNIT_TIME, 6, 16,
+	[COLUMN_AVG_WAIT] = { "avg_wait", "avg", "AVG", "avg wait", UNIT_TIME, 12, 9,
 		"the average wait", .field = FIELD_AVG_WAIT },
-	[COLUMN_SPIN_TOTAL] = { "spin_total", "spin", "SPIN", "spinning", UNIT_TIME, 7, 6,
+	[COLUMN_SPIN_TOTAL] = { "spin_total", "spin", "SPIN", "spinning", UNIT_TIME, 12, 9,
 		"waiting time that burnt a CPU", .field = FIELD_SPIN_TOTAL },
-	[COLUMN_SLEEP_TOTAL] = { "sleep_total", "sleep", "SLEEP", "sleeping", UNIT_TIME, 8, ON_REQUEST,
+	[COLUMN_SLEEP_TOTAL] = { "sleep_total", "sleep", "SLEEP", "sleeping", UNIT_TIME, 12, 9,
 		"the rest of the waiting time", .field = FIELD_SLEEP_TOTAL },
-	[COLUMN_WAITING] = { "waiting", NULL, "NOW", "waiting", UNIT_COUNT, 9, 23,
-		"waits that are still open", .field = FIELD_WAITING },
-	[COLUMN_P50] = { "p50", NULL, "P50", "p50", UNIT_TIME, 10, 4,
+	[COLUMN_WAITING] = { "waiting", NULL, "NOW", "waiting", UNIT_COUNT, 14, 4,
+		"tasks that are waiting at this moment", .field = FIELD_WAITING },
+	[COLUMN_P50] = { "p50", NULL, "P50", "p50", UNIT_TIME, 13, 9,
 		"the median wait, within 10%", .field = FIELD_P50 },
-	[COLUMN_P99] = { "p99", NULL, "P99", "p99", UNIT_TIME, 11, 5,
+	[COLUMN_P99] = { "p99", NULL, "P99", "p99", UNIT_TIME, 13, 9,
 		"the 99th percentile, within 10%", .field = FIELD_P99 },
-	[COLUMN_CPU_TOTAL] = { "cpu_total", NULL, "CPU TIME", "cpu time", UNIT_TIME, 12, 18,
+	[COLUMN_CPU_TOTAL] = { "cpu_total", NULL, "CPU TIME", "cpu time", UNIT_TIME, 15, 9,
 		"of a cgroup and its descendants", .field = FIELD_CPU_TOTAL },
-	[COLUMN_SPIN_SHARE] = { "spin_share", NULL, "SPIN%", "spin share", UNIT_SHARE, 13, 17,
+	[COLUMN_SPIN_SHARE] = { "spin_share", NULL, "SPIN%", "spin share", UNIT_SHARE, 15, 6,
 		"the part of that CPU time spent spinning", .field = FIELD_SPIN_SHARE },
-	[COLUMN_CYCLES] = { "cycles", NULL, "CYCLES", "cycles", UNIT_COUNT, 14, 8,
+	[COLUMN_CYCLES] = { "cycles", NULL, "CYCLES", "cycles", UNIT_COUNT, 15, 7,
 		"of a cgroup named with -G", .field = FIELD_CYCLES },
-	[COLUMN_CHANGE] = { "change", NULL, "CHANGE", "change", UNIT_RATE, 3, ON_REQUEST,
+	[COLUMN_CHANGE] = { "change", NULL, "CHANGE", "change", UNIT_RATE, 6, 15,
 		"the waiting a second, less that in the baseline", FIELD_CHANGE, get_change },
-	[COLUMN_BEFORE] = { "rate_before", "before", "BEFORE", "before", UNIT_RATE, 3, ON_REQUEST,
+	[COLUMN_BEFORE] = { "rate_before", "before", "BEFORE", "before", UNIT_RATE, 7, 10,
 		"the waiting a second in the baseline", .get = get_before },
-	[COLUMN_RATE] = { "rate", "after", "AFTER", "after", UNIT_RATE, 3, ON_REQUEST,
+	[COLUMN_RATE] = { "rate", "after", "AFTER", "after", UNIT_RATE, 7, 10,
 		"the waiting a second, to compare with the baseline's", .get = get_rate },
-	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share", UNIT_SHARE, 3, 14,
+	[COLUMN_SHARE] = { "share", NULL, "SHARE", "share", UNIT_SHARE, 8, 6,
 		"the row's part of all waiting time", .get = get_share },
 
-	[COLUMN_CLASS] = { "class", NULL, "CLASS", "class", UNIT_TEXT, 16, ON_REQUEST,
+	[COLUMN_CLASS] = { "class", NULL, "CLASS", "class", UNIT_TEXT, 16, 7,
 		"the class of the waits, unless they are of several", .get = get_class },
-	[COLUMN_POLLED] = { "polled", NULL, "POLLED", "polled", UNIT_FLAG, 16, ON_REQUEST,
+	[COLUMN_POLLED] = { "polled", NULL, "POLLED", "polled", UNIT_FLAG, 16, 6,
 		"whether a file lock was waited for by refused tries", .get = get_polled },
-	[COLUMN_TYPE] = { "type", NULL, "TYPE", "type", UNIT_TEXT, 16, 21,
+	[COLUMN_TYPE] = { "type", NULL, "TYPE", "type", UNIT_TEXT, 16, 11,
 		"the kind of lock or wait", .get = get_type },
-	[COLUMN_CALLER] = { "caller", NULL, "CALLER", "caller", UNIT_TEXT, 20, 2,
+	[COLUMN_CALLER] = { "caller", NULL, "CALLER", "caller", UNIT_TEXT, 0, 0,
 		"the code that asked for the lock", .get = get_caller },
-	[COLUMN_TID] = { "tid", NULL, "TID", "tid", UNIT_ID, 17, 25,
+	[COLUMN_TID] = { "tid", NULL, "TID", "tid", UNIT_ID, 1, 7,
 		"the thread", .get = get_tid },
-	[COLUMN_PID] = { "pid", NULL, "PID", "pid", UNIT_ID, 18, 10,
+	[COLUMN_PID] = { "pid", NULL, "PID", "pid", UNIT_ID, 1, 7,
 		"the process", .get = get_pid },
-	[COLUMN_COMM] = { "comm", NULL, "TASK", "comm", UNIT_TEXT, 20, 2,
+	[COLUMN_COMM] = { "comm", NULL, "TASK", "comm", UNIT_TEXT, 0, 0,
 		"the thread's name", .get = get_name },
-	[COLUMN_ADDRESS] = { "address", NULL, "ADDRESS", "address", UNIT_TEXT, 19, 11,
+	[COLUMN_NS_TID] = { "ns_tid", NULL, "NS TID", "ns tid", UNIT_ID, 2, 7,
+		"the thread's id inside its container", .get = get_ns_tid },
+	[COLUMN_NS_PID] = { "ns_pid", NULL, "NS PID", "ns pid", UNIT_ID, 2, 7,
+		"the process's id inside its container", .get = get_ns_pid },
+	[COLUMN_COMMAND] = { "command", NULL, "COMMAND", "command", UNIT_TEXT, 19, 0,
+		"the process's command line", .get = get_command },
+	[COLUMN_ADDRESS] = { "address", NULL, "ADDRESS", "address", UNIT_TEXT, 20, 16,
 		"where the lock is, in the kernel or in its process", .get = get_address },
-	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol", UNIT_TEXT, 20, 2,
+	[COLUMN_NAME] = { "name", NULL, "LOCK", "symbol", UNIT_TEXT, 0, 0,
 		"the lock's name, or a file lock's byte range", .get = get_lock_name },
-	[COLUMN_HOLDER] = { "holder", NULL, "HOLDER", "holder", UNIT_TEXT, 20, 18,
+	[COLUMN_HOLDER] = { "holder", NULL, "HOLDER", "holder", UNIT_TEXT, 17, 0,
 		"the holder with the most blame, and its share unless that is all", .get = get_holder },
-	[COLUMN_HOLDER_STATE] = { "holder_state", NULL, "WHICH IS", "which is", UNIT_TEXT, 20, 18,
+	[COLUMN_HOLDER_STATE] = { "holder_state", NULL, "WHICH IS", "which is", UNIT_TEXT, 17, 0,
 		"what the holders were mostly doing, and for how much of the waiting",
 		.get = get_holder_state },
-	[COLUMN_OBJECT] = { "object", NULL, "OBJECT", "object", UNIT_TEXT, 21, ON_REQUEST,
+	[COLUMN_OBJECT] = { "object", NULL, "OBJECT", "object", UNIT_TEXT, 0, 0,
 		"what the lock belongs to", .get = get_object },
-	[COLUMN_CGROUP] = { "cgroup", NULL, "CGROUP", "cgroup", UNIT_TEXT, 21, 3,
+	[COLUMN_CGROUP] = { "cgroup", NULL, "CGROUP", "cgroup", UNIT_TEXT, 18, 0,
 		"the cgroup's path", .get = get_cgroup },
-	[COLUMN_CGROUP_ID] = { "cgroup_id", NULL, "ID", "id", UNIT_ID, 22, ON_REQUEST,
+	[COLUMN_CGROUP_ID] = { "cgroup_id", NULL, "ID", "id", UNIT_ID, 0, 0,
 		"the cgroup's id", .get = get_cgroup_id },
-	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label", UNIT_TEXT, 23, ON_REQUEST,
+	[COLUMN_LABEL] = { "label", NULL, "LABEL", "label", UNIT_TEXT, 0, 0,
 		"a short name for a cgroup; a lock's name or description", .get = get_label },
-	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu", UNIT_ID, 15, 27,
+	[COLUMN_CPU] = { "cpu", NULL, "CPU", "cpu", UNIT_ID, 3, 7,
 		"where the waits began", .get = get_split_id },
-	[COLUMN_NODE] = { "node", NULL, "NODE", "node", UNIT_ID, 15, 27,
+	[COLUMN_NODE] = { "node", NULL, "NODE", "node", UNIT_ID, 3, 7,
 		"where the waits began", .get = get_split_id },
-	[COLUMN_SOCKET] = { "socket", NULL, "SOCKET", "socket", UNIT_ID, 15, 27,
+	[COLUMN_SOCKET] = { "socket", NULL, "SOCKET", "socket", UNIT_ID, 3, 7,
 		"where the waits began", .get = get_split_id },
 };
 /* clang-format on */

@@ -35,6 +35,9 @@ enum column_id {
 	COLUMN_TID,
 	COLUMN_PID,
 	COLUMN_COMM,
+	COLUMN_NS_TID,
+	COLUMN_NS_PID,
+	COLUMN_COMMAND,
 	COLUMN_ADDRESS,
 	COLUMN_NAME,
 	COLUMN_HOLDER,
@@ -66,17 +69,14 @@ struct value {
 	char text[TEXT_MAX]; /* not yet cleaned with text_clean() */
 };
 
-/* This priority keeps a column off the screen, unless the user sorts by it or names it in -F. */
-#define ON_REQUEST (-1)
-
 struct column {
 	const char *name;    /* in options, JSON and CSV */
 	const char *alias;   /* also accepted in options, or NULL */
 	const char *heading; /* on the screen */
 	const char *title;   /* in text reports; perf's title if perf has one */
 	enum unit unit;
-	int position;	 /* on the screen, from the left; ties are ordered by id */
-	int8_t priority; /* the highest get room first on a narrow screen; or ON_REQUEST */
+	int position; /* on the screen, after the view's name; ties are ordered by id */
+	int width;    /* on the screen, or 0 for a text that takes what it is given */
 	const char *help;
 	enum field field; /* sorted by, and shown if get is NULL */
 	bool (*get)(const struct table *table, const struct row *row, struct value *value);

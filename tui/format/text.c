@@ -32,10 +32,10 @@ static const struct symbol_fallback {
 	const char *utf8, *ascii;
 } symbols[] = {
 	{ "…", ".." }, { "›", ">" }, { "‹", "<" }, { "▸", "+" }, { "▾", "-" }, { "▼", "v" },
-	{ "▲", "^" },  { "│", "|" }, { "├", "|" }, { "└", "`" }, { "─", "-" }, { "┃", "!" },
-	{ "▁", "_" },  { "▂", "." }, { "▃", "," }, { "▄", "-" }, { "▅", "=" }, { "▆", "+" },
-	{ "▇", "*" },  { "█", "#" }, { "▏", "." }, { "▎", "." }, { "▍", "." }, { "▌", "|" },
-	{ "▋", "|" },  { "▊", "|" }, { "▉", "|" },
+	{ "▲", "^" },  { "│", "|" }, { "├", "|" }, { "└", "`" }, { "─", "-" }, { "▁", "_" },
+	{ "▂", "." },  { "▃", "," }, { "▄", "-" }, { "▅", "=" }, { "▆", "+" }, { "▇", "*" },
+	{ "█", "#" },  { "▏", "." }, { "▎", "." }, { "▍", "." }, { "▌", "|" }, { "▋", "|" },
+	{ "▊", "|" },  { "▉", "|" },
 };
 
 /* How the first character of a text is printed. */
@@ -230,13 +230,18 @@ const char *text_amount(char out[FIGURE_MAX], double amount)
 	return out;
 }
 
-const char *text_clock(char out[FIGURE_MAX], uint64_t wall)
+const char *text_local_time(char out[FIGURE_MAX], const char *format, uint64_t wall)
 {
 	time_t seconds = (time_t)(wall / SECOND);
 	struct tm local;
 
-	strftime(out, FIGURE_MAX, "%T", localtime_r(&seconds, &local));
+	strftime(out, FIGURE_MAX, format, localtime_r(&seconds, &local));
 	return out;
+}
+
+const char *text_clock(char out[FIGURE_MAX], uint64_t wall)
+{
+	return text_local_time(out, "%T", wall);
 }
 
 const char *text_next_frame(char *out, size_t size, const char *frames)

@@ -52,6 +52,10 @@ const char *text_amount(char out[FIGURE_MAX], double amount);
 /* The local time of day, as in "14:02:11", from nanoseconds since the epoch. */
 const char *text_clock(char out[FIGURE_MAX], uint64_t wall);
 
+/* The same in any @format of strftime(). */
+const char *text_local_time(char out[FIGURE_MAX], const char *format, uint64_t wall)
+	__attribute__((format(strftime, 2, 0)));
+
 /* As in "68%" and "0.4%". */
 const char *text_percent(char out[FIGURE_MAX], double share);
 

@@ -4,13 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define WINDOW_SINCE_START 2
-
 const struct window windows[] = {
-	{ "last 10 s", 10 * SECOND },
-	{ "last 60 s", STORE_WINDOW_MAX },
+	[WINDOW_SHORT] = { "last 10 s", 10 * SECOND },
+	[WINDOW_LONG] = { "last 60 s", STORE_WINDOW_MAX },
 	[WINDOW_SINCE_START] = { "since start", SPAN_SINCE_START },
-	{ "last interval", SPAN_LAST_INTERVAL },
+	[WINDOW_LAST_INTERVAL] = { "last interval", SPAN_LAST_INTERVAL },
 	{ 0 },
 };
 
@@ -24,7 +22,7 @@ void browser_init(struct browser *browser, struct session *session)
 		.version = 1,
 		.last_sample_at = clock_now(),
 		.levels = { { .pane = PANE_TABLE,
-			      .view = options->views[0],
+			      .view = options->views_given ? options->views[0] : VIEW_LOCK,
 			      .classes = options->classes & CLASS_SET_LOCKS ?: options->classes } },
 		.sort = options->sort,
 		.trees = { [VIEW_CGROUP] = GROUPING_SUBTREE },
@@ -41,6 +39,8 @@ void browser_free(struct browser *browser)
 	table_free(&browser->table);
 	array_free(&browser->page.entries);
 	array_free(&browser->headline.page.entries);
+	comparison_free(&browser->all_changes);
+	comparison_free(&browser->table_changes);
 	selection_free(&browser->all_waits.selection);
 	selection_free(&browser->table_waits.selection);
 	selection_free(&browser->details_waits.selection);
@@ -84,11 +84,15 @@ struct level *browser_table_level(struct browser *browser)
 	return level;
 }
 
+bool browser_can_sort(struct browser *browser, enum column_id id)
+{
+	return column_is_sortable(id) && view_has_column(browser_table_level(browser)->view, id) &&
+	       (!column_compares(id) || browser->session->baseline);
+}
+
 enum column_id browser_sort(struct browser *browser)
 {
-	return view_has_column(browser_table_level(browser)->view, browser->sort) ?
-		       browser->sort :
-		       COLUMN_WAIT_TOTAL;
+	return browser_can_sort(browser, browser->sort) ? browser->sort : COLUMN_WAIT_TOTAL;
 }
 
 bool browser_is_expanded(const struct browser *browser, uint64_t identity, bool by_default)

@@ -7,6 +7,7 @@
 #define LOCKTOP_TUI_SCREEN_BROWSER_H
 
 #include "model/insights/insight.h"
+#include "model/insights/trend.h"
 #include "model/query/table.h"
 #include "tui/run/session.h"
 #include "tui/screen/page.h"
@@ -23,6 +24,13 @@ enum pane {
 	PANE_HELP,
 };
 
+/* What the user is typing in the footer. */
+enum prompt {
+	PROMPT_NONE,
+	PROMPT_SEARCH,
+	PROMPT_TIME,
+};
+
 struct level {
 	enum pane pane;
 	enum view_id view;
@@ -31,9 +39,8 @@ struct level {
 	size_t first_step; /* details only: the index of the step that opened this level */
 	char title[256];   /* details only: the subject, for the breadcrumb */
 	char search[SEARCH_MAX];
-	size_t cursor, top;  /* the positions of the cursor and of the first row on the screen */
-	uint64_t selected;   /* the identity of the row that the cursor follows, or 0 */
-	int widths[COLUMNS]; /* they only grow, so that the columns do not jump */
+	size_t cursor, top; /* the positions of the cursor and of the first row on the screen */
+	uint64_t selected;  /* the identity of the row that the cursor follows, or 0 */
 };
 
 struct window {
@@ -80,18 +87,30 @@ struct browser {
 	/* A log of the rows and blocks that the user has expanded or collapsed, oldest first. */
 	ARRAY(struct expansion) expansions;
 
-	bool searching, quitting;
+	enum prompt prompt;
+	char typed_time[SEARCH_MAX];
+	bool counts_cycles; /* a row has had them, so their column stays */
+	bool quitting;
 	char message[512]; /* shown in the footer until the next key press */
 	struct recorder *saving;
 	char saved_as[64];
 
 	/* Cached results and the hashes of their inputs; see view_cache.h. */
 	struct cached_selection all_waits, table_waits, details_waits, graph_waits;
+	struct comparison all_changes, table_changes; /* of the first two, with the baseline */
 	struct insights insights;
+	struct trend trend;
 	struct headline headline;
 	struct table table;
 	struct page page;
 	uint64_t insights_hash, table_hash, order_hash, page_hash;
+};
+
+enum {
+	WINDOW_SHORT,
+	WINDOW_LONG,
+	WINDOW_SINCE_START,
+	WINDOW_LAST_INTERVAL,
 };
 
 /* The time windows that the w key cycles through. The last entry has no name. */
@@ -128,6 +147,8 @@ void browser_open_details(struct browser *browser, struct grouping_value step,
 
 /* The topmost level that shows a table. */
 struct level *browser_table_level(struct browser *browser);
+
+bool browser_can_sort(struct browser *browser, enum column_id id);
 
 /* The column that the user sorts by, or the total wait if the current view lacks that column. */
 enum column_id browser_sort(struct browser *browser);

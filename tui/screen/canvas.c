@@ -30,10 +30,15 @@ struct line *canvas_line(struct canvas *canvas, int y)
 }
 
 /* A failed allocation is ignored: the area just cannot be clicked. */
-void canvas_add_click_area(struct canvas *canvas, int y, int from, enum target target, size_t arg)
+void canvas_add_click_area(struct canvas *canvas, int y, int from, enum target target, uint64_t arg)
 {
 	array_push(&canvas->click_areas,
 		   (struct click_area){ y, from, canvas_line(canvas, y)->width, target, arg });
+}
+
+void canvas_add_click_point(struct canvas *canvas, int y, int x, enum target target, uint64_t arg)
+{
+	array_push(&canvas->click_areas, (struct click_area){ y, x, x + 1, target, arg });
 }
 
 const struct click_area *canvas_click_area_at(const struct canvas *canvas, int x, int y)

@@ -15,13 +15,14 @@ enum target {
 	TARGET_TAB,	/* arg is a view */
 	TARGET_HEADING, /* arg is a column */
 	TARGET_ROW,	/* arg is a position in the table or the page */
+	TARGET_TIME,	/* arg is the end of an interval */
 	TARGET_KEY,	/* arg is the key that the click stands for */
 };
 
 struct click_area {
 	int y, from, to;
 	enum target target;
-	size_t arg;
+	uint64_t arg;
 };
 
 struct canvas {
@@ -38,7 +39,11 @@ void canvas_free(struct canvas *canvas);
 struct line *canvas_line(struct canvas *canvas, int y);
 
 /* Makes line @y clickable, from column @from to its present end. */
-void canvas_add_click_area(struct canvas *canvas, int y, int from, enum target target, size_t arg);
+void canvas_add_click_area(struct canvas *canvas, int y, int from, enum target target,
+			   uint64_t arg);
+
+/* The same for a single column. */
+void canvas_add_click_point(struct canvas *canvas, int y, int x, enum target target, uint64_t arg);
 const struct click_area *canvas_click_area_at(const struct canvas *canvas, int x, int y);
 
 #endif

@@ -7,12 +7,35 @@
 
 #include "model/cgroup/label.h"
 #include "model/data/frame.h"
-#include "model/store/labels.h"
+#include "model/insights/phrases.h"
+#include "model/insights/trend.h"
 #include "tui/format/title.h"
+#include "tui/screen/insights_page.h"
+#include "tui/screen/lock_cell.h"
 
 #define LONG_WAIT (100 * MILLISECOND)
 /* A tree's branches leave at least this width for the name. */
 #define NAME_WIDTH_MIN 12
+/* A holder's name is cut to make room for its id, but not below this width. */
+#define HOLDER_NAME_MIN 10
+/* A holder or a state with this share of the waiting can stand for all of it. */
+#define MAIN_SHARE 0.6
+/* Waiting is negligible below this part of the window or of all waiting. */
+#define NEGLIGIBLE_PARTS 1000
+
+bool cells_are_negligible(const struct table *table, const struct row *row)
+{
+	const struct selection *selection = table->selection;
+	/* A long window must not make light of a short incident. */
+	uint64_t scale =
+		MAX(MIN(selection->duration, STORE_WINDOW_MAX), selection->total.tally.time);
+
+	if (row->change.kind != CHANGE_UNKNOWN &&
+	    trend_between(row->change.rate_before, row->change.rate) != DIRECTION_SAME)
+		return false;
+	return !row->figures.waiting && row->figures.tally.max < LONG_WAIT &&
+	       row->figures.tally.time < scale / NEGLIGIBLE_PARTS;
+}
 
 enum style cells_style(enum column_id id, const struct table *table, const struct row *row)
 {
@@ -22,6 +45,9 @@ enum style cells_style(enum column_id id, const struct table *table, const struc
 	column_value(id, table, row, &value);
 	if (!value.known)
 		return STYLE_FAINT;
+	if (id == COLUMN_CHANGE)
+		return insights_page_trend_style(
+			trend_between(row->change.rate_before, row->change.rate));
 	if (id == COLUMN_WAITING)
 		return row->figures.oldest >= SECOND ? STYLE_ALARM :
 		       value.number		     ? STYLE_STRONG :
@@ -84,66 +110,82 @@ static void draw_cgroup(struct line *line, const struct table *table, const stru
 	line_add(line, STYLE_FAINT, gone);
 }
 
-/* A user lock means little without its process, so its label leaves room for that. */
-static int fit_user_label(struct value *label, const struct value *object, const struct row *row,
-			  int room)
+int cells_format(enum column_id id, const struct table *table, const struct row *row,
+		 enum column_id marked, char out[TEXT_MAX])
 {
-	const char *site = row->name ? label_site(row->name, row->key) : NULL;
+	struct row unmarked = *row;
 
-	if (site)
-		snprintf(label->text, sizeof(label->text), "in %s", site);
-	return object->known ? MAX(room - text_width(object->text) - 2, room * 2 / 3) : room;
+	unmarked.figures.flags &= ~(uint32_t)WAIT_ESTIMATED;
+	unmarked.change.shared = false;
+	return column_format(id, table, id == marked ? row : &unmarked, out);
 }
 
-static void draw_lock(struct line *line, const struct table *table, const struct row *row)
+/* A figure that is too wide for its column, as with a mark, loses decimals. */
+static void drop_decimals(char *figure, int excess)
 {
-	const char *other = row_is_partial(row) ? " " OTHER_LABEL : "";
-	int room = line_room(line) - text_width(other);
-	struct value name, object;
+	char *point = strchr(figure, '.'), *end, *cut;
 
-	column_value(COLUMN_LABEL, table, row, &name);
-	column_value(COLUMN_OBJECT, table, row, &object);
-	if (wait_key_class(row->key) == CLASS_USER)
-		room = fit_user_label(&name, &object, row, room);
-	/* In a tree the parent row shows the lock's name, so the object is enough. */
-	if (!row->depth || !object.known)
-		line_fit(line, row->name && label_is_name(row->name) ? STYLE_STRONG : STYLE_PLAIN,
-			 name.known ? name.text : "-", room, CUT_MIDDLE);
-	if (object.known && line_room(line) > 4 + text_width(other)) {
-		line_add(line, STYLE_PLAIN, row->depth ? "" : "  ");
-		line_fit(line, STYLE_PLAIN, object.text, line_room(line) - text_width(other),
-			 CUT_START);
+	if (!point || excess <= 0)
+		return;
+	end = point + 1 + strspn(point + 1, "0123456789");
+	cut = end - point > excess + 1 ? end - excess : point;
+	memmove(cut, end, strlen(end) + 1);
+}
+
+/* Shortens "backup[990] 75%" or "in I/O 75%", and keeps a share that is too low to go unsaid. */
+static void draw_with_share(struct line *line, enum style style, char *text, double share)
+{
+	char *space = strrchr(text, ' '), percent[FIGURE_MAX] = "", id[FIGURE_MAX] = "", *bracket;
+
+	if (text_width(text) > line_room(line) && space && text[strlen(text) - 1] == '%') {
+		snprintf(percent, sizeof(percent), "%s", share < MAIN_SHARE ? space : "");
+		*space = '\0';
 	}
-	line_add(line, STYLE_FAINT, other);
-}
-
-/* A file lock or a blocked wait is known by its object. Its type has a column of its own. */
-static void draw_object(struct line *line, const struct table *table, const struct row *row)
-{
-	const char *range = row->name && !row->children ? row->name->text : NULL;
-	char after[TEXT_MAX];
-	struct value object;
-
-	column_value(row->children ? COLUMN_NAME : COLUMN_OBJECT, table, row, &object);
-	if (!object.known)
-		column_value(COLUMN_ADDRESS, table, row, &object);
-	snprintf(after, sizeof(after), "%s%s%.100s%s",
-		 row->figures.flags & WAIT_POLLED ? " (polled)" : "", range ? "  " : "",
-		 range ?: "", row_is_partial(row) ? " " OTHER_LABEL : "");
-	line_fit(line, object.known ? STYLE_STRONG : STYLE_FAINT,
-		 object.known ? object.text : "(no object)",
-		 MAX(line_room(line) - text_width(after), line_room(line) * 2 / 3), CUT_START);
-	line_fit(line, STYLE_PLAIN, after, line_room(line), CUT_END);
+	bracket = strrchr(text, '[');
+	if (text_width(text) + text_width(percent) > line_room(line) && bracket && bracket > text) {
+		snprintf(id, sizeof(id), "%s", bracket);
+		*bracket = '\0';
+	}
+	/* The name tells more than the id, which the details have. */
+	if (MIN(text_width(text), HOLDER_NAME_MIN) + text_width(id) + text_width(percent) >
+	    line_room(line))
+		*id = '\0';
+	line_fit(line, style, text, line_room(line) - text_width(id) - text_width(percent),
+		 CUT_END);
+	line_print(line, style, "%s%s", id, percent);
 }
 
 static void draw_text(struct line *line, enum column_id id, const struct table *table,
-		      const struct row *row)
+		      const struct row *row, enum column_id marked)
+{
+	const struct holding *holding = row->holding;
+	enum style style = cells_style(id, table, row);
+	char text[TEXT_MAX];
+	int width = cells_format(id, table, row, marked, text);
+
+	if (column_is_figure(id))
+		drop_decimals(text, width - line_room(line));
+	if (row->children && style == STYLE_PLAIN)
+		style = STYLE_STRONG;
+	if (id == COLUMN_HOLDER && holding)
+		draw_with_share(line, style, text, share_of(holding->holder_time, holding->time));
+	else if (id == COLUMN_HOLDER_STATE && holding)
+		draw_with_share(line, style, text,
+				share_of(holding->states[holding->main_state], holding->time));
+	else
+		line_fit(line, style, text, line_room(line),
+			 id == COLUMN_COMM && row_is_partial(row) ? CUT_MIDDLE : CUT_END);
+}
+
+/* A program's folder gives way to its arguments. */
+static void draw_command(struct line *line, const struct table *table, const struct row *row)
 {
 	char text[TEXT_MAX];
+	int width = column_format(COLUMN_COMMAND, table, row, text);
+	const char *slash = *text == '/' ? memrchr(text, '/', strcspn(text, " ")) : NULL;
 
-	column_format(id, table, row, text);
-	line_fit(line, row->children ? STYLE_STRONG : cells_style(id, table, row), text,
-		 line_room(line), CUT_END);
+	line_fit(line, cells_style(COLUMN_COMMAND, table, row),
+		 slash && width > line_room(line) ? slash + 1 : text, line_room(line), CUT_END);
 }
 
 /* The offset and file show only if they fit. A program's long names differ most at their end. */
@@ -161,29 +203,62 @@ static void draw_caller(struct line *line, const struct table *table, const stru
 		line_add(line, STYLE_FAINT, text + length);
 }
 
-void cells_draw(struct line *cell, int width, struct browser *browser, enum column_id id,
-		const struct row *row)
+/* A blank says that there is nothing to tell, where a dash would say that it is not known. */
+static bool is_blank(enum column_id id, const struct row *row)
+{
+	if (id == COLUMN_NS_PID)
+		return !row->name || !name_has_inner_ids(row->name);
+	return id == COLUMN_WAITING && !row->figures.waiting;
+}
+
+/* The last text in the row says that a task is blocked for an unknown cause. */
+static void add_blocked(struct line *cell, const struct column_widths *plan, enum column_id id,
+			const struct row *row)
+{
+	const char *label = row_kind_label(ROW_BLOCKED);
+	enum column_id place = plan->ids[0];
+
+	for (const enum column_id *other = plan->ids; *other; other++)
+		if (*other == COLUMN_TYPE || *other == COLUMN_COMMAND)
+			place = *other;
+	if (id != place || !row->name || !row->name->text)
+		return;
+	if (id == plan->ids[0])
+		line_add(cell, STYLE_PLAIN, "  ");
+	else
+		line_start(cell, cell->limit);
+	line_fit(cell, STYLE_WARNING,
+		 text_width(label) <= line_room(cell) ? label : "cause unknown", line_room(cell),
+		 CUT_END);
+}
+
+void cells_draw(struct line *cell, struct browser *browser, const struct column_widths *plan,
+		enum column_id id, const struct row *row)
 {
 	const struct table *table = &browser->table;
 	enum view_id view = browser_level(browser)->view;
 	bool is_name = id == views[view].name_column;
+	char children[FIGURE_MAX] = "";
 
-	line_start(cell, width);
+	if (is_name && row->children && !row->expanded)
+		snprintf(children, sizeof(children), " (%u)", row->children);
+	line_start(cell, plan->widths[id] - text_width(children));
 	if (is_name && browser->trees[view])
 		draw_branches(cell, table, row);
 	if (id == COLUMN_CGROUP)
 		draw_cgroup(cell, table, row);
-	else if (id == COLUMN_NAME && title_leads_with_type(row))
-		draw_object(cell, table, row);
 	else if (id == COLUMN_NAME)
-		draw_lock(cell, table, row);
+		lock_cell_draw(cell, table, row, !plan->widths[COLUMN_TYPE]);
 	else if (id == COLUMN_CALLER)
 		draw_caller(cell, table, row);
-	else if (id != COLUMN_WAITING || row->figures.waiting)
-		draw_text(cell, id, table, row);
-	if (is_name && row->children && !row->expanded)
-		line_print(cell, STYLE_FAINT, " (%u)", row->children);
-	if (is_name && row->kind == ROW_BLOCKED)
-		line_print(cell, STYLE_WARNING, "  %s",
-			   row->name && row->name->text ? row_kind_label(row->kind) : "");
+	else if (id == COLUMN_COMMAND)
+		draw_command(cell, table, row);
+	else if (!is_blank(id, row))
+		draw_text(cell, id, table, row,
+			  plan->widths[COLUMN_WAIT_TOTAL] ? COLUMN_WAIT_TOTAL :
+							    browser_sort(browser));
+	cell->limit = plan->widths[id];
+	line_add(cell, STYLE_FAINT, children);
+	if (row->kind == ROW_BLOCKED)
+		add_blocked(cell, plan, id, row);
 }

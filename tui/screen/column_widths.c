@@ -3,175 +3,193 @@
 
 #include <sys/param.h>
 
-#include "tui/screen/cells.h"
 #include "tui/screen/classes.h"
 
-#define COLUMN_GAP 1
-#define TIME_WIDTH 9
+/* The last figure is followed by room for the arrow of a sort column. */
+#define ARROW_WIDTH 1
 #define NAME_WIDTH_MIN 8
-#define UNLIMITED LINE_COLUMNS_MAX
-#define HOLDER_FIRST_COLUMNS 100
+#define NAME_WIDTH_SMALL 20
 
-/* Two pseudo-columns: the current view's name column, and the bar that follows the share. */
-#define NAME COLUMNS
-#define BAR (COLUMNS + 1)
+/* The bar that follows the share takes room as a column does. */
+#define BAR COLUMNS
+
+/* A step shows a column or widens it. Without a width, the column gets its usual one. */
+struct step {
+	enum column_id column; /* or BAR */
+	int width;
+};
 
 /*
- * A column gets its full width at the priority in its entry of columns[]. Text and the bar can be
- * shortened, so they also get a part of their width at these priorities.
+ * What each view spends its room on, from the most telling down: names come before counts,
+ * addresses and percentiles.
  */
-static const struct widening {
-	int priority, column, width;
-} widenings[] = {
-	{ 28, NAME, 20 },	 { 22, NAME, 22 },
-	{ 21, COLUMN_NAME, 34 }, { 20, COLUMN_CGROUP, 16 },
-	{ 19, COLUMN_NAME, 42 }, { 15, NAME, 34 },
-	{ 13, NAME, 48 },	 { 12, COLUMN_CGROUP, 32 },
-	{ 9, BAR, 8 },		 { 7, NAME, 72 },
-	{ 1, BAR, 16 },
+/* clang-format off */
+static const struct step *const view_steps[VIEWS] = {
+	[VIEW_CALLER] = (const struct step[]){
+		{ COLUMN_WAIT_TOTAL, 0 }, { COLUMN_CALLER, 28 }, { COLUMN_WAITING, 0 },
+		{ COLUMN_TYPE, 13 }, { COLUMN_WAIT_MAX, 0 }, { COLUMN_CONTENDED, 0 },
+		{ COLUMN_CALLER, 40 }, { COLUMN_SHARE, 0 }, { COLUMN_AVG_WAIT, 0 }, { BAR, 8 },
+		{ COLUMN_CALLER, 54 }, { COLUMN_SPIN_TOTAL, 0 }, { COLUMN_P99, 0 }, { COLUMN_P50, 0 },
+		{ COLUMN_CALLER, 72 }, { BAR, 16 }, { COLUMN_CALLER, 120 }, { 0 } },
+	[VIEW_TASK] = (const struct step[]){
+		{ COLUMN_WAIT_TOTAL, 0 }, { COLUMN_TID, 0 }, { COLUMN_WAITING, 0 },
+		{ COLUMN_WAIT_MAX, 0 }, { COLUMN_COMMAND, 24 }, { COLUMN_CONTENDED, 0 },
+		{ COLUMN_PID, 0 }, { COLUMN_NS_PID, 0 }, { COLUMN_COMMAND, 32 }, { COLUMN_SHARE, 0 },
+		{ COLUMN_COMM, 24 }, { COLUMN_COMMAND, 44 }, { COLUMN_AVG_WAIT, 0 }, { BAR, 8 },
+		{ COLUMN_COMMAND, 60 }, { COLUMN_SPIN_TOTAL, 0 }, { COLUMN_P99, 0 }, { COLUMN_P50, 0 },
+		{ 0 } },
+	[VIEW_LOCK] = (const struct step[]){
+		{ COLUMN_WAIT_TOTAL, 0 }, { COLUMN_NAME, 30 }, { COLUMN_WAITING, 0 },
+		{ COLUMN_HOLDER, 16 }, { COLUMN_HOLDER_STATE, 13 }, { COLUMN_NAME, 40 },
+		{ COLUMN_WAIT_MAX, 0 }, { COLUMN_HOLDER, 19 }, { COLUMN_CONTENDED, 0 },
+		{ COLUMN_TYPE, 0 }, { COLUMN_NAME, 46 }, { COLUMN_HOLDER, 21 },
+		{ COLUMN_HOLDER_STATE, 16 }, { COLUMN_SHARE, 0 }, { COLUMN_ADDRESS, 0 },
+		{ COLUMN_HOLDER, 24 }, { COLUMN_NAME, 56 }, { BAR, 8 }, { COLUMN_AVG_WAIT, 0 }, { COLUMN_P99, 0 },
+		{ COLUMN_NAME, 72 }, { COLUMN_SPIN_TOTAL, 0 }, { COLUMN_P50, 0 },
+		{ COLUMN_HOLDER, 30 }, { BAR, 16 }, { COLUMN_NAME, 120 }, { 0 } },
+	[VIEW_CGROUP] = (const struct step[]){
+		{ COLUMN_WAIT_TOTAL, 0 }, { COLUMN_CGROUP, 32 }, { COLUMN_WAITING, 0 },
+		{ COLUMN_WAIT_MAX, 0 }, { COLUMN_CPU_TOTAL, 0 }, { COLUMN_SPIN_SHARE, 0 },
+		{ COLUMN_CONTENDED, 0 }, { COLUMN_CGROUP, 44 }, { COLUMN_SHARE, 0 },
+		{ COLUMN_AVG_WAIT, 0 }, { COLUMN_CYCLES, 0 }, { BAR, 8 }, { COLUMN_CGROUP, 56 },
+		{ COLUMN_SPIN_TOTAL, 0 }, { COLUMN_P99, 0 }, { COLUMN_P50, 0 }, { COLUMN_CGROUP, 72 },
+		{ BAR, 16 }, { COLUMN_CGROUP, 120 }, { 0 } },
+	[VIEW_HOLDER] = (const struct step[]){
+		{ COLUMN_WAIT_TOTAL, 0 }, { COLUMN_TID, 0 }, { COLUMN_WAITING, 0 },
+		{ COLUMN_HOLDER_STATE, 13 }, { COLUMN_CGROUP, 18 }, { COLUMN_COMMAND, 20 },
+		{ COLUMN_WAIT_MAX, 0 }, { COLUMN_CONTENDED, 0 }, { COLUMN_PID, 0 },
+		{ COLUMN_NS_PID, 0 }, { COLUMN_HOLDER_STATE, 16 }, { COLUMN_CGROUP, 22 },
+		{ COLUMN_COMMAND, 36 }, { COLUMN_SHARE, 0 }, { COLUMN_COMM, 24 },
+		{ COLUMN_CGROUP, 32 }, { COLUMN_COMMAND, 48 }, { BAR, 8 }, { COLUMN_AVG_WAIT, 0 },
+		{ COLUMN_SPIN_TOTAL, 0 }, { COLUMN_P99, 0 }, { COLUMN_P50, 0 }, { 0 } },
 };
+/* clang-format on */
 
 struct plan {
 	struct column_widths *result;
 	struct browser *browser;
-	struct level *level;
-	size_t rows; /* on the screen */
-	int room;    /* the width that no column has taken yet */
+	enum view_id view;
+	class_set classes;
+	enum column_id name;
+	int room; /* the width that no column has taken yet */
 };
 
-/* Whether the table would show the column on a terminal of unlimited width. */
+/* Returns false if there is too little room. A text that shows already then takes what there is. */
+static bool take_step(struct plan *plan, struct step step)
+{
+	int *width = step.column == BAR ? &plan->result->bar : &plan->result->widths[step.column];
+	int wanted = step.width ?: columns[step.column].width;
+	int cost = wanted - *width + !*width;
+
+	if (wanted <= *width)
+		return true;
+	if (cost > plan->room) {
+		if (*width && step.column != BAR) {
+			*width += plan->room;
+			plan->room = 0;
+		}
+		return false;
+	}
+	plan->room -= cost;
+	*width = wanted;
+	return true;
+}
+
 static bool is_wanted(const struct plan *plan, enum column_id id)
 {
 	const struct options *options = plan->browser->session->options;
 
-	if (!view_has_column(plan->level->view, id))
-		return id == column_of_split(options->split);
-	if (column_is_among(id, options->fields) || id == browser_sort(plan->browser))
-		return true;
-	if (!classes_have_column(plan->level->classes, id))
+	if (id == BAR)
+		return plan->result->widths[COLUMN_SHARE];
+	if (!classes_have_column(plan->classes, id))
 		return false;
-	/* Beside a lock's name alone, the holder's state would seem to be the lock's. */
-	if (id == COLUMN_HOLDER_STATE && plan->level->view == VIEW_LOCK)
-		return plan->result->widths[COLUMN_HOLDER];
 	if (!column_is_figure(id))
 		return true;
-	return !options->fields[0] &&
-	       (id != COLUMN_CYCLES || column_is_known(id, &plan->browser->table));
+	/* Beside a baseline, the waiting a second stands in for the total. */
+	if (id == COLUMN_WAIT_TOTAL && plan->browser->session->baseline)
+		return false;
+	return !options->fields[0] && (id != COLUMN_CYCLES || plan->browser->counts_cycles);
 }
 
-/* On a terminal that has room for them, a lock's holder and its state displace the count. */
-static int priority_of(const struct plan *plan, enum column_id id)
+/* The name, and the columns that the user has asked for in one way or another. */
+static void take_requested(struct plan *plan)
 {
-	if (plan->level->view != VIEW_LOCK || plan->browser->columns < HOLDER_FIRST_COLUMNS ||
-	    !is_wanted(plan, COLUMN_HOLDER))
-		return columns[id].priority;
-	if (id == COLUMN_HOLDER || id == COLUMN_HOLDER_STATE)
-		return 21;
-	return id == COLUMN_CONTENDED ? 20 : columns[id].priority;
-}
+	const struct options *options = plan->browser->session->options;
+	bool compares = plan->browser->session->baseline && !options->fields[0];
 
-static int needed_width(const struct plan *plan, enum column_id id)
-{
-	int *width = &plan->level->widths[id];
-
-	/* The share follows the default sort column, whose arrow fills the gap between them. */
-	*width = MAX(*width, text_width(columns[id].heading) + (id == COLUMN_SHARE));
-	if (columns[id].unit == UNIT_TIME)
-		*width = MAX(*width, TIME_WIDTH);
-	for (size_t at = plan->level->top; at < plan->level->top + plan->rows; at++) {
-		struct line cell;
-
-		cells_draw(&cell, UNLIMITED, plan->browser, id,
-			   table_row(&plan->browser->table, at));
-		*width = MAX(*width, cell.width);
-	}
-	return *width;
-}
-
-/* Raises *@width to @wanted if there is room for that, or else with @partly as far as it can. */
-static void take_room(struct plan *plan, int *width, int wanted, bool partly)
-{
-	int cost = wanted - *width + (*width ? 0 : COLUMN_GAP);
-
-	if (cost > plan->room && partly) {
-		wanted -= cost - plan->room;
-		cost = plan->room;
-	}
-	if (wanted > *width && cost <= plan->room) {
-		*width = wanted;
-		plan->room -= cost;
+	take_step(plan, (struct step){ plan->name, MAX(MIN(NAME_WIDTH_MIN, plan->room - 1), 1) });
+	take_step(plan, (struct step){ browser_sort(plan->browser), 0 });
+	for (const enum column_id *id = options->fields; *id; id++)
+		if (view_has_column(plan->view, *id))
+			take_step(plan, (struct step){ *id, 0 });
+	if (options->split)
+		take_step(plan, (struct step){ column_of_split(options->split), 0 });
+	take_step(plan, (struct step){ plan->name, NAME_WIDTH_SMALL });
+	if (compares) {
+		take_step(plan, (struct step){ COLUMN_CHANGE, 0 });
+		take_step(plan, (struct step){ COLUMN_BEFORE, 0 });
+		take_step(plan, (struct step){ COLUMN_RATE, 0 });
 	}
 }
 
-/* Gives a column the width that its cells need, up to @limit. A figure is never cut short. */
-static void widen(struct plan *plan, int column, int limit)
+static int position_of(const struct plan *plan, enum column_id id)
 {
-	enum column_id name = views[plan->level->view].name_column;
-	enum column_id id = column == NAME ? name : (enum column_id)column;
-	int *widths = plan->result->widths, needed;
-
-	if (column == BAR) {
-		if (widths[COLUMN_SHARE])
-			take_room(plan, &plan->result->bar, limit, false);
-	} else if (is_wanted(plan, id)) {
-		needed = needed_width(plan, id);
-		take_room(plan, &widths[id], MIN(needed, limit),
-			  id == name || (widths[id] && limit < UNLIMITED));
-	}
+	return id == plan->name ? 0 : columns[id].position;
 }
 
 /* Lists the columns that have a width, in the order of their positions. */
-static void list_columns(struct column_widths *result)
+static void list_columns(struct plan *plan)
 {
-	enum column_id *ids = result->ids;
+	enum column_id *ids = plan->result->ids;
 	size_t count = 0, at;
 
 	for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++) {
-		if (!result->widths[id])
+		if (!plan->result->widths[id])
 			continue;
-		for (at = count++; at && columns[ids[at - 1]].position > columns[id].position; at--)
+		for (at = count++; at && position_of(plan, ids[at - 1]) > position_of(plan, id);
+		     at--)
 			ids[at] = ids[at - 1];
 		ids[at] = id;
 	}
 }
 
-/* Sets where each column starts. Text in the last column gets the @spare width. */
-static void place_columns(struct column_widths *result, int spare)
+static void place_columns(struct column_widths *result)
 {
 	int end = 0;
 
 	for (const enum column_id *id = result->ids; *id; id++) {
-		bool is_text = columns[*id].unit == UNIT_TEXT;
 		bool follows_number = id > result->ids && columns[id[-1]].unit != UNIT_TEXT;
 
-		if (is_text && !id[1])
-			result->widths[*id] += MAX(spare, 0);
-		result->starts[*id] = end + COLUMN_GAP + (is_text && follows_number);
+		result->starts[*id] = end + 1 + (columns[*id].unit == UNIT_TEXT && follows_number);
 		end = result->starts[*id] + result->widths[*id];
 		if (*id == COLUMN_SHARE && result->bar) {
-			result->bar_start = end + COLUMN_GAP;
+			result->bar_start = end + 1;
 			end = result->bar_start + result->bar;
 		}
 	}
 }
 
-void column_widths_plan(struct column_widths *result, struct browser *browser, size_t rows)
+void column_widths_plan(struct column_widths *result, struct browser *browser)
 {
-	struct plan plan = { result, browser, browser_level(browser), rows, browser->columns - 2 };
+	const struct level *level = browser_level(browser);
+	struct plan plan = { .result = result,
+			     .browser = browser,
+			     .view = level->view,
+			     .classes = level->classes,
+			     .name = views[level->view].name_column,
+			     .room = MAX(MIN(browser->columns, LINE_COLUMNS_MAX) - ARROW_WIDTH,
+					 0) };
+	const struct step *step = view_steps[level->view];
 
 	*result = (struct column_widths){ 0 };
-	widen(&plan, NAME, NAME_WIDTH_MIN);
-	widen(&plan, (int)browser_sort(browser), UNLIMITED);
-	for (const enum column_id *id = browser->session->options->fields; *id; id++)
-		widen(&plan, (int)*id, UNLIMITED);
-	for (int priority = INT8_MAX; priority >= 0; priority--) {
-		for (int id = COLUMN_END + 1; id < COLUMNS; id++)
-			if (priority_of(&plan, (enum column_id)id) == priority)
-				widen(&plan, id, UNLIMITED);
-		for (size_t i = 0; i < ARRAY_SIZE(widenings); i++)
-			if (widenings[i].priority == priority)
-				widen(&plan, widenings[i].column, widenings[i].width);
-	}
-	list_columns(result);
-	place_columns(result, plan.room);
+	take_requested(&plan);
+	while (step->column && (!is_wanted(&plan, step->column) || take_step(&plan, *step)))
+		step++;
+	/* A command line can use any width. Other spare room goes to the name, within reason. */
+	if (result->widths[COLUMN_COMMAND])
+		result->widths[COLUMN_COMMAND] += plan.room;
+	else if (step->column)
+		result->widths[plan.name] += plan.room;
+	list_columns(&plan);
+	place_columns(result);
 }

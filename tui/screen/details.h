@@ -23,6 +23,7 @@ int details_write(struct browser *browser);
 /* The sections. Each returns 0 or -ENOMEM. */
 int details_identity(struct details *details);
 int details_figures(struct details *details);
+int details_change(struct details *details);
 int details_holding(struct details *details);
 int details_now(struct details *details);
 int details_stacks(struct details *details);
@@ -32,6 +33,9 @@ int details_topology(struct details *details);
 int details_cache_line(struct details *details);
 int details_histogram(struct details *details);
 int details_history(struct details *details);
+
+/* The whole page of a row that only the baseline has. */
+int details_vanished(struct details *details);
 
 /* Starts @line with a percentage of the page's waiting time, a time and a number of waits. */
 void details_add_share(const struct details *details, struct line *line,

@@ -8,7 +8,7 @@
 #include "tui/screen/graph.h"
 
 #define BANDS_MAX 12
-#define HISTORY_HEIGHT 2
+#define HISTORY_HEIGHT 3
 
 int details_histogram(struct details *details)
 {

@@ -133,7 +133,7 @@ int details_now(struct details *details)
 		wait = next_oldest(details->selection, wait);
 	}
 	if (waiting > WAITS_MAX) {
-		snprintf(more, sizeof(more), "and %u more; 2 lists the tasks", waiting - WAITS_MAX);
+		snprintf(more, sizeof(more), "and %u more; press 2 for all", waiting - WAITS_MAX);
 		page_wrap(details->page, "", 3, STYLE_FAINT, more);
 	}
 	return oldest ? write_chain(details, oldest) : 0;

@@ -32,9 +32,8 @@ void details_add_share(const struct details *details, struct line *line,
 	snprintf(marked, sizeof(marked), "%s%s", blocked ? ">" : mark,
 		 text_time(figure, blocked ? figures->oldest : figures->tally.time));
 	line_right(line, STYLE_PLAIN, marked, 19);
-	snprintf(marked, sizeof(marked), "%s%s", mark, text_count(figure, figures->tally.count));
 	if (figures->tally.count) {
-		line_right(line, STYLE_PLAIN, marked, 27);
+		line_right(line, STYLE_PLAIN, text_count(figure, figures->tally.count), 27);
 		line_add(line, STYLE_FAINT, figures->tally.count == 1 ? " wait" : " waits");
 	}
 	line_pad(line, STYLE_PLAIN, 35);
@@ -73,11 +72,11 @@ static int write_ranking(struct details *details, enum grouping grouping, const 
 
 int details_rankings(struct details *details)
 {
-	char heading[FIGURE_MAX];
+	char heading[2 * FIGURE_MAX];
 	int err = 0;
 
 	for (enum view_id view = 0; !err && view < VIEWS; view++) {
-		snprintf(heading, sizeof(heading), "%s (%d)",
+		snprintf(heading, sizeof(heading), "%s: press %d for all",
 			 classes_view_title(details->selection->classes, view), view + 1);
 		if (views[view].grouping != details->subject.grouping)
 			err = write_ranking(details, views[view].grouping, heading,

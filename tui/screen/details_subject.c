@@ -34,7 +34,8 @@ static void add_field(struct page *page, enum column_id id, const struct table *
 	const char *title = id == COLUMN_CGROUP && own ? "path" : columns[id].title;
 	char text[TEXT_MAX];
 
-	if (column_format(id, table, row, text) > page->width - INDENT)
+	if (cells_format(id, table, row, column_compares(id) ? COLUMN_CHANGE : COLUMN_WAIT_TOTAL,
+			 text) > page->width - INDENT)
 		page_wrap(page, title, INDENT, STYLE_PLAIN, text);
 	else
 		page_add_field(page, title, cells_style(id, table, row), text);
@@ -76,6 +77,31 @@ static void write_file_lock(struct page *page, const struct row *row)
 		page_wrap(page, "polled", INDENT, STYLE_PLAIN,
 			  "Tasks try again and again, instead of sleeping on the lock. "
 			  "Such a wait runs from the first refusal.");
+}
+
+static void write_process(struct page *page, const struct name *task)
+{
+	char ids[TEXT_MAX];
+
+	if (!task)
+		return;
+	snprintf(ids, sizeof(ids),
+		 task->ns_tid && task->ns_tid != task->ns_pid ? "pid %u, tid %u" : "pid %u",
+		 task->ns_pid, task->ns_tid);
+	if (name_has_inner_ids(task))
+		page_add_field(page, "in its container", STYLE_PLAIN, ids);
+	if (task->command)
+		page_wrap(page, "command", INDENT, STYLE_PLAIN, task->command);
+}
+
+static void write_main_holder(struct page *page, const struct table *table, const struct row *row)
+{
+	if (!row->holding || !row->holding->holder)
+		return;
+	page_add(page);
+	add_field(page, COLUMN_HOLDER, table, row);
+	write_process(page,
+		      name_table_find(&row->store->names, NAME_TASK, row->holding->holder->holder));
 }
 
 static void write_probable_lock(struct page *page)
@@ -138,12 +164,25 @@ static int find_subject(struct details *details, const struct row **row)
 	return 0;
 }
 
+/* The title also becomes the level's step in the breadcrumb. */
+static void write_title(struct details *details, const struct row *row, const char *title)
+{
+	struct level *level = browser_level(details->browser);
+	const char *noun = title_leads_with_type(row) && wait_key_class(row->key) == CLASS_BLOCKED ?
+				   "blocked:" :
+				   title_noun(details->subject.grouping);
+	size_t used = (size_t)sprintf(level->title, "%s ", noun);
+
+	text_clean(level->title + used, sizeof(level->title) - used, without_noun(title, row));
+	page_wrap(details->page, noun, text_width(noun) + 2, STYLE_STRONG,
+		  without_noun(title, row));
+}
+
 int details_identity(struct details *details)
 {
 	struct level *level = browser_level(details->browser);
 	const struct grouping_value *last = &details->browser->steps[level->steps - 1];
 	const struct table *table = details->scratch;
-	const char *noun;
 	struct page *page = details->page;
 	const struct row *row;
 	char text[TEXT_MAX];
@@ -157,12 +196,7 @@ int details_identity(struct details *details)
 		snprintf(text + used, sizeof(text) - used, " on %s %llu",
 			 title_noun(last->grouping), (unsigned long long)last->id);
 	snprintf(text + strlen(text), sizeof(text) - strlen(text), "%s", title_gone(row));
-	noun = title_leads_with_type(row) && wait_key_class(row->key) == CLASS_BLOCKED ?
-		       "blocked:" :
-		       title_noun(details->subject.grouping);
-	used = (size_t)sprintf(level->title, "%s ", noun);
-	text_clean(level->title + used, sizeof(level->title) - used, without_noun(text, row));
-	page_wrap(page, noun, text_width(noun) + 2, STYLE_STRONG, without_noun(text, row));
+	write_title(details, row, text);
 	for (const enum column_id *id = subject_columns[details->subject.grouping];
 	     *id && row->kind == ROW_NORMAL; id++)
 		if (adds_to_title(*id, row, text))
@@ -174,11 +208,62 @@ int details_identity(struct details *details)
 		write_file_lock(page, row);
 	if (row->value.grouping == GROUPING_LOCK && row->key->type == TYPE_FUTEX)
 		write_probable_lock(page);
+	if (row->value.grouping == GROUPING_LOCK && wait_key_class(row->key) != CLASS_BLOCKED)
+		write_main_holder(page, table, row);
+	if (row->value.grouping == GROUPING_TASK || row->value.grouping == GROUPING_PROCESS ||
+	    row->value.grouping == GROUPING_HOLDER)
+		write_process(page, row->name);
 	if (row->kind == ROW_BLOCKED)
 		page_add_field(page, "state", STYLE_WARNING, row_kind_label(row->kind));
 	if (row->cpu)
 		write_cpu_usage(page, table, row);
 	return 0;
+}
+
+static void write_change(struct page *page, const struct table *table, const struct row *row)
+{
+	static const enum column_id ids[] = { COLUMN_CHANGE, COLUMN_BEFORE, COLUMN_RATE };
+	const struct tally *before = &row->change.before;
+	char figure[FIGURE_MAX];
+
+	if (row->change.kind == CHANGE_UNKNOWN)
+		return;
+	page_heading(page, "Since the baseline");
+	page_add(page);
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+		add_field(page, ids[i], table, row);
+	if (!before->count)
+		return;
+	page_add(page);
+	page_add_field(page, "In the baseline: contended", STYLE_PLAIN,
+		       text_count(figure, before->count));
+	page_add_field(page, "max wait", STYLE_PLAIN, text_time(figure, before->max));
+}
+
+int details_change(struct details *details)
+{
+	write_change(details->page, &details->total, table_row(&details->total, 0));
+	return 0;
+}
+
+int details_vanished(struct details *details)
+{
+	struct table *table = details->scratch;
+	char title[TEXT_MAX];
+	int err =
+		table_build(table, details->selection,
+			    &(struct table_spec){ .grouping = details->subject.grouping,
+						  .sort = FIELD_CHANGE,
+						  .comparison = &details->browser->table_changes });
+
+	if (!err && table->order.count) {
+		write_title(details, table_row(table, 0),
+			    title_of(title, table, table_row(table, 0)));
+		write_change(details->page, table, table_row(table, 0));
+	}
+	page_wrap(details->page, "", 1, STYLE_PLAIN,
+		  "Only the baseline has such waits. Press 1 to 5 to see what they were.");
+	return err;
 }
 
 int details_figures(struct details *details)

@@ -9,23 +9,51 @@
 #include "tui/screen/headline.h"
 #include "tui/screen/totals.h"
 
-static int graph_height(int rows)
-{
-	return rows >= 45 ? 3 : rows >= 32 ? 2 : rows >= 16;
-}
-
 #define CLASSES_ROWS_MIN 11
 #define TITLE_ROWS_MIN 10
 #define ACTIVITY_ROWS_MIN 8
 #define TABS_ROWS_MIN 4
 #define BREADCRUMB_LEVELS_MAX 24
+#define YEAR_COLUMNS_MIN 100
+
+/* The graph's lines, with its axis. A recording is explored through its graph, so it gets more. */
+static int graph_height(const struct browser *browser)
+{
+	int rows = browser->rows;
+
+	if (rows >= 45)
+		return GRAPH_LINES_MAX;
+	if (rows >= (browser->session->options->replay ? 24 : 32))
+		return 3;
+	return rows >= 17 ? 2 : 0;
+}
+
+/* The help leaves only the title, so that most of it fits on a screen. */
+static bool has_only_title(const struct browser *browser)
+{
+	return browser->levels[browser->depth].pane == PANE_HELP;
+}
 
 int header_height(const struct browser *browser)
 {
 	int rows = browser->rows;
 
+	if (has_only_title(browser))
+		return rows >= TITLE_ROWS_MIN;
 	return (rows >= TITLE_ROWS_MIN) + (rows >= CLASSES_ROWS_MIN) + (rows >= ACTIVITY_ROWS_MIN) +
-	       graph_height(rows) + headline_height(browser) + (rows >= TABS_ROWS_MIN);
+	       graph_height(browser) + headline_height(browser) + (rows >= TABS_ROWS_MIN);
+}
+
+/* A replay may be of any day, so it shows the date too. */
+static void draw_clock(const struct browser *browser, struct line *line, uint64_t wall)
+{
+	char text[FIGURE_MAX];
+
+	if (!browser->session->options->replay)
+		text_clock(text, wall);
+	else
+		text_local_time(text, line->limit >= YEAR_COLUMNS_MIN ? "%F %T" : "%b %d %T", wall);
+	line_print(line, STYLE_STRONG, "  %s", text);
 }
 
 static void draw_time_status(struct browser *browser, struct line *line)
@@ -50,11 +78,11 @@ static void draw_time_status(struct browser *browser, struct line *line)
 	if (browser->session->set_delay)
 		line_print(line, STYLE_PLAIN, "  every %s", text_seconds(figure, browser->delay));
 	else
-		line_add(line, STYLE_PLAIN, browser->ended ? "  recording" : "  replaying");
+		line_add(line, STYLE_PLAIN, browser->ended ? "  replay" : "  replaying");
 	if (browser->session->recorder)
 		line_add(line, STYLE_ALARM, "  REC");
 	if (all->last)
-		line_print(line, STYLE_STRONG, "  %s", text_clock(figure, all->last->wall));
+		draw_clock(browser, line, all->last->wall);
 }
 
 static void draw_title(struct browser *browser, struct line *line)
@@ -138,21 +166,21 @@ int header_draw(struct browser *browser, struct canvas *canvas)
 {
 	const struct selection *all = &browser->all_waits.selection;
 	int rows = browser->rows, y = 0, err = 0;
-	struct line *graph[3];
 
 	if (rows >= TITLE_ROWS_MIN)
 		draw_title(browser, canvas_line(canvas, y++));
+	if (has_only_title(browser))
+		return 0;
 	if (rows >= CLASSES_ROWS_MIN && all->last)
 		totals_draw_classes(browser, canvas_line(canvas, y));
 	y += rows >= CLASSES_ROWS_MIN;
 	if (rows >= ACTIVITY_ROWS_MIN && all->last)
 		totals_draw_activity(browser, canvas_line(canvas, y));
 	y += rows >= ACTIVITY_ROWS_MIN;
-	for (int at = 0; at < graph_height(rows); at++)
-		graph[at] = canvas_line(canvas, y++);
-	if (graph_height(rows) && all->last &&
+	if (graph_height(browser) && all->last &&
 	    !classes_why_unseen(browser, browser_level(browser)->classes))
-		err = graph_draw(browser, 0, graph, graph_height(rows));
+		err = graph_draw_on_canvas(browser, canvas, y, graph_height(browser));
+	y += graph_height(browser);
 	headline_draw(browser, canvas, y);
 	y += headline_height(browser);
 	if (rows >= TABS_ROWS_MIN)

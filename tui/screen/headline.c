@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "tui/format/change_text.h"
 #include "tui/format/sentence.h"
 #include "tui/screen/insights_page.h"
 
 /* There is room for this many characters from the start, which the sentences seldom exceed. */
-#define USUAL_LENGTH 450
+#define USUAL_LENGTH 390
 
 /* The table keeps most of a small terminal. */
 static int most_lines(int rows)
@@ -77,6 +78,8 @@ int headline_update(struct browser *browser)
 	page->entries.count = 0;
 	if (!browser->all_waits.selection.last)
 		return 0;
+	if (*change_text_headline(text, &browser->trend))
+		page_wrap(page, "", 1, insights_page_trend_style(browser->trend.direction), text);
 	page_wrap(page, "", 1, insights_page_verdict_style(browser->insights.verdict.level),
 		  sentence_verdict(text, &browser->insights.verdict, browser->store));
 	verdict = (int)page->entries.count;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The header's sentences: the verdict, and below it the most urgent insight. They are wrapped into
- * browser->headline, on the main thread.
+ * The header's sentences: the change since any baseline, the verdict, and the most urgent insight.
+ * They are wrapped into browser->headline, on the main thread.
  */
 #ifndef LOCKTOP_TUI_SCREEN_HEADLINE_H
 #define LOCKTOP_TUI_SCREEN_HEADLINE_H

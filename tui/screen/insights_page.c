@@ -6,6 +6,7 @@
 #include "model/base/hash.h"
 #include "model/query/profile.h"
 #include "tui/cli/coverage.h"
+#include "tui/format/change_text.h"
 #include "tui/format/notes.h"
 #include "tui/format/sentence.h"
 
@@ -28,6 +29,17 @@ enum style insights_page_verdict_style(enum verdict_level level)
 					     [VERDICT_SEVERE] = STYLE_ALARM };
 
 	return styles[level];
+}
+
+enum style insights_page_trend_style(enum direction direction)
+{
+	static const enum style styles[] = { [DIRECTION_UNKNOWN] = STYLE_WARNING,
+					     [DIRECTION_SAME] = STYLE_PLAIN,
+					     [DIRECTION_BETTER] = STYLE_CALM,
+					     [DIRECTION_WORSE] = STYLE_ALARM,
+					     [DIRECTION_MIXED] = STYLE_WARNING };
+
+	return styles[direction];
 }
 
 /* Adds a sentence whose lines open the subject of @insight. */
@@ -64,6 +76,19 @@ static void write_sentences(struct browser *browser)
 	     insight < insights->items + insights->count; insight++)
 		write_sentence(page, "›", insights_page_style(insight->level),
 			       sentence_of(text, insight, browser->store), insight);
+}
+
+static void write_trend(struct page *page, const struct trend *trend)
+{
+	char text[TEXT_MAX];
+
+	if (!*change_text_verdict(text, trend))
+		return;
+	page_heading(page, "Since the baseline");
+	page_wrap(page, "", 1, insights_page_trend_style(trend->direction), text);
+	page_wrap(page, "", 1, STYLE_PLAIN, change_text_source(text, trend));
+	for (size_t i = 0; change_text_warning(text, trend, i); i++)
+		page_wrap(page, "!", 3, STYLE_WARNING, text);
 }
 
 static void write_notes(struct browser *browser)
@@ -116,6 +141,7 @@ int insights_page_write(struct browser *browser)
 	int err = profile_build(&profile, &browser->all_waits.selection);
 
 	write_sentences(browser);
+	write_trend(&browser->page, &browser->trend);
 	write_notes(browser);
 	if (!err && profile.capacity)
 		write_hotspots(&browser->page, &profile);

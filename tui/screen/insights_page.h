@@ -10,6 +10,7 @@
 
 int insights_page_write(struct browser *browser);
 enum style insights_page_style(enum insight_level level);
+enum style insights_page_trend_style(enum direction direction);
 enum style insights_page_verdict_style(enum verdict_level level);
 
 #endif

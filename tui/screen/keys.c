@@ -6,6 +6,7 @@
 #include "tui/screen/classes.h"
 #include "tui/screen/cursor.h"
 #include "tui/screen/navigate.h"
+#include "tui/screen/time_jumps.h"
 #include "tui/screen/time_keys.h"
 
 #define WHEEL_LINES 3
@@ -16,14 +17,21 @@ static void sort_by(struct browser *browser, int column)
 	browser->reverse = false;
 }
 
+static void sort_by_change(struct browser *browser, int unused __attribute__((unused)))
+{
+	if (browser->session->baseline)
+		sort_by(browser, COLUMN_CHANGE);
+	else
+		browser_say(browser, "There is no change to sort by without --baseline FILE.");
+}
+
 static void sort_next(struct browser *browser, int direction)
 {
 	int column = (int)browser_sort(browser);
 
 	do
 		column = (column + direction + COLUMNS) % COLUMNS;
-	while (!column_is_sortable((enum column_id)column) ||
-	       !view_has_column(browser_table_level(browser)->view, (enum column_id)column));
+	while (!browser_can_sort(browser, (enum column_id)column));
 	sort_by(browser, column);
 }
 
@@ -38,7 +46,7 @@ static void next_tree(struct browser *browser, int unused __attribute__((unused)
 	const enum grouping *next = views[view].trees;
 
 	if (!*next)
-		browser_say(browser, "This view has no tree; tasks, addresses and cgroups do.");
+		browser_say(browser, "This view has no tree; tasks, locks and cgroups do.");
 	if (browser->trees[view])
 		while (*next++ != browser->trees[view])
 			;
@@ -47,8 +55,9 @@ static void next_tree(struct browser *browser, int unused __attribute__((unused)
 
 static void start_search(struct browser *browser, int unused __attribute__((unused)))
 {
-	browser->searching = browser_level(browser)->pane == PANE_TABLE;
-	if (!browser->searching)
+	if (browser_level(browser)->pane == PANE_TABLE)
+		browser->prompt = PROMPT_SEARCH;
+	else
 		browser_say(browser, "Only tables can be filtered; 1 to 5 open one.");
 }
 
@@ -90,6 +99,7 @@ const struct binding bindings[] = {
 	{ "t m a c", "sort by total, max, average or count", sort_by,
 	  { { 't', COLUMN_WAIT_TOTAL }, { 'm', COLUMN_WAIT_MAX }, { 'a', COLUMN_AVG_WAIT },
 	    { 'c', COLUMN_CONTENDED } } },
+	{ "b", "sort by the change since the --baseline", sort_by_change, { { 'b', 0 } } },
 	{ "< >", "sort by the previous or the next field", sort_next, { { '<', -1 }, { '>', 1 } } },
 	{ "r", "reverse the order", reverse, { { 'r', 0 } } },
 	{ "/", "filter rows as you type", start_search, { { '/', 0 } } },
@@ -98,6 +108,10 @@ const struct binding bindings[] = {
 	{ "Space", "pause or go on; collection never stops", time_keys_pause, { { ' ', 0 } } },
 	{ "[ ] { }", "back or forth in time, by one interval or by ten", time_keys_step,
 	  { { '[', -1 }, { ']', 1 }, { '{', -10 }, { '}', 10 } } },
+	{ "( )", "to the previous or the next spike in the graph", time_jumps_spike,
+	  { { '(', -1 }, { ')', 1 } } },
+	{ "@", "go to a time, such as 03:10; so does a click on the graph", time_jumps_ask,
+	  { { '@', 0 } } },
 	{ "w", "window: 10 s, 60 s, since start, last interval", time_keys_next_window, { { 'w', 0 } } },
 	{ "+ -", "a longer or a shorter delay", time_keys_change_delay,
 	  { { '+', true }, { '=', true }, { '-', false } } },
@@ -141,28 +155,31 @@ bool keys_is_quit(int key)
 	return binding && binding->act == quit;
 }
 
-/* Edits the filter text. Returns false for a key that keeps its usual action during the edit. */
-static bool edit_search(struct browser *browser, int key)
+/* Edits the prompt's text. Returns false for a key that keeps its usual action during the edit. */
+static bool edit_prompt(struct browser *browser, int key)
 {
-	char *search = browser_level(browser)->search;
-	size_t length = strlen(search);
+	bool is_time = browser->prompt == PROMPT_TIME;
+	char *text = is_time ? browser->typed_time : browser_level(browser)->search;
+	size_t length = strlen(text);
 
 	if (key == PRESS_ENTER) {
-		browser->searching = false;
+		browser->prompt = PROMPT_NONE;
+		if (is_time && length)
+			time_jumps_go_to_text(browser, text);
 	} else if (key == PRESS_ESCAPE || (key == PRESS_BACKSPACE && !length)) {
-		browser->searching = false;
+		browser->prompt = PROMPT_NONE;
 		length = 0;
 	} else if (key == PRESS_CONTROL('U')) {
 		length = 0;
 	} else if (key == PRESS_BACKSPACE) {
-		while (--length && (search[length] & 0xc0) == 0x80)
+		while (--length && (text[length] & 0xc0) == 0x80)
 			;
 	} else if (key < ' ' || key >= PRESS_UP) {
 		return false;
 	} else if (length + 1 < SEARCH_MAX) {
-		search[length++] = (char)key;
+		text[length++] = (char)key;
 	}
-	search[length] = '\0';
+	text[length] = '\0';
 	return true;
 }
 
@@ -170,6 +187,8 @@ static void click(struct browser *browser, const struct click_area *area)
 {
 	if (area->target == TARGET_TAB)
 		navigate_view(browser, (int)area->arg);
+	else if (area->target == TARGET_TIME)
+		time_jumps_go_to(browser, area->arg);
 	else if (area->target == TARGET_KEY)
 		press(browser, (int)area->arg);
 	else if (area->target == TARGET_HEADING && area->arg == browser_sort(browser))
@@ -191,10 +210,11 @@ void keys_handle(struct browser *browser, const struct input *input, const struc
 		return;
 	browser->message[0] = '\0';
 	if (area) {
-		browser->searching = false;
+		browser->prompt = PROMPT_NONE;
 		click(browser, area);
-	} else if (!browser->searching || !edit_search(browser, input->key)) {
+	} else if (!browser->prompt || !edit_prompt(browser, input->key)) {
 		press(browser, input->key);
 	}
-	browser->searching &= browser_level(browser)->pane == PANE_TABLE;
+	if (browser->prompt == PROMPT_SEARCH && browser_level(browser)->pane != PANE_TABLE)
+		browser->prompt = PROMPT_NONE;
 }

@@ -81,7 +81,7 @@ void navigate_view(struct browser *browser, int view)
 					 .view = (enum view_id)view,
 					 .classes = level->classes,
 					 .steps = level->steps };
-		browser->searching = false;
+		browser->prompt = PROMPT_NONE;
 	}
 }
 
@@ -96,7 +96,6 @@ void navigate_next_class(struct browser *browser, int unused __attribute__((unus
 	}
 	level->classes = next;
 	level->cursor = level->top = 0;
-	memset(level->widths, 0, sizeof(level->widths));
 }
 
 void navigate_next_view(struct browser *browser, int direction)

@@ -13,6 +13,8 @@
 /* An expanded cgroup without children shows its full path below it, on at most this many lines. */
 #define PATH_LINES_MAX 6
 #define PATH_INDENT 4
+/* The average number of waiting tasks from which a bar can be full. */
+#define NOTABLE_TASKS 0.05
 
 static void draw_headings(struct browser *browser, const struct column_widths *plan,
 			  struct canvas *canvas, int y)
@@ -41,24 +43,34 @@ static void draw_headings(struct browser *browser, const struct column_widths *p
 	line_pad(line, STYLE_HEADING, line->limit);
 }
 
+/* A row's share, but of no less than a notable amount, so that a trifle gets no long bar. */
+static double bar_of(const struct selection *selection, const struct row *row)
+{
+	double notable = NOTABLE_TASKS * (double)MIN(selection->duration, STORE_WINDOW_MAX);
+
+	return (double)row->figures.tally.time /
+	       MAX((double)selection->total.tally.time, notable + 1);
+}
+
 static void draw_row(struct browser *browser, const struct column_widths *plan, struct line *line,
 		     const struct row *row)
 {
 	for (const enum column_id *id = plan->ids; *id; id++) {
 		int start = plan->starts[*id], width = plan->widths[*id];
-		struct value share;
 		struct line cell;
 
-		cells_draw(&cell, width, browser, *id, row);
+		cells_draw(&cell, browser, plan, *id, row);
 		line_pad(line, STYLE_PLAIN,
 			 columns[*id].unit == UNIT_TEXT ? start : start + width - cell.width);
 		line_join(line, &cell);
 		if (*id == COLUMN_SHARE && plan->bar) {
-			column_value(*id, &browser->table, row, &share);
 			line_pad(line, STYLE_PLAIN, plan->bar_start);
-			line_bar(line, STYLE_CALM, share.known ? share.share : 0, plan->bar);
+			line_bar(line, STYLE_CALM, bar_of(browser->table.selection, row),
+				 plan->bar);
 		}
 	}
+	if (cells_are_negligible(&browser->table, row))
+		line_highlight(line, STYLE_FAINT);
 }
 
 /* Replaces the entries of @page with the path that shows below @row, if there is one. */
@@ -187,11 +199,11 @@ int rows_draw(struct browser *browser, struct canvas *canvas, int y, int height)
 	if (count)
 		scroll_past_paths(browser, &lines, room);
 	count = count - level->top < room ? count - level->top : room;
-	column_widths_plan(&plan, browser, count);
-	if (plan.widths[COLUMN_P50] || plan.widths[COLUMN_P99]) {
+	if (level->view == VIEW_CGROUP && !browser->counts_cycles)
+		browser->counts_cycles = column_is_known(COLUMN_CYCLES, &browser->table);
+	column_widths_plan(&plan, browser);
+	if (plan.widths[COLUMN_P50] || plan.widths[COLUMN_P99])
 		err = table_fill_histograms(&browser->table, level->top, count);
-		column_widths_plan(&plan, browser, count);
-	}
 	if (height > 1)
 		draw_headings(browser, &plan, canvas, y++);
 	rows_end = y + (int)room;

@@ -62,6 +62,14 @@ const struct selection *view_cache_select(struct browser *browser, struct cached
 	return select_cached(browser, cached, &query);
 }
 
+int view_cache_compare(struct browser *browser, const struct selection *selection, size_t steps)
+{
+	struct query query = query_of(browser, steps);
+
+	return comparison_build(&browser->table_changes, browser->session->baseline, selection,
+				&query);
+}
+
 int view_cache_history(struct browser *browser, size_t steps, const struct selection **selection)
 {
 	struct query query = query_of(browser, steps);
@@ -98,14 +106,16 @@ static int update_table(struct browser *browser, const struct level *level)
 					 .context = browser,
 					 .search = level->search,
 					 .sort = columns[browser_sort(browser)].field,
-					 .reverse = browser->reverse };
+					 .reverse = browser->reverse,
+					 .comparison = &browser->table_changes };
 	uint64_t hash = HASH(query_hash(browser, &query), (uintptr_t)selection, spec.grouping,
 			     spec.tree, hash_text(level->search, strlen(level->search)));
 	uint64_t order = HASH(spec.sort, spec.reverse, spec.tree ? browser->expansions.count : 0);
 	int err = selection ? 0 : -ENOMEM;
 
 	if (!err && hash != browser->table_hash)
-		err = table_build(&browser->table, selection, &spec);
+		err = view_cache_compare(browser, selection, level->steps) ?:
+			      table_build(&browser->table, selection, &spec);
 	else if (!err && order != browser->order_hash)
 		err = table_arrange(&browser->table, &spec);
 	browser->table_hash = err ? 0 : hash;
@@ -133,7 +143,10 @@ int view_cache_update(struct browser *browser)
 	if (!select_cached(browser, &browser->all_waits, &query))
 		return -ENOMEM;
 	if (browser->insights_hash != browser->all_waits.hash &&
-	    insights_find(&browser->insights, &browser->all_waits.selection))
+	    (insights_find(&browser->insights, &browser->all_waits.selection) ||
+	     comparison_build(&browser->all_changes, browser->session->baseline,
+			      &browser->all_waits.selection, &query) ||
+	     trend_find(&browser->trend, &browser->all_changes)))
 		return -ENOMEM;
 	browser->insights_hash = browser->all_waits.hash;
 	return level->pane == PANE_TABLE ? update_table(browser, level) : 0;

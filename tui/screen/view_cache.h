@@ -15,6 +15,9 @@ int view_cache_update(struct browser *browser);
 const struct selection *view_cache_select(struct browser *browser, struct cached_selection *cached,
 					  size_t steps);
 
+/* Builds browser->table_changes for a result of view_cache_select(). Returns 0 or -ENOMEM. */
+int view_cache_compare(struct browser *browser, const struct selection *selection, size_t steps);
+
 /* Like view_cache_select(), but over the whole history. *@selection is NULL if all waits match. */
 int view_cache_history(struct browser *browser, size_t steps, const struct selection **selection);
 

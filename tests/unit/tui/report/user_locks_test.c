@@ -60,10 +60,9 @@ static void frames_stay_whole(void **state UNUSED)
 static void the_screen_shows_them_beside_other_locks(void **state UNUSED)
 {
 	open_screen(scene_user_locks, "", 80, 24);
-	assert_screen("user-callers", look());
+	assert_screen("user-callers", press("1"));
 	assert_screen("user-locks", press("3"));
-	press("T");
-	assert_contains(look(), "1200    1.20 s");
+	assert_contains(press("Tc"), "1.20 s       1200");
 }
 
 static void details_have_the_holders_stack(void **state UNUSED)

@@ -63,7 +63,7 @@ static void scene_calm(struct store *store)
 static void each_class_looks_as_expected(void **state UNUSED)
 {
 	open_screen(scene_classes, "", 80, 24);
-	assert_screen("classes", press(""));
+	assert_screen("classes", press("1"));
 	assert_screen("classes-locks", press("3"));
 	assert_screen("classes-blocked", press("C"));
 	assert_screen("classes-wakers", press("5"));
@@ -126,7 +126,7 @@ static void an_empty_or_negligible_table_says_where_the_waiting_is(void **state 
 				 READER(3, 4 * SECOND), { .comm = "a", .tid = 9, .length = 900 }));
 	assert_contains(look(), pointer);
 	click_on(pointer);
-	assert_contains(selected_line(), "filemap_read");
+	assert_contains(selected_line(), "/mnt/data");
 	assert_lacks(look(), "steps to the class");
 }
 
@@ -146,13 +146,14 @@ static void tasks_blocked_for_an_unknown_cause_count_as_waiting_now(void **state
 	assert_contains(look(), "Now 1 (>90.00 s)");
 	assert_contains(look(), "1 task is blocked now, cause unknown. n shows which.");
 	press("n");
-	assert_contains(selected_line(), "nfsd  blocked, cause unknown");
+	assert_contains(selected_line(), "nfsd ");
+	assert_contains(selected_line(), "blocked, cause unknown");
 }
 
 static void the_header_and_the_table_stay_in_place(void **state UNUSED)
 {
 	static const char *const labels[] = { " file ",	    " blocked ", " Waits ",
-					      " Spinning ", " Lost ",	 "CONTENDED" };
+					      " Spinning ", " Lost ",	 "TOTAL" };
 	int positions[ARRAY_SIZE(labels)];
 
 	open_screen(scene_calm, "", 80, 24);
@@ -172,13 +173,13 @@ static void the_verdict_and_the_first_insight_are_whole_at_80_by_24(void **state
 	int table;
 
 	open_screen(scene_classes, "", 80, 24);
-	table = position_of("CONTENDED");
+	table = position_of("TOTAL");
 	assert_contains(unwrapped(), sentence_verdict(text, &insights->verdict, store));
 	assert_contains(unwrapped(), sentence_of(text, &insights->items[0], store));
 	/* Shorter sentences do not pull the table up. */
 	press("z");
 	add_second(FIXTURE_WAITS({ .comm = "a", .tid = 9, .length = 900 }));
-	assert_int_equal(position_of("CONTENDED"), table);
+	assert_int_equal(position_of("TOTAL"), table);
 }
 
 static void a_small_screen_shares_its_lines_between_verdict_and_insight(void **state UNUSED)
@@ -186,19 +187,19 @@ static void a_small_screen_shares_its_lines_between_verdict_and_insight(void **s
 	open_screen(scene_slow_disk, "", 50, 13);
 	assert_contains(look(), "\n On average 3.0 tasks are blocked, mostly on");
 	assert_contains(look(), "…\n md5sum[1] has been blocked for 3.00 s");
-	assert_contains(look(), "…\n[1 Callers]");
+	assert_contains(look(), "…\n 1  2 [3 Locks]");
 }
 
 static void the_graph_follows_the_class(void **state UNUSED)
 {
 	open_screen(scene_slow_disk, "", 80, 24);
-	assert_contains(press(""), "peak 0 in");
-	assert_contains(press("C"), "peak 3.0 in");
+	assert_contains(press(""), "peak 0\n");
+	assert_contains(press("C"), "peak 3.0\n");
 }
 
 static void the_search_and_the_waiting_list_keep_to_the_class(void **state UNUSED)
 {
-	open_screen(scene_classes, "-l", 120, 24);
+	open_screen(scene_classes, "-l", 160, 24);
 	press("/120-\n");
 	assert_contains(selected_line(), "/srv/web/site.db (polled)  bytes 120-127");
 	assert_lacks(press(ESC "n"), "site.db");
@@ -217,7 +218,7 @@ static void details_of_files_and_objects_show_no_addresses_or_spinning(void **st
 	assert_lacks(look(), "address");
 	assert_lacks(look(), "spinning");
 	assert_contains(press(ESC "C/rcu\n\n"), "?rcu_preempt[15]");
-	assert_contains(look(), "Wakers (5)");
+	assert_contains(look(), "Wakers: press 5 for all");
 }
 
 static void a_chain_in_the_details_crosses_classes(void **state UNUSED)

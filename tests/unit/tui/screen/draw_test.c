@@ -7,10 +7,10 @@
 static void each_view_looks_as_expected(void **state UNUSED)
 {
 	open_screen(scene_database, "", 80, 24);
-	assert_screen("callers", press(""));
+	assert_screen("locks", press(""));
+	assert_screen("callers", press("1"));
 	assert_screen("tasks", press("2"));
 	assert_screen("processes", press("T" RIGHT));
-	assert_screen("addresses", press("3"));
 	assert_screen("cgroups", press("4"));
 	assert_screen("holders", press("5"));
 	assert_screen("insights", press("i"));
@@ -29,15 +29,20 @@ static void a_wide_screen_shows_more_and_a_narrow_one_less(void **state UNUSED)
 
 static void a_wide_enough_screen_shows_every_column_of_a_view(void **state UNUSED)
 {
+	/* These show on request or as part of a name, and no cycles were counted in this scene. */
+	static const enum column_id elsewhere[] = { COLUMN_WAIT_MIN, COLUMN_SLEEP_TOTAL,
+						    COLUMN_OBJECT,   COLUMN_CGROUP_ID,
+						    COLUMN_LABEL,    COLUMN_NS_TID,
+						    COLUMN_CYCLES,   COLUMN_END };
+
 	open_screen(scene_database, "", LINE_COLUMNS_MAX, 24);
 	for (enum view_id view = 0; view < VIEWS; view++) {
 		const char *seen =
-			strstr(press((const char[]){ (char)('1' + view), '\0' }), " CONTENDED");
+			strstr(press((const char[]){ (char)('1' + view), '\0' }), "class: ");
 
-		/* No cycles were counted in this scene. */
 		for (enum column_id id = COLUMN_END + 1; id < COLUMNS; id++)
-			if (columns[id].priority != ON_REQUEST && id != COLUMN_CYCLES &&
-			    view_has_column(view, id))
+			if (view_has_column(view, id) && !column_is_among(id, elsewhere) &&
+			    !column_compares(id))
 				assert_contains(seen, columns[id].heading);
 	}
 }
@@ -53,15 +58,16 @@ static void a_lock_shows_its_holders_state_and_the_details_all_states(void **sta
 	assert_contains(press(ESC "5"), "stopped");
 }
 
-static void from_100_columns_the_holder_and_its_state_displace_the_count(void **state UNUSED)
+static void the_opening_row_has_lock_object_holder_and_state_at_any_usual_width(void **state UNUSED)
 {
-	open_screen(scene_slow_holders, "-l", 100, 24);
-	assert_contains(look(), "inode.i_rwsem  /srv/db/wal.log");
-	assert_contains(look(), "backup[990]  in I/O 75%");
-	assert_null(strstr(look(), "CONTENDED"));
-	screen.browser.columns = 80;
-	assert_contains(look(), "CONTENDED");
-	assert_null(strstr(look(), "WHICH IS"));
+	open_screen(scene_slow_holders, "", 80, 24);
+	for (; screen.browser.columns <= 200; screen.browser.columns++) {
+		assert_contains(selected_line(), "inode.i_rwsem  /srv/db/wal.log");
+		assert_contains(selected_line(), " backup[990] ");
+		assert_contains(selected_line(), " in I/O 75%");
+		if (screen.browser.columns >= 160)
+			assert_contains(look(), "ADDRESS");
+	}
 }
 
 static void scene_static_lock(struct store *store)
@@ -105,7 +111,7 @@ static void a_drill_down_filters_and_esc_returns_to_the_same_row(void **state UN
 	press("4G" UP);
 	assert_contains(selected_line(), "docker:3f2a1c9e");
 	assert_screen("cgroup-details", press("\n"));
-	assert_null(strstr(strstr(press("3"), "CONTENDED"), "i_rwsem"));
+	assert_null(strstr(strstr(press("3"), "TOTAL"), "i_rwsem"));
 	assert_contains(press(DOWN "\n"), "ngx_log+0x1a (nginx)");
 	assert_contains(look(), "docker:3f2a1c9e › lock file.f_pos_lock");
 	press(ESC);
@@ -125,7 +131,7 @@ static void a_holder_leads_to_its_victims_and_back(void **state UNUSED)
 
 static void keys_sort_and_the_selection_follows_its_row(void **state UNUSED)
 {
-	open_screen(scene_database, "", 120, 24);
+	open_screen(scene_database, "--view caller", 120, 24);
 	assert_contains(press("c"), "CONTENDED▼");
 	assert_contains(selected_line(), "alloc_fd");
 	assert_contains(press("a"), "AVG▼");
@@ -178,17 +184,18 @@ static void brackets_step_through_time_and_the_graph_marks_the_time_shown(void *
 {
 	open_screen(scene_database, "-t", 80, 24);
 	assert_screen("earlier", press("www[[[[["));
+	screen.browser.columns = 100;
 	assert_contains(selected_line(), " 121 ");
 	press("]");
 	assert_contains(selected_line(), " 141 ");
 	assert_contains(press("{{"), "oldest moment");
-	assert_null(strstr(press("}}}"), "┃"));
+	assert_null(strstr(press("}}}"), "▲"));
 	assert_false(screen.session.store.pin);
 }
 
 static void the_mouse_picks_tabs_headings_and_rows(void **state UNUSED)
 {
-	open_screen(scene_database, "", 120, 24);
+	open_screen(scene_database, "-t", 120, 24);
 	click_on("3 Locks");
 	click_on("CONTENDED");
 	assert_contains(selected_line(), "files_struct.file_lock");
@@ -321,7 +328,7 @@ static void scene_everything(struct store *store)
 static void any_keys_at_any_size_give_a_clean_screen(void **state UNUSED)
 {
 	static const char keys[] =
-		"12345\t\n\n\n" ESC ESC UP DOWN DOWN DOWN LEFT RIGHT "gGTCCtmac<>r/n w[]{}i?";
+		"12345\t\n\n\n" ESC ESC UP DOWN DOWN DOWN LEFT RIGHT "gGTCCtmac<>r/n w[]{}()@bi?";
 	uint64_t seed = 0;
 
 	open_screen(scene_everything, "", 80, 24);
@@ -341,7 +348,7 @@ static void any_keys_at_any_size_give_a_clean_screen(void **state UNUSED)
 RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a_narrow_one_less),
 	  TEST(a_wide_enough_screen_shows_every_column_of_a_view),
 	  TEST(a_lock_shows_its_holders_state_and_the_details_all_states),
-	  TEST(from_100_columns_the_holder_and_its_state_displace_the_count),
+	  TEST(the_opening_row_has_lock_object_holder_and_state_at_any_usual_width),
 	  TEST(a_static_lock_has_its_label_and_a_pointer_to_vmlinux),
 	  TEST(advice_joins_the_headline_where_there_is_room),
 	  TEST(outside_utf8_the_screen_is_ascii),
