@@ -2,9 +2,7 @@
 /*
  * Writes a single HTML page that needs no other file. The style sheet and the script are embedded.
  */
-#include "tui/cli/coverage.h"
 #include "tui/format/class_style.h"
-#include "tui/format/sentence.h"
 #include "tui/report/blocked.h"
 #include "tui/report/html.h"
 #include "tui/report/writers.h"
@@ -21,59 +19,68 @@ static void print_head(const struct report *report)
 	FILE *out = report->out;
 
 	fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
-	      "<meta name=viewport content=\"width=device-width\">\n"
+	      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
 	      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n",
 	      out);
 	html_text(out, "<title>Locks on ", report->store->machine.host, "</title>\n");
 	fprintf(out, "<style>\n%s</style></head><body>\n", html_style);
 }
 
-static void print_machine(const struct report *report)
+static bool has_changed(const struct report *report, enum wait_class class)
 {
-	const struct machine *machine = &report->store->machine;
-	char line[TEXT_MAX], length[FIGURE_MAX], end[FIGURE_MAX];
-	FILE *out = report->out;
-
-	html_text(out, "<h1>Locks on ", machine->host, "</h1>\n");
-	snprintf(line, sizeof(line),
-		 "Linux %s on %s, %u CPUs. %s up to %s, by locktop " LOCKTOP_VERSION ". ",
-		 machine->release, machine->arch, machine->online_cpus,
-		 text_time(length, report->selection.duration),
-		 text_timestamp(end, report->selection.last->wall));
-	html_text(out, "<p class=faint>", line, "");
-	html_text(out, "", coverage_of(line, report->options, machine), "</p>\n");
+	return (report->trend.better | report->trend.worse) & CLASS_BIT(class);
 }
 
-static void print_verdict(const struct report *report)
+static bool goes_before(const struct report *report, enum wait_class a, enum wait_class b)
 {
 	const struct verdict *verdict = &report->insights.verdict;
-	char text[TEXT_MAX];
+	const struct figures *totals = report->selection.totals;
 
-	fprintf(report->out, "<p id=verdict class=%s>", verdict_level_name(verdict->level));
-	html_text(report->out, "<strong>",
-		  sentence_statement(text, &verdict->headline, report->store), "</strong>");
-	html_text(report->out, " ", sentence_statement(text, &verdict->detail, report->store),
-		  "</p>\n");
+	if (has_changed(report, a) != has_changed(report, b))
+		return has_changed(report, a);
+	if (verdict_notes_class(verdict, a) != verdict_notes_class(verdict, b))
+		return verdict_notes_class(verdict, a);
+	return totals[a].tally.time > totals[b].tally.time;
 }
 
-/* Without kernel waits, the page still has the parts that say so. Other classes then have none. */
-static bool has_section(const struct report *report, enum wait_class class)
+/* The classes that changed come first, then those that the verdict notes, then the heavier. */
+static void order_classes(const struct report *report, enum wait_class order[WAIT_CLASSES])
 {
-	return report->classes & CLASS_BIT(class) &&
-	       (class == CLASS_KERNEL || report_part(report, class)->items.count);
+	for_each_class(class, CLASS_SET_ALL) {
+		size_t at = class;
+
+		for (; at && goes_before(report, class, order[at - 1]); at--)
+			order[at] = order[at - 1];
+		order[at] = class;
+	}
 }
 
-/* Lists the classes that have a section, those that the verdict notes first. Returns how many. */
-static size_t order_sections(const struct report *report, enum wait_class order[WAIT_CLASSES])
+static void print_toolbar(const struct report *report, const enum wait_class order[WAIT_CLASSES])
 {
-	class_set noted = report->insights.verdict.noted;
-	size_t count = 0;
+	FILE *out = report->out;
 
-	for (int pass = 0; pass < 2; pass++)
-		for_each_class(class, pass ? ~noted : noted)
-			if (has_section(report, class))
-				order[count++] = class;
-	return count;
+	fputs("<div id=toolbar><input id=search class=scripted type=search autocomplete=off spellcheck=false"
+	      " aria-label=Search placeholder=\"Search rows and stacks (/)\"><output id=found></output>\n"
+	      "<nav><a href=#verdict>Verdict</a>",
+	      out);
+	for (const enum wait_class *class = order; class < order + WAIT_CLASSES; class ++)
+		if (html_has_section(report, *class))
+			fprintf(out, "<a href=#%s>%s</a>", wait_classes[*class].name,
+				wait_classes[*class].title);
+	if (blocked_next(report, NULL))
+		fputs("<a href=#still-blocked>Still blocked</a>", out);
+	if (report->profile.capacity)
+		fputs("<a href=#hotspots>Hotspots</a>", out);
+	fputs("<a href=#key>Key</a></nav></div>\n", out);
+}
+
+/* Unless the options list views, the page goes from the locks to who held them and who waited. */
+static const enum view_id *order_views(const struct options *options)
+{
+	static const enum view_id usual[VIEWS] = { VIEW_LOCK, VIEW_HOLDER, VIEW_TASK, VIEW_CALLER,
+						   VIEW_CGROUP };
+
+	return options->view_count == VIEWS ? usual : options->views;
 }
 
 static void print_link(FILE *out, enum wait_class class, const char *name, const char *title)
@@ -85,13 +92,14 @@ static void print_link(FILE *out, enum wait_class class, const char *name, const
 
 static void print_links(const struct report *report, enum wait_class class)
 {
-	const struct options *options = report->options;
+	const enum view_id *order = order_views(report->options);
 
 	fputs("<nav>", report->out);
+	for (size_t i = 0; i < report->options->view_count; i++)
+		print_link(report->out, class, views[order[i]].name,
+			   class_view_title(class, order[i]));
 	print_link(report->out, class, "flames", "Flame graphs");
-	for (const enum view_id *view = options->views; view < options->views + options->view_count;
-	     view++)
-		print_link(report->out, class, views[*view].name, class_view_title(class, *view));
+	print_link(report->out, class, "lengths", "Lengths of waits");
 	fputs("</nav>\n", report->out);
 }
 
@@ -101,110 +109,72 @@ static void print_figure(FILE *out, const char *label, const char *figure)
 	html_text(out, "<dd>", figure, "</div>");
 }
 
-/* The waiting time of each class, which links to its section. */
-static void print_overview(const struct report *report)
-{
-	char figure[FIGURE_MAX];
-	FILE *out = report->out;
-
-	fputs("<dl>", out);
-	for_each_class(class, report->selection.classes) {
-		const char *time = text_time(figure, report->selection.totals[class].tally.time);
-
-		if (has_section(report, class))
-			fprintf(out,
-				"<div><dt><a href=#%s>%s</a><dd>%s <small class=faint>of waiting</small></div>",
-				wait_classes[class].name, wait_classes[class].title, time);
-		else
-			print_figure(out, wait_classes[class].title,
-				     report->classes & CLASS_BIT(class) ? "no waits" :
-									  "not traced");
-	}
-	if (report->profile.capacity)
-		fprintf(out, "<div><dt><a href=#hotspots>CPUs busy</a><dd>%s</div>",
-			text_percent(figure,
-				     profile_share(&report->profile, report->profile.busy)));
-	print_figure(out, "Lost", text_count(figure, report->selection.lost.waits));
-	fputs("</dl>\n", out);
-}
-
 static void print_figures(FILE *out, const struct selection *part, enum wait_class class)
 {
 	const struct figures *total = &part->total;
 	char figure[FIGURE_MAX];
 
-	fputs("<dl>", out);
+	fputs("<dl class=figures>", out);
 	print_figure(out, selection_is_estimate(part) ? "Waits, estimated" : "Waits",
 		     text_count(figure, total->tally.count));
+	print_figure(out, "Asleep, summed", text_time(figure, tally_sleep(&total->tally)));
 	if (class == CLASS_KERNEL)
-		print_figure(out, "Spinning", text_time(figure, total->tally.spin));
-	print_figure(out, "Asleep", text_time(figure, tally_sleep(&total->tally)));
+		print_figure(out, "Spinning, summed", text_time(figure, total->tally.spin));
 	print_figure(out, total->flags & FIGURE_MAX_AT_LEAST ? "Longest, at least" : "Longest",
 		     total->tally.count ? text_time(figure, total->tally.max) : "-");
 	print_figure(out, "Waiting at the end", text_count(figure, total->waiting));
 	fputs("</dl>\n", out);
 }
 
-static void print_item(FILE *out, const char *level, const char *text)
-{
-	fprintf(out, "<li class=%s", level);
-	html_text(out, ">", text, "\n");
-}
-
-static void print_insights_and_notes(const struct report *report)
-{
-	char text[TEXT_MAX];
-
-	fputs("<ul id=insights>\n", report->out);
-	for (const struct insight *insight = report->insights.items;
-	     insight < report->insights.items + report->insights.count; insight++)
-		print_item(report->out, insight_level_name(insight->level),
-			   sentence_of(text, insight, report->store));
-	for (size_t i = 0; i < report->notes.count; i++)
-		print_item(report->out, "faint", report->notes.texts[i]);
-	array_for_each(note, &report->store->machine.notes)
-		print_item(report->out, "faint", *note);
-	fputs("</ul>\n", report->out);
-}
-
-static int print_charts(const struct report *report, enum wait_class class)
+static int print_lengths(const struct report *report, enum wait_class class)
 {
 	struct table total = { 0 };
 	int err = report_total(report_part(report, class), &total);
 
-	fputs("<div class=charts><section><h3>Tasks waiting</h3>\n", report->out);
-	html_timeline(report->out, report_part(report, class));
-	fputs("</section><section><h3>Lengths of waits</h3>\n", report->out);
+	fputs("<section class=lengths id=", report->out);
+	html_id(report->out, class, "lengths");
+	fputs("><h3>Lengths of waits</h3>\n", report->out);
 	if (!err && total.order.count)
 		html_histogram(report->out, &table_row(&total, 0)->lengths);
 	else
 		fputs(HTML_NONE, report->out);
-	fputs("</section></div>\n", report->out);
+	fputs("</section>\n", report->out);
 	table_free(&total);
-	return err ?: html_flames(report, class);
+	return err;
 }
 
-/* Outside kernel locks, the locks, files and devices say most, so their table precedes the charts.
- */
-static int print_class(const struct report *report, enum wait_class class)
+/* A section starts closed unless there is a reason to read it, so a calm page is short. */
+static bool starts_open(const struct html_page *page, enum wait_class class)
 {
-	const struct options *options = report->options;
-	const enum view_id *end = options->views + options->view_count, *leading = NULL;
+	const struct report *report = page->report;
+
+	for (size_t i = 0; i < report->insights.count; i++)
+		if (page->links[i].exists && page->links[i].class == class)
+			return true;
+	return verdict_notes_class(&report->insights.verdict, class) ||
+	       has_changed(report, class) || options_choose_classes(report->options) ||
+	       report->options->views_given;
+}
+
+static int print_class(const struct html_page *page, enum wait_class class)
+{
+	const struct report *report = page->report;
+	const struct selection *part = report_part(report, class);
+	const enum view_id *order = order_views(report->options);
+	char time[FIGURE_MAX];
 	int err = 0;
 
-	fprintf(report->out, "<h2 id=%s>%s</h2>\n", wait_classes[class].name,
-		wait_classes[class].title);
+	fprintf(page->out,
+		"<details class=part%s><summary><h2 id=%s>%s</h2> <span class=faint>%s of waiting, summed</span></summary>\n",
+		starts_open(page, class) ? " open" : "", wait_classes[class].name,
+		wait_classes[class].title, text_time(time, part->total.tally.time));
+	print_figures(page->out, part, class);
 	print_links(report, class);
-	print_figures(report->out, report_part(report, class), class);
-	for (const enum view_id *view = options->views; view < end; view++)
-		if (*view == VIEW_LOCK && class != CLASS_KERNEL)
-			leading = view;
-	if (leading)
-		err = html_view(report, class, *leading);
-	err = err ?: print_charts(report, class);
-	for (const enum view_id *view = options->views; !err && view < end; view++)
-		if (view != leading)
-			err = html_view(report, class, *view);
+	for (size_t i = 0; !err && i < report->options->view_count; i++)
+		err = html_view(page, class, order[i]);
+	err = err ?: html_flames(report, class);
+	err = err ?: print_lengths(report, class);
+	fputs("</details>\n", page->out);
 	return err;
 }
 
@@ -215,10 +185,12 @@ static void print_blocked(const struct report *report)
 	char line[TEXT_MAX];
 
 	blocked_group_by_stack(&groups, report);
-	if (groups.count)
-		fputs("<h2>Still blocked at the end</h2>\n", out);
+	if (!groups.count)
+		return;
+	fputs("<details class=part open><summary><h2 id=still-blocked>Still blocked at the end</h2></summary>\n",
+	      out);
 	array_for_each(group, &groups) {
-		fputs("<details><summary>", out);
+		fputs("<details class=entry><summary>", out);
 		for (size_t i = 0; i < group->named; i++)
 			html_text(out, i ? "<br>" : "",
 				  blocked_describe(line, report, group->oldest[i]), "");
@@ -230,26 +202,49 @@ static void print_blocked(const struct report *report)
 	}
 	if (groups.left_out)
 		fprintf(out, "<p>And %zu more with other stacks.</p>\n", groups.left_out);
+	fputs("</details>\n", out);
+}
+
+static void print_key(FILE *out, bool compared)
+{
+	fputs("<footer id=key><h2>Key</h2><dl>\n"
+	      "<dt>summed<dd>Added up over all tasks. Ten tasks that wait for one second make 10 s, so a sum can exceed the time traced.\n"
+	      "<dt>active time<dd>The time that tasks spent on a CPU or in the waits on this page.\n"
+	      "<dt>spin<dd>Waiting that kept a CPU busy. The rest of the waiting was sleep.\n"
+	      "<dt>share<dd>A row's part of the waiting in its class. After a holder or its state, their part of the row's waiting.\n"
+	      "<dt>p99<dd>99 of 100 waits were no longer than this, within 10%.\n"
+	      "<dt>~ &gt; ?<dd>An estimate, a lower bound and a guess.\n"
+	      "<dt>(readers)<dd>The lock was held for reading, by tasks that the kernel does not record.\n"
+	      "<dt>" OTHER_LABEL
+	      "<dd>Waits that lost some detail for lack of room. They count in the sums.\n"
+	      "<dt>lost waits<dd>Waits that could not be traced. They are in no figure.\n",
+	      out);
+	if (compared)
+		fputs("<dt>ms/s<dd>Summed waiting for each second traced, so that runs of different lengths compare. 1 s/s is one task that waits all the time.\n"
+		      "<dt>new, gone<dd>Rows that only this run has, or only the baseline. Rows match by their names, and a change sorts by its size.\n",
+		      out);
+	fputs("</dl><p>Written by locktop " LOCKTOP_VERSION ".</p></footer>\n", out);
 }
 
 int write_html(struct report *report)
 {
+	struct html_page page = { report, .out = report->out };
 	enum wait_class order[WAIT_CLASSES];
-	size_t count = order_sections(report, order);
 	int err = 0;
 
+	order_classes(report, order);
+	html_find_links(&page);
 	print_head(report);
-	print_machine(report);
-	print_verdict(report);
-	print_overview(report);
-	print_insights_and_notes(report);
-	for (size_t i = 0; !err && i < count; i++)
-		err = print_class(report, order[i]);
+	html_summary(&page);
+	print_toolbar(report, order);
+	html_timelines(&page, order);
+	for (size_t i = 0; !err && i < WAIT_CLASSES; i++)
+		if (html_has_section(report, order[i]))
+			err = print_class(&page, order[i]);
 	print_blocked(report);
 	if (report->profile.capacity)
 		html_hotspots(report);
-	fprintf(report->out,
-		"<p class=faint>~ marks an estimate, &gt; a lower bound and ? a guess.</p>\n<script>\n%s</script></body></html>\n",
-		html_script);
+	print_key(page.out, report->baseline);
+	fprintf(page.out, "<script>\n%s</script></body></html>\n", html_script);
 	return err;
 }

@@ -1,207 +1,269 @@
 // SPDX-License-Identifier: MIT
-/* The HTML page's tables of views and hotspots. */
-#include "tui/report/html.h"
+/*
+ * Prints the HTML page's tables. A row starts with its name, and then tells who held the lock and
+ * who waited. Each row is a <tbody>, so that its details stay with it when the table is sorted.
+ */
+#include "tui/report/html_table.h"
 
-#include <inttypes.h>
-
+#include "tui/format/change_text.h"
 #include "tui/format/class_style.h"
-#include "tui/format/holding_text.h"
-#include "tui/format/title.h"
-#include "tui/report/listing.h"
 
-/* These limits keep the page small enough to send. */
-#define ROWS_DEFAULT 100
-#define STACKS_MAX 5
+/* The reader may never have used locktop, so the page has plainer words than other reports. */
+static const char *const figure_titles[COLUMNS] = {
+	[COLUMN_CONTENDED] = "waits",	       [COLUMN_WAIT_TOTAL] = "summed wait",
+	[COLUMN_WAIT_MAX] = "longest",	       [COLUMN_WAIT_MIN] = "shortest",
+	[COLUMN_AVG_WAIT] = "average",	       [COLUMN_SPIN_TOTAL] = "summed spin",
+	[COLUMN_SLEEP_TOTAL] = "summed sleep", [COLUMN_WAITING] = "still waiting",
+};
 
-static const char *class_of(enum column_id id)
+static const struct view_words {
+	const char *noun, *about;
+} usual_words[VIEWS] = {
+	[VIEW_LOCK] = { "lock", "What tasks waited for, and who held it meanwhile." },
+	[VIEW_HOLDER] = { "holder", "Who made others wait. The figures are those of the waiters." },
+	[VIEW_CALLER] = { "caller", "The code that had to wait." },
+	[VIEW_TASK] = { "task", "Who waited. Threads of one name share a row." },
+	[VIEW_CGROUP] = { "cgroup", "The services and containers whose tasks waited." },
+}, class_words[WAIT_CLASSES][VIEWS] = {
+	[CLASS_FILE][VIEW_LOCK] = { "file", "The locked files, and who held them meanwhile." },
+	[CLASS_BLOCKED][VIEW_LOCK] = { "object", "The files, devices and events that tasks slept on." },
+	[CLASS_BLOCKED][VIEW_HOLDER] = { "waker", "Who ended the sleep of others. The figures are those of the sleepers." },
+};
+
+static const struct view_words *words_of(enum wait_class class, enum view_id view)
 {
-	return columns[id].unit >= UNIT_FLAG ? " class=text" : "";
+	return class_words[class][view].noun ? &class_words[class][view] : &usual_words[view];
 }
 
-static void print_headings(FILE *out, const struct listing *listing)
+static const char *title_of_figure(enum column_id id)
 {
-	fputs("<div class=scroll><table><thead><tr><td>", out);
-	for (const enum column_id *id = listing->ids; *id; id++)
-		fprintf(out, "<th%s title=\"%s\"><button>%s</button>", class_of(*id),
-			columns[*id].help, class_column_title(listing_class(listing), *id));
-	fputs("</thead>\n", out);
+	return figure_titles[id] ?: columns[id].title;
 }
 
-static void print_cell(FILE *out, const struct listing *listing, enum column_id id,
-		       const struct row *row)
+/* The columns of text between a row's name and its figures. */
+struct layout {
+	const struct html_table *table;
+	FILE *out;
+	const char *holder; /* the title of that column, or NULL if there is none */
+	bool state, waiters;
+	size_t columns;
+};
+
+static struct layout layout_of(const struct html_table *table)
+{
+	struct layout layout = { table, table->page->out, .waiters = table->view == VIEW_LOCK };
+
+	if (table->view == VIEW_LOCK && column_is_known(COLUMN_HOLDER, &table->table))
+		layout.holder = words_of(table->class, VIEW_HOLDER)->noun;
+	layout.state = !layout.holder && column_is_known(COLUMN_HOLDER_STATE, &table->table);
+	layout.columns = 1U + !!layout.holder + layout.state + layout.waiters;
+	for (const enum column_id *id = table->ids; *id; id++)
+		layout.columns++;
+	return layout;
+}
+
+static void print_text_heading(FILE *out, const char *title)
+{
+	fprintf(out, "<th class=text><button>%s</button>", title);
+}
+
+static void print_headings(const struct layout *layout)
+{
+	const struct html_table *table = layout->table;
+
+	fputs("<thead><tr>", layout->out);
+	print_text_heading(layout->out, words_of(table->class, table->view)->noun);
+	if (layout->holder)
+		print_text_heading(layout->out, layout->holder);
+	if (layout->state)
+		print_text_heading(layout->out, "was mostly");
+	if (layout->waiters)
+		print_text_heading(layout->out, "waiters");
+	for (const enum column_id *id = table->ids; *id; id++) {
+		fputs(*id == table->page->report->options->sort ? "<th aria-sort=descending" :
+								  "<th",
+		      layout->out);
+		fputs(column_is_figure(*id) ? "" : " class=id", layout->out);
+		html_text(layout->out, " title=\"", columns[*id].help, "\">");
+		fprintf(layout->out, "<button>%s</button>", title_of_figure(*id));
+	}
+	fputs("</thead>\n", layout->out);
+}
+
+/* On a narrow page there are no columns, and each cell shows its label. */
+static void start_text_cell(FILE *out, const char *label)
+{
+	fprintf(out, "<td class=text data-label=\"%s\">", label);
+}
+
+static void print_state(const struct layout *layout, const struct row *row, const char *before,
+			const char *after)
+{
+	struct value state;
+
+	column_value(COLUMN_HOLDER_STATE, &layout->table->table, row, &state);
+	if (state.known)
+		html_text(layout->out, before, state.text, after);
+}
+
+static void print_waiters(const struct layout *layout, const struct row *row)
+{
+	const struct contributor *waiters;
+	size_t count = contributors_of(&layout->table->waiters, row, &waiters);
+
+	start_text_cell(layout->out, "waiters");
+	if (count)
+		html_contributor(layout->out, &layout->table->waiters, waiters);
+	if (count > 1)
+		fprintf(layout->out, "  <small class=below>and %zu more name%s</small>", count - 1,
+			count > 2 ? "s" : "");
+}
+
+/* Prints a cell's tag, except for its end. @row may be NULL. Returns whether it has a value. */
+static bool start_figure(const struct layout *layout, enum column_id id, const struct row *row)
+{
+	double number;
+
+	fprintf(layout->out, "<td data-label=\"%s\"", title_of_figure(id));
+	if (!row || !html_table_number(layout->table, id, row, &number))
+		return false;
+	fprintf(layout->out, " data-value=%.*f",
+		columns[id].unit == UNIT_RATE  ? 9 :
+		columns[id].unit == UNIT_SHARE ? 6 :
+						 0,
+		number);
+	return true;
+}
+
+static void print_figure(const struct layout *layout, enum column_id id, const struct row *row)
+{
+	const struct table *table = &layout->table->table;
+	bool known = start_figure(layout, id, row);
+	char text[TEXT_MAX];
+	/* The row's name already has a tag that says new or gone. */
+	struct row untagged = *row;
+
+	if (known && id == COLUMN_SHARE)
+		fprintf(layout->out, " class=bar style=--part:%.1f%%",
+			(double)row->figures.tally.time /
+				(double)html_full_scale(table->selection) * 100);
+	if (known && id == COLUMN_CHANGE) {
+		fprintf(layout->out, " class=%s",
+			trend_direction_name(
+				trend_between(row->change.rate_before, row->change.rate)));
+		untagged.change.kind = CHANGE_MATCHED;
+	}
+	column_describe(id, table, &untagged, text);
+	/* Without a space, the mark of an estimate is hard to tell from the sign of a change. */
+	if (id == COLUMN_CHANGE && *text == '~')
+		html_text(layout->out, ">~ ", text + 1, "");
+	else
+		html_text(layout->out, ">", text, "");
+}
+
+/* Prints the figure of @largest, which may be NULL, as an upper bound. */
+static void print_bound(const struct layout *layout, enum column_id id, const struct row *largest)
 {
 	char text[TEXT_MAX];
-	struct value value;
 
-	column_value(id, &listing->table, row, &value);
-	fprintf(out, "<td%s", class_of(id));
-	if (value.known && columns[id].unit == UNIT_SHARE)
-		fprintf(out, " data-value=%.6f class=bar style=\"--part:%.1f%%\"", value.share,
-			value.share * 100);
-	else if (value.known && columns[id].unit != UNIT_TEXT)
-		fprintf(out, " data-value=%" PRIu64, value.number);
-	column_describe(column_for_people(id, row), &listing->table, row, text);
-	html_text(out, ">", text, id == COLUMN_CGROUP ? title_gone(row) : "");
+	if (!start_figure(layout, id, largest)) {
+		fputs(">-", layout->out);
+		return;
+	}
+	if (id == COLUMN_CHANGE)
+		change_text_rate(text, row_change(largest));
+	else
+		column_describe(id, &layout->table->table, largest, text);
+	html_text(layout->out,
+		  id == COLUMN_CHANGE ? ">&plusmn;" :
+		  *text == '<'	      ? ">" :
+					">&le;",
+		  text, "");
 }
 
-static void print_stacks(FILE *out, const struct stacks *stacks, const struct row *row,
-			 const char *whose)
+static void print_holder(const struct layout *layout, const struct row *row)
 {
-	const struct row_stack *found;
-	size_t count = stacks_of(stacks, row, &found);
+	start_text_cell(layout->out, layout->holder);
+	if (!html_known(layout->table, COLUMN_HOLDER, row, "") && !row_has_vanished(row))
+		fputs("<span class=faint>unknown</span>", layout->out);
+	print_state(layout, row, " <small class=below>", "</small>");
+}
+
+/* A row that had much waiting in the baseline is not slight, however little it has now. */
+static bool is_slight(const struct selection *part, const struct row *row)
+{
+	return row->kind != ROW_BLOCKED && html_is_slight(part, row->figures.tally.time) &&
+	       html_is_slight(part, (uint64_t)(row->change.rate_before * (double)part->duration));
+}
+
+static void print_row(const struct layout *layout, const struct row *row)
+{
+	const struct html_table *table = layout->table;
+
+	fputs(is_slight(table->table.selection, row) ? "<tbody class=slight><tr>" : "<tbody><tr>",
+	      layout->out);
+	html_row_name(table, row);
+	if (layout->holder)
+		print_holder(layout, row);
+	if (layout->state) {
+		start_text_cell(layout->out, "was mostly");
+		print_state(layout, row, "", "");
+	}
+	if (layout->waiters)
+		print_waiters(layout, row);
+	for (const enum column_id *id = table->ids; *id; id++)
+		print_figure(layout, *id, row);
+	if (!row_has_vanished(row)) {
+		fprintf(layout->out, "<tr class=more><td colspan=%zu>", layout->columns);
+		html_details(table, row);
+	}
+	fputs("</tbody>\n", layout->out);
+}
+
+/* The line has the largest figures of those rows, so it sorts to where the first of them would. */
+static void print_rest(const struct layout *layout)
+{
+	const struct html_rest *rest = &layout->table->rest;
 	char time[FIGURE_MAX];
 
-	for (const struct row_stack *stack = found;
-	     stack < found + count && stack < found + STACKS_MAX; stack++) {
-		fprintf(out, "<div><h4>%s, for %s%s</h4>", whose, stacks_mark(stack),
-			text_time(time, stack->figures.tally.time));
-		html_frames(out, FRAME_WALK(stack));
-		fputs("</div>", out);
+	fprintf(layout->out,
+		"<tbody class=rest><tr><td class=name>%zu row%s left out of this page<small>They rank here or lower, and sum to %s.</small>",
+		rest->count, rest->count == 1 ? "" : "s", text_time(time, rest->time));
+	for (int i = !!layout->holder + layout->state + layout->waiters; i; i--)
+		fputs("<td class=text>", layout->out);
+	for (const enum column_id *id = layout->table->ids; *id; id++)
+		print_bound(layout, *id, rest->largest[*id]);
+	fputs("</tbody>\n", layout->out);
+}
+
+static void print_table(const struct html_table *table)
+{
+	const struct layout layout = layout_of(table);
+
+	fputs("<div class=scroll><table>", layout.out);
+	print_headings(&layout);
+	for (size_t at = 0; at <= table->table.order.count; at++) {
+		if (table->rest.count && at == table->rest.position)
+			print_rest(&layout);
+		if (at < table->table.order.count)
+			print_row(&layout, table_row(&table->table, at));
 	}
-	if (count > STACKS_MAX)
-		fprintf(out, "<p class=faint>and %zu more</p>", count - STACKS_MAX);
+	fputs("</table></div>", layout.out);
 }
 
-static void print_holding(FILE *out, const struct listing *listing, const struct row *row)
+int html_view(const struct html_page *page, enum wait_class class, enum view_id view)
 {
-	const struct holding *lock = listing_lock_holding(listing, row);
-	char text[TEXT_MAX], share[FIGURE_MAX], time[FIGURE_MAX];
-	struct state_line state;
+	struct html_table table = { page, class, .view = view };
+	int err = html_table_build(&table);
 
-	if (!(row->holding && row->holding->has_states) &&
-	    !(lock && (lock->turn || lock->untraced_spin)))
-		return;
-	fputs("<div class=why><h4>Why tasks waited</h4>", out);
-	for (size_t rank = 0; holding_text_state(&state, row->holding, rank); rank++) {
-		fprintf(out, "<p class=bar style=\"--part:%.1f%%\">", state.share * 100);
-		html_text(out, "<strong>", text_percent(share, state.share), "</strong> ");
-		fprintf(out, "(~%s) ", text_time(time, state.time));
-		html_text(out, "", state.text, "</p>");
+	if (!err) {
+		fputs("<section class=view id=", page->out);
+		html_id(page->out, class, views[view].name);
+		fprintf(page->out, "><h3>%s</h3>\n<p class=about>%s</p>\n",
+			class_view_title(class, view), words_of(class, view)->about);
+		print_table(&table);
+		fputs("</section>\n", page->out);
 	}
-	if (holding_text_turn(text, lock))
-		html_text(out, "<p>", text, "</p>");
-	if (holding_text_untraced_spin(text, lock))
-		html_text(out, "<p>", text, "</p>");
-	fputs("</div>", out);
-}
-
-/* Each row is a <tbody>, so that its details stay with it when the reader sorts the table. */
-static void print_row(FILE *out, const struct listing *listing, const struct row *row)
-{
-	size_t cells = 0;
-
-	fputs("<tbody><tr><td><details><summary aria-label=Details></summary></details>", out);
-	while (listing->ids[cells])
-		print_cell(out, listing, listing->ids[cells++], row);
-	fprintf(out, "<tr class=more><td><td colspan=%zu><div>", cells);
-	print_holding(out, listing, row);
-	fputs("<div><h4>Lengths of waits</h4>", out);
-	html_histogram(out, &row->lengths);
-	fputs("</div>", out);
-	if (row->name && row->name->description && row->name->text)
-		html_text(out, "<div><h4>Place in its slab object</h4>", row->name->text, "</div>");
-	print_stacks(out, &listing->waiters, row, "Waiters");
-	print_stacks(out, &listing->running, row, "Holder running");
-	print_stacks(out, &listing->holders, row, "Holder");
-	fputs("</div></tbody>\n", out);
-}
-
-/* A narrow window cuts off the last columns of a wide table, and an address tells least. */
-static void put_address_last(enum column_id list[COLUMNS])
-{
-	for (enum column_id *id = list; id[0] && id[1]; id++) {
-		if (id[0] == COLUMN_ADDRESS) {
-			id[0] = id[1];
-			id[1] = COLUMN_ADDRESS;
-		}
-	}
-}
-
-static void choose_columns(struct listing *listing)
-{
-	static const enum column_id figures[] = {
-		COLUMN_CONTENDED, COLUMN_WAIT_TOTAL, COLUMN_SHARE, COLUMN_SPIN_TOTAL,
-		COLUMN_WAIT_MAX,  COLUMN_AVG_WAIT,   COLUMN_P99,   COLUMN_WAITING,
-	};
-	enum column_id usual[COLUMNS] = { COLUMN_END }, shown[COLUMNS] = { COLUMN_END };
-
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		if (figures[i] != COLUMN_SPIN_TOTAL || listing_class(listing) == CLASS_KERNEL)
-			column_add(usual, figures[i]);
-	listing_add_known(usual, listing, views[listing->view].own_figures);
-	listing_add_shown(shown, listing);
-	if (listing_add_holding(shown, listing))
-		put_address_last(shown);
-	listing_choose_columns(listing, usual, shown);
-}
-
-static void print_view(struct listing *listing)
-{
-	enum wait_class class = listing_class(listing);
-	size_t count = listing->table.order.count;
-	FILE *out = listing->report->out;
-
-	choose_columns(listing);
-	fputs("<section id=", out);
-	html_id(out, class, views[listing->view].name);
-	fprintf(out, "><h3>%s</h3>\n", class_view_title(class, listing->view));
-	if (count)
-		print_headings(out, listing);
-	for (size_t at = 0; at < count; at++)
-		print_row(out, listing, table_row(&listing->table, at));
-	fputs(count ? "</table></div>\n" : HTML_NONE, out);
-	if (count < listing->table.rows.count)
-		fprintf(out, "<p class=faint>The first %zu of %zu rows; -E sets how many.</p>\n",
-			count, listing->table.rows.count);
-	fputs("</section>\n", out);
-}
-
-int html_view(const struct report *report, enum wait_class class, enum view_id view)
-{
-	return listing_print(
-		(struct listing){ report, report_part(report, class), view,
-				  .rows_max = report->options->entries ?: ROWS_DEFAULT },
-		true, print_view);
-}
-
-static void print_hot_lines(const struct report *report, const profile_lines *lines,
-			    bool with_stacks)
-{
-	char function[TEXT_MAX], share[FIGURE_MAX];
-	FILE *out = report->out;
-
-	fprintf(out, "<section><h3>%s</h3>\n", with_stacks ? "With their stacks" : "Functions");
-	for (size_t at = 0; at < report_hot_count(report, lines); at++) {
-		const struct profile_line *line = &lines->items[at];
-		const char *rest = text_next_frame(function, sizeof(function), line->frames);
-
-		fprintf(out, "%s class=\"hot%s\"><span>",
-			with_stacks ? "<details><summary" : "<div", line->in_lock ? " lock" : "");
-		html_text(out, "", text_percent(share, profile_share(&report->profile, line->time)),
-			  "</span>");
-		html_text(out, "", function, with_stacks ? "</summary>" : "</div>\n");
-		if (with_stacks) {
-			html_frames(out, stacks_walk(rest));
-			fputs("</details>\n", out);
-		}
-	}
-	fputs(lines->count ? "</section>" : HTML_NONE "</section>", out);
-}
-
-void html_hotspots(const struct report *report)
-{
-	const struct profile *profile = &report->profile;
-	char text[TEXT_MAX], busy[FIGURE_MAX], in_lock[FIGURE_MAX];
-
-	snprintf(
-		text, sizeof(text),
-		"Of all CPU time, sampled at %u Hz, %s was busy and %s was in lock code, which is coloured.",
-		report->store->machine.frequency,
-		text_percent(busy, profile_share(profile, profile->busy)),
-		text_percent(in_lock, profile_share(profile, profile->in_lock)));
-	html_text(report->out, "<h2 id=hotspots>Hotspots</h2>\n<p>", text,
-		  "</p><p class=faint>" PROFILE_CAVEAT "</p><div class=charts>");
-	print_hot_lines(report, &profile->functions, false);
-	print_hot_lines(report, &profile->stacks, true);
-	fputs("</div>\n", report->out);
+	html_table_free(&table);
+	return err;
 }

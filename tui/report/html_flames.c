@@ -1,62 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* The HTML page's charts. They are nested boxes, so they show without scripts too. */
+/* The HTML page's flame graphs. They are nested boxes, so they show without scripts too. */
 #include "tui/report/html.h"
 
 #include <inttypes.h>
 
 #include "model/base/hash.h"
-#include "model/query/timeline.h"
 #include "tui/report/flame.h"
-
-#define POINTS_MAX 240
-#define BANDS_MAX 12
 
 /* A frame narrower than 1/FLAME_RESOLUTION of the graph is left out, as too small to see. */
 #define FLAME_RESOLUTION 5000
 
 /* Browsers stop nesting elements at 512, and a frame takes two. */
 #define FLAME_DEPTH_MAX 200
-
-void html_timeline(FILE *out, const struct selection *selection)
-{
-	size_t intervals = (size_t)(selection->last - selection->first) + 1;
-	struct timeline timeline =
-		timeline_covering(selection->first->start, selection->last->end, 0,
-				  intervals < POINTS_MAX ? intervals : POINTS_MAX);
-	double points[POINTS_MAX],
-		peak = timeline_fill(&timeline, selection->store, selection, 0, points);
-	uint64_t start = selection->last->wall - selection->duration;
-	char figures[3][FIGURE_MAX];
-
-	fputs("<div class=timeline>", out);
-	for (size_t at = 0; at < timeline.count; at++)
-		fprintf(out, "<i style=\"height:%.1f%%\" title=\"%s at %s\"></i>",
-			points[at] > 0 ? points[at] / peak * 100 : 0,
-			text_amount(figures[0], points[at] > 0 ? points[at] : 0),
-			text_timestamp(figures[1], start + (at + 1) * timeline.step));
-	fprintf(out,
-		"</div>\n<p class=\"axis faint\"><span>%s</span><span>peak %s</span><span>%s</span></p>\n",
-		text_timestamp(figures[0], start), text_amount(figures[1], peak),
-		text_timestamp(figures[2], selection->last->wall));
-}
-
-void html_histogram(FILE *out, const struct histogram *lengths)
-{
-	struct band bands[BANDS_MAX];
-	size_t count = histogram_bands(lengths, bands, BANDS_MAX);
-	char figures[3][FIGURE_MAX];
-	uint64_t most = 1;
-
-	for (size_t at = 0; at < count; at++)
-		most = bands[at].count > most ? bands[at].count : most;
-	fputs("<div class=histogram>", out);
-	for (const struct band *band = bands; band < bands + count; band++)
-		fprintf(out, "<span>%s to %s</span><span>%s</span><i style=\"width:%.1f%%\"></i>",
-			text_time(figures[0], band->from), text_time(figures[1], band->to),
-			text_count(figures[2], band->count),
-			(double)band->count / (double)most * 100);
-	fputs("</div>\n", out);
-}
 
 struct flame_graph {
 	FILE *out;
@@ -133,39 +88,55 @@ static void print_frame(const struct flame_graph *graph, const struct flame_node
 	fputs("</div></div>", graph->out);
 }
 
-static void print_flame(FILE *out, const flame_paths *paths, enum wait_class class, bool spinning)
+static struct flame_node root_of(struct flame_graph *graph, const flame_paths *paths)
 {
-	struct flame_graph graph = { out, class, spinning, 0 };
 	struct flame_node all = { .first = paths->items, .end = paths->items };
 
 	for (size_t i = 0; i < paths->count; i++)
-		add_next_path(&graph, &all);
-	graph.total = all.time;
-	if (class == CLASS_KERNEL)
-		fprintf(out, "<h4>%s</h4>\n", spinning ? "Spinning" : "Asleep");
-	if (!all.time) {
-		fputs(HTML_NONE, out);
+		add_next_path(graph, &all);
+	graph->total = all.time;
+	return all;
+}
+
+/* A graph is as wide as the page however little it shows, so a slight one starts closed. */
+static void print_flame(const struct flame_graph *graph, const struct flame_node *root,
+			const struct selection *part)
+{
+	const char *title = graph->spinning		 ? "Spinning" :
+			    graph->class == CLASS_KERNEL ? "Asleep" :
+							   "Waiting";
+	char time[FIGURE_MAX];
+
+	if (!graph->total)
 		return;
-	}
-	fputs("<div class=flame id=", out);
-	html_id(out, class, spinning ? "spinning" : "asleep");
-	fputc('>', out);
-	print_frame(&graph, &all, "all", 0);
-	fputs("</div>\n", out);
+	fprintf(graph->out,
+		"<details class=graph%s><summary><h4>%s</h4> <span class=faint>%s, summed over tasks</span> <output></output></summary><div class=\"flame%s\" id=",
+		html_is_slight(part, graph->total) ? "" : " open", title,
+		text_time(time, graph->total), graph->spinning ? " spinning" : "");
+	html_id(graph->out, graph->class, graph->spinning ? "spinning" : "asleep");
+	fputc('>', graph->out);
+	print_frame(graph, root, "all", 0);
+	fputs("</div></details>\n", graph->out);
 }
 
 int html_flames(const struct report *report, enum wait_class class)
 {
+	const struct selection *part = report_part(report, class);
+	struct flame_graph graphs[] = { { report->out, class, .spinning = false },
+					{ report->out, class, .spinning = true } };
 	flame_paths paths = { 0 };
-	int err = flame_build(&paths, report_part(report, class), VIEW_CALLER);
+	int err = flame_build(&paths, part, VIEW_CALLER);
+	struct flame_node roots[] = { root_of(&graphs[0], &paths), root_of(&graphs[1], &paths) };
+	size_t heavier = graphs[1].total > graphs[0].total;
 
-	fputs("<h3 id=", report->out);
+	fputs("<section class=flames id=", report->out);
 	html_id(report->out, class, "flames");
-	fputs(">Flame graphs</h3>\n<p class=faint>Width is waiting time. Click a frame to zoom in, and one above it to zoom out.</p>\n",
+	fputs("><h3>Flame graphs</h3>\n<p class=about>The call paths that led to the waits, from the outermost function down. Width is waiting time."
+	      "<span class=scripted> Click a frame, or use the arrow keys and Enter, to zoom in. Escape zooms out.</span></p>\n",
 	      report->out);
-	if (class == CLASS_KERNEL)
-		print_flame(report->out, &paths, class, true);
-	print_flame(report->out, &paths, class, false);
+	print_flame(&graphs[heavier], &roots[heavier], part);
+	print_flame(&graphs[!heavier], &roots[!heavier], part);
+	fputs(graphs[heavier].total ? "</section>\n" : HTML_NONE "</section>\n", report->out);
 	flame_free(&paths);
 	return err;
 }
