@@ -52,7 +52,7 @@ test_text_and_html_have_the_state_beside_the_holder() {
 	assert_status 0 "$LOCKTOP" --replay run --class file -l
 	assert_match out "/lock +lockload\[${pids[holder]}\] +asleep\$"
 	assert_status 0 "$LOCKTOP" --replay run --class file -l --format html
-	assert_match out "^<tbody>.*>lockload\[${pids[holder]}\]<td[^>]*>asleep<"
+	assert_match out "^<tbody>.*>lockload\[${pids[holder]}\](</code> )?<[^>]*>asleep<"
 }
 
 run_tests "$@"
