@@ -87,6 +87,16 @@ static void add_move(char out[TEXT_MAX], const struct comparison *comparison, cl
 		  comparison_rate_now(comparison, classes));
 }
 
+static void add_totals(char out[TEXT_MAX], const struct comparison *comparison)
+{
+	double before = comparison_rate_before(comparison, CLASS_SET_ALL),
+	       now = comparison_rate_now(comparison, CLASS_SET_ALL);
+
+	add(out, before + now > 0 ? "waiting went " : "no waiting then or now");
+	if (before + now > 0)
+		add_rates(out, before, now);
+}
+
 /* Why the two sides may differ for another reason than a change in the waiting, or NULL. */
 static const char *doubt_of(const struct comparison *comparison)
 {
@@ -121,11 +131,8 @@ const char *change_text_headline(char out[TEXT_MAX], const struct trend *trend)
 	if (doubt_of(comparison))
 		add(out, ", but %s", doubt_of(comparison));
 	add(out, ": ");
-	if (trend->direction == DIRECTION_SAME) {
-		add(out, "waiting went ");
-		add_rates(out, comparison_rate_before(comparison, CLASS_SET_ALL),
-			  comparison_rate_now(comparison, CLASS_SET_ALL));
-	}
+	if (trend->direction == DIRECTION_SAME)
+		add_totals(out, comparison);
 	if (trend->worse)
 		add_move(out, comparison, trend->worse, "rose");
 	if (trend->direction == DIRECTION_MIXED)

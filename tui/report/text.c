@@ -58,7 +58,7 @@ static bool is_listed(const struct report *report, enum wait_class class)
 
 static void print_class_change(const struct report *report, enum wait_class class)
 {
-	static const char *const words[] = { [DIRECTION_SAME] = "About the same",
+	static const char *const words[] = { [DIRECTION_SAME] = "Little change",
 					     [DIRECTION_BETTER] = "Better",
 					     [DIRECTION_WORSE] = "Worse" };
 	const struct comparison *comparison = &report->comparison;

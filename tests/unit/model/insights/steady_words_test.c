@@ -11,7 +11,7 @@
 /* Adds a second, in which the figure in question is @step milliseconds above its border. */
 typedef void load_fn(struct sample *sample, int step);
 
-#define MS(milliseconds) .length = (uint64_t)(milliseconds)*MILLISECOND
+#define MS(milliseconds) (MILLISECOND * (uint64_t)(milliseconds))
 #define MUTEX .comm = "a", .tid = 1, .lock = "x", .type = TYPE_MUTEX
 #define HELD MUTEX, .holder = "b", .holder_tid = 2
 #define PAGE .comm = "c", .tid = 3, .type = TYPE_PAGE
@@ -61,45 +61,45 @@ static unsigned int count_changes(load_fn *load, bool remember)
 
 static void one_task_waits(struct sample *sample, int step)
 {
-	fixture_fill(sample, FIXTURE_WAITS({ MUTEX, MS(500 + step), .count = 2 }));
+	fixture_fill(sample, FIXTURE_WAITS({ MUTEX, .length = MS(500 + step), .count = 2 }));
 }
 
 static void holder_has_nearly_all(struct sample *sample, int step)
 {
-	fixture_fill(sample, FIXTURE_WAITS({ HELD, MS(900 + step) }, { MUTEX, MS(100 - step) }));
+	fixture_fill(sample, FIXTURE_WAITS({ HELD, .length = MS(900 + step) }, { MUTEX, .length = MS(100 - step) }));
 }
 
 static void holder_is_half_a_guess(struct sample *sample, int step)
 {
-	fixture_fill(sample, FIXTURE_WAITS({ HELD, MS(400 + step), .flags = WAIT_UNCERTAIN },
-					   { HELD, MS(400 - step) }));
+	fixture_fill(sample, FIXTURE_WAITS({ HELD, .length = MS(400 + step), .flags = WAIT_UNCERTAIN },
+					   { HELD, .length = MS(400 - step) }));
 }
 
 static void half_of_the_waiters_are_foreign(struct sample *sample, int step)
 {
 	fixture_fill(
 		sample,
-		FIXTURE_WAITS({ HELD, MS(400 + step), .cgroup = "/a", .holder_cgroup = "/b" },
-			      { HELD, MS(400 - step), .cgroup = "/b", .holder_cgroup = "/b" }));
+		FIXTURE_WAITS({ HELD, .length = MS(400 + step), .cgroup = "/a", .holder_cgroup = "/b" },
+			      { HELD, .length = MS(400 - step), .cgroup = "/b", .holder_cgroup = "/b" }));
 }
 
 static void holder_is_nearly_always_running(struct sample *sample, int step)
 {
 	fixture_fill(sample,
-		     FIXTURE_WAITS({ HELD, MS(450 + step), .ticks = 45, .state = HOLDER_RUNNING },
-				   { HELD, MS(50), .ticks = 5, .state = HOLDER_SLEEPING }));
+		     FIXTURE_WAITS({ HELD, .length = MS(450 + step), .ticks = 45, .state = HOLDER_RUNNING },
+				   { HELD, .length = MS(50), .ticks = 5, .state = HOLDER_SLEEPING }));
 }
 
 static void two_files_block_alike(struct sample *sample, int step)
 {
-	fixture_fill(sample, FIXTURE_WAITS({ PAGE, .object = "/a", MS(500 + step) },
-					   { PAGE, .object = "/b", MS(500 - step) }));
+	fixture_fill(sample, FIXTURE_WAITS({ PAGE, .object = "/a", .length = MS(500 + step) },
+					   { PAGE, .object = "/b", .length = MS(500 - step) }));
 }
 
 static void locks_and_blocking_are_alike(struct sample *sample, int step)
 {
 	fixture_fill(sample,
-		     FIXTURE_WAITS({ PAGE, .object = "/a", MS(800 + step) }, { MUTEX, MS(800) }));
+		     FIXTURE_WAITS({ PAGE, .object = "/a", .length = MS(800 + step) }, { MUTEX, .length = MS(800) }));
 }
 
 static void the_words_stay_while_the_figures_wander(void **state UNUSED)

@@ -9,7 +9,7 @@
 #define SEEDS 10
 #define CLOSE 1e-6
 
-#define MS(milliseconds) .length = (uint64_t)(milliseconds)*MILLISECOND
+#define MS(milliseconds) (MILLISECOND * (uint64_t)(milliseconds))
 #define TASK(name, id) .comm = (name), .tid = (id), .lock = "x", .type = TYPE_MUTEX
 #define FLOCK(path) .object = (path), .type = TYPE_FLOCK_WRITE
 
@@ -81,9 +81,9 @@ static void assert_row(size_t position, enum change_kind kind, double change)
 
 static void rates_are_per_second_and_rows_come_and_go(void **state UNUSED)
 {
-	FIXTURE_ADD(&baseline.store, { TASK("kept", 1), MS(800) }, { TASK("old", 2), MS(400) });
+	FIXTURE_ADD(&baseline.store, { TASK("kept", 1), .length = MS(800) }, { TASK("old", 2), .length = MS(400) });
 	fixture_add(&baseline.store, NULL, 0);
-	FIXTURE_ADD(&store, { TASK("kept", 7), MS(100) }, { TASK("young", 2), MS(50) });
+	FIXTURE_ADD(&store, { TASK("kept", 7), .length = MS(100) }, { TASK("young", 2), .length = MS(50) });
 	compare(GROUPING_TASK);
 	assert_int_equal(table.order.count, 3);
 	assert_row(0, CHANGE_MATCHED, -0.3);
@@ -168,10 +168,10 @@ static void callers_match_by_function(void **state UNUSED)
 
 static void add_workers(void)
 {
-	FIXTURE_ADD(&baseline.store, { TASK("w", 1), MS(300) }, { TASK("w", 2), MS(300) },
-		    { TASK("w", 3), MS(200) }, { TASK("old", 4), MS(10), .cgroup = "/old" },
-		    { TASK("old", 5), MS(10), .cgroup = "/old" });
-	FIXTURE_ADD(&store, { TASK("w", 8), MS(300) }, { TASK("w", 9), MS(100) });
+	FIXTURE_ADD(&baseline.store, { TASK("w", 1), .length = MS(300) }, { TASK("w", 2), .length = MS(300) },
+		    { TASK("w", 3), .length = MS(200) }, { TASK("old", 4), .length = MS(10), .cgroup = "/old" },
+		    { TASK("old", 5), .length = MS(10), .cgroup = "/old" });
+	FIXTURE_ADD(&store, { TASK("w", 8), .length = MS(300) }, { TASK("w", 9), .length = MS(100) });
 }
 
 static void threads_of_one_name_divide_their_baseline(void **state UNUSED)
@@ -209,7 +209,7 @@ static void a_drill_down_has_the_change_of_its_row(void **state UNUSED)
 	assert_true(row_contains(table_row(&table, 0), "/old"));
 
 	/* The row comes back while it is being looked at. */
-	FIXTURE_ADD(&store, { TASK("old", 20), MS(100), .cgroup = "/old" });
+	FIXTURE_ADD(&store, { TASK("old", 20), .length = MS(100), .cgroup = "/old" });
 	drill_down(vanished, GROUPING_CGROUP);
 	assert_row(0, CHANGE_MATCHED, 0.03);
 }
@@ -282,9 +282,9 @@ static void a_live_scope_also_filters_the_baseline(void **state UNUSED)
 	struct filter filter = { .scope_applied = true };
 
 	assert_int_equal(array_push(&filter.cgroups, (struct filter_name){ .text = "/db" }), 0);
-	FIXTURE_ADD(&baseline.store, { TASK("a", 1), MS(300), .cgroup = "/db" },
-		    { TASK("b", 2), MS(500), .cgroup = "/web" });
-	FIXTURE_ADD(&store, { TASK("a", 3), MS(100), .cgroup = "/db" });
+	FIXTURE_ADD(&baseline.store, { TASK("a", 1), .length = MS(300), .cgroup = "/db" },
+		    { TASK("b", 2), .length = MS(500), .cgroup = "/web" });
+	FIXTURE_ADD(&store, { TASK("a", 3), .length = MS(100), .cgroup = "/db" });
 	filter_by(&filter);
 	assert_int_equal(table.order.count, 1);
 	assert_row(0, CHANGE_MATCHED, -0.2);
@@ -295,10 +295,10 @@ static void a_process_is_found_again_by_its_name(void **state UNUSED)
 {
 	struct filter filter = { 0 };
 
-	FIXTURE_ADD(&baseline.store, { TASK("db", 1), MS(300) }, { TASK("other", 7), MS(500) },
-		    { TASK("w", 3), MS(10) }, { TASK("w", 4), MS(90) });
-	FIXTURE_ADD(&store, { TASK("db", 7), MS(100) }, { TASK("w", 3), MS(50) },
-		    { TASK("young", 9), MS(20) });
+	FIXTURE_ADD(&baseline.store, { TASK("db", 1), .length = MS(300) }, { TASK("other", 7), .length = MS(500) },
+		    { TASK("w", 3), .length = MS(10) }, { TASK("w", 4), .length = MS(90) });
+	FIXTURE_ADD(&store, { TASK("db", 7), .length = MS(100) }, { TASK("w", 3), .length = MS(50) },
+		    { TASK("young", 9), .length = MS(20) });
 	assert_int_equal(array_push(&filter.pids, 7), 0);
 	filter_by(&filter);
 	assert_int_equal(table.order.count, 1);
@@ -325,13 +325,40 @@ static void a_process_is_found_again_by_its_name(void **state UNUSED)
 	filter_free(&filter);
 }
 
+static void a_baseline_without_command_lines_has_a_programs_threads(void **state UNUSED)
+{
+	struct filter filter = { 0 };
+
+	FIXTURE_ADD(&baseline.store, { TASK("pool", 2), .length = MS(300) }, { TASK("other", 3), .length = MS(500) });
+	FIXTURE_ADD(&store, { TASK("pool", 8), .length = MS(100), .command = "/sbin/db: worker" });
+	assert_int_equal(array_push(&filter.processes, (struct filter_name){ .text = "db" }), 0);
+	filter_by(&filter);
+	assert_int_equal(table.order.count, 1);
+	assert_row(0, CHANGE_MATCHED, -0.2);
+	filter_free(&filter);
+}
+
+static void a_lock_that_is_given_by_address_is_found_again(void **state UNUSED)
+{
+	struct filter filter = { 0 };
+
+	FIXTURE_ADD(&baseline.store, { TASK("a", 1), .length = MS(300), .address = 0x1000 },
+		    { .comm = "a", .tid = 1, .lock = "y", .length = MS(500) });
+	FIXTURE_ADD(&store, { TASK("a", 2), .length = MS(100), .address = 0x2000 });
+	assert_int_equal(array_push(&filter.locks, (struct filter_name){ .text = "2000" }), 0);
+	filter_by(&filter);
+	assert_int_equal(table.order.count, 1);
+	assert_row(0, CHANGE_MATCHED, -0.2);
+	filter_free(&filter);
+}
+
 static void a_class_that_one_side_did_not_trace_is_not_compared(void **state UNUSED)
 {
 	store.machine.classes = CLASS_BIT(CLASS_KERNEL) | CLASS_BIT(CLASS_USER);
 	baseline.store.machine.classes = CLASS_BIT(CLASS_KERNEL) | CLASS_BIT(CLASS_FILE);
-	FIXTURE_ADD(&baseline.store, { TASK("a", 1), MS(100) }, { FLOCK("/x"), MS(900) });
-	FIXTURE_ADD(&store, { TASK("a", 1), MS(100) },
-		    { .comm = "a", .tid = 1, .lock = "u", .type = TYPE_USER_MUTEX, MS(500) });
+	FIXTURE_ADD(&baseline.store, { TASK("a", 1), .length = MS(100) }, { FLOCK("/x"), .length = MS(900) });
+	FIXTURE_ADD(&store, { TASK("a", 1), .length = MS(100) },
+		    { .comm = "a", .tid = 1, .lock = "u", .type = TYPE_USER_MUTEX, .length = MS(500) });
 	compare(GROUPING_TASK);
 	assert_int_equal(table.order.count, 1);
 	assert_row(0, CHANGE_MATCHED, 0);
@@ -351,8 +378,8 @@ static void a_class_that_one_side_did_not_trace_is_not_compared(void **state UNU
 
 static void the_verdict_says_what_got_better_and_worse(void **state UNUSED)
 {
-	FIXTURE_ADD(&baseline.store, { FLOCK("/x"), MS(900) });
-	FIXTURE_ADD(&store, { TASK("a", 1), MS(200) });
+	FIXTURE_ADD(&baseline.store, { FLOCK("/x"), .length = MS(900) });
+	FIXTURE_ADD(&store, { TASK("a", 1), .length = MS(200) });
 	compare(GROUPING_LOCK);
 	assert_string_equal(change_text_verdict(text, &trend),
 			    "Both better and worse than the baseline: "
@@ -373,9 +400,9 @@ static void the_direction_does_not_flicker(void **state UNUSED)
 		      { 950, DIRECTION_SAME },
 		      { 860, DIRECTION_SAME } };
 
-	FIXTURE_ADD(&baseline.store, { TASK("a", 1), MS(1000) });
+	FIXTURE_ADD(&baseline.store, { TASK("a", 1), .length = MS(1000) });
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		FIXTURE_ADD(&store, { TASK("a", 1), MS(steps[i].ms) });
+		FIXTURE_ADD(&store, { TASK("a", 1), .length = MS(steps[i].ms) });
 		filter_by(NULL);
 		assert_int_equal(trend.direction, steps[i].direction);
 	}
@@ -385,10 +412,10 @@ static void time_that_was_not_recorded_does_not_dilute_a_rate(void **state UNUSE
 {
 	struct sample *later = fixture_sample(100);
 
-	FIXTURE_ADD(&baseline.store, { TASK("a", 1), MS(500) });
-	fixture_fill(later, FIXTURE_WAITS({ TASK("a", 1), MS(500) }));
+	FIXTURE_ADD(&baseline.store, { TASK("a", 1), .length = MS(500) });
+	fixture_fill(later, FIXTURE_WAITS({ TASK("a", 1), .length = MS(500) }));
 	assert_int_equal(store_add(&baseline.store, later), 0);
-	FIXTURE_ADD(&store, { TASK("a", 1), MS(500) });
+	FIXTURE_ADD(&store, { TASK("a", 1), .length = MS(500) });
 	compare(GROUPING_TASK);
 	assert_row(0, CHANGE_MATCHED, 0);
 }
@@ -401,6 +428,8 @@ RUN_TESTS(TEST(rates_are_per_second_and_rows_come_and_go), TEST(locks_match_by_n
 	  TEST(every_view_counts_all_of_the_baseline_once),
 	  TEST(a_recording_does_not_differ_from_itself),
 	  TEST(a_live_scope_also_filters_the_baseline), TEST(a_process_is_found_again_by_its_name),
+	  TEST(a_baseline_without_command_lines_has_a_programs_threads),
+	  TEST(a_lock_that_is_given_by_address_is_found_again),
 	  TEST(a_class_that_one_side_did_not_trace_is_not_compared),
 	  TEST(the_verdict_says_what_got_better_and_worse), TEST(the_direction_does_not_flicker),
 	  TEST(time_that_was_not_recorded_does_not_dilute_a_rate))

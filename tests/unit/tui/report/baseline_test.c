@@ -7,7 +7,7 @@
 #include "tests/unit/scenes.h"
 #include "tui/report/writers.h"
 
-#define MS(milliseconds) .length = (uint64_t)(milliseconds)*MILLISECOND
+#define MS(milliseconds) (MILLISECOND * (uint64_t)(milliseconds))
 #define SECRET "db --password hunter2"
 
 static struct baseline baseline;
@@ -20,28 +20,28 @@ static int start(void **state UNUSED)
 	baseline = (struct baseline){ .name = "old.zst" };
 	fixture_store(&baseline.store);
 	fixture_store(&store);
-	FIXTURE_ADD(&baseline.store, { .comm = "db", .tid = 1, .lock = "x", MS(800) },
+	FIXTURE_ADD(&baseline.store, { .comm = "db", .tid = 1, .lock = "x", .length = MS(800) },
 		    { .comm = "=cp\x1b",
 		      .tid = 2,
 		      .lock = "y",
-		      MS(400),
+		      .length = MS(400),
 		      .cgroup = "/old",
 		      .holder = "rm",
 		      .holder_tid = 3,
 		      .holder_cgroup = "/older" },
-		    { .comm = "job", .tid = 4, .object = "/l", .type = TYPE_FLOCK_WRITE, MS(600) });
+		    { .comm = "job", .tid = 4, .object = "/l", .type = TYPE_FLOCK_WRITE, .length = MS(600) });
 	fixture_add(&baseline.store, NULL, 0);
 	FIXTURE_ADD(&store,
 		    { .comm = "db",
 		      .tid = 7,
 		      .lock = "x",
-		      MS(100),
+		      .length = MS(100),
 		      .command = SECRET,
 		      .ns_pid = 1,
 		      .holder = "ls",
 		      .holder_tid = 9,
 		      .holder_command = "ls hunter2" },
-		    { .comm = "web", .tid = 8, .lock = "z", MS(50) });
+		    { .comm = "web", .tid = 8, .lock = "z", .length = MS(50) });
 	return 0;
 }
 
