@@ -66,28 +66,31 @@ static void one_task_waits(struct sample *sample, int step)
 
 static void holder_has_nearly_all(struct sample *sample, int step)
 {
-	fixture_fill(sample, FIXTURE_WAITS({ HELD, .length = MS(900 + step) }, { MUTEX, .length = MS(100 - step) }));
+	fixture_fill(sample, FIXTURE_WAITS({ HELD, .length = MS(900 + step) },
+					   { MUTEX, .length = MS(100 - step) }));
 }
 
 static void holder_is_half_a_guess(struct sample *sample, int step)
 {
-	fixture_fill(sample, FIXTURE_WAITS({ HELD, .length = MS(400 + step), .flags = WAIT_UNCERTAIN },
-					   { HELD, .length = MS(400 - step) }));
+	fixture_fill(sample,
+		     FIXTURE_WAITS({ HELD, .length = MS(400 + step), .flags = WAIT_UNCERTAIN },
+				   { HELD, .length = MS(400 - step) }));
 }
 
 static void half_of_the_waiters_are_foreign(struct sample *sample, int step)
 {
-	fixture_fill(
-		sample,
-		FIXTURE_WAITS({ HELD, .length = MS(400 + step), .cgroup = "/a", .holder_cgroup = "/b" },
-			      { HELD, .length = MS(400 - step), .cgroup = "/b", .holder_cgroup = "/b" }));
+	fixture_fill(sample, FIXTURE_WAITS({ HELD, .length = MS(400 + step), .cgroup = "/a",
+					     .holder_cgroup = "/b" },
+					   { HELD, .length = MS(400 - step), .cgroup = "/b",
+					     .holder_cgroup = "/b" }));
 }
 
 static void holder_is_nearly_always_running(struct sample *sample, int step)
 {
-	fixture_fill(sample,
-		     FIXTURE_WAITS({ HELD, .length = MS(450 + step), .ticks = 45, .state = HOLDER_RUNNING },
-				   { HELD, .length = MS(50), .ticks = 5, .state = HOLDER_SLEEPING }));
+	fixture_fill(sample, FIXTURE_WAITS({ HELD, .length = MS(450 + step), .ticks = 45,
+					     .state = HOLDER_RUNNING },
+					   { HELD, .length = MS(50), .ticks = 5,
+					     .state = HOLDER_SLEEPING }));
 }
 
 static void two_files_block_alike(struct sample *sample, int step)
@@ -98,8 +101,8 @@ static void two_files_block_alike(struct sample *sample, int step)
 
 static void locks_and_blocking_are_alike(struct sample *sample, int step)
 {
-	fixture_fill(sample,
-		     FIXTURE_WAITS({ PAGE, .object = "/a", .length = MS(800 + step) }, { MUTEX, .length = MS(800) }));
+	fixture_fill(sample, FIXTURE_WAITS({ PAGE, .object = "/a", .length = MS(800 + step) },
+					   { MUTEX, .length = MS(800) }));
 }
 
 static void the_words_stay_while_the_figures_wander(void **state UNUSED)

@@ -81,9 +81,11 @@ static void assert_row(size_t position, enum change_kind kind, double change)
 
 static void rates_are_per_second_and_rows_come_and_go(void **state UNUSED)
 {
-	FIXTURE_ADD(&baseline.store, { TASK("kept", 1), .length = MS(800) }, { TASK("old", 2), .length = MS(400) });
+	FIXTURE_ADD(&baseline.store, { TASK("kept", 1), .length = MS(800) },
+		    { TASK("old", 2), .length = MS(400) });
 	fixture_add(&baseline.store, NULL, 0);
-	FIXTURE_ADD(&store, { TASK("kept", 7), .length = MS(100) }, { TASK("young", 2), .length = MS(50) });
+	FIXTURE_ADD(&store, { TASK("kept", 7), .length = MS(100) },
+		    { TASK("young", 2), .length = MS(50) });
 	compare(GROUPING_TASK);
 	assert_int_equal(table.order.count, 3);
 	assert_row(0, CHANGE_MATCHED, -0.3);
@@ -168,10 +170,12 @@ static void callers_match_by_function(void **state UNUSED)
 
 static void add_workers(void)
 {
-	FIXTURE_ADD(&baseline.store, { TASK("w", 1), .length = MS(300) }, { TASK("w", 2), .length = MS(300) },
-		    { TASK("w", 3), .length = MS(200) }, { TASK("old", 4), .length = MS(10), .cgroup = "/old" },
+	FIXTURE_ADD(&baseline.store, { TASK("w", 1), .length = MS(300) },
+		    { TASK("w", 2), .length = MS(300) }, { TASK("w", 3), .length = MS(200) },
+		    { TASK("old", 4), .length = MS(10), .cgroup = "/old" },
 		    { TASK("old", 5), .length = MS(10), .cgroup = "/old" });
-	FIXTURE_ADD(&store, { TASK("w", 8), .length = MS(300) }, { TASK("w", 9), .length = MS(100) });
+	FIXTURE_ADD(&store, { TASK("w", 8), .length = MS(300) },
+		    { TASK("w", 9), .length = MS(100) });
 }
 
 static void threads_of_one_name_divide_their_baseline(void **state UNUSED)
@@ -295,10 +299,11 @@ static void a_process_is_found_again_by_its_name(void **state UNUSED)
 {
 	struct filter filter = { 0 };
 
-	FIXTURE_ADD(&baseline.store, { TASK("db", 1), .length = MS(300) }, { TASK("other", 7), .length = MS(500) },
-		    { TASK("w", 3), .length = MS(10) }, { TASK("w", 4), .length = MS(90) });
-	FIXTURE_ADD(&store, { TASK("db", 7), .length = MS(100) }, { TASK("w", 3), .length = MS(50) },
-		    { TASK("young", 9), .length = MS(20) });
+	FIXTURE_ADD(&baseline.store, { TASK("db", 1), .length = MS(300) },
+		    { TASK("other", 7), .length = MS(500) }, { TASK("w", 3), .length = MS(10) },
+		    { TASK("w", 4), .length = MS(90) });
+	FIXTURE_ADD(&store, { TASK("db", 7), .length = MS(100) },
+		    { TASK("w", 3), .length = MS(50) }, { TASK("young", 9), .length = MS(20) });
 	assert_int_equal(array_push(&filter.pids, 7), 0);
 	filter_by(&filter);
 	assert_int_equal(table.order.count, 1);
@@ -329,7 +334,8 @@ static void a_baseline_without_command_lines_has_a_programs_threads(void **state
 {
 	struct filter filter = { 0 };
 
-	FIXTURE_ADD(&baseline.store, { TASK("pool", 2), .length = MS(300) }, { TASK("other", 3), .length = MS(500) });
+	FIXTURE_ADD(&baseline.store, { TASK("pool", 2), .length = MS(300) },
+		    { TASK("other", 3), .length = MS(500) });
 	FIXTURE_ADD(&store, { TASK("pool", 8), .length = MS(100), .command = "/sbin/db: worker" });
 	assert_int_equal(array_push(&filter.processes, (struct filter_name){ .text = "db" }), 0);
 	filter_by(&filter);
@@ -356,9 +362,11 @@ static void a_class_that_one_side_did_not_trace_is_not_compared(void **state UNU
 {
 	store.machine.classes = CLASS_BIT(CLASS_KERNEL) | CLASS_BIT(CLASS_USER);
 	baseline.store.machine.classes = CLASS_BIT(CLASS_KERNEL) | CLASS_BIT(CLASS_FILE);
-	FIXTURE_ADD(&baseline.store, { TASK("a", 1), .length = MS(100) }, { FLOCK("/x"), .length = MS(900) });
-	FIXTURE_ADD(&store, { TASK("a", 1), .length = MS(100) },
-		    { .comm = "a", .tid = 1, .lock = "u", .type = TYPE_USER_MUTEX, .length = MS(500) });
+	FIXTURE_ADD(&baseline.store, { TASK("a", 1), .length = MS(100) },
+		    { FLOCK("/x"), .length = MS(900) });
+	FIXTURE_ADD(
+		&store, { TASK("a", 1), .length = MS(100) },
+		{ .comm = "a", .tid = 1, .lock = "u", .type = TYPE_USER_MUTEX, .length = MS(500) });
 	compare(GROUPING_TASK);
 	assert_int_equal(table.order.count, 1);
 	assert_row(0, CHANGE_MATCHED, 0);

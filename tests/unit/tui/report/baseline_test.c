@@ -29,7 +29,11 @@ static int start(void **state UNUSED)
 		      .holder = "rm",
 		      .holder_tid = 3,
 		      .holder_cgroup = "/older" },
-		    { .comm = "job", .tid = 4, .object = "/l", .type = TYPE_FLOCK_WRITE, .length = MS(600) });
+		    { .comm = "job",
+		      .tid = 4,
+		      .object = "/l",
+		      .type = TYPE_FLOCK_WRITE,
+		      .length = MS(600) });
 	fixture_add(&baseline.store, NULL, 0);
 	FIXTURE_ADD(&store,
 		    { .comm = "db",
