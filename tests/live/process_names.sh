@@ -21,4 +21,13 @@ test_a_name_selects_its_processes_live_and_in_a_replay() {
 	assert_match err '-p absent matched no wait'
 }
 
+test_a_process_with_a_stuck_mmap_lock_is_found_by_its_comm() {
+	[[ -c /dev/fuse ]] || skip "it needs /dev/fuse"
+	cp "$LOCKLOAD" "stuck-$$"
+	LOCKLOAD=$PWD/stuck-$$ start_load load --lock mmap --hold
+	assert_status 0 "$LOCKTOP" --format json -t -p "stuck-$$" --duration 0.2
+	assert_json out 'rows("task")' 'one(.waiting == 1)'
+	assert_match err 'could not read the command line'
+}
+
 run_tests "$@"
