@@ -44,11 +44,17 @@ lasting_part() {
 		jq -Rc 'fromjson? // . | if type == "object" then
 			del(.insights, .verdict, .classes, (.rows[] | .class, .polled),
 				(select(.view == "lock").rows[] | .label, .holder, .turn, .untraced_spin),
-				(.rows[] | .holder_states, .holder_causes),
+				(.rows[] | .holder_states, .holder_causes, .command, .ns_pid, .ns_tid),
 				((.blocked[], .chains[].waits[]) | .class, .type, .object)) else . end'
 		;;
 	*' csv '*) sed -E 's/,(class,polled|kernel,false|,false)(,.*)?$//' ;;
-	*' html '*) grep -a '^<tbody>' | sed "$unlabelled" ;;
+	*' html '*)
+		# The layout is for people and may change, as may how threads are grouped into rows.
+		perl -nE '$view = $1 if /<section.* id=(\w+)/;
+			say join " ", $view, sort(map { s/ class=.*>/>/r } /data-value=([^<]*)/g),
+				/<span>([^<]* to [^<]*<.span><span>\d+)/g
+				if /^<tbody/ && $view =~ /caller|lock|cgroup/' | sort -s -k 1,1
+		;;
 	*' folded '* | *' openmetrics '* | *' -x '* | *' -q '*) cat ;;
 	*) # the tables of text
 		grep -a '^ ' | sed -E -e 's/(for at least .*s): cause unknown.*/\1/' -e "$unlabelled" \
