@@ -69,7 +69,7 @@ test_readers_of_a_throttled_disk() {
 	await_answer "Now 4 $SETTLED" "pages of $fs/data \(on $disk\)" \
 		'4 tasks are blocked now\. C steps'
 	term_keys C
-	await_screen "^ page +.*/data .* 4\$"
+	await_screen "^ $fs/data .* 4  page"
 }
 
 test_fio_on_a_throttled_disk() {

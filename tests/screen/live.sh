@@ -27,11 +27,11 @@ test_an_open_wait_shows_and_grows_in_every_view() {
 	await_screen 'No wait'
 	CGROUP=$cgroup start_load load --hold --name patient --holder-name culprit --file "$PWD/log"
 	rows=('' '(__)?fdget_pos.* 1  mutex' "patient +$(waiter load) .* 1 " 'f_pos_lock .*/log .* 1 .*culprit'
-		"${cgroup#/} .* 1 " 'culprit .* 1 ')
+		"$cgroup .* 1 " 'culprit .* 1 ')
 	for view in 1 2 3 4 5; do
 		term_keys $view
-		await_screen "^ [└─▾▸ ]*${rows[view]}"
-		line_changes "^ [└─▾▸ ]*${rows[view]}"
+		await_screen "^ +${rows[view]}"
+		line_changes "^ +${rows[view]}"
 	done
 	term_keys q
 	term_reap 0

@@ -8,6 +8,10 @@
 #include "model/insights/thaw_command.h"
 #include "model/store/labels.h"
 
+/* The bytes that a long fact keeps. */
+#define FACT_HEAD 97
+#define FACT_TAIL 200
+
 static void describe_lock(char out[TEXT_MAX], const struct name *lock)
 {
 	if (!label_is_name(lock))
@@ -84,6 +88,26 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	return out;
 }
 
+static bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+/* A long fact loses its middle, since a path ends in what matters most. */
+static const char *shorten_fact(char *fact)
+{
+	size_t length = strlen(fact), head = FACT_HEAD, tail = length - FACT_TAIL;
+
+	if (length <= FACT_HEAD + strlen("…") + FACT_TAIL)
+		return fact;
+	while (head && continues_character(fact[head]))
+		head--;
+	while (continues_character(fact[tail]))
+		tail++;
+	memmove(mempcpy(fact + head, "…", strlen("…")), fact + tail, length - tail + 1);
+	return fact;
+}
+
 const char *sentence_statement(char out[TEXT_MAX], const struct statement *statement,
 			       const struct store *store)
 {
@@ -98,8 +122,10 @@ const char *sentence_statement(char out[TEXT_MAX], const struct statement *state
 
 		if (placeholder && statement->facts[i].unsaid)
 			continue;
+		if (placeholder)
+			sentence_fact(fact, &statement->facts[i], store);
 		snprintf(out + used, TEXT_MAX - used, "%.*s%.300s", (int)length, pattern,
-			 placeholder ? sentence_fact(fact, &statement->facts[i], store) : "");
+			 placeholder ? shorten_fact(fact) : "");
 		pattern += length + (placeholder ? 2 : 0);
 	}
 	return out;

@@ -26,7 +26,7 @@ struct view {
 	enum grouping grouping;
 	enum column_id name_column; /* the screen's widest column, where a tree is drawn */
 	enum column_id identity[VIEW_COLUMNS_MAX];    /* all columns that identify a row */
-	enum column_id shown[VIEW_COLUMNS_MAX];	      /* the identity in text and HTML reports */
+	enum column_id shown[VIEW_COLUMNS_MAX];	      /* the identity in text reports */
 	enum column_id perf[VIEW_COLUMNS_MAX];	      /* the identity with -x, in perf's order */
 	enum column_id own_figures[VIEW_COLUMNS_MAX]; /* figures that the other views lack */
 	enum column_id holding[VIEW_COLUMNS_MAX];     /* for people, in the classes of locks */

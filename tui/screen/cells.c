@@ -18,7 +18,7 @@
 #define NAME_WIDTH_MIN 12
 /* A holder's name is cut to make room for its id, but not below this width. */
 #define HOLDER_NAME_MIN 10
-/* A holder or a state with this share of the waiting can stand for all of it. */
+/* A holder with this share of the waiting can stand for all of it. */
 #define MAIN_SHARE 0.6
 /* Waiting is negligible below this part of the window or of all waiting. */
 #define NEGLIGIBLE_PARTS 1000
@@ -132,17 +132,29 @@ static void drop_decimals(char *figure, int excess)
 	memmove(cut, end, strlen(end) + 1);
 }
 
-/* Shortens "backup[990] 75%" or "in I/O 75%", and keeps a share that is too low to go unsaid. */
-static void draw_with_share(struct line *line, enum style style, char *text, double share)
+/* Removes the share from the end of "in I/O 75%" if that is too wide, and copies it to @percent. */
+static void split_share(char *text, int room, char percent[FIGURE_MAX])
 {
-	char *space = strrchr(text, ' '), percent[FIGURE_MAX] = "", id[FIGURE_MAX] = "", *bracket;
+	char *space = strrchr(text, ' ');
 
-	if (text_width(text) > line_room(line) && space && text[strlen(text) - 1] == '%') {
-		snprintf(percent, sizeof(percent), "%s", share < MAIN_SHARE ? space : "");
+	*percent = '\0';
+	if (text_width(text) > room && space && text[strlen(text) - 1] == '%') {
+		snprintf(percent, FIGURE_MAX, "%s", space);
 		*space = '\0';
 	}
+}
+
+/* Shortens "backup[990] 75%", but keeps a share that is too low to go unsaid. */
+static void draw_holder(struct line *line, enum style style, char *text,
+			const struct holding *holding)
+{
+	char percent[FIGURE_MAX], id[FIGURE_MAX] = "", *bracket;
+
+	split_share(text, line_room(line), percent);
+	if (share_of(holding->holder_time, holding->time) >= MAIN_SHARE)
+		*percent = '\0';
 	bracket = strrchr(text, '[');
-	if (text_width(text) + text_width(percent) > line_room(line) && bracket && bracket > text) {
+	if (bracket && bracket > text) {
 		snprintf(id, sizeof(id), "%s", bracket);
 		*bracket = '\0';
 	}
@@ -158,20 +170,18 @@ static void draw_with_share(struct line *line, enum style style, char *text, dou
 static void draw_text(struct line *line, enum column_id id, const struct table *table,
 		      const struct row *row, enum column_id marked)
 {
-	const struct holding *holding = row->holding;
 	enum style style = cells_style(id, table, row);
-	char text[TEXT_MAX];
+	char text[TEXT_MAX], percent[FIGURE_MAX];
 	int width = cells_format(id, table, row, marked, text);
 
 	if (column_is_figure(id))
 		drop_decimals(text, width - line_room(line));
 	if (row->children && style == STYLE_PLAIN)
 		style = STYLE_STRONG;
-	if (id == COLUMN_HOLDER && holding)
-		draw_with_share(line, style, text, share_of(holding->holder_time, holding->time));
-	else if (id == COLUMN_HOLDER_STATE && holding)
-		draw_with_share(line, style, text,
-				share_of(holding->states[holding->main_state], holding->time));
+	if (id == COLUMN_HOLDER_STATE)
+		split_share(text, line_room(line), percent);
+	if (id == COLUMN_HOLDER && row->holding)
+		draw_holder(line, style, text, row->holding);
 	else
 		line_fit(line, style, text, line_room(line),
 			 id == COLUMN_COMM && row_is_partial(row) ? CUT_MIDDLE : CUT_END);

@@ -141,6 +141,19 @@ static void draw_more(struct browser *browser, struct canvas *canvas, int y)
 			      PRESS_PAGE_DOWN);
 }
 
+/* The insights page has every note in full. */
+static void draw_note(struct canvas *canvas, int y, const char *note)
+{
+	struct line *line = canvas_line(canvas, y);
+	const char *more;
+
+	line_add(line, STYLE_WARNING, " ! ");
+	more = text_width(note) > line_room(line) ? " i: more" : "";
+	line_fit(line, STYLE_WARNING, note, line_room(line) - text_width(more), CUT_END);
+	line_add(line, STYLE_FAINT, more);
+	canvas_add_click_area(canvas, y, 0, TARGET_KEY, 'i');
+}
+
 static void draw_typed(struct line *line, const char *label, const char *text, bool with_cursor)
 {
 	line_print(line, STYLE_TITLE, " %s: ", label);
@@ -156,9 +169,7 @@ void footer_draw(struct browser *browser, struct canvas *canvas, int y)
 	struct line *line = canvas_line(canvas, y);
 
 	if (note) {
-		line_add(line, STYLE_WARNING, " ! ");
-		line_fit(line, STYLE_WARNING, note, line_room(line), CUT_END);
-		canvas_add_click_area(canvas, y, 0, TARGET_KEY, 'i');
+		draw_note(canvas, y, note);
 		line = canvas_line(canvas, ++y);
 	}
 	if (*browser->message) {

@@ -11,10 +11,10 @@
 /* There is room for this many characters from the start, which the sentences seldom exceed. */
 #define USUAL_LENGTH 390
 
-/* The table keeps most of a small terminal. */
+/* The verdict and the insight get this many lines at most, so that a few rows remain. */
 static int most_lines(int rows)
 {
-	return rows >= 20 ? rows / 3 : rows >= 16 ? 3 : rows >= 13 ? 2 : rows >= 12;
+	return rows >= 20 ? (rows - 4) / 2 : rows >= 16 ? 3 : rows >= 13 ? 2 : rows >= 12;
 }
 
 /* Drops the lines from @from up to @to, and marks the line before them. */
@@ -84,7 +84,7 @@ int headline_update(struct browser *browser)
 		  sentence_verdict(text, &browser->insights.verdict, browser->store));
 	verdict = (int)page->entries.count;
 	if (browser->insights.count && most > 1)
-		write_insights(browser, page, (size_t)most);
+		write_insights(browser, page, (size_t)MIN(most, browser->rows / 3));
 	/* If the two do not fit, the verdict gives way until it has half of the lines. */
 	excess = MAX((int)page->entries.count - most, 0);
 	cut_lines(page, (size_t)MAX(verdict - excess, howmany(most, 2)), (size_t)verdict);

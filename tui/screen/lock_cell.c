@@ -15,9 +15,9 @@
 /* The width of the part of an object that matters most: a file's own name, or else all of it. */
 static int essential_width(const char *object)
 {
-	const char *slash = *object == '/' ? strrchr(object, '/') : object;
+	const char *slash = strrchr(object, '/');
 
-	return slash > object ? text_width("…") + text_width(slash) : text_width(object);
+	return slash && slash > object ? text_width("…") + text_width(slash) : text_width(object);
 }
 
 /* Shortens "inode.i_rwsem" to "i_rwsem", and "lock taken in f" to "in f". */
@@ -35,10 +35,18 @@ static void shorten_label(struct value *label, const struct row *row)
 		memmove(label->text, rest, strlen(rest) + 1);
 }
 
-/* A path matters most at its end, and a process such as "postgres[811]" at both ends. */
+/* A path loses its first folders, and a process such as "postgres[811]" its middle. */
 static void add_object(struct line *line, enum style style, const char *object, int width)
 {
-	line_fit(line, style, object, width, strchr(object, '/') ? CUT_START : CUT_MIDDLE);
+	const char *slash = strchr(object, '/');
+
+	width = MIN(width, line_room(line));
+	while (slash && text_width("…") + text_width(slash) > width)
+		slash = strchr(slash + 1, '/');
+	if (text_width(object) > width && slash && slash[1])
+		line_print(line, style, "…%s", slash);
+	else
+		line_fit(line, style, object, width, strchr(object, '/') ? CUT_START : CUT_MIDDLE);
 }
 
 static void draw_named(struct line *line, const struct table *table, const struct row *row)

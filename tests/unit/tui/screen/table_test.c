@@ -92,6 +92,31 @@ static void a_tight_row_keeps_the_files_name_and_a_holders_low_share(void **stat
 	assert_contains(selected_line(), " nightly-bac… 40% ");
 }
 
+static void scene_deep_path(struct store *store)
+{
+	char path[1000] = "", *end = path;
+
+	while (end < path + 900)
+		end = stpcpy(end, "/größer");
+	stpcpy(end, "/orders.db");
+	FIXTURE_ADD(store, { .comm = "db",
+			     .tid = 7,
+			     .type = TYPE_FLOCK_WRITE,
+			     .object = path,
+			     .holder = "backup",
+			     .holder_tid = 9,
+			     .length = 30 * SECOND,
+			     .open = true });
+}
+
+static void a_deep_path_keeps_its_files_name_in_the_row_and_the_headline(void **state UNUSED)
+{
+	open_screen(scene_deep_path, "", 80, 24);
+	assert_contains(selected_line(), " flock  …/größer/größer/orders.db ");
+	assert_contains(strstr(look(), "/orders.db"), " LOCK ");
+	assert_lacks(strstr(look(), " on "), "??");
+}
+
 static void tasks_and_holders_have_command_lines_and_inner_ids(void **state UNUSED)
 {
 	open_screen(scene_long_names, "", 80, 24);
@@ -179,6 +204,7 @@ RUN_TESTS(TEST(the_screen_opens_on_locks_unless_a_view_is_given),
 	  cmocka_unit_test(columns_do_not_depend_on_the_rows), TEST(a_trifle_is_dim_and_has_no_bar),
 	  TEST(an_estimated_row_has_one_mark),
 	  TEST(a_tight_row_keeps_the_files_name_and_a_holders_low_share),
+	  TEST(a_deep_path_keeps_its_files_name_in_the_row_and_the_headline),
 	  TEST(tasks_and_holders_have_command_lines_and_inner_ids),
 	  TEST(the_help_explains_the_marks_and_shows_that_it_goes_on),
 	  TEST(every_view_has_the_change_and_new_and_vanished_rows),
