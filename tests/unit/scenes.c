@@ -259,7 +259,6 @@ void scene_slow_holders(struct store *store)
 
 void scene_user_locks(struct store *store)
 {
-	fixture_store(store);
 	for (int second = 0; second < 4; second++)
 		FIXTURE_ADD(store,
 			    { SERVER, .tid = 71, .lock = "kv::table_lock",

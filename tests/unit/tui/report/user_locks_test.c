@@ -9,6 +9,7 @@ static void check(const char *words, const char *const *parts, const char *absen
 	struct store store;
 	char *text;
 
+	fixture_store(&store);
 	scene_user_locks(&store);
 	text = scene_report(&store, words);
 	for (; *parts; parts++)
