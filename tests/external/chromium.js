@@ -89,6 +89,14 @@
 				escaped: after(() => press('Escape'))};
 		},
 
+		staying(text) {
+			const flames = one('#blocked-flames');
+			const inView = () => flames.getBoundingClientRect().top > 0 && flames.getBoundingClientRect().top < innerHeight;
+
+			flames.scrollIntoView();
+			return [() => type(text), () => press('Escape')].map(action => (action(), inView()));
+		},
+
 		following() {
 			return all('#insights a').map(link => {
 				type('absent');

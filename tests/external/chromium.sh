@@ -61,7 +61,8 @@ test_flames_zoom_by_mouse_and_keyboard() {
 
 test_one_search_covers_rows_stacks_and_flames() {
 	page_of version-2-classes.jsonl
-	browse 'searching=FOLIO_wait'
+	browse 'searching=FOLIO_wait&staying=folio'
+	assert_json seen '.[0].staying' '. == [true, true]'
 	assert_json seen '.[0].searching' '(.found.rows | length > 0) and .found.rows != .before.rows and
 		.escaped == .before'
 	assert_json seen '.[0].searching.found' 'all(.hints, .frames; length > 0 and all(test("folio_wait"))) and
@@ -82,8 +83,8 @@ test_findings_lead_to_their_rows_in_each_class() {
 
 test_names_and_figures_are_in_view_at_every_width() {
 	page_of version-2-classes.jsonl --baseline "$ROOT/tests/recordings/version-1-complete.jsonl"
-	browse layout 390 800 1280 1920
-	assert_json seen 'map(.layout.width) | sort' '. == [390, 800, 1280, 1920]'
+	browse layout 390 800 1120 1920
+	assert_json seen 'map(.layout.width) | sort' '. == [390, 800, 1120, 1920]'
 	assert_json seen '.[].layout' '.overflow == 0 and .verdictInView and .names > 10 and
 		.cutOff == [] and .brokenLinks == 0'
 }

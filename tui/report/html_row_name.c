@@ -31,9 +31,11 @@ static void print_title(const struct html_table *table, const struct row *row)
 	};
 	FILE *out = table->page->out;
 	enum view_id view = table->view;
+	/* On the page, "gone" means that only the baseline has a row. */
+	const char *removed = *title_gone(row) ? " (removed)" : "";
 
-	if (!html_known(table, titles[view], row, title_gone(row)) &&
-	    !(view == VIEW_CGROUP && html_known(table, COLUMN_CGROUP, row, title_gone(row))))
+	if (!html_known(table, titles[view], row, removed) &&
+	    !(view == VIEW_CGROUP && html_known(table, COLUMN_CGROUP, row, removed)))
 		html_name(out, row_kind_label(ROW_UNKNOWN));
 }
 

@@ -81,7 +81,7 @@ static void choose_columns(struct html_table *table)
 	if (!options->fields[0])
 		add_usual_figures(table);
 	for (const enum column_id *id = options->fields; *id; id++)
-		if (column_is_figure(*id) && view_has_column(table->view, *id))
+		if (column_is_figure(*id) && column_is_known(*id, &table->table))
 			column_add(table->ids, *id);
 	if (column_is_known(options->sort, &table->table))
 		column_add(table->ids, options->sort);

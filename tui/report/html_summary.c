@@ -139,7 +139,7 @@ static void print_run(FILE *out, const char *title, const struct selection *sele
 	html_text(out, ". ", machine->host, ", ");
 	html_text(out, "Linux ", machine->release, " on ");
 	html_text(out, "", machine->arch, ", ");
-	fprintf(out, "%u CPU%s. Lost waits: %s.", machine->online_cpus,
+	fprintf(out, "%u CPU%s. Lost&nbsp;waits:&nbsp;%s.", machine->online_cpus,
 		machine->online_cpus == 1 ? "" : "s", text_count(count, selection->lost.waits));
 }
 

@@ -176,7 +176,7 @@ static void print_bound(const struct layout *layout, enum column_id id, const st
 		column_describe(id, &layout->table->table, largest, text);
 	html_text(layout->out,
 		  id == COLUMN_CHANGE ? ">&plusmn;" :
-		  *text == '<'	      ? ">" :
+		  strchr("<>", *text) ? ">" :
 					">&le;",
 		  text, "");
 }

@@ -43,6 +43,16 @@ static double percent_of_span(const struct lane *lane, uint64_t length)
 	return tasks_in(length, lane->span) * 100;
 }
 
+/* The lost waits that may be of @class. */
+static uint64_t lost_in(const struct interval *interval, enum wait_class class)
+{
+	uint64_t lost = interval->lost.waits;
+
+	for_each_class(other, CLASS_SET_ALL & ~CLASS_BIT(class))
+		lost -= MIN(lost, interval->lost.of_class[other].waits);
+	return lost;
+}
+
 static bool is_sliver(const struct interval *interval)
 {
 	return interval->end - interval->start < SLIVER;
@@ -74,7 +84,7 @@ static bool next_bar(const struct lane *lane, struct bar *bar)
 		time += waited;
 		if (!is_sliver(at))
 			bar->peak = fmax(bar->peak, tasks_in(waited, at->end - at->start));
-		bar->lost += at->lost.waits;
+		bar->lost += lost_in(at, lane->class);
 		bar->last = at++;
 	} while (extends(lane, bar, at));
 	bar->tasks = tasks_in(time, bar->last->end - bar->first->start);

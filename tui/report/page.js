@@ -223,15 +223,35 @@ function applySearch() {
 	}
 }
 
+// The section that the reader has scrolled to, or undefined at the top of the page.
+function sectionInView() {
+	if (document.querySelector('header').getBoundingClientRect().bottom > 0)
+		return undefined;
+	return all('.part[open] > section').find(
+		section => section.getBoundingClientRect().bottom > innerHeight / 5);
+}
+
+// Rows come and go above the section in view, which must stay there if it has a match.
+function applySearchInPlace() {
+	const section = sectionInView();
+	const top = section && section.getBoundingClientRect().top;
+
+	applySearch();
+	if (section && section.offsetHeight && section.parentNode.open)
+		scrollBy(0, section.getBoundingClientRect().top - Math.max(top, innerHeight / 8));
+	else if (section)
+		scrollTo(0, 0);
+}
+
 // Escape undoes one thing at a time: the search if one is typing it, then a zoom, then the search.
 function undo() {
 	const zoomed = all('.flame:has(.zoomed)');
 
 	if (zoomed.length && !(document.activeElement === search && search.value)) {
 		zoomed.forEach(flame => zoomTo(flame.querySelector('b')));
-	} else {
+	} else if (search.value) {
 		search.value = '';
-		applySearch();
+		applySearchInPlace();
 	}
 }
 
@@ -275,7 +295,7 @@ document.addEventListener('keydown', event => {
 	event.preventDefault();
 });
 
-search.addEventListener('input', applySearch);
+search.addEventListener('input', applySearchInPlace);
 document.body.classList.add('live');
 all('.view').forEach(addFold);
 all('.flame > div > b').forEach(root => root.tabIndex = 0);
