@@ -28,10 +28,16 @@ test_waiters_and_holders_of_each_class_have_their_command_lines() {
 	await_row holder ".command == \"$LOCKLOAD file --hold --thread lock\""
 }
 
+short_report_has_command() {
+	"$LOCKTOP" --format json -t -Y mutex -p "${pids[load]}" --duration 0.1 >report
+	holds report 'rows("task"; .command != null) | length > 0'
+}
+
+# On a busy machine the helper process can miss the end of the run.
 test_a_short_report_has_the_ids_in_a_container() {
 	spawn load unshare --pid --fork --mount-proc "$LOCKLOAD" wait --hold
 	await_event load blocked
-	"$LOCKTOP" --format json -t -Y mutex -p "${pids[load]}" --duration 0.1 >report
+	await short_report_has_command
 	assert_json report 'rows("task"; .waiting == 1)' "one(.ns_pid == 1 and .pid > 1 and
 		.ns_tid == $(waiter load) and .command == \"$LOCKLOAD wait --hold\")"
 }
@@ -67,6 +73,7 @@ test_a_stuck_process_delays_no_other_and_gains_no_waiter() {
 	# pgrep would hang on the stuck process.
 	helpers=$(tr ' ' , <"/proc/${pids[report]}/task/${pids[report]}/children")
 	assert_json report 'last_rows("task"; .waiting > 0) | map(.pid)' "all(IN(${helpers%,}) | not)"
+	release stuck
 }
 
 test_recordings_have_command_lines_and_metrics_and_the_page_do_not() {
