@@ -10,6 +10,8 @@
 
 /* There is room for this many characters from the start, which the sentences seldom exceed. */
 #define USUAL_LENGTH 390
+/* On a shorter terminal, a page such as the details needs the lines more. */
+#define ABOVE_PAGE_ROWS_MIN 45
 
 /* The verdict and the insight get this many lines at most, so that a few rows remain. */
 static int most_lines(int rows)
@@ -95,11 +97,15 @@ int headline_update(struct browser *browser)
 
 int headline_height(const struct browser *browser)
 {
+	if (browser->levels[browser->depth].pane != PANE_TABLE && browser->rows < ABOVE_PAGE_ROWS_MIN)
+		return 0;
 	return MIN(browser->headline.height, most_lines(browser->rows));
 }
 
 void headline_draw(const struct browser *browser, struct canvas *canvas, int y)
 {
+	if (!headline_height(browser))
+		return;
 	array_for_each(entry, &browser->headline.page.entries) {
 		line_join(canvas_line(canvas, y), &entry->line);
 		canvas_add_click_area(canvas, y++, 0, TARGET_KEY, 'i');
