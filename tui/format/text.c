@@ -131,11 +131,25 @@ int text_width(const char *text)
 	return text_clean(clean, sizeof(clean), text);
 }
 
+/* Whether @space stands between a figure and its unit of time. */
+static bool joins_figure(const char *space)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s", "min", "h", "d" };
+	size_t length = strcspn(space + 1, " /.,:;)");
+
+	for (size_t i = 0; space[-1] >= '0' && space[-1] <= '9' && i < ARRAY_SIZE(units); i++)
+		if (length == strlen(units[i]) && !strncmp(space + 1, units[i], length))
+			return true;
+	return false;
+}
+
 size_t text_wrap(const char *clean, int width)
 {
 	size_t fitting = text_fit(clean, width > 2 ? width : 2);
 	const char *space = memrchr(clean, ' ', fitting + 1);
 
+	if (space && space > clean && joins_figure(space))
+		space = memrchr(clean, ' ', (size_t)(space - clean)) ?: space;
 	return clean[fitting] && space && space > clean ? (size_t)(space - clean) : fitting;
 }
 

@@ -56,7 +56,7 @@ static const struct step *const view_steps[VIEWS] = {
 		{ BAR, 16 }, { COLUMN_CGROUP, 120 }, { 0 } },
 	[VIEW_HOLDER] = (const struct step[]){
 		{ COLUMN_WAIT_TOTAL, 0 }, { COLUMN_TID, 0 }, { COLUMN_WAITING, 0 },
-		{ COLUMN_HOLDER_STATE, 13 }, { COLUMN_CGROUP, 18 }, { COLUMN_COMMAND, 20 },
+		{ COLUMN_HOLDER_STATE, 13 }, { COLUMN_COMMAND, 20 }, { COLUMN_CGROUP, 18 },
 		{ COLUMN_WAIT_MAX, 0 }, { COLUMN_CONTENDED, 0 }, { COLUMN_PID, 0 },
 		{ COLUMN_NS_PID, 0 }, { COLUMN_HOLDER_STATE, 17 }, { COLUMN_CGROUP, 22 },
 		{ COLUMN_COMMAND, 36 }, { COLUMN_SHARE, 0 }, { COLUMN_COMM, 24 },

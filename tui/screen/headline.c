@@ -97,7 +97,8 @@ int headline_update(struct browser *browser)
 
 int headline_height(const struct browser *browser)
 {
-	if (browser->levels[browser->depth].pane != PANE_TABLE && browser->rows < ABOVE_PAGE_ROWS_MIN)
+	if (browser->levels[browser->depth].pane != PANE_TABLE &&
+	    browser->rows < ABOVE_PAGE_ROWS_MIN)
 		return 0;
 	return MIN(browser->headline.height, most_lines(browser->rows));
 }

@@ -52,6 +52,14 @@ static void a_frame_loses_its_source_line_with_its_offset(void **state UNUSED)
 	}
 }
 
-RUN_TESTS(cmocka_unit_test(a_frame_loses_its_source_line_with_its_offset),
+static void a_figure_stays_with_its_unit_when_wrapped(void **state UNUSED)
+{
+	assert_int_equal(text_wrap("fell to 78.4 ms/s.", 14), strlen("fell to"));
+	assert_int_equal(text_wrap("fell to 78.4 some", 14), strlen("fell to 78.4"));
+	assert_int_equal(text_wrap("78.4 ms", 5), strlen("78.4"));
+}
+
+RUN_TESTS(cmocka_unit_test(a_figure_stays_with_its_unit_when_wrapped),
+	  cmocka_unit_test(a_frame_loses_its_source_line_with_its_offset),
 	  cmocka_unit_test(figures_are_rounded_into_the_next_unit),
 	  cmocka_unit_test(cleaning_leaves_only_what_a_terminal_prints))
