@@ -77,9 +77,9 @@ test_a_row_has_its_class_unless_it_mixes_several() {
 	assert_json out 'rows("lock"; .object == null) | map([.kind, .name, .type])' \
 		'length == 8 and (unique | length) == 8 and all(.[:2] == ["normal", null])'
 	replay --format csv --class all -tv
-	assert_match out ',view,end,stack,class,polled$'
-	assert_match out ',sqlite3,.*,file,true$'
-	assert_match out ',app,.*,,false$'
+	assert_match out ',view,end,stack,class,polled,command,ns_pid,ns_tid$'
+	assert_match out ',sqlite3,.*,file,true,,,$'
+	assert_match out ',app,.*,,false,,,$'
 }
 
 test_a_chain_crosses_the_classes_that_are_reported() {
