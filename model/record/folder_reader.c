@@ -95,6 +95,11 @@ static int note_once(struct machine *machine, const char *text)
 	return machine->notes.count < RUN_NOTES_MAX ? machine_note(machine, text) : 0;
 }
 
+static bool scopes_differ(const struct machine *a, const struct machine *b)
+{
+	return strcmp(a->scope ?: "", b->scope ?: "") != 0;
+}
+
 static int note_differences(struct machine *machine, const struct machine *other)
 {
 	struct error note;
@@ -106,7 +111,7 @@ static int note_differences(struct machine *machine, const struct machine *other
 			  other->release);
 		err = note_once(machine, note.text);
 	}
-	if (!err && strcmp(machine->scope ?: "", other->scope ?: "") != 0) {
+	if (!err && scopes_differ(machine, other)) {
 		error_set(&note, 0,
 			  "The recording's scope changes: one part has %.200s, and another %.200s.",
 			  machine->scope ?: "the whole machine",
@@ -142,6 +147,7 @@ static int widen_machine(struct machine *machine, const struct machine *other)
 int folder_reader_describe(struct folder_reader *folder, struct input_control *control,
 			   struct machine *machine, struct error *error)
 {
+	bool scope_varies = false;
 	int err = 0;
 
 	/* The newest comes first, and so names the machine. A damaged one gets its note later. */
@@ -158,10 +164,15 @@ int folder_reader_describe(struct folder_reader *folder, struct input_control *c
 		} else if (!err && widen_machine(machine, &other)) {
 			err = error_system(error, -ENOMEM, "cannot read %s", folder->path);
 		}
+		scope_varies |= !err && folder->bytes && scopes_differ(machine, &other);
 		if (!err)
 			folder->bytes += fstat(input.fd, &status) ? 1 : (uint64_t)status.st_size;
 		input_close(&input);
 		machine_free(&other);
+	}
+	if (scope_varies) {
+		free(machine->scope);
+		machine->scope = strdup("the scope varies");
 	}
 	control->position = 0;
 	return err == -ENOMEM || !folder->bytes ? err : 0;

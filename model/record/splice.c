@@ -59,17 +59,14 @@ static void join(struct splice *splice, const struct sample *sample, struct erro
 
 static int note_gap(struct splice *splice, struct sample *sample)
 {
-	char time[SPAN_TEXT_MAX];
 	struct error note;
 
 	splice->gaps++;
 	splice->gap_time += sample->start - splice->end;
-	error_set(
-		&note, 0,
-		"Gaps in the recording: %" PRIu64
-		", of %.1f s in all, the last until %s. Nothing is known of them, and rates leave them out.",
-		splice->gaps, (double)splice->gap_time / SECOND,
-		span_moment_text(time, span_of_period(&sample->period).start));
+	/* Only the numbers may vary, so that each such note replaces the last. */
+	error_set(&note, 0,
+		  "Nothing was recorded for %.1f s (gaps: %" PRIu64 "), which rates leave out.",
+		  (double)splice->gap_time / SECOND, splice->gaps);
 	return note_list_update(&sample->notes, 0, note.text);
 }
 

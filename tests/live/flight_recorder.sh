@@ -35,7 +35,7 @@ test_a_killed_recorder_loses_one_interval_and_the_next_goes_on() {
 	"$LOCKTOP" --class kernel --record flight/ -d 0.1 -n 2 >/dev/null
 	assert_status 0 "$LOCKTOP" --replay flight --format json -d 0.1
 	assert_json out 'map(.seconds) | add' ". >= ($seen + 1) / 10"
-	assert_match out 'Gaps in the recording: 1,'
+	assert_match out 'Nothing was recorded.*gaps: 1'
 }
 
 test_a_full_disk_pauses_the_recording() {
@@ -51,7 +51,7 @@ test_a_full_disk_pauses_the_recording() {
 	stop_watch recorder
 	assert_equal "$(<recorder)" ""
 	assert_status 0 "$LOCKTOP" --replay disk/flight
-	assert_match out 'Gaps in the recording'
+	assert_match out 'Nothing was recorded'
 	refute_match out 'is damaged'
 }
 
@@ -69,7 +69,7 @@ test_a_disk_that_is_smaller_than_the_limit_keeps_the_newest() {
 	assert_match err 'disk of disk is full'
 	assert_status 0 "$LOCKTOP" --replay disk --format json
 	assert_json out '.[0]' '.seconds >= 100 and (tostring | contains("T00:33:21"))'
-	refute_match out 'Gaps|missing'
+	refute_match out 'Nothing was recorded|is missing'
 }
 
 test_a_range_is_in_local_time_and_an_empty_one_names_what_there_is() {
@@ -87,6 +87,13 @@ test_a_range_is_in_local_time_and_an_empty_one_names_what_there_is() {
 	assert_match out ': 1.00 s up to'
 	assert_status 2 "$LOCKTOP" --replay <(cat "$FIXTURE") --since 1s
 	assert_match err 'needs a date'
+}
+
+test_a_value_that_may_mean_something_else_gets_a_warning() {
+	assert_status 0 "$LOCKTOP" --replay "$FIXTURE" --since 3 --record flight/ --keep 10 --keep 500m
+	assert_match err 'since 3 means 3 s before the end'
+	assert_match err 'keep 10 means 10 seconds'
+	assert_match err 'keep 500m means minutes'
 }
 
 test_the_service_names_another_users_lock_with_only_its_capabilities() {

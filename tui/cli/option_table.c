@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "model/data/limits.h"
+#include "tui/format/text.h"
 
 #define COUNT_MAX 1000000000
 #define TASK_ID_MAX (1U << 22)
@@ -291,14 +292,36 @@ APPLY(set_replay)
 	return set_string(options, argument, entry);
 }
 
+/* Returns what follows the digits that @text starts with. */
+static const char *after_digits(const char *text)
+{
+	return text + strspn(text, "0123456789");
+}
+
 APPLY(set_when)
 {
-	return when_parse(argument, MEMBER(struct when));
+	const char *text = argument->text;
+	int err = when_parse(argument, MEMBER(struct when));
+
+	if (!err && !*after_digits(text) && strtoul(text, NULL, 10) <= 24)
+		text_complain("%s %s means %s s before the end; for a time of day, write %s:00",
+			      argument->option, text, text, text);
+	return err;
 }
 
 APPLY(set_segment)
 {
 	return value_time(argument, SEGMENT_MIN, SEGMENT_MAX, &options->folder.segment);
+}
+
+/* Somebody who meant a count of segments, or megabytes, would lose recordings. */
+static void warn_of_unclear_keep(const char *text)
+{
+	if (!*after_digits(text))
+		text_complain("--keep %s means %s seconds; write a unit, as in 1d or 500M", text,
+			      text);
+	else if (!strcmp(after_digits(text), "m") && strtoul(text, NULL, 10) >= 100)
+		text_complain("--keep %s means minutes; for a size, write a capital M", text);
 }
 
 /* A time and a size are separate limits, so the option can be given once with each. */
@@ -310,8 +333,10 @@ APPLY(set_keep)
 		options->folder.keep_bytes = bytes;
 		return 0;
 	}
-	if (!value_time(argument, SEGMENT_MIN, KEEP_TIME_MAX, &options->folder.keep_time))
+	if (!value_time(argument, SEGMENT_MIN, KEEP_TIME_MAX, &options->folder.keep_time)) {
+		warn_of_unclear_keep(argument->text);
 		return 0;
+	}
 	return error_set(
 		argument->error, -EINVAL,
 		"%s takes a time of 1s or more (s, m, h or d) or a size of 16K or more (K, M or G), not '%.100s'",

@@ -44,20 +44,24 @@ int value_number(const struct argument *argument, unsigned int least, unsigned i
 static uint64_t read_unit(char *text, char **end)
 {
 	static const struct {
-		const char *name;
+		const char *names; /* each between blanks */
 		uint64_t ns;
 	} units[] = {
-		{ "us", MICROSECOND },	{ "ms", MILLISECOND },	 { "s", SECOND },
-		{ "sec", SECOND },	{ "m", 60 * SECOND },	 { "min", 60 * SECOND },
-		{ "h", 3600 * SECOND }, { "d", 86400 * SECOND }, { "w", 604800 * SECOND },
+		{ " us ", MICROSECOND },
+		{ " ms ", MILLISECOND },
+		{ " s sec secs second seconds ", SECOND },
+		{ " m min mins minute minutes ", 60 * SECOND },
+		{ " h hr hour hours ", 3600 * SECOND },
+		{ " d day days ", 86400 * SECOND },
+		{ " w week weeks ", 604800 * SECOND },
 	};
-	size_t length;
+	char word[VALUE_WORD_MAX];
 
 	text += strspn(text, BLANKS);
-	length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
-	*end = text + length;
+	*end = text + strspn(text, "abcdefghijklmnopqrstuvwxyz");
+	snprintf(word, sizeof(word), " %.*s ", (int)(*end - text), text);
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (strlen(units[i].name) == length && !strncmp(text, units[i].name, length))
+		if (strstr(units[i].names, word))
 			return units[i].ns;
 	return 0;
 }

@@ -125,29 +125,44 @@ static uint64_t moment_on(struct tm date, uint64_t time_of_day, const struct whe
 	return seconds < 0 ? 0 : (uint64_t)seconds * SECOND + time_of_day % SECOND;
 }
 
+/* Takes "today" or "yesterday", which go by the present date and not by the recording. */
+static bool take_day_name(const char **at, struct tm *date)
+{
+	bool yesterday = take_word(at, "yesterday");
+	time_t now = time(NULL);
+
+	if (!yesterday && !take_word(at, "today"))
+		return false;
+	localtime_r(&now, date);
+	date->tm_mday -= yesterday;
+	return true;
+}
+
 static bool read_clock_time(const char *at, struct when *when)
 {
 	struct tm date = { 0 };
+	bool compact, has_date;
 	size_t digits;
-	bool compact;
 
 	take_blanks(&at);
 	digits = strspn(at, "0123456789");
 	compact = digits == 8 && toupper((unsigned char)at[digits]) == 'T';
-	when->kind = compact || (digits == 4 && at[digits] == '-') ? WHEN_DATE : WHEN_TIME_OF_DAY;
-	if (when->kind == WHEN_DATE && !take_date(&at, compact, &date))
+	has_date = compact || (digits == 4 && at[digits] == '-');
+	if (has_date && !take_date(&at, compact, &date))
 		return false;
+	has_date = has_date || take_day_name(&at, &date);
 	take_blanks(&at);
-	if (when->kind == WHEN_TIME_OF_DAY || take_word(&at, "T") || *at)
+	if (!has_date || take_word(&at, "T") || *at)
 		if (!take_time(&at, compact, &when->ns) || !take_zone(&at, when))
 			return false;
-	if (when->kind == WHEN_DATE)
+	when->kind = has_date ? WHEN_DATE : WHEN_TIME_OF_DAY;
+	if (has_date)
 		when->ns = moment_on(date, when->ns, when);
 	take_blanks(&at);
 	return !*at;
 }
 
-/* Reads "15m", and also "-15m" and "15m ago", as journalctl spells it. */
+/* Reads "15m", and also "-15m", "15m ago" and "now", as journalctl spells them. */
 static bool read_time_before_end(const char *text, struct when *when)
 {
 	struct error unused;
@@ -161,6 +176,8 @@ static bool read_time_before_end(const char *text, struct when *when)
 	if (ago)
 		memset(ago, ' ', strlen(" ago"));
 	*when = (struct when){ .kind = WHEN_BEFORE_END };
+	if (!strcasecmp(copy, "now"))
+		return true;
 	/* "0310" is more likely a time of day than a number of seconds. */
 	return isdigit((unsigned char)*copy) &&
 	       !(*copy == '0' && isdigit((unsigned char)copy[1])) &&

@@ -31,6 +31,7 @@ struct run {
 	long step;	      /* ...by this much */
 	bool other_boot;
 	const char *comm, *cgroup; /* these change the names, but not the ids */
+	const char *scope;
 	uint64_t keep_time, keep_bytes;
 };
 
@@ -90,6 +91,8 @@ static void record_run(const struct run *run)
 	struct store store;
 
 	fixture_store(&store);
+	store.machine.filtered = run->scope;
+	store.machine.scope = run->scope ? strdup(run->scope) : NULL;
 	assert_int_equal(recorder_open_folder(&recorder, ".", &config, &error), 0);
 	assert_int_equal(recorder_start(recorder, &store, &error), 0);
 	for (unsigned int second = run->first; second < run->first + run->seconds; second++) {
@@ -203,7 +206,7 @@ static void a_restart_leaves_a_gap_that_nothing_merges_or_counts(void **state UN
 	RECORD(.first = 12, .seconds = 5);
 	assert_int_equal(replay_all(), 10);
 	assert_int_equal(gap_before(5), 7 * SECOND);
-	assert_true(has_note("Gaps in the recording: 1, of 7.0 s"));
+	assert_true(has_note("Nothing was recorded for 7.0 s (gaps: 1)"));
 	assert_int_equal(replay_span(".", SPAN_ALL, 60 * SECOND), 2);
 	assert_int_equal(gap_before(1), 7 * SECOND);
 	assert_report_has("-b", "10.00 s up to");
@@ -224,6 +227,17 @@ static void a_reboot_reuses_neither_times_nor_ids(void **state UNUSED)
 	assert_report_has("-t", " cron");
 	assert_report_has("--view cgroup", "/db");
 	assert_report_has("--view cgroup", "/web");
+}
+
+static void a_scope_that_changes_is_not_passed_off_as_the_whole_recordings(void **state UNUSED)
+{
+	RECORD(.seconds = 5);
+	RECORD(.first = 10, .seconds = 5, .scope = "process 7");
+	assert_int_equal(replay_all(), 10);
+	assert_true(has_note("one part has process 7, and another the whole machine"));
+	assert_string_equal(replayed.machine.scope, "the scope varies");
+	assert_int_equal(replay_part(".", 0, 5), 5);
+	assert_false(replayed.machine.filtered);
 }
 
 static void a_range_reads_only_its_segments(void **state UNUSED)
@@ -337,7 +351,9 @@ static void only_its_own_files_are_deleted(void **state UNUSED)
 
 RUN_TESTS(TEST(segments_are_whole_recordings_and_join_without_a_seam),
 	  TEST(a_restart_leaves_a_gap_that_nothing_merges_or_counts),
-	  TEST(a_reboot_reuses_neither_times_nor_ids), TEST(a_range_reads_only_its_segments),
+	  TEST(a_reboot_reuses_neither_times_nor_ids),
+	  TEST(a_scope_that_changes_is_not_passed_off_as_the_whole_recordings),
+	  TEST(a_range_reads_only_its_segments),
 	  TEST(a_range_of_one_file_has_the_names_from_before_it),
 	  TEST(an_empty_range_names_what_there_is), TEST(damage_costs_only_its_segment),
 	  TEST(a_step_of_the_clock_hides_no_interval), TEST(the_time_to_keep_is_recorded_time),

@@ -53,6 +53,8 @@ static void every_form_names_its_moment(void **state UNUSED)
 		{ "15m", "2026-12-25 07:45:00" },
 		{ "-1h30m", "2026-12-25 06:30:00" },
 		{ "15 min ago", "2026-12-25 07:45:00" },
+		{ "10 minutes ago", "2026-12-25 07:50:00" },
+		{ "now", "2026-12-25 08:00:00" },
 		{ "90", "2026-12-25 07:58:30" },
 	};
 	uint64_t first = utc("2026-12-20 08:00:00"), last = utc("2026-12-25 08:00:00");
@@ -62,6 +64,17 @@ static void every_form_names_its_moment(void **state UNUSED)
 		if (parse(cases[i][0], &when) ||
 		    when_resolve(&when, first, last) != utc(cases[i][1]))
 			fail_msg("%s is not %s", cases[i][0], cases[i][1]);
+}
+
+static void yesterday_goes_by_the_present_date(void **state UNUSED)
+{
+	uint64_t before = clock_read(CLOCK_REALTIME), hour = 3600 * SECOND;
+	struct when when;
+
+	assert_int_equal(parse("yesterday 03:00Z", &when), 0);
+	assert_int_equal(when.kind, WHEN_DATE);
+	assert_int_equal(when.ns % (24 * hour), 3 * hour);
+	assert_in_range(before - when.ns, 18 * hour, 46 * hour);
 }
 
 static void what_is_unclear_is_refused_with_the_forms(void **state UNUSED)
@@ -111,7 +124,8 @@ static void a_time_of_day_outside_a_recording_is_the_nearest(void **state UNUSED
 	assert_int_equal(when_resolve(&when, first, last), utc("2026-12-25 13:50:00"));
 }
 
-RUN_TESTS(cmocka_unit_test(every_form_names_its_moment),
+RUN_TESTS(cmocka_unit_test(yesterday_goes_by_the_present_date),
+	  cmocka_unit_test(every_form_names_its_moment),
 	  cmocka_unit_test(what_is_unclear_is_refused_with_the_forms),
 	  cmocka_unit_test(a_range_of_times_of_day_keeps_its_ends_together),
 	  cmocka_unit_test(a_time_of_day_outside_a_recording_is_the_nearest))
