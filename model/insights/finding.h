@@ -41,6 +41,7 @@ struct diagnosis {
 	const struct wait_key *key; /* of one of the waits */
 	uint64_t lock;
 	bool awaited; /* some of those waits are still open */
+	bool queued;  /* tasks wait for the lock nearly all the time */
 
 	uint64_t holder;	/* the main one, or ID_NONE if there is none */
 	uint64_t holder_cgroup; /* if most of its waiters are in others, or else ID_NONE */

@@ -6,7 +6,7 @@
 
 #define ALWAYS 0
 
-/* The most urgent rule comes first. */
+/* The most urgent rule comes first, but see rule_at(). */
 static const struct rule {
 	const char *name;
 	enum insight_level level;
@@ -47,11 +47,44 @@ static void add_insight(struct insights *insights, const struct insight *insight
 	insights->items[at] = *insight;
 }
 
+static bool is_of_dominant_lock(const struct rule *rule)
+{
+	return rule->fires == rule_dominant_file_lock || rule->fires == rule_dominant_lock ||
+	       rule->fires == rule_dominant_user_lock;
+}
+
+/* The rules on dominant locks trade places, so that the one for the @leading class comes first. */
+static const struct rule *rule_at(size_t position, enum wait_class leading)
+{
+	const struct rule *rule = &rules[position], *first = rules, *chosen;
+
+	while (!is_of_dominant_lock(first))
+		first++;
+	for (chosen = first; chosen->classes != CLASS_BIT(leading);)
+		chosen++;
+	return rule == first ? chosen : rule == chosen ? first : rule;
+}
+
+/* The class of locks with the most waiting, unless the @earlier one has nearly as much. */
+static enum wait_class find_leading(const struct selection *selection, enum wait_class earlier)
+{
+	enum wait_class leading = earlier;
+	double most = (double)selection->totals[earlier].tally.time / THRESHOLD_KEPT;
+
+	for_each_class(class, CLASS_SET_LOCKS) {
+		if ((double)selection->totals[class].tally.time > most) {
+			most = (double)selection->totals[class].tally.time;
+			leading = class;
+		}
+	}
+	return leading;
+}
+
 static void apply_rules(struct insights *insights, struct evidence *evidence, uint32_t earlier)
 {
 	evidence->diagnoses = insights->diagnoses;
 	for (size_t i = 0; !evidence->err && i < ARRAY_SIZE(rules); i++) {
-		const struct rule *rule = &rules[i];
+		const struct rule *rule = rule_at(i, insights->leading);
 		struct insight insight = { .rule = rule->name,
 					   .level = rule->level,
 					   .classes = rule->classes };
@@ -76,11 +109,12 @@ int insights_find(struct insights *insights, const struct selection *selection)
 		 fired = follows ? insights->fired : 0;
 	struct diagnosis diagnoses[INSIGHTS_MAX] = { 0 };
 	struct blocking blocking = follows ? insights->blocking : (struct blocking){ 0 };
+	enum wait_class leading = find_leading(selection, follows ? insights->leading : CLASS_FILE);
 	struct evidence evidence;
 
 	if (follows)
 		memcpy(diagnoses, insights->diagnoses, sizeof(diagnoses));
-	*insights = (struct insights){ .blocking = blocking };
+	*insights = (struct insights){ .blocking = blocking, .leading = leading };
 	if (!selection->last || !selection->duration) {
 		SAY(&insights->verdict.headline, "Nothing has been measured yet.");
 		return 0;

@@ -28,6 +28,7 @@ struct insights {
 	uint32_t fired;
 	struct diagnosis diagnoses[INSIGHTS_MAX];
 	struct blocking blocking;
+	enum wait_class leading; /* the class whose dominant lock was told of first */
 };
 
 /*

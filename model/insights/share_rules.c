@@ -11,6 +11,9 @@
 #define DOMINANT_SHARE 0.4
 #define STALL_SHARE 0.2
 
+/* The tasks that wait for a lock on average, from which its queue is worth a sentence. */
+#define QUEUE_TASKS 1
+
 /* Starts a sentence with "60% of the waiting is for ". */
 static void say_share(struct evidence *evidence, struct statement *statement, enum wait_class class,
 		      uint64_t time)
@@ -90,11 +93,16 @@ bool rule_dominant_file_lock(struct evidence *evidence, struct insight *insight)
 	struct statement *statement = &insight->statement;
 	const struct open_wait *stuck = evidence->on_locks.oldest;
 	struct wait_group lock;
+	double queue_min = threshold_after(QUEUE_TASKS, evidence->diagnosis->queued);
 	uint64_t polled = 0;
 
 	if (!say_dominant(evidence, insight, CLASS_FILE, &lock))
 		return false;
-	say_queue(evidence->selection, statement, evidence->diagnosis);
+	/* A queue that is often empty would make its sentence come and go. */
+	evidence->diagnosis->queued =
+		share_of(lock.time, evidence->selection->duration) >= queue_min;
+	if (evidence->diagnosis->queued || (stuck && stuck->key.lock == lock.id))
+		say_queue(evidence->selection, statement, evidence->diagnosis);
 	array_for_each(item, &evidence->selection->items)
 		if (item->key->lock == lock.id && item->key->flags & WAIT_POLLED)
 			polled += item->figures.tally.time;

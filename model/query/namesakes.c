@@ -77,6 +77,39 @@ static int translate(struct task_list list, const struct store *now, const struc
 	return err;
 }
 
+/* A live run traces the descendants too, so every process that has waited in it is in scope. */
+static int list_descendants(filter_numbers *pids, const struct store *now)
+{
+	struct idmap seen = { 0 };
+	int err = 0;
+
+	array_for_each(pid, pids)
+		err = err ?: lasting_set_add(&seen, *pid);
+	array_for_each(key, &now->keys) {
+		const struct name *task = grouping_name(now, key, GROUPING_TASK);
+
+		if (!err && is_named_task(task) && !lasting_set_has(&seen, task->pid))
+			err = lasting_set_add(&seen, task->pid) ?: array_push(pids, task->pid);
+	}
+	idmap_free(&seen);
+	return err;
+}
+
+static int translate_processes(struct namesakes *namesakes, const struct filter *filter,
+			       const struct store *now, const struct store *earlier)
+{
+	filter_numbers pids = { 0 };
+	int err = array_append(&pids, filter->pids.items, filter->pids.count);
+
+	if (!err && filter->scope_applied && pids.count)
+		err = list_descendants(&pids, now);
+	err = err   ?:
+		      translate((struct task_list){ .numbers = &pids }, now, earlier,
+				&namesakes->before.pids, &namesakes->alike.pids);
+	array_free(&pids);
+	return err;
+}
+
 /* Without command lines, a recording does not say which program a renamed thread belongs to. */
 static int add_renamed_threads(struct filter *before, const struct store *now,
 			       const struct store *earlier)
@@ -117,8 +150,7 @@ static bool traced_some_tasks(const struct machine *machine)
 int namesakes_find(struct namesakes *namesakes, const struct filter *filter,
 		   const struct store *now, const struct store *earlier)
 {
-	const struct task_list processes = { .numbers = &filter->pids },
-			       threads = { .numbers = &filter->tids, .of_threads = true };
+	const struct task_list threads = { .numbers = &filter->tids, .of_threads = true };
 	struct filter *before = &namesakes->before, *alike = &namesakes->alike;
 	int err;
 
@@ -132,7 +164,7 @@ int namesakes_find(struct namesakes *namesakes, const struct filter *filter,
 		before->processes.count = 0;
 		return 0;
 	}
-	err = translate(processes, now, earlier, &before->pids, &alike->pids) ?:
+	err = translate_processes(namesakes, filter, now, earlier) ?:
 		      translate(threads, now, earlier, &before->tids, &alike->tids);
 	if (!err && filter->processes.count)
 		err = add_renamed_threads(before, now, earlier);

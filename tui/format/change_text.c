@@ -61,11 +61,11 @@ static void add_rates(char out[TEXT_MAX], double before, double now)
 	    change_text_rate(rates[1], now));
 }
 
-static void add_classes(char out[TEXT_MAX], class_set classes)
+static void add_classes(char out[TEXT_MAX], class_set classes, bool as_nouns)
 {
 	for_each_class(class, classes) {
 		classes &= ~CLASS_BIT(class);
-		add(out, "%s%s", wait_classes[class].noun,
+		add(out, "%s%s", as_nouns ? wait_classes[class].noun : wait_classes[class].name,
 		    !classes		    ? "" :
 		    classes & (classes - 1) ? ", " :
 					      " and ");
@@ -78,10 +78,15 @@ static void add_move(char out[TEXT_MAX], const struct comparison *comparison, cl
 {
 	class_set locks = classes & CLASS_SET_LOCKS;
 
-	add(out, "%s", locks ? "waiting for " : "");
-	add_classes(out, locks);
-	if (locks != classes)
-		add(out, locks ? " and time blocked" : "time blocked");
+	if (classes == comparison->classes && classes & (classes - 1)) {
+		add(out, "waiting");
+	} else {
+		add(out, "%s", locks ? "waiting for " : "");
+		add_classes(out, locks, false);
+		add(out, "%s", locks ? " locks" : "");
+		if (locks != classes)
+			add(out, locks ? " and time blocked" : "time blocked");
+	}
 	add(out, " %s ", verb);
 	add_rates(out, comparison_rate_before(comparison, classes),
 		  comparison_rate_now(comparison, classes));
@@ -161,7 +166,7 @@ static void add_untraced(char out[TEXT_MAX], class_set classes, const char *side
 	if (!classes)
 		return;
 	add(out, " Not compared, since %s did not trace them: ", side);
-	add_classes(out, classes);
+	add_classes(out, classes, true);
 	add(out, ".");
 }
 

@@ -45,10 +45,10 @@ static bool asks_for_all(const struct options *options)
 static bool is_listed(const struct report *report, enum wait_class class)
 {
 	const struct tally *total = &report->selection.totals[class].tally;
+	class_set changed = report->trend.better | report->trend.worse;
 
-	if (class == CLASS_KERNEL)
-		return true;
-	if ((report->trend.better | report->trend.worse) & CLASS_BIT(class))
+	/* Kernel locks always have a table, unless it would only stand in the way of a change. */
+	if (changed ? changed & CLASS_BIT(class) : class == CLASS_KERNEL)
 		return true;
 	return (total->count || total->time ||
 		comparison_rate_before(&report->comparison, CLASS_BIT(class)) > 0) &&
@@ -208,6 +208,15 @@ static void print_stacks(FILE *out, const struct stacks *stacks, const struct ro
 	}
 }
 
+static void print_command(FILE *out, const struct name *task)
+{
+	if (task && task->command)
+		print_clean(out, DETAIL_INDENT "command: ", task->command);
+	if (task && name_has_inner_ids(task))
+		fprintf(out, DETAIL_INDENT "in its container: pid %" PRIu32 ", tid %" PRIu32 "\n",
+			task->ns_pid, task->ns_tid);
+}
+
 /* Prints why the tasks of @row waited, and where its holders ran. */
 static void print_holding(const struct listing *listing, const struct row *row)
 {
@@ -291,8 +300,11 @@ static void print_view(struct listing *listing)
 		const struct row *row = table_row(&listing->table, at);
 
 		print_line(listing, widths, row);
-		if (options->stacks && !options->quiet)
+		if (options->stacks && !options->quiet) {
+			if (listing->view == VIEW_TASK || listing->view == VIEW_HOLDER)
+				print_command(out, row->name);
 			print_holding(listing, row);
+		}
 		if (listing->view != VIEW_HOLDER)
 			print_stacks(out, &listing->waiters, row, "waiters");
 		if (listing->view == VIEW_HOLDER || listing->view == VIEW_LOCK)

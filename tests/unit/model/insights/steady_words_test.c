@@ -105,6 +105,17 @@ static void locks_and_blocking_are_alike(struct sample *sample, int step)
 					   { MUTEX, .length = MS(800) }));
 }
 
+/* File locks come first unless another class has clearly more waiting. */
+static void two_classes_compete(struct sample *sample, int step)
+{
+	fixture_fill(sample,
+		     FIXTURE_WAITS({ MUTEX, .length = MS(500 + step) }, { .comm = "d",
+									  .tid = 4,
+									  .object = "/l",
+									  .type = TYPE_FLOCK_WRITE,
+									  .length = MS(300) }));
+}
+
 static void the_words_stay_while_the_figures_wander(void **state UNUSED)
 {
 	static load_fn *const loads[] = { one_task_waits,
@@ -113,7 +124,8 @@ static void the_words_stay_while_the_figures_wander(void **state UNUSED)
 					  half_of_the_waiters_are_foreign,
 					  holder_is_nearly_always_running,
 					  two_files_block_alike,
-					  locks_and_blocking_are_alike };
+					  locks_and_blocking_are_alike,
+					  two_classes_compete };
 
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++) {
 		if (count_changes(loads[i], false) != SECONDS - 1)

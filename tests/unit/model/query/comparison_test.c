@@ -330,6 +330,20 @@ static void a_process_is_found_again_by_its_name(void **state UNUSED)
 	filter_free(&filter);
 }
 
+static void the_descendants_of_a_live_process_are_found_again(void **state UNUSED)
+{
+	struct filter filter = { .scope_applied = true };
+
+	FIXTURE_ADD(&baseline.store, { TASK("child", 2), .length = MS(300) },
+		    { TASK("other", 3), .length = MS(500) });
+	FIXTURE_ADD(&store, { TASK("child", 8), .length = MS(100) });
+	assert_int_equal(array_push(&filter.pids, 7), 0);
+	filter_by(&filter);
+	assert_int_equal(table.order.count, 1);
+	assert_row(0, CHANGE_MATCHED, -0.2);
+	filter_free(&filter);
+}
+
 static void a_baseline_without_command_lines_has_a_programs_threads(void **state UNUSED)
 {
 	struct filter filter = { 0 };
@@ -436,6 +450,7 @@ RUN_TESTS(TEST(rates_are_per_second_and_rows_come_and_go), TEST(locks_match_by_n
 	  TEST(every_view_counts_all_of_the_baseline_once),
 	  TEST(a_recording_does_not_differ_from_itself),
 	  TEST(a_live_scope_also_filters_the_baseline), TEST(a_process_is_found_again_by_its_name),
+	  TEST(the_descendants_of_a_live_process_are_found_again),
 	  TEST(a_baseline_without_command_lines_has_a_programs_threads),
 	  TEST(a_lock_that_is_given_by_address_is_found_again),
 	  TEST(a_class_that_one_side_did_not_trace_is_not_compared),

@@ -98,7 +98,7 @@ static void text_has_the_verdict_and_the_change_of_each_row(void **state UNUSED)
 {
 	report_with("-b -t --baseline old.zst");
 	assert_contains(text, "\nBaseline old.zst: db7, Linux 6.12.9, 8 CPUs: 2.00 s up to ");
-	assert_contains(text, "\nBetter than the baseline: waiting for kernel locks and file locks "
+	assert_contains(text, "\nBetter than the baseline: waiting for kernel and file locks "
 			      "fell from 900 ms/s to 150 ms/s. The largest rise: z, ");
 	assert_contains(text,
 			"File locks:    no waits.\n               Better: from 300 ms/s to 0.");
@@ -110,6 +110,24 @@ static void text_has_the_verdict_and_the_change_of_each_row(void **state UNUSED)
 
 	report_with("-b --view holder -F max --baseline old.zst");
 	assert_contains(text, "gone -200 ms/s     -     -   rm          /older\n");
+}
+
+static void the_class_that_changed_leads_the_text(void **state UNUSED)
+{
+	store_reset(&baseline.store);
+	store_reset(&store);
+	FIXTURE_ADD(&baseline.store, { .comm = "job",
+				       .tid = 4,
+				       .object = "/l",
+				       .type = TYPE_FLOCK_WRITE,
+				       .length = MS(600) });
+	FIXTURE_ADD(&store, { .stack = "brief+0x1", .length = MICROSECOND });
+	report_with("-b --baseline old.zst");
+	assert_contains(text, "That is little; --class kernel lists it.");
+	assert_contains(text, "gone -600 ms/s");
+	assert_null(strstr(text, "brief+0x1"));
+	report_with("-b --class all --baseline old.zst");
+	assert_contains(text, "brief+0x1");
 }
 
 static void json_has_the_figures_before_and_the_change(void **state UNUSED)
@@ -168,11 +186,11 @@ static void different_scopes_get_a_warning(void **state UNUSED)
 	}
 }
 
-static void command_lines_are_only_in_json_and_csv(void **state UNUSED)
+static void command_lines_are_only_in_json_csv_and_verbose_text(void **state UNUSED)
 {
 	static const char *const others[] = { "--format html", "--format html --baseline old.zst",
 					      "--format openmetrics", "-x, --view all",
-					      "-q --view all" };
+					      "-q -v --view all" };
 
 	report_with("-t --format json");
 	assert_string_equal(json_string_value(row_member(0, "command")), SECRET);
@@ -181,6 +199,8 @@ static void command_lines_are_only_in_json_and_csv(void **state UNUSED)
 	assert_true(json_is_null(row_member(1, "ns_pid")));
 	report_with("--view holder --format json");
 	assert_string_equal(json_string_value(row_member(0, "command")), "ls hunter2");
+	report_with("-b -t -v");
+	assert_contains(text, " command: " SECRET "\n");
 	report_with("-t --format csv");
 	assert_contains(text, ",class,polled,command,ns_pid,ns_tid\n");
 	assert_contains(text, ",\"" SECRET "\",1,");
@@ -211,7 +231,8 @@ static void a_search_finds_command_lines_and_inner_ids(void **state UNUSED)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, finish)
 
 RUN_TESTS(TEST(text_has_the_verdict_and_the_change_of_each_row),
+	  TEST(the_class_that_changed_leads_the_text),
 	  TEST(json_has_the_figures_before_and_the_change),
 	  TEST(csv_gains_columns_after_all_others), TEST(different_scopes_get_a_warning),
-	  TEST(command_lines_are_only_in_json_and_csv),
+	  TEST(command_lines_are_only_in_json_csv_and_verbose_text),
 	  TEST(a_search_finds_command_lines_and_inner_ids))
