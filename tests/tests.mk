@@ -30,7 +30,9 @@ demo:
 
 LOAD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/load/*.c))
 
+# The tests of unwinding need frames without a frame pointer, and one for main().
 $(BUILD)/tests/load/path.o: override CFLAGS += -fomit-frame-pointer
+$(BUILD)/tests/load/main.o: override CFLAGS += -fno-optimize-sibling-calls
 
 $(BUILD)/lockload: $(LOAD_OBJECTS)
 	$(LINK) -pthread
