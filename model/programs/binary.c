@@ -258,7 +258,8 @@ bool binary_describe_code(struct binary *binary, uint64_t address, bool is_retur
 		return false;
 	if (binary_source_line(binary, address - is_return, &line))
 		snprintf(place, sizeof(place), " %.48s:%u", line.file, line.number);
-	snprintf(out, size, "%s+0x%" PRIx64 "%s (%.72s)", demangle(function.name, name),
-		 address - function.start, place, file);
+	snprintf(out, size, "%s+0x%" PRIx64 "%s (%.72s)",
+		 demangle_with_parameters(function.name, name), address - function.start, place,
+		 file);
 	return true;
 }

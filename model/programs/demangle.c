@@ -23,7 +23,7 @@
 #define SYMBOL_BYTES_MAX 4096
 #define TIMEOUT_US 100000
 
-/* A longer name loses its template arguments. */
+/* A longer name loses its parameters, and then its template arguments. */
 #define READABLE_BYTES 80
 
 #define ELLIPSIS "..."
@@ -81,16 +81,16 @@ static bool could_time_out_in_malloc(const char *symbol)
 }
 
 /* Rust's older mangling is also valid C++, in which its hash would show. */
-static bool run_demanglers(const char *symbol)
+static bool run_demanglers(const char *symbol, int options)
 {
 	if (rust_demangle_callback(symbol, DMGL_NO_OPTS, collect, NULL))
 		return true;
 	output.length = 0;
 	/* That limit refuses any symbol of over 1,024 bytes. SYMBOL_BYTES_MAX bounds the depth. */
-	return cplus_demangle_v3_callback(symbol, DMGL_NO_RECURSE_LIMIT, collect, NULL);
+	return cplus_demangle_v3_callback(symbol, options | DMGL_NO_RECURSE_LIMIT, collect, NULL);
 }
 
-static bool run_with_timeout(const char *symbol)
+static bool run_with_timeout(const char *symbol, int options)
 {
 	struct sigaction action = { .sa_handler = on_timeout, .sa_flags = SA_NODEFER };
 	volatile bool succeeded = false;
@@ -100,7 +100,7 @@ static bool run_with_timeout(const char *symbol)
 	if (!sigsetjmp(give_up, 0)) {
 		setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = TIMEOUT_US },
 			  NULL);
-		succeeded = run_demanglers(symbol);
+		succeeded = run_demanglers(symbol, options);
 	}
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ 0 }, NULL);
 	output.text[output.length] = '\0';
@@ -160,21 +160,31 @@ static void elide_lists(char *name, const char brackets[2])
 	*to = '\0';
 }
 
-static void drop_abi_tags(char *name)
+/* Removes each part of @name from @opening to the next closing bracket. */
+static void drop_tags(char *name, const char *opening)
 {
-	for (char *end; (name = strstr(name, "[abi:")) && (end = strchr(name, ']'));)
+	for (char *end; (name = strstr(name, opening)) && (end = strchr(name, ']'));)
 		memmove(name, end + 1, strlen(end + 1) + 1);
+}
+
+/* Returns whether @symbol could be demangled into the output. */
+static bool fill_output(const char *symbol, int options)
+{
+	if (!(str_has_prefix(symbol, "_Z") || str_has_prefix(symbol, "_R")) ||
+	    strnlen(symbol, SYMBOL_BYTES_MAX) == SYMBOL_BYTES_MAX ||
+	    could_time_out_in_malloc(symbol) || !run_with_timeout(symbol, options))
+		return false;
+	drop_tags(output.text, "[abi:");
+	drop_tags(output.text, " [clone ");
+	return output.length;
 }
 
 const char *demangle(const char *symbol, char out[DEMANGLED_BYTES])
 {
 	const char *name = symbol;
 
-	if ((str_has_prefix(symbol, "_Z") || str_has_prefix(symbol, "_R")) &&
-	    strnlen(symbol, SYMBOL_BYTES_MAX) < SYMBOL_BYTES_MAX &&
-	    !could_time_out_in_malloc(symbol) && run_with_timeout(symbol) && output.length) {
+	if (fill_output(symbol, DMGL_NO_OPTS)) {
 		name = output.text;
-		drop_abi_tags(output.text);
 		/* libiberty still prints the parameters of a function that encloses a lambda. */
 		elide_lists(output.text, "()");
 		if (strlen(name) > READABLE_BYTES)
@@ -183,5 +193,14 @@ const char *demangle(const char *symbol, char out[DEMANGLED_BYTES])
 	snprintf(out, DEMANGLED_BYTES, "%.*s", DEMANGLED_BYTES - 1, name);
 	if (strnlen(name, DEMANGLED_BYTES) == DEMANGLED_BYTES)
 		memcpy(out + DEMANGLED_BYTES - sizeof(ELLIPSIS), ELLIPSIS, sizeof(ELLIPSIS));
+	return out;
+}
+
+const char *demangle_with_parameters(const char *symbol, char out[DEMANGLED_BYTES])
+{
+	if (!fill_output(symbol, DMGL_PARAMS | DMGL_RET_DROP) ||
+	    strlen(output.text) > READABLE_BYTES)
+		return demangle(symbol, out);
+	snprintf(out, DEMANGLED_BYTES, "%.*s", READABLE_BYTES, output.text);
 	return out;
 }

@@ -14,4 +14,7 @@
  */
 const char *demangle(const char *symbol, char out[DEMANGLED_BYTES]);
 
+/* The same, but a C++ function keeps its parameters if the name then is still short. */
+const char *demangle_with_parameters(const char *symbol, char out[DEMANGLED_BYTES]);
+
 #endif

@@ -103,12 +103,12 @@ static bool is_wrapper(const char *function)
 	size_t length = 0;
 	int depth = 0;
 
-	/* The arguments of a template say nothing of what the function does. */
+	/* Template arguments and parameters say nothing of what the function does. */
 	for (; *function; function++) {
-		depth += *function == '<';
+		depth += *function == '<' || *function == '(';
 		if (depth <= 0)
 			name[length++] = *function;
-		depth -= *function == '>';
+		depth -= *function == '>' || *function == ')';
 	}
 	name[length] = '\0';
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	check_inert(label);
 	for (const char *rest = text; rest;) {
 		rest = text_next_frame(label, sizeof(label), rest);
-		text_drop_offset(label, CLASS_KERNEL);
+		text_drop_offset(label, false);
 	}
 	free(text);
 	return 0;

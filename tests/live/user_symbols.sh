@@ -45,7 +45,7 @@ test_cxx_and_rust_are_demangled() {
 	build
 	trace_own_programs
 	start_waiting waiter ./app
-	await_frames ';store::Table<int>::flush\+N \(app\);r::store::flush\+N \(app\);'
+	await_frames ';store::Table<int>::flush\(int\)\+N \(app\);r::store::flush\+N \(app\);'
 	await_frames ';<r::Guard as r::Drop>::drop\+N \(app\);main\+N \(app\)'
 }
 

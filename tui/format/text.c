@@ -266,11 +266,11 @@ const char *text_next_frame(char *out, size_t size, const char *frames)
 	return frames[length] ? frames + length + 1 : NULL;
 }
 
-void text_drop_offset(char *frame, enum wait_class class)
+void text_drop_offset(char *frame, bool in_program)
 {
 	struct frame_parts parts = frame_split(frame);
 	const char *rest = strstr(frame + parts.name, " (") ?: "";
 
-	if (class != CLASS_USER || !parts.in_file)
+	if (!in_program || !parts.in_file)
 		memmove(frame + parts.name, rest, strlen(rest) + 1);
 }

@@ -7,10 +7,9 @@
 #ifndef LOCKTOP_TUI_FORMAT_TEXT_H
 #define LOCKTOP_TUI_FORMAT_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include "model/data/wait_type.h"
 
 /* Enough for any name once it is cleaned: the kernel's paths have up to 4096 bytes. */
 #define TEXT_MAX 4200
@@ -66,10 +65,10 @@ const char *text_fine_percent(char out[FIGURE_MAX], double share);
 const char *text_timestamp(char out[FIGURE_MAX], uint64_t wall);
 
 /*
- * Removes the offset and any source line from "function+0x1a main.c:12 (file)", in place. In the
- * class of user locks "file+0x1a" stays, since the offset is all that tells such frames apart.
+ * Removes the offset and any source line from "function+0x1a main.c:12 (file)", in place. For a
+ * frame @in_program, "file+0x1a" stays, since the offset is all that tells such frames apart.
  */
-void text_drop_offset(char *frame, enum wait_class class);
+void text_drop_offset(char *frame, bool in_program);
 
 /* Copies the first of a stack's @frames. Returns the rest, or NULL after the last. */
 const char *text_next_frame(char *out, size_t size, const char *frames);

@@ -18,7 +18,7 @@ static void print_frame(FILE *out, const char *frame)
 	fprintf(out, "%s;", *clean ? clean : "?");
 }
 
-static void print_outermost_first(FILE *out, const char *frames, enum wait_class class)
+static void print_outermost_first(FILE *out, const char *frames, bool in_program)
 {
 	char frame[TEXT_MAX];
 
@@ -26,7 +26,7 @@ static void print_outermost_first(FILE *out, const char *frames, enum wait_class
 		const char *before = memrchr(frames, '\n', end);
 
 		text_next_frame(frame, sizeof(frame), before ? before + 1 : frames);
-		text_drop_offset(frame, class);
+		text_drop_offset(frame, in_program);
 		print_frame(out, frame);
 		end = before ? (size_t)(before - frames) : 0;
 	}
@@ -49,13 +49,12 @@ static char *path_of(enum view_id view, const struct table *table, size_t item)
 			    title_for_programs(title, table,
 					       &table->rows.items[table->row_of_item.items[item]]));
 	if (view != VIEW_HOLDER)
-		print_outermost_first(out, stacks_frames(store, key->user_stack),
-				      wait_key_class(key));
+		print_outermost_first(out, stacks_frames(store, key->user_stack), true);
 	print_outermost_first(out,
 			      frames && *frames ?
 				      frames :
 				      row_kind_label(stack == ID_OTHER ? ROW_OTHER : ROW_NO_STACK),
-			      wait_key_class(key));
+			      wait_key_class(key) == CLASS_USER);
 	fprintf(out, "[%s]", wait_types[key->type].name);
 	if (!fclose(out))
 		return text;

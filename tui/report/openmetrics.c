@@ -91,7 +91,7 @@ static const char *help_of(const struct report *report, enum counter id)
 /* Removes the offset, and hides a bare address, since anyone may read the file. */
 static void drop_location(char caller[TEXT_MAX], enum wait_class class)
 {
-	text_drop_offset(caller, class);
+	text_drop_offset(caller, class == CLASS_USER);
 	if (frame_split(caller).bare && (class == CLASS_USER || strlen(caller) == ADDRESS_DIGITS))
 		snprintf(caller, TEXT_MAX, FRAMES_NO_SYMBOLS);
 }

@@ -27,6 +27,22 @@ static void cxx_names_have_no_parameters(void **state UNUSED)
 	check("_ZZ4workPKcENKUlvE_clEv", "work(...)::{lambda()#1}::operator()");
 }
 
+static void a_frame_keeps_its_parameters_while_it_is_short(void **state UNUSED)
+{
+	static const char *const names[][2] = {
+		{ "_ZN5store5TableIiE5flushEi", "store::Table<int>::flush(int)" },
+		{ "_ZN5store5flushEi.cold", "store::flush(int)" },
+		{ "_Z3getIiET_PKc", "get<int>(char const*)" },
+		{ "_ZN5TableIiE5flushE40" LONG "S1_", "Table<int>::flush" },
+		{ "_ZN1r5store5flush17h0123456789abcdefE", "r::store::flush" },
+		{ "main", "main" },
+	};
+	char name[DEMANGLED_BYTES];
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		assert_string_equal(demangle_with_parameters(names[i][0], name), names[i][1]);
+}
+
 static void rust_names_have_no_hashes(void **state UNUSED)
 {
 	check("_ZN1r5store5flush17h0123456789abcdefE", "r::store::flush");
@@ -96,6 +112,7 @@ static void symbols_that_would_never_end_are_left_mangled(void **state UNUSED)
 }
 
 RUN_TESTS(cmocka_unit_test(cxx_names_have_no_parameters),
+	  cmocka_unit_test(a_frame_keeps_its_parameters_while_it_is_short),
 	  cmocka_unit_test(rust_names_have_no_hashes),
 	  cmocka_unit_test(a_long_name_loses_its_template_arguments_and_then_its_end),
 	  cmocka_unit_test(other_symbols_are_copied),

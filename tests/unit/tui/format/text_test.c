@@ -37,8 +37,8 @@ static void cleaning_leaves_only_what_a_terminal_prints(void **state UNUSED)
 static void a_frame_loses_its_source_line_with_its_offset(void **state UNUSED)
 {
 	static const char *const frames[][2] = {
-		{ "fdget_pos+0x6f", "fdget_pos" },
-		{ "server+0x41a", "server" },
+		{ "server+0x41a", "server+0x41a" },
+		{ "run(void (*)(int))+0x1a (server)", "run(void (*)(int)) (server)" },
 		{ "main+0x1a (server)", "main (server)" },
 		{ "(anonymous namespace)::operator++0x1a my file.cc:12 (server)",
 		  "(anonymous namespace)::operator+ (server)" },
@@ -47,9 +47,12 @@ static void a_frame_loses_its_source_line_with_its_offset(void **state UNUSED)
 
 	for (size_t i = 0; i < ARRAY_SIZE(frames); i++) {
 		text_next_frame(frame, sizeof(frame), frames[i][0]);
-		text_drop_offset(frame, CLASS_KERNEL);
+		text_drop_offset(frame, true);
 		assert_string_equal(frame, frames[i][1]);
 	}
+	text_next_frame(frame, sizeof(frame), "fdget_pos+0x6f");
+	text_drop_offset(frame, false);
+	assert_string_equal(frame, "fdget_pos");
 }
 
 static void a_figure_stays_with_its_unit_when_wrapped(void **state UNUSED)
