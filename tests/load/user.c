@@ -31,7 +31,7 @@ static struct {
 	union user_lock *locks;
 	unsigned int lock_count, takers, readers;
 	double seconds, hold_ms, hog_ms, pause_ms;
-	bool busy, shared;
+	bool busy, shared, stay;
 	uint64_t start, end;
 } load = { .lock_count = 1, .takers = 4, .seconds = 1, .hold_ms = 2, .pause_ms = 0.2 };
 
@@ -112,6 +112,9 @@ static void run(struct taker *takers)
 			takers[at].thread = task_spawn(take_turns, &takers[at]);
 		} else if (!task_fork()) {
 			take_turns(&takers[at]);
+			/* A tracer needs the process, to read its code. It dies with its parent. */
+			if (load.stay)
+				raise(SIGSTOP);
 			_exit(0);
 		}
 	}
@@ -119,10 +122,10 @@ static void run(struct taker *takers)
 		int status = 0;
 
 		if (load.shared)
-			must(wait(&status));
+			must(waitpid(-1, &status, load.stay ? WUNTRACED : 0));
 		else
 			pthread_join(takers[at].thread, NULL);
-		if (status)
+		if (status && !WIFSTOPPED(status))
 			errx(1, "a taker failed");
 	}
 }
@@ -146,7 +149,7 @@ static void report(const struct taker *takers)
 int user_main(int argc, char **argv)
 {
 	const char *lock = "mutex", *place = "global", *file = NULL;
-	bool gated = false, stay = false;
+	bool gated = false;
 	const struct flag flags[] = {
 		{ "lock", USER_LOCK_KINDS, .text = &lock },
 		{ "place", "global, heap, or shared between processes", .text = &place },
@@ -162,7 +165,7 @@ int user_main(int argc, char **argv)
 		{ "pause-ms", "how long it sleeps before it asks again (0.2)",
 		  .number = &load.pause_ms },
 		{ "gated", "begin only at SIGUSR2", .on = &gated },
-		{ "stay", "exit only at SIGUSR2", .on = &stay },
+		{ "stay", "exit only at SIGUSR2", .on = &load.stay },
 		{ 0 },
 	};
 	char **rest = flags_parse(argc, argv, flags);
@@ -184,7 +187,7 @@ int user_main(int argc, char **argv)
 		sigwait(&go_on, &number);
 	run(takers);
 	report(takers);
-	if (stay)
+	if (load.stay)
 		sigwait(&go_on, &number);
 	return 0;
 }
