@@ -9,12 +9,12 @@ include "reports";
 include "scenes";
 
 def expectations:
-	({"6.1": 2, "6.12": 3, "6.12-rt": 4}[$kernel]) as $column
+	($table | capture("# (?<line>scene .*)").line | [splits(" +")] | index($kernel)) as $column
 	| $table | split("\n") | map(select(test("^[a-z]")) | [splits(" +")]
 		| select(.[$column] != "-")
 		| (.[$column] | split("+")) as [$type, $offset]
 		| {scene: .[0], caller: .[1], $type, offset: ($offset // 0 | tonumber),
-		   spinning: .[5], checked_by: .[6]});
+		   spinning: .[-2], checked_by: .[-1]});
 
 def expected_spin:
 	if (.type | test("rt")) or .spinning == "none" then 0

@@ -3,6 +3,8 @@
 # Blame for waits behind several holders in turn, and behind readers.
 #
 # guest: 6.1
+# guest: 6.18
+# guest: 7.x
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 

@@ -5,6 +5,8 @@
 # guest: 6.1
 # guest: 6.12
 # guest: 6.12-rt
+# guest: 6.18
+# guest: 7.x
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 # shellcheck source=tests/lib/slow_disk.sh
