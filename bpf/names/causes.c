@@ -66,7 +66,7 @@ void cause_names_start(struct cause_names *names, struct tracer *tracer,
 	typeof(names->offsets) *offsets = &names->offsets;
 
 	names->tracer = tracer;
-	names->top = mounts->v1_cpu.top ?: mounts->trees[CGROUP_V2].top;
+	names->top = mounts->v1_cpu.top ?: mounts->trees[HIERARCHY_V2].top;
 	names->controller = mounts->v1_cpu.top ? &v1_controller : &v2_controller;
 	sleep_layout_describe(tracer);
 	MEMBER_OFFSETS(&tracer->types, AT(bss->cause_i_sb, "inode", "i_sb"),

@@ -98,7 +98,7 @@ void cgroup_names_configure(struct cgroup_names *names)
 		programs->rodata->cgroup_v1_subsys = subsystem;
 		programs->rodata->cgroup_v1_hierarchy = names->mounts.v1_hierarchy;
 	}
-	programs->rodata->cgroup_v1_top = names->mounts.trees[CGROUP_V1].top;
+	programs->rodata->cgroup_v1_top = names->mounts.trees[HIERARCHY_V1].top;
 	programs->rodata->cgroup_v2_top = cgroup_mounts_root_id(&names->mounts);
 	cgroup_scope_configure(&names->scope, names->tracer);
 	tracer_want(names->tracer, programs->progs.on_cgroup_mkdir);
@@ -136,8 +136,8 @@ static int handle_event(void *context, void *data, size_t size)
 
 static void describe(const struct cgroup_names *names, struct machine *machine)
 {
-	const char *v1 = names->mounts.trees[CGROUP_V1].path,
-		   *v2 = names->mounts.trees[CGROUP_V2].path;
+	const char *v1 = names->mounts.trees[HIERARCHY_V1].path,
+		   *v2 = names->mounts.trees[HIERARCHY_V2].path;
 
 	if (*v1 && *v2)
 		machine_feature(

@@ -36,7 +36,7 @@ static bool read_time(const struct cgroup_mounts *mounts, uint64_t id, const cha
 	char text[1024];
 
 	/* Every v2 cgroup has cpu.stat, even without the cpu controller. */
-	if (!(id & ID_CGROUP_V1) && read_file(text, &mounts->trees[CGROUP_V2], path, "cpu.stat"))
+	if (!(id & ID_CGROUP_V1) && read_file(text, &mounts->trees[HIERARCHY_V2], path, "cpu.stat"))
 		*time = stat_value(text, "usage_usec ") * MICROSECOND;
 	else if (read_file(text, &mounts->v1_cpuacct, path, "cpuacct.usage"))
 		*time = strtoull(text, NULL, 10);
@@ -74,7 +74,7 @@ void cgroup_cpu_files_read(const struct cgroup_mounts *mounts, uint64_t id, cons
 	*totals = (struct usage){ 0 };
 	if (read_time(mounts, id, path, &totals->time))
 		totals->known |= USAGE_TIME;
-	if (read_limit(mounts->v1_cpu.top ? &mounts->v1_cpu : &mounts->trees[CGROUP_V2], path,
+	if (read_limit(mounts->v1_cpu.top ? &mounts->v1_cpu : &mounts->trees[HIERARCHY_V2], path,
 		       totals))
 		totals->known |= USAGE_LIMIT;
 }

@@ -84,7 +84,7 @@ static void find_v1(struct cgroup_mounts *mounts)
 		if (!strcmp(controller.name, "perf_event"))
 			mounts->v1_perf_event = found;
 		if (found.top && rank > best) {
-			mounts->trees[CGROUP_V1] = found;
+			mounts->trees[HIERARCHY_V1] = found;
 			snprintf(mounts->v1_controller, sizeof(mounts->v1_controller), "%.31s",
 				 controller.name);
 			mounts->v1_hierarchy = controller.hierarchy;
@@ -97,7 +97,7 @@ static void find_v1(struct cgroup_mounts *mounts)
 
 void cgroup_mounts_find(struct cgroup_mounts *mounts)
 {
-	*mounts = (struct cgroup_mounts){ .trees[CGROUP_V2] = find_mount(NULL) };
+	*mounts = (struct cgroup_mounts){ .trees[HIERARCHY_V2] = find_mount(NULL) };
 	find_v1(mounts);
 }
 
@@ -105,9 +105,10 @@ void cgroup_mounts_folder(const struct cgroup_mounts *mounts, uint64_t id, const
 			  char folder[PATH_MAX])
 {
 	/* The root's id is untagged even where there is only v1. */
-	bool v1 = id & ID_CGROUP_V1 || !mounts->trees[CGROUP_V2].top;
+	bool v1 = id & ID_CGROUP_V1 || !mounts->trees[HIERARCHY_V2].top;
 
-	snprintf(folder, PATH_MAX, "%s%s", mounts->trees[v1 ? CGROUP_V1 : CGROUP_V2].path, path);
+	snprintf(folder, PATH_MAX, "%s%s", mounts->trees[v1 ? HIERARCHY_V1 : HIERARCHY_V2].path,
+		 path);
 }
 
 /* libcgroup's own walk would stat every file. */

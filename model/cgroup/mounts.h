@@ -14,8 +14,8 @@
 #include "model/data/wait.h"
 
 enum cgroup_version {
-	CGROUP_V2,
-	CGROUP_V1,
+	HIERARCHY_V2,
+	HIERARCHY_V1,
 	CGROUP_VERSIONS
 };
 
@@ -36,7 +36,7 @@ void cgroup_mounts_find(struct cgroup_mounts *mounts);
 /* The id that stands for "/", or 0. A task in both roots has id 1, even if v2 is not mounted. */
 static inline uint64_t cgroup_mounts_root_id(const struct cgroup_mounts *mounts)
 {
-	return mounts->trees[CGROUP_V2].top ?: mounts->trees[CGROUP_V1].top <= 1;
+	return mounts->trees[HIERARCHY_V2].top ?: mounts->trees[HIERARCHY_V1].top <= 1;
 }
 
 /* Sets @folder to the mount point of the hierarchy that @id is tagged with, followed by @path. */

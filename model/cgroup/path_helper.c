@@ -24,7 +24,7 @@ static void send_path(const struct server *server, enum cgroup_topic topic, uint
 
 static uint64_t tagged(uint64_t id, enum cgroup_version version)
 {
-	return version == CGROUP_V1 ? id | ID_CGROUP_V1 : id;
+	return version == HIERARCHY_V1 ? id | ID_CGROUP_V1 : id;
 }
 
 /* Returns the part of @path after @mount, or NULL if the path is not below that mount point. */
@@ -85,9 +85,9 @@ static bool resolve_path(const struct server *server, const char *prefix, const 
 		snprintf(folder, sizeof(folder), "%s/%s", prefix ?: mount->path, wanted);
 		ids[version] = locate(mount, folder, paths[version]);
 	}
-	if (!ids[CGROUP_V2] && !ids[CGROUP_V1])
+	if (!ids[HIERARCHY_V2] && !ids[HIERARCHY_V1])
 		return false;
-	path = paths[ids[CGROUP_V2] ? CGROUP_V2 : CGROUP_V1];
+	path = paths[ids[HIERARCHY_V2] ? HIERARCHY_V2 : HIERARCHY_V1];
 	for (enum cgroup_version version = 0; version < CGROUP_VERSIONS; version++)
 		if (ids[version] || !prefix || !path[1])
 			send_path(server, CGROUP_SCOPE, tagged(ids[version], version),

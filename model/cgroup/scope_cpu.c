@@ -57,7 +57,7 @@ static bool add_cgroup_time(struct scope_cgroup *cgroup, const struct cgroup_mou
 	uint64_t most = 0;
 
 	for (enum cgroup_version version = 0; version < CGROUP_VERSIONS; version++) {
-		uint64_t tag = version == CGROUP_V1 ? ID_CGROUP_V1 : 0, id, before;
+		uint64_t tag = version == HIERARCHY_V1 ? ID_CGROUP_V1 : 0, id, before;
 		char folder[PATH_MAX];
 		struct usage totals;
 

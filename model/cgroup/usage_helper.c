@@ -282,8 +282,8 @@ static void start(struct reader *reader)
 	}
 	send_done(reader);
 	reader->baselines_complete =
-		cgroup_mounts_walk(&reader->mounts.trees[CGROUP_V2], add_v2_baseline, reader) &&
-		cgroup_mounts_walk(&reader->mounts.trees[CGROUP_V1], add_v1_baseline, reader);
+		cgroup_mounts_walk(&reader->mounts.trees[HIERARCHY_V2], add_v2_baseline, reader) &&
+		cgroup_mounts_walk(&reader->mounts.trees[HIERARCHY_V1], add_v1_baseline, reader);
 }
 
 /* The time of a cgroup's previous reading, aligned with the start of an interval where possible. */
