@@ -50,10 +50,19 @@ lasting_part() {
 	*' csv '*) sed -E 's/,(class,polled|kernel,false|,false)(,.*)?$//' ;;
 	*' html '*)
 		# The layout is for people and may change, as may how threads are grouped into rows.
-		perl -nE '$view = $1 if /<section.* id=(\w+)/;
-			say join " ", $view, sort(map { s/ class=.*>/>/r } /data-value=([^<]*)/g),
-				/<span>([^<]* to [^<]*<.span><span>\d+)/g
-				if /^<tbody/ && $view =~ /caller|lock|cgroup/' | sort -s -k 1,1
+		# The address shows only for a lock without an object, and "gone" is now "removed".
+		# A lock without a name has a label instead of "-".
+		perl -MList::Util=uniq -nE '$view = $1 if /<section.* id=(\w+)/;
+			next unless /^<tbody/ && $view =~ /caller|lock|cgroup/;
+			($row) = split /<tr class=more>/;
+			($cell) = $row =~ /<td class=name>(.*?)<td/;
+			@names = $cell ? $cell =~ /<code>([^<]*)/g : $row =~ /<td class=text>([^<]*)/g;
+			@names = grep { $_ ne "-" } map { s/ \(gone\)$//r } @names;
+			@names = grep { !/^(lock taken in take_mutex|\(unknown\))$/ } @names if $view eq "lock";
+			@names = grep { !/^ffff/ } @names if grep { m{^/} } @names;
+			say join " ", $view, uniq(sort @names),
+				sort(map { s/ class=.*>/>/r } /data-value=([^<]*)/g),
+				/<span>([^<]* to [^<]*<.span><span>\d+)/g' | sort -s -k 1,1
 		;;
 	*' folded '* | *' openmetrics '* | *' -x '* | *' -q '*) cat ;;
 	*) # the tables of text
