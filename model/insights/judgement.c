@@ -4,12 +4,16 @@
 #include <sys/param.h>
 
 #include "model/query/cgroup_cpu.h"
+#include "model/query/timeline.h"
 
 /* Less waiting than this is calm, however short the window. */
 #define NOTABLE_TIME (10 * MILLISECOND)
 
 /* Being stuck this long is a fault by itself, but for a file or user lock it may be intended. */
 #define SEVERE_AGE (10 * SECOND)
+
+/* Severe waiting for this long is notable, however long and calm the rest of the window is. */
+#define BURST_MIN (2 * SECOND)
 
 /* Up to this many missed waits, or a tenth of those seen, still allow an all-clear. */
 #define LOST_FEW 100
@@ -133,6 +137,52 @@ static void weigh_topic(struct judgement *judgement, struct evidence *evidence, 
 	judgement->level = MAX(judgement->level, weight->level);
 }
 
+/* The waiting for @classes in @interval if it is severe beside the usual activity, or else 0. */
+static uint64_t severe_time_in(const struct evidence *evidence, const struct interval *interval,
+			       class_set classes)
+{
+	const struct threshold severe = scales[TOPIC_LOCKS].severe;
+	double usual = share_of(evidence->active, evidence->selection->duration), tasks;
+
+	/* The totals cost less than the selection, and rule out most intervals. */
+	if (timeline_waiters(interval, NULL, classes) < severe.tasks)
+		return 0;
+	tasks = timeline_waiters(interval, evidence->selection, classes);
+	return tasks >= severe.tasks && tasks >= severe.share * (usual + tasks) ?
+		       (uint64_t)(tasks * (double)(interval->end - interval->start)) :
+		       0;
+}
+
+/* Finds the burst with the most waiting, if locks are calm on average. */
+static void find_burst(struct judgement *judgement, const struct evidence *evidence)
+{
+	const struct topic_weight *locks = &judgement->topics[TOPIC_LOCKS];
+	const struct selection *selection = evidence->selection;
+	struct burst burst = { 0 };
+
+	if (locks->level || !locks->classes)
+		return;
+	for (const struct interval *interval = selection->first; interval <= selection->last;
+	     interval++) {
+		uint64_t time = severe_time_in(evidence, interval, locks->classes),
+			 length = interval->end - interval->start;
+
+		if (!time || !burst.time || interval->start > interval[-1].end)
+			burst = (struct burst){ .wall = interval->wall - length };
+		burst.duration += length;
+		burst.time += time;
+		if (burst.duration >= BURST_MIN && burst.time > judgement->burst.time)
+			judgement->burst = burst;
+	}
+	if (!judgement->burst.time)
+		return;
+	judgement->level = MAX(judgement->level, VERDICT_NOTABLE);
+	for_each_class(class, locks->classes)
+		if (share_of(selection->totals[class].tally.time, judgement->burst.time) >=
+		    CLASS_SHARE)
+			judgement->noted |= CLASS_BIT(class);
+}
+
 static void weigh_class(struct judgement *judgement, const struct evidence *evidence,
 			enum wait_class class)
 {
@@ -168,6 +218,11 @@ static bool is_stuck_for_long(const struct evidence *evidence)
 	       (evidence->blocked.oldest && evidence->blocked.oldest->age >= SEVERE_AGE);
 }
 
+uint64_t judgement_few_lost(uint64_t seen)
+{
+	return MAX(LOST_FEW, seen / 10);
+}
+
 void judgement_make(struct judgement *judgement, struct evidence *evidence, uint32_t earlier_signs)
 {
 	const struct selection *selection = evidence->selection;
@@ -178,6 +233,7 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 		weigh_topic(judgement, evidence, topic);
 	for_each_class(class, CLASS_SET_ALL)
 		weigh_class(judgement, evidence, class);
+	find_burst(judgement, evidence);
 	weigh_words(judgement);
 	judgement->noted |= judgement->matter;
 	if (evidence->deadlocked)
@@ -188,7 +244,7 @@ void judgement_make(struct judgement *judgement, struct evidence *evidence, uint
 	if (total.max >= evidence->stuck_age || evidence->blocked.count)
 		judgement->signs |= SIGN_BIT(SIGN_STUCK);
 	test(judgement, SIGN_LOST,
-	     share_of(selection->lost.waits, MAX(LOST_FEW, total.count / 10) + 1));
+	     share_of(selection->lost.waits, judgement_few_lost(total.count) + 1));
 	test(judgement, SIGN_UNTRACED_SPIN,
 	     evidence_share_of_cpus(evidence, evidence->untraced_spin) / LOCK_CODE_SHARE);
 	test(judgement, SIGN_UNTRACED_LOCK_SPIN,

@@ -54,9 +54,16 @@ struct topic_weight {
 	struct victim victim;
 };
 
+/* Consecutive intervals with severe waiting for locks, which the window's average hides. */
+struct burst {
+	uint64_t wall;		 /* at its start */
+	uint64_t duration, time; /* its length, and the waiting in it; 0 if there is none */
+};
+
 struct judgement {
 	enum verdict_level level;
 	struct topic_weight topics[TOPICS];
+	struct burst burst;
 	class_set noted, matter;
 	uint32_t signs, earlier_signs;
 };
@@ -67,5 +74,8 @@ static inline bool judgement_has(const struct judgement *judgement, unsigned int
 {
 	return judgement->signs & SIGN_BIT(sign);
 }
+
+/* The most waits that may be missed beside @seen others without casting doubt on a verdict. */
+uint64_t judgement_few_lost(uint64_t seen);
 
 #endif

@@ -16,6 +16,7 @@ enum fact_kind {
 	FACT_COUNT,
 	FACT_ID, /* a number that is never abbreviated */
 	FACT_TIME,
+	FACT_MOMENT, /* on the wall clock, since the epoch */
 	FACT_SHARE,
 	FACT_AVERAGE, /* a number of tasks, with a fraction */
 	FACT_TEXT,

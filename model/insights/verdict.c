@@ -91,8 +91,19 @@ static void say_trouble(struct wording *wording)
 			  "{} tasks are stuck in uninterruptible sleep.");
 	else if (judgement_has(judgement, SIGN_STUCK))
 		SAY(sentence, "A task was stuck for a while, but has gone on.");
-	else
+	else if (!judgement->burst.time)
 		SAY(sentence, "Locks may matter more than the traced waits show.");
+}
+
+static void say_burst(struct wording *wording)
+{
+	const struct burst *burst = &wording->judgement.burst;
+
+	if (burst->time)
+		SAY(new_sentence(wording), "Locks held up {} tasks for {} from {}.",
+		    AVERAGE("burst_tasks", share_of(burst->time, burst->duration)),
+		    FACT(FACT_TIME, "burst_duration", burst->duration),
+		    FACT(FACT_MOMENT, "burst_start", burst->wall));
 }
 
 static void say_victim(struct statement *sentence, const struct victim *victim)
@@ -318,6 +329,7 @@ void verdict_find(struct verdict *verdict, struct evidence *evidence, uint32_t e
 
 	name_locks(&wording);
 	say_trouble(&wording);
+	say_burst(&wording);
 	if (sleeps && sleeps_first)
 		say_untraced_sleep(&wording);
 	say_amounts(&wording);

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "model/insights/judgement.h"
 #include "model/insights/phrases.h"
 #include "tui/format/sentence.h"
 
@@ -102,6 +103,22 @@ static void add_totals(char out[TEXT_MAX], const struct comparison *comparison)
 		add_rates(out, before, now);
 }
 
+static bool missed_many(const struct selection *selection)
+{
+	return selection->lost.waits > judgement_few_lost(selection->total.tally.count);
+}
+
+/* Whether @side has waiting worth a word in a class that the other side did not trace. */
+static bool has_uncompared_waiting(const struct comparison *comparison,
+				   const struct selection *side)
+{
+	uint64_t time = 0;
+
+	for_each_class(class, side->classes & ~comparison->classes)
+		time += side->totals[class].tally.time;
+	return trend_between(0, comparison_rate(side, time)) != DIRECTION_SAME;
+}
+
 /* Why the two sides may differ for another reason than a change in the waiting, or NULL. */
 static const char *doubt_of(const struct comparison *comparison)
 {
@@ -113,6 +130,13 @@ static const char *doubt_of(const struct comparison *comparison)
 	    comparison->before.store->machine.spinlocks_silent !=
 		    comparison->now->store->machine.spinlocks_silent)
 		return "only one side saw spinlocks";
+	if (missed_many(comparison->now))
+		return "this run missed many waits";
+	if (missed_many(&comparison->before))
+		return "it missed many waits";
+	if (has_uncompared_waiting(comparison, comparison->now) ||
+	    has_uncompared_waiting(comparison, &comparison->before))
+		return "not all classes can be compared";
 	return NULL;
 }
 
@@ -138,6 +162,8 @@ const char *change_text_headline(char out[TEXT_MAX], const struct trend *trend)
 	add(out, ": ");
 	if (trend->direction == DIRECTION_SAME)
 		add_totals(out, comparison);
+	if (trend->direction == DIRECTION_SAME && trend->most_worsened.key)
+		add(out, ", though for at least one lock it rose");
 	if (trend->worse)
 		add_move(out, comparison, trend->worse, "rose");
 	if (trend->direction == DIRECTION_MIXED)

@@ -6,6 +6,7 @@
 
 #include "model/cgroup/label.h"
 #include "model/insights/thaw_command.h"
+#include "model/record/span.h"
 #include "model/store/labels.h"
 
 /* The bytes that a long fact keeps. */
@@ -59,6 +60,8 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 		return out;
 	case FACT_TIME:
 		return text_time(out, fact->number);
+	case FACT_MOMENT:
+		return span_moment_text(out, fact->number);
 	case FACT_SHARE:
 		return text_fine_percent(out, fact->share);
 	case FACT_AVERAGE:

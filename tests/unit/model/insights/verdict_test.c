@@ -4,7 +4,7 @@
  * many.
  */
 #include "model/insights/insight.h"
-#include "tests/unit/fixture.h"
+#include "tests/unit/scenes.h"
 #include "tui/format/sentence.h"
 
 #define PROGRAMS " Some locks in programs, such as a database's row locks, cannot be seen."
@@ -96,6 +96,33 @@ static void waiting_is_set_against_active_time(void **state UNUSED)
 	/* Spinning is part of the CPU time. */
 	JUDGE(WITH(.cpu_ms = 1000), { WAITS(TYPE_SPINLOCK, 1, 250), .lock = "x" });
 	ASSERT_VERDICT(VERDICT_NOTABLE, "Locks take 25% of all active time.");
+}
+
+static void a_long_window_does_not_average_a_burst_away(void **state UNUSED)
+{
+	const struct fixture_wait queue[] = { { FLOCK(1, 1000) },
+					      { FLOCK(2, 1000) },
+					      { FLOCK(3, 1000) } };
+	struct store store;
+
+	fixture_store(&store);
+	for (int second = 0; second < 600; second++)
+		add_second(&store, &WITH(.cpu_ms = 2000), queue,
+			   (second >= 60 && second < 65) || second == 500 ? ARRAY_SIZE(queue) : 0);
+	insights = (struct insights){ 0 };
+	find(&store, &(struct query){ .span = SPAN_SINCE_START });
+	assert_contains(text, "Locks held up 3.0 tasks for 5.00 s from 2026-01-02 03:05:05. ");
+	assert_null(strstr(text, "not the problem"));
+	assert_int_equal(insights.verdict.level, VERDICT_NOTABLE);
+	assert_int_equal(insights.verdict.noted, CLASS_BIT(CLASS_FILE));
+
+	/* One busy second is no burst, and neither is waiting that was not asked for. */
+	find(&store, &(struct query){ .span = 500 * SECOND });
+	assert_int_equal(insights.verdict.level, VERDICT_CALM);
+	find(&store,
+	     &(struct query){ .span = SPAN_SINCE_START, .classes = CLASS_BIT(CLASS_KERNEL) });
+	assert_int_equal(insights.verdict.level, VERDICT_CALM);
+	store_free(&store);
 }
 
 static void a_few_milliseconds_are_calm_whatever_their_share(void **state UNUSED)
@@ -350,7 +377,8 @@ static void a_verdict_ends_with_its_cause_and_does_not_travel_in_time(void **sta
 	store_free(&store);
 }
 
-RUN_TESTS(cmocka_unit_test(waiting_is_set_against_active_time),
+RUN_TESTS(cmocka_unit_test(a_long_window_does_not_average_a_burst_away),
+	  cmocka_unit_test(waiting_is_set_against_active_time),
 	  cmocka_unit_test(a_few_milliseconds_are_calm_whatever_their_share),
 	  cmocka_unit_test(stuck_tasks_are_never_calm),
 	  cmocka_unit_test(a_stalled_service_on_a_busy_machine_is_notable),

@@ -387,11 +387,11 @@ static void a_class_that_one_side_did_not_trace_is_not_compared(void **state UNU
 	compare(GROUPING_LOCK);
 	assert_int_equal(table.order.count, 2);
 	assert_row(1, CHANGE_UNKNOWN, 0);
-	assert_string_equal(
-		change_text_verdict(text, &trend),
-		"About the same as the baseline: waiting went from 100 ms/s to 100 ms/s. "
-		"Not compared, since the baseline did not trace them: user locks. "
-		"Not compared, since this run did not trace them: file locks.");
+	assert_string_equal(change_text_verdict(text, &trend),
+			    "About the same as the baseline, but not all classes can be compared: "
+			    "waiting went from 100 ms/s to 100 ms/s. "
+			    "Not compared, since the baseline did not trace them: user locks. "
+			    "Not compared, since this run did not trace them: file locks.");
 	compare_with((struct query){ .classes = CLASS_BIT(CLASS_FILE) },
 		     (struct table_spec){ .grouping = GROUPING_LOCK });
 	assert_int_equal(table.order.count, 0);

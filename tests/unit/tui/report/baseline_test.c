@@ -186,6 +186,32 @@ static void different_scopes_get_a_warning(void **state UNUSED)
 	}
 }
 
+static void the_first_sentence_is_no_false_all_clear(void **state UNUSED)
+{
+	const struct fixture_wait old = { .lock = "x", .length = MS(600) },
+				  moved = { .lock = "y", .length = MS(600) };
+	struct sample *lossy;
+
+	store_reset(&baseline.store);
+	store_reset(&store);
+	fixture_add(&baseline.store, &old, 1);
+	fixture_add(&store, &moved, 1);
+	report_with("-b --baseline old.zst");
+	assert_contains(text, "to 600 ms/s, though for at least one lock it rose.");
+
+	store_reset(&store);
+	FIXTURE_ADD(&store, old, { .object = "/l", .type = TYPE_FLOCK_WRITE, .length = MS(900) });
+	baseline.store.machine.classes = CLASS_BIT(CLASS_KERNEL);
+	report_with("-b --baseline old.zst");
+	assert_contains(text, "same as the baseline, but not all classes can be compared: ");
+
+	lossy = fixture_next(&store);
+	lossy->lost.waits = 5000;
+	assert_int_equal(store_add(&store, lossy), 0);
+	report_with("-b --baseline old.zst");
+	assert_contains(text, "Better than the baseline, but this run missed many waits: ");
+}
+
 static void command_lines_are_only_in_json_csv_and_verbose_text(void **state UNUSED)
 {
 	static const char *const others[] = { "--format html", "--format html --baseline old.zst",
@@ -234,5 +260,6 @@ RUN_TESTS(TEST(text_has_the_verdict_and_the_change_of_each_row),
 	  TEST(the_class_that_changed_leads_the_text),
 	  TEST(json_has_the_figures_before_and_the_change),
 	  TEST(csv_gains_columns_after_all_others), TEST(different_scopes_get_a_warning),
+	  TEST(the_first_sentence_is_no_false_all_clear),
 	  TEST(command_lines_are_only_in_json_csv_and_verbose_text),
 	  TEST(a_search_finds_command_lines_and_inner_ids))
