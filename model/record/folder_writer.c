@@ -132,12 +132,17 @@ static int append(struct folder_writer *folder, const struct sample *sample)
 
 static int give_name(int folder, const char *name)
 {
+	struct stat status;
+	int err = renameat2(folder, UNNAMED, folder, name, RENAME_NOREPLACE) ? -errno : 0;
+
 	/* Some file systems, such as NFS, do not know the flag. */
-	if (renameat2(folder, UNNAMED, folder, name, RENAME_NOREPLACE) &&
-	    (errno != EINVAL || renameat(folder, UNNAMED, folder, name)))
-		return -errno;
-	fsync(folder);
-	return 0;
+	if (err == -EINVAL && !fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW))
+		return -EEXIST;
+	if (err == -EINVAL)
+		err = renameat(folder, UNNAMED, folder, name) ? -errno : 0;
+	if (!err)
+		fsync(folder);
+	return err;
 }
 
 static int begin_segment(struct folder_writer *folder, const struct sample *first)
@@ -270,7 +275,12 @@ static void prune(struct folder_writer *folder)
 	if (folder->retention.failure)
 		announce(folder, "An old segment in %s cannot be deleted: %s.", folder->path,
 			 error_cause(folder->retention.failure));
+	else if (folder->retention.unreadable.name[0])
+		announce(folder,
+			 "Nothing in %s can be read, so --keep neither counts nor deletes it.",
+			 folder->retention.unreadable.name);
 	folder->retention.failure = 0;
+	folder->retention.unreadable = (struct segment){ 0 };
 }
 
 /* A full disk only closes the segment. */

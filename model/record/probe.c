@@ -9,6 +9,7 @@
 #include "model/record/lines.h"
 
 #define BLOCK_BYTES 16384
+#define DAMAGE_BYTES_MAX (16 << 20)
 
 struct probe {
 	int fd;
@@ -115,14 +116,36 @@ bool probe_extent(int fd, struct extent *extent)
 	return true;
 }
 
-void probe_origin(int fd, struct segment_origin *origin)
+bool probe_origin(int fd, struct segment_origin *origin)
 {
 	struct probe probe;
 	json_t *header;
+	bool readable;
 
 	start_at(&probe, fd, 0);
 	header = next_line_with(&probe, "");
 	segment_origin_read(header, origin);
+	readable = json_object_get(header, "format");
 	json_decref(header);
 	lines_free(&probe.lines);
+	return readable;
+}
+
+bool probe_past_damage(int fd, struct span *interval)
+{
+	struct period period = { 0 };
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return false;
+	for (off_t offset = 0; offset < MIN(status.st_size, DAMAGE_BYTES_MAX);) {
+		off_t frame = find_frame(fd, offset);
+
+		if (frame >= 0 && find_interval(fd, frame, &period, NULL)) {
+			*interval = span_of_period(&period);
+			return true;
+		}
+		offset = frame >= 0 ? frame + 1 : offset + BLOCK_BYTES / 2;
+	}
+	return false;
 }

@@ -19,7 +19,10 @@ struct extent {
 /* Returns false if no interval can be read. */
 bool probe_extent(int fd, struct extent *extent);
 
-/* Leaves @origin zeroed if the header cannot be read. */
-void probe_origin(int fd, struct segment_origin *origin);
+/* Returns false, with @origin zeroed, if the header cannot be read. */
+bool probe_origin(int fd, struct segment_origin *origin);
+
+/* Finds the first interval after a damaged start. Returns false if none can be read. */
+bool probe_past_damage(int fd, struct span *interval);
 
 #endif

@@ -26,6 +26,8 @@ struct replay {
 
 	struct span range;   /* the part that is wanted */
 	struct span covered; /* what there is, as far as is known */
+	struct span taken;   /* from the earliest wanted interval to the latest */
+	uint64_t longest;    /* of those */
 	struct extent file;  /* zeroed unless a range was chosen in a regular file */
 	bool in_range;	     /* the last interval was */
 
@@ -104,6 +106,7 @@ int replay_open_part(struct replay **opened, const char *path, const struct repl
 	arena_install();
 	replay->name = piped ? "standard input" : path;
 	replay->range = SPAN_ALL;
+	replay->taken.start = UINT64_MAX;
 	replay->control.stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (replay->control.stop_fd < 0)
 		return error_set(error, -EIO, "cannot open %s: %s", replay->name,
@@ -168,6 +171,11 @@ static int take_interval(struct replay *replay, struct sample *sample)
 
 	replay->covered.start = MIN(replay->covered.start, span.start);
 	replay->covered.end = MAX(replay->covered.end, span.end);
+	if (wanted) {
+		replay->taken.start = MIN(replay->taken.start, span.start);
+		replay->taken.end = MAX(replay->taken.end, span.end);
+		replay->longest = MAX(replay->longest, span.end - span.start);
+	}
 	if (!wanted) {
 		err = skip_interval(replay, sample);
 	} else if (is_folder(replay) && splice_place(&replay->splice, sample)) {
@@ -232,10 +240,19 @@ static void read_file(struct replay *replay)
 		say_interrupted(replay);
 }
 
+static int send_note(struct replay *replay, const char *text)
+{
+	struct sample *sample = sample_new();
+
+	if (sample && !note_list_add(&sample->notes, text))
+		return pacer_add(&replay->pacer, sample);
+	sample_free(sample);
+	return -ENOMEM;
+}
+
 /* Only the first few are named, to leave room for other notes. The warning counts them all. */
 static int note_damage(struct replay *replay, const struct error *reason)
 {
-	struct sample *sample;
 	struct error note;
 
 	if (++replay->damaged == 1)
@@ -247,11 +264,7 @@ static int note_damage(struct replay *replay, const struct error *reason)
 		error_set(&note, 0, "In all, %s.", replay->warning.text);
 	else
 		error_set(&note, 0, "Part of the recording is missing: %s.", reason->text);
-	sample = sample_new();
-	if (sample && !note_list_add(&sample->notes, note.text))
-		return pacer_add(&replay->pacer, sample);
-	sample_free(sample);
-	return -ENOMEM;
+	return send_note(replay, note.text);
 }
 
 /* Returns 0 or -ENOMEM, since damage costs only the rest of this segment. */
@@ -294,6 +307,31 @@ static void read_folder(struct replay *replay)
 		say_interrupted(replay);
 }
 
+/* A range is met only to the nearest interval, so less than that is not missing. */
+static int note_if_missing(struct replay *replay, struct span part, const char *side)
+{
+	char text[SPAN_TEXT_MAX];
+	struct error note;
+
+	if (!part.start || part.end == UINT64_MAX ||
+	    time_increase(part.start, part.end) <= replay->longest + SECOND)
+		return 0;
+	error_set(&note, 0, "The %s of the range was not recorded: %s.", side,
+		  span_text(text, part));
+	return send_note(replay, note.text);
+}
+
+/* The recorder may have been down just when it mattered, which must not pass for calm. */
+static int note_missing_ends(struct replay *replay)
+{
+	const struct span *range = &replay->range, *taken = &replay->taken;
+
+	if (!replay->pacer.intervals_taken || replay->pacer.done || replay->interrupted)
+		return 0;
+	return note_if_missing(replay, (struct span){ range->start, taken->start }, "start") ?:
+		       note_if_missing(replay, (struct span){ taken->end, range->end }, "end");
+}
+
 static void explain_empty(struct replay *replay)
 {
 	struct error reason;
@@ -316,7 +354,7 @@ static void *replay_thread(void *context)
 		read_file(replay);
 	if (!replay->failure.text[0] && !replay->interrupted && !replay->pacer.intervals_taken)
 		explain_empty(replay);
-	if (pacer_flush(&replay->pacer))
+	if (note_missing_ends(replay) || pacer_flush(&replay->pacer))
 		error_system(&replay->failure, -ENOMEM, "cannot read %s", replay->name);
 	sample_queue_close(replay->pacer.queue, &replay->failure);
 	return NULL;
@@ -370,4 +408,31 @@ bool replay_free(struct replay *replay)
 	close(replay->control.stop_fd);
 	free(replay);
 	return true;
+}
+
+static bool is_file_at(int folder, const char *path, const struct stat *file)
+{
+	struct stat status;
+
+	return !fstatat(folder, path, &status, 0) && S_ISREG(status.st_mode) &&
+	       status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
+bool replay_includes(const char *path, const struct stat *file)
+{
+	segment_list segments = { 0 };
+	bool found = false;
+	int folder;
+
+	if (!strcmp(path, "-"))
+		return is_file_at(AT_FDCWD, "/dev/stdin", file);
+	folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0)
+		return is_file_at(AT_FDCWD, path, file);
+	segment_list_read(&segments, folder);
+	array_for_each(segment, &segments)
+		found = found || is_file_at(folder, segment->name, file);
+	array_free(&segments);
+	close(folder);
+	return found;
 }

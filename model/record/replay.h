@@ -7,6 +7,8 @@
 #ifndef LOCKTOP_MODEL_RECORD_REPLAY_H
 #define LOCKTOP_MODEL_RECORD_REPLAY_H
 
+#include <sys/stat.h>
+
 #include "model/data/machine.h"
 #include "model/record/pacer.h"
 #include "model/record/span.h"
@@ -52,5 +54,8 @@ void replay_finish(struct replay *replay);
 
 /* Returns false if the thread is stuck and may still use the queue. @replay may be NULL. */
 bool replay_free(struct replay *replay);
+
+/* Whether @file is the recording at @path, or one of the segments in the folder at @path. */
+bool replay_includes(const char *path, const struct stat *file);
 
 #endif

@@ -13,20 +13,37 @@ static bool has_limit(const struct retention *retention)
 	return retention->limit.time || retention->limit.bytes;
 }
 
-/* Returns a descriptor of @segment if a recorder wrote it, or else -1. */
-static int open_if_ours(int folder, const struct segment *segment, struct stat *status)
+/* Returns 0 if a recorder wrote @fd as @segment, -EPERM if not, and -EBADMSG if nothing tells. */
+static int check_origin(int fd, const struct segment *segment)
 {
+	struct span named = { segment->start, segment_latest_end(segment) }, interval;
 	struct segment_origin origin;
-	int fd;
 
-	if (fstatat(folder, segment->name, status, AT_SYMLINK_NOFOLLOW) ||
-	    !S_ISREG(status->st_mode) || (fd = segment_open(folder, segment)) < 0)
-		return -1;
-	probe_origin(fd, &origin);
-	if (!strcmp(origin.file, segment->name))
+	if (probe_origin(fd, &origin))
+		return strcmp(origin.file, segment->name) != 0 ? -EPERM : 0;
+	if (!probe_past_damage(fd, &interval))
+		return -EBADMSG;
+	return named.start <= interval.start && interval.end <= named.end ? 0 : -EPERM;
+}
+
+/* Returns a descriptor of @segment if a recorder wrote it, or else a negative errno value. */
+static int open_if_ours(struct retention *retention, const struct segment *segment,
+			struct stat *status)
+{
+	int fd, err;
+
+	if (fstatat(retention->folder, segment->name, status, AT_SYMLINK_NOFOLLOW) ||
+	    !S_ISREG(status->st_mode))
+		return -EPERM;
+	fd = segment_open(retention->folder, segment);
+	err = fd < 0 ? fd : check_origin(fd, segment);
+	if (!err)
 		return fd;
-	close(fd);
-	return -1;
+	if (fd >= 0)
+		close(fd);
+	if (err != -EPERM && err != -ENOENT)
+		retention->unreadable = *segment;
+	return err;
 }
 
 static int track(struct retention *retention, const struct segment *segment,
@@ -54,7 +71,7 @@ int retention_adopt(struct retention *retention, const segment_list *found)
 	for (size_t i = 0; !err && has_limit(retention) && i < found->count; i++) {
 		struct extent extent = { 0 };
 		struct stat status;
-		int fd = open_if_ours(retention->folder, &found->items[i], &status);
+		int fd = open_if_ours(retention, &found->items[i], &status);
 
 		if (fd < 0)
 			continue;
@@ -83,7 +100,7 @@ static void delete_oldest(struct retention *retention)
 {
 	const struct segment *oldest = &retention->closed.items[0].segment;
 	struct stat status;
-	int fd = open_if_ours(retention->folder, oldest, &status);
+	int fd = open_if_ours(retention, oldest, &status);
 
 	if (fd >= 0) {
 		close(fd);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Keeps the segments of a folder within limits, by deleting the oldest. It deletes only a regular
- * file whose header says that it was written as a segment under that very name.
+ * file whose header says that it was written as a segment under that very name or, if the header is
+ * damaged, that goes on with an interval from the time in its name.
  *
  * Time is the time that was recorded, so that neither a step of the clock nor a machine that was
  * off for a week empties the folder. The recorder's thread makes these calls. Private to
@@ -29,7 +30,8 @@ struct retention {
 	ARRAY(struct retained_segment) closed; /* oldest first */
 	struct segment_size total;	       /* of those */
 	uint64_t peak_bytes;
-	int failure; /* of the last deletion that failed, or 0 */
+	int failure;		   /* of the last deletion that failed, or 0 */
+	struct segment unreadable; /* the last that was spared since nothing in it can be read */
 };
 
 /* Both return 0 or -ENOMEM. The first takes over what earlier runs wrote among @found. */

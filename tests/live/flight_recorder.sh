@@ -94,6 +94,8 @@ test_a_value_that_may_mean_something_else_gets_a_warning() {
 	assert_match err 'since 3 means 3 s before the end'
 	assert_match err 'keep 10 means 10 seconds'
 	assert_match err 'keep 500m means minutes'
+	assert_status 0 "$LOCKTOP" --replay "$FIXTURE" --since 2310
+	assert_match err 'since 2310 means 2310 s before the end'
 }
 
 test_the_service_names_another_users_lock_with_only_its_capabilities() {

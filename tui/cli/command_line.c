@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tui/cli/command_line.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <sys/param.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "model/base/str.h"
+#include "model/record/replay.h"
 #include "tui/cli/option_table.h"
 #include "tui/format/text.h"
 
@@ -167,12 +169,10 @@ static const char *live_only_option(const struct options *options)
 
 static bool output_overwrites(const struct options *options, const char *recording)
 {
-	struct stat output, input;
+	struct stat output;
 
 	return options->output && recording && !stat(options->output, &output) &&
-	       !stat(strcmp(recording, "-") != 0 ? recording : "/dev/stdin", &input) &&
-	       S_ISREG(input.st_mode) && output.st_dev == input.st_dev &&
-	       output.st_ino == input.st_ino;
+	       replay_includes(recording, &output);
 }
 
 static bool is_same_file(const struct stat *status, const char *path)
@@ -216,12 +216,20 @@ static bool only_records(const struct options *options)
 	       !options->duration && !options->iterations && !options->replay && !options->baseline;
 }
 
+/* Whether the shell has split a date from its time, which then looks like a command. */
+static bool lacks_quotes(const struct options *options)
+{
+	return options->command && isdigit((unsigned char)**options->command) &&
+	       (options->since.kind == WHEN_DATE || options->until.kind == WHEN_DATE);
+}
+
 static int resolve_recording(struct options *options, struct error *error)
 {
-	if (output_overwrites(options, options->replay) ||
-	    output_overwrites(options, options->baseline))
-		return error_set(error, -EINVAL, "--output %.200s would overwrite the recording",
-				 options->output);
+	if (options->replay && lacks_quotes(options))
+		return error_set(
+			error, -EINVAL,
+			"'%.40s' is a word of its own; put quotes around a date and its time, as in --since '2026-12-25 03:10'",
+			*options->command);
 	if (options->replay && live_only_option(options))
 		return error_set(error, -EINVAL,
 				 "--replay cannot be combined with %s, which needs a live run",
@@ -232,6 +240,11 @@ static int resolve_recording(struct options *options, struct error *error)
 				 options->since.kind ? "--since" : "--until");
 	if (resolve_folder(options, error))
 		return -EINVAL;
+	if (output_overwrites(options, options->replay) ||
+	    output_overwrites(options, options->baseline) ||
+	    (options->record_is_folder && output_overwrites(options, options->record)))
+		return error_set(error, -EINVAL, "--output %.200s would overwrite the recording",
+				 options->output);
 	if (!options->record)
 		return 0;
 	options->silent = only_records(options);

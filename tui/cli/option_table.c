@@ -303,10 +303,16 @@ APPLY(set_when)
 	const char *text = argument->text;
 	int err = when_parse(argument, MEMBER(struct when));
 
-	if (!err && !*after_digits(text) && strtoul(text, NULL, 10) <= 24)
+	if (err || *after_digits(text))
+		return err;
+	if (strtoul(text, NULL, 10) <= 24)
 		text_complain("%s %s means %s s before the end; for a time of day, write %s:00",
 			      argument->option, text, text, text);
-	return err;
+	else if (strlen(text) >= strlen("2310"))
+		text_complain(
+			"%s %s means %s s before the end; for a moment, write 23:10 or 2026-12-25",
+			argument->option, text, text);
+	return 0;
 }
 
 APPLY(set_segment)

@@ -8,6 +8,7 @@
 
 #define DAY_SECONDS 86400
 #define DAY (DAY_SECONDS * SECOND)
+#define NIGHT_MAX (DAY * 3 / 4)
 #define YEAR_MAX 2200
 
 /* The take_*() functions advance @at past what they read. */
@@ -162,6 +163,20 @@ static bool read_clock_time(const char *at, struct when *when)
 	return !*at;
 }
 
+/* "0310" and "23.50" are more likely times of day than numbers of seconds. */
+static bool resembles_time_of_day(const char *at)
+{
+	int number;
+
+	if (*at == '0' && isdigit((unsigned char)at[1]))
+		return true;
+	if (!take_digits(&at, 1, 2, &number) || !take_word(&at, ".") ||
+	    !take_digits(&at, 2, 2, &number))
+		return false;
+	take_blanks(&at);
+	return !*at;
+}
+
 /* Reads "15m", and also "-15m", "15m ago" and "now", as journalctl spells them. */
 static bool read_time_before_end(const char *text, struct when *when)
 {
@@ -178,9 +193,7 @@ static bool read_time_before_end(const char *text, struct when *when)
 	*when = (struct when){ .kind = WHEN_BEFORE_END };
 	if (!strcasecmp(copy, "now"))
 		return true;
-	/* "0310" is more likely a time of day than a number of seconds. */
-	return isdigit((unsigned char)*copy) &&
-	       !(*copy == '0' && isdigit((unsigned char)copy[1])) &&
+	return isdigit((unsigned char)*copy) && !resembles_time_of_day(copy) &&
 	       !value_time(&(struct argument){ "", copy, &unused }, 0, 3660 * DAY, &when->ns);
 }
 
@@ -243,8 +256,8 @@ void when_resolve_range(const struct when *since, const struct when *until, uint
 	*to = until->kind ? when_resolve(until, first, last) : UINT64_MAX;
 	if (since->kind && until->kind == WHEN_TIME_OF_DAY) {
 		*to = first_after(until, *from);
-		/* 23:50 to 00:10 crosses midnight, but 03:20 to 03:10 is taken for a mistake. */
-		if (*to - *from > DAY / 2 && *to > last)
+		/* 18:00 to 08:00 crosses midnight, but 03:20 to 03:10 is taken for a mistake. */
+		if (*to - *from > NIGHT_MAX && *to > last)
 			*to = on_day_of(until, *from, 0);
 	} else if (since->kind == WHEN_TIME_OF_DAY && until->kind) {
 		*from = latest_by(since, *to);

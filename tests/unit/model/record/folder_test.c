@@ -15,6 +15,7 @@
 #include "model/record/recorder.h"
 #include "model/record/replay.h"
 #include "tests/unit/scenes.h"
+#include "tui/cli/options.h"
 
 #define YEAR (365 * 86400L)
 
@@ -271,6 +272,19 @@ static void an_empty_range_names_what_there_is(void **state UNUSED)
 	assert_contains(error.text, "runs from 2026-01-02 03:04:05 to 2026-01-02 03:04:10");
 }
 
+static void a_range_that_was_recorded_only_in_part_says_so(void **state UNUSED)
+{
+	RECORD(.seconds = 5);
+	RECORD(.first = 50, .seconds = 5);
+	assert_int_equal(replay_part(".", 2, 40), 3);
+	assert_int_equal(replayed.machine.notes.count, 1);
+	assert_true(has_note(
+		"The end of the range was not recorded: from 2026-01-02 03:04:10 to 2026-01-02 03:04:45."));
+	assert_int_equal(replay_part(files.gl_pathv[1], 20, 56), 5);
+	assert_int_equal(replayed.machine.notes.count, 1);
+	assert_true(has_note("The start of the range was not recorded: from 2026-01-02 03:04:25"));
+}
+
 static void damage_costs_only_its_segment(void **state UNUSED)
 {
 	RECORD(.seconds = 50);
@@ -347,6 +361,43 @@ static void only_its_own_files_are_deleted(void **state UNUSED)
 	assert_true(has_note("not a regular file"));
 }
 
+static void a_damaged_header_does_not_keep_a_segment_for_ever(void **state UNUSED)
+{
+	static const char copy[] = "locktop-000000-20200101T000000Z-10s.zst";
+	char unreadable[NAME_MAX];
+
+	RECORD(.seconds = 30);
+	overwrite(files.gl_pathv[0], 0);
+	overwrite(files.gl_pathv[1], 20);
+	assert_int_equal(link(files.gl_pathv[0], copy), 0);
+	snprintf(unreadable, sizeof(unreadable), "%s", files.gl_pathv[2]);
+	assert_int_equal(truncate(unreadable, 0), 0);
+	overwrite(unreadable, 0);
+	RECORD(.first = 30, .seconds = 5, .keep_time = SECOND);
+	assert_int_equal(files.gl_pathc, 3);
+	assert_string_equal(files.gl_pathv[0], copy);
+	assert_string_equal(files.gl_pathv[1], unreadable);
+}
+
+static void a_report_never_overwrites_a_segment(void **state UNUSED)
+{
+	static const char *const uses[] = { "--replay", "--baseline", "--record" };
+	struct options options;
+	char words[128];
+
+	RECORD(.seconds = 15);
+	overwrite("report", 0);
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
+		snprintf(words, sizeof(words), "%s . --output %s", uses[i], files.gl_pathv[1]);
+		assert_int_equal(scene_options(&options, words, &error), -EINVAL);
+		assert_contains(error.text, "would overwrite the recording");
+		options_free(&options);
+		snprintf(words, sizeof(words), "%s . --output report", uses[i]);
+		assert_int_equal(scene_options(&options, words, &error), 0);
+		options_free(&options);
+	}
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 RUN_TESTS(TEST(segments_are_whole_recordings_and_join_without_a_seam),
@@ -355,6 +406,9 @@ RUN_TESTS(TEST(segments_are_whole_recordings_and_join_without_a_seam),
 	  TEST(a_scope_that_changes_is_not_passed_off_as_the_whole_recordings),
 	  TEST(a_range_reads_only_its_segments),
 	  TEST(a_range_of_one_file_has_the_names_from_before_it),
-	  TEST(an_empty_range_names_what_there_is), TEST(damage_costs_only_its_segment),
+	  TEST(an_empty_range_names_what_there_is),
+	  TEST(a_range_that_was_recorded_only_in_part_says_so), TEST(damage_costs_only_its_segment),
 	  TEST(a_step_of_the_clock_hides_no_interval), TEST(the_time_to_keep_is_recorded_time),
-	  TEST(the_size_is_kept_across_runs), TEST(only_its_own_files_are_deleted))
+	  TEST(the_size_is_kept_across_runs), TEST(only_its_own_files_are_deleted),
+	  TEST(a_report_never_overwrites_a_segment),
+	  TEST(a_damaged_header_does_not_keep_a_segment_for_ever))

@@ -222,6 +222,7 @@ static void options_for_recordings_say_what_they_lack(void **state UNUSED)
 		{ "--record|absent|--keep|1d", "as in --record absent/" },
 		{ "--segment|1m", "--segment needs --record" },
 		{ "--until|03:10", "--until needs --replay" },
+		{ "--replay|old|--since|2026-12-25|03:10", "put quotes around" },
 		{ "--replay|/|--record|/", "cannot both use" },
 		{ "--baseline|before|--format|folded", "not with --format folded" },
 	};

@@ -79,11 +79,11 @@ static void yesterday_goes_by_the_present_date(void **state UNUSED)
 
 static void what_is_unclear_is_refused_with_the_forms(void **state UNUSED)
 {
-	static const char *const texts[] = { "",	   "25:00",	 "03:60",
-					     "3:1",	   "0310",	 "13pm",
-					     "2026-02-30", "12/25/2026", "2026-12-25T",
-					     "03:10 EST",  "03:10+25",	 "9999-01-01",
-					     "soon",	   "15x" };
+	static const char *const texts[] = {
+		"",	      "25:00",	    "03:60",	   "3:1",	"0310",	    "13pm",
+		"2026-02-30", "12/25/2026", "2026-12-25T", "03:10 EST", "03:10+25", "9999-01-01",
+		"soon",	      "23.50",	    "3.10",	   "15x"
+	};
 	struct when when;
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
@@ -97,6 +97,7 @@ static void a_range_of_times_of_day_keeps_its_ends_together(void **state UNUSED)
 {
 	static const char *const cases[][4] = {
 		{ "23:50Z", "00:10Z", "2026-12-24 23:50:00", "2026-12-25 00:10:00" },
+		{ "18:00Z", "08:00Z", "2026-12-24 18:00:00", "2026-12-25 08:00:00" },
 		{ "03:10Z", "03:20Z", "2026-12-25 03:10:00", "2026-12-25 03:20:00" },
 		{ "03:12Z", "03:10Z", "2026-12-25 03:12:00", "2026-12-25 03:10:00" },
 		{ "2026-12-21 03:10Z", "03:20Z", "2026-12-21 03:10:00", "2026-12-21 03:20:00" },
