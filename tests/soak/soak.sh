@@ -16,6 +16,7 @@ readonly DELAY_STEPS=7 LONGEST_DELAY=60
 # Every key but those that quit, suspend or write a file, and two clicks and the wheel.
 keys=({1..5} {1..5} C C i '{' '}' Tab BTab t m a c '<' '>' r Up Down Down j k PPage NPage Home End g G
 	Enter Enter Enter Escape Escape BSpace Left Right T / n Space w + - '[' ']' '?' F1 e 日
+	@ '(' ')' b
 	$'\e[<0;20;4M\e[<0;20;4m' $'\e[<0;9;8M\e[<0;9;8m' $'\e[<65;9;8M')
 
 # Every view, class, window, sort and kind of page in turn. The screen keeps the memory that each one needs.
