@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# The bash completion, in a real shell.
+# The completions for bash and zsh, in real shells.
 # shellcheck source=tests/lib/harness.sh
 . "$(dirname "$0")/../lib/harness.sh"
 
@@ -22,14 +22,18 @@ offers() {
 	await_screen_without '\|'
 }
 
-# shellcheck disable=SC2088
-test_bash_completes_options_their_values_and_the_command() {
+make_things_to_complete() {
 	mkdir bin
 	ln -s "$LOCKTOP" bin/locktop
 	install /dev/null bin/zebra-command
 	touch zebra-file
 	cp "$(command -v sleep)" yak-sleeper
 	spawn sleeper ./yak-sleeper 600
+}
+
+# shellcheck disable=SC2088
+test_bash_completes_options_their_values_and_the_command() {
+	make_things_to_complete
 	term_start 100 10 HOME="$PWD" PATH="$PWD/bin:$PATH" PS1= INPUTRC=/dev/null bash --norc
 	term_keys "source '$ROOT/tui/install/completion.bash'; echo loaded \$?" Enter
 	await_screen 'loaded 0'
@@ -61,6 +65,32 @@ test_bash_completes_options_their_values_and_the_command() {
 	completes "locktop -- zeb" "locktop -- zebra-command"
 	completes "locktop make zeb" "locktop make zebra-file"
 	completes "locktop make --per-s" "locktop make --per-s"
+}
+
+# shellcheck disable=SC2088
+test_zsh_completes_options_their_values_and_the_command() {
+	make_things_to_complete
+	install -D "$ROOT/tui/install/completion.zsh" functions/_locktop
+	# Otherwise the | that marks the end of a completion would take the place of its blank.
+	cat >.zshrc <<-'END'
+		fpath=(~/functions $fpath) PS1= ZLE_REMOVE_SUFFIX_CHARS=
+		bindkey -e
+		autoload compinit && compinit -u -D
+		echo loaded $?
+	END
+	term_start 100 10 HOME="$PWD" ZDOTDIR="$PWD" PATH="$PWD/bin:$PATH" zsh --no-globalrcs
+	await_screen 'loaded 0'
+
+	completes "locktop --per-s" "locktop --per-socket"
+	completes "~/bin/locktop --format o" "~/bin/locktop --format openmetrics"
+	completes "locktop --view=ho" "locktop --view=holder"
+	completes "locktop --class kernel,bl" "locktop --class kernel,blocked"
+	completes "locktop -abY mutex,sp" "locktop -abY mutex,spinlock"
+	completes "locktop --replay zeb" "locktop --replay zebra-file"
+	completes "locktop -p 1,yak-sl" "locktop -p 1,yak-sleeper"
+	completes "locktop -E5 --delay 1 -b zeb" "locktop -E5 --delay 1 -b zebra-command"
+	completes "locktop -- zeb" "locktop -- zebra-command"
+	completes "locktop cat zeb" "locktop cat zebra-file"
 }
 
 run_tests "$@"
