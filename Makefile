@@ -7,11 +7,15 @@ BUILD ?= build
 
 HOSTCC ?= cc
 CLANG ?= clang
-BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool || echo bpftool)
+# Ubuntu's bpftool is a wrapper that fails without the running kernel's tools, but any kernel's do.
+BPFTOOL ?= $(shell for tool in bpftool /usr/sbin/bpftool /usr/lib/linux-tools/*/bpftool; do \
+	$$tool version >/dev/null 2>&1 && echo $$tool && exit; done; echo bpftool)
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES := libbpf libelf libdw liblzma zlib ncursesw libcgroup jansson libzstd
+REQUIRED := libbpf>=1.0 libelf libdw>=0.171 liblzma zlib ncursesw libcgroup jansson>=2.11 \
+	libzstd>=1.4
+LIBRARIES := $(foreach library,$(REQUIRED),$(firstword $(subst >=, ,$(library))))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 # Project headers come through -iquote, since bpf/ is also the name of libbpf's include folder.
@@ -22,8 +26,12 @@ LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $$(shell $(PKG_CONFIG) --cflags $(LIBRAR
 LDLIBS = $(shell $(PKG_CONFIG) $(filter --static,$(LDFLAGS)) --libs $(LIBRARIES)) -liberty -lm \
 	-pthread
 BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -iquote . \
-	-Wall -Wextra -Wconversion $(WERROR) \
+	-Wall -Wextra -Wconversion $(WERROR) $(OPAQUE_FUNCTIONS) \
 	-idirafter /usr/include/$(shell $(HOSTCC) -print-multiarch)
+# The verifier knows nothing of a global function's result, but since version 19 clang drops checks
+# of it that the function's body makes needless. These flags keep it from relying on that body.
+OPAQUE_FUNCTIONS = $(shell [ "$$($(CLANG) -dumpversion | cut -d . -f 1)" -lt 19 ] || \
+	echo -fPIC -fsemantic-interposition)
 
 BPF_SOURCES := $(wildcard bpf/progs/*/*.bpf.c)
 SOURCES := $(wildcard bpf/*.c bpf/*/*.c model/*/*.c tui/*.c tui/*/*.c)
@@ -32,7 +40,6 @@ SKELETON := $(BUILD)/skeletons/programs.skel.h
 ALL_BPF := $(BUILD)/skeletons/all
 MANUALS := $(wildcard man/*.[58])
 
-COMPLETION := tui/install/completion.bash
 UNIT := tui/install/locktop.service
 DIST = locktop-$(VERSION)-$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
@@ -50,13 +57,22 @@ update = @mkdir -p $(@D); $1 | cmp -s - $@ || $1 >$@
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all static dist run demo install uninstall clean FORCE
+.PHONY: all static static-libraries dist deb run demo install uninstall clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/locktop
 
-$(BUILD)/locktop: $(OBJECTS) $(BUILD)/sources.list
-	$(LINK) $(LDLIBS)
+$(BUILD)/locktop $(BUILD)/static/locktop: $(OBJECTS) $(BUILD)/sources.list
+	@mkdir -p $(@D)
+	$(LINK) $(LDLIBS) $(STATIC_LIBRARIES)
+
+# $(call check_tools,LIBRARIES) fails with one sentence if a tool or one of the libraries is missing.
+check_tools = @CC='$(CC)' LDFLAGS='$(LDFLAGS)' CLANG='$(CLANG)' BPFTOOL='$(BPFTOOL)' \
+	PKG_CONFIG='$(PKG_CONFIG)' tui/install/check-tools $(1:%='%')
+
+$(BUILD)/tools.checked: Makefile tui/install/check-tools
+	$(call check_tools,$(REQUIRED))
+	@mkdir -p $(@D) && touch $@
 
 # This list changes when a source file is removed, which no file's time would show.
 $(BUILD)/sources.list: FORCE
@@ -67,11 +83,11 @@ $(filter $(BUILD)/bpf/%,$(OBJECTS)): | $(SKELETON)
 $(BUILD)/tui/report/html_page.o: tui/report/page.css tui/report/page.js
 
 # -MD rather than -MMD: the skeleton counts as a system header.
-$(BUILD)/%.o: %.c Makefile
+$(BUILD)/%.o: %.c Makefile | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(call show,CC,$<)$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
-$(BUILD)/%.bpf.o: %.bpf.c Makefile
+$(BUILD)/%.bpf.o: %.bpf.c Makefile | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(call show,BPF,$<)$(CLANG) $(BPF_FLAGS) -MD -MP -c -o $@ $<
 
@@ -80,7 +96,7 @@ $(BUILD)/%.bpf.o: %.bpf.c Makefile
 $(ALL_BPF).c: FORCE
 	$(call update,printf '#include "%s"\n' $(BPF_SOURCES))
 
-$(ALL_BPF).o: $(ALL_BPF).c Makefile
+$(ALL_BPF).o: $(ALL_BPF).c Makefile | $(BUILD)/tools.checked
 	$(call show,BPF,bpf/progs)$(CLANG) $(BPF_FLAGS) -MD -MP -c -o $@ $<
 
 $(SKELETON): $(ALL_BPF).o
@@ -88,36 +104,57 @@ $(SKELETON): $(ALL_BPF).o
 	$(Q)$(BPFTOOL) gen skeleton $(@D)/programs.o name programs >$@
 
 # The linker warns of libcgroup's look-ups of users and groups, which locktop never calls.
-STATIC = BUILD=$(BUILD)/static LDFLAGS='$(LDFLAGS) --static'
+$(BUILD)/static/%: private override LDFLAGS += --static
 
-static:
-	$(Q)$(MAKE) $(STATIC) all
+# libcgroup 3 calls libsystemd, though its pkg-config file does not say so.
+$(BUILD)/static/locktop: private STATIC_LIBRARIES = \
+	$(shell $(PKG_CONFIG) --atleast-version 3 libcgroup && echo -lsystemd -lcap -lm)
+
+$(BUILD)/static/locktop: | static-libraries
+
+static-libraries: $(BUILD)/tools.checked
+	@! $(CC) --static -Wl,--undefined,elf_begin -o /dev/null \
+		$$($(PKG_CONFIG) --static --libs libelf) 2>&1 | grep -q eu_search_tree_init || \
+		{ echo "This system's libelf.a is incomplete, as on Debian 13; build the static" \
+			"locktop on another, such as Debian 12." >&2; exit 1; }
+
+static: $(BUILD)/static/locktop
 
 # The archive is laid out like a prefix, so it can be unpacked over /usr/local.
-dist:
+dist: $(BUILD)/static/locktop
 	$(Q)rm -rf $(BUILD)/$(DIST)
-	$(Q)$(MAKE) $(STATIC) DESTDIR=$(BUILD)/$(DIST) PREFIX= install
+	$(Q)$(MAKE) PROGRAM=$< DESTDIR=$(BUILD)/$(DIST) PREFIX= install
 	$(Q)install -D -m 644 -t $(BUILD)/$(DIST)/share/doc/locktop README.md LICENSE
 	$(call show,TAR,$(BUILD)/$(DIST).tar.gz)tar -C $(BUILD) --owner 0 --group 0 \
 		-czf $(BUILD)/$(DIST).tar.gz $(DIST)
 
-install: $(BUILD)/locktop
-	$(call show,INSTALL,"$(DESTDIR)$(PREFIX)")install -D -m 755 $< \
-		"$(DESTDIR)$(PREFIX)/bin/locktop"
-	$(Q)install -D -m 644 $(COMPLETION) \
-		"$(DESTDIR)$(PREFIX)/share/bash-completion/completions/locktop"
+deb: $(BUILD)/locktop
+	$(Q)rm -rf $(BUILD)/deb
+	$(Q)$(MAKE) DESTDIR=$(BUILD)/deb/debian/locktop PREFIX=/usr \
+		ZSH_COMPLETION=share/zsh/vendor-completions/_locktop install
+	$(Q)tui/install/debian/pack $(VERSION) $(BUILD)/deb $(BUILD)
+
+PROGRAM := $(BUILD)/locktop
+BASH_COMPLETION := share/bash-completion/completions/locktop
+ZSH_COMPLETION := share/zsh/site-functions/_locktop
+INSTALLED_UNIT := lib/systemd/system/locktop.service
+TO = "$(DESTDIR)$(PREFIX)"
+
+install: $(PROGRAM)
+	$(call show,INSTALL,$(TO))install -D -m 755 $< $(TO)/bin/locktop
+	$(Q)install -D -m 644 tui/install/completion.bash $(TO)/$(BASH_COMPLETION)
+	$(Q)install -D -m 644 tui/install/completion.zsh $(TO)/$(ZSH_COMPLETION)
 	$(Q)sed 's|^ExecStart=locktop|ExecStart=$(if $(PREFIX),$(PREFIX)/bin/locktop,locktop)|' $(UNIT) | \
-		install -D -m 644 /dev/stdin "$(DESTDIR)$(PREFIX)/lib/systemd/system/locktop.service"
+		install -D -m 644 /dev/stdin $(TO)/$(INSTALLED_UNIT)
 	$(Q)for page in $(MANUALS); do \
-		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; \
+		install -D -m 644 -t $(TO)/share/man/man$${page##*.} $$page || exit; \
 	done
 
 uninstall:
-	$(call show,REMOVE,"$(DESTDIR)$(PREFIX)/bin/locktop")rm -f "$(DESTDIR)$(PREFIX)/bin/locktop"
-	$(Q)rm -f "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/locktop"
-	$(Q)rm -f "$(DESTDIR)$(PREFIX)/lib/systemd/system/locktop.service"
+	$(call show,REMOVE,$(TO)/bin/locktop)rm -f \
+		$(addprefix $(TO)/,bin/locktop $(BASH_COMPLETION) $(ZSH_COMPLETION) $(INSTALLED_UNIT))
 	$(Q)for page in $(notdir $(MANUALS)); do \
-		rm -f "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page"; \
+		rm -f $(TO)/share/man/man$${page##*.}/$$page; \
 	done
 
 clean:

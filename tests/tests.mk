@@ -10,8 +10,9 @@ SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer
 ASAN := BUILD=$(BUILD)/asan \
 	CFLAGS='$(SANITIZER_FLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all'
 TSAN := BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=thread'
+STATIC := static
 
-.PHONY: check test test-external test-programs soak lint lint-files lint-imports format
+.PHONY: check test test-external test-systems test-programs soak lint lint-files lint-imports format
 
 # Trying it out
 
@@ -34,7 +35,8 @@ LOAD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/load/*.c))
 $(BUILD)/tests/load/path.o: override CFLAGS += -fomit-frame-pointer
 $(BUILD)/tests/load/main.o: override CFLAGS += -fno-optimize-sibling-calls
 
-$(BUILD)/lockload: $(LOAD_OBJECTS)
+$(BUILD)/lockload $(BUILD)/static/lockload: $(LOAD_OBJECTS)
+	@mkdir -p $(@D)
 	$(LINK) -pthread
 
 # Tests. TESTS selects some by name, as the arguments of tests/run do.
@@ -56,12 +58,7 @@ test-programs: $(CMOCKA_PROGRAMS)
 
 # The quick check builds without optimization or sanitizers, which would take most of its time.
 check:
-	@for library in $(LIBRARIES) cmocka; do \
-		$(PKG_CONFIG) --exists $$library && continue; \
-		echo "make check needs the development files of $$library, which $(PKG_CONFIG) cannot" \
-			"find. On Debian, 'tests/packages build check' installs what it needs." >&2; \
-		exit 1; \
-	done
+	$(call check_tools,$(REQUIRED) cmocka)
 	@$(MAKE) $(SUBMAKE) BUILD=$(BUILD)/check CFLAGS='-O0 -g' all test-programs
 	@UNIT_BUILD=$(BUILD)/check tests/run --only unit $(TESTS)
 
@@ -77,6 +74,12 @@ test-external:
 	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload
 	@BUILD=$(BUILD) tests/run --only external $(TESTS)
 
+# Builds, packs and installs locktop in fresh roots of Debian's releases, which it downloads.
+test-systems:
+	@tests/packages build test systems
+	@$(MAKE) $(SUBMAKE) $(BUILD)/lockload
+	@BUILD=$(BUILD) tests/run --only systems $(TESTS)
+
 SOAK_SECONDS ?= 600
 
 soak:
@@ -84,7 +87,7 @@ soak:
 	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload
 	@$(MAKE) $(SUBMAKE) $(ASAN) all
 	@$(MAKE) $(SUBMAKE) $(TSAN) all
-	@BUILD=$(BUILD) SOAK_SECONDS=$(SOAK_SECONDS) tests/run --only soak
+	@BUILD=$(BUILD) SOAK_SECONDS=$(SOAK_SECONDS) tests/run --only soak $(TESTS)
 
 # Lint. Each check of a file leaves an empty file, so that only changes are checked again.
 
