@@ -1,7 +1,7 @@
 # Plain `make` builds build/locktop and installs nothing, and V=1 shows the commands.
 # See README.md for the other targets.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 
