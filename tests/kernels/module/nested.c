@@ -38,20 +38,11 @@ static noinline void wait_nested_outer(struct part *me)
 	struct preempt_notifier notifier;
 
 	sleeper = me;
-	preempt_notifier_init(&notifier, &hooks);
-	preempt_notifier_inc();
+	part_watch_switches(&notifier, &hooks);
 	part_await(&me[-1], HOLDING);
-	preempt_disable();
-	preempt_notifier_register(&notifier);
-	preempt_enable();
-
 	TIMED(me, nested_outer_lock, mutex_lock(&nested_outer_lock));
 	mutex_unlock(&nested_outer_lock);
-
-	preempt_disable();
-	preempt_notifier_unregister(&notifier);
-	preempt_enable();
-	preempt_notifier_dec();
+	part_unwatch_switches(&notifier);
 }
 
 static noinline void hold_nested(struct part *me)

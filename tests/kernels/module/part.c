@@ -21,6 +21,23 @@ void part_await_running(const struct part *other, enum progress progress)
 		cpu_relax();
 }
 
+void part_watch_switches(struct preempt_notifier *notifier, struct preempt_ops *hooks)
+{
+	preempt_notifier_init(notifier, hooks);
+	preempt_notifier_inc();
+	preempt_disable();
+	preempt_notifier_register(notifier);
+	preempt_enable();
+}
+
+void part_unwatch_switches(struct preempt_notifier *notifier)
+{
+	preempt_disable();
+	preempt_notifier_unregister(notifier);
+	preempt_enable();
+	preempt_notifier_dec();
+}
+
 struct wait *wait_begin(struct part *me, const char *caller, const char *name, const void *lock)
 {
 	struct wait *wait = &me->waits[me->wait_count];

@@ -72,6 +72,10 @@ void part_reach(struct part *me, enum progress progress);
 void part_await(const struct part *other, enum progress progress);
 void part_await_running(const struct part *other, enum progress progress);
 
+/* Between these two, @hooks run whenever the current task enters or leaves its CPU. */
+void part_watch_switches(struct preempt_notifier *notifier, struct preempt_ops *hooks);
+void part_unwatch_switches(struct preempt_notifier *notifier);
+
 struct wait *wait_begin(struct part *me, const char *caller, const char *name, const void *lock);
 void wait_end(struct wait *wait);
 

@@ -16,13 +16,44 @@ static DEFINE_MUTEX(mutex_spin_lock);
 HOLDER(mutex_spin, mutex_lock, mutex_unlock, hold_running)
 WAITER(mutex_spin, mutex_lock, mutex_unlock)
 
+/*
+ * A mutex's waiter spins whenever it is on its CPU. It times that itself, since the holder's CPU
+ * may be off the host's just when the spin begins or ends.
+ */
+struct spin_clock {
+	struct preempt_notifier notifier;
+	struct wait *wait;
+	u64 switched_in;
+};
+
+static void note_switch_in(struct preempt_notifier *notifier, int cpu)
+{
+	container_of(notifier, struct spin_clock, notifier)->switched_in = ktime_get_mono_fast_ns();
+}
+
+static void note_switch_out(struct preempt_notifier *notifier, struct task_struct *next)
+{
+	struct spin_clock *clock = container_of(notifier, struct spin_clock, notifier);
+	struct wait *wait = clock->wait;
+
+	if (wait->begin && !wait->end)
+		wait->spin += ktime_get_mono_fast_ns() - max(clock->switched_in, wait->begin);
+}
+
+static void time_spins(struct part *me, part_fn *waiter)
+{
+	static struct preempt_ops hooks = { note_switch_in, note_switch_out };
+	struct spin_clock clock = { .wait = &me->waits[0] };
+
+	part_watch_switches(&clock.notifier, &hooks);
+	waiter(me);
+	part_unwatch_switches(&clock.notifier);
+}
+
 /* The waiter spins for as long as the holder runs, and then sleeps. */
 static void run_then_sleep(struct part *me)
 {
-	struct wait *wait = &me[1].waits[0];
-
 	hold_running(me);
-	wait->spin = ktime_get_mono_fast_ns() - wait->begin;
 	keep_asleep(HOLD_MS / 2);
 }
 
@@ -30,19 +61,20 @@ static DEFINE_MUTEX(mutex_split_lock);
 HOLDER(mutex_split, mutex_lock, mutex_unlock, run_then_sleep)
 WAITER(mutex_split, mutex_lock, mutex_unlock)
 
+static void time_mutex_split(struct part *me)
+{
+	time_spins(me, wait_mutex_split);
+}
+
 /* A waiter that wakes to find the holder running spins anew, with two more begin events. */
 static void sleep_run_sleep(struct part *me)
 {
-	u64 woken;
-
 	hold_asleep(me);
 	preempt_disable();
 	wake_up_process(me[1].task);
 	while (!READ_ONCE(me[1].task->on_cpu))
 		cpu_relax();
-	woken = ktime_get_mono_fast_ns();
 	keep_running(HOLD_MS / 3);
-	me[1].waits[0].spin = ktime_get_mono_fast_ns() - woken;
 	preempt_enable();
 	keep_asleep(HOLD_MS / 3);
 }
@@ -50,6 +82,11 @@ static void sleep_run_sleep(struct part *me)
 static DEFINE_MUTEX(mutex_respin_lock);
 HOLDER(mutex_respin, mutex_lock, mutex_unlock, sleep_run_sleep)
 WAITER(mutex_respin, mutex_lock, mutex_unlock)
+
+static void time_mutex_respin(struct part *me)
+{
+	time_spins(me, wait_mutex_respin);
+}
 
 static DECLARE_RWSEM(rwsem_read_lock);
 HOLDER(rwsem_read, down_write, up_write, hold_asleep)
@@ -101,8 +138,8 @@ WAITER(pcpu_write, percpu_down_write, percpu_up_write)
 struct scene sleeping_scenes[] = {
 	PAIR(mutex_sleep),
 	PAIR(mutex_spin),
-	PAIR(mutex_split),
-	PAIR(mutex_respin),
+	{ "mutex_split", { hold_mutex_split, time_mutex_split } },
+	{ "mutex_respin", { hold_mutex_respin, time_mutex_respin } },
 	PAIR(rwsem_read),
 	PAIR(rwsem_write),
 	PAIR(rwsem_busy),
