@@ -12,7 +12,8 @@ void stack_names_configure(struct stack_names *names)
 {
 	tracer_want(names->tracer, names->tracer->programs->progs.on_module_load);
 	tracer_want(names->tracer, names->tracer->programs->progs.on_module_free);
-	unwinding_configure(names->tracer, names->users.reader);
+	/* Under lockdown, libbpf turns reads of user memory too into a call that is forbidden. */
+	unwinding_configure(names->tracer, names->users.reader && names->tracer->can_read);
 }
 
 static void name_user_stack(void *context, const struct user_stack *stack)
@@ -35,6 +36,9 @@ int stack_names_start(struct stack_names *names, struct machine *machine)
 		machine_feature(
 			machine, "modules", SUPPORT_LIMITED,
 			"Modules that are loaded later have no names until locktop is restarted.");
+	if (names->tracer->programs->rodata->user_stacks && !names->tracer->can_read)
+		machine_feature(machine, "user stacks", SUPPORT_MISSING,
+				"User stacks are not taken under lockdown.");
 	names->unwinding = (struct unwinding){ .tracer = names->tracer,
 					       .reader = names->users.reader,
 					       .listener = name_user_stack,

@@ -24,6 +24,7 @@ test_waits_are_traced_under_confidentiality() {
 	"$LOCKTOP" --check >out
 	assert_match out '[Ll]ockdown'
 	assert_match out '^file locks +missing'
+	assert_match out '^user stacks +missing'
 }
 
 run_tests "$@"
