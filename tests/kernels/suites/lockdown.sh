@@ -21,7 +21,7 @@ test_waits_are_traced_under_confidentiality() {
 	stop_trace report
 	assert_scenes report check_names_and_times mutex_sleep
 
-	"$LOCKTOP" --check >out
+	"$LOCKTOP" --check --user-stacks >out
 	assert_match out '[Ll]ockdown'
 	assert_match out '^file locks +missing'
 	assert_match out '^user stacks +missing'
