@@ -183,6 +183,17 @@ static void check_helpers(struct sample_builder *builder, const struct usage_cli
 		builder_note(builder, "%s", cgroups->collision_note);
 }
 
+static void check_cpus(struct poller *poller)
+{
+	unsigned int cpu = wait_maps_take_untraced_cpu(&poller->maps);
+
+	if (cpu)
+		builder_note(
+			&poller->builder,
+			"CPU %u came online after the start, and only CPUs 0 to %u are traced, so waits are missing. Start locktop again.",
+			cpu, poller->maps.sizes.buckets.cpus - 1);
+}
+
 static int send_sample(struct poller *poller, uint64_t now, bool last)
 {
 	struct sample_builder *builder = &poller->builder;
@@ -202,6 +213,7 @@ static int send_sample(struct poller *poller, uint64_t now, bool last)
 	if (err)
 		return err;
 	check_helpers(builder, &poller->usage_client);
+	check_cpus(poller);
 	sample = builder_take(builder);
 	if (!sample)
 		return builder->err;

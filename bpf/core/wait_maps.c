@@ -16,8 +16,22 @@
 /* Waits for kernel locks and user locks are by far the most varied, so other tables are smaller. */
 #define OTHER_ROWS_DIVISOR 4
 
+/*
+ * A map cannot grow, and a guest may have hundreds of possible CPUs that it never gets. So only a
+ * few are kept ready to come online, and they have smaller tables.
+ */
+#define RESERVE_CPUS_MIN 2
+#define RESERVE_CPUS_DIVISOR 4
+#define RESERVE_ROWS_DIVISOR 8
+
 #define PRIMARY_BUCKETS_MIN 512
 #define PRIMARY_BUCKETS_PER_CPU 8
+
+/* With up to this many CPUs, the default room for sleepers is halved. */
+#define FEW_CPUS 2
+
+/* A large pile-up fills the primary buckets first, and at least half of them. */
+#define SLEEPERS_IN_PRIMARIES (PRIMARY_BUCKETS_MIN * BUCKET_SLOTS / 2)
 
 /* Hashing fills buckets unevenly. At this average, a thread almost always finds room. */
 #define SLEEPERS_PER_SPARE_BUCKET 12
@@ -40,10 +54,14 @@ struct map_sizes wait_maps_sizes(unsigned int cpus, class_set classes, unsigned 
 {
 	struct map_sizes sizes = {
 		.hooks = cpus,
+		.usual_cpus = cpus,
 		.buckets = { .cpus = cpus, .primaries = PRIMARY_BUCKETS_MIN },
-		.sleepers = sleepers ?: SLEEPERS_DEFAULT,
+		.sleepers = sleepers		    ?:
+				    cpus > FEW_CPUS ? SLEEPERS_DEFAULT :
+						      SLEEPERS_DEFAULT / 2,
 		.rows = rows ?: MIN(MAX(ROWS_IN_ALL / cpus, ROWS_MIN), ROWS_MAX),
 	};
+	uint32_t spare_sleepers;
 
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)
 		if (classes & CLASS_BIT(wait_types[type].class))
@@ -52,8 +70,18 @@ struct map_sizes wait_maps_sizes(unsigned int cpus, class_set classes, unsigned 
 	sizes.user_rows = classes & CLASS_BIT(CLASS_USER) ? sizes.rows : MAP_ENTRIES_MIN;
 	while (sizes.buckets.primaries < cpus * PRIMARY_BUCKETS_PER_CPU)
 		sizes.buckets.primaries *= 2;
-	sizes.buckets.spares = sizes.sleepers / SLEEPERS_PER_SPARE_BUCKET + 1;
+	spare_sleepers = sizes.sleepers - MIN(sizes.sleepers / 4, SLEEPERS_IN_PRIMARIES);
+	sizes.buckets.spares = spare_sleepers / SLEEPERS_PER_SPARE_BUCKET + 1;
 	return sizes;
+}
+
+void wait_maps_reserve_cpus(struct map_sizes *sizes, unsigned int possible)
+{
+	uint32_t usual = sizes->usual_cpus, sources = sizes->hooks / sizes->buckets.cpus;
+
+	sizes->buckets.cpus =
+		MIN(usual + MAX(usual / RESERVE_CPUS_DIVISOR, RESERVE_CPUS_MIN), possible);
+	sizes->hooks = sources * sizes->buckets.cpus;
 }
 
 static uint32_t all_buckets(const struct map_sizes *sizes)
@@ -65,10 +93,13 @@ static uint32_t all_buckets(const struct map_sizes *sizes)
 static uint32_t rows_of(const struct map_sizes *sizes, uint32_t hook)
 {
 	enum wait_source source = hook / sizes->buckets.cpus;
+	uint32_t rows = source == SOURCE_CONTENTION ? sizes->rows :
+			source == SOURCE_USER_LOCKS ? sizes->user_rows :
+						      sizes->other_rows;
 
-	if (source == SOURCE_USER_LOCKS)
-		return sizes->user_rows;
-	return source == SOURCE_CONTENTION ? sizes->rows : sizes->other_rows;
+	if (hook % sizes->buckets.cpus < sizes->usual_cpus)
+		return rows;
+	return MAX(rows / RESERVE_ROWS_DIVISOR, MAP_ENTRIES_MIN);
 }
 
 uint64_t wait_maps_all_rows(const struct map_sizes *sizes)
@@ -95,12 +126,14 @@ int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned 
 	struct map_sizes *sizes = &maps->sizes;
 
 	maps->tracer = tracer;
-	*sizes = wait_maps_sizes(tracer->cpus, tracer->classes, sleepers, rows);
+	*sizes = wait_maps_sizes(tracer->online_end, tracer->classes, sleepers, rows);
+	wait_maps_reserve_cpus(sizes, tracer->cpus);
 	if (rows && wait_maps_bytes(sizes) > BYTES_MAX)
 		return error_set(error, -EINVAL,
 				 "-M %u would take %" PRIu64
 				 " MiB of kernel memory on %u CPUs; the limit is %" PRIu64 " MiB",
-				 rows, wait_maps_bytes(sizes) >> 20, tracer->cpus, BYTES_MAX >> 20);
+				 rows, wait_maps_bytes(sizes) >> 20, sizes->usual_cpus,
+				 BYTES_MAX >> 20);
 	programs->rodata->bucket_counts = sizes->buckets;
 	bpf_map__set_max_entries(programs->maps.hook_states, sizes->hooks);
 	bpf_map__set_max_entries(programs->maps.buckets, all_buckets(sizes));
@@ -146,7 +179,7 @@ int wait_maps_map(struct wait_maps *maps, struct tracer *tracer, struct error *e
 	struct programs *programs = tracer->programs;
 
 	maps->hooks = tracer_map(tracer, programs->maps.hook_states);
-	maps->mapped_buckets = tracer->cpus + maps->sizes.buckets.primaries;
+	maps->mapped_buckets = maps->sizes.buckets.cpus + maps->sizes.buckets.primaries;
 	maps->buckets = tracer_map_first(tracer, programs->maps.buckets, maps->mapped_buckets);
 	maps->rows = tracer_map(tracer, programs->maps.rows);
 	maps->links = tracer_map(tracer, programs->maps.row_links);
@@ -298,6 +331,11 @@ struct losses wait_maps_losses(const struct wait_maps *maps)
 			   shared_load(&maps->hooks[hook].lost_waits),
 			   shared_load(&maps->hooks[hook].lost_stacks));
 	return lost;
+}
+
+unsigned int wait_maps_take_untraced_cpu(struct wait_maps *maps)
+{
+	return (unsigned int)__atomic_exchange_n(&maps->shared->untraced_cpu, 0, __ATOMIC_RELAXED);
 }
 
 bool wait_maps_has_sleeper(struct wait_maps *maps, uint32_t thread)

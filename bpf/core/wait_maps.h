@@ -11,8 +11,9 @@
 
 struct map_sizes {
 	uint32_t hooks; /* hook states: one for each CPU and source, up to the last source in use */
+	uint32_t usual_cpus; /* any CPUs after these were offline at the start, and are a reserve */
 	struct bucket_counts buckets;
-	uint32_t sleepers; /* how many the spare buckets have room for */
+	uint32_t sleepers; /* how many the buckets have room for, at the least */
 	/* In each table of kernel locks, of user locks, and of any other source. */
 	uint32_t rows, user_rows, other_rows;
 };
@@ -37,6 +38,9 @@ struct wait_maps {
 /* @sleepers and @rows may be 0 for their defaults. */
 struct map_sizes wait_maps_sizes(unsigned int cpus, class_set classes, unsigned int sleepers,
 				 unsigned int rows);
+
+/* Adds room for a few more CPUs to come online, up to @possible in all. */
+void wait_maps_reserve_cpus(struct map_sizes *sizes, unsigned int possible);
 uint64_t wait_maps_all_rows(const struct map_sizes *sizes);
 uint64_t wait_maps_bytes(const struct map_sizes *sizes);
 
@@ -64,6 +68,9 @@ int wait_maps_drain_rows(struct wait_maps *maps, row_receiver *receive, void *co
 
 /* What the hooks have lost since the start. */
 struct losses wait_maps_losses(const struct wait_maps *maps);
+
+/* A CPU beyond the reserve that has missed waits since the last call, or 0. */
+unsigned int wait_maps_take_untraced_cpu(struct wait_maps *maps);
 
 /* Whether @thread has an open wait of a type that may sleep. */
 bool wait_maps_has_sleeper(struct wait_maps *maps, uint32_t thread);
@@ -96,6 +103,8 @@ static inline uint64_t shared_load(const uint64_t *word)
 /* The address of a CPU's run queue, or 0 until a task has spun there. */
 static inline uint64_t wait_maps_runqueue(const struct wait_maps *maps, uint32_t cpu)
 {
+	if (cpu >= maps->sizes.buckets.cpus)
+		return 0;
 	return shared_load(
 		&maps->hooks[hook_state_number(SOURCE_CONTENTION, cpu, maps->sizes.buckets.cpus)]
 			 .runqueue);

@@ -125,6 +125,20 @@ void tracer_probe(struct tracer *tracer, struct machine *machine)
 	probe_btf(tracer, machine);
 }
 
+/* Returns 0 if sysfs hides some CPUs that are online, as it can in a container. */
+static unsigned int online_end(const struct machine *machine)
+{
+	unsigned int end = 0, count = 0;
+
+	for (unsigned int cpu = 0; cpu < machine->cpus.count; cpu++) {
+		if (machine->cpus.items[cpu].online) {
+			end = cpu + 1;
+			count++;
+		}
+	}
+	return count < machine->online_cpus ? 0 : end;
+}
+
 int tracer_check_features(struct tracer *tracer, const struct machine *machine, struct error *error)
 {
 	int cpus;
@@ -140,6 +154,7 @@ int tracer_check_features(struct tracer *tracer, const struct machine *machine, 
 		return error_system(error, cpus,
 				    "cannot count the CPUs in /sys/devices/system/cpu");
 	tracer->cpus = (unsigned int)MAX((size_t)cpus, machine->cpus.count);
+	tracer->online_end = online_end(machine) ?: tracer->cpus;
 	return 0;
 }
 

@@ -44,6 +44,7 @@ struct tracer {
 	struct symbols *symbols; /* NULL until the programs are loaded */
 	class_set classes;	 /* those that are to be traced */
 	unsigned int cpus;	 /* the number of possible CPUs */
+	unsigned int online_end; /* the number after that of the last CPU online at the start */
 	bool can_read; /* programs may call bpf_probe_read_kernel(), which lockdown forbids */
 
 	/* Masks by program index: the optional programs, and those that the kernel refused. */

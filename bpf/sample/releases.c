@@ -12,7 +12,8 @@ void releases_configure(struct tracer *tracer, bool wanted)
 	if (!wanted)
 		return;
 	tracer_want(tracer, tracer->programs->progs.on_release);
-	bpf_map__set_max_entries(tracer->programs->maps.release_rings, tracer->cpus);
+	bpf_map__set_max_entries(tracer->programs->maps.release_rings,
+				 tracer->programs->rodata->bucket_counts.cpus);
 }
 
 void releases_start(struct releases *releases, struct stack_names *stacks, struct machine *machine)
@@ -71,7 +72,7 @@ static void remember(struct releases *releases, const struct release *release, u
 void releases_read(struct releases *releases, const struct wait_maps *maps)
 {
 	releases->generation++;
-	for (unsigned int cpu = 0; releases->rings && cpu < releases->stacks->tracer->cpus; cpu++) {
+	for (unsigned int cpu = 0; releases->rings && cpu < maps->sizes.buckets.cpus; cpu++) {
 		struct release_ring *ring = &releases->rings[cpu];
 		uint64_t head = shared_load(&ring->head);
 

@@ -96,7 +96,7 @@ static struct symbols *fake_symbols(void)
 
 static void fake_tables(struct wait_maps *maps, struct tracer *tracer)
 {
-	struct map_sizes sizes = wait_maps_sizes(FAKE_CPUS, tracer->classes, 64, 16);
+	struct map_sizes sizes = wait_maps_sizes(FAKE_CPUS, tracer->classes, 80, 16);
 	uint32_t buckets = FAKE_CPUS + sizes.buckets.primaries + sizes.buckets.spares;
 	size_t rows = wait_maps_all_rows(&sizes);
 	struct mapping all = { .bytes = wait_maps_bytes(&sizes) };

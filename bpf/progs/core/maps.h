@@ -15,8 +15,11 @@ extern MAPPED_ARRAY(struct slot_bucket) buckets SEC(".maps");
 extern const volatile struct bucket_counts bucket_counts;
 extern struct shared_state shared_state;
 
+/* Returns NULL for a CPU that came online too late to get a state. */
 static __always_inline struct hook_state *hook_state_of(enum wait_source source, uint32_t cpu)
 {
+	if (unlikely(cpu >= bucket_counts.cpus))
+		return NULL;
 	return array_at(&hook_states, hook_state_number(source, cpu, bucket_counts.cpus));
 }
 

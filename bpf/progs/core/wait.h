@@ -60,7 +60,10 @@ static __always_inline uint32_t wait_end_position(const struct wait_event *event
 						wait_first_position(event) + SLOTS_PER_INTERRUPT;
 }
 
-/* Returns NULL, and counts the wait as lost, if this interrupts another hook of the same source. */
+/*
+ * Returns NULL, and counts the wait as lost, if this interrupts another hook of the same source. It
+ * also returns NULL, and tells the poller, on a CPU that has no hook state.
+ */
 static __always_inline struct hook_state *wait_enter_hook(enum wait_source source,
 							  struct wait_event *event)
 {
@@ -71,8 +74,11 @@ static __always_inline struct hook_state *wait_enter_hook(enum wait_source sourc
 	event->state = slot_open_state(source, event->thread, event->address);
 	event->context = CONTEXT_TASK;
 	hook = hook_state_of(source, event->cpu);
-	if (!hook)
+	if (unlikely(!hook)) {
+		if (!READ_ONCE(shared_state.untraced_cpu))
+			WRITE_ONCE(shared_state.untraced_cpu, event->cpu);
 		return NULL;
+	}
 	if (hook->sequence & 1) {
 		hook->lost_waits++;
 		return NULL;

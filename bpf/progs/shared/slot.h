@@ -124,7 +124,7 @@ struct slot_bucket {
  * full, the wait goes to one of a few spare buckets that the thread's id hashes to.
  */
 struct bucket_counts {
-	uint32_t cpus;
+	uint32_t cpus;	    /* those that are traced, which can be fewer than the possible ones */
 	uint32_t primaries; /* a power of two */
 	uint32_t spares;
 };
@@ -166,6 +166,7 @@ struct shared_state {
 	uint64_t spare_claims, spares_free_at;
 
 	uint64_t lost_sleepers; /* waits that found all of their thread's buckets full */
+	uint64_t untraced_cpu;	/* one that missed a wait for lack of a hook state, or 0 */
 } CACHE_ALIGNED;
 
 #endif
