@@ -13,6 +13,7 @@
 #include <bpf/bpf.h>
 
 #include "bpf/kernel/load_log.h"
+#include "bpf/kernel/type_subset.h"
 
 /* Descriptors for the ring buffer, the poller, the task iterator, the terminal and other files. */
 #define SPARE_DESCRIPTORS 8
@@ -158,12 +159,39 @@ int tracer_check_features(struct tracer *tracer, const struct machine *machine, 
 	return 0;
 }
 
+static void close_subset(struct tracer *tracer)
+{
+	if (tracer->has_subset)
+		close(tracer->subset_fd);
+	tracer->has_subset = false;
+}
+
+/* Returns NULL if that fails, as it does without /proc or under a small limit on file size. */
+static struct programs *open_with_subset(struct tracer *tracer)
+{
+	char path[32];
+	LIBBPF_OPTS(bpf_object_open_opts, options, .btf_custom_path = path);
+	struct programs *programs;
+
+	tracer->subset_fd = tracer->types.btf ? memfd_create("types", MFD_CLOEXEC) : -1;
+	tracer->has_subset = tracer->subset_fd >= 0;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", tracer->subset_fd);
+	programs = access(path, R_OK) ? NULL : programs__open_opts(&options);
+	if (programs &&
+	    !type_subset_write(tracer->subset_fd, tracer->types.btf, bpf_object__btf(programs->obj)))
+		return programs;
+	programs__destroy(programs);
+	close_subset(tracer);
+	return NULL;
+}
+
 int tracer_open(struct tracer *tracer, struct error *error)
 {
 	struct bpf_program *program;
 
+	close_subset(tracer);
 	programs__destroy(tracer->programs);
-	tracer->programs = programs__open();
+	tracer->programs = open_with_subset(tracer) ?: programs__open();
 	if (!tracer->programs)
 		return error_system(error, -errno, "cannot open the BPF programs");
 	tracer->programs->rodata->can_read = tracer->can_read;
@@ -245,6 +273,7 @@ int tracer_load(struct tracer *tracer, struct error *error)
 		return err;
 	failure = load_log_begin();
 	err = programs__load(tracer->programs);
+	close_subset(tracer);
 	if (!err)
 		return 0;
 	if (record_shortage(tracer, failure->shortage ?: err))
@@ -271,6 +300,7 @@ void tracer_close(struct tracer *tracer)
 	array_for_each(mapping, &tracer->mappings)
 		munmap(mapping->start, mapping->bytes);
 	array_free(&tracer->mappings);
+	close_subset(tracer);
 	programs__destroy(tracer->programs);
 	symbols_free(tracer->symbols);
 	kernel_types_close(&tracer->types);

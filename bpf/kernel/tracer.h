@@ -52,6 +52,10 @@ struct tracer {
 	struct error refusal; /* the last refusal, with the verifier's reason */
 	ARRAY(struct mapping) mappings;
 
+	/* From opening until loading: a file with the types of bpf/kernel/type_subset.h. */
+	bool has_subset;
+	int subset_fd;
+
 	unsigned int other_descriptors; /* how many the rest of the collector will open */
 	int shortage; /* the error of a call that ran out of memory or descriptors, or 0 */
 };
