@@ -220,7 +220,7 @@ size_t address_space_descriptors(const struct address_space *space)
 
 void address_space_trim_binaries(void)
 {
-	binary_cache_trim(&binaries);
+	binary_cache_trim(&binaries, clock_now());
 }
 
 uint32_t address_space_pid(const struct address_space *space)

@@ -2,17 +2,27 @@
 #include "model/programs/binary_cache.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "model/base/hash.h"
 
+/* No two uses get the same time, however coarse the clock is. */
+static uint64_t time_of_use(struct binary_cache *cache)
+{
+	uint64_t now = clock_now();
+
+	return cache->used_at = MAX(now, cache->used_at + 1);
+}
+
 static struct cached_binary *use(struct binary_cache *cache, uint64_t id)
 {
 	array_for_each(entry, &cache->entries)
 		if (entry->id == id) {
-			entry->last_use = ++cache->uses;
+			entry->used_at = time_of_use(cache);
 			return entry;
 		}
 	return NULL;
@@ -29,7 +39,7 @@ static uint64_t id_of(const struct stat *status)
 static struct binary *add(struct binary_cache *cache, struct binary_location location, int fd,
 			  uint64_t id)
 {
-	struct cached_binary entry = { .id = id, .last_use = ++cache->uses };
+	struct cached_binary entry = { .id = id, .used_at = time_of_use(cache) };
 	char link[32];
 
 	if (array_reserve(&cache->entries, 1))
@@ -74,23 +84,27 @@ static size_t bytes_of(const struct cached_binary *entry)
 	return entry->binary ? binary_bytes(entry->binary) : 0;
 }
 
-void binary_cache_trim(struct binary_cache *cache)
+void binary_cache_trim(struct binary_cache *cache, uint64_t now)
 {
-	size_t bytes = 0;
+	size_t bytes = 0, count = cache->entries.count;
 
 	array_for_each(entry, &cache->entries)
 		bytes += bytes_of(entry);
-	while (cache->entries.count > BINARY_CACHE_COUNT_MAX ||
-	       (cache->entries.count > 1 && bytes > BINARY_CACHE_BYTES_MAX)) {
+	while (cache->entries.count > 1) {
 		struct cached_binary *oldest = cache->entries.items;
 
 		array_for_each(entry, &cache->entries)
-			if (entry->last_use < oldest->last_use)
+			if (entry->used_at < oldest->used_at)
 				oldest = entry;
+		if (cache->entries.count <= BINARY_CACHE_COUNT_MAX &&
+		    bytes <= BINARY_CACHE_BYTES_MAX && oldest->used_at + BINARY_CACHE_LIFETIME > now)
+			break;
 		bytes -= bytes_of(oldest);
 		binary_close(oldest->binary);
 		*oldest = cache->entries.items[--cache->entries.count];
 	}
+	if (cache->entries.count < count)
+		malloc_trim(0);
 }
 
 void binary_cache_free(struct binary_cache *cache)

@@ -268,10 +268,28 @@ static void the_cache_drops_what_was_used_longest_ago(void **state UNUSED)
 		compiled_write(path, "text");
 		assert_null(open_cached(&cache, path, &id));
 		assert_non_null(binary_cache_find(&cache, used));
-		binary_cache_trim(&cache);
+		binary_cache_trim(&cache, clock_now());
 	}
 	assert_int_equal(cache.entries.count, BINARY_CACHE_COUNT_MAX);
 	assert_null(binary_cache_find(&cache, unused));
+	binary_cache_free(&cache);
+}
+
+static void the_cache_drops_what_has_long_been_unused(void **state UNUSED)
+{
+	struct binary_cache cache = { 0 };
+	uint64_t stale, fresh[2], later;
+
+	assert_non_null(open_cached(&cache, "/bin/sh", &stale));
+	later = cache.used_at + BINARY_CACHE_LIFETIME;
+	assert_non_null(open_cached(&cache, "/bin/ls", &fresh[0]));
+	assert_non_null(open_cached(&cache, "/proc/self/exe", &fresh[1]));
+	binary_cache_trim(&cache, later - 1);
+	assert_int_equal(cache.entries.count, 3);
+	binary_cache_trim(&cache, later);
+	assert_null(binary_cache_find(&cache, stale));
+	assert_non_null(binary_cache_find(&cache, fresh[0]));
+	assert_non_null(binary_cache_find(&cache, fresh[1]));
 	binary_cache_free(&cache);
 }
 
@@ -285,4 +303,5 @@ RUN_TESTS(TEST_IN_FOLDER(a_function_has_its_public_name_without_a_version),
 	  TEST_IN_FOLDER(a_file_without_sections_still_has_unwinding_rules),
 	  TEST_IN_FOLDER(only_a_regular_elf_file_is_opened),
 	  TEST_IN_FOLDER(the_cache_knows_a_file_by_its_inode),
-	  TEST_IN_FOLDER(the_cache_drops_what_was_used_longest_ago))
+	  TEST_IN_FOLDER(the_cache_drops_what_was_used_longest_ago),
+	  TEST_IN_FOLDER(the_cache_drops_what_has_long_been_unused))
