@@ -177,8 +177,8 @@ static struct programs *open_with_subset(struct tracer *tracer)
 	tracer->has_subset = tracer->subset_fd >= 0;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", tracer->subset_fd);
 	programs = access(path, R_OK) ? NULL : programs__open_opts(&options);
-	if (programs &&
-	    !type_subset_write(tracer->subset_fd, tracer->types.btf, bpf_object__btf(programs->obj)))
+	if (programs && !type_subset_write(tracer->subset_fd, tracer->types.btf,
+					   bpf_object__btf(programs->obj)))
 		return programs;
 	programs__destroy(programs);
 	close_subset(tracer);

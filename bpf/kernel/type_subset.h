@@ -9,8 +9,8 @@
 #include <bpf/btf.h>
 
 /*
- * Writes to @fd, as raw BTF, the types of @kernel whose names occur in @programs, and all that those
- * contain. Pointers lose their targets, since no relocation follows one.
+ * Writes to @fd, as raw BTF, the types of @kernel whose names occur in @programs, and all that
+ * those contain. Pointers lose their targets, since no relocation follows one.
  */
 int type_subset_write(int fd, const struct btf *kernel, const struct btf *programs);
 

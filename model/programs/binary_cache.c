@@ -97,7 +97,8 @@ void binary_cache_trim(struct binary_cache *cache, uint64_t now)
 			if (entry->used_at < oldest->used_at)
 				oldest = entry;
 		if (cache->entries.count <= BINARY_CACHE_COUNT_MAX &&
-		    bytes <= BINARY_CACHE_BYTES_MAX && oldest->used_at + BINARY_CACHE_LIFETIME > now)
+		    bytes <= BINARY_CACHE_BYTES_MAX &&
+		    oldest->used_at + BINARY_CACHE_LIFETIME > now)
 			break;
 		bytes -= bytes_of(oldest);
 		binary_close(oldest->binary);
