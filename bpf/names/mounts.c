@@ -40,6 +40,7 @@ bool mounts_start(struct mounts *mounts, struct tracer *tracer)
 	mounts->mount_bytes = (uint32_t)kernel_types_size(&tracer->types, "mount");
 	if (mounts->mount_bytes > MOUNT_WORDS_MAX * sizeof(uint64_t) ||
 	    !MEMBER_OFFSETS(&tracer->types, AT_MEMBER(at, task_struct, fs),
+			    AT_MEMBER(at, task_struct, mm),
 			    AT(at->root_dentry, "fs_struct", "root.dentry"),
 			    AT(at->root_mnt, "fs_struct", "root.mnt"),
 			    AT_MEMBER(at, dentry, d_parent), AT_MEMBER(at, task_struct, nsproxy),
@@ -184,7 +185,9 @@ static int consider_task(const struct task_snapshot *task, void *context)
 	struct mount_tree *best;
 	uint32_t at;
 
-	if (!tree.namespace)
+	/* On recent kernels, kernel threads have an empty root that is in no namespace's tree. */
+	if (!tree.namespace ||
+	    !kernel_memory_word(mounts->tracer, task->address + mounts->offsets.mm))
 		return 0;
 	if (array_reserve(&mounts->others, 1) ||
 	    (at = idmap_intern(&mounts->by_namespace, tree.namespace, count)) == IDMAP_NONE)

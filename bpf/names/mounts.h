@@ -37,10 +37,10 @@ struct mounts {
 	uint64_t generation;
 	uint64_t searched; /* the generation of the last search of all tasks */
 	struct {
-		uint32_t fs, nsproxy, pid, comm; /* task_struct */
-		uint32_t root_dentry, root_mnt;	 /* fs_struct */
-		uint32_t d_parent;		 /* dentry */
-		uint32_t mnt_ns, event;		 /* nsproxy, mnt_namespace */
+		uint32_t fs, mm, nsproxy, pid, comm; /* task_struct */
+		uint32_t root_dentry, root_mnt;	     /* fs_struct */
+		uint32_t d_parent;		     /* dentry */
+		uint32_t mnt_ns, event;		     /* nsproxy, mnt_namespace */
 		uint32_t mnt, mnt_root, mnt_mountpoint, mnt_parent, mnt_mounts,
 			mnt_child; /* mount */
 	} offsets;
