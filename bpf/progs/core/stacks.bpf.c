@@ -81,8 +81,7 @@ __noinline uint64_t stack_intern(struct hook_state *hook, int64_t bytes, uint64_
 		return ID_NONE;
 	id = stack_hash(&hook->stacks, count, HASH_SEED ^ seed ^ header);
 	seen = &hook->stacks.seen[within(id, STACKS_SEEN)];
-	/* Stagger resends by stack id, to avoid bursts. */
-	mark = id + (hook->generation + (id >> 32)) / STACK_RESEND;
+	mark = stack_mark(id, hook->generation);
 	if (*seen == mark)
 		return id;
 	if (!stack_send(&hook->stacks, count, id, header | count))

@@ -19,6 +19,7 @@
 #define LOCKTOP_BPF_PROGS_CORE_WAIT_H
 
 #include "bpf/progs/core/context.h"
+#include "bpf/progs/core/own_stack.h"
 #include "bpf/progs/core/slots.h"
 #include "bpf/progs/core/stacks.h"
 #include "bpf/progs/core/user_stacks.h"
@@ -117,9 +118,8 @@ static __always_inline void wait_take_stacks(void *context, struct hook_state *h
 					     struct wait_labels *labels,
 					     const struct wait_event *event)
 {
-	long bytes = bpf_get_stack(context, hook->stacks.frames, stack_bytes(), 0);
-
-	labels->key.stack = stack_intern(hook, bytes, 0, 0);
+	labels->key.stack =
+		own_stack_take(context, hook, hash_pair(event->type, labels->lock.offset));
 	hook->lost_stacks += labels->key.stack == ID_NONE;
 	if (event->context == CONTEXT_TASK)
 		wait_take_user_stack(hook, labels);

@@ -6,6 +6,7 @@
 #ifndef LOCKTOP_BPF_PROGS_SHARED_HOOK_STATE_H
 #define LOCKTOP_BPF_PROGS_SHARED_HOOK_STATE_H
 
+#include "bpf/progs/shared/known_stack.h"
 #include "bpf/progs/shared/row.h"
 #include "bpf/progs/shared/slot.h"
 
@@ -31,6 +32,13 @@
 #define STACK_USER_HEADER(pid) ((uint64_t)(pid) << 32 | STACK_USER)
 #define STACK_USER_PREFIX 1
 #define STACK_PID(header) ((uint32_t)((header) >> 32))
+
+/* This changes whenever the stack is due to be sent again. The id staggers that, to avoid bursts.
+ */
+static inline uint64_t stack_mark(uint64_t id, uint64_t generation)
+{
+	return id + (generation + (id >> 32)) / STACK_RESEND;
+}
 
 /* Carries new stacks to the poller. */
 struct stack_ring {
@@ -70,6 +78,7 @@ struct hook_state {
 	struct stack_budget budget;
 	struct row_table tables[2]; /* for even and for odd generations */
 	struct lock_cache_entry lock_cache[LOCK_CACHE_ENTRIES];
+	struct known_stacks known;
 	struct stack_ring stacks;
 } CACHE_ALIGNED;
 
