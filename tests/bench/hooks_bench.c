@@ -13,7 +13,7 @@
 #include "tests/bench/synthetic.h"
 
 struct costs {
-	double all, end, waits;
+	double all, waits;
 };
 
 static struct costs read_costs(void)
@@ -31,10 +31,8 @@ static struct costs read_costs(void)
 		close(fd);
 		if (info.type == BPF_PROG_TYPE_TRACING)
 			costs.all += (double)info.run_time_ns;
-		if (!strcmp(info.name, "on_lock_end") || !strcmp(info.name, "contention_end")) {
-			costs.end += (double)info.run_time_ns;
+		if (!strcmp(info.name, "on_lock_end") || !strcmp(info.name, "contention_end"))
 			costs.waits += (double)info.run_cnt;
-		}
 	}
 	return costs;
 }
@@ -55,7 +53,7 @@ int main(int argc, char **argv)
 	bench_check(wait(&status) < 0 || status);
 	after = read_costs();
 	after.waits -= before.waits;
-	printf("{\"event\":\"hooks\",\"ms\":%.1f,\"waits\":%.0f,\"all\":%.0f,\"end\":%.0f}\n",
-	       bench_ms_since(start), after.waits, after.all - before.all, after.end - before.end);
+	printf("{\"event\":\"hooks\",\"ms\":%.1f,\"waits\":%.0f,\"all\":%.0f}\n",
+	       bench_ms_since(start), after.waits, after.all - before.all);
 	return 0;
 }

@@ -3,9 +3,12 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,9 +18,17 @@
 
 #define BLOCK_BYTES 4096
 
+struct loop {
+	const char *name;
+	void (*prepare)(const char *argument); /* called once, unless it is NULL */
+	void (*operate)(void);
+	uint64_t (*count)(void); /* instead, reads another program's progress */
+};
+
 static int flock_file, posix_file, there[2], back[2], disk;
 static sem_t work, done;
-static const char *counter;
+static const char *loop_argument;
+static _Atomic uint64_t operations;
 
 static int open_file(void)
 {
@@ -112,28 +123,112 @@ static void hand_over_and_back(void)
 	bench_check(sem_post(&work) || sem_wait(&done));
 }
 
-static void prepare_counter(const char *command)
+/* The number after @skipped others that follow @label in the file at @path. */
+static uint64_t read_number(const char *path, const char *label, int skipped)
 {
-	counter = command;
+	static char text[16384];
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = read(fd, text, sizeof(text) - 1);
+	uint64_t number = 0;
+	char *at;
+
+	bench_check(length <= 0 || close(fd));
+	text[length] = '\0';
+	at = strstr(text, label);
+	bench_check(!at);
+	for (at += strlen(label); skipped >= 0; skipped--)
+		number = strtoull(at, &at, 10);
+	return number;
 }
 
-static uint64_t read_counter(void)
+/* A request and its reply are a packet each. */
+static uint64_t count_requests(void)
 {
-	FILE *output = popen(counter, "re"); /* NOLINT(cert-env33-c): the benchmark's own command */
-	char text[32];
-
-	bench_check(!output || !fgets(text, sizeof(text), output) || pclose(output));
-	return strtoull(text, NULL, 10);
+	return read_number("/proc/net/dev", "lo:", 1) / 2;
 }
 
-const struct loop loops[] = {
+static uint64_t count_reads_and_writes(void)
+{
+	return read_number(loop_argument, "syscr:", 0) + read_number(loop_argument, "syscw:", 0);
+}
+
+static uint64_t count_page_faults(void)
+{
+	return read_number("/proc/vmstat", "pgfault", 0);
+}
+
+static uint64_t count_lines(void)
+{
+	static uint64_t lines;
+	static FILE *log;
+
+	log = log ?: fopen(loop_argument, "re");
+	bench_check(!log);
+	for (int byte; (byte = getc_unlocked(log)) != EOF;)
+		lines += byte == '\n';
+	clearerr(log);
+	return lines;
+}
+
+/* The file of `lockload storm --progress`. */
+static uint64_t count_strikes(void)
+{
+	FILE *file = fopen(loop_argument, "re");
+	uint64_t sum = 0;
+
+	bench_check(!file);
+	for (uint64_t word; fread(&word, sizeof(word), 1, file) == 1;)
+		sum += word;
+	fclose(file);
+	return sum;
+}
+
+static const struct loop loops[] = {
 	{ "flock", prepare_flock, .operate = flock_and_unlock },
 	{ "posix", prepare_posix, .operate = posix_lock_and_unlock },
 	{ "switch", prepare_switch, .operate = switch_there_and_back },
 	{ "direct", prepare_direct, .operate = read_directly },
 	{ "syscall", .operate = call_kernel },
-	{ "idle", prepare_idle, hand_over_and_back, .warms_up = true },
-	{ "counter", prepare_counter, .progress = read_counter, .warms_up = true },
+	{ "idle", prepare_idle, .operate = hand_over_and_back },
+	{ "requests", .count = count_requests },
+	{ "calls", .count = count_reads_and_writes },
+	{ "faults", .count = count_page_faults },
+	{ "lines", .count = count_lines },
+	{ "strikes", .count = count_strikes },
 };
 
-const size_t loop_count = ARRAY_SIZE(loops);
+static void *repeat(void *argument)
+{
+	const struct loop *loop = argument;
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET((size_t)sched_getcpu(), &one);
+	bench_check(sched_setaffinity(0, sizeof(one), &one));
+	if (loop->prepare)
+		loop->prepare(loop_argument);
+	for (uint64_t count = 1;; count++) {
+		loop->operate();
+		atomic_store_explicit(&operations, count, memory_order_relaxed);
+	}
+	return NULL;
+}
+
+const struct loop *loop_start(char *text)
+{
+	const char *name = strsep(&text, "=");
+	const struct loop *loop = loops;
+	pthread_t thread;
+
+	while (strcmp(loop->name, name) != 0)
+		bench_check(++loop == loops + ARRAY_SIZE(loops));
+	loop_argument = text;
+	if (loop->operate)
+		bench_check(pthread_create(&thread, NULL, repeat, (void *)loop));
+	return loop;
+}
+
+uint64_t loop_progress(const struct loop *loop)
+{
+	return loop->count ? loop->count() : operations;
+}

@@ -1,137 +1,170 @@
 // SPDX-License-Identifier: MIT
 /*
- * switching_bench CYCLES LOOP[=ARGUMENT] TRACER...: times a loop of loops.c, while a tracer is
- * started and ended beside it. TRACER must end with `-- cat`, whose echo shows that tracing is on.
+ * switching_bench FIGURE SECONDS LOOP[=ARGUMENT] NAME=[COMMAND]...: measures how much throughput a
+ * loop of loops.c loses under each tracer. A NAME without a COMMAND stands for empty hooks on the
+ * tracepoints of the tracer before it.
  *
- * A cycle is four slices: untraced, traced, untraced, and a control that is timed just after the
- * tracer has ended. The traced slice and the control are each compared with their two neighbours,
- * which cancels a steady drift of the machine's speed.
+ * A round has a slice for each tracer and two untraced ones, in random order. One of those two is
+ * what all others are compared with. The other is the control, whose true loss is 0. Rounds go on
+ * until every loss is known well enough, or for SECONDS.
  */
-#include <fcntl.h>
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "model/base/clock.h"
 #include "tests/bench/loops.h"
 #include "tests/bench/synthetic.h"
+#include "tests/bench/tracers.h"
 
-/* This covers two drains of locktop's maps, and so the budgets that each renews. */
-#define SLICE (200 * MILLISECOND)
-#define SERVER_SLICE_SECONDS 1
-#define OPERATIONS_PER_CLOCK_READ 64
+/* In microseconds. A slice covers one drain of locktop's maps, and the budgets that it renews. */
+#define SLICE 100000
+#define SETTLING 10000
+#define WARM_UP 600000
 
-struct tracer {
-	char **command;
-	cpu_set_t cpus;
-	pid_t pid;
-	int input, output;
+#define ROUNDS_MIN 12
+#define ROUNDS_MAX 1024
+#define TREATMENTS_MAX 12
+
+/* In percent: half the width of a 95% confidence interval that is narrow enough. */
+#define MARGIN_WANTED 1.5
+
+struct treatment {
+	const char *name;
+	struct switched_tracer tracer;
+	double rates[ROUNDS_MAX]; /* operations a nanosecond */
 };
 
-static void start(struct tracer *tracer)
-{
-	int input[2], output[2];
-	char byte = '\n';
+struct trial {
+	const struct loop *loop;
+	struct treatment treatments[TREATMENTS_MAX]; /* the first is the reference */
+	size_t count, rounds;
+};
 
-	bench_check(pipe2(input, O_CLOEXEC));
-	bench_check(pipe2(output, O_CLOEXEC));
-	tracer->pid = fork();
-	bench_check(tracer->pid < 0);
-	if (!tracer->pid) {
-		sched_setaffinity(0, sizeof(tracer->cpus), &tracer->cpus);
-		dup2(input[0], STDIN_FILENO);
-		dup2(output[1], STDOUT_FILENO);
-		execvp(tracer->command[0], tracer->command);
-		_exit(127);
+struct loss {
+	double percent, margin;
+};
+
+static double time_slice(const struct loop *loop, struct switched_tracer *tracer,
+			 unsigned int settling)
+{
+	uint64_t before, begin;
+	double rate;
+
+	switched_on(tracer);
+	usleep(settling);
+	before = loop_progress(loop);
+	begin = clock_now();
+	usleep(SLICE);
+	rate = (double)(loop_progress(loop) - before);
+	rate /= (double)(clock_now() - begin);
+	switched_off(tracer);
+	return rate;
+}
+
+static void run_round(struct trial *trial)
+{
+	size_t order[TREATMENTS_MAX] = { 0 };
+
+	for (size_t i = 0; i < trial->count; i++) {
+		size_t other = arc4random_uniform((uint32_t)i + 1);
+
+		order[i] = order[other];
+		order[other] = i;
 	}
-	close(input[0]);
-	close(output[1]);
-	tracer->input = input[1];
-	tracer->output = output[0];
-	bench_check(write(tracer->input, &byte, 1) != 1 || read(tracer->output, &byte, 1) != 1);
+	for (size_t i = 0; i < trial->count; i++) {
+		struct treatment *treatment = &trial->treatments[order[i]];
+
+		treatment->rates[trial->rounds] =
+			time_slice(trial->loop, &treatment->tracer, SETTLING);
+	}
+	trial->rounds++;
 }
 
-static void stop(const struct tracer *tracer)
+static double mean_rate(const struct trial *trial, size_t treatment)
 {
-	int status;
+	double sum = 0;
 
-	close(tracer->input);
-	bench_check(waitpid(tracer->pid, &status, 0) < 0 || status);
-	close(tracer->output);
+	for (size_t round = 0; round < trial->rounds; round++)
+		sum += trial->treatments[treatment].rates[round];
+	bench_check(sum <= 0);
+	return sum / (double)trial->rounds;
 }
 
-static double time_server(const struct loop *loop)
+/* The error comes from the differences within rounds, in which the machine's drift cancels. */
+static struct loss loss_of(const struct trial *trial, size_t treatment)
 {
-	uint64_t before = loop->progress(), begin = clock_now(), operations;
+	double untraced = mean_rate(trial, 0), ratio = mean_rate(trial, treatment) / untraced;
+	double squares = 0, rounds = (double)trial->rounds;
+	double students_t = 1.96 + 2.7 / (rounds - 1);
 
-	sleep(SERVER_SLICE_SECONDS);
-	operations = loop->progress() - before;
-	bench_check(!operations);
-	return (double)(clock_now() - begin) / (double)operations;
+	for (size_t round = 0; round < trial->rounds; round++)
+		squares += pow(trial->treatments[treatment].rates[round] -
+				       ratio * trial->treatments[0].rates[round],
+			       2);
+	return (struct loss){ 100 * (1 - ratio),
+			      100 * students_t * sqrt(squares / (rounds - 1) / rounds) / untraced };
 }
 
-/* Returns the nanoseconds that one operation takes. */
-static double time_slice(const struct loop *loop)
+static bool is_resolved(const struct trial *trial)
 {
-	uint64_t begin = clock_now(), elapsed, operations = 0;
-
-	if (loop->progress)
-		return time_server(loop);
-	do {
-		for (int i = 0; i < OPERATIONS_PER_CLOCK_READ; i++, operations++)
-			loop->operate();
-		elapsed = clock_now() - begin;
-	} while (elapsed < SLICE);
-	return (double)elapsed / (double)operations;
+	for (size_t i = 1; i < trial->count; i++)
+		if (loss_of(trial, i).margin > MARGIN_WANTED)
+			return false;
+	return true;
 }
 
-/* Prints by how many percent the loop is slower between two untraced slices than in them. */
-static double compare(const struct loop *loop, struct tracer *tracer, bool traced, double before)
+static void print(const struct trial *trial, const char *figure)
 {
-	double middle, after;
+	printf("%s-ns %.0f\n%s-rounds %zu\n", figure, 1 / mean_rate(trial, 0), figure,
+	       trial->rounds);
+	for (size_t i = 1; i < trial->count; i++) {
+		const char *name = trial->treatments[i].name;
+		struct loss loss = loss_of(trial, i);
 
-	start(tracer);
-	if (!traced)
-		stop(tracer);
-	if (loop->warms_up)
-		time_slice(loop);
-	middle = time_slice(loop);
-	if (traced)
-		stop(tracer);
-	after = time_slice(loop);
-	printf("%s-%s %.2f\n", loop->name, traced ? "slowdown" : "control",
-	       100 * (2 * middle / (before + after) - 1));
-	if (traced)
-		printf("%s-off %.0f\n%s-on %.0f\n", loop->name, (before + after) / 2, loop->name,
-		       middle);
-	return after;
+		printf("%s-%s-loss %.1f\n", figure, name, loss.percent);
+		printf("%s-%s-margin %.1f\n", figure, name, loss.margin);
+		printf("%s-%s %.1f ± %.1f\n", figure, name, loss.percent, loss.margin);
+	}
+}
+
+/* A tracer first has to learn the loop's locks and stacks, which is not timed. */
+static void add_tracer(struct trial *trial, char *argument)
+{
+	struct treatment *treatment = &trial->treatments[trial->count++];
+
+	treatment->name = strsep(&argument, "=");
+	bench_check(!argument);
+	if (*argument) {
+		switched_open(&treatment->tracer, argument);
+		time_slice(trial->loop, &treatment->tracer, WARM_UP);
+	} else {
+		switched_open_empty(&treatment->tracer, &treatment[-1].tracer);
+	}
 }
 
 int main(int argc, char **argv)
 {
-	struct tracer tracer = { .command = argv + 3 };
-	const struct loop *loop = loops;
-	const char *name;
-	double untraced;
-	cpu_set_t one;
+	static struct trial trial = { .treatments[1].name = "control", .count = 2 };
+	uint64_t end;
 
-	bench_check(argc < 4 || sched_getaffinity(0, sizeof(tracer.cpus), &tracer.cpus));
-	CPU_ZERO(&one);
-	CPU_SET((size_t)sched_getcpu(), &one);
-	bench_check(sched_setaffinity(0, sizeof(one), &one));
+	bench_check(argc < 5 || argc - 4 > TREATMENTS_MAX - 2);
+	trial.loop = loop_start(argv[3]);
+	for (int i = 4; i < argc; i++)
+		add_tracer(&trial, argv[i]);
+	/* A busy machine must not stretch the slices. */
+	bench_check(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
+				       &(struct sched_param){ .sched_priority = 1 }));
 
-	name = strsep(&argv[2], "=");
-	while (strcmp(loop->name, name) != 0)
-		bench_check(++loop == loops + loop_count);
-	if (loop->prepare)
-		loop->prepare(argv[2]);
-	untraced = time_slice(loop);
-	for (long cycles = strtol(argv[1], NULL, 10); cycles > 0; cycles--) {
-		untraced = compare(loop, &tracer, true, untraced);
-		untraced = compare(loop, &tracer, false, untraced);
-	}
+	end = clock_now() + strtoul(argv[2], NULL, 10) * SECOND;
+	while (trial.rounds < ROUNDS_MIN ||
+	       (trial.rounds < ROUNDS_MAX && clock_now() < end && !is_resolved(&trial)))
+		run_round(&trial);
+	print(&trial, argv[1]);
+	for (size_t i = 0; i < trial.count; i++)
+		switched_close(&trial.treatments[i].tracer);
 	return 0;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tests/bench/synthetic.h"
 
-#include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,12 +14,6 @@
 #define STACKS 2000
 #define CGROUPS 1000
 #define CPUS_PER_SOCKET 64
-
-void bench_check(int err)
-{
-	if (err)
-		errx(1, "a step failed with %d", err);
-}
 
 double bench_ms_since(uint64_t start)
 {

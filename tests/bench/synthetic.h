@@ -5,6 +5,8 @@
 #ifndef LOCKTOP_TESTS_BENCH_SYNTHETIC_H
 #define LOCKTOP_TESTS_BENCH_SYNTHETIC_H
 
+#include <err.h>
+
 #include "model/store/store.h"
 
 #define SYNTHETIC_CPUS 512
@@ -18,7 +20,12 @@ struct sample *synthetic_sample(unsigned int second, uint64_t first, size_t coun
 				unsigned int most);
 
 /* Ends the program unless @err is 0. */
-void bench_check(int err);
+static inline void bench_check(int err)
+{
+	if (err)
+		errx(1, "a step failed with %d", err);
+}
+
 double bench_ms_since(uint64_t start);
 
 #endif

@@ -33,12 +33,15 @@
 #define WRITES_PER_READ 3
 #define LOCKED_RANGES 4000
 
+/* The threads' counts of operations are this far apart, so that they share no cache line. */
+#define COUNT_WORDS 16
+
 struct contender {
 	struct storm *storm;
 	pthread_t thread;
 	unsigned int index;
 	pid_t tid;
-	uint64_t operations;
+	volatile uint64_t *operations;
 };
 
 struct storm_kind {
@@ -249,15 +252,13 @@ static void *fight(void *argument)
 {
 	struct contender *contender = argument;
 	struct storm *storm = contender->storm;
-	uint64_t operations = 0;
 
 	contender->tid = gettid();
 	task_name(storm->plan->name);
 	task_pin(contender->index);
 	pthread_barrier_wait(&storm->start);
-	for (; !storm->over; operations++)
+	for (; !storm->over; ++*contender->operations)
 		storm->kind->strike(contender);
-	contender->operations = operations;
 	return NULL;
 }
 
@@ -268,10 +269,24 @@ static void print_done(const struct contender *contenders, unsigned int count, d
 	printf("{\"event\":\"done\",\"pid\":%d,\"tids\":[", getpid());
 	for (unsigned int i = 0; i < count; i++) {
 		printf("%s%d", i ? "," : "", contenders[i].tid);
-		operations += contenders[i].operations;
+		operations += *contenders[i].operations;
 	}
 	printf("],\"operations\":%" PRIu64 ",\"seconds\":%.6f,\"per_second\":%.0f}\n", operations,
 	       seconds, (double)operations / seconds);
+}
+
+static uint64_t *map_counts(const char *path, unsigned int threads)
+{
+	size_t bytes = sizeof(uint64_t) * COUNT_WORDS * threads;
+	int file = must(path ? open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) :
+			       memfd_create("counts", MFD_CLOEXEC));
+	uint64_t *counts;
+
+	must(ftruncate(file, (off_t)bytes));
+	must(counts =
+		     mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0));
+	close(file);
+	return counts;
 }
 
 /* Releases the contenders, and returns the seconds that passed until all had stopped. */
@@ -279,6 +294,7 @@ static double rage(struct storm *storm, struct contender *contenders, unsigned i
 {
 	double seconds = storm->plan->seconds;
 	struct timespec length = { .tv_sec = (time_t)seconds };
+	uint64_t *counts = map_counts(storm->plan->progress, count);
 	sigset_t stop;
 	uint64_t start;
 
@@ -291,7 +307,9 @@ static double rage(struct storm *storm, struct contender *contenders, unsigned i
 		storm->kind->prepare(storm, count);
 	pthread_barrier_init(&storm->start, NULL, count + 1);
 	for (unsigned int i = 0; i < count; i++) {
-		contenders[i] = (struct contender){ .storm = storm, .index = i };
+		contenders[i] = (struct contender){
+			.storm = storm, .index = i, .operations = counts + (size_t)i * COUNT_WORDS
+		};
 		contenders[i].thread = task_spawn(fight, &contenders[i]);
 	}
 
@@ -347,6 +365,8 @@ int storm_main(int argc, char **argv)
 		{ "file", "the file whose locks they fight over (one in memory)",
 		  .text = &plan.file },
 		{ "target", "the process to signal (this one)", .count = &plan.target },
+		{ "progress", "a file whose 64-bit words add up to the operations so far",
+		  .text = &plan.progress },
 		{ "twin", "also in a child that shares the descriptor table", .on = &twin },
 		{ "quiet", "print nothing", .on = &plan.quiet },
 		{ 0 },

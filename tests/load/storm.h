@@ -14,7 +14,8 @@ struct storm_plan {
 	const char *lock;
 	const char *name;
 	unsigned int threads;
-	const char *file; /* or NULL for one in memory */
+	const char *file;     /* or NULL for one in memory */
+	const char *progress; /* or NULL */
 	double seconds;
 	unsigned int target; /* the process that gets the signals, or 0 for our own */
 	bool quiet;
