@@ -13,9 +13,6 @@
 /* The number of samples for which the name of a removed cgroup is kept. */
 #define REMOVED_LIFETIME 16
 
-/* A cgroup has no address, so that field of its name holds this mark. */
-#define IN_USE 1
-
 _Static_assert(CGROUP_V1_TAG == ID_CGROUP_V1, "BPF and the model must use one tag");
 
 int cgroup_names_open(struct cgroup_names *names, const struct filter *filter, struct error *error)
@@ -39,7 +36,7 @@ static void update(struct cgroup_names *names, uint64_t id, const char *path, bo
 	if (path)
 		name.text = (char *)path;
 	name.gone |= gone;
-	if (name.address == IN_USE)
+	if (name.in_use)
 		names->err = names->err ?: array_push(&names->changed, id);
 	names->err = names->err ?: name_table_set(&names->known, &name);
 }
@@ -240,7 +237,7 @@ const struct name *cgroup_names_use(struct cgroup_names *names, uint64_t id)
 	const struct name *existing = name_table_find(&names->known, NAME_CGROUP, id);
 	struct name name = existing ? *existing : (struct name){ .id = id, .kind = NAME_CGROUP };
 
-	name.address = IN_USE;
+	name.in_use = true;
 	return name_table_set(&names->known, &name) ?
 		       NULL :
 		       name_table_find(&names->known, NAME_CGROUP, id);

@@ -138,6 +138,7 @@ int name_table_set(struct name_table *table, const struct name *name)
 		stored->changed = table->epoch;
 	stored->gone = name->gone;
 	stored->partial = name->partial;
+	stored->in_use = name->in_use;
 	stored->weight = name->weight;
 	stored->address = name->address;
 	stored->used = table->epoch;

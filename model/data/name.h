@@ -48,6 +48,7 @@ struct name {
 	enum name_kind kind;
 	bool gone;	 /* the cgroup was removed */
 	bool partial;	 /* the name covers several things, and has only what they share */
+	bool in_use;	 /* in the collector: a sample has had this cgroup's name */
 	uint16_t weight; /* of a cause that is a cgroup's low CPU weight, as in its file */
 	/*
 	 * A task's comm, a lock's name, a cgroup's path, or a stack's frames from the caller
@@ -65,7 +66,7 @@ struct name {
 	const char *command;
 	uint32_t ns_tid, ns_pid;
 	union {
-		uint64_t address;    /* of a lock */
+		uint64_t address;    /* of a lock; a renumbered cgroup's own id */
 		uint64_t sleep_type; /* of a blocked task's stack, in the collector */
 		uint64_t
 			asked_frames; /* likewise, a hash of a user stack that was sent for names */
