@@ -122,18 +122,15 @@ start_fio() {
 	loop=calls=/proc/$!/io
 }
 
-# A build has no count of operations, but one that is repeated makes page faults as it goes.
+# Too few files are finished in a slice to count them. If they are alike, page faults show progress.
 start_build() {
-	local objects
-
-	mapfile -t objects < <(printf '%s\n' model/base/*.c model/data/*.c | sed "s|.*|$work/build/&|; s/c$/o/")
-	(
-		trap exit TERM
-		while env -u MAKEFLAGS make -sBj $((2 * $(nproc))) BUILD="$work/build" CFLAGS='-O0 -g' "${objects[@]}"; do
-			continue
-		done
-	) &
-	await test -e "${objects[-1]}"
+	mkdir "$work/build"
+	cat >"$work/build/Makefile" <<-END
+		all: $(echo {1..50000}.o)
+		%.o: ; cc -D_GNU_SOURCE -O2 -iquote '$PWD' -c '$PWD/model/base/string_set.c' -o \$@
+	END
+	env -u MAKEFLAGS make -rsj $((2 * $(nproc))) -C "$work/build" 2>"$work/build.log" &
+	await test -e "$work/build/1.o"
 	loop=faults
 }
 
