@@ -112,7 +112,9 @@ test_a_library_does_not_get_the_rules_of_the_one_that_it_replaces() {
 	start_path load ./small ./wider ./wider
 	await_stacks load 1 "path_wait small path_library $TO_MAIN"
 	next_path load
-	await stacks_hold load 'map(.contended) | add == 2'
+	await stacks_hold load 'map(select(.path | test("path_wait")).contended) | add == 2'
+	# For half a second after locktop has seen the change, an address may be of either library.
+	sleep 0.6
 	next_path load 3
 	await stacks_hold load "(map(.contended) | add == 3) and
 		any(.path | test(\"path_wait wider path_library $TO_MAIN\")) and
