@@ -28,9 +28,11 @@ stage_crowd() {
 	spawn crowded.waiter flock crowded true
 }
 
-# Kernels later than the guests' throttle a task only on its way to user space, so never with a mutex
-# held.
+# From Linux 6.18 on, a task is throttled only on its way to user space, so never with a mutex held.
 play_quotas() {
+	local mutex_states=(running)
+
+	printf '%s\n' 6.18 "$(uname -r)" | sort --version-sort --check=quiet || mutex_states+=(throttled)
 	need_cpus 2
 	stage_crowd
 	make_limit flock 5000 50000
@@ -43,7 +45,7 @@ play_quotas() {
 	reap crowded.waiter
 
 	expect_own_clocks limited-flock running throttled
-	expect_own_clocks limited-mutex running ${GUEST:+throttled}
+	expect_own_clocks limited-mutex "${mutex_states[@]}"
 	expect_cause limited-flock throttled "$(limit_cause flock 5000 50000)"
 	expect_cause crowded throttled "$(limit_cause crowded 10000 100000)"
 	expect_cause crowded runnable "$(limit_cause crowded 10000 100000)"
