@@ -179,3 +179,8 @@ trace_urgent_load() {
 	with_precedence "$LOCKTOP" "${@:2}" -- sh -c "exec \"\$0\" $1 >load" "$LOCKLOAD" \
 		>report 2>report.err
 }
+
+# descriptor_info PID: all of its fdinfo, but for descriptors that close between listing and reading.
+descriptor_info() {
+	cat "/proc/$1/fdinfo/"* 2>/dev/null || true
+}

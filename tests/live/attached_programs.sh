@@ -13,8 +13,9 @@ list_extra() {
 
 	spawn report "$LOCKTOP" -d 0.1 "$@"
 	await_job report test -s report
-	grep -ls '^link_type:\s*\(raw_tracepoint\|tracing\|perf\)' "/proc/${pids[report]}/fdinfo/"* |
-		xargs sed -n 's/^prog_id:\s*//p' >ids
+	descriptor_info "${pids[report]}" | awk '$1 == "pos:" { is_hook = 0 }
+		$1 == "link_type:" { is_hook = $2 ~ /^(raw_tracepoint|tracing|perf)/ }
+		$1 == "prog_id:" && is_hook { print $2 }' >ids
 	while read -r id; do
 		bpftool --json prog show id "$id" | jq -r .name
 	done <ids >attached

@@ -289,7 +289,7 @@ test_scope_and_types_apply() {
 
 # loaded_programs PID
 loaded_programs() {
-	awk '/^prog_id/ { print $2 }' "/proc/$1/fdinfo/"* | sort -u |
+	descriptor_info "$1" | awk '/^prog_id/ { print $2 }' | sort -u |
 		xargs -n 1 bpftool prog show id
 }
 

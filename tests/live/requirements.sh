@@ -135,7 +135,7 @@ test_nothing_is_changed_and_nothing_is_left_after_sigkill() {
 	before=$(settings)
 	start_watch report
 	assert_equal "$(settings)" "$before"
-	sed -nE 's/^(prog|map|link)_id:\s*/\1 /p' "/proc/${pids[report]}/fdinfo/"* | sort -u >objects
+	descriptor_info "${pids[report]}" | sed -nE 's/^(prog|map|link)_id:\s*/\1 /p' | sort -u >objects
 	for kind in prog map link; do
 		not is_unloaded "$kind" "$(awk -v kind=$kind '$1 == kind { print $2; exit }' objects)"
 	done

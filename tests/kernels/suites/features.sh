@@ -43,7 +43,7 @@ test_check_finds_every_feature() {
 test_every_program_is_quick_to_verify() {
 	start_trace report -o -C 0 -Y spinlock,mutex,rt-mutex,rwsem --max-stack 96 --user-stacks \
 		--frequency 99
-	awk '$1 == "verified_insns:" { print $2 }' "/proc/${pids[report]}/fdinfo/"* >steps
+	descriptor_info "${pids[report]}" | awk '$1 == "verified_insns:" { print $2 }' >steps
 	assert_json steps max '. > 1000 and . < 50000'
 }
 

@@ -17,8 +17,8 @@ set_online() {
 
 # map_bytes PID: the kernel's own account of the memory of that process's BPF maps.
 map_bytes() {
-	awk '$1 == "map_type:" { is_map[FILENAME] = 1 }
-		$1 == "memlock:" && is_map[FILENAME] { sum += $2 } END { print sum }' /proc/"$1"/fdinfo/*
+	descriptor_info "$1" | awk '$1 == "pos:" { is_map = 0 } $1 == "map_type:" { is_map = 1 }
+		$1 == "memlock:" && is_map { sum += $2 } END { print sum }'
 }
 
 wait_three_times_on() {
