@@ -316,6 +316,15 @@ bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bp
 	return *link;
 }
 
+uint64_t tracer_skipped_runs(const struct bpf_program *program)
+{
+	struct bpf_prog_info info = { 0 };
+	uint32_t size = sizeof(info);
+
+	bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size);
+	return info.recursion_misses;
+}
+
 bool tracer_run(const struct bpf_program *program)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, run);

@@ -87,6 +87,9 @@ bool tracer_attach(struct tracer *tracer, struct bpf_program *program, struct bp
 /* Runs a program once, without attaching it. Returns true on success. */
 bool tracer_run(const struct bpf_program *program);
 
+/* How often the kernel has skipped @program because it was already running on that CPU. */
+uint64_t tracer_skipped_runs(const struct bpf_program *program);
+
 /* These mmap() an array map, or its first @count values, until tracer_close(). NULL on failure. */
 void *tracer_map(struct tracer *tracer, const struct bpf_map *map);
 void *tracer_map_first(struct tracer *tracer, const struct bpf_map *map, size_t count);

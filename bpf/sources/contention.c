@@ -2,8 +2,6 @@
 /* Waits for kernel locks: the user-space half of bpf/progs/sources/contention.bpf.c. */
 #include <errno.h>
 
-#include <bpf/bpf.h>
-
 #include "bpf/core/source.h"
 #include "bpf/kernel/memory.h"
 #include "bpf/names/kernel_locks.h"
@@ -151,15 +149,11 @@ static bool recover(void *state, const struct task_snapshot *task, struct wait_l
 static uint64_t missed(const struct tracer *tracer)
 {
 	const struct programs__rodata *settings = tracer->programs->rodata;
-	struct bpf_prog_info info = { 0 };
-	uint32_t size = sizeof(info);
 
 	if (!(settings->scope_types & settings->never_sleeping_types) ||
 	    (settings->hardirq_bits && (settings->scope_by_task || settings->cgroup_scoped)))
 		return 0;
-	bpf_obj_get_info_by_fd(bpf_program__fd(tracer->programs->progs.on_lock_begin), &info,
-			       &size);
-	return info.recursion_misses;
+	return tracer_skipped_runs(tracer->programs->progs.on_lock_begin);
 }
 
 const struct source contention_source = {

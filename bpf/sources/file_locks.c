@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Waits for file locks: the user-space half of bpf/progs/sources/file_locks.bpf.c. */
-#include <bpf/bpf.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -206,15 +205,6 @@ static bool seems_over(struct tracker *tracker, struct tracked_wait *wait)
 	return !wait->slot.last_try && stale_task_has_moved_on(tracker, wait);
 }
 
-static uint64_t skipped_runs(const struct bpf_program *program)
-{
-	struct bpf_prog_info info = { 0 };
-	uint32_t size = sizeof(info);
-
-	bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size);
-	return info.recursion_misses;
-}
-
 /*
  * Linux 7 can preempt a hook, and then skips it for the CPU's other tasks. Nothing tells which of
  * their attempts began a wait, so all count as lost.
@@ -225,9 +215,9 @@ static uint64_t missed(const struct tracer *tracer)
 
 	if (!is_tracing(tracer))
 		return 0;
-	return skipped_runs(programs->progs.on_flock) +
-	       skipped_runs(programs->progs.on_posix_lock) +
-	       skipped_runs(programs->progs.on_lease_block);
+	return tracer_skipped_runs(programs->progs.on_flock) +
+	       tracer_skipped_runs(programs->progs.on_posix_lock) +
+	       tracer_skipped_runs(programs->progs.on_lease_block);
 }
 
 const struct source file_locks_source = {
