@@ -388,7 +388,8 @@ int scene_options(struct options *options, const char *words, struct error *erro
 	return command_line_parse(options, argc, argv, error);
 }
 
-char *scene_report(const struct store *store, const char *words)
+char *scene_report_against(const struct store *store, const struct baseline *baseline,
+			   const char *words)
 {
 	struct options options;
 	struct report report = { .options = &options, .store = store };
@@ -398,6 +399,7 @@ char *scene_report(const struct store *store, const char *words)
 
 	if (scene_options(&options, words, &error))
 		fail_msg("%s", error.text);
+	report.baseline = options.baseline ? baseline : NULL;
 	report.out = open_memstream(&text, &size);
 	assert_int_equal(report_build(&report, &options.filter, SPAN_SINCE_START), 0);
 	assert_int_equal(writers_find(options.format)(&report), 0);
@@ -405,4 +407,9 @@ char *scene_report(const struct store *store, const char *words)
 	report_free(&report);
 	options_free(&options);
 	return text;
+}
+
+char *scene_report(const struct store *store, const char *words)
+{
+	return scene_report_against(store, NULL, words);
 }

@@ -6,6 +6,7 @@
 #define LOCKTOP_TESTS_UNIT_SCENES_H
 
 #include "model/base/error.h"
+#include "model/query/comparison.h"
 #include "tests/unit/fixture.h"
 
 /* ESC, a C1 control, a line end, quotes, markup, a comma, a turn of direction and broken UTF-8. */
@@ -41,6 +42,10 @@ void scene_random(struct sample *sample, uint64_t *seed, unsigned int most, unsi
 
 /* The report of all of @store, for options separated by blanks. The caller frees it. */
 char *scene_report(const struct store *store, const char *words);
+
+/* The same, with @baseline standing for the file of --baseline. */
+char *scene_report_against(const struct store *store, const struct baseline *baseline,
+			   const char *words);
 
 /* Parses options separated by blanks, which stay valid until the next call. */
 struct options;

@@ -67,21 +67,8 @@ static int finish(void **state UNUSED)
 
 static void report_with(const char *words)
 {
-	struct options options;
-	struct report report = { .options = &options, .store = &store };
-	struct error error;
-	size_t size;
-
 	forget_report();
-	if (scene_options(&options, words, &error))
-		fail_msg("%s", error.text);
-	report.baseline = options.baseline ? &baseline : NULL;
-	report.out = open_memstream(&text, &size);
-	assert_int_equal(report_build(&report, &options.filter, SPAN_SINCE_START), 0);
-	assert_int_equal(writers_find(options.format)(&report), 0);
-	assert_int_equal(fclose(report.out), 0);
-	report_free(&report);
-	options_free(&options);
+	text = scene_report_against(&store, &baseline, words);
 	json = json_loads(text, 0, NULL);
 }
 
