@@ -26,4 +26,10 @@ static inline bool str_has_suffix(const char *text, const char *suffix)
 	return length >= strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
 }
 
+/* Whether @byte is one of those after the first in a character of UTF-8. */
+static inline bool str_continues_character(char byte)
+{
+	return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
 #endif

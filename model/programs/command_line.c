@@ -4,15 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "model/base/str.h"
 #include "model/programs/process.h"
 
 #define CUT_MARK "..."
 #define UTF8_BYTES_MAX 4
-
-static bool continues_character(char byte)
-{
-	return ((unsigned char)byte & 0xc0) == 0x80;
-}
 
 int command_line_join(const char *arguments, size_t size, char text[NAME_COMMAND_MAX])
 {
@@ -24,8 +20,8 @@ int command_line_join(const char *arguments, size_t size, char text[NAME_COMMAND
 	is_cut = size >= NAME_COMMAND_MAX;
 	if (is_cut) {
 		size = NAME_COMMAND_MAX - sizeof(CUT_MARK);
-		for (int back = 1; back < UTF8_BYTES_MAX && continues_character(arguments[size]);
-		     back++)
+		for (int back = 1;
+		     back < UTF8_BYTES_MAX && str_continues_character(arguments[size]); back++)
 			size--;
 	}
 	for (size_t at = 0; at < size; at++)

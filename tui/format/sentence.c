@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "model/base/str.h"
 #include "model/cgroup/label.h"
 #include "model/insights/thaw_command.h"
 #include "model/record/span.h"
@@ -91,11 +92,6 @@ const char *sentence_fact(char out[TEXT_MAX], const struct fact *fact, const str
 	return out;
 }
 
-static bool continues_character(char byte)
-{
-	return (byte & 0xc0) == 0x80;
-}
-
 /* A long fact loses its middle, since a path ends in what matters most. */
 static const char *shorten_fact(char *fact)
 {
@@ -103,9 +99,9 @@ static const char *shorten_fact(char *fact)
 
 	if (length <= FACT_HEAD + strlen("…") + FACT_TAIL)
 		return fact;
-	while (head && continues_character(fact[head]))
+	while (head && str_continues_character(fact[head]))
 		head--;
-	while (continues_character(fact[tail]))
+	while (str_continues_character(fact[tail]))
 		tail++;
 	memmove(mempcpy(fact + head, "…", strlen("…")), fact + tail, length - tail + 1);
 	return fact;

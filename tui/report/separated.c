@@ -2,6 +2,7 @@
 /*
  * Writes the lines of -x, which scripts made for perf lock contention can read.
  */
+#include "model/base/str.h"
 #include "tui/report/listing.h"
 #include "tui/report/writers.h"
 
@@ -43,7 +44,7 @@ static void print_text(const struct report *report, const char *text)
 		}
 		fputc(strchr(separator, '?') ? '_' : '?', report->out);
 		/* Skip the continuation bytes of a UTF-8 character that was replaced. */
-		while ((at[1] & 0xc0) == 0x80)
+		while (str_continues_character(at[1]))
 			at++;
 	}
 }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "model/base/str.h"
 #include "tui/screen/classes.h"
 #include "tui/screen/cursor.h"
 #include "tui/screen/navigate.h"
@@ -172,7 +173,7 @@ static bool edit_prompt(struct browser *browser, int key)
 	} else if (key == PRESS_CONTROL('U')) {
 		length = 0;
 	} else if (key == PRESS_BACKSPACE) {
-		while (--length && (text[length] & 0xc0) == 0x80)
+		while (--length && str_continues_character(text[length]))
 			;
 	} else if (key < ' ' || key >= PRESS_UP) {
 		return false;
