@@ -17,6 +17,7 @@ test_it_runs_from_a_prefix_with_the_source_removed() {
 	in_copy dist
 	tar -xf copy/build/locktop-*.tar.gz --strip-components 1 --one-top-level=unpacked
 	test -s unpacked/share/man/man5/locktop-record.5
+	test -s unpacked/share/man/man5/locktop-formats.5
 	test -s unpacked/share/bash-completion/completions/locktop
 	test -s unpacked/share/zsh/site-functions/_locktop
 	(mkdir static && cd static && check_without_libraries ../unpacked/bin/locktop)

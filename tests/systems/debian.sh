@@ -39,7 +39,8 @@ check_package() {
 	lintian --fail-on error clean/locktop.deb
 	"$IN_ROOT" clean sh -ec 'apt-get -qq update; apt-get -qq install --yes /locktop.deb'
 	ls clean/usr/lib/systemd/system/locktop.service clean/usr/share/{man/man8/locktop.8.gz,\
-man/man5/locktop-record.5.gz,bash-completion/completions/locktop,zsh/vendor-completions/_locktop}
+man/man5/locktop-{formats,record}.5.gz,bash-completion/completions/locktop,\
+zsh/vendor-completions/_locktop}
 	mkdir package
 	(cd package && check_every_class "$IN_ROOT" ../clean locktop)
 	"$IN_ROOT" clean dpkg --purge locktop
