@@ -14,7 +14,6 @@
 #include "model/base/clock.h"
 #include "model/base/thread.h"
 
-#define DRAIN_PERIOD (100 * MILLISECOND)
 #define EXTRA_DRAINS_MAX 8
 
 /* While this many samples are waiting in the queue, the current interval is extended. */

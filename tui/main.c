@@ -64,6 +64,7 @@ static int start_collector(struct session *session, struct collector **collector
 		.max_stack = options->max_stack,
 		.map_entries = options->map_entries,
 		.max_sleepers = options->max_sleepers,
+		.max_overhead = options->max_overhead,
 		.all_stacks = options->all_stacks,
 		.user_stacks = options->user_stacks,
 		.frequency = options->frequency,

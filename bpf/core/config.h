@@ -21,6 +21,7 @@ struct collector_config {
 	unsigned int map_entries;  /* rows in each table; 0 to suit the machine */
 	unsigned int max_sleepers; /* 0 for the default */
 	unsigned int frequency;	   /* of the CPU profiler; 0 for none */
+	double max_overhead;	   /* the percent of each CPU for timing spins; 0 for no limit */
 	bool all_stacks, user_stacks;
 	bool release_stacks;   /* also trace holders as they release locks, where the kernel can */
 	bool cpu_counters;     /* count the time and cycles of the filter's cgroups on each CPU */

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/core/hooks.h"
 
+#include "bpf/core/wait_maps.h"
 #include "model/data/limits.h"
 #include "model/symbols/frames.h"
 
 /* The preempt count has this bit only while a softirq runs, not while softirqs are disabled. */
 #define SOFTIRQ_OFFSET 0x100
+
+/* The nanoseconds that it costs to time one spin. The benchmark measures a little less. */
+#define SPIN_COST 500
 
 _Static_assert(STACK_DEPTH_MAX + FRAMES_OVERHEAD <= STACK_FRAMES_MAX, "stacks do not fit");
 
@@ -41,6 +45,7 @@ void hooks_configure(struct tracer *tracer, const struct collector_config *confi
 	struct programs__rodata *settings = tracer->programs->rodata;
 
 	settings->stack_frames = config->max_stack + FRAMES_OVERHEAD;
+	settings->spin_quota = (uint32_t)(config->max_overhead / 100 * DRAIN_PERIOD / SPIN_COST);
 	settings->all_stacks = config->all_stacks;
 	settings->user_stacks = config->user_stacks;
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)

@@ -135,6 +135,7 @@ int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned 
 				 rows, wait_maps_bytes(sizes) >> 20, sizes->usual_cpus,
 				 BYTES_MAX >> 20);
 	programs->rodata->bucket_counts = sizes->buckets;
+	programs->rodata->jiffy_length = maps->jiffy_length = clock_jiffy_length();
 	bpf_map__set_max_entries(programs->maps.hook_states, sizes->hooks);
 	bpf_map__set_max_entries(programs->maps.buckets, all_buckets(sizes));
 	bpf_map__set_max_entries(programs->maps.rows, (uint32_t)wait_maps_all_rows(sizes));
@@ -287,6 +288,7 @@ static int drain_overflow(const struct wait_maps *maps, struct overflow *overflo
 
 	if (!waits.tally.count)
 		return 0;
+	waits.key.flags |= overflow->flags;
 	err = copy_bins(&waits, overflow->bins, 0, BINS);
 	if (!err)
 		receive(context, NULL, &waits, 0);

@@ -7,7 +7,11 @@
 #define LOCKTOP_BPF_CORE_WAIT_MAPS_H
 
 #include "bpf/kernel/tracer.h"
+#include "model/base/clock.h"
 #include "model/data/sample.h"
+
+/* The usual length of a generation. */
+#define DRAIN_PERIOD (100 * MILLISECOND)
 
 struct map_sizes {
 	uint32_t hooks; /* hook states: one for each CPU and source, up to the last source in use */
@@ -28,6 +32,7 @@ struct wait_maps {
 	uint64_t *links;
 	struct shared_state *shared;
 	uint64_t clock_lead; /* of our clock over the hooks'; not 0 in a time namespace */
+	uint64_t jiffy_length;
 
 	/* Each hook state's sequence as this generation began. It is odd if a hook was stuck. */
 	uint64_t *sequences;

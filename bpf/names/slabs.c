@@ -10,7 +10,7 @@
 
 #define GIB (UINT64_C(1) << 30)
 
-/* Room for memory that is plugged in later. */
+/* Room for memory that is plugged in later. Locks that lie beyond it get no names. */
 #define SPAN_SLACK (64 * GIB)
 
 /*

@@ -36,13 +36,18 @@ static void configure_queue(struct tracer *tracer, enum wait_type type)
 					  waiter ?: "rt_mutex_waiter", "task"));
 }
 
+/* --max-overhead has hooks of its own, so that they cost other runs nothing, even to load. */
+#define HOOK(tracer, member, edge)                                                               \
+	((tracer)->programs->rodata->spin_quota ? &(tracer)->programs->member.on_capped_##edge : \
+						  &(tracer)->programs->member.on_lock_##edge)
+
 static void configure(struct tracer *tracer)
 {
 	struct programs__rodata *settings = tracer->programs->rodata;
 	const struct kernel_types *types = &tracer->types;
 
-	bpf_program__set_autoload(tracer->programs->progs.on_lock_begin, true);
-	bpf_program__set_autoload(tracer->programs->progs.on_lock_end, true);
+	bpf_program__set_autoload(*HOOK(tracer, progs, begin), true);
+	bpf_program__set_autoload(*HOOK(tracer, progs, end), true);
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++) {
 		const struct wait_type_info *info = &wait_types[type];
 		long size = info->lock_struct ? kernel_types_size(types, info->lock_struct) : 0;
@@ -57,7 +62,8 @@ static void configure(struct tracer *tracer)
 			configure_queue(tracer, type);
 		}
 	}
-	/* Only kernels whose readers keep the owner up to date have this as a function. */
+	/* Only kernels whose readers keep the owner up to date have this as a function. That takes
+	 * CONFIG_DEBUG_RWSEMS or, on recent kernels, CONFIG_DETECT_HUNG_TASK_BLOCKER. */
 	settings->readers_clear_owner =
 		btf__find_by_name_kind(types->btf, "is_rwsem_reader_owned", BTF_KIND_FUNC) > 0;
 }
@@ -104,7 +110,8 @@ static int attach(struct tracer *tracer, struct machine *machine, struct error *
 	describe_spinlocks(tracer, machine);
 	describe_context(tracer, machine);
 	/* The end hook goes first, so that no wait begins whose end is not seen. */
-	if (!TRACER_ATTACH(tracer, on_lock_end) || !TRACER_ATTACH(tracer, on_lock_begin))
+	if (!tracer_attach(tracer, *HOOK(tracer, progs, end), HOOK(tracer, links, end)) ||
+	    !tracer_attach(tracer, *HOOK(tracer, progs, begin), HOOK(tracer, links, begin)))
 		return error_system(error, errno == EINVAL ? -EIO : -errno,
 				    "cannot attach to the contention tracepoints");
 	machine->classes |= tracer->classes & CLASS_BIT(CLASS_KERNEL);
@@ -153,7 +160,7 @@ static uint64_t missed(const struct tracer *tracer)
 	if (!(settings->scope_types & settings->never_sleeping_types) ||
 	    (settings->hardirq_bits && (settings->scope_by_task || settings->cgroup_scoped)))
 		return 0;
-	return tracer_skipped_runs(tracer->programs->progs.on_lock_begin);
+	return tracer_skipped_runs(*HOOK(tracer, progs, begin));
 }
 
 const struct source contention_source = {

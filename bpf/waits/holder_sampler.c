@@ -111,14 +111,14 @@ static int add_tick(struct holder_sampler *sampler, struct holder_tick *tick)
 		struct holder_sample *known = find_sample(&sampler->batch, first, seen);
 		struct holder_sample sample = { .lock = seen->lock,
 						.holder = seen->holder,
-						.time = tick->weight,
+						.time = tick->weight * seen->scale,
 						.ticks = 1,
 						.state = seen->state };
 
 		if (builder_is_own_holder(builder, seen->type, &seen->label))
 			continue;
 		if (known) {
-			known->time += tick->weight;
+			known->time += sample.time;
 			continue;
 		}
 		if (seen->on_clock)

@@ -137,7 +137,8 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 {
 	struct wait_labels *labels = &wait->slot.labels;
 	struct sample_entry entry;
-	uint64_t length;
+	uint64_t length, weight;
+	uint32_t scale;
 
 	end = MAX(end, wait->slot.start + 1);
 	if (wait->longest.length) {
@@ -148,12 +149,16 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 	}
 	entry = take_new_time(tracker, wait, end);
 	length = wait->until - wait->slot.start;
-	tally_count(&entry.tally, length);
-	histogram_add(&entry.lengths, bin_of(length), 1);
+	scale = slot_scale(&wait->slot, length, tracker->maps->jiffy_length);
+	tally_count_many(&entry.tally, length, scale);
+	entry.tally.time *= scale;
+	entry.tally.spin *= scale;
+	histogram_add(&entry.lengths, bin_of(length), scale);
+	weight = (uint64_t)wait->slot.weight * scale;
 	if (labels->key.holder == ID_NONE || futex_wait_is_held(&labels->key))
-		tracker_add_waits(tracker, labels, &entry, wait->slot.weight);
+		tracker_add_waits(tracker, labels, &entry, weight);
 	else
-		builder_add(tracker->builder, labels, &entry, wait->slot.weight);
+		builder_add(tracker->builder, labels, &entry, weight);
 }
 
 /* A wait keeps what was found out about it while it was open. */

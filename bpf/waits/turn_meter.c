@@ -6,8 +6,8 @@
 
 #include "model/base/clock.h"
 
-/* A lock has no turns for this long after a reader, since those of its writers say little. */
-#define SHARED_LINGER (5 * SECOND)
+/* After a reader or an untimed spin, the turns that were seen say little for this long. */
+#define SPOILED_LINGER (5 * SECOND)
 
 /*
  * Where most waits end no turn, the lock seldom has a queue. The few turns are then those in which
@@ -35,9 +35,9 @@ static int read_entry(struct turn_meter *meter, struct turn_entry *entry,
 			       shared_load(&entry->time) - reading->time };
 	uint32_t waits = entry->waits - reading->waits;
 
-	if (entry->shared) {
-		entry->shared = false;
-		reading->shared_until = now + SHARED_LINGER;
+	if (entry->spoiled) {
+		entry->spoiled = false;
+		reading->spoiled_until = now + SPOILED_LINGER;
 		reading->idle = false;
 	}
 	reading->waits += waits;
@@ -47,7 +47,8 @@ static int read_entry(struct turn_meter *meter, struct turn_entry *entry,
 	reading->idle &= !turns.count && !reading->rest;
 	if (reading->rest)
 		entry->resting = true;
-	if (!turns.count || now < reading->shared_until || waits > WAITS_PER_TURN_MAX * turns.count)
+	if (!turns.count || now < reading->spoiled_until ||
+	    waits > WAITS_PER_TURN_MAX * turns.count)
 		return 0;
 	turns.count *= reading->rest + 1;
 	turns.time *= reading->rest + 1;
@@ -81,7 +82,7 @@ static int sweep(struct turn_meter *meter, const struct tracker *tracker, struct
 		}
 		meter->readings[at] = (struct turn_reading){ 0 };
 		entry->count = entry->time = entry->last = entry->waits = 0;
-		entry->shared = false;
+		entry->spoiled = false;
 		__atomic_store_n(&entry->key, 0, __ATOMIC_RELEASE);
 	}
 	return 0;

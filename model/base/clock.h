@@ -25,6 +25,15 @@ static inline uint64_t clock_now(void)
 	return clock_read(CLOCK_MONOTONIC);
 }
 
+/* The time between two ticks of the kernel's timer, at which the coarse clocks advance. */
+static inline uint64_t clock_jiffy_length(void)
+{
+	struct timespec length;
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &length);
+	return (uint64_t)length.tv_nsec;
+}
+
 static inline struct timespec clock_timespec(uint64_t ns)
 {
 	return (struct timespec){ (time_t)(ns / SECOND), (long)(ns % SECOND) };

@@ -11,5 +11,6 @@
 #define SLEEPERS_DEFAULT 32768
 #define SLEEPERS_MAX 4194304
 #define FREQUENCY_MAX 1000
+#define OVERHEAD_MIN 0.1 /* percent */
 
 #endif

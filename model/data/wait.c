@@ -6,7 +6,7 @@
 #include "model/base/hash.h"
 
 const char *const wait_flag_names[] = {
-	"slept", "estimated", "uncertain", "at_least", "lock_unknown", "polled", NULL,
+	"slept", "estimated", "uncertain", "at_least", "lock_unknown", "polled", "sampled", NULL,
 };
 
 uint64_t wait_key_id(const struct wait_key *key)
@@ -24,8 +24,8 @@ struct wait_key wait_key_folded(const struct wait_key *key)
 		.parts = { FOR_EACH_KEY_PART(KEY_PART_FOLDED) },
 		.cpu = key->cpu,
 		.type = key->type,
-		.flags =
-			key->flags & (WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN | WAIT_POLLED),
+		.flags = key->flags & (WAIT_SLEPT | WAIT_AT_LEAST | WAIT_LOCK_UNKNOWN |
+				       WAIT_POLLED | WAIT_SAMPLED),
 	};
 }
 

@@ -35,6 +35,7 @@ enum wait_flag {
 	WAIT_AT_LEAST = 1 << 3,	 /* the wait began before tracing, so its length is a lower bound */
 	WAIT_LOCK_UNKNOWN = 1 << 4, /* the task may not be waiting for a lock; no total counts it */
 	WAIT_POLLED = 1 << 5,	    /* the wait is a run of refused tries for a file lock */
+	WAIT_SAMPLED = 1 << 6, /* only some of the spins were timed, so the tally is an estimate */
 };
 
 /* What recordings call each flag, from the lowest bit up. NULL ends the list. */
@@ -154,11 +155,17 @@ static inline void tally_merge(struct tally *into, const struct tally *from)
 	into->spin += from->spin;
 }
 
-/* Counts one wait of @length. The caller adds to the time and the spin. */
-static inline void tally_count(struct tally *tally, uint64_t length)
+/* Counts @count waits of @length. The caller adds to the time and the spin. */
+static inline void tally_count_many(struct tally *tally, uint64_t length, uint64_t count)
 {
 	tally_merge(tally,
-		    &(struct tally){ .count = 1, .sum = length, .min = length, .max = length });
+		    &(struct tally){
+			    .count = count, .sum = length * count, .min = length, .max = length });
+}
+
+static inline void tally_count(struct tally *tally, uint64_t length)
+{
+	tally_count_many(tally, length, 1);
 }
 
 #endif

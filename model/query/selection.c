@@ -127,7 +127,8 @@ static void find_window(struct selection *selection, const struct query *query)
 
 static uint32_t flags_of(const struct wait_key *key)
 {
-	return key->flags | (key->flags & WAIT_AT_LEAST ? (uint32_t)FIGURES_AT_LEAST : 0);
+	return key->flags | (key->flags & WAIT_AT_LEAST ? (uint32_t)FIGURES_AT_LEAST : 0) |
+	       (key->flags & WAIT_SAMPLED ? (uint32_t)WAIT_ESTIMATED : 0);
 }
 
 /* reset() has reserved an item for every key and open wait. */
@@ -350,9 +351,20 @@ uint64_t selection_time_in(const struct selection *selection, const struct inter
 	return time;
 }
 
-bool selection_is_estimate(const struct selection *selection)
+bool selection_estimates(const struct selection *selection, const struct figures *figures)
 {
-	return selection->by_stack && selection->total.flags & WAIT_ESTIMATED;
+	return figures->flags & (selection->by_stack ? WAIT_ESTIMATED : WAIT_SAMPLED);
+}
+
+uint64_t selection_sampled_waits(const struct selection *selection)
+{
+	uint64_t count = 0;
+
+	if (selection->total.flags & WAIT_SAMPLED)
+		array_for_each(item, &selection->items)
+			if (item->key->flags & WAIT_SAMPLED)
+				count += item->figures.tally.count - item->figures.waiting;
+	return count;
 }
 
 const struct open_wait *selection_oldest_wait(const struct selection *selection)

@@ -102,8 +102,16 @@ uint64_t selection_time_in(const struct selection *selection, const struct inter
 /* The oldest selected open wait whose lock is known, or NULL. It points into the last interval. */
 const struct open_wait *selection_oldest_wait(const struct selection *selection);
 
-/* True if the totals are estimates too, because the query depends on estimated stacks. */
-bool selection_is_estimate(const struct selection *selection);
+/* True if @figures are estimates, since spins were sampled or the query needs estimated stacks. */
+bool selection_estimates(const struct selection *selection, const struct figures *figures);
+
+static inline bool selection_is_estimate(const struct selection *selection)
+{
+	return selection_estimates(selection, &selection->total);
+}
+
+/* The number of waits that are estimated from a sample of the spins. */
+uint64_t selection_sampled_waits(const struct selection *selection);
 
 static inline void figures_merge(struct figures *into, const struct figures *from)
 {

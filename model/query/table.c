@@ -15,7 +15,7 @@ static uint32_t relevant_flags(const struct selection *selection, const struct r
 	enum grouping grouping = row->value.grouping;
 
 	/* A blocked wait gets its type and its object from its stack. */
-	if (selection->by_stack || grouping_needs_stack(grouping) ||
+	if (selection_estimates(selection, &row->figures) || grouping_needs_stack(grouping) ||
 	    (grouping == GROUPING_LOCK && row->figures.classes == CLASS_BIT(CLASS_BLOCKED)))
 		flags |= WAIT_ESTIMATED;
 	/* That readers held the lock is certain; only their stack can be a guess. */

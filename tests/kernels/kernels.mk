@@ -6,7 +6,7 @@
 # CI has time for these. Linux 6.1 has the strictest verifier, all the more under lockdown, and a
 # bare guest counts the waits of every class in one short boot.
 QUICK_KERNEL_TESTS := 6.1/bare arm64/bare 6.1/waits 6.1/features:check 6.1/features:every_program \
-	6.1/lockdown:
+	6.1/max_overhead: 6.1/lockdown:
 
 test-kernels-quick:
 	@$(MAKE) test-kernels TESTS='$(QUICK_KERNEL_TESTS)'

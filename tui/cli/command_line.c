@@ -155,6 +155,7 @@ static const char *live_only_option(const struct options *options)
 		{ options->max_stack != DEFAULT_STACK_DEPTH, "--max-stack" },
 		{ options->map_entries, "-M" },
 		{ options->max_sleepers, "--max-sleepers" },
+		{ options->max_overhead > 0, "--max-overhead" },
 		{ options->user_stacks, "--user-stacks" },
 		{ options->frequency, "--frequency" },
 		{ options->vmlinux, "--vmlinux" },

@@ -260,6 +260,11 @@ APPLY(add_cgroups)
 	return value_names(argument, read_cgroup, &options->filter.cgroups);
 }
 
+APPLY(set_max_overhead)
+{
+	return value_percent(argument, OVERHEAD_MIN, &options->max_overhead);
+}
+
 APPLY(set_frequency)
 {
 	options->frequency_given = true;
@@ -390,10 +395,11 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 
 	{ .help = "How to collect" },
 	{ 0, "max-stack", "N", "frames in a stack (32)", NUMBER(max_stack, 1, STACK_DEPTH_MAX) },
-	{ 0, "all-stacks", NULL, "unwind every spin, so that nothing is estimated", FLAG(all_stacks) },
+	{ 0, "all-stacks", NULL, "take the stack of every wait, not of a sample", FLAG(all_stacks) },
 	{ 0, "user-stacks", NULL, "add the application's frames to kernel stacks", FLAG(user_stacks) },
 	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", NUMBER(map_entries, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX) },
 	{ 0, "max-sleepers", "N", "room for tasks asleep on locks (usually 32768)", NUMBER(max_sleepers, 1, SLEEPERS_MAX), .added_later = true },
+	{ 0, "max-overhead", "PERCENT", "sample spins that would cost more of a CPU", CALL(set_max_overhead, 0), .added_later = true },
 	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", CALL(set_frequency, 0) },
 	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", STRING(vmlinux) },
 	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", STRING(kallsyms) },

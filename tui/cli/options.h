@@ -48,6 +48,7 @@ struct options {
 	unsigned int max_stack;
 	unsigned int map_entries;  /* 0 to suit the machine */
 	unsigned int max_sleepers; /* 0 for the default */
+	double max_overhead;	   /* in percent; 0 for no limit */
 	bool all_stacks, user_stacks;
 	bool release_stacks; /* take holders' stacks as they release a lock */
 	const char *vmlinux, *kallsyms;

@@ -40,6 +40,22 @@ int value_number(const struct argument *argument, unsigned int least, unsigned i
 			 least, most, argument->text);
 }
 
+int value_percent(const struct argument *argument, double least, double *percent)
+{
+	char *end;
+	double value = strtod(argument->text, &end);
+
+	end += strspn(end, BLANKS);
+	if (is_blank(end + (*end == '%')) && value >= least && value <= 100 &&
+	    !strpbrk(argument->text, "xX")) {
+		*percent = value;
+		return 0;
+	}
+	return error_set(argument->error, -EINVAL,
+			 "%s takes a percentage from %g to 100, such as 2 or 0.5, not '%.100s'",
+			 argument->option, least, argument->text);
+}
+
 /* Returns the nanoseconds in the unit that starts @text, or 0. Sets @end past the unit. */
 static uint64_t read_unit(char *text, char **end)
 {

@@ -18,6 +18,9 @@ struct argument {
 int value_number(const struct argument *argument, unsigned int least, unsigned int most,
 		 unsigned int *number);
 
+/* Parses a number up to 100, such as "2" or "0.5%". */
+int value_percent(const struct argument *argument, double least, double *percent);
+
 /* Parses seconds, such as "2.5", or numbers with units, such as "500ms" and "1h30m". */
 int value_time(const struct argument *argument, uint64_t least, uint64_t most, uint64_t *ns);
 

@@ -8,7 +8,7 @@
 
 #include "model/query/selection.h"
 
-#define NOTES_MAX 8
+#define NOTES_MAX 9
 
 struct notes {
 	char texts[NOTES_MAX][192];

@@ -18,7 +18,7 @@ int write_folded(struct report *report)
 		fprintf(report->out, "%s %" PRIu64 "\n", path->frames, path->time);
 		estimated |= path->estimated;
 	}
-	if (estimated && !report->options->quiet)
+	if (estimated && !report->options->quiet && !report_is_sampled(report))
 		text_complain(
 			"the paths of frequent %s are estimated from a sample; --all-stacks makes them exact",
 			report_estimated_noun(report));

@@ -48,6 +48,12 @@ const struct comparison *report_comparison(const struct report *report,
 /* Builds a table with all waits in one row, and its histogram. Without waits it has no row. */
 int report_total(const struct selection *selection, struct table *table);
 
+/* Whether only a sample of the spins was timed. A note says so, and --all-stacks is no remedy. */
+static inline bool report_is_sampled(const struct report *report)
+{
+	return report->selection.total.flags & WAIT_SAMPLED;
+}
+
 /* Which waits can have estimated stacks, for a sentence. Of kernel locks, only spins can. */
 static inline const char *report_estimated_noun(const struct report *report)
 {

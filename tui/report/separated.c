@@ -98,7 +98,7 @@ static void print_view(struct listing *listing)
 		fputc('\n', report->out);
 		estimated |= row->figures.flags & WAIT_ESTIMATED;
 	}
-	if (estimated && !options->quiet)
+	if (estimated && !options->quiet && !report_is_sampled(report))
 		fprintf(report->out,
 			"# callers of frequent %s are estimated from a sample; --all-stacks makes them exact\n",
 			report_estimated_noun(report));

@@ -33,6 +33,15 @@ static double average_tasks(const struct selection *all, uint64_t time)
 	return per_second(all, time) / SECOND;
 }
 
+/* The mark for a figure that adds up the waits of @classes. */
+static const char *mark_of(const struct selection *all, class_set classes)
+{
+	for_each_class(class, classes)
+		if (selection_estimates(all, &all->totals[class]))
+			return "~";
+	return "";
+}
+
 static void draw_each_class(struct browser *browser, struct line *line)
 {
 	const struct selection *all = &browser->all_waits.selection;
@@ -48,8 +57,7 @@ static void draw_each_class(struct browser *browser, struct line *line)
 			line_print(line, STYLE_FAINT, "%s ", unseen);
 		else
 			line_print(line, tasks >= MANY_TASKS ? STYLE_WARNING : STYLE_STRONG, "%s%s",
-				   selection_is_estimate(all) && tasks > 0 ? "~" : "",
-				   text_amount(figure, tasks));
+				   mark_of(all, CLASS_BIT(class)), text_amount(figure, tasks));
 		line_pad(line, STYLE_PLAIN, end);
 	}
 }
@@ -98,7 +106,7 @@ static void draw_rate(struct browser *browser, struct line *line)
 	if (classes_why_unseen(browser, shown))
 		line_add(line, STYLE_FAINT, "-");
 	else
-		line_print(line, STYLE_STRONG, "%s%s/s", selection_is_estimate(all) ? "~" : "",
+		line_print(line, STYLE_STRONG, "%s%s/s", mark_of(all, shown),
 			   text_amount(figure, per_second(all, count)));
 	line_pad(line, STYLE_PLAIN, end);
 }
@@ -115,7 +123,8 @@ static void draw_spinning(const struct browser *browser, struct line *line)
 		line_add(line, STYLE_FAINT, "-");
 	else
 		line_print(line, share >= MUCH_SPINNING ? STYLE_ALARM : STYLE_STRONG,
-			   "%s CPUs (%s)", text_amount(figure, cpus), text_percent(percent, share));
+			   "%s%s CPUs (%s)", mark_of(all, CLASS_BIT(CLASS_KERNEL)),
+			   text_amount(figure, cpus), text_percent(percent, share));
 	line_pad(line, STYLE_PLAIN, end);
 }
 

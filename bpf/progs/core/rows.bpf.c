@@ -107,15 +107,15 @@ __noinline uint32_t rows_bin(uint64_t length)
 }
 
 static __always_inline void add_wait(struct tally *tally, uint64_t *max_at, const struct slot *slot,
-				     uint64_t end)
+				     uint64_t end, uint32_t scale)
 {
 	uint64_t length = end - slot->start;
 
 	if (length >= tally->max)
 		*max_at = end;
-	tally_count(tally, length);
-	tally->time += length;
-	tally->spin += slot_spin_at(slot->spin, end);
+	tally_count_many(tally, length, scale);
+	tally->time += length * scale;
+	tally->spin += slot_spin_at(slot->spin, end) * scale;
 }
 
 __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64_t end)
@@ -124,7 +124,7 @@ __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64
 	struct row_table *table;
 	struct overflow *overflow;
 	uint64_t kind;
-	uint32_t bin, band;
+	uint32_t bin, band, scale;
 	int at;
 
 	if (!hook || !slot)
@@ -132,6 +132,7 @@ __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64
 	/* The clock that programs read can step back by a few nanoseconds. */
 	if (end <= slot->start)
 		end = slot->start + 1;
+	scale = slot_scale(slot, end - slot->start, jiffy_length);
 	bin = rows_bin(end - slot->start);
 	band = bin / BAND_BINS;
 	at = rows_find(hook, slot, row_id(&slot->labels.key, band), band, false);
@@ -139,9 +140,9 @@ __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64
 		at = rows_share(hook, slot, band);
 	row = array_at(&rows, (uint32_t)at);
 	if (likely(row)) {
-		add_wait(&row->tally, &row->max_at, slot, end);
-		row->bins[within(bin, BAND_BINS)]++;
-		row->weight += slot->weight;
+		add_wait(&row->tally, &row->max_at, slot, end, scale);
+		row->bins[within(bin, BAND_BINS)] += scale;
+		row->weight += (uint64_t)slot->weight * scale;
 		if (slot->labels.time > row->labels.time) {
 			row->labels.time = slot->labels.time;
 			row->labels.task = slot->labels.task;
@@ -160,7 +161,8 @@ __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64
 	table = &hook->tables[hook->generation & 1];
 	table->overflowed = true;
 	overflow = &table->overflows[kind];
-	add_wait(&overflow->tally, &overflow->max_at, slot, end);
-	overflow->bins[within(bin, BINS)]++;
+	add_wait(&overflow->tally, &overflow->max_at, slot, end, scale);
+	overflow->bins[within(bin, BINS)] += scale;
+	overflow->flags |= slot->labels.key.flags & WAIT_SAMPLED;
 	return 0;
 }

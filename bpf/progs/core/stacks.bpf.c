@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "bpf/progs/core/stacks.h"
 
-/*
- * The budget is for one CPU and one generation, which lasts about a tenth of a second. Up to
- * SPINS_ALL_UNWOUND spins all get a stack. After a generation with more, the period is set to give
- * about STACKS_TARGET. If spins are more frequent than expected, it doubles every STACKS_STEP.
- */
-#define SPINS_ALL_UNWOUND 64
-#define STACKS_TARGET 40
-#define STACKS_STEP 16
-#define PERIOD_MAX 65536
+/* Up to this many short waits of one CPU and generation all get a stack. */
+#define STACK_QUOTA 64
 
 /* A stack weighs this much for each skipped spin, plus 1 so that no stack weighs nothing. */
 #define WEIGHT_UNIT 64
@@ -19,31 +12,15 @@ const volatile bool all_stacks, user_stacks, unwinds_users;
 
 __noinline uint32_t stack_budget_draw(struct hook_state *hook)
 {
-	struct stack_budget *budget;
 	uint32_t period;
 
 	if (!hook || all_stacks)
 		return 1;
-	budget = &hook->budget;
-	if (budget->generation != hook->generation) {
-		bool busy = budget->generation + 1 == hook->generation &&
-			    budget->spins > SPINS_ALL_UNWOUND;
-
-		budget->period = busy ? budget->spins / STACKS_TARGET : 1;
-		budget->generation = hook->generation;
-		budget->random += bpf_get_prandom_u32();
-		budget->spins = budget->taken = 0;
-	}
-	budget->spins++;
-	period = budget->period < PERIOD_MAX ? budget->period : PERIOD_MAX;
-
-	/* Draw at random, since a fixed stride can fall into step with a program's loop. */
-	budget->random = budget->random * 6364136223846793005 + 1442695040888963407;
-	if ((budget->random >> 32) * period >> 32)
-		return 0;
-	if (++budget->taken >= SPINS_ALL_UNWOUND && budget->taken % STACKS_STEP == 0)
-		budget->period = period * 2;
-	return (period - 1) * WEIGHT_UNIT + 1;
+	if (hook->stack_budget.generation != hook->generation)
+		budget_renew(&hook->stack_budget, hook->generation, STACK_QUOTA,
+			     bpf_get_prandom_u32());
+	period = budget_draw(&hook->stack_budget, STACK_QUOTA);
+	return period ? (period - 1) * WEIGHT_UNIT + 1 : 0;
 }
 
 __noinline uint64_t stack_hash(const struct stack_ring *ring, uint32_t count, uint64_t hash)

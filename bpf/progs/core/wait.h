@@ -30,6 +30,8 @@ struct wait_event {
 	uint64_t address; /* any number that the event which ends the wait also has */
 	uint32_t type;	  /* enum wait_type */
 	bool spins;
+	uint32_t stands_for; /* this many spins if it is one of a sample, or else 0 */
+	uint64_t spun;	     /* how long the wait has already spun without a slot */
 
 	/* Set by wait_enter_hook(). */
 	uint64_t state; /* of the wait's slot while it is open */
@@ -132,8 +134,8 @@ static __always_inline void wait_publish_since(struct slot_bucket *bucket, uint6
 	struct slot *slot = &bucket->slots[position];
 
 	slot->labels.time = bpf_ktime_get_ns();
-	slot->start = start ?: slot->labels.time;
-	slot->spin = event->spins ? -slot->start : 0;
+	slot->start = start ?: slot->labels.time - event->spun;
+	slot->spin = event->spins ? -slot->start : event->spun;
 	WRITE_ORDERED(bucket->states[position], event->state);
 }
 

@@ -36,16 +36,6 @@ static __always_inline struct turn_entry *turn_entry_of(uint64_t key, const stru
 	return entry;
 }
 
-/* Many readers get a lock at once, so they write to its entry only if that changes it. */
-static __always_inline int note_reader(struct turn_entry *entry)
-{
-	if (entry->last || !entry->shared) {
-		entry->last = 0;
-		entry->shared = true;
-	}
-	return 0;
-}
-
 /*
  * A task that gives up its CPU while it spins for a mutex is in no queue, so others take the mutex
  * unseen. Call this only up to the task's first sleep.
@@ -107,8 +97,10 @@ __noinline int turns_of_kernel_lock(const struct slot *slot, uint64_t address, u
 	if (!entry)
 		return 0;
 	/* Without a slot the kind of access is unknown. */
-	if (slot ? type_set_has(READER_TYPES, slot->labels.key.type) : entry->stealable)
-		return note_reader(entry);
+	if (slot ? type_set_has(READER_TYPES, slot->labels.key.type) : entry->stealable) {
+		turns_spoil(entry);
+		return 0;
+	}
 	entry->waits += slot != NULL;
 	turn_entry_add(entry, slot ? turns_before(slot) : 1, slot ? queued_since(slot, now) : now,
 		       now);
@@ -132,7 +124,7 @@ __noinline int turns_note_file_wait(const struct slot *slot)
 	entry = turn_entry_of(range_key(lock->address, lock->request.start, lock->request.end),
 			      slot);
 	if (entry && !file_type_writes(slot->labels.key.type))
-		entry->shared = true;
+		entry->spoiled = true;
 	return 0;
 }
 
@@ -153,8 +145,10 @@ __noinline int turns_of_file_lock(const struct slot *slot, uint64_t inode, uint6
 	entry = turn_entry_of(range_key(inode, start, end), slot);
 	if (likely(!entry))
 		return 0;
-	if (!writes)
-		return note_reader(entry);
+	if (!writes) {
+		turns_spoil(entry);
+		return 0;
+	}
 	now = bpf_ktime_get_ns();
 	entry->waits += slot != NULL;
 	turn_entry_add(entry, 1, slot ? slot->start : now, now);

@@ -30,6 +30,24 @@ static __always_inline bool turns_are_resting(uint64_t address)
 	return entry->key == address && entry->resting;
 }
 
+/* Makes the poller drop the turns of @entry for a while. Only the first of many calls writes. */
+static __always_inline void turns_spoil(struct turn_entry *entry)
+{
+	if (entry->last || !entry->spoiled) {
+		entry->last = 0;
+		entry->spoiled = true;
+	}
+}
+
+/* Call it when a task has got the mutex at @address at a time that is not known. */
+static __always_inline void turns_miss_one(uint64_t address)
+{
+	struct turn_entry *entry = turns_place_of(address);
+
+	if (entry->key == address && !entry->resting)
+		turns_spoil(entry);
+}
+
 /* Call it at each contention_begin for a sleeping lock, before the wait's flags are updated. */
 int turns_note_wait(struct slot *slot, uint32_t resumed);
 

@@ -15,7 +15,8 @@ struct holder_observation {
 	uint64_t lock, waiter, first_holder;
 	uint64_t start;
 	uint32_t slot_index;
-	uint8_t type; /* enum wait_type */
+	uint16_t scale; /* the number of waits that it stands for */
+	uint8_t type;	/* enum wait_type */
 
 	uint8_t state;	 /* enum holder_state */
 	bool uncertain;	 /* the holder is a guess */

@@ -9,6 +9,7 @@
 #include "bpf/progs/shared/known_stack.h"
 #include "bpf/progs/shared/row.h"
 #include "bpf/progs/shared/slot.h"
+#include "bpf/progs/shared/spin_sample.h"
 
 #define STACK_FRAMES_MAX 112
 #define STACK_RING_WORDS 8192
@@ -50,13 +51,6 @@ struct stack_ring {
 	uint64_t words[STACK_RING_WORDS];
 };
 
-/* Decides which of many short waits are unwound. */
-struct stack_budget {
-	uint64_t generation, random;
-	uint32_t spins, taken; /* waits and stacks in that generation */
-	uint32_t period;       /* one wait in this many gets a stack */
-};
-
 #define LOCK_CACHE_ENTRIES 128
 
 /* What was last found out about a kernel address. */
@@ -75,9 +69,10 @@ struct hook_state {
 	uint64_t lost_waits, lost_stacks;
 	uint64_t last_lost; /* the open state of the last sleeping wait that found no slot */
 	uint64_t runqueue;  /* the address of the CPU's run queue, or 0 */
-	struct stack_budget budget;
+	struct budget stack_budget; /* decides which of many short waits are unwound */
 	struct row_table tables[2]; /* for even and for odd generations */
 	struct lock_cache_entry lock_cache[LOCK_CACHE_ENTRIES];
+	struct spin_sample spins;
 	struct known_stacks known;
 	struct stack_ring stacks;
 } CACHE_ALIGNED;

@@ -47,6 +47,7 @@ struct overflow {
 	struct tally tally;
 	uint64_t max_at;
 	uint32_t bins[BINS];
+	uint8_t flags; /* WAIT_SAMPLED, if any of its waits has that */
 };
 
 /* The rows and links themselves are in maps of their own, since their number is an option. */

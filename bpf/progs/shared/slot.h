@@ -70,6 +70,7 @@ struct slot {
 	union {
 		uint16_t longest_gap;  /* between two tries of a wait that polls, in milliseconds */
 		uint16_t switch_count; /* for a user-space lock: the task's, as it fell asleep */
+		uint16_t stands_for;   /* with WAIT_SAMPLED; see slot_scale() */
 	};
 	struct wait_labels labels;
 };
@@ -81,6 +82,12 @@ struct slot {
 static inline uint64_t slot_spin_at(uint64_t spin, uint64_t time)
 {
 	return (int64_t)spin < 0 ? spin + time : spin;
+}
+
+/* How many waits one of this @length counts as. Those of a @jiffy or more are all timed. */
+static inline uint32_t slot_scale(const struct slot *slot, uint64_t length, uint64_t jiffy)
+{
+	return slot->labels.key.flags & WAIT_SAMPLED && length < jiffy ? slot->stands_for : 1;
 }
 
 /* The most nanoseconds between two tries of a wait that polls. apt, for one, tries every second. */

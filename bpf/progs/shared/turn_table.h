@@ -31,7 +31,7 @@ struct turn_entry {
 
 	uint32_t waits; /* that ended since the entry was claimed, with or without a turn */
 	bool stealable; /* the lock can be taken past its queue without a tracepoint */
-	bool shared;	/* a reader may have asked for it since the poller last looked */
+	bool spoiled;	/* since the poller last looked, by a reader or by an untimed spin */
 	bool resting;	/* the poller has told the hooks to leave the entry alone */
 } CACHE_ALIGNED;
 

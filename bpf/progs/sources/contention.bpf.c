@@ -9,6 +9,7 @@
 #include "bpf/progs/core/wait.h"
 #include "bpf/progs/locks/holder.h"
 #include "bpf/progs/locks/identity.h"
+#include "bpf/progs/locks/spin_sample.h"
 #include "bpf/progs/locks/turns.h"
 
 /* The flags of contention_begin. */
@@ -24,7 +25,6 @@ enum {
 /* Added to the index of a slot whose wait had begun before this event. */
 #define SLOT_RESUMED (1 << 30)
 
-/* The size in bytes of each type of lock that has another lock inside it, and 0 for the rest. */
 const volatile uint32_t lock_sizes[TYPE_SET_BITS];
 
 struct task_struct___contention {
@@ -235,7 +235,8 @@ __noinline int contention_sleep_slot(struct hook_state *hook, struct wait_event 
 
 /*
  * Notes the lock of a new wait, and the holder at the wait's first sleep. Returns whether to take
- * the stack now: every wait that sleeps gets one, and spins get one within the budget.
+ * the stack now: every wait that sleeps or is known to be long gets one, and other spins get one
+ * within the budget.
  */
 __noinline int contention_describe(struct hook_state *hook, struct slot *slot,
 				   const struct wait_event *event, uint32_t resumed)
@@ -252,8 +253,12 @@ __noinline int contention_describe(struct hook_state *hook, struct slot *slot,
 	if (event->spins) {
 		if (resumed)
 			return false;
+		if (event->spun)
+			return true;
 		slot->weight = stack_budget_draw(hook);
-		key->flags = slot->weight ? 0 : WAIT_ESTIMATED;
+		slot->stands_for = (uint16_t)event->stands_for;
+		key->flags = (slot->weight ? 0 : WAIT_ESTIMATED) |
+			     (event->stands_for ? WAIT_SAMPLED : 0);
 		return slot->weight != 0;
 	}
 	if (key->flags & WAIT_SLEPT)
@@ -264,7 +269,8 @@ __noinline int contention_describe(struct hook_state *hook, struct slot *slot,
 	return key->stack == ID_NONE;
 }
 
-static __always_inline void begin(void *context, struct hook_state *hook, struct wait_event *event)
+static __always_inline void open_slot(void *context, struct hook_state *hook,
+				      struct wait_event *event)
 {
 	int found = wait_never_sleeps(event) ? contention_spin_slot(hook, event) :
 					       contention_sleep_slot(hook, event);
@@ -283,41 +289,80 @@ static __always_inline void begin(void *context, struct hook_state *hook, struct
 		wait_publish(bucket, at, event);
 }
 
-SEC("?tp_btf/contention_begin")
-int on_lock_begin(uint64_t *arguments)
+static __always_inline void begin(void *context, struct wait_event *event)
 {
-	uint32_t flags = (uint32_t)arguments[1];
-	struct wait_event event = {
-		.address = arguments[0],
-		.type = contention_type(flags),
-		.spins = flags & FLAG_SPIN,
-	};
-	struct hook_state *hook = wait_enter_hook(SOURCE_CONTENTION, &event);
+	struct hook_state *hook = wait_enter_hook(SOURCE_CONTENTION, event);
 
 	if (hook) {
-		begin(arguments, hook, &event);
+		open_slot(context, hook, event);
 		wait_leave_hook(hook);
 	}
-	return 0;
 }
 
-/*
- * The second argument is 0 if the waiter has got the lock. Any time spent here then delays all
- * other waiters.
- */
-SEC("?tp_btf/contention_end")
-int on_lock_end(uint64_t *arguments)
+/* @error is 0 if the waiter has got the lock. Any time spent here then delays all other waiters. */
+static __always_inline void end(uint64_t address, int error)
 {
-	uint64_t now = bpf_ktime_get_ns(), address = arguments[0];
+	uint64_t now = bpf_ktime_get_ns();
 	uint32_t thread = task_current_thread();
 	uint64_t state = slot_open_state(SOURCE_CONTENTION, thread, address);
 
 	if (slot_end(array_at(&buckets, bpf_get_smp_processor_id()), state, now))
-		return 0;
-	if (!turns_are_resting(address) && !(int)arguments[1])
+		return;
+	if (!turns_are_resting(address) && !error)
 		turns_of_kernel_lock(slot_by_index(slot_find_for_thread(state)), address, now);
 	if (!slot_end(array_at(&buckets, bucket_choice(&bucket_counts, thread, 0)), state, now) &&
 	    slot_spares_in_use())
 		slot_end_for_thread(state, now);
+}
+
+static __always_inline void read_event(struct wait_event *event, const uint64_t *arguments)
+{
+	uint32_t flags = (uint32_t)arguments[1];
+
+	event->address = arguments[0];
+	event->type = contention_type(flags);
+	event->spins = flags & FLAG_SPIN;
+}
+
+SEC("?tp_btf/contention_begin")
+int on_lock_begin(uint64_t *arguments)
+{
+	struct wait_event event = { 0 };
+
+	read_event(&event, arguments);
+	begin(arguments, &event);
+	return 0;
+}
+
+SEC("?tp_btf/contention_end")
+int on_lock_end(uint64_t *arguments)
+{
+	end(arguments[0], (int)arguments[1]);
+	return 0;
+}
+
+/* With --max-overhead, these two take the place of those above. */
+SEC("?tp_btf/contention_begin")
+int on_capped_begin(uint64_t *arguments)
+{
+	struct wait_event event = { 0 };
+
+	read_event(&event, arguments);
+	if (spin_sample_begin(&event))
+		begin(arguments, &event);
+	return 0;
+}
+
+SEC("?tp_btf/contention_end")
+int on_capped_end(uint64_t *arguments)
+{
+	struct wait_event event = { .address = arguments[0], .spins = true };
+
+	if (!spin_sample_end(&event))
+		return 0;
+	/* The waiter is still in its call to lock, so the stack here shows the same caller. */
+	if (event.spun)
+		begin(arguments, &event);
+	end(arguments[0], (int)arguments[1]);
 	return 0;
 }

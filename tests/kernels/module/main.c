@@ -14,7 +14,8 @@
 #include "scene.h"
 
 static struct scene *const lists[] = {
-	sleeping_scenes, spinning_scenes, nested_scenes, unfinished_scenes, stuck_scenes,
+	sleeping_scenes,   spinning_scenes, nested_scenes,
+	unfinished_scenes, stuck_scenes,    frequent_scenes,
 };
 
 static struct proc_dir_entry *folder;

@@ -66,7 +66,7 @@ struct scene {
 
 /* Each list ends with an empty scene. */
 extern struct scene sleeping_scenes[], spinning_scenes[], nested_scenes[], unfinished_scenes[],
-	stuck_scenes[];
+	stuck_scenes[], frequent_scenes[];
 
 void part_reach(struct part *me, enum progress progress);
 void part_await(const struct part *other, enum progress progress);

@@ -45,6 +45,9 @@ test_every_program_is_quick_to_verify() {
 		--frequency 99
 	descriptor_info "${pids[report]}" | awk '$1 == "verified_insns:" { print $2 }' >steps
 	assert_json steps max '. > 1000 and . < 50000'
+	start_trace capped -C 0 --max-stack 96 --user-stacks --max-overhead 1
+	descriptor_info "${pids[capped]}" | awk '$1 == "verified_insns:" { print $2 }' >steps
+	assert_json steps max '. > 1000 and . < 50000'
 }
 
 run_tests "$@"

@@ -91,7 +91,7 @@ static void a_lock_has_no_turns_for_a_while_after_a_reader(void **state UNUSED)
 {
 	struct turn_entry *entry = claim(false);
 
-	entry->shared = true;
+	entry->spoiled = true;
 	acquire(entry, 50, 100);
 	acquire(entry, 50, 200);
 	expect_turns(200, 0, 0);

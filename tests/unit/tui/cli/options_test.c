@@ -126,6 +126,27 @@ static void abbreviations_keep_their_meaning_when_options_are_added(void **state
 	assert_contains(error.text, "--max-sleepers needs a value");
 }
 
+static void an_overhead_is_a_percentage(void **state UNUSED)
+{
+	static const char *const halves[] = { "--max-overhead|0.5", "--max-overhead=.5%",
+					      "--max-o| 0.5 % " };
+	static const char *const wrong[] = { "0",   "0.01", "101", "-1", "0,5",
+					     "1%%", "nan",  "0x1", "%" };
+	char line[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(halves); i++) {
+		assert_int_equal(parse(halves[i]), 0);
+		assert_true(options.max_overhead == 0.5);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
+		snprintf(line, sizeof(line), "--max-overhead|%s", wrong[i]);
+		assert_int_equal(parse(line), -EINVAL);
+		assert_contains(error.text, "takes a percentage from 0.1 to 100");
+	}
+	assert_int_equal(parse("--max-overhead|1|--replay|file"), -EINVAL);
+	assert_contains(error.text, "--max-overhead");
+}
+
 #define KERNEL CLASS_BIT(CLASS_KERNEL)
 #define FILES CLASS_BIT(CLASS_FILE)
 #define USER CLASS_BIT(CLASS_USER)
@@ -235,8 +256,8 @@ static void options_for_recordings_say_what_they_lack(void **state UNUSED)
 
 #define TEST(name) cmocka_unit_test_teardown(name, free_options)
 
-RUN_TESTS(TEST(a_process_is_an_id_or_a_name), TEST(what_to_keep_is_a_time_or_a_size),
-	  TEST(options_for_recordings_say_what_they_lack),
+RUN_TESTS(TEST(an_overhead_is_a_percentage), TEST(a_process_is_an_id_or_a_name),
+	  TEST(what_to_keep_is_a_time_or_a_size), TEST(options_for_recordings_say_what_they_lack),
 	  TEST(people_get_all_classes_and_programs_what_they_ask_for),
 	  TEST(a_wrong_class_or_type_is_refused_with_the_choices), TEST(times_take_units),
 	  TEST(an_unclear_time_is_refused_with_the_units), TEST(views_and_types_may_be_plural),

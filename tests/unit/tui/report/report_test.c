@@ -274,6 +274,43 @@ static void the_page_says_when_the_longest_wait_began_before_the_run(void **stat
 	free(timed);
 }
 
+static void scene_sampled_spins(struct store *store)
+{
+	FIXTURE_ADD(store,
+		    { .comm = "stormy",
+		      .tid = 1,
+		      .type = TYPE_SPINLOCK,
+		      .length = 100,
+		      .count = 5000,
+		      .flags = WAIT_SAMPLED },
+		    { .comm = "calm", .tid = 2, .type = TYPE_MUTEX, .length = 900 });
+}
+
+static void sampled_spins_are_marked_as_estimates(void **state UNUSED)
+{
+	static const char *const cases[][2] = {
+		{ "-t", "an estimated 5001 waits" },
+		{ "-t", "~5000" },
+		{ "-t", "5000 waits were estimated from a sample" },
+		{ "-t --format csv", "estimated" },
+		{ "-t --format json", "\"estimated\":true" },
+		{ "--format html", "Waits, estimated" },
+		{ "--format openmetrics", "\nlocktop_sampled_waits_total 5000\n" },
+	};
+	char *text;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		text = report_of(scene_sampled_spins, cases[i][0]);
+		assert_contains(text, cases[i][1]);
+		free(text);
+	}
+	text = report_of(scene_sampled_spins, "-t -Y mutex");
+	assert_contains(text, "calm");
+	assert_null(strpbrk(text, "~"));
+	assert_null(strstr(text, "estimated"));
+	free(text);
+}
+
 static void scene_holder_moves_on(struct store *store)
 {
 	struct fixture_wait wait = { .comm = "a",
@@ -356,7 +393,8 @@ static void blocked_tasks_are_grouped_by_stack_with_the_oldest_first(void **stat
 	free(text);
 }
 
-RUN_TESTS(cmocka_unit_test(blocked_tasks_are_grouped_by_stack_with_the_oldest_first),
+RUN_TESTS(cmocka_unit_test(sampled_spins_are_marked_as_estimates),
+	  cmocka_unit_test(blocked_tasks_are_grouped_by_stack_with_the_oldest_first),
 	  cmocka_unit_test(text_lists_a_class_with_little_waiting_only_on_request),
 	  cmocka_unit_test(text_says_when_it_shortens_a_table_unasked),
 	  cmocka_unit_test(rows_without_a_name_are_titled_by_their_type),

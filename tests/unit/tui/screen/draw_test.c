@@ -250,6 +250,26 @@ static void the_header_marks_a_wait_that_began_before_the_run(void **state UNUSE
 	assert_contains(press(""), "Now 1 (>9.00 s)");
 }
 
+static void scene_sampled_spins(struct store *store)
+{
+	FIXTURE_ADD(store,
+		    { .comm = "a",
+		      .tid = 1,
+		      .type = TYPE_SPINLOCK,
+		      .length = 100 * MICROSECOND,
+		      .count = 5000,
+		      .flags = WAIT_SAMPLED },
+		    { .comm = "b", .tid = 2, .type = TYPE_FLOCK_WRITE, .length = SECOND / 4 });
+}
+
+static void the_header_marks_only_the_class_whose_spins_were_sampled(void **state UNUSED)
+{
+	open_screen(scene_sampled_spins, "-t", 100, 30);
+	assert_contains(press(""), "kernel ~0.5");
+	assert_contains(press(""), "file 0.25");
+	assert_contains(press(""), "Spinning ~0.5");
+}
+
 static void scene_older_and_newer_waits(struct store *store)
 {
 	FIXTURE_ADD(store, { .comm = "a", .tid = 1, .length = 2 * SECOND, .flags = WAIT_AT_LEAST },
@@ -362,6 +382,7 @@ RUN_TESTS(TEST(each_view_looks_as_expected), TEST(a_wide_screen_shows_more_and_a
 	  TEST(the_mouse_picks_tabs_headings_and_rows),
 	  TEST(details_show_a_chain_a_deadlock_and_a_shared_line),
 	  TEST(the_header_marks_a_wait_that_began_before_the_run),
+	  TEST(the_header_marks_only_the_class_whose_spins_were_sampled),
 	  TEST(a_wait_that_began_while_watching_is_not_marked),
 	  TEST(details_name_the_present_holder_and_the_blamed_one),
 	  TEST(a_blocked_task_shows_its_age_and_no_zero),

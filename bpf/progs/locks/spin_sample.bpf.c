@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A spin that is not drawn takes no slot, and only notes when it began. It becomes a wait after all
+ * if it goes on to sleep, or lasts a jiffy. So a drawn spin stands for others only if it does
+ * neither: a long wait is never missed, and never multiplied.
+ *
+ * What a storm feels most is a reading of the clock while its lock is held. The end of an untimed
+ * spin therefore reads the clock only if the jiffies have moved on.
+ */
+#include "bpf/progs/locks/spin_sample.h"
+
+#include "bpf/progs/locks/turns.h"
+
+#define MUTEX_SPINNERS 512
+
+/* The most spins that one CPU should time in a generation. */
+const volatile uint32_t spin_quota;
+
+/* A lock's first spins are all timed, so that rare locks stay exact. They fit beside the draws. */
+#define FIRST_SPINS (spin_quota / (3 * SPUN_LOCKS))
+
+struct mutex_spinner mutex_spinners[MUTEX_SPINNERS];
+
+static __always_inline struct untimed_spin *mutex_spin_of(uint32_t thread)
+{
+	return &mutex_spinners[within(thread, MUTEX_SPINNERS)].spin;
+}
+
+static __always_inline struct spun_lock *spun_lock_of(struct hook_state *hook, uint64_t address)
+{
+	return &hook->spins.locks[within(hash_add(HASH_SEED, address) >> 32, SPUN_LOCKS)];
+}
+
+/* Whether to time the spin of @event. */
+static __always_inline bool draw(struct budget *budget, struct spun_lock *lock,
+				 struct wait_event *event)
+{
+	uint64_t generation = READ_ONCE(shared_state.generation);
+	uint32_t period;
+
+	if (budget->generation != generation)
+		budget_renew(budget, generation, spin_quota, bpf_get_prandom_u32());
+	if (lock->generation != (uint32_t)generation) {
+		lock->generation = (uint32_t)generation;
+		lock->spins = 0;
+	}
+	/* The last of these marks the lock's figures as estimates, even if no later spin is drawn.
+	 */
+	if (++lock->spins <= FIRST_SPINS) {
+		event->stands_for = lock->spins == FIRST_SPINS && budget->period > 1;
+		return true;
+	}
+	period = budget_draw(budget, spin_quota);
+	event->stands_for = period > 1 ? period : 0;
+	return period != 0;
+}
+
+/* Whether a mutex's event begins a new wait, whose thread's entry is not in use by another. */
+static __always_inline bool begins_mutex_wait(struct wait_event *event, struct untimed_spin *spin,
+					      uint64_t state)
+{
+	if (spin->state && !slot_is_open_for(spin->state, slot_thread(state)))
+		return false;
+	if (spin->state == state && !event->spins)
+		event->spun = bpf_ktime_get_ns() - spin->start;
+	spin->state = 0;
+	return event->spins && slot_find_for_thread(state) == SLOT_NONE;
+}
+
+__noinline int spin_sample_begin(struct wait_event *event)
+{
+	struct hook_state *hook = hook_state_of(SOURCE_CONTENTION, bpf_get_smp_processor_id());
+	uint32_t thread = task_current_thread();
+	struct untimed_spin *spin = mutex_spin_of(thread);
+	struct spun_lock *lock;
+	uint64_t state;
+
+	if (!hook || !event)
+		return true;
+	state = slot_open_state(SOURCE_CONTENTION, thread, event->address);
+	lock = spun_lock_of(hook, event->address);
+	if (event->type == TYPE_SPINLOCK) {
+		/* The spinlock inside a mutex is part of the wait for that mutex. */
+		if (state - spin->state < lock_sizes[TYPE_MUTEX])
+			return false;
+		spin = &lock->spin;
+		spin->state = 0;
+	} else if (event->type != TYPE_MUTEX || !begins_mutex_wait(event, spin, state)) {
+		return true;
+	}
+	if (draw(&hook->spins.budget, lock, event))
+		return true;
+	spin->jiffies = bpf_jiffies64();
+	spin->start = bpf_ktime_get_ns();
+	WRITE_ONCE(spin->state, state);
+	return false;
+}
+
+__noinline int spin_sample_end(struct wait_event *event)
+{
+	struct hook_state *hook = hook_state_of(SOURCE_CONTENTION, bpf_get_smp_processor_id());
+	uint32_t thread = task_current_thread();
+	struct untimed_spin *spin;
+	uint64_t state;
+
+	if (!hook || !event)
+		return true;
+	state = slot_open_state(SOURCE_CONTENTION, thread, event->address);
+	spin = &spun_lock_of(hook, event->address)->spin;
+	event->type = TYPE_SPINLOCK;
+	if (spin->state != state) {
+		spin = mutex_spin_of(thread);
+		event->type = TYPE_MUTEX;
+		if (spin->state != state)
+			return true;
+		turns_miss_one(event->address);
+	}
+	if (spin->jiffies != bpf_jiffies64())
+		event->spun = bpf_ktime_get_ns() - spin->start;
+	WRITE_ONCE(spin->state, 0);
+	return event->spun >= jiffy_length;
+}
