@@ -153,8 +153,7 @@ int stack_names_add_user(struct stack_names *names, const struct user_stack *sta
 					       .at_lock = stack->at_lock };
 
 	memcpy(request.frames, stack->frames, request.count * sizeof(*stack->frames));
-	return user_stack_names_add(&names->users, stack->id, stack->instance, stack->pid,
-				    &request);
+	return user_stack_names_add(&names->users, stack, &request);
 }
 
 const struct name *stack_names_use(struct stack_names *names, uint64_t id)

@@ -103,6 +103,7 @@ static void receive_rest(void *context, const struct reader_message *reply)
 		return;
 	pending->pending = false;
 	stack = *pending;
+	stack.asked_at = reply->time;
 	stack.frames = memcpy(frames, stack.frames, stack.count * sizeof(*frames));
 	if (is_well_formed(reply)) {
 		uint32_t added = unwound_addresses(rest, frames + stack.walked,

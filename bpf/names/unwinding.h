@@ -22,6 +22,7 @@ struct user_stack {
 	bool at_lock;		/* its name begins at the caller of the locking library */
 	bool pending;		/* a helper process has yet to add the other frames */
 	uint32_t walked;	/* how many of a pending stack's frames the hook found */
+	uint64_t asked_at;	/* the time of the request for those other frames, or 0 */
 	uint64_t used;		/* the generation of its last use */
 };
 

@@ -57,14 +57,16 @@ void user_stack_names_free(struct user_stack_names *names)
 	name_table_free(&names->changed);
 }
 
-int user_stack_names_add(struct user_stack_names *names, uint64_t id, uint64_t instance,
-			 uint32_t pid, const struct frame_names_request *frames)
+int user_stack_names_add(struct user_stack_names *names, const struct user_stack *unwound,
+			 const struct frame_names_request *frames)
 {
+	uint64_t id = unwound->id;
 	const struct name *known = name_table_find(names->known, NAME_STACK, id);
 	struct reader_message request = { .kind = READ_FRAME_NAMES,
-					  .pid = pid,
-					  .instance = instance,
+					  .pid = unwound->pid,
+					  .instance = unwound->instance,
 					  .id = id,
+					  .time = unwound->asked_at,
 					  .payload = frames,
 					  .size = frame_names_request_size(frames) };
 	uint64_t hash = hash_text(request.payload, request.size);

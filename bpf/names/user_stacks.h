@@ -7,6 +7,7 @@
 #define LOCKTOP_BPF_NAMES_USER_STACKS_H
 
 #include "bpf/kernel/tracer.h"
+#include "bpf/names/unwinding.h"
 #include "model/data/name.h"
 #include "model/programs/frame_names.h"
 #include "model/programs/reader.h"
@@ -24,11 +25,11 @@ int user_stack_names_open_reader(struct user_stack_names *names, struct reader *
 void user_stack_names_free(struct user_stack_names *names);
 
 /*
- * Gives the stack @id its frames. A second call with the same frames only marks the stack as used,
- * unless the reader had no room or found the process stuck.
+ * Gives the stack @unwound its @frames. A second call with the same frames only marks the stack as
+ * used, unless the reader had no room or found the process stuck.
  */
-int user_stack_names_add(struct user_stack_names *names, uint64_t id, uint64_t instance,
-			 uint32_t pid, const struct frame_names_request *frames);
+int user_stack_names_add(struct user_stack_names *names, const struct user_stack *unwound,
+			 const struct frame_names_request *frames);
 
 /*
  * Moves the changed texts to a sample's names. Unless the sample is @complete they stay here while

@@ -145,6 +145,7 @@ static void ask(struct futex_sites *sites, struct asked_site *asked)
 							       .pid = question->pid,
 							       .instance = question->instance,
 							       .id = question->site,
+							       .time = stack->asked_at,
 							       .payload = &call,
 							       .size = sizeof(call) });
 	asked->is_due = !asked->is_asked;

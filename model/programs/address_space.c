@@ -40,7 +40,7 @@ struct address_space {
 	uint32_t pid;
 	struct mappings mappings;
 	struct code_list codes;
-	uint64_t read_at;  /* when the mappings were read */
+	uint64_t read_at;  /* when the mappings were read, or 0 once their files are closed */
 	uint64_t noted_at; /* the time of the addresses that are being looked up */
 
 	int root, jit_file; /* or -1 */
@@ -78,6 +78,7 @@ void address_space_release(struct address_space *space)
 	close_files(&space->codes);
 	process_close_descriptor(&space->root);
 	process_close_descriptor(&space->jit_file);
+	space->read_at = 0;
 }
 
 void address_space_close(struct address_space *space)
@@ -201,7 +202,7 @@ static void read_once(struct address_space *space)
 
 size_t address_space_bytes(const struct address_space *space)
 {
-	return sizeof(*space) + space->mappings.bytes + jit_map_bytes(&space->jit) +
+	return sizeof(*space) + mappings_bytes(&space->mappings) + jit_map_bytes(&space->jit) +
 	       space->codes.list.count * sizeof(struct code);
 }
 

@@ -1,31 +1,41 @@
 // SPDX-License-Identifier: MIT
 #include "model/programs/mappings.h"
 
-#include <inttypes.h>
 #include <sys/sysmacros.h>
 
 #include "model/base/str.h"
 
 #define DELETED " (deleted)"
+#define READ_BYTES 16384
 
-/* The path of @mapping points into @line. */
+/* Takes a number and the one character after it from the start of *@text. */
+static uint64_t take_number(char **text, int base)
+{
+	uint64_t number = strtoull(*text, text, base);
+
+	*text += **text != '\0';
+	return number;
+}
+
+/* The path of @mapping points into @line. This runs for each request, and sscanf() is too slow. */
 static bool parse_line(char *line, struct space_mapping *mapping)
 {
-	unsigned int major, minor;
-	char access[5] = "";
-	int path = 0;
+	const char *access;
+	unsigned int major;
 
-	line[strcspn(line, "\n")] = '\0';
-	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
-		   &mapping->start, &mapping->end, access, &mapping->offset, &major, &minor,
-		   &mapping->inode, &path) != 7)
+	mapping->start = take_number(&line, 16);
+	mapping->end = take_number(&line, 16);
+	access = strsep(&line, " ");
+	if (!line || strlen(access) != strlen("rwxp"))
 		return false;
-	mapping->device = makedev(major, minor);
 	mapping->writable = access[1] == 'w';
 	mapping->executable = access[2] == 'x';
 	mapping->shared = access[3] == 's';
-	mapping->path = line + path;
+	mapping->offset = take_number(&line, 16);
+	major = (unsigned int)take_number(&line, 16);
+	mapping->device = makedev(major, (unsigned int)take_number(&line, 16));
+	mapping->inode = take_number(&line, 10);
+	mapping->path = line + strspn(line, " ");
 	if (str_has_suffix(mapping->path, DELETED))
 		mapping->path[strlen(mapping->path) - strlen(DELETED)] = '\0';
 	return mapping->start < mapping->end;
@@ -33,33 +43,32 @@ static bool parse_line(char *line, struct space_mapping *mapping)
 
 void mappings_read(struct mappings *mappings, FILE *maps)
 {
+	typeof(mappings->text) *text = &mappings->text;
 	uint64_t end = 0;
-	char *line = NULL;
-	size_t size;
+	char *rest;
 
-	while (mappings->bytes < MAPPINGS_BYTES_MAX && getline(&line, &size, maps) > 0 &&
-	       !array_reserve(&mappings->list, 1)) {
+	while (text->count < MAPPINGS_TEXT_MAX && !feof(maps) && !ferror(maps) &&
+	       !array_reserve(text, READ_BYTES))
+		text->count += fread(text->items + text->count, 1, READ_BYTES, maps);
+	if (array_push(text, '\0'))
+		return;
+	array_shrink(text);
+	/* What follows the last newline was cut short. */
+	rest = text->items;
+	for (char *line = strsep(&rest, "\n"); rest; line = strsep(&rest, "\n")) {
 		struct space_mapping mapping;
 
 		/* Lines overlap if the process changes its mappings between two reads. */
-		if (!parse_line(line, &mapping) || mapping.start < end)
-			continue;
-		mapping.path = strdup(mapping.path);
-		if (!mapping.path)
-			break;
-		end = mapping.end;
-		mappings->list.items[mappings->list.count++] = mapping;
-		mappings->bytes += sizeof(mapping) + strlen(mapping.path);
+		if (parse_line(line, &mapping) && mapping.start >= end &&
+		    !array_push(&mappings->list, mapping))
+			end = mapping.end;
 	}
-	free(line);
 }
 
 void mappings_free(struct mappings *mappings)
 {
-	array_for_each(mapping, &mappings->list)
-		free(mapping->path);
 	array_free(&mappings->list);
-	mappings->bytes = 0;
+	array_free(&mappings->text);
 }
 
 static int compare_address(const void *key, const void *item)

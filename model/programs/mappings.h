@@ -12,8 +12,8 @@
 
 #include "model/base/array.h"
 
-/* Mappings that no longer fit in this much memory are left out. */
-#define MAPPINGS_BYTES_MAX ((size_t)32 << 20)
+/* Mappings that lie beyond this many bytes of text are left out. */
+#define MAPPINGS_TEXT_MAX ((size_t)32 << 20)
 
 struct space_mapping {
 	uint64_t start, end, offset;
@@ -24,12 +24,17 @@ struct space_mapping {
 
 struct mappings {
 	ARRAY(struct space_mapping) list; /* in the order of their addresses, without overlaps */
-	size_t bytes;
+	ARRAY(char) text;		  /* which the paths point into */
 };
 
 /* Fills an empty list. */
 void mappings_read(struct mappings *mappings, FILE *maps);
 void mappings_free(struct mappings *mappings);
+
+static inline size_t mappings_bytes(const struct mappings *mappings)
+{
+	return mappings->list.capacity * sizeof(struct space_mapping) + mappings->text.capacity;
+}
 
 /* Returns the mapping that covers @address, or NULL. */
 const struct space_mapping *mappings_find(const struct mappings *mappings, uint64_t address);

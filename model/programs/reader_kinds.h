@@ -29,6 +29,11 @@ struct reader_message {
 	uint32_t pid;	   /* of the process, in our PID namespace */
 	uint64_t instance; /* its process_instance_id() */
 	uint64_t id;	   /* for the asker's own use */
+	/*
+	 * When it was asked, or 0 for now. A request about the addresses of a reply can repeat that
+	 * reply's time, which spares the helper reading the process's mappings again.
+	 */
+	uint64_t time;
 	const void *payload;
 	size_t size;
 	/*

@@ -60,7 +60,7 @@ bool reader_queue_add(struct reader_queue *queue, const struct reader_message *r
 		return false;
 	}
 	message->space = target->space;
-	message->time = clock_now();
+	message->time = request->time ?: clock_now();
 	message->pid = target->pid;
 	message->kind = request->kind;
 	if (request->size)
@@ -69,7 +69,7 @@ bool reader_queue_add(struct reader_queue *queue, const struct reader_message *r
 					   .size = request->size,
 					   .message = message };
 	if (STAILQ_EMPTY(&target->requests)) {
-		target->served_at = message->time;
+		target->served_at = clock_now();
 		TAILQ_INSERT_TAIL(&queue->waiting, target, link);
 	}
 	STAILQ_INSERT_TAIL(&target->requests, queued, link);
@@ -83,7 +83,8 @@ struct reader_message reader_queue_take(struct reader_queue *queue, struct targe
 	struct reader_message reply = { .kind = queued->message->kind,
 					.pid = target->pid,
 					.instance = target->instance,
-					.id = queued->id };
+					.id = queued->id,
+					.time = queued->message->time };
 
 	STAILQ_REMOVE_HEAD(&target->requests, link);
 	if (STAILQ_EMPTY(&target->requests))
