@@ -62,9 +62,8 @@ MAKEFLAGS += --no-print-directory
 
 all: $(BUILD)/locktop
 
-$(BUILD)/locktop $(BUILD)/static/locktop: $(OBJECTS) $(BUILD)/sources.list
-	@mkdir -p $(@D)
-	$(LINK) $(LDLIBS) $(STATIC_LIBRARIES)
+$(BUILD)/locktop: $(OBJECTS) $(BUILD)/sources.list
+	$(LINK) $(LDLIBS)
 
 # $(call check_tools,LIBRARIES) fails with one sentence if a tool or one of the libraries is missing.
 check_tools = @CC='$(CC)' LDFLAGS='$(LDFLAGS)' CLANG='$(CLANG)' BPFTOOL='$(BPFTOOL)' \
@@ -106,17 +105,21 @@ $(SKELETON): $(ALL_BPF).o
 # The linker warns of libcgroup's look-ups of users and groups, which locktop never calls.
 $(BUILD)/static/%: private override LDFLAGS += --static
 
-# libcgroup 3 calls libsystemd, though its pkg-config file does not say so.
-$(BUILD)/static/locktop: private STATIC_LIBRARIES = \
-	$(shell $(PKG_CONFIG) --atleast-version 3 libcgroup && echo -lsystemd -lcap -lm)
+# A static library's internal names, such as libsystemd's columns(), would clash with ours.
+$(BUILD)/static/locktop.o: $(OBJECTS) $(BUILD)/sources.list
+	@mkdir -p $(@D)
+	$(call show,JOIN,$@)$(CC) -r -nostdlib -o $@ $(OBJECTS)
+	$(Q)$$($(CC) -print-prog-name=objcopy) --keep-global-symbol main $@
 
-$(BUILD)/static/locktop: | static-libraries
+# libcgroup 3 calls libsystemd, though its pkg-config file does not say so.
+$(BUILD)/static/locktop: $(BUILD)/static/locktop.o | static-libraries
+	$(LINK) $(LDLIBS) $$($(PKG_CONFIG) --atleast-version 3 libcgroup && echo -lsystemd -lcap -lm)
 
 static-libraries: $(BUILD)/tools.checked
 	@! $(CC) --static -Wl,--undefined,elf_begin -o /dev/null \
 		$$($(PKG_CONFIG) --static --libs libelf) 2>&1 | grep -q eu_search_tree_init || \
-		{ echo "This system's libelf.a is incomplete, as on Debian 13; build the static" \
-			"locktop on another, such as Debian 12." >&2; exit 1; }
+		{ echo "This system's libelf.a is incomplete; on Debian 13, install libelf-dev" \
+			"from trixie-backports." >&2; exit 1; }
 
 static: $(BUILD)/static/locktop
 

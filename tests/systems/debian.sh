@@ -66,6 +66,10 @@ test_13() {
 	check_package
 	assert_status 2 make_in_builder static
 	assert_match err 'libelf.a is incomplete'
+	sed -n 's/ trixie / trixie-backports /p' builder/etc/apt/sources.list \
+		>builder/etc/apt/sources.list.d/backports.list
+	in_builder sh -ec 'apt-get -qq update; apt-get -qq install --yes -t trixie-backports libelf-dev'
+	check_archive
 }
 deadlines[test_13]=1800
 
