@@ -120,6 +120,7 @@ static void add_own_figures(struct poller *poller, struct sample *sample)
 			   lost.of_class[class].stacks - poller->sent_lost.of_class[class].stacks);
 	sample->lost.waits = lost.waits - poller->sent_lost.waits;
 	sample->lost.stacks = lost.stacks - poller->sent_lost.stacks;
+	sample->lost.untimed = lost.untimed - poller->sent_lost.untimed;
 	sample->own_cpu = cpu > poller->sent_cpu ? cpu - poller->sent_cpu : 0;
 	poller->sent_lost = lost;
 	poller->sent_cpu = cpu;

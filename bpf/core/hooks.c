@@ -46,6 +46,7 @@ void hooks_configure(struct tracer *tracer, const struct collector_config *confi
 
 	settings->stack_frames = config->max_stack + FRAMES_OVERHEAD;
 	settings->spin_quota = (uint32_t)(config->max_overhead / 100 * DRAIN_PERIOD / SPIN_COST);
+	settings->jiffy_length = clock_jiffy_length();
 	settings->all_stacks = config->all_stacks;
 	settings->user_stacks = config->user_stacks;
 	for (enum wait_type type = 0; type < WAIT_TYPES; type++)

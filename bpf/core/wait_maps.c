@@ -135,7 +135,6 @@ int wait_maps_configure(struct wait_maps *maps, struct tracer *tracer, unsigned 
 				 rows, wait_maps_bytes(sizes) >> 20, sizes->usual_cpus,
 				 BYTES_MAX >> 20);
 	programs->rodata->bucket_counts = sizes->buckets;
-	programs->rodata->jiffy_length = maps->jiffy_length = clock_jiffy_length();
 	bpf_map__set_max_entries(programs->maps.hook_states, sizes->hooks);
 	bpf_map__set_max_entries(programs->maps.buckets, all_buckets(sizes));
 	bpf_map__set_max_entries(programs->maps.rows, (uint32_t)wait_maps_all_rows(sizes));
@@ -332,6 +331,11 @@ struct losses wait_maps_losses(const struct wait_maps *maps)
 		losses_add(&lost, wait_source_class(hook / maps->sizes.buckets.cpus),
 			   shared_load(&maps->hooks[hook].lost_waits),
 			   shared_load(&maps->hooks[hook].lost_stacks));
+	for (unsigned int cpu = 0; cpu < maps->sizes.buckets.cpus; cpu++)
+		lost.untimed +=
+			shared_load(&maps->hooks[hook_state_number(SOURCE_CONTENTION, cpu,
+								   maps->sizes.buckets.cpus)]
+					     .spins.untimed);
 	return lost;
 }
 

@@ -32,7 +32,6 @@ struct wait_maps {
 	uint64_t *links;
 	struct shared_state *shared;
 	uint64_t clock_lead; /* of our clock over the hooks'; not 0 in a time namespace */
-	uint64_t jiffy_length;
 
 	/* Each hook state's sequence as this generation began. It is odd if a hook was stuck. */
 	uint64_t *sequences;

@@ -149,7 +149,7 @@ static void finish(struct tracker *tracker, struct tracked_wait *wait, uint64_t 
 	}
 	entry = take_new_time(tracker, wait, end);
 	length = wait->until - wait->slot.start;
-	scale = slot_scale(&wait->slot, length, tracker->maps->jiffy_length);
+	scale = slot_scale(&wait->slot, length);
 	tally_count_many(&entry.tally, length, scale);
 	entry.tally.time *= scale;
 	entry.tally.spin *= scale;

@@ -38,9 +38,11 @@ struct open_wait {
 };
 
 struct losses {
-	uint64_t waits;	 /* waits that were missed altogether */
-	uint64_t stacks; /* waits whose stack could not be kept */
-	uint64_t detail; /* waits whose key lacks detail */
+	uint64_t waits;	  /* waits that were missed altogether */
+	uint64_t stacks;  /* waits whose stack could not be kept */
+	uint64_t untimed; /* spins that were left out of a sample, whose other spins stand for them
+			   */
+	uint64_t detail;  /* waits whose key lacks detail */
 	/* Where they first lost it. A recording may omit these, so their sum can be less. */
 	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;
 	/* The part of the first two that is known to be of each class. */
@@ -136,6 +138,7 @@ static inline void losses_merge(struct losses *into, const struct losses *from)
 {
 	into->waits += from->waits;
 	into->stacks += from->stacks;
+	into->untimed += from->untimed;
 	into->detail += from->detail;
 	into->detail_in_kernel += from->detail_in_kernel;
 	into->detail_in_sample += from->detail_in_sample;

@@ -279,6 +279,8 @@ static void say_blind_spots(struct wording *wording)
 	if (judgement_has(judgement, SIGN_LOST))
 		SAY(new_sentence(wording), "{} waits were lost.",
 		    FACT(FACT_COUNT, "lost", selection->lost.waits));
+	if (selection->lost.untimed)
+		SAY(new_sentence(wording), "Short spins were only sampled.");
 	if (selection->store->machine.spinlocks_silent &&
 	    evidence->classes & CLASS_BIT(CLASS_KERNEL))
 		SAY(new_sentence(wording), "Spinlocks cannot be seen here.");

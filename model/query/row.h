@@ -63,9 +63,9 @@ enum change_kind {
 /* A row against the baseline, in the classes that both sides traced. */
 struct row_change {
 	enum change_kind kind;
-	/* Rows that the baseline cannot tell apart divide its figures, as they do the present ones.
-	 */
+	/* Rows that the baseline cannot tell apart divide its figures, as they do their own. */
 	bool shared;
+	bool sampled; /* the baseline's figures come from a sample of its spins */
 	struct tally before;
 	double rate_before, rate; /* in seconds of waiting a second */
 };

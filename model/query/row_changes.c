@@ -136,6 +136,7 @@ static int compare_row(struct matcher *matcher, struct row *row, const struct ta
 	change->kind = match->key || (!own->count && !own->time) ? CHANGE_MATCHED : CHANGE_NEW;
 	change->shared =
 		match->key && (own->time != match->now.time || own->count != match->now.count);
+	change->sampled = match->before.flags & WAIT_SAMPLED;
 	change->before = take_share(match, own);
 	change->rate_before = comparison_rate(&comparison->before, change->before.time);
 	change->rate = comparison_rate(comparison->now, own->time);
@@ -201,6 +202,7 @@ static int add_vanished_row(const struct matcher *matcher, const struct match *m
 		.kind = row_kind_of(before->store, match->key, table->grouping),
 		.change = { .kind = CHANGE_VANISHED,
 			    .shared = share < 1,
+			    .sampled = match->before.flags & WAIT_SAMPLED,
 			    .before = scaled(match->before.tally, share) },
 		.parent = ROW_NONE,
 	};

@@ -177,6 +177,8 @@ static void add_losses(struct selection *selection, const struct interval *inter
 		lost.waits -= lost.of_class[class].waits;
 		lost.stacks -= lost.of_class[class].stacks;
 	}
+	if (!(selection->classes & CLASS_BIT(CLASS_KERNEL)))
+		lost.untimed = 0;
 	for (size_t at = 0;
 	     lost.detail && selection->classes != CLASS_SET_ALL && at < interval->entries.count;
 	     at++) {
@@ -354,17 +356,6 @@ uint64_t selection_time_in(const struct selection *selection, const struct inter
 bool selection_estimates(const struct selection *selection, const struct figures *figures)
 {
 	return figures->flags & (selection->by_stack ? WAIT_ESTIMATED : WAIT_SAMPLED);
-}
-
-uint64_t selection_sampled_waits(const struct selection *selection)
-{
-	uint64_t count = 0;
-
-	if (selection->total.flags & WAIT_SAMPLED)
-		array_for_each(item, &selection->items)
-			if (item->key->flags & WAIT_SAMPLED)
-				count += item->figures.tally.count - item->figures.waiting;
-	return count;
 }
 
 const struct open_wait *selection_oldest_wait(const struct selection *selection)

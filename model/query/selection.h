@@ -110,9 +110,6 @@ static inline bool selection_is_estimate(const struct selection *selection)
 	return selection_estimates(selection, &selection->total);
 }
 
-/* The number of waits that are estimated from a sample of the spins. */
-uint64_t selection_sampled_waits(const struct selection *selection);
-
 static inline void figures_merge(struct figures *into, const struct figures *from)
 {
 	bool first = !into->tally.count;

@@ -18,7 +18,7 @@ static const char *const header_members[] = {
 /* clang-format on */
 static const char *const interval_members[] = {
 	"start",  "end",   "wall_us", "own_cpu", "lost_waits", "lost_stacks", "lost_by_class",
-	"folded", "notes", "cpu",     "asleep",	 "unseen",     NULL
+	"folded", "notes", "cpu",     "asleep",	 "unseen",     "untimed",     NULL
 };
 
 static int read_notes(const json_t *list, note_list *notes)
@@ -87,13 +87,14 @@ static int read_class_losses(json_t *by_class, struct losses *lost)
 static int read_interval(struct decoder *decoder, json_t *interval)
 {
 	struct sample *sample = decoder->sample;
-	json_int_t start, end, wall, own_cpu, waits, stacks;
+	json_int_t start, end, wall, own_cpu, waits, stacks, untimed = 0;
 	int err;
 
-	if (json_unpack(interval, "{sIsIsIsIsIsI}", "start", &start, "end", &end, "wall_us", &wall,
-			"own_cpu", &own_cpu, "lost_waits", &waits, "lost_stacks", &stacks) ||
-	    (start | wall | own_cpu | waits | stacks) < 0 || (uint64_t)start < decoder->last_end ||
-	    end <= start)
+	if (json_unpack(interval, "{sIsIsIsIsIsIs?I}", "start", &start, "end", &end, "wall_us",
+			&wall, "own_cpu", &own_cpu, "lost_waits", &waits, "lost_stacks", &stacks,
+			"untimed", &untimed) ||
+	    (start | wall | own_cpu | waits | stacks | untimed) < 0 ||
+	    (uint64_t)start < decoder->last_end || end <= start)
 		return -EBADMSG;
 	err = read_folded(&decoder->schema, json_object_get(interval, "folded"), &sample->lost);
 	err = err ?: read_time_spent(json_object_get(interval, "cpu"), &sample->activity.cpu);
@@ -109,6 +110,7 @@ static int read_interval(struct decoder *decoder, json_t *interval)
 	sample->own_cpu = (uint64_t)own_cpu;
 	sample->lost.waits = (uint64_t)waits;
 	sample->lost.stacks = (uint64_t)stacks;
+	sample->lost.untimed = (uint64_t)untimed;
 	array_for_each(entry, &sample->entries)
 		entry->max_at = sample->end - entry->max_at;
 	decoder->intervals++;

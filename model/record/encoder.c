@@ -457,7 +457,7 @@ int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 	WRITE_LIST(encoder, LIST_HOLDERS, &sample->holders, put_holder_sample);
 	WRITE_LIST(encoder, LIST_TURNS, &sample->turns, put_turns);
 	write_line(encoder,
-		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*so*so*}}", "interval", "start",
+		   json_pack("{s{sIsIsIsIsIsIso*so*so*so*so*so*so*}}", "interval", "start",
 			     (json_int_t)sample->start, "end", (json_int_t)sample->end, "wall_us",
 			     (json_int_t)(sample->wall / MICROSECOND), "own_cpu",
 			     (json_int_t)sample->own_cpu, "lost_waits",
@@ -467,7 +467,9 @@ int encoder_write_sample(struct encoder *encoder, const struct sample *sample)
 			     folded_to_json(&sample->lost), "cpu",
 			     time_spent_to_json(sample->activity.cpu), "asleep",
 			     time_spent_to_json(sample->activity.asleep), "unseen",
-			     unseen_to_json(sample->activity.unseen)));
+			     unseen_to_json(sample->activity.unseen), "untimed",
+			     sample->lost.untimed ? json_integer((json_int_t)sample->lost.untimed) :
+						    NULL));
 	return encoder->err;
 }
 

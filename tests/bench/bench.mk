@@ -22,4 +22,4 @@ bench:
 	@tests/packages build bench kernels
 	@$(MAKE) $(SUBMAKE) all $(BUILD)/lockload bench-programs
 	@$(SUDO) env BUILD=$(BUILD) PERF="$(PERF)" ROUNDS=$(ROUNDS) PIECES="$(PIECES)" \
-		LIMIT=$(LIMIT) FUTEXCTN="$(FUTEXCTN)" tests/bench/run $(PARTS)
+		LIMIT=$(LIMIT) WARM_UP=$(WARM_UP) FUTEXCTN="$(FUTEXCTN)" tests/bench/run $(PARTS)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * switching_bench FIGURE SECONDS LOOP[=ARGUMENT] NAME=[COMMAND]...: measures how much throughput a
- * loop of loops.c loses under each tracer. A NAME without a COMMAND stands for empty hooks on the
- * tracepoints of the tracer before it.
+ * switching_bench FIGURE WARM_UP SECONDS LOOP[=ARGUMENT] NAME=[COMMAND]...: measures how much
+ * throughput a loop of loops.c loses under each tracer, once that has run for WARM_UP seconds. A
+ * NAME without a COMMAND stands for empty hooks on the tracepoints of the tracer before it.
  *
  * A round has a slice for each tracer and two untraced ones, in random order. One of those two is
  * what all others are compared with. The other is the control, whose true loss is 0. Rounds go on
@@ -23,7 +23,6 @@
 /* In microseconds. A slice covers one drain of locktop's maps, and the budgets that it renews. */
 #define SLICE 100000
 #define SETTLING 10000
-#define WARM_UP 600000
 
 #define ROUNDS_MIN 12
 #define ROUNDS_MAX 1024
@@ -132,7 +131,7 @@ static void print(const struct trial *trial, const char *figure)
 }
 
 /* A tracer first has to learn the loop's locks and stacks, which is not timed. */
-static void add_tracer(struct trial *trial, char *argument)
+static void add_tracer(struct trial *trial, char *argument, unsigned int warm_up)
 {
 	struct treatment *treatment = &trial->treatments[trial->count++];
 
@@ -140,7 +139,7 @@ static void add_tracer(struct trial *trial, char *argument)
 	bench_check(!argument);
 	if (*argument) {
 		switched_open(&treatment->tracer, argument);
-		time_slice(trial->loop, &treatment->tracer, WARM_UP);
+		time_slice(trial->loop, &treatment->tracer, warm_up);
 	} else {
 		switched_open_empty(&treatment->tracer, &treatment[-1].tracer);
 	}
@@ -151,15 +150,15 @@ int main(int argc, char **argv)
 	static struct trial trial = { .treatments[1].name = "control", .count = 2 };
 	uint64_t end;
 
-	bench_check(argc < 5 || argc - 4 > TREATMENTS_MAX - 2);
-	trial.loop = loop_start(argv[3]);
-	for (int i = 4; i < argc; i++)
-		add_tracer(&trial, argv[i]);
+	bench_check(argc < 6 || argc - 5 > TREATMENTS_MAX - 2);
+	trial.loop = loop_start(argv[4]);
+	for (int i = 5; i < argc; i++)
+		add_tracer(&trial, argv[i], (unsigned int)(strtod(argv[2], NULL) * 1e6));
 	/* A busy machine must not stretch the slices. */
 	bench_check(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
 				       &(struct sched_param){ .sched_priority = 1 }));
 
-	end = clock_now() + strtoul(argv[2], NULL, 10) * SECOND;
+	end = clock_now() + strtoul(argv[3], NULL, 10) * SECOND;
 	while (trial.rounds < ROUNDS_MIN ||
 	       (trial.rounds < ROUNDS_MAX && clock_now() < end && !is_resolved(&trial)))
 		run_round(&trial);

@@ -38,12 +38,15 @@ await() {
 
 # switch_tracers FIGURE NAME=COMMAND...
 switch_tracers() {
-	"$BUILD/tests/bench/switching_bench" "$1" "${LIMIT:-30}" "$loop" "${@:2}"
+	"$BUILD/tests/bench/switching_bench" "$1" "${WARM_UP:-0.6}" "${LIMIT:-30}" "$loop" "${@:2}"
 }
 
-# locktop_with CLASS: an argument for switch_tracers.
+# locktop_with CLASS [NAME OPTION...]: an argument for switch_tracers.
 locktop_with() {
-	printf '%s=%q -a --class %s --format json --output %q -- cat' "$1" "$BUILD/locktop" "$1" "$work/$1.json"
+	local name=${2:-$1}
+
+	printf '%s=%q -a --class %s %s --format json --output %q -- cat' "$name" "$BUILD/locktop" "$1" \
+		"${*:3}" "$work/$name.json"
 }
 
 # expect_classes NAME CLASS...: a class that was not traced would cost nothing.

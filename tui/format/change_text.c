@@ -273,6 +273,13 @@ static void warn_of_missed_waits(char out[TEXT_MAX], const struct comparison *co
 		    text_count(count, comparison->before.lost.waits));
 }
 
+static void warn_of_sampled_spins(char out[TEXT_MAX], const struct comparison *comparison)
+{
+	if (comparison->before.lost.untimed)
+		add(out,
+		    "The baseline timed only a sample of its spins, so its figures are estimates.");
+}
+
 static void warn_of_folded_waits(char out[TEXT_MAX], const struct comparison *comparison)
 {
 	const struct selection *before = &comparison->before;
@@ -292,8 +299,9 @@ static void warn_of_damage(char out[TEXT_MAX], const struct comparison *comparis
 bool change_text_warning(char out[TEXT_MAX], const struct trend *trend, size_t index)
 {
 	static void (*const warnings[])(char[TEXT_MAX], const struct comparison *) = {
-		warn_of_scopes,	      warn_of_tasks,	    warn_of_spinlocks,
-		warn_of_missed_waits, warn_of_folded_waits, warn_of_damage,
+		warn_of_scopes,	      warn_of_tasks,	     warn_of_spinlocks,
+		warn_of_missed_waits, warn_of_sampled_spins, warn_of_folded_waits,
+		warn_of_damage,
 	};
 
 	for (size_t i = 0; trend->comparison && i < ARRAY_SIZE(warnings); i++) {

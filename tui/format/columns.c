@@ -383,7 +383,7 @@ static const char *accuracy_mark(enum column_id id, const struct row *row)
 		return "?";
 	if (columns[id].unit >= UNIT_ID)
 		return "";
-	if (id != COLUMN_RATE && column_compares(id) && row->change.shared)
+	if (id != COLUMN_RATE && column_compares(id) && (row->change.shared || row->change.sampled))
 		return "~";
 	if (id == COLUMN_CPU_TOTAL || id == COLUMN_CYCLES)
 		return row->cpu->partial && id == COLUMN_CPU_TOTAL ? ">" : "";

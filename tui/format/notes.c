@@ -49,8 +49,9 @@ void notes_find(struct notes *notes, const struct selection *selection)
 		 "missed: within our own hook, for lack of a slot, or with no end event.");
 	add_note(notes, lost->stacks,
 		 "counted in (no stack) for lack of room; a smaller --max-stack helps.");
-	add_note(notes, selection_sampled_waits(selection),
-		 "estimated from a sample of short spins, to stay within --max-overhead.");
+	add_note(
+		notes, lost->untimed,
+		"not timed, to stay within --max-overhead: spins are estimates, and rare ones may be missing.");
 }
 
 void notes_add_vmlinux(struct notes *notes, const struct selection *selection)

@@ -314,6 +314,9 @@ static json_t *head_of(struct builder *builder)
 		number_of(selection->lost.waits), "stacks", number_of(selection->lost.stacks),
 		"detail", number_of(selection->lost.detail), "notes", notes_of(builder));
 
+	if (selection->lost.untimed)
+		set(builder, json_object_get(head, "lost"), "untimed",
+		    number_of(selection->lost.untimed));
 	if (report->store->machine.scope)
 		set(builder, head, "scope", text_of(report->store->machine.scope));
 	if (report->baseline)

@@ -152,7 +152,6 @@ static void count_machine(struct report *report)
 	array_for_each(item, &selection->items)
 		counts_add(&set->types[item->key->type], &item->figures);
 	losses_merge(&set->lost, &selection->lost);
-	set->sampled_waits += selection_sampled_waits(selection);
 	set->duration += selection->duration;
 	for (const struct interval *interval = selection->first; interval <= selection->last;
 	     interval++)
@@ -218,8 +217,9 @@ static void print_machine(const struct report *report, const struct groups *grou
 	print_unlabelled(out, "lost_waits_total", "Waits that were missed", set->lost.waits);
 	print_unlabelled(out, "folded_waits_total", "Waits that lost some detail for lack of room",
 			 set->lost.detail);
-	print_unlabelled(out, "sampled_waits_total",
-			 "Waits that are estimated from a sample of the spins", set->sampled_waits);
+	print_unlabelled(out, "untimed_spins_total",
+			 "Spins that were not timed, and are estimated from the others",
+			 set->lost.untimed);
 	print_unlabelled(out, "traced_seconds_total", "Time for which locks have been traced",
 			 set->duration);
 	print_unlabelled(out, "own_cpu_seconds_total",

@@ -24,14 +24,14 @@ static json_t *baseline_of(const struct row_change *change)
 
 	if (change->kind == CHANGE_UNKNOWN || change->kind == CHANGE_NEW)
 		return json_null();
-	return json_pack("{so so so so so sf sb}", "contended", number_of(before->count),
-			 "wait_total", number_of(before->time), "wait_max",
-			 before->count ? number_of(before->max) : json_null(), "avg_wait",
-			 before->count ?
-				 number_of(tally_clamp(before, before->sum / before->count)) :
-				 json_null(),
-			 "spin_total", number_of(before->spin), "rate", change->rate_before,
-			 "shared", change->shared);
+	return json_pack(
+		"{so so so so so sf sb so*}", "contended", number_of(before->count), "wait_total",
+		number_of(before->time), "wait_max",
+		before->count ? number_of(before->max) : json_null(), "avg_wait",
+		before->count ? number_of(tally_clamp(before, before->sum / before->count)) :
+				json_null(),
+		"spin_total", number_of(before->spin), "rate", change->rate_before, "shared",
+		change->shared, "estimated", change->sampled ? json_true() : NULL);
 }
 
 static json_t *change_fields_of(const struct row *row)

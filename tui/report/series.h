@@ -38,7 +38,7 @@ struct series_set {
 	struct counts types[WAIT_TYPES];
 	struct series_list views[VIEWS][WAIT_CLASSES]; /* for each value of the class label */
 	struct losses lost;
-	uint64_t sampled_waits, duration, own_cpu;
+	uint64_t duration, own_cpu;
 };
 
 void counts_add(struct counts *counts, const struct figures *figures);

@@ -116,7 +116,7 @@ int cells_format(enum column_id id, const struct table *table, const struct row 
 	struct row unmarked = *row;
 
 	unmarked.figures.flags &= ~(uint32_t)WAIT_ESTIMATED;
-	unmarked.change.shared = false;
+	unmarked.change.shared = unmarked.change.sampled = false;
 	return column_format(id, table, id == marked ? row : &unmarked, out);
 }
 

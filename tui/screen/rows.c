@@ -131,6 +131,8 @@ static const char *why_empty(struct browser *browser, char out[TEXT_MAX])
 	}
 	if (selection->undecided)
 		return "No wait is known to belong here, but some have lost the detail that would tell.";
+	if (selection->lost.untimed)
+		return "No wait was seen here, but short spins were only sampled.";
 	if (level->steps)
 		return NO_SUCH_WAITS;
 	if (selection->filtered)

@@ -13,7 +13,6 @@ extern MAPPED_ARRAY(struct hook_state) hook_states SEC(".maps");
 extern MAPPED_ARRAY(struct slot_bucket) buckets SEC(".maps");
 
 extern const volatile struct bucket_counts bucket_counts;
-extern const volatile uint64_t jiffy_length; /* in nanoseconds */
 extern struct shared_state shared_state;
 
 /* Returns NULL for a CPU that came online too late to get a state. */

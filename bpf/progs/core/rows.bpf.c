@@ -132,7 +132,7 @@ __noinline int rows_add(struct hook_state *hook, const struct slot *slot, uint64
 	/* The clock that programs read can step back by a few nanoseconds. */
 	if (end <= slot->start)
 		end = slot->start + 1;
-	scale = slot_scale(slot, end - slot->start, jiffy_length);
+	scale = slot_scale(slot, end - slot->start);
 	bin = rows_bin(end - slot->start);
 	band = bin / BAND_BINS;
 	at = rows_find(hook, slot, row_id(&slot->labels.key, band), band, false);

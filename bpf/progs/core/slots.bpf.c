@@ -7,7 +7,6 @@ typeof(hook_states) hook_states SEC(".maps");
 typeof(buckets) buckets SEC(".maps");
 
 const volatile struct bucket_counts bucket_counts;
-const volatile uint64_t jiffy_length;
 struct shared_state shared_state;
 
 __noinline int slot_claim(struct hook_state *hook, struct slot_bucket *bucket, uint32_t first,

@@ -204,7 +204,7 @@ __noinline int observe_wait(struct holder_observation *seen, int index, uint64_t
 					     .slot_index = (uint32_t)index,
 					     .type = slot->labels.key.type };
 	/* No tick sees an untimed spin, however long it lasts. */
-	seen->scale = (uint16_t)slot_scale(slot, 0, UINT64_MAX);
+	seen->scale = (uint16_t)slot_scale(slot, 0);
 	if (type_set_has(USER_LOCK_TYPES, seen->type))
 		found = sampled_types & USER_LOCK_TYPES &&
 			observe_user_lock(seen, slot, slot_thread(state), credit);

@@ -1,20 +1,26 @@
 // SPDX-License-Identifier: MIT
 /*
- * A spin that is not drawn takes no slot, and only notes when it began. It becomes a wait after all
- * if it goes on to sleep, or lasts a jiffy. So a drawn spin stands for others only if it does
- * neither: a long wait is never missed, and never multiplied.
+ * A spin that is not drawn takes no slot, and only notes when it began. Multiplying a long spin
+ * would make a false spike, so each kind of wait is counted in its own way:
+ *
+ *     shorter than SHORT_SPIN    a drawn one stands for those that were not drawn
+ *     up to a jiffy              a drawn one counts once. Any other is noticed if the jiffies move
+ *                                on during it, and stands for as many as make that chance up
+ *     longer, or it sleeps       it is noticed, and counts once
  *
  * What a storm feels most is a reading of the clock while its lock is held. The end of an untimed
  * spin therefore reads the clock only if the jiffies have moved on.
  */
 #include "bpf/progs/locks/spin_sample.h"
 
+#include "bpf/progs/core/scope.h"
 #include "bpf/progs/locks/turns.h"
 
 #define MUTEX_SPINNERS 512
 
 /* The most spins that one CPU should time in a generation. */
 const volatile uint32_t spin_quota;
+const volatile uint64_t jiffy_length; /* in nanoseconds */
 
 /* A lock's first spins are all timed, so that rare locks stay exact. They fit beside the draws. */
 #define FIRST_SPINS (spin_quota / (3 * SPUN_LOCKS))
@@ -32,10 +38,11 @@ static __always_inline struct spun_lock *spun_lock_of(struct hook_state *hook, u
 }
 
 /* Whether to time the spin of @event. */
-static __always_inline bool draw(struct budget *budget, struct spun_lock *lock,
+static __always_inline bool draw(struct spin_sample *spins, struct spun_lock *lock,
 				 struct wait_event *event)
 {
 	uint64_t generation = READ_ONCE(shared_state.generation);
+	struct budget *budget = &spins->budget;
 	uint32_t period;
 
 	if (budget->generation != generation)
@@ -52,6 +59,7 @@ static __always_inline bool draw(struct budget *budget, struct spun_lock *lock,
 	}
 	period = budget_draw(budget, spin_quota);
 	event->stands_for = period > 1 ? period : 0;
+	spins->untimed += !period;
 	return period != 0;
 }
 
@@ -88,7 +96,10 @@ __noinline int spin_sample_begin(struct wait_event *event)
 	} else if (event->type != TYPE_MUTEX || !begins_mutex_wait(event, spin, state)) {
 		return true;
 	}
-	if (draw(&hook->spins.budget, lock, event))
+	/* A storm that is out of scope must not use up the budget. */
+	event->cpu = bpf_get_smp_processor_id();
+	event->context = CONTEXT_TASK;
+	if (wait_is_wanted(event) && draw(&hook->spins, lock, event))
 		return true;
 	spin->jiffies = bpf_jiffies64();
 	spin->start = bpf_ktime_get_ns();
@@ -118,5 +129,12 @@ __noinline int spin_sample_end(struct wait_event *event)
 	if (spin->jiffies != bpf_jiffies64())
 		event->spun = bpf_ktime_get_ns() - spin->start;
 	WRITE_ONCE(spin->state, 0);
-	return event->spun >= jiffy_length;
+	if (event->spun < SHORT_SPIN)
+		return false;
+	/* The random part rounds up or down, so that the average is right. */
+	if (event->spun < jiffy_length)
+		event->stands_for =
+			(uint32_t)((jiffy_length + bpf_get_prandom_u32() % event->spun) /
+				   event->spun);
+	return true;
 }

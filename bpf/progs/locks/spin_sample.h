@@ -14,7 +14,7 @@ extern const volatile uint32_t lock_sizes[TYPE_SET_BITS];
 /* Sets stands_for if the spin is one of a sample, and spun if an untimed spin goes on to sleep. */
 int spin_sample_begin(struct wait_event *event);
 
-/* Needs only the address. For an untimed spin that lasted long, it sets the type and spun. */
+/* Needs only the address. It fills in the rest for an untimed spin that is to be counted. */
 int spin_sample_end(struct wait_event *event);
 
 #endif

@@ -65,8 +65,9 @@ struct slot {
 			bool strayed;	   /* it left its CPU before it joined the queue */
 		};
 	};
-	uint32_t weight; /* of its stack, which grows with the spins that got no stack */
-	bool ignored;	 /* the wait is not counted, and has a slot only to absorb its events */
+	uint32_t weight;    /* of its stack, which grows with the spins that got no stack */
+	bool ignored;	    /* the wait is not counted, and has a slot only to absorb its events */
+	bool began_untimed; /* with WAIT_SAMPLED: it got its slot only as it ended */
 	union {
 		uint16_t longest_gap;  /* between two tries of a wait that polls, in milliseconds */
 		uint16_t switch_count; /* for a user-space lock: the task's, as it fell asleep */
@@ -84,10 +85,15 @@ static inline uint64_t slot_spin_at(uint64_t spin, uint64_t time)
 	return (int64_t)spin < 0 ? spin + time : spin;
 }
 
-/* How many waits one of this @length counts as. Those of a @jiffy or more are all timed. */
-static inline uint32_t slot_scale(const struct slot *slot, uint64_t length, uint64_t jiffy)
+/* A spin that was drawn stands for others only if it is shorter than this many nanoseconds. */
+#define SHORT_SPIN 50000
+
+/* How many waits one of this @length counts as; see bpf/progs/locks/spin_sample.bpf.c. */
+static inline uint32_t slot_scale(const struct slot *slot, uint64_t length)
 {
-	return slot->labels.key.flags & WAIT_SAMPLED && length < jiffy ? slot->stands_for : 1;
+	if (!(slot->labels.key.flags & WAIT_SAMPLED))
+		return 1;
+	return length < SHORT_SPIN || slot->began_untimed ? slot->stands_for : 1;
 }
 
 /* The most nanoseconds between two tries of a wait that polls. apt, for one, tries every second. */

@@ -30,6 +30,7 @@ struct spun_lock {
 
 struct spin_sample {
 	struct budget budget;
+	uint64_t untimed; /* the spins in scope that were not drawn, since the start */
 	struct spun_lock locks[SPUN_LOCKS];
 };
 

@@ -208,6 +208,9 @@ static __always_inline bool is_part_of_lost_wait(struct hook_state *hook,
 	if (likely(!READ_ONCE(shared_state.lost_sleepers)))
 		return false;
 	hook->last_lost = 0;
+	/* A wait that began untimed has never asked for a slot. */
+	if (event->spun)
+		return false;
 	/* On PREEMPT_RT a reader goes straight on to wait for the rt_mutex inside its lock. */
 	if (event->type == TYPE_RT_MUTEX)
 		return offset && offset < lock_sizes[TYPE_RWLOCK_RT_READ];
@@ -253,12 +256,13 @@ __noinline int contention_describe(struct hook_state *hook, struct slot *slot,
 	if (event->spins) {
 		if (resumed)
 			return false;
+		slot->stands_for = (uint16_t)event->stands_for;
+		slot->began_untimed = event->spun;
+		key->flags = event->stands_for ? WAIT_SAMPLED : 0;
 		if (event->spun)
 			return true;
 		slot->weight = stack_budget_draw(hook);
-		slot->stands_for = (uint16_t)event->stands_for;
-		key->flags = (slot->weight ? 0 : WAIT_ESTIMATED) |
-			     (event->stands_for ? WAIT_SAMPLED : 0);
+		key->flags |= slot->weight ? 0 : WAIT_ESTIMATED;
 		return slot->weight != 0;
 	}
 	if (key->flags & WAIT_SLEPT)

@@ -36,7 +36,6 @@ static uint32_t length_of(const void *map);
 /* NOLINTEND(bugprone-suspicious-include) */
 
 const volatile struct bucket_counts bucket_counts = { FAKE_CPUS, PRIMARIES, SPARES };
-const volatile uint64_t jiffy_length = 1000;
 
 #define THREAD 100
 #define ADDRESS 0x1000
@@ -55,7 +54,6 @@ static int start(void **state)
 	assert_memory_equal(&maps->sizes.buckets, (void *)&bucket_counts, sizeof(bucket_counts));
 	shared_state = *maps->shared;
 	maps->shared = &shared_state;
-	maps->jiffy_length = jiffy_length;
 	buckets = maps->buckets;
 	rows = maps->rows;
 	row_links = maps->links;
@@ -246,27 +244,35 @@ static void any_order_of_hooks_and_drains_counts_each_wait_once(void **state UNU
 	assert_counted(count, time);
 }
 
-static void spin_for_others(uint64_t now, uint64_t length, uint16_t stands_for)
+static struct slot *spin_for_others(uint64_t now, uint64_t length, uint16_t stands_for)
 {
 	struct slot *slot = slot_by_index(begin(THREAD, now));
 
 	slot->labels.key.flags = WAIT_SAMPLED;
 	slot->stands_for = stands_for;
 	end(THREAD, now + length);
+	return slot;
 }
 
 /* A hook counts each wait but the last of a generation, which is left to the poller. */
 static void a_sampled_spin_stands_for_others_unless_it_is_long(void **state UNUSED)
 {
 	spin_for_others(10, 20, 50);
-	spin_for_others(100, jiffy_length, 50);
-	spin_for_others(2000, 30, 7);
-	drain(3000);
-	assert_counted(50 + 1 + 7, 50 * 20 + jiffy_length + 7 * 30);
+	spin_for_others(100, SHORT_SPIN, 50);
+	spin_for_others(SECOND, 30, 7);
+	drain(2 * SECOND);
+	assert_counted(50 + 1 + 7, 50 * 20 + SHORT_SPIN + 7 * 30);
 
-	spin_for_others(4000, jiffy_length, 50);
-	drain(6000);
-	assert_counted(50 + 1 + 7 + 1, 50 * 20 + jiffy_length + 7 * 30 + jiffy_length);
+	spin_for_others(3 * SECOND, SHORT_SPIN, 50);
+	drain(4 * SECOND);
+	assert_counted(50 + 1 + 7 + 1, 50 * 20 + SHORT_SPIN + 7 * 30 + SHORT_SPIN);
+}
+
+static void a_long_spin_that_was_noticed_late_stands_for_others(void **state UNUSED)
+{
+	spin_for_others(10, SHORT_SPIN, 20)->began_untimed = true;
+	drain(SECOND);
+	assert_counted(20, UINT64_C(20) * SHORT_SPIN);
 }
 
 static void keys_that_differ_only_in_fixed_ids_get_rows_of_their_own(void **state UNUSED)
@@ -298,4 +304,5 @@ RUN_TESTS(WITH_HOOKS(a_hook_counts_the_ended_wait_whose_slot_it_takes),
 	  WITH_HOOKS(spare_buckets_are_searched_only_while_they_hold_a_wait),
 	  WITH_HOOKS(any_order_of_hooks_and_drains_counts_each_wait_once),
 	  WITH_HOOKS(a_sampled_spin_stands_for_others_unless_it_is_long),
+	  WITH_HOOKS(a_long_spin_that_was_noticed_late_stands_for_others),
 	  cmocka_unit_test(keys_that_differ_only_in_fixed_ids_get_rows_of_their_own))

@@ -86,8 +86,12 @@ static bool ask_about(pid_t pid, uint64_t instance, uint64_t id, enum order orde
 	static enum order payload[READER_PAYLOAD_MAX / sizeof(order)];
 
 	payload[0] = order;
-	return reader_ask(reader, &(struct reader_message){ READ_FRAME_NAMES, (uint32_t)pid,
-							    instance, id, payload, size, 0 });
+	return reader_ask(reader, &(struct reader_message){ .kind = READ_FRAME_NAMES,
+							    .pid = (uint32_t)pid,
+							    .instance = instance,
+							    .id = id,
+							    .payload = payload,
+							    .size = size });
 }
 
 /* All instances are this process, which is_instance() does not mind. */

@@ -284,6 +284,7 @@ static void scene_sampled_spins(struct store *store)
 		      .count = 5000,
 		      .flags = WAIT_SAMPLED },
 		    { .comm = "calm", .tid = 2, .type = TYPE_MUTEX, .length = 900 });
+	store->intervals.items[0].lost.untimed = 4900;
 }
 
 static void sampled_spins_are_marked_as_estimates(void **state UNUSED)
@@ -291,11 +292,11 @@ static void sampled_spins_are_marked_as_estimates(void **state UNUSED)
 	static const char *const cases[][2] = {
 		{ "-t", "an estimated 5001 waits" },
 		{ "-t", "~5000" },
-		{ "-t", "5000 waits were estimated from a sample" },
+		{ "-t", "4900 waits were not timed" },
 		{ "-t --format csv", "estimated" },
 		{ "-t --format json", "\"estimated\":true" },
 		{ "--format html", "Waits, estimated" },
-		{ "--format openmetrics", "\nlocktop_sampled_waits_total 5000\n" },
+		{ "--format openmetrics", "\nlocktop_untimed_spins_total 4900\n" },
 	};
 	char *text;
 
@@ -308,6 +309,9 @@ static void sampled_spins_are_marked_as_estimates(void **state UNUSED)
 	assert_contains(text, "calm");
 	assert_null(strpbrk(text, "~"));
 	assert_null(strstr(text, "estimated"));
+	free(text);
+	text = report_of(scene_sampled_spins, "--tid 3");
+	assert_contains(text, "Short spins were only sampled.");
 	free(text);
 }
 
