@@ -8,7 +8,7 @@
 /* The preempt count has this bit only while a softirq runs, not while softirqs are disabled. */
 #define SOFTIRQ_OFFSET 0x100
 
-/* The nanoseconds that it costs to time one spin. The benchmark measures a little less. */
+/* The nanoseconds that it costs to time one spin. The benchmark measures less, with warm caches. */
 #define SPIN_COST 500
 
 _Static_assert(STACK_DEPTH_MAX + FRAMES_OVERHEAD <= STACK_FRAMES_MAX, "stacks do not fit");
