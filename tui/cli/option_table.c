@@ -399,7 +399,7 @@ const struct option_entry option_table[OPTION_ENTRIES_MAX] = {
 	{ 0, "user-stacks", NULL, "add the application's frames to kernel stacks", FLAG(user_stacks) },
 	{ 'M', "map-nr-entries", "N", "rows for each CPU: 16 to 262144 (usually 1024)", NUMBER(map_entries, MAP_ENTRIES_MIN, MAP_ENTRIES_MAX) },
 	{ 0, "max-sleepers", "N", "room for tasks asleep on locks (usually 32768)", NUMBER(max_sleepers, 1, SLEEPERS_MAX), .added_later = true },
-	{ 0, "max-overhead", "PERCENT", "sample spins that would cost more of a CPU", CALL(set_max_overhead, 0), .added_later = true },
+	{ 0, "max-overhead", "PERCENT", "time only some spins, to cost this much CPU", CALL(set_max_overhead, 0), .added_later = true },
 	{ 0, "frequency", "HZ", "also sample what the CPUs run, for hotspots", CALL(set_frequency, 0) },
 	{ 0, "vmlinux", "FILE", "the kernel's ELF file, for data symbols", STRING(vmlinux) },
 	{ 0, "kallsyms", "FILE", "the kernel's symbols (/proc/kallsyms)", STRING(kallsyms) },

@@ -4,8 +4,8 @@
  * would make a false spike, so each kind of wait is counted in its own way:
  *
  *     shorter than SHORT_SPIN    a drawn one stands for those that were not drawn
- *     up to a jiffy              a drawn one counts once. Any other is noticed if the jiffies move
- *                                on during it, and stands for as many as make that chance up
+ *     up to a jiffy              a drawn one counts once. Any other is noticed only if the jiffies
+ *                                move on during it, so it counts as jiffy / length spins
  *     longer, or it sleeps       it is noticed, and counts once
  *
  * What a storm feels most is a reading of the clock while its lock is held. The end of an untimed
@@ -51,8 +51,7 @@ static __always_inline bool draw(struct spin_sample *spins, struct spun_lock *lo
 		lock->generation = (uint32_t)generation;
 		lock->spins = 0;
 	}
-	/* The last of these marks the lock's figures as estimates, even if no later spin is drawn.
-	 */
+	/* The last of these marks the lock as estimated, even if no later spin is drawn. */
 	if (++lock->spins <= FIRST_SPINS) {
 		event->stands_for = lock->spins == FIRST_SPINS && budget->period > 1;
 		return true;
