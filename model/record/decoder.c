@@ -152,6 +152,16 @@ static int read_line(struct decoder *decoder, json_t *line)
 		       read_notes(json_object_get(line, "notes"), &decoder->sample->notes);
 }
 
+/* json_unpack() allocates memory, and fails in the same way without it as for a bad value. */
+static int read_line_or_blame_memory(struct decoder *decoder, json_t *line)
+{
+	int err;
+
+	errno = 0;
+	err = read_line(decoder, line);
+	return err == -EBADMSG && errno == ENOMEM ? -ENOMEM : err;
+}
+
 /* Sets the message for @err, if that is a failure, and returns @err. */
 static int set_error(int err, struct error *error)
 {
@@ -183,7 +193,7 @@ int decoder_read_line(struct decoder *decoder, const struct parsed_line *line, s
 		err = error_set(error, -EBADMSG,
 				"follows the recording's end; recordings cannot be joined");
 	else
-		err = set_error(read_line(decoder, line->value), error);
+		err = set_error(read_line_or_blame_memory(decoder, line->value), error);
 
 	if (err || (!decoder->sample->end && !decoder->ended))
 		return err;

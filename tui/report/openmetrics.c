@@ -217,9 +217,10 @@ static void print_machine(const struct report *report, const struct groups *grou
 	print_unlabelled(out, "lost_waits_total", "Waits that were missed", set->lost.waits);
 	print_unlabelled(out, "folded_waits_total", "Waits that lost some detail for lack of room",
 			 set->lost.detail);
-	print_unlabelled(out, "untimed_spins_total",
-			 "Spins that were not timed, and are estimated from the others",
-			 set->lost.untimed);
+	if (report->options->max_overhead > 0 || set->lost.untimed)
+		print_unlabelled(out, "untimed_spins_total",
+				 "Spins that were not timed, and are estimated from the others",
+				 set->lost.untimed);
 	print_unlabelled(out, "traced_seconds_total", "Time for which locks have been traced",
 			 set->duration);
 	print_unlabelled(out, "own_cpu_seconds_total",
