@@ -327,15 +327,12 @@ struct losses wait_maps_losses(const struct wait_maps *maps)
 {
 	struct losses lost = { .waits = shared_load(&maps->shared->lost_sleepers) };
 
-	for (unsigned int hook = 0; hook < maps->sizes.hooks; hook++)
+	for (unsigned int hook = 0; hook < maps->sizes.hooks; hook++) {
 		losses_add(&lost, wait_source_class(hook / maps->sizes.buckets.cpus),
 			   shared_load(&maps->hooks[hook].lost_waits),
 			   shared_load(&maps->hooks[hook].lost_stacks));
-	for (unsigned int cpu = 0; cpu < maps->sizes.buckets.cpus; cpu++)
-		lost.untimed +=
-			shared_load(&maps->hooks[hook_state_number(SOURCE_CONTENTION, cpu,
-								   maps->sizes.buckets.cpus)]
-					     .spins.untimed);
+		lost.untimed += shared_load(&maps->hooks[hook].spins.untimed);
+	}
 	return lost;
 }
 

@@ -62,8 +62,10 @@ static void configure(struct tracer *tracer)
 			configure_queue(tracer, type);
 		}
 	}
-	/* Only kernels whose readers keep the owner up to date have this as a function. That takes
-	 * CONFIG_DEBUG_RWSEMS or, on recent kernels, CONFIG_DETECT_HUNG_TASK_BLOCKER. */
+	/*
+	 * Only kernels whose readers keep the owner up to date have this as a function. That takes
+	 * CONFIG_DEBUG_RWSEMS or, on recent kernels, CONFIG_DETECT_HUNG_TASK_BLOCKER.
+	 */
 	settings->readers_clear_owner =
 		btf__find_by_name_kind(types->btf, "is_rwsem_reader_owned", BTF_KIND_FUNC) > 0;
 }

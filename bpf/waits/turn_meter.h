@@ -11,7 +11,7 @@
 /* What the poller remembers of one entry of the hooks' table. */
 struct turn_reading {
 	uint64_t count, time;
-	uint64_t spoiled_until; /* the lock counts as one with readers up to this time */
+	uint64_t spoiled_until; /* the lock's turns are dropped up to this time */
 	uint32_t waits;
 	unsigned int rest; /* the number of drains before the hooks count again */
 	bool idle;	   /* since the last sweep */

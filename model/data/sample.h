@@ -40,8 +40,7 @@ struct open_wait {
 struct losses {
 	uint64_t waits;	  /* waits that were missed altogether */
 	uint64_t stacks;  /* waits whose stack could not be kept */
-	uint64_t untimed; /* spins that were left out of a sample, whose other spins stand for them
-			   */
+	uint64_t untimed; /* spins for which those of a sample stand */
 	uint64_t detail;  /* waits whose key lacks detail */
 	/* Where they first lost it. A recording may omit these, so their sum can be less. */
 	uint64_t detail_in_kernel, detail_in_sample, detail_in_history;

@@ -13,7 +13,6 @@
  */
 #include "bpf/progs/locks/spin_sample.h"
 
-#include "bpf/progs/core/scope.h"
 #include "bpf/progs/locks/turns.h"
 
 #define MUTEX_SPINNERS 512

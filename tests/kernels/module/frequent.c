@@ -7,33 +7,20 @@
 #define BRIEF_SPINS 100000
 
 /* The waiter reaches HOLDING once its brief spins are over, and then asks again at once. */
-static void hold_after_brief_spins(struct part *me, void (*take)(void), void (*give)(void))
-{
-	part_await_running(&me[1], HOLDING);
-	take();
-	preempt_disable();
-	part_reach(me, HOLDING);
-	keep_running(HOLD_MS);
-	preempt_enable();
-	give();
-}
+#define LATE_HOLDER(name, take, give)                     \
+	static noinline void hold_##name(struct part *me) \
+	{                                                 \
+		part_await_running(&me[1], HOLDING);      \
+		take(&name##_lock);                       \
+		preempt_disable();                        \
+		part_reach(me, HOLDING);                  \
+		keep_running(HOLD_MS);                    \
+		preempt_enable();                         \
+		give(&name##_lock);                       \
+	}
 
 static DEFINE_RAW_SPINLOCK(frequent_spin_lock);
-
-static void take_spin(void)
-{
-	lock_crowded(&frequent_spin_lock);
-}
-
-static void give_spin(void)
-{
-	unlock_crowded(&frequent_spin_lock);
-}
-
-static void hold_frequent_spin(struct part *me)
-{
-	hold_after_brief_spins(me, take_spin, give_spin);
-}
+LATE_HOLDER(frequent_spin, lock_crowded, unlock_crowded)
 
 /* A waiter that is told of a queue joins it, and then finds that the lock is free. */
 static noinline void spin_briefly(void)
@@ -58,21 +45,7 @@ static noinline void wait_frequent_spin(struct part *me)
 #define MUTEX_HAS_WAITERS 1
 
 static DEFINE_MUTEX(frequent_mutex_lock);
-
-static void take_mutex(void)
-{
-	mutex_lock(&frequent_mutex_lock);
-}
-
-static void give_mutex(void)
-{
-	mutex_unlock(&frequent_mutex_lock);
-}
-
-static void hold_frequent_mutex(struct part *me)
-{
-	hold_after_brief_spins(me, take_mutex, give_mutex);
-}
+LATE_HOLDER(frequent_mutex, mutex_lock, mutex_unlock)
 
 /* A flag in the owner's word sends a task down the slow path, although the mutex is free. */
 static noinline void lock_briefly(void)
