@@ -65,11 +65,15 @@ static __always_inline bool draw(struct spin_sample *spins, struct spun_lock *lo
 static __always_inline bool begins_mutex_wait(struct wait_event *event, struct untimed_spin *spin,
 					      uint64_t state)
 {
-	if (spin->state && !slot_is_open_for(spin->state, slot_thread(state)))
-		return false;
-	if (spin->state == state && !event->spins)
-		event->spun = bpf_ktime_get_ns() - spin->start;
-	spin->state = 0;
+	uint64_t noted = READ_ONCE(spin->state);
+
+	if (noted) {
+		if (!slot_is_open_for(noted, slot_thread(state)))
+			return false;
+		if (noted == state && !event->spins)
+			event->spun = bpf_ktime_get_ns() - spin->start;
+		WRITE_ONCE(spin->state, 0);
+	}
 	return event->spins && slot_find_for_thread(state) == SLOT_NONE;
 }
 
@@ -90,6 +94,9 @@ __noinline int spin_sample_begin(struct wait_event *event)
 		if (state - spin->state < lock_sizes[TYPE_MUTEX])
 			return false;
 		spin = &lock->spin;
+		/* An interrupt must leave the entry to the spin that it interrupted. */
+		if (spin->state != state && slot_is_open_for(spin->state, thread))
+			return true;
 		spin->state = 0;
 	} else if (event->type != TYPE_MUTEX || !begins_mutex_wait(event, spin, state)) {
 		return true;
@@ -99,9 +106,11 @@ __noinline int spin_sample_begin(struct wait_event *event)
 	event->context = CONTEXT_TASK;
 	if (wait_is_wanted(event) && draw(&hook->spins, lock, event))
 		return true;
+	/* A thread on another CPU may have taken a mutex's entry meanwhile. */
+	if (__sync_val_compare_and_swap(&spin->state, 0, state))
+		return true;
 	spin->jiffies = bpf_jiffies64();
 	spin->start = bpf_ktime_get_ns();
-	WRITE_ONCE(spin->state, state);
 	return false;
 }
 

@@ -1,10 +1,39 @@
 // SPDX-License-Identifier: MIT
-/* A known number of brief spins on one lock, and then a long one. */
+/* A known number of brief spins on one lock, and then a long one, which is interrupted. */
 #include <linux/mutex.h>
+#include <linux/smp.h>
 
 #include "scene.h"
 
 #define BRIEF_SPINS 100000
+
+/* A waiter that is told of a queue joins it, and then finds that the lock is free. */
+static noinline void spin_briefly(arch_spinlock_t *lock)
+{
+	preempt_disable();
+	queued_spin_lock_slowpath(lock, _Q_TAIL_MASK);
+	arch_spin_unlock(lock);
+	preempt_enable();
+}
+
+/* There are enough of them that one has the same hash as the lock of the interrupted spin. */
+static void spin_on_other_locks(void *unused)
+{
+	static arch_spinlock_t others[512];
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		spin_briefly(&others[i]);
+}
+
+static void hold_and_interrupt(struct part *me)
+{
+	preempt_disable();
+	part_reach(me, HOLDING);
+	keep_running(HOLD_MS / 2);
+	smp_call_function_single(task_cpu(me[1].task), spin_on_other_locks, NULL, true);
+	keep_running(HOLD_MS / 2);
+	preempt_enable();
+}
 
 /* The waiter reaches HOLDING once its brief spins are over, and then asks again at once. */
 #define LATE_HOLDER(name, take, give)                     \
@@ -12,29 +41,17 @@
 	{                                                 \
 		part_await_running(&me[1], HOLDING);      \
 		take(&name##_lock);                       \
-		preempt_disable();                        \
-		part_reach(me, HOLDING);                  \
-		keep_running(HOLD_MS);                    \
-		preempt_enable();                         \
+		hold_and_interrupt(me);                   \
 		give(&name##_lock);                       \
 	}
 
 static DEFINE_RAW_SPINLOCK(frequent_spin_lock);
 LATE_HOLDER(frequent_spin, lock_crowded, unlock_crowded)
 
-/* A waiter that is told of a queue joins it, and then finds that the lock is free. */
-static noinline void spin_briefly(void)
-{
-	preempt_disable();
-	queued_spin_lock_slowpath(&frequent_spin_lock.raw_lock, _Q_TAIL_MASK);
-	arch_spin_unlock(&frequent_spin_lock.raw_lock);
-	preempt_enable();
-}
-
 static noinline void wait_frequent_spin(struct part *me)
 {
 	for (int spin = 0; spin < BRIEF_SPINS; spin++)
-		spin_briefly();
+		spin_briefly(&frequent_spin_lock.raw_lock);
 	part_reach(me, HOLDING);
 	part_await_running(&me[-1], HOLDING);
 	TIMED(me, frequent_spin_lock, raw_spin_lock(&frequent_spin_lock));
