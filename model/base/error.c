@@ -13,7 +13,7 @@
 
 #include "model/base/array.h"
 
-#define CAUSE_MAX 224
+#define CAUSE_MAX 256
 
 int error_set(struct error *error, int code, const char *format, ...)
 {
@@ -51,7 +51,7 @@ static bool has_room_for_stack(void)
 	return stack != MAP_FAILED && !munmap(stack, size + (size_t)getpagesize());
 }
 
-/* Lists the limits of this process that are set and can cause @code. */
+/* Appends the limits of this process that are set and can cause @code. */
 static void list_limits(char *out, size_t size, int code)
 {
 	static const struct {
@@ -68,7 +68,6 @@ static void list_limits(char *out, size_t size, int code)
 		{ -EAGAIN, RLIMIT_NPROC, "the user's tasks", "", 0, 'u' },
 	};
 
-	*out = '\0';
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
 		size_t used = strlen(out);
 		struct rlimit limit;
@@ -86,22 +85,25 @@ static void list_limits(char *out, size_t size, int code)
 const char *error_cause(int code)
 {
 	static _Thread_local char cause[CAUSE_MAX];
-	char description[64], limits[136];
+	char description[64], limits[176] = "";
 	/* Mention the cgroup's limits without reading them, since cgroupfs can hang. */
 	const char *others = "";
 
 	if (code == -EAGAIN && !has_room_for_stack())
 		code = -ENOMEM;
 	list_limits(limits, sizeof(limits), code);
-	if (code == -EAGAIN)
+	if (code == -EAGAIN) {
+		/* The room for a stack may be new, since another thread can have freed it. */
+		list_limits(limits, sizeof(limits), -ENOMEM);
 		others =
 			*limits ?
 				", or the cgroup's pids.max has been reached" :
 				"; the limit on tasks has been reached, in the cgroup (pids.max) or the machine";
-	else if (code == -ENOMEM && !*limits)
+	} else if (code == -ENOMEM && !*limits) {
 		others = "; the cgroup (memory.max) or the machine is short of memory";
-	else if (code == -ENFILE)
+	} else if (code == -ENFILE) {
 		others = "; the limit is fs.file-max";
+	}
 	snprintf(cause, sizeof(cause), "%s%s%s",
 		 strerror_r(-code, description, sizeof(description)), limits, others);
 	return cause;

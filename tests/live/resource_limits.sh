@@ -61,6 +61,13 @@ test_the_limit_on_tasks_is_named() {
 	assert_match err ' 1 \(ulimit -u\)'
 }
 
+# pthread_create() gives one error for all of these.
+test_a_thread_that_cannot_start_names_every_possible_limit() {
+	assert_status 1 setpriv --reuid 65534 prlimit --nproc=1 --as=$((1 << 32)) --data=$((1 << 31)) \
+		/proc/self/fd/3 --replay - 3<"$LOCKTOP" <"$FIXTURE"
+	assert_match err '\(ulimit -u\).*\(ulimit -v\).*\(ulimit -d\).*pids.max has been reached$'
+}
+
 test_the_limit_on_locked_memory_is_named() {
 	local copy allowance
 
