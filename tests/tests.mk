@@ -46,6 +46,8 @@ CMOCKA_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(CMOCKA_SOURCES)
 FIXTURES := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(CMOCKA_SOURCES)))
 
 $(CMOCKA_SOURCES:%.c=$(BUILD)/%.o): | $(SKELETON)
+# cmocka 2 deprecates assert_in_range(), but Debian 12's version lacks its successors.
+$(BUILD)/tests/unit/%.o: override CPPFLAGS += -DCMOCKA_DISABLE_DEPRECATION_WARNINGS
 
 $(BUILD)/locktop.a: $(filter-out $(BUILD)/tui/main.o,$(OBJECTS)) $(BUILD)/sources.list
 	$(Q)rm -f $@

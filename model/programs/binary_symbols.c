@@ -37,8 +37,8 @@ static int add_symbol(const char *name, const GElf_Sym *symbol, void *context)
 		return 0;
 	if (symbols->entries.count == SYMBOLS_MAX)
 		return -E2BIG;
-	/* The names are libelf's copy of the file's. */
-	version = memchr(name + 1, '@', strnlen(name + 1, EXAMINED_BYTES));
+	/* The names are libelf's copy of the file's, so they can be changed. */
+	version = memchr((char *)name + 1, '@', strnlen(name + 1, EXAMINED_BYTES));
 	if (version)
 		*version = '\0';
 	return array_push(&symbols->entries,

@@ -34,7 +34,8 @@ static bool has_checksum(const struct binary_file *file, GElf_Word wanted)
 		size = pread(file->file.fd, block, sizeof(block), at);
 		if (size <= 0)
 			return false;
-		sum = crc32(sum, block, (unsigned int)size);
+		/* In a static build, the name crc32 can lead to an internal function of libelf. */
+		sum = crc32_z(sum, block, (size_t)size);
 	}
 	return sum == wanted;
 }
