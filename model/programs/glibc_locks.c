@@ -27,7 +27,10 @@
 
 /* An arena other than the first lies in a heap that is aligned, and starts with its address. */
 #define HEAP_ALIGNMENT (UINT64_C(64) << 20)
-#define ARENA_NEXT 2160 /* since glibc 2.27 */
+
+/* The offset of an arena's pointer to the next. glibc 2.43 dropped the fast bins before it. */
+#define ARENA_NEXT_2_27 2160
+#define ARENA_NEXT_2_43 2072
 
 static bool has_kind(const struct futex_site *site, uint32_t flag)
 {
@@ -42,11 +45,17 @@ static bool starts_heap(struct address_space *space, uint64_t arena)
 }
 
 /* The arenas form a ring, which leads from the first one to a later one or to itself. */
+static bool is_in_ring(struct address_space *space, uint64_t address, unsigned int next_offset)
+{
+	uint64_t next = read_word(space, address + next_offset);
+
+	return next == address || starts_heap(space, next);
+}
+
 static bool is_arena(struct address_space *space, uint64_t address)
 {
-	uint64_t next = read_word(space, address + ARENA_NEXT);
-
-	return starts_heap(space, address) || next == address || starts_heap(space, next);
+	return starts_heap(space, address) || is_in_ring(space, address, ARENA_NEXT_2_27) ||
+	       is_in_ring(space, address, ARENA_NEXT_2_43);
 }
 
 /* The C library's own locks are bare words, and its first function with a name tells whose. */

@@ -13,6 +13,8 @@
 #define X86_EXCHANGE 0x87
 #define X86_TEST 0x85
 #define X86_COMPARE_EXCHANGE "\x0f\xb1"
+#define X86_JUMP_IF_UNEQUAL 0x75
+#define X86_LONG_JUMP_IF_UNEQUAL "\x0f\x85"
 
 #define ARM64_BYTES 4
 #define ARM64_SVC 0xd4000001
@@ -45,16 +47,34 @@ static bool x86_passes(const struct machine_code *code, unsigned int index, uint
 	return false;
 }
 
-/* xchg %reg,(%base), perhaps with an offset of one byte, and then test %reg,%reg. */
+/* Skips the operands %reg,(%base), which may have an offset of one byte. That is 3 bytes at most.
+ */
+static const uint8_t *x86_after_operands(const uint8_t *operands)
+{
+	return operands + 1 + (*operands >> 6 == 1) + ((*operands & 7) == 4);
+}
+
+/* xchg %reg,(%base), and then test %reg,%reg. */
 static bool x86_swaps(const struct machine_code *code)
 {
-	for (size_t at = 0; at + 5 <= code->size; at++) {
-		const uint8_t *swap = code->bytes + at;
+	for (size_t at = 0; at + 6 <= code->size; at++) {
+		const uint8_t *swap = code->bytes + at, *test = x86_after_operands(swap + 1);
 		unsigned int old = swap[1] >> 3 & 7;
-		bool is_long = swap[1] >> 6 == 1 || (swap[1] & 7) == 4;
-		const uint8_t *test = swap + 2 + is_long;
 
 		if (swap[0] == X86_EXCHANGE && test[0] == X86_TEST && test[1] == (0xc0 | old * 9))
+			return true;
+	}
+	return false;
+}
+
+/* cmpxchg %reg,(%base), and then jne. */
+static bool x86_compares_and_swaps(const struct machine_code *code)
+{
+	for (size_t at = 0; at + 7 <= code->size; at++) {
+		const uint8_t *swap = code->bytes + at, *jump = x86_after_operands(swap + 2);
+
+		if (!memcmp(swap, X86_COMPARE_EXCHANGE, 2) &&
+		    (*jump == X86_JUMP_IF_UNEQUAL || !memcmp(jump, X86_LONG_JUMP_IF_UNEQUAL, 2)))
 			return true;
 	}
 	return false;
@@ -125,7 +145,7 @@ bool machine_code_swaps(const struct machine_code *code)
 bool machine_code_compares_and_swaps(const struct machine_code *code)
 {
 	if (code->machine == EM_X86_64)
-		return memmem(code->bytes, code->size, X86_COMPARE_EXCHANGE, 2);
+		return x86_compares_and_swaps(code);
 	return code->machine == EM_AARCH64 && arm64_branches(code, ARM64_BRANCH_IF_UNEQUAL);
 }
 

@@ -26,7 +26,10 @@ bool machine_code_passes(const struct machine_code *code, unsigned int index, ui
 /* Whether a word is swapped and its old value tested for 0, which is how a mutex is tried. */
 bool machine_code_swaps(const struct machine_code *code);
 
-/* Whether a word is compared and swapped, which is how a rwlock is told of a waiter. */
+/*
+ * Whether the code goes on to the call after it has compared and swapped a word, which is how a
+ * rwlock is told of a waiter. A mutex's first try is the opposite: it goes on only if that failed.
+ */
 bool machine_code_compares_and_swaps(const struct machine_code *code);
 
 /* Whether this is the C library's syscall(), which moves each argument down by one register. */

@@ -32,6 +32,11 @@ static struct machine_code code_of(unsigned int machine, const void *bytes, size
 #define MOV_128_ESI "\xbe\x80\x00\x00\x00"
 #define XCHG_EAX "\x87\x07"
 #define LOCK_CMPXCHG "\xf0\x0f\xb1\x17"
+#define LOCK_CMPXCHG_R12 "\xf0\x45\x0f\xb1\x2c\x24"
+#define LOCK_CMPXCHG_R13 "\xf0\x41\x0f\xb1\x7d\x00"
+#define JE "\x74\x50"
+#define JNE "\x75\xd0"
+#define LONG_JNE "\x0f\x85\x00\xff\xff\xff"
 #define TEST_EAX "\x85\xc0"
 #define TEST_EDX "\x85\xd2"
 #define SYSCALL "\x0f\x05"
@@ -75,10 +80,18 @@ static void a_swap_needs_a_test_of_what_it_found(void **state UNUSED)
 
 static void a_compare_and_swap_is_told_from_a_swap(void **state UNUSED)
 {
-	assert_true(machine_code_compares_and_swaps(X86(LOCK_CMPXCHG SYSCALL)));
+	assert_true(machine_code_compares_and_swaps(X86(LOCK_CMPXCHG JNE SYSCALL)));
+	assert_true(machine_code_compares_and_swaps(X86(LOCK_CMPXCHG_R12 JNE SYSCALL)));
+	assert_true(machine_code_compares_and_swaps(X86(LOCK_CMPXCHG_R13 LONG_JNE SYSCALL)));
 	assert_false(machine_code_compares_and_swaps(X86(XCHG_EAX TEST_EAX SYSCALL)));
 	assert_true(machine_code_compares_and_swaps(ARM64(BL, B_NE, MOV_W1_3, BL)));
 	assert_false(machine_code_compares_and_swaps(ARM64(B_NE, BL, CBZ_W0, MOV_W1_3, BL)));
+}
+
+/* In Debian's glibc 2.43, that try comes just before the wait of a timed mutex. */
+static void the_first_try_of_a_mutex_is_not_taken_for_a_rwlock(void **state UNUSED)
+{
+	assert_false(machine_code_compares_and_swaps(X86(LOCK_CMPXCHG JE MOV_2_EDX SYSCALL)));
 }
 
 static void the_syscall_function_is_known_by_its_moves(void **state UNUSED)
@@ -103,5 +116,6 @@ RUN_TESTS(cmocka_unit_test(constants_are_found_in_their_own_registers),
 	  cmocka_unit_test(a_constant_that_is_replaced_or_used_up_does_not_count),
 	  cmocka_unit_test(a_swap_needs_a_test_of_what_it_found),
 	  cmocka_unit_test(a_compare_and_swap_is_told_from_a_swap),
+	  cmocka_unit_test(the_first_try_of_a_mutex_is_not_taken_for_a_rwlock),
 	  cmocka_unit_test(the_syscall_function_is_known_by_its_moves),
 	  cmocka_unit_test(nothing_is_found_in_the_code_of_another_machine))
