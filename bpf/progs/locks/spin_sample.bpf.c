@@ -24,11 +24,22 @@ const volatile uint64_t jiffy_length; /* in nanoseconds */
 /* A lock's first spins are all timed, so that rare locks stay exact. They fit beside the draws. */
 #define FIRST_SPINS (spin_quota / (3 * SPUN_LOCKS))
 
+_Static_assert(SPIN_CONTEXTS == CONTEXT_TASK + 1, "each context needs an entry");
+
 struct mutex_spinner mutex_spinners[MUTEX_SPINNERS];
 
 static __always_inline struct untimed_spin *mutex_spin_of(uint32_t thread)
 {
 	return &mutex_spinners[within(thread, MUTEX_SPINNERS)].spin;
+}
+
+static __always_inline struct untimed_spin *spinlock_spin_of(struct hook_state *hook,
+							     uint64_t state)
+{
+	for (uint32_t context = 0; context < SPIN_CONTEXTS; context++)
+		if (hook->spins.on_spinlock[context].state == state)
+			return &hook->spins.on_spinlock[context];
+	return NULL;
 }
 
 static __always_inline struct spun_lock *spun_lock_of(struct hook_state *hook, uint64_t address)
@@ -77,38 +88,53 @@ static __always_inline bool begins_mutex_wait(struct wait_event *event, struct u
 	return event->spins && slot_find_for_thread(state) == SLOT_NONE;
 }
 
+/*
+ * Spins of one context do not nest, so one that is still noted there, or in a context that
+ * interrupts it, missed its end. The end of a later spin must not find it.
+ */
+static __always_inline void abandon_spins(struct hook_state *hook, uint32_t context)
+{
+	for (uint32_t inner = 0; inner < SPIN_CONTEXTS && inner <= context; inner++) {
+		struct untimed_spin *spin = &hook->spins.on_spinlock[inner];
+
+		if (unlikely(spin->state)) {
+			hook->lost_waits += spin->is_wanted;
+			spin->state = 0;
+		}
+	}
+}
+
 __noinline int spin_sample_begin(struct wait_event *event)
 {
-	struct hook_state *hook = hook_state_of(SOURCE_CONTENTION, bpf_get_smp_processor_id());
-	uint32_t thread = task_current_thread();
+	uint32_t cpu = bpf_get_smp_processor_id(), thread = task_current_thread();
+	struct hook_state *hook = hook_state_of(SOURCE_CONTENTION, cpu);
 	struct untimed_spin *spin = mutex_spin_of(thread);
-	struct spun_lock *lock;
 	uint64_t state;
+	bool is_wanted;
 
 	if (!hook || !event)
 		return true;
 	state = slot_open_state(SOURCE_CONTENTION, thread, event->address);
-	lock = spun_lock_of(hook, event->address);
+	event->cpu = cpu;
+	event->context = CONTEXT_TASK;
 	if (event->type == TYPE_SPINLOCK) {
 		/* The spinlock inside a mutex is part of the wait for that mutex. */
 		if (state - spin->state < lock_sizes[TYPE_MUTEX])
 			return false;
-		spin = &lock->spin;
-		/* An interrupt must leave the entry to the spin that it interrupted. */
-		if (spin->state != state && slot_is_open_for(spin->state, thread))
-			return true;
-		spin->state = 0;
+		event->context = context_of(hook, cpu, bpf_get_current_task_btf());
+		spin = &hook->spins.on_spinlock[event->context];
 	} else if (event->type != TYPE_MUTEX || !begins_mutex_wait(event, spin, state)) {
 		return true;
 	}
+	abandon_spins(hook, event->context);
 	/* A storm that is out of scope must not use up the budget. */
-	event->cpu = bpf_get_smp_processor_id();
-	event->context = CONTEXT_TASK;
-	if (wait_is_wanted(event) && draw(&hook->spins, lock, event))
+	is_wanted = wait_is_wanted(event);
+	if (is_wanted && draw(&hook->spins, spun_lock_of(hook, event->address), event))
 		return true;
 	/* A thread on another CPU may have taken a mutex's entry meanwhile. */
 	if (__sync_val_compare_and_swap(&spin->state, 0, state))
 		return true;
+	spin->is_wanted = is_wanted;
 	spin->jiffies = bpf_jiffies64();
 	spin->start = bpf_ktime_get_ns();
 	return false;
@@ -124,9 +150,9 @@ __noinline int spin_sample_end(struct wait_event *event)
 	if (!hook || !event)
 		return true;
 	state = slot_open_state(SOURCE_CONTENTION, thread, event->address);
-	spin = &spun_lock_of(hook, event->address)->spin;
+	spin = spinlock_spin_of(hook, state);
 	event->type = TYPE_SPINLOCK;
-	if (spin->state != state) {
+	if (!spin) {
 		spin = mutex_spin_of(thread);
 		event->type = TYPE_MUTEX;
 		if (spin->state != state)

@@ -10,10 +10,12 @@
 #include "bpf/progs/shared/labels.h"
 
 #define SPUN_LOCKS 64
+#define SPIN_CONTEXTS 3
 
 struct untimed_spin {
 	uint64_t state; /* the one that its slot would have, or 0 once it has ended */
 	uint64_t start, jiffies;
+	uint64_t is_wanted;
 };
 
 /* A task that spins for a mutex can change CPUs, so these are global and found by thread id. */
@@ -23,7 +25,6 @@ struct mutex_spinner {
 
 /* Locks whose addresses hash alike share an entry. */
 struct spun_lock {
-	struct untimed_spin spin; /* for a spinlock */
 	uint32_t generation;
 	uint32_t spins; /* in that generation */
 };
@@ -31,6 +32,7 @@ struct spun_lock {
 struct spin_sample {
 	struct budget budget;
 	uint64_t untimed; /* the spins in scope that were not drawn, since the start */
+	struct untimed_spin on_spinlock[SPIN_CONTEXTS]; /* by enum context */
 	struct spun_lock locks[SPUN_LOCKS];
 };
 

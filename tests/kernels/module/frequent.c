@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A known number of brief spins on one lock, and then a long one, which is interrupted. */
+/* A known number of brief spins on one lock, and then a long one or a seemingly long one. */
 #include <linux/mutex.h>
 #include <linux/smp.h>
 
@@ -16,7 +16,13 @@ static noinline void spin_briefly(arch_spinlock_t *lock)
 	preempt_enable();
 }
 
-/* There are enough of them that one has the same hash as the lock of the interrupted spin. */
+static void spin_often(arch_spinlock_t *lock)
+{
+	for (int spin = 0; spin < BRIEF_SPINS; spin++)
+		spin_briefly(lock);
+}
+
+/* There are so many that a tracer's hash cannot keep them all from the interrupted spin's lock. */
 static void spin_on_other_locks(void *unused)
 {
 	static arch_spinlock_t others[512];
@@ -50,12 +56,25 @@ LATE_HOLDER(frequent_spin, lock_crowded, unlock_crowded)
 
 static noinline void wait_frequent_spin(struct part *me)
 {
-	for (int spin = 0; spin < BRIEF_SPINS; spin++)
-		spin_briefly(&frequent_spin_lock.raw_lock);
+	spin_often(&frequent_spin_lock.raw_lock);
 	part_reach(me, HOLDING);
 	part_await_running(&me[-1], HOLDING);
 	TIMED(me, frequent_spin_lock, raw_spin_lock(&frequent_spin_lock));
 	raw_spin_unlock(&frequent_spin_lock);
+}
+
+static arch_spinlock_t frequent_halves_lock;
+
+/* What a tracer sees if it misses the end of one spin, and the beginning of a later one. */
+static noinline void show_two_halves(struct part *me)
+{
+	static arch_spinlock_t other;
+
+	spin_often(&frequent_halves_lock);
+	fire_tracepoint("contention_begin", &frequent_halves_lock, FLAG_SPIN);
+	spin_often(&other);
+	keep_running(HOLD_MS);
+	fire_tracepoint("contention_end", &frequent_halves_lock, 0);
 }
 
 #ifndef CONFIG_PREEMPT_RT
@@ -86,6 +105,7 @@ static noinline void wait_frequent_mutex(struct part *me)
 
 struct scene frequent_scenes[] = {
 	PAIR(frequent_spin),
+	{ "frequent_halves", { show_two_halves } },
 #ifndef CONFIG_PREEMPT_RT
 	PAIR(frequent_mutex),
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* What all parts use: synchronizing with each other, passing time and timing a wait. */
+/* What all parts use: synchronizing with each other, passing time, timing and faking a wait. */
 #include <linux/delay.h>
+#include <linux/tracepoint.h>
 
 #include "scene.h"
 
@@ -55,6 +56,32 @@ struct wait *wait_begin(struct part *me, const char *caller, const char *name, c
 void wait_end(struct wait *wait)
 {
 	WRITE_ONCE(wait->end, ktime_get_mono_fast_ns());
+}
+
+struct tracepoint_search {
+	const char *name;
+	int (*fire)(void *unused, void *lock, unsigned int argument);
+};
+
+static void match_tracepoint(struct tracepoint *tracepoint, void *context)
+{
+	struct tracepoint_search *search = context;
+
+	if (!strcmp(tracepoint->name, search->name))
+		search->fire = tracepoint->iterator;
+}
+
+/* Linux 6.1 exports neither these tracepoints nor a way to fire them. */
+void fire_tracepoint(const char *name, void *lock, unsigned int argument)
+{
+	struct tracepoint_search search = { name };
+
+	for_each_kernel_tracepoint(match_tracepoint, &search);
+	if (WARN_ON(!search.fire))
+		return;
+	preempt_disable();
+	search.fire(NULL, lock, argument);
+	preempt_enable();
 }
 
 void keep_running(unsigned int ms)

@@ -87,6 +87,17 @@ void wait_end(struct wait *wait);
 		wait_end(wait_);                                               \
 	} while (0)
 
+/* The flags of contention_begin. */
+enum {
+	FLAG_SPIN = 0x1,
+	FLAG_WRITE = 0x4,
+	FLAG_RT = 0x8,
+	FLAG_MUTEX = 0x20
+};
+
+/* Fires contention_begin with its flags, or contention_end with its result. */
+void fire_tracepoint(const char *name, void *lock, unsigned int argument);
+
 void keep_running(unsigned int ms);
 void keep_asleep(unsigned int ms);
 

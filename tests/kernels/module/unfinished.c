@@ -4,17 +4,8 @@
 #include <linux/rwsem.h>
 #include <linux/sched/signal.h>
 #include <linux/semaphore.h>
-#include <linux/tracepoint.h>
 
 #include "scene.h"
-
-/* The flags of contention_begin. Linux 6.1 exports neither the tracepoint nor a way to fire it. */
-enum {
-	FLAG_SPIN = 0x1,
-	FLAG_WRITE = 0x4,
-	FLAG_RT = 0x8,
-	FLAG_MUTEX = 0x20
-};
 
 static void kill_waiter(struct part *me)
 {
@@ -53,25 +44,10 @@ static noinline void wait_timed_out(struct part *me)
 	WARN_ON(error != -ETIME);
 }
 
-static void find_begin(struct tracepoint *tracepoint, void *found)
-{
-	if (!strcmp(tracepoint->name, "contention_begin"))
-		*(struct tracepoint **)found = tracepoint;
-}
-
 /* Fires contention_begin alone, and lets enough time pass to inflate any wait that absorbs it. */
 static noinline void begin_without_end(void *lock, unsigned int flags)
 {
-	struct tracepoint *begin = NULL;
-	int (*fire)(void *unused, void *lock, unsigned int flags);
-
-	for_each_kernel_tracepoint(find_begin, &begin);
-	if (WARN_ON(!begin))
-		return;
-	fire = begin->iterator;
-	preempt_disable();
-	fire(NULL, lock, flags);
-	preempt_enable();
+	fire_tracepoint("contention_begin", lock, flags);
 	keep_asleep(HOLD_MS / 5);
 }
 
