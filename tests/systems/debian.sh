@@ -21,7 +21,9 @@ make_in_builder() {
 
 # make_run RELEASE: makes the roots `clean` and `builder`, and builds in the latter.
 make_run() {
-	mmdebstrap --quiet --variant apt --dpkgopt force-unsafe-io "$1" clean
+	# The roots reach the mirror as this machine does: by its proxy, and with its checks of dates.
+	apt-config dump --no-empty Acquire::http Acquire::Check-Date Acquire::Check-Valid-Until >mirror.conf
+	mmdebstrap --quiet --variant apt --aptopt mirror.conf --dpkgopt force-unsafe-io "$1" clean
 	cp -a clean builder
 	mkdir builder/src
 	cp -R "$ROOT"/{Makefile,README.md,LICENSE,bpf,model,tui,man,tests} builder/src
@@ -54,6 +56,13 @@ check_archive() {
 	check_without_libraries unpacked/bin/locktop
 }
 
+# The rules for user locks depend on the code and the structs of each C library.
+check_user_locks() {
+	in_builder tests/packages check test
+	make_in_builder build/lockload check
+	in_builder tests/run --only live user_lock_kinds
+}
+
 test_12() {
 	make_run bookworm
 	check_package
@@ -70,6 +79,7 @@ test_13() {
 		>builder/etc/apt/sources.list.d/backports.list
 	in_builder sh -ec 'apt-get -qq update; apt-get -qq install --yes -t trixie-backports libelf-dev'
 	check_archive
+	check_user_locks
 }
 deadlines[test_13]=1800
 
@@ -77,6 +87,7 @@ test_sid() {
 	make_run sid
 	check_package
 	check_archive
+	check_user_locks
 }
 deadlines[test_sid]=1800
 
