@@ -19,7 +19,9 @@ sweep() {
 		rm -f copy
 		status=0
 		(ulimit "$flag" "$limit" && exec "$LOCKTOP" "${@:4}") >out 2>err || status=$?
-		((status != 0)) || break
+		((status != 0)) || grep -q ulimit out || break
+		# --check names the limit among its findings if only an optional feature lacks room.
+		((status != 0)) || continue
 		((status != NOT_LOADED)) || continue
 		assert_equal "$status at $limit" "1 at $limit"
 		assert_match err " $limit( KiB)? \(ulimit $flag\)"
