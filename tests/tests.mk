@@ -78,7 +78,7 @@ test-external:
 
 # Builds, packs and installs locktop in fresh roots of Debian's releases, which it downloads.
 test-systems:
-	@tests/packages build test systems
+	@tests/packages build test systems kernels
 	@$(MAKE) $(SUBMAKE) $(BUILD)/lockload
 	@BUILD=$(BUILD) tests/run --only systems $(TESTS)
 

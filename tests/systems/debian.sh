@@ -54,6 +54,12 @@ check_archive() {
 	make_in_builder dist
 	tar -xf builder/src/build/locktop-*.tar.gz --strip-components 1 --one-top-level=unpacked
 	check_without_libraries unpacked/bin/locktop
+	# The static program is for older systems, whose verifier may refuse a newer compiler's code.
+	"$ROOT/tests/kernels/guest" 6.1 -- sh -ec 'cd unpacked/bin
+		./locktop --check -o --user-stacks --frequency 99
+		./locktop --max-overhead 1 --duration 0.1' >on-6.1
+	assert_match on-6.1 '^user locks +ok '
+	refute_match on-6.1 refused
 }
 
 # The rules for user locks depend on the code and the structs of each C library.

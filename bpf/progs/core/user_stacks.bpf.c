@@ -162,6 +162,7 @@ __noinline uint32_t user_walk_step(struct user_walk *walk, struct stack_ring *ri
 		return WALK_CUT;
 
 	at = STACK_USER_PREFIX + (uint64_t)walk->count++;
+	barrier_var(at);
 	if (ring && at < STACK_FRAMES_MAX)
 		ring->frames[at] = walk->registers.pc;
 	walk->hash = hash_add(walk->hash, ring ? site.code : walk->registers.pc);
