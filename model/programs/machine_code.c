@@ -47,8 +47,7 @@ static bool x86_passes(const struct machine_code *code, unsigned int index, uint
 	return false;
 }
 
-/* Skips the operands %reg,(%base), which may have an offset of one byte. That is 3 bytes at most.
- */
+/* Skips the operands %reg,(%base), perhaps with a one-byte offset: 3 bytes at most. */
 static const uint8_t *x86_after_operands(const uint8_t *operands)
 {
 	return operands + 1 + (*operands >> 6 == 1) + ((*operands & 7) == 4);
