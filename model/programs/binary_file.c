@@ -232,6 +232,24 @@ Elf_Data *binary_file_section(const struct binary_file *file, const char *name)
 	return data && data->d_buf ? data : NULL;
 }
 
+bool binary_file_ends_strings(const struct binary_file *file, const char *name)
+{
+	Elf *elf = file->file.elf;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) || strcmp(name_of(elf, &header), name) != 0)
+			continue;
+		data = elf_getdata(section, NULL);
+		if (data && data->d_buf && data->d_size &&
+		    ((const char *)data->d_buf)[data->d_size - 1])
+			return false;
+	}
+	return true;
+}
+
 void binary_file_finish_reading(struct binary_file *file)
 {
 	if (!file->file.elf || file->file.fd < 0)

@@ -31,6 +31,9 @@ bool binary_file_has_section(const struct binary_file *file, const char *name);
 /* Returns NULL if the section is missing, or was made to look empty. */
 Elf_Data *binary_file_section(const struct binary_file *file, const char *name);
 
+/* Whether all sections of that name, if there are any, end with a null byte. */
+bool binary_file_ends_strings(const struct binary_file *file, const char *name);
+
 /* Closes the descriptor. What libelf has read so far stays in memory. */
 void binary_file_finish_reading(struct binary_file *file);
 void binary_file_close(struct binary_file *file);

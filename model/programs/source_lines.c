@@ -53,8 +53,13 @@ struct source_lines {
 struct source_lines *source_lines_new(const struct binary_file *file, Dwarf *dwarf)
 {
 	const Elf_Data *tables = dwarf ? binary_file_section(file, ".debug_line") : NULL;
-	struct source_lines *lines = tables ? calloc(1, sizeof(*lines)) : NULL;
+	struct source_lines *lines;
 
+	/* Debian 12's libdw would follow an unterminated name past the end of its section. */
+	if (!tables || !binary_file_ends_strings(file, ".debug_str") ||
+	    !binary_file_ends_strings(file, ".debug_line_str"))
+		return NULL;
+	lines = calloc(1, sizeof(*lines));
 	if (lines) {
 		lines->dwarf = dwarf;
 		lines->tables = tables;

@@ -204,6 +204,25 @@ static void a_huge_line_table_is_not_read(void **state UNUSED)
 	binary_close(binary);
 }
 
+static void unterminated_strings_cost_only_the_lines(void **state UNUSED)
+{
+	static const char *const damaged[] = { "/str", "/line_str" };
+	struct binary *whole = build("cc -gdwarf-5 " LINK "; for name in str line_str; do "
+				     "objcopy --dump-section .debug_$name=strings x unused; "
+				     "printf more >>strings; "
+				     "objcopy --update-section .debug_$name=strings x $name; done");
+	uint64_t take = compiled_address(whole, "take");
+
+	assert_string_equal(describe(whole, take, false), "take+0x0 x.c:5 (x)");
+	binary_close(whole);
+	for (size_t i = 0; i < ARRAY_SIZE(damaged); i++) {
+		struct binary *binary = compiled_open(damaged[i]);
+
+		assert_string_equal(describe(binary, take, false), "take+0x0 (x)");
+		binary_close(binary);
+	}
+}
+
 static void a_file_without_sections_still_has_unwinding_rules(void **state UNUSED)
 {
 	struct binary *binary = build("cc " LINK);
@@ -300,6 +319,7 @@ RUN_TESTS(TEST_IN_FOLDER(a_function_has_its_public_name_without_a_version),
 	  TEST_IN_FOLDER(inlined_code_has_the_line_of_its_call),
 	  TEST_IN_FOLDER(too_much_debug_information_costs_only_the_lines),
 	  TEST_IN_FOLDER(a_huge_line_table_is_not_read),
+	  TEST_IN_FOLDER(unterminated_strings_cost_only_the_lines),
 	  TEST_IN_FOLDER(a_file_without_sections_still_has_unwinding_rules),
 	  TEST_IN_FOLDER(only_a_regular_elf_file_is_opened),
 	  TEST_IN_FOLDER(the_cache_knows_a_file_by_its_inode),
