@@ -209,9 +209,9 @@ bool binary_file_open_image(struct binary_file *file, void *image, size_t size)
 	return true;
 }
 
-static Elf_Scn *find_section(Elf *elf, const char *name)
+/* Searches after @section, or from the start if that is NULL. */
+static Elf_Scn *find_section(Elf *elf, Elf_Scn *section, const char *name)
 {
-	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
 	while ((section = elf_nextscn(elf, section)))
@@ -222,27 +222,21 @@ static Elf_Scn *find_section(Elf *elf, const char *name)
 
 bool binary_file_has_section(const struct binary_file *file, const char *name)
 {
-	return find_section(file->file.elf, name);
+	return find_section(file->file.elf, NULL, name);
 }
 
 Elf_Data *binary_file_section(const struct binary_file *file, const char *name)
 {
-	Elf_Data *data = elf_getdata(find_section(file->file.elf, name), NULL);
+	Elf_Data *data = elf_getdata(find_section(file->file.elf, NULL, name), NULL);
 
 	return data && data->d_buf ? data : NULL;
 }
 
 bool binary_file_ends_strings(const struct binary_file *file, const char *name)
 {
-	Elf *elf = file->file.elf;
-	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; (section = find_section(file->file.elf, section, name));) {
+		const Elf_Data *data = elf_getdata(section, NULL);
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const Elf_Data *data;
-
-		if (!gelf_getshdr(section, &header) || strcmp(name_of(elf, &header), name) != 0)
-			continue;
-		data = elf_getdata(section, NULL);
 		if (data && data->d_buf && data->d_size &&
 		    ((const char *)data->d_buf)[data->d_size - 1])
 			return false;
