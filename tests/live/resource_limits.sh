@@ -19,11 +19,14 @@ sweep() {
 		rm -f copy
 		status=0
 		(ulimit "$flag" "$limit" && exec "$LOCKTOP" "${@:4}") >out 2>err || status=$?
-		((status != 0)) || grep -q ulimit out || break
-		# --check names the limit among its findings if only an optional feature lacks room.
-		((status != 0)) || continue
 		((status != NOT_LOADED)) || continue
-		assert_equal "$status at $limit" "1 at $limit"
+		if ((status == 0)); then
+			grep -q ulimit out || break
+			# --check names the limit among its findings if only an optional feature lacks room.
+			tr -s ' \n' ' ' <out >err
+		else
+			assert_equal "$status at $limit" "1 at $limit"
+		fi
 		assert_match err " $limit( KiB)? \(ulimit $flag\)"
 		refute_match out 'FAILED'
 		refusals=$((refusals + 1))
